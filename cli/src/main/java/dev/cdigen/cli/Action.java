@@ -1,0 +1,66 @@
+package dev.cdigen.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cdigen.finding.CdiException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+
+/** A command that does work. Whatever happens, it ends in a {@link Report} and not in a stack trace. */
+@Command(sortOptions = false, abbreviateSynopsis = true, footerHeading = "%nExample:%n", usageHelpWidth = 100)
+abstract class Action implements Callable<Integer> {
+    @CommandLine.Spec
+    @SuppressWarnings("NullAway.Init") // Set by picocli.
+    private CommandSpec command;
+
+    @Option(names = "--json", order = 900, description = "Print the result and the findings as one JSON object.")
+    private boolean json;
+
+    @Option(names = "--strict", order = 901, description = "Fail on warnings too, and then write nothing.")
+    private boolean strict;
+
+    @Option(
+            names = {"-h", "--help"},
+            order = 902,
+            usageHelp = true,
+            description = "Show this help.")
+    boolean help;
+
+    abstract void run(Report report) throws IOException;
+
+    @Override
+    public final Integer call() {
+        Report report = new Report(json, strict);
+        try {
+            run(report);
+        } catch (CdiException e) {
+            report.refuse(e);
+        } catch (IOException e) {
+            report.add(List.of(Failures.describe(e)));
+        } catch (UncheckedIOException e) {
+            report.add(List.of(Failures.describe(requireNonNull(e.getCause()))));
+        } catch (ParameterException e) {
+            throw e;
+        } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
+            report.add(List.of(Failures.unexpected(e)));
+        }
+        return report.finish(
+                command.commandLine().getOut(), command.commandLine().getErr());
+    }
+
+    final boolean wantsJson() {
+        return json;
+    }
+
+    /** Returns the exception for options that do not go together, which ends in exit code 2. */
+    final ParameterException usageError(String message) {
+        return new ParameterException(command.commandLine(), message);
+    }
+}

@@ -1,0 +1,57 @@
+package dev.cdigen.cli;
+
+import java.util.List;
+import java.util.Objects;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** The tree of commands. */
+@Command(
+        name = "cdi",
+        mixinStandardHelpOptions = true,
+        versionProvider = Commands.Version.class,
+        synopsisSubcommandLabel = "COMMAND",
+        description = "Gives containers an NVIDIA GPU through the Container Device Interface.",
+        footerHeading = "%nExample:%n",
+        footer = "  cdi generate --output /etc/cdi/nvidia.json")
+final class Commands {
+    /** Named as text, since loading and reflecting on a command that is not run is much of the start-up time. */
+    private static final List<String> NAMES =
+            List.of("generate", "scan", "runtime", "kubernetes", "doctor", "validate", "list", "inject");
+
+    private Commands() {}
+
+    /** Builds the command called {@code wanted}, or all of them if there is no such command. */
+    static CommandLine build(String wanted) {
+        CommandLine root = new CommandLine(new Commands());
+        for (String name : NAMES.contains(wanted) ? List.of(wanted) : NAMES) {
+            root.addSubcommand(name, create(name));
+        }
+        return root;
+    }
+
+    private static Object create(String name) {
+        return switch (name) {
+            case "generate" -> new GenerateCommand();
+            case "scan" -> new ScanCommand();
+            case "runtime" -> new RuntimeCommand();
+            case "kubernetes" -> new KubernetesCommand();
+            case "doctor" -> new DoctorCommand();
+            case "validate" -> new ValidateCommand();
+            case "list" -> new ListCommand();
+            case "inject" -> new InjectCommand();
+            default -> throw new IllegalArgumentException("no such command: " + name);
+        };
+    }
+
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {
+                "cdi "
+                        + Objects.requireNonNullElse(
+                                Commands.class.getPackage().getImplementationVersion(), "(unpackaged)")
+            };
+        }
+    }
+}

@@ -1,0 +1,138 @@
+package dev.cdigen.cli;
+
+import dev.cdigen.change.FileChange;
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Severity;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.ObjectWriteContext;
+import tools.jackson.core.json.JsonFactory;
+
+/** What a command did and found, printed as text or JSON, with the exit code that follows from it. */
+final class Report {
+    private final boolean json;
+    private final boolean strict;
+    private final List<Finding> findings = new ArrayList<>();
+    private final List<String> changedFiles = new ArrayList<>();
+    private final List<String> output = new ArrayList<>();
+    private final StringBuilder diff = new StringBuilder();
+    private final List<Consumer<JsonGenerator>> members = new ArrayList<>();
+    private boolean restartRequired;
+    private boolean temporary;
+    private boolean checkFailed;
+
+    Report(boolean json, boolean strict) {
+        this.json = json;
+        this.strict = strict;
+    }
+
+    void add(List<Finding> more) {
+        findings.addAll(more);
+    }
+
+    void refuse(CdiException refusal) {
+        add(refusal.findings());
+        temporary = refusal.isTemporary();
+    }
+
+    /** Returns whether the findings so far fail the command. */
+    boolean failed() {
+        return findings.stream()
+                .anyMatch(finding ->
+                        finding.severity() == Severity.ERROR || (strict && finding.severity() == Severity.WARNING));
+    }
+
+    /** Adds to standard output, unless that is JSON. */
+    void print(String text) {
+        output.add(text);
+    }
+
+    /** Adds members of the command's own to the JSON object. */
+    void addMembers(Consumer<JsonGenerator> writer) {
+        members.add(writer);
+    }
+
+    void requireRestart() {
+        restartRequired = true;
+    }
+
+    /** Applies changes in order, as the options say. Does nothing once the command has {@link #failed}. */
+    void write(List<FileChange> changes, WriteOptions options) throws IOException {
+        if (failed()) {
+            return;
+        }
+        for (FileChange change : changes) {
+            boolean needed = change.isNeeded();
+            if (options.writes()) {
+                change.apply();
+            }
+            describe(change, needed, options);
+        }
+    }
+
+    /** Reports a change that has been applied, or under {@code --check} would be. */
+    void describe(FileChange change, boolean needed, WriteOptions options) {
+        if (!needed) {
+            print(change.name() + " is up to date\n");
+            return;
+        }
+        changedFiles.add(change.name());
+        checkFailed |= options.failsOnChange();
+        if (options.showsDiff()) {
+            String text = change.diff();
+            diff.append(text);
+            print(text);
+        }
+        print((options.writes() ? "changed " : "would change ") + change.name() + "\n");
+    }
+
+    int finish(PrintWriter out, PrintWriter err) {
+        if (json) {
+            writeJson(out);
+        } else {
+            findings.forEach(err::println);
+            err.flush();
+            output.forEach(out::print);
+        }
+        if (failed()) {
+            return temporary ? ExitCode.NOT_READY : ExitCode.FAILED;
+        }
+        return checkFailed ? ExitCode.WOULD_CHANGE : ExitCode.DONE;
+    }
+
+    private void writeJson(PrintWriter out) {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator object = new JsonFactory().createGenerator(ObjectWriteContext.empty(), text)) {
+            object.writeStartObject();
+            object.writeBooleanProperty("changed", !changedFiles.isEmpty());
+            object.writeArrayPropertyStart("files");
+            changedFiles.forEach(object::writeString);
+            object.writeEndArray();
+            object.writeStringProperty("diff", diff.toString());
+            object.writeBooleanProperty("restartRequired", restartRequired);
+            object.writeArrayPropertyStart("findings");
+            findings.forEach(finding -> writeFinding(object, finding));
+            object.writeEndArray();
+            members.forEach(writer -> writer.accept(object));
+            object.writeEndObject();
+        }
+        out.println(text);
+    }
+
+    private static void writeFinding(JsonGenerator object, Finding finding) {
+        object.writeStartObject();
+        object.writeStringProperty("code", finding.code());
+        object.writeStringProperty("severity", finding.severity().name().toLowerCase(Locale.ROOT));
+        object.writeStringProperty("location", finding.location());
+        object.writeStringProperty("message", finding.message());
+        object.writeStringProperty("fix", finding.fix());
+        object.writeEndObject();
+    }
+}

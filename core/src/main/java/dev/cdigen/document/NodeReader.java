@@ -1,0 +1,83 @@
+package dev.cdigen.document;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+
+/** Builds a {@link Node} from a parser of either format. */
+final class NodeReader {
+    /** Keeps a file of tiny values from filling the heap. */
+    private static final int MAX_VALUES = 1_000_000;
+
+    private final JsonParser parser;
+    private int values;
+
+    private NodeReader(JsonParser parser) {
+        this.parser = parser;
+    }
+
+    /** Reads the parser's only document, and closes it. */
+    static Node read(JsonParser parser) throws SyntaxException {
+        NodeReader reader = new NodeReader(parser);
+        try (parser) {
+            if (parser.nextToken() == null) {
+                throw new SyntaxException(1, "the file is empty");
+            }
+            Node node = reader.value();
+            if (parser.nextToken() != null) {
+                throw new SyntaxException(reader.line(), "more follows the end of the document");
+            }
+            return node;
+        } catch (JacksonException e) {
+            int line = e.getLocation() == null ? reader.line() : e.getLocation().getLineNr();
+            throw new SyntaxException(
+                    line, e.getOriginalMessage().lines().findFirst().orElse("malformed text"));
+        }
+    }
+
+    private Node value() throws SyntaxException {
+        int line = line();
+        if (++values > MAX_VALUES) {
+            throw new SyntaxException(line, "more than " + MAX_VALUES + " values");
+        }
+        return switch (parser.currentToken()) {
+            case START_OBJECT -> mapping(line);
+            case START_ARRAY -> sequence(line);
+            case VALUE_NUMBER_INT -> new Node.Scalar(line, Node.Kind.INTEGER, parser.getString());
+            case VALUE_NUMBER_FLOAT -> new Node.Scalar(line, Node.Kind.DECIMAL, parser.getString());
+            case VALUE_TRUE, VALUE_FALSE -> new Node.Scalar(line, Node.Kind.BOOLEAN, parser.getString());
+            case VALUE_NULL -> new Node.Scalar(line, Node.Kind.NULL, "null");
+            default -> new Node.Scalar(line, Node.Kind.STRING, parser.getString());
+        };
+    }
+
+    private Node mapping(int line) throws SyntaxException {
+        Map<String, Node> members = new LinkedHashMap<>();
+        while (parser.nextToken() != JsonToken.END_OBJECT) {
+            String name = parser.currentName();
+            if (members.containsKey(name)) {
+                throw new SyntaxException(line(), "the key \"" + name + "\" is repeated");
+            }
+            parser.nextToken();
+            members.put(name, value());
+        }
+        return new Node.Mapping(line, Collections.unmodifiableMap(members));
+    }
+
+    private Node sequence(int line) throws SyntaxException {
+        List<Node> items = new ArrayList<>();
+        while (parser.nextToken() != JsonToken.END_ARRAY) {
+            items.add(value());
+        }
+        return new Node.Sequence(line, List.copyOf(items));
+    }
+
+    private int line() {
+        return parser.currentTokenLocation().getLineNr();
+    }
+}

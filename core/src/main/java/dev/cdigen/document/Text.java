@@ -1,0 +1,52 @@
+package dev.cdigen.document;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cdigen.finding.internal.CommonCode;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Reads the text files that people edit: UTF-8, with or without a byte-order mark. */
+public final class Text {
+    /** The most that is read from one file. The largest real spec known is 172 kB. */
+    public static final int MAX_BYTES = 32 << 20;
+
+    private static final String BYTE_ORDER_MARK = "\uFEFF";
+
+    private Text() {}
+
+    public static String decode(byte[] bytes) {
+        return withoutByteOrderMark(new String(bytes, UTF_8));
+    }
+
+    public static String withoutByteOrderMark(String text) {
+        return text.startsWith(BYTE_ORDER_MARK) ? text.substring(1) : text;
+    }
+
+    /** Reads a file that the caller named. */
+    public static String read(Path file) throws IOException {
+        return decode(readBytes(file, file.toString()));
+    }
+
+    /** Reads a regular file of at most {@link #MAX_BYTES}, which messages call {@code name}. */
+    public static byte[] readBytes(Path file, String name) throws IOException {
+        // Opening a FIFO blocks, and a device may never end.
+        if (Files.exists(file) && !Files.isRegularFile(file)) {
+            throw CommonCode.IO_FAILED.refusal(
+                    name, "not a regular file", "name a file, not a directory, pipe or device");
+        }
+        // Files in /proc claim a size of 0, so the limit is also applied while reading.
+        if (Files.size(file) <= MAX_BYTES) {
+            try (InputStream in = Files.newInputStream(file)) {
+                byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+                if (bytes.length <= MAX_BYTES) {
+                    return bytes;
+                }
+            }
+        }
+        throw CommonCode.LIMIT_EXCEEDED.refusal(
+                name, "larger than " + (MAX_BYTES >> 20) + " MiB", "check that it is the right file");
+    }
+}

@@ -1,0 +1,37 @@
+package dev.cdigen.finding.internal;
+
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Severity;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Gathers findings in order, without repeats, so that all of an input's problems are reported at once. */
+public final class Findings {
+    private final Map<String, Finding> byText = new LinkedHashMap<>();
+
+    public void add(Finding finding) {
+        byText.putIfAbsent(finding.toString(), finding);
+    }
+
+    public void addAll(Collection<Finding> findings) {
+        findings.forEach(this::add);
+    }
+
+    public boolean hasErrors() {
+        return byText.values().stream().anyMatch(finding -> finding.severity() == Severity.ERROR);
+    }
+
+    /** Throws everything gathered if any of it is an error. */
+    public void requireNoErrors() {
+        if (hasErrors()) {
+            throw new CdiException(toList());
+        }
+    }
+
+    public List<Finding> toList() {
+        return List.copyOf(byText.values());
+    }
+}

@@ -1,0 +1,20 @@
+package dev.cdigen.host.internal;
+
+/** A path on a {@link Machine}. */
+public final class HostPath extends AbsolutePath<HostPath> {
+    public static final HostPath ROOT = new HostPath("/");
+
+    private HostPath(String normalised) {
+        super(normalised);
+    }
+
+    /** Throws {@link IllegalArgumentException} if {@code path} is relative. */
+    public static HostPath of(String path) {
+        return new HostPath(normalise(path));
+    }
+
+    @Override
+    HostPath create(String normalised) {
+        return new HostPath(normalised);
+    }
+}

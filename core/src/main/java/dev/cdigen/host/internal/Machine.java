@@ -1,0 +1,75 @@
+package dev.cdigen.host.internal;
+
+import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.host.Host;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The few questions that can be put to a host, all of which a snapshot can record. None of them follows a link, so a
+ * path given to them must have none among its parents; {@link Tree} does the following.
+ */
+public non-sealed interface Machine extends Host {
+    static Machine of(Host host) {
+        return (Machine) host;
+    }
+
+    /** Returns what is at {@code path}, if anything. */
+    Optional<FileStatus> stat(HostPath path) throws IOException;
+
+    /** Returns the names in a directory, sorted. */
+    List<String> list(HostPath directory) throws IOException;
+
+    /** Returns the content of a regular file, within the size limit. */
+    byte[] read(HostPath file) throws IOException;
+
+    /** Returns the linking facts of a regular file, if it is well-formed ELF. */
+    Optional<Elf> elf(HostPath file) throws IOException;
+
+    /** Returns where this process can open or write {@code path}; nothing for a snapshot. */
+    default Optional<Path> localPath(HostPath path) {
+        return Optional.empty();
+    }
+
+    /** Returns whether {@link #stat} has a true answer. A snapshot has none for a path that its scan never saw. */
+    default boolean knows(HostPath path) {
+        return true;
+    }
+
+    /** Returns whether {@link #list}, {@link #read} or {@link #elf}, as the case may be, has a true answer. */
+    default boolean knowsContent(HostPath path) {
+        return true;
+    }
+
+    /**
+     * Returns the host path that a user means by {@code path}.
+     *
+     * @param option the option that gave it, for the message if it is relative and cannot be
+     */
+    default HostPath requirePath(String option, String path) {
+        if (!path.startsWith("/") || path.indexOf('\0') >= 0) {
+            throw CommonCode.OPTION_INVALID.refusal(
+                    option,
+                    '"' + path + "\" is not an absolute path",
+                    "write the path as the host sees it, from its /");
+        }
+        return HostPath.of(path);
+    }
+
+    /**
+     * Returns what {@code nvidia-smi} says, if it may be asked. One that the user named is always asked.
+     *
+     * @param installed the host's own program, given only when {@code /proc} is not enough
+     */
+    default Optional<SmiOutput> nvidiaSmi(Optional<HostPath> installed) throws IOException {
+        return Optional.empty();
+    }
+
+    @Override
+    default Host withNvidiaSmi(Path program) {
+        throw CommonCode.OPTION_INVALID.refusal(
+                "--nvidia-smi", "a snapshot has its own answers from nvidia-smi", "give the option to cdi scan");
+    }
+}

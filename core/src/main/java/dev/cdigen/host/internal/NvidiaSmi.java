@@ -1,0 +1,78 @@
+package dev.cdigen.host.internal;
+
+import dev.cdigen.document.Text;
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.internal.CommonCode;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** Runs {@code nvidia-smi} under a time limit, since it hangs when a GPU has fallen off the bus. */
+final class NvidiaSmi {
+    static final Duration TIME_LIMIT = Duration.ofSeconds(20);
+
+    private NvidiaSmi() {}
+
+    static SmiOutput ask(Path program, Duration limit) throws IOException {
+        if (!Files.isExecutable(program) || Files.isDirectory(program)) {
+            throw CommonCode.OPTION_INVALID.refusal(
+                    program, "not a program that can be run", "give --nvidia-smi the path of nvidia-smi");
+        }
+        return new SmiOutput(run(program, limit, "-L"), run(program, limit, "-q", "-x"));
+    }
+
+    private static String run(Path program, Duration limit, String... arguments) throws IOException {
+        List<String> command = new ArrayList<>(List.of(arguments));
+        command.add(0, program.toAbsolutePath().toString());
+        Process process = new ProcessBuilder(command)
+                .redirectError(ProcessBuilder.Redirect.DISCARD)
+                .start();
+        process.getOutputStream().close();
+        FutureTask<String> output = new FutureTask<>(() -> {
+            byte[] bytes = process.getInputStream().readNBytes(Text.MAX_BYTES);
+            process.getInputStream().close();
+            process.waitFor();
+            return Text.decode(bytes);
+        });
+        Thread reader = new Thread(output, "nvidia-smi");
+        reader.setDaemon(true);
+        reader.start();
+        try {
+            String text = output.get(limit.toMillis(), TimeUnit.MILLISECONDS);
+            if (process.exitValue() != 0) {
+                String said = text.strip()
+                        .lines()
+                        .findFirst()
+                        .map(line -> ": " + line)
+                        .orElse("");
+                throw notReady(command, "exited with " + process.exitValue() + said);
+            }
+            return text;
+        } catch (TimeoutException e) {
+            throw notReady(command, "gave no answer within " + limit.toSeconds() + " s");
+        } catch (ExecutionException e) {
+            throw new IOException("cannot read from " + program, e.getCause());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("interrupted while running " + program);
+        } finally {
+            process.descendants().forEach(ProcessHandle::destroyForcibly);
+            process.destroyForcibly();
+        }
+    }
+
+    private static CdiException notReady(List<String> command, String problem) {
+        return CommonCode.DRIVER_NOT_READY.refusal(
+                String.join(" ", command),
+                problem,
+                "look for NVRM lines in dmesg, or wait for the driver with --wait 30s");
+    }
+}

@@ -1,0 +1,220 @@
+package dev.cdigen.host.internal;
+
+import dev.cdigen.document.Text;
+import dev.cdigen.finding.internal.CommonCode;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A machine's files as a process sees them when its root is a given directory: links are followed, and stay inside.
+ * Paths go in as that process would write them, and come out in a {@link Resolved} as the machine has them.
+ *
+ * <p>It remembers what it has seen, so it serves one task on one thread.
+ */
+public final class Tree {
+    public static final int MAX_LINKS = 40;
+    public static final int MAX_MATCHES = 100_000;
+
+    private static final HostPath NIX_STORE = HostPath.of("/nix/store");
+
+    private final Machine machine;
+    private final HostPath root;
+    private final Map<HostPath, Lookup> directories = new HashMap<>();
+    private final Map<HostPath, Optional<FileStatus>> statuses;
+    private final Map<HostPath, List<String>> listings;
+
+    public Tree(Machine machine) {
+        this(machine, HostPath.ROOT, new HashMap<>(), new HashMap<>());
+    }
+
+    private Tree(
+            Machine machine,
+            HostPath root,
+            Map<HostPath, Optional<FileStatus>> statuses,
+            Map<HostPath, List<String>> listings) {
+        this.machine = machine;
+        this.root = root;
+        this.statuses = statuses;
+        this.listings = listings;
+    }
+
+    /** Returns the tree whose root is {@code directory}. */
+    public Tree rootedAt(Resolved directory) {
+        return directory.path().equals(root) ? this : new Tree(machine, directory.path(), statuses, listings);
+    }
+
+    public Machine machine() {
+        return machine;
+    }
+
+    public HostPath root() {
+        return root;
+    }
+
+    /** Returns how a path of the machine is written in this tree. One outside the root keeps its spelling. */
+    public HostPath inside(HostPath onMachine) {
+        return onMachine.startsWith(root) ? HostPath.of(onMachine.below(root)) : onMachine;
+    }
+
+    /** Follows every link in {@code path}. */
+    public Lookup lookUp(HostPath path) throws IOException {
+        return lookUp(path, true);
+    }
+
+    private Lookup lookUp(HostPath path, boolean followLast) throws IOException {
+        if (path.isRoot()) {
+            return new Lookup.Found(new Resolved(root, FileStatus.DIRECTORY));
+        }
+        HostPath parent = path.parent();
+        Lookup directory = directories.get(parent);
+        if (directory == null) {
+            directory = walk(root, parent.toString(), true);
+            directories.put(parent, directory);
+        }
+        if (directory instanceof Lookup.Found found) {
+            return found.resolved().status().isDirectory()
+                    ? walk(found.resolved().path(), path.name(), followLast)
+                    : new Lookup.Absent(found.resolved().path().append(path.name()), true);
+        }
+        return directory instanceof Lookup.Absent absent
+                ? new Lookup.Absent(absent.path().append(path.name()), absent.recorded())
+                : directory;
+    }
+
+    /** Returns what {@code path} leads to. */
+    public Optional<Resolved> find(HostPath path) throws IOException {
+        return lookUp(path, true).found();
+    }
+
+    /** Returns what is at {@code path}, which may itself be a link. */
+    public Optional<Resolved> findEntry(HostPath path) throws IOException {
+        return lookUp(path, false).found();
+    }
+
+    /** Takes one step along a link, to an entry that may be another link. */
+    public Optional<Resolved> findTarget(Resolved link) throws IOException {
+        String target = link.status().target();
+        return walk(start(link.path().parent(), target), target, false).found();
+    }
+
+    /** Returns what {@code path} leads to, if that is a regular file. */
+    public Optional<Resolved> findFile(HostPath path) throws IOException {
+        return find(path).filter(found -> found.status().isFile());
+    }
+
+    /** Returns what {@code path} leads to, if that is a directory. */
+    public Optional<Resolved> findDirectory(HostPath path) throws IOException {
+        return find(path).filter(found -> found.status().isDirectory());
+    }
+
+    /** Returns the sorted names in a directory; none if it is absent or no directory. */
+    public List<String> list(HostPath directory) throws IOException {
+        Optional<Resolved> found = findDirectory(directory);
+        if (found.isEmpty()) {
+            return List.of();
+        }
+        List<String> names = listings.get(found.get().path());
+        if (names == null) {
+            names = machine.list(found.get().path());
+            listings.put(found.get().path(), names);
+        }
+        return names;
+    }
+
+    /** Returns the text of a file; nothing if it is absent or no regular file. */
+    public Optional<String> text(HostPath path) throws IOException {
+        Optional<Resolved> file = findFile(path);
+        return file.isEmpty()
+                ? Optional.empty()
+                : Optional.of(Text.decode(machine.read(file.get().path())));
+    }
+
+    /** Returns the entries that match a pattern, sorted. Any name in it may be a {@link Glob}. */
+    public List<HostPath> glob(HostPath pattern) throws IOException {
+        List<HostPath> matches = List.of(HostPath.ROOT);
+        for (String part : AbsolutePath.names(pattern.toString())) {
+            List<HostPath> next = new ArrayList<>();
+            for (HostPath directory : matches) {
+                if (Glob.isPattern(part)) {
+                    list(directory).stream()
+                            .filter(name -> Glob.matches(part, name))
+                            .forEach(name -> next.add(directory.append(name)));
+                } else if (findEntry(directory.append(part)).isPresent()) {
+                    next.add(directory.append(part));
+                }
+                if (next.size() > MAX_MATCHES) {
+                    throw CommonCode.LIMIT_EXCEEDED.refusal(
+                            pattern, "matches more than " + MAX_MATCHES + " paths", "use a narrower pattern");
+                }
+            }
+            matches = next;
+        }
+        return matches;
+    }
+
+    private Lookup walk(HostPath from, String path, boolean followLast) throws IOException {
+        Deque<String> rest = new ArrayDeque<>(AbsolutePath.names(path));
+        HostPath at = from;
+        FileStatus status = FileStatus.DIRECTORY;
+        int links = 0;
+        while (!rest.isEmpty()) {
+            String name = rest.removeFirst();
+            if (name.equals("..") && status.isDirectory()) {
+                at = at.equals(root) ? at : at.parent();
+                continue;
+            }
+            HostPath next = at.append(name);
+            Optional<FileStatus> entry = status.isDirectory() ? stat(next) : Optional.empty();
+            if (entry.isEmpty()) {
+                // A missing directory is not undone by a later "..".
+                rest.removeIf(".."::equals);
+                return new Lookup.Absent(
+                        next.append(String.join("/", rest)), !status.isDirectory() || machine.knows(next));
+            }
+            if (entry.get().isLink() && (followLast || !rest.isEmpty())) {
+                if (++links > MAX_LINKS) {
+                    return new Lookup.Loop();
+                }
+                String target = entry.get().target();
+                at = start(at, target);
+                List<String> names = AbsolutePath.names(target);
+                for (int i = names.size() - 1; i >= 0; i--) {
+                    rest.addFirst(names.get(i));
+                }
+            } else {
+                at = next;
+                status = entry.get();
+            }
+        }
+        return new Lookup.Found(new Resolved(at, status));
+    }
+
+    /**
+     * Returns where a link's target starts. Two kinds of absolute target can only mean the machine's own root: one
+     * that spells out this tree's root, and one from the Nix store into the Nix store.
+     */
+    private HostPath start(HostPath directory, String target) {
+        if (!target.startsWith("/")) {
+            return directory;
+        }
+        HostPath path = HostPath.of(target);
+        return path.startsWith(root) || (path.startsWith(NIX_STORE) && directory.startsWith(NIX_STORE))
+                ? HostPath.ROOT
+                : root;
+    }
+
+    private Optional<FileStatus> stat(HostPath path) throws IOException {
+        Optional<FileStatus> status = statuses.get(path);
+        if (status == null) {
+            status = machine.stat(path);
+            statuses.put(path, status);
+        }
+        return status;
+    }
+}

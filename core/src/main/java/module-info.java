@@ -1,0 +1,13 @@
+/** Container Device Interface specs and containerd settings for NVIDIA GPUs. */
+module dev.cdigen {
+    requires transitive org.jspecify;
+    requires java.xml;
+    requires org.tomlj;
+    requires tools.jackson.core;
+    requires tools.jackson.dataformat.yaml;
+    requires static org.apache.commons.compress;
+
+    exports dev.cdigen.change;
+    exports dev.cdigen.finding;
+    exports dev.cdigen.host;
+}
