@@ -1,0 +1,71 @@
+package dev.cdigen.spec;
+
+import dev.cdigen.document.Quoted;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** What a container gets when it asks for {@code kind=name}, on top of the spec's own edits. */
+public final class Device {
+    private final String name;
+    private final ContainerEdits edits;
+    private final Map<String, String> annotations;
+
+    private Device(String name, ContainerEdits edits, Map<String, String> annotations) {
+        this.name = Rules.requireDeviceName(name);
+        if (edits.isEmpty()) {
+            throw new InvalidValueException(
+                    "the device " + Quoted.of(name) + " has no containerEdits",
+                    "give it a device node, a mount or an environment entry");
+        }
+        this.edits = edits;
+        this.annotations = Collections.unmodifiableMap(new TreeMap<>(annotations));
+    }
+
+    /**
+     * Returns a device. A name that starts with a digit needs CDI 0.5.0.
+     *
+     * @throws IllegalArgumentException if the name is invalid or the edits are empty
+     */
+    public static Device of(String name, ContainerEdits edits) {
+        return new Device(name, edits, Map.of());
+    }
+
+    /** Returns a copy with these annotations, which do not reach the container. They need CDI 0.6.0. */
+    public Device withAnnotations(Map<String, String> annotations) {
+        return new Device(name, edits, annotations);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public ContainerEdits edits() {
+        return edits;
+    }
+
+    /** Returns the annotations, sorted by key. */
+    public Map<String, String> annotations() {
+        return annotations;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Device that
+                && name.equals(that.name)
+                && edits.equals(that.edits)
+                && annotations.equals(that.annotations);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(name, edits, annotations);
+    }
+
+    @Override
+    public String toString() {
+        return "Device[name=" + name + ", edits=" + edits + ", annotations=" + annotations + "]";
+    }
+}

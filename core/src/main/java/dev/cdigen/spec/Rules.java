@@ -1,0 +1,87 @@
+package dev.cdigen.spec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cdigen.document.Quoted;
+import dev.cdigen.spec.internal.Names;
+import java.util.List;
+
+/** What engines require of single values. Each method returns its argument, or throws. */
+final class Rules {
+    static final long MAX_UINT32 = 0xffff_ffffL;
+
+    private static final List<String> HOOK_NAMES =
+            List.of("prestart", "createRuntime", "createContainer", "startContainer", "poststart", "poststop");
+    private static final List<String> NODE_TYPES = List.of("b", "c", "u", "p");
+    private static final int PATH_MAX = 4096;
+
+    private Rules() {}
+
+    static String requireKind(String kind) {
+        return require(
+                Names.isKind(kind),
+                "kind",
+                kind,
+                "write vendor/class, as in nvidia.com/gpu: each part starts with a letter, ends with a letter or"
+                        + " digit, and may hold _ - .");
+    }
+
+    static String requireDeviceName(String name) {
+        return require(
+                Names.isDeviceName(name),
+                "device name",
+                name,
+                "use letters and digits, with _ - . : only between them");
+    }
+
+    static String requireEnv(String entry) {
+        return require(entry.indexOf('=') > 0, "environment entry", entry, "write NAME=value");
+    }
+
+    static String requireHookName(String name) {
+        return require(
+                HOOK_NAMES.contains(name),
+                "hookName",
+                name,
+                "use prestart, createRuntime, createContainer, startContainer, poststart or poststop");
+    }
+
+    static String requireNodeType(String type) {
+        return require(NODE_TYPES.contains(type), "device type", type, "use b, c, u or p");
+    }
+
+    static String requirePermissions(String permissions) {
+        return require(
+                permissions.equals("none") || permissions.matches("[rwm]+"),
+                "permissions",
+                permissions,
+                "use the letters r, w and m, or none");
+    }
+
+    static String requireClosId(String id) {
+        boolean isFileName = id.getBytes(UTF_8).length < PATH_MAX
+                && !id.equals(".")
+                && !id.equals("..")
+                && !id.contains("/")
+                && !id.contains("\n");
+        return require(isFileName || id.equals("/"), "closID", id, "use a name that a directory can have, or /");
+    }
+
+    static String requireNonEmpty(String field, String value) {
+        return require(!value.isEmpty(), field, value, "give it a value");
+    }
+
+    static long requireUint32(String field, long value) {
+        if (value < 0 || value > MAX_UINT32) {
+            throw new InvalidValueException("invalid " + field + " " + value, "use a number from 0 to " + MAX_UINT32);
+        }
+        return value;
+    }
+
+    private static String require(boolean valid, String what, String value, String fix) {
+        if (!valid) {
+            throw new InvalidValueException("invalid " + what + " " + Quoted.of(value), fix);
+        }
+        return value;
+    }
+}

@@ -1,0 +1,135 @@
+package dev.cdigen.spec;
+
+import dev.cdigen.document.Quoted;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The content of one valid CDI file. */
+public final class Spec {
+    private final CdiVersion version;
+    private final String kind;
+    private final List<Device> devices;
+    private final ContainerEdits edits;
+    private final Map<String, String> annotations;
+
+    private Spec(Builder builder) {
+        kind = builder.kind;
+        devices = List.copyOf(builder.devices.values());
+        edits = builder.edits;
+        annotations = builder.annotations;
+        if (devices.isEmpty()) {
+            throw new InvalidValueException("the spec " + Quoted.of(kind) + " has no devices", "add one");
+        }
+        Feature newest = Feature.newestIn(kind, annotations, devices, edits);
+        version = builder.version == null ? newest.since() : newest.requireIn(builder.version);
+    }
+
+    /**
+     * Starts a spec.
+     *
+     * @param kind {@code vendor/class}, such as {@code nvidia.com/gpu}
+     */
+    public static Builder builder(String kind) {
+        return new Builder(kind);
+    }
+
+    public CdiVersion version() {
+        return version;
+    }
+
+    /** Returns the oldest version that has everything this spec uses. */
+    public CdiVersion lowestVersion() {
+        return Feature.newestIn(kind, annotations, devices, edits).since();
+    }
+
+    public String kind() {
+        return kind;
+    }
+
+    public List<Device> devices() {
+        return devices;
+    }
+
+    /** Returns the edits that apply once if any of the devices is asked for. */
+    public ContainerEdits edits() {
+        return edits;
+    }
+
+    /** Returns the annotations, sorted by key. */
+    public Map<String, String> annotations() {
+        return annotations;
+    }
+
+    /** Returns the file's text, with a final newline. Equal specs give equal text. */
+    public String text(SpecFormat format) {
+        return SpecWriter.write(this, format);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Spec that
+                && version == that.version
+                && kind.equals(that.kind)
+                && devices.equals(that.devices)
+                && edits.equals(that.edits)
+                && annotations.equals(that.annotations);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(version, kind, devices, edits, annotations);
+    }
+
+    @Override
+    public String toString() {
+        return "Spec[version=" + version + ", kind=" + kind + ", devices=" + devices + ", edits=" + edits
+                + ", annotations=" + annotations + "]";
+    }
+
+    /** Needs at least one device. A method throws {@link IllegalArgumentException} for what engines refuse. */
+    public static final class Builder {
+        private final String kind;
+        private final Map<String, Device> devices = new LinkedHashMap<>();
+        private ContainerEdits edits = ContainerEdits.builder().build();
+        private Map<String, String> annotations = Map.of();
+        private @Nullable CdiVersion version;
+
+        private Builder(String kind) {
+            this.kind = Rules.requireKind(kind);
+        }
+
+        public Builder addDevice(Device device) {
+            if (devices.putIfAbsent(device.name(), device) != null) {
+                throw new InvalidValueException(
+                        "the device " + Quoted.of(device.name()) + " is defined twice", "rename or remove one");
+            }
+            return this;
+        }
+
+        public Builder edits(ContainerEdits edits) {
+            this.edits = edits;
+            return this;
+        }
+
+        /** Needs CDI 0.6.0. */
+        public Builder annotations(Map<String, String> annotations) {
+            this.annotations = Collections.unmodifiableMap(new TreeMap<>(annotations));
+            return this;
+        }
+
+        /** Sets the version to declare. The default is the lowest that fits, which the most engines read. */
+        public Builder version(CdiVersion version) {
+            this.version = version;
+            return this;
+        }
+
+        public Spec build() {
+            return new Spec(this);
+        }
+    }
+}
