@@ -1,11 +1,37 @@
 package dev.cdigen.cli;
 
 import picocli.CommandLine.Command;
+import dev.cdigen.finding.Finding;
+import java.util.List;
+import picocli.CommandLine.Mixin;
+import dev.cdigen.registry.Registry;
+import dev.cdigen.finding.Severity;
 
-@Command(name = "list")
+@Command(name = "list", description = "List the devices that a container engine can resolve.",
+        footer = "  cdi list --spec-dir /etc/cdi")
 final class ListCommand extends Action {
+    @Mixin
+    private final SpecDirOptions specs = new SpecDirOptions();
+
     @Override
     void run(Report report) {
-        throw usageError("not built yet");
+        Registry registry = specs.read();
+        List<String> names = registry.deviceNames();
+        report.add(registry.findings());
+        if (names.isEmpty() && !report.failed()) {
+            report.add(List.of(new Finding("spec-none", Severity.NOTE, "--spec-dir",
+                    "the spec directories define no device", "write a spec with cdi generate --output /etc/cdi/nvidia.json")));
+        }
+        names.forEach(name -> report.print(name + "\n"));
+        report.addMembers(json -> {
+            json.writeArrayPropertyStart("devices");
+            for (String name : names) {
+                json.writeStartObject();
+                json.writeStringProperty("name", name);
+                json.writeStringProperty("file", registry.fileOf(name).orElseThrow());
+                json.writeEndObject();
+            }
+            json.writeEndArray();
+        });
     }
 }

@@ -1,11 +1,38 @@
 package dev.cdigen.cli;
 
+import java.util.ArrayList;
 import picocli.CommandLine.Command;
+import dev.cdigen.finding.Finding;
+import java.io.IOException;
+import java.util.List;
+import picocli.CommandLine.Parameters;
+import java.nio.file.Path;
+import dev.cdigen.finding.Severity;
+import dev.cdigen.spec.Spec;
 
-@Command(name = "validate")
+@Command(name = "validate", description = "Say whether container engines accept spec files, and give every problem with its line.",
+        footer = "  cdi validate /etc/cdi/nvidia.yaml")
 final class ValidateCommand extends Action {
+    @Parameters(arity = "1..*", paramLabel = "FILE", description = "A spec, in JSON or YAML.")
+    private List<Path> files = new ArrayList<>();
+
     @Override
     void run(Report report) {
-        throw usageError("not built yet");
+        for (Path file : files) {
+            List<Finding> findings = validate(file);
+            report.add(findings);
+            if (findings.stream().noneMatch(finding -> finding.severity() == Severity.ERROR)) {
+                report.print(file + " is valid\n");
+            }
+        }
+    }
+
+    /** One file that cannot be read does not keep the others from being checked. */
+    private static List<Finding> validate(Path file) {
+        try {
+            return Spec.validate(file);
+        } catch (IOException e) {
+            return List.of(Failures.describe(e));
+        }
     }
 }

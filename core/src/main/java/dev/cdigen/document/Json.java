@@ -27,7 +27,28 @@ public final class Json {
         try (JsonGenerator json = FACTORY.createGenerator(new Indented(), text)) {
             content.accept(json);
         }
-        return text.append('\n').toString();
+        return Text.withUnprintablesEscaped(text.append('\n').toString());
+    }
+
+    /** Returns a document that was read as JSON, laid out as {@link #write} does. Numbers keep their spelling. */
+    public static String text(Node document) {
+        return write(json -> copy(document, json));
+    }
+
+    private static void copy(Node node, JsonGenerator json) {
+        if (node instanceof Node.Mapping mapping) {
+            json.writeStartObject();
+            mapping.members().forEach((name, value) -> copy(value, json.writeName(name)));
+            json.writeEndObject();
+        } else if (node instanceof Node.Sequence sequence) {
+            json.writeStartArray();
+            sequence.items().forEach(item -> copy(item, json));
+            json.writeEndArray();
+        } else if (node instanceof Node.Scalar scalar && scalar.kind() != Node.Kind.STRING) {
+            json.writeRawValue(scalar.text());
+        } else {
+            json.writeString(node.string().orElseThrow());
+        }
     }
 
     private static final class Indented extends ObjectWriteContext.Base {

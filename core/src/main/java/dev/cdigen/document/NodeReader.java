@@ -8,8 +8,9 @@ import java.util.Map;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
+import tools.jackson.core.exc.StreamConstraintsException;
 
-/** Builds a {@link Node} from a parser of either format. */
+/** Builds a {@link Node} from JSON. */
 final class NodeReader {
     /** Keeps a file of tiny values from filling the heap. */
     private static final int MAX_VALUES = 1_000_000;
@@ -34,16 +35,31 @@ final class NodeReader {
             }
             return node;
         } catch (JacksonException e) {
-            int line = e.getLocation() == null ? reader.line() : e.getLocation().getLineNr();
-            throw new SyntaxException(
-                    line, e.getOriginalMessage().lines().findFirst().orElse("malformed text"));
+            throw describe(e, reader.line());
         }
+    }
+
+    /** Words a parser's failure without its references to Jackson's own settings. */
+    static SyntaxException describe(JacksonException failure, int lastLine) {
+        int line = failure.getLocation() == null
+                ? lastLine
+                : Math.max(lastLine, failure.getLocation().getLineNr());
+        String problem = failure.getOriginalMessage()
+                .lines()
+                .findFirst()
+                .orElse("malformed text")
+                .replaceAll(
+                        " \\((start marker at|for \\w+ starting at|not recognized as one since) .*|, from `[^`]*`|: enable `.*",
+                        "");
+        return failure instanceof StreamConstraintsException
+                ? SyntaxException.overLimit(line, problem)
+                : new SyntaxException(line, problem);
     }
 
     private Node value() throws SyntaxException {
         int line = line();
         if (++values > MAX_VALUES) {
-            throw new SyntaxException(line, "more than " + MAX_VALUES + " values");
+            throw SyntaxException.overLimit(line, "more than " + MAX_VALUES + " values");
         }
         return switch (parser.currentToken()) {
             case START_OBJECT -> mapping(line);
@@ -61,7 +77,7 @@ final class NodeReader {
         while (parser.nextToken() != JsonToken.END_OBJECT) {
             String name = parser.currentName();
             if (members.containsKey(name)) {
-                throw new SyntaxException(line(), "the key \"" + name + "\" is repeated");
+                throw new SyntaxException(line(), "the key " + Quoted.of(name) + " is repeated");
             }
             parser.nextToken();
             members.put(name, value());

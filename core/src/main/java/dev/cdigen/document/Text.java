@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Locale;
 
 /** Reads the text files that people edit: UTF-8, with or without a byte-order mark. */
 public final class Text {
@@ -23,6 +24,25 @@ public final class Text {
 
     public static String withoutByteOrderMark(String text) {
         return text.startsWith(BYTE_ORDER_MARK) ? text.substring(1) : text;
+    }
+
+    /**
+     * Escapes the characters that are legal in a JSON string but that the YAML parser of container engines refuses or
+     * folds. They must occur only between double quotes.
+     */
+    static String withUnprintablesEscaped(String document) {
+        StringBuilder escaped = new StringBuilder();
+        int copied = 0;
+        for (int i = 0; i < document.length(); i++) {
+            char c = document.charAt(i);
+            if (c >= 0x7F && (c <= 0x9F || c == 0x2028 || c == 0x2029 || c == 0xFEFF || c >= 0xFFFD)) {
+                escaped.append(document, copied, i).append(String.format(Locale.ROOT, "\\u%04X", (int) c));
+                copied = i + 1;
+            }
+        }
+        return copied == 0
+                ? document
+                : escaped.append(document, copied, document.length()).toString();
     }
 
     /** Reads a file that the caller named. */

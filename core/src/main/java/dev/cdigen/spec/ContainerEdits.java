@@ -1,6 +1,8 @@
 package dev.cdigen.spec;
 
 import dev.cdigen.document.Quoted;
+import dev.cdigen.spec.internal.InvalidValueException;
+import dev.cdigen.spec.internal.Rules;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

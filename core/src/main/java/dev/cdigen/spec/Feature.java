@@ -7,6 +7,7 @@ import static dev.cdigen.spec.CdiVersion.V0_6_0;
 import static dev.cdigen.spec.CdiVersion.V0_7_0;
 import static dev.cdigen.spec.CdiVersion.V1_1_0;
 
+import dev.cdigen.spec.internal.InvalidValueException;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;

@@ -1,5 +1,6 @@
 package dev.cdigen.spec;
 
+import dev.cdigen.spec.internal.Rules;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

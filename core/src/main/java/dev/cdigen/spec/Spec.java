@@ -1,12 +1,21 @@
 package dev.cdigen.spec;
 
 import dev.cdigen.document.Quoted;
+import dev.cdigen.document.Text;
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.spec.internal.InvalidValueException;
+import dev.cdigen.spec.internal.Rules;
+import dev.cdigen.spec.internal.SpecFile;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The content of one valid CDI file. */
@@ -36,6 +45,33 @@ public final class Spec {
      */
     public static Builder builder(String kind) {
         return new Builder(kind);
+    }
+
+    /**
+     * Reads JSON or YAML as container engines do.
+     *
+     * @param fileName what findings call the text
+     * @throws CdiException if engines would refuse it, with all of its problems and their lines
+     */
+    public static Spec parse(String text, String fileName) {
+        SpecFile file = SpecFile.parse(text, fileName);
+        return file.spec().orElseThrow(() -> new CdiException(file.findings()));
+    }
+
+    /**
+     * Returns all of a file's problems: errors if engines would refuse it, and warnings for what they would accept
+     * but misread or fail to apply. It does not look at the paths that the spec names.
+     */
+    public static List<Finding> validate(Path file) throws IOException {
+        String name = file.toString();
+        try {
+            return Stream.concat(
+                            SpecFile.checkName(name).stream(),
+                            SpecFile.parse(Text.read(file), name).findings().stream())
+                    .toList();
+        } catch (CdiException unreadable) {
+            return unreadable.findings();
+        }
     }
 
     public CdiVersion version() {
@@ -105,8 +141,7 @@ public final class Spec {
 
         public Builder addDevice(Device device) {
             if (devices.putIfAbsent(device.name(), device) != null) {
-                throw new InvalidValueException(
-                        "the device " + Quoted.of(device.name()) + " is defined twice", "rename or remove one");
+                throw Rules.repeatedDevice(device.name());
             }
             return this;
         }

@@ -1,14 +1,13 @@
-package dev.cdigen.spec;
+package dev.cdigen.spec.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cdigen.document.Quoted;
-import dev.cdigen.spec.internal.Names;
 import java.util.List;
 
 /** What engines require of single values. Each method returns its argument, or throws. */
-final class Rules {
-    static final long MAX_UINT32 = 0xffff_ffffL;
+public final class Rules {
+    private static final long MAX_UINT32 = 0xffff_ffffL;
 
     private static final List<String> HOOK_NAMES =
             List.of("prestart", "createRuntime", "createContainer", "startContainer", "poststart", "poststop");
@@ -17,7 +16,7 @@ final class Rules {
 
     private Rules() {}
 
-    static String requireKind(String kind) {
+    public static String requireKind(String kind) {
         return require(
                 Names.isKind(kind),
                 "kind",
@@ -26,7 +25,7 @@ final class Rules {
                         + " digit, and may hold _ - .");
     }
 
-    static String requireDeviceName(String name) {
+    public static String requireDeviceName(String name) {
         return require(
                 Names.isDeviceName(name),
                 "device name",
@@ -34,11 +33,11 @@ final class Rules {
                 "use letters and digits, with _ - . : only between them");
     }
 
-    static String requireEnv(String entry) {
+    public static String requireEnv(String entry) {
         return require(entry.indexOf('=') > 0, "environment entry", entry, "write NAME=value");
     }
 
-    static String requireHookName(String name) {
+    public static String requireHookName(String name) {
         return require(
                 HOOK_NAMES.contains(name),
                 "hookName",
@@ -46,11 +45,11 @@ final class Rules {
                 "use prestart, createRuntime, createContainer, startContainer, poststart or poststop");
     }
 
-    static String requireNodeType(String type) {
+    public static String requireNodeType(String type) {
         return require(NODE_TYPES.contains(type), "device type", type, "use b, c, u or p");
     }
 
-    static String requirePermissions(String permissions) {
+    public static String requirePermissions(String permissions) {
         return require(
                 permissions.equals("none") || permissions.matches("[rwm]+"),
                 "permissions",
@@ -58,7 +57,7 @@ final class Rules {
                 "use the letters r, w and m, or none");
     }
 
-    static String requireClosId(String id) {
+    public static String requireClosId(String id) {
         boolean isFileName = id.getBytes(UTF_8).length < PATH_MAX
                 && !id.equals(".")
                 && !id.equals("..")
@@ -67,15 +66,19 @@ final class Rules {
         return require(isFileName || id.equals("/"), "closID", id, "use a name that a directory can have, or /");
     }
 
-    static String requireNonEmpty(String field, String value) {
+    public static String requireNonEmpty(String field, String value) {
         return require(!value.isEmpty(), field, value, "give it a value");
     }
 
-    static long requireUint32(String field, long value) {
+    public static long requireUint32(String field, long value) {
         if (value < 0 || value > MAX_UINT32) {
             throw new InvalidValueException("invalid " + field + " " + value, "use a number from 0 to " + MAX_UINT32);
         }
         return value;
+    }
+
+    public static InvalidValueException repeatedDevice(String name) {
+        return new InvalidValueException("the device " + Quoted.of(name) + " is defined twice", "rename or remove one");
     }
 
     private static String require(boolean valid, String what, String value, String fix) {

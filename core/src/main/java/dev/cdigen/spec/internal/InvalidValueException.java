@@ -1,13 +1,13 @@
-package dev.cdigen.spec;
+package dev.cdigen.spec.internal;
 
 /** A broken rule. It keeps the problem and the fix apart, so that the reader can turn it into a finding. */
-final class InvalidValueException extends IllegalArgumentException {
+public final class InvalidValueException extends IllegalArgumentException {
     private static final long serialVersionUID = 1;
 
     private final String problem;
     private final String fix;
 
-    InvalidValueException(String problem, String fix) {
+    public InvalidValueException(String problem, String fix) {
         super(problem + "; " + fix);
         this.problem = problem;
         this.fix = fix;

@@ -1,0 +1,189 @@
+package dev.cdigen.registry;
+
+import dev.cdigen.document.Node;
+import dev.cdigen.finding.internal.Findings;
+import dev.cdigen.host.internal.AbsolutePath;
+import dev.cdigen.host.internal.ContainerPath;
+import dev.cdigen.registry.internal.Definition;
+import dev.cdigen.spec.ContainerEdits;
+import dev.cdigen.spec.DeviceNode;
+import dev.cdigen.spec.Hook;
+import dev.cdigen.spec.Mount;
+import dev.cdigen.spec.NetDevice;
+import dev.cdigen.spec.internal.SpecFile;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Applies devices' edits to one OCI config, by the rules of the library that engines use. */
+final class Injection {
+    private record Edits(SpecFile file, ContainerEdits edits) {}
+
+    private final OciConfig config;
+    private final HostNodes hostNodes;
+    private final List<Edits> all = new ArrayList<>();
+
+    Injection(OciConfig config, HostNodes hostNodes) {
+        this.config = config;
+        this.hostNodes = hostNodes;
+    }
+
+    void apply(List<Definition> requested) throws IOException {
+        Set<SpecFile> seen = new HashSet<>();
+        for (Definition definition : requested) {
+            if (seen.add(definition.file())) {
+                all.add(new Edits(definition.file(), definition.spec().edits()));
+            }
+            all.add(new Edits(definition.file(), definition.device().edits()));
+        }
+        setEnv(collect(ContainerEdits::env));
+        addNodes(completeNodes());
+        for (NetDevice device : collect(ContainerEdits::netDevices)) {
+            config.put("linux.netDevices", device.hostInterfaceName(), OciValues.netDevice(device));
+        }
+        addMounts(collect(ContainerEdits::mounts));
+        collect(ContainerEdits::hooks).stream()
+                .collect(Collectors.groupingBy(
+                        Hook::hookName, LinkedHashMap::new, Collectors.mapping(OciValues::hook, Collectors.toList())))
+                .forEach((stage, hooks) -> config.append("hooks." + stage, hooks));
+        for (Edits each : all) {
+            each.edits().intelRdt().ifPresent(rdt -> config.set("linux.intelRdt", OciValues.intelRdt(rdt)));
+        }
+        addGids(collect(ContainerEdits::additionalGids));
+    }
+
+    private <T> List<T> collect(Function<ContainerEdits, List<T>> part) {
+        return all.stream().flatMap(each -> part.apply(each.edits()).stream()).toList();
+    }
+
+    private void setEnv(List<String> entries) {
+        if (entries.isEmpty()) {
+            return;
+        }
+        List<Node> env = config.list("process.env");
+        Map<String, Integer> positions = new HashMap<>();
+        for (int i = 0; i < env.size(); i++) {
+            positions.put(variable(config.string(env.get(i), "an item of process.env")), i);
+        }
+        for (String entry : entries) {
+            Integer position = positions.putIfAbsent(variable(entry), env.size());
+            if (position == null) {
+                env.add(OciValues.string(entry));
+            } else {
+                env.set(position, OciValues.string(entry));
+            }
+        }
+        config.set("process.env", OciValues.list(env));
+    }
+
+    private static String variable(String entry) {
+        return entry.split("=", 2)[0];
+    }
+
+    private List<DeviceNode> completeNodes() throws IOException {
+        Findings findings = new Findings();
+        List<DeviceNode> nodes = new ArrayList<>();
+        for (Edits each : all) {
+            for (DeviceNode node : each.edits().deviceNodes()) {
+                hostNodes.complete(node, each.file().locationOf(node), findings).ifPresent(nodes::add);
+            }
+        }
+        findings.requireNoErrors();
+        return nodes;
+    }
+
+    private void addNodes(List<DeviceNode> nodes) {
+        if (nodes.isEmpty()) {
+            return;
+        }
+        List<Node> devices = nodes.stream()
+                .map(node -> OciValues.device(
+                        node, owner(node.uid(), "process.user.uid"), owner(node.gid(), "process.user.gid")))
+                .toList();
+        config.set("linux.devices", OciValues.list(replacing("linux.devices", "path", devices)));
+        config.append(
+                "linux.resources.devices",
+                nodes.stream()
+                        .filter(node -> node.type()
+                                .filter(type -> type.equals("b") || type.equals("c"))
+                                .isPresent())
+                        .map(OciValues::allowRule)
+                        .toList());
+    }
+
+    /** A node with no owner of its own belongs to the container's user, so that the user can open it. */
+    private OptionalLong owner(OptionalLong own, String field) {
+        long user = config.number(field);
+        return own.isEmpty() && user > 0 ? OptionalLong.of(user) : own;
+    }
+
+    private void addMounts(List<Mount> added) {
+        if (added.isEmpty()) {
+            return;
+        }
+        boolean userNamespace = config.list("linux.namespaces").stream()
+                .anyMatch(namespace ->
+                        config.member(namespace, "linux.namespaces", "type").equals("user"));
+        List<Node> mounts = replacing(
+                "mounts",
+                "destination",
+                added.stream()
+                        .map(mount -> OciValues.mount(mount, userNamespace))
+                        .toList());
+        // A parent mounted later would hide what is below it.
+        mounts.sort(Comparator.comparingInt(mount -> depth(config.member(mount, "mounts", "destination"))));
+        config.set("mounts", OciValues.list(mounts));
+    }
+
+    /** Counts the slashes of the cleaned path. */
+    private static int depth(String destination) {
+        boolean absolute = destination.startsWith("/");
+        int names = AbsolutePath.names(ContainerPath.of(absolute ? destination : "/" + destination)
+                        .toString())
+                .size();
+        return Math.max(names, 1) - (absolute ? 0 : 1);
+    }
+
+    /** Returns a list with each new item at its end, and without the first earlier item that has the same key. */
+    private List<Node> replacing(String list, String key, List<Node> added) {
+        List<Node> items = config.list(list);
+        int existing = items.size();
+        items.addAll(added);
+        Map<String, Deque<Integer>> positions = new HashMap<>();
+        BitSet replaced = new BitSet();
+        for (int i = 0; i < items.size(); i++) {
+            Deque<Integer> same =
+                    positions.computeIfAbsent(config.member(items.get(i), list, key), unused -> new ArrayDeque<>(1));
+            if (i >= existing && !same.isEmpty()) {
+                replaced.set(same.removeFirst());
+            }
+            same.addLast(i);
+        }
+        return IntStream.range(0, items.size())
+                .filter(i -> !replaced.get(i))
+                .mapToObj(items::get)
+                .collect(Collectors.toCollection(ArrayList::new));
+    }
+
+    private void addGids(List<Long> gids) {
+        String field = "process.user.additionalGids";
+        Set<Long> missing = new LinkedHashSet<>(gids);
+        missing.remove(0L);
+        config.list(field).forEach(gid -> missing.remove(config.number(gid, "an item of " + field)));
+        config.append(field, missing.stream().map(OciValues::number).toList());
+    }
+}

@@ -1,0 +1,132 @@
+package dev.cdigen.registry;
+
+import dev.cdigen.document.Text;
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.internal.Findings;
+import dev.cdigen.host.Host;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Machine;
+import dev.cdigen.host.internal.Tree;
+import dev.cdigen.registry.internal.Catalog;
+import dev.cdigen.registry.internal.Definition;
+import dev.cdigen.spec.Spec;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * The devices of a host's spec directories, as a container engine resolves them. It holds the specs as they were when
+ * it was read, and may be shared between threads.
+ *
+ * <pre>{@code
+ * String edited = Registry.read(Host.local()).inject(Path.of("config.json"), List.of("nvidia.com/gpu=0"));
+ * }</pre>
+ */
+public final class Registry {
+    private static final int MAX_SUGGESTIONS = 8;
+
+    private final Machine machine;
+    private final List<HostPath> directories;
+    private final Catalog catalog;
+
+    private Registry(Machine machine, List<HostPath> directories) {
+        this.machine = machine;
+        this.directories = directories;
+        this.catalog = Catalog.read(machine, directories);
+    }
+
+    /** Reads {@code /etc/cdi} and then {@code /var/run/cdi}. */
+    public static Registry read(Host host) {
+        return read(host, Catalog.DEFAULT_DIRECTORIES);
+    }
+
+    /**
+     * Reads directories of the host, of which a later one wins. A missing directory is empty, and a broken or
+     * unreadable file is among the {@link #findings}.
+     */
+    public static Registry read(Host host, List<String> specDirectories) {
+        Machine machine = Machine.of(host);
+        return new Registry(
+                machine,
+                specDirectories.stream()
+                        .map(path -> machine.requirePath("--spec-dir", path))
+                        .toList());
+    }
+
+    /** Returns the names that a container can ask for, such as {@code nvidia.com/gpu=0}, sorted. */
+    public List<String> deviceNames() {
+        return List.copyOf(catalog.devices().keySet());
+    }
+
+    /** Returns the spec from which engines take a device. */
+    public Optional<Spec> specOf(String deviceName) {
+        return find(deviceName).map(Definition::spec);
+    }
+
+    /** Returns the host path of the file from which engines take a device. */
+    public Optional<String> fileOf(String deviceName) {
+        return find(deviceName).map(definition -> definition.file().name());
+    }
+
+    /** Returns what is wrong with the files. As in an engine, that costs only the devices concerned. */
+    public List<Finding> findings() {
+        return catalog.findings();
+    }
+
+    /** Does as {@link #inject(String, String, List)} with the text of a file, which it does not change. */
+    public String inject(Path config, List<String> deviceNames) throws IOException {
+        return inject(Text.read(config), config.toString(), deviceNames);
+    }
+
+    /**
+     * Returns an OCI runtime config with the devices' edits applied. Whatever they do not touch is kept, unknown
+     * fields included. Device numbers come from the host at the time of the call.
+     *
+     * @param fileName what findings call the config
+     * @throws CdiException if a device is unknown, the host lacks one of its nodes or the config is malformed
+     */
+    public String inject(String config, String fileName, List<String> deviceNames) throws IOException {
+        List<Definition> requested = resolve(deviceNames);
+        OciConfig edited = OciConfig.parse(config, fileName);
+        new Injection(edited, new HostNodes(new Tree(machine))).apply(requested);
+        return edited.text();
+    }
+
+    private Optional<Definition> find(String deviceName) {
+        return Optional.ofNullable(catalog.devices().get(deviceName));
+    }
+
+    private List<Definition> resolve(List<String> deviceNames) {
+        Findings unresolved = new Findings();
+        List<Definition> definitions = new ArrayList<>();
+        for (String name : deviceNames) {
+            find(name).ifPresentOrElse(definitions::add, () -> unresolved.add(explain(name)));
+        }
+        if (unresolved.hasErrors()) {
+            // A broken file is the usual reason, which engines keep to themselves.
+            unresolved.addAll(findings());
+            unresolved.requireNoErrors();
+        }
+        return definitions;
+    }
+
+    private Finding explain(String name) {
+        if (catalog.isInConflict(name)) {
+            return RegistryCode.DEVICE_UNRESOLVED.at(
+                    name, "two files in one directory define this device", "remove one of them");
+        }
+        String where = directories.stream().map(HostPath::toString).collect(Collectors.joining(" or "));
+        List<String> known = deviceNames();
+        String fix = known.isEmpty()
+                ? "write one with cdi generate --output"
+                : known.size() > MAX_SUGGESTIONS
+                        ? "use a whole name that cdi list shows, such as " + known.get(0)
+                        : "use one of " + String.join(", ", known);
+        return RegistryCode.DEVICE_UNRESOLVED.at(
+                name.isEmpty() ? "--device" : name, "no valid spec in " + where + " defines this device", fix);
+    }
+}

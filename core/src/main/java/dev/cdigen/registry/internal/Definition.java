@@ -1,0 +1,33 @@
+package dev.cdigen.registry.internal;
+
+import dev.cdigen.spec.Device;
+import dev.cdigen.spec.Spec;
+import dev.cdigen.spec.internal.SpecFile;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** A device, with the spec and the file that define it. */
+public record Definition(SpecFile file, Spec spec, Device device) {
+    static List<Definition> allIn(SpecFile file) {
+        return file.spec().stream()
+                .flatMap(spec -> spec.devices().stream().map(device -> new Definition(file, spec, device)))
+                .toList();
+    }
+
+    /** Returns {@code vendor/class=name}. */
+    public String qualifiedName() {
+        return spec.kind() + "=" + device.name();
+    }
+
+    public String location() {
+        return file.locationOf(device);
+    }
+
+    /** Names the first few for a message. */
+    static String summary(List<Definition> definitions) {
+        int shown = Math.min(definitions.size(), 3);
+        String names =
+                definitions.stream().limit(shown).map(Definition::qualifiedName).collect(Collectors.joining(", "));
+        return shown == definitions.size() ? names : names + " and " + (definitions.size() - shown) + " more";
+    }
+}

@@ -1,0 +1,93 @@
+package dev.cdigen.spec.internal;
+
+import dev.cdigen.document.Json;
+import dev.cdigen.document.Node;
+import dev.cdigen.document.Quoted;
+import dev.cdigen.document.SyntaxException;
+import dev.cdigen.document.Yaml;
+import dev.cdigen.finding.internal.CommonCode;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Text to a document, as engines do it: with a YAML parser, whatever the file's name. */
+final class SpecSyntax {
+    private static final Pattern OBJECT_START = Pattern.compile("\\s*+\\{");
+    /** JSON that a YAML parser refuses or changes: a surrogate escape, a colon away from its key, an odd line end. */
+    private static final Pattern NOT_ALSO_YAML = Pattern.compile("\\\\u[dD][89a-fA-F]|[\r\n][ \t]*+:|\\x85");
+
+    private SpecSyntax() {}
+
+    static Optional<Node> parse(String text, String file, Problems problems) {
+        if (!hasOnlyLegalCharacters(text, problems)) {
+            return Optional.empty();
+        }
+        SyntaxException notJson = null;
+        if (OBJECT_START.matcher(text).lookingAt()
+                && !NOT_ALSO_YAML.matcher(text).find()) {
+            try {
+                // The result is the same, in a fraction of the time.
+                return Optional.of(Json.parse(text));
+            } catch (SyntaxException e) {
+                notJson = e;
+            }
+        }
+        try {
+            Node document = Yaml.parseFirst(
+                    text,
+                    line -> problems.add(
+                            SpecCode.SPEC_MISREAD,
+                            line,
+                            "engines ignore everything after the first document",
+                            "give each spec a file of its own"));
+            if (notJson != null && file.endsWith(".json")) {
+                problems.add(
+                        SpecCode.SPEC_MISREAD,
+                        notJson.line(),
+                        "not JSON, so engines take it for YAML: " + notJson.problem(),
+                        "correct the syntax");
+            }
+            return Optional.of(document);
+        } catch (SyntaxException notYaml) {
+            refuse(notJson == null ? notYaml : notJson, problems);
+            return Optional.empty();
+        }
+    }
+
+    private static void refuse(SyntaxException failure, Problems problems) {
+        if (failure.isOverLimit()) {
+            problems.add(
+                    CommonCode.LIMIT_EXCEEDED,
+                    failure.line(),
+                    failure.problem(),
+                    "check that it is the right file, or split it");
+        } else {
+            problems.add(
+                    SpecCode.SPEC_INVALID,
+                    failure.line(),
+                    failure.problem(),
+                    "correct the syntax, or generate the file again");
+        }
+    }
+
+    private static boolean hasOnlyLegalCharacters(String text, Problems problems) {
+        int line = 1;
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            line += c == '\n' ? 1 : 0;
+            // Decoding leaves U+FFFD where the bytes were not UTF-8.
+            if (c >= 0xFFFD || c == 0) {
+                problems.add(SpecCode.SPEC_INVALID, line, "the text is not UTF-8", "save the file as UTF-8");
+                return false;
+            }
+            if (Character.isISOControl(c) && "\t\n\r\u0085".indexOf(c) < 0) {
+                problems.add(
+                        SpecCode.SPEC_INVALID,
+                        line,
+                        "engines refuse the control character " + Quoted.of(String.valueOf(c)),
+                        "remove it");
+                return false;
+            }
+        }
+        return true;
+    }
+}
