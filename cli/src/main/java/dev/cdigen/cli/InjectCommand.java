@@ -1,31 +1,42 @@
 package dev.cdigen.cli;
 
-import java.util.ArrayList;
-import picocli.CommandLine.Command;
 import dev.cdigen.change.FileChange;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Severity;
+import dev.cdigen.registry.Registry;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import picocli.CommandLine.Mixin;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
-import dev.cdigen.registry.Registry;
-import dev.cdigen.finding.Severity;
-import java.util.stream.Stream;
 
-@Command(name = "inject", description = "Add CDI devices to an OCI runtime config, as a container engine would.",
+@Command(
+        name = "inject",
+        description = "Add CDI devices to an OCI runtime config, as a container engine would.",
         footer = "  cdi inject --device nvidia.com/gpu=0 config.json --output bundle/config.json")
 final class InjectCommand extends Action {
-    @Option(names = "--device", order = 1, required = true, split = ",", paramLabel = "NAME",
+    @Option(
+            names = "--device",
+            order = 1,
+            required = true,
+            split = ",",
+            paramLabel = "NAME",
             description = "A name that cdi list shows. Repeat the option, or list several names.")
     private List<String> devices = new ArrayList<>();
 
     @Option(names = "--output", order = 2, paramLabel = "FILE", description = "Write to FILE, not to standard output.")
     private @Nullable Path output;
 
-    @Parameters(arity = "1..*", paramLabel = "CONFIG", hideParamSyntax = true, description = "The bundle's config.json.")
+    @Parameters(
+            arity = "1..*",
+            paramLabel = "CONFIG",
+            hideParamSyntax = true,
+            description = "The bundle's config.json.")
     private List<String> operands = new ArrayList<>();
 
     @Mixin
@@ -41,7 +52,8 @@ final class InjectCommand extends Action {
         }
         // In "--device A B config.json", picocli cannot tell B from the file.
         int last = operands.size() - 1;
-        List<String> names = Stream.concat(devices.stream(), operands.stream().limit(last)).toList();
+        List<String> names =
+                Stream.concat(devices.stream(), operands.stream().limit(last)).toList();
         Registry registry = specs.read();
         String config = registry.inject(Path.of(operands.get(last)), names);
         report.add(registry.findings().stream().map(InjectCommand::asWarning).toList());

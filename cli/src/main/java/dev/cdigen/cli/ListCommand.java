@@ -1,13 +1,15 @@
 package dev.cdigen.cli;
 
-import picocli.CommandLine.Command;
 import dev.cdigen.finding.Finding;
-import java.util.List;
-import picocli.CommandLine.Mixin;
-import dev.cdigen.registry.Registry;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.registry.Registry;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 
-@Command(name = "list", description = "List the devices that a container engine can resolve.",
+@Command(
+        name = "list",
+        description = "List the devices that a container engine can resolve.",
         footer = "  cdi list --spec-dir /etc/cdi")
 final class ListCommand extends Action {
     @Mixin
@@ -19,8 +21,12 @@ final class ListCommand extends Action {
         List<String> names = registry.deviceNames();
         report.add(registry.findings());
         if (names.isEmpty() && !report.failed()) {
-            report.add(List.of(new Finding("spec-none", Severity.NOTE, "--spec-dir",
-                    "the spec directories define no device", "write a spec with cdi generate --output /etc/cdi/nvidia.json")));
+            report.add(List.of(new Finding(
+                    "spec-none",
+                    Severity.NOTE,
+                    "--spec-dir",
+                    "the spec directories define no device",
+                    "write a spec with cdi generate --output /etc/cdi/nvidia.json")));
         }
         names.forEach(name -> report.print(name + "\n"));
         report.addMembers(json -> {

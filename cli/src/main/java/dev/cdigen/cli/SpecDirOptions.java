@@ -1,15 +1,20 @@
 package dev.cdigen.cli;
 
+import dev.cdigen.registry.Registry;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import dev.cdigen.registry.Registry;
 
 /** Where {@code list} and {@code inject} find their specs. */
 final class SpecDirOptions {
-    @Option(names = "--spec-dir", order = 600, paramLabel = "DIR", split = ",",
-            description = "A directory of specs. Repeat it for more; a later one wins. Default: /etc/cdi, /var/run/cdi.")
+    @Option(
+            names = "--spec-dir",
+            order = 600,
+            paramLabel = "DIR",
+            split = ",",
+            description =
+                    "A directory of specs. Repeat it for more; a later one wins. Default: /etc/cdi, /var/run/cdi.")
     private List<String> directories = new ArrayList<>();
 
     @Mixin

@@ -1,16 +1,18 @@
 package dev.cdigen.cli;
 
-import java.util.ArrayList;
-import picocli.CommandLine.Command;
 import dev.cdigen.finding.Finding;
-import java.io.IOException;
-import java.util.List;
-import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.spec.Spec;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
 
-@Command(name = "validate", description = "Say whether container engines accept spec files, and give every problem with its line.",
+@Command(
+        name = "validate",
+        description = "Say whether container engines accept spec files, and give every problem with its line.",
         footer = "  cdi validate /etc/cdi/nvidia.yaml")
 final class ValidateCommand extends Action {
     @Parameters(arity = "1..*", paramLabel = "FILE", description = "A spec, in JSON or YAML.")

@@ -21,6 +21,9 @@ public final class Yaml {
     /** That parser takes quadratic time over a long word. */
     private static final int MAX_LINE_LENGTH = 1 << 18;
 
+    /** Line ends to YAML 1.1, and so to Go. */
+    private static final Pattern OLD_LINE_END = Pattern.compile("[\\x85\\u2028\\u2029]");
+
     private static final Pattern BLOCK_SCALAR = Pattern.compile("(?m)[ \t][|>][-+0-9]{0,2}[ \t]*+(#|$)");
     private static final Pattern SEPARATING_TABS =
             Pattern.compile("(?m)^[ -]*+[\"']?[\\w./-]++[\"']?:[ \t]++|[\"'\\]}][ \t]++(?=$|#[^\"'\n]*+$)");
@@ -46,7 +49,8 @@ public final class Yaml {
     /** Reads the first document, and gives {@code ignored} the line of whatever follows it. */
     public static Node parseFirst(String text, IntConsumer ignored) throws SyntaxException {
         requireModestSize(text);
-        String source = withSpacesBetweenTokens(Text.withoutByteOrderMark(text));
+        String source = withSpacesBetweenTokens(
+                OLD_LINE_END.matcher(Text.withoutByteOrderMark(text)).replaceAll("\n"));
         try (YAMLParser parser = (YAMLParser) FACTORY.createParser(ObjectReadContext.empty(), source)) {
             return new YamlReader(parser, source).read(ignored);
         }

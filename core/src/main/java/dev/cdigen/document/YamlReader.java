@@ -25,7 +25,7 @@ final class YamlReader {
 
     private static final int CHARACTERS_PER_WEIGHT = 32;
     private static final Pattern ANCHOR_OR_TAG = Pattern.compile("(?:&(\\S+)|(!\\S*))\\s*");
-    private static final Pattern SURROGATE_ESCAPE = Pattern.compile("(?<!\\\\)(?:\\\\\\\\)*+\\\\u[dD][89a-fA-F]");
+    private static final Pattern ESCAPE = Pattern.compile("\\\\(u[dD][89a-fA-F]..|.)");
     private static final Pattern PROBLEM_AND_LINE = Pattern.compile("(?m)^(\\S.*)\n in \\w+, line (\\d+),");
 
     private record Anchored(Node node, int weight) {}
@@ -160,14 +160,24 @@ final class YamlReader {
             start = property.end();
         }
         char style = start < end ? source.charAt(start) : ' ';
-        if (style == '"' && SURROGATE_ESCAPE.matcher(source).region(start, end).find()) {
-            throw new SyntaxException(
-                    line(), "engines refuse a character escaped as a surrogate pair, and need the character itself");
+        if (style == '"') {
+            requireKnownEscapes(start, end);
         }
         boolean plain = "\"'|>".indexOf(style) < 0;
         boolean typed = tag == null ? plain : tag.matches("!!(int|float|bool|null)");
         Node.Kind kind = typed ? YamlScalars.kindOf(text) : Node.Kind.STRING;
         return new Written(new Node.Scalar(line(), kind, text), anchor, plain);
+    }
+
+    /** JSON and YAML 1.2 allow an escaped slash and half a surrogate pair, and some libraries write them. */
+    private void requireKnownEscapes(int start, int end) throws SyntaxException {
+        Matcher escape = ESCAPE.matcher(source).region(start, end);
+        while (escape.find()) {
+            if (escape.group(1).equals("/") || escape.group(1).length() > 2) {
+                throw new SyntaxException(
+                        line(), "engines refuse the escape " + escape.group() + " and need the character itself");
+            }
+        }
     }
 
     /** The parser counts code points. Its positions only creep forward, so converting them is linear in all. */

@@ -4,8 +4,9 @@ package dev.cdigen.spec.internal;
 public final class Names {
     private Names() {}
 
+    /** The specification allows one letter, but every release of the engines' library up to 1.1.0 crashes on it. */
     public static boolean isVendor(String vendor) {
-        return isWord(vendor, "_-.") && isLetter(vendor.charAt(0));
+        return vendor.length() > 1 && isWord(vendor, "_-.") && isLetter(vendor.charAt(0));
     }
 
     public static boolean isClass(String name) {

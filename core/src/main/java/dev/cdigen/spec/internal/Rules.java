@@ -21,8 +21,8 @@ public final class Rules {
                 Names.isKind(kind),
                 "kind",
                 kind,
-                "write vendor/class, as in nvidia.com/gpu: each part starts with a letter, ends with a letter or"
-                        + " digit, and may hold _ - .");
+                "write vendor/class, as in nvidia.com/gpu: each part is a letter, then letters, digits and _ - ."
+                        + " and last a letter or digit");
     }
 
     public static String requireDeviceName(String name) {

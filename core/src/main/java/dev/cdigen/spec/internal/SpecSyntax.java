@@ -12,8 +12,9 @@ import java.util.regex.Pattern;
 /** Text to a document, as engines do it: with a YAML parser, whatever the file's name. */
 final class SpecSyntax {
     private static final Pattern OBJECT_START = Pattern.compile("\\s*+\\{");
-    /** JSON that a YAML parser refuses or changes: a surrogate escape, a colon away from its key, an odd line end. */
-    private static final Pattern NOT_ALSO_YAML = Pattern.compile("\\\\u[dD][89a-fA-F]|[\r\n][ \t]*+:|\\x85");
+    /** JSON that their parser refuses or changes: two escapes, a colon away from its key, an odd line end. */
+    private static final Pattern NOT_ALSO_YAML =
+            Pattern.compile("\\\\(/|u[dD][89a-fA-F])|[\r\n][ \t]*+:|[\\x85\\u2028\\u2029]");
 
     private SpecSyntax() {}
 
@@ -79,7 +80,13 @@ final class SpecSyntax {
                 problems.add(SpecCode.SPEC_INVALID, line, "the text is not UTF-8", "save the file as UTF-8");
                 return false;
             }
-            if (Character.isISOControl(c) && "\t\n\r\u0085".indexOf(c) < 0) {
+            if (c == 0x85 || c == 0x2028 || c == 0x2029) {
+                problems.add(
+                        SpecCode.SPEC_MISREAD,
+                        line,
+                        "engines take " + Quoted.of(String.valueOf(c)) + " for the end of a line",
+                        "remove it");
+            } else if (Character.isISOControl(c) && "\t\n\r".indexOf(c) < 0) {
                 problems.add(
                         SpecCode.SPEC_INVALID,
                         line,
