@@ -1,0 +1,40 @@
+package dev.cdigen.linker.internal;
+
+import dev.cdigen.host.internal.AbsolutePath;
+import dev.cdigen.host.internal.Elf;
+import java.util.List;
+
+/** The directories in which distributions keep their libraries. */
+public final class SystemDirectories {
+    private static final List<String> ALL = List.of(
+            "/usr/lib64",
+            "/usr/lib/x86_64-linux-gnu",
+            "/usr/lib/aarch64-linux-gnu",
+            "/lib64",
+            "/lib/x86_64-linux-gnu",
+            "/lib/aarch64-linux-gnu",
+            "/usr/lib",
+            "/lib");
+
+    private SystemDirectories() {}
+
+    /** Returns those that are built into some distribution's loader, the most specific first. */
+    public static List<String> all() {
+        return ALL;
+    }
+
+    /** Returns whether some distribution's loader has {@code directory} built in. */
+    public static boolean contains(AbsolutePath<?> directory) {
+        return ALL.contains(directory.toString());
+    }
+
+    /** Returns whether an ordinary image is likely to have libraries of its own in {@code directory}. */
+    public static boolean isSearched(AbsolutePath<?> directory) {
+        return contains(directory) || directory.toString().startsWith("/usr/local/lib");
+    }
+
+    /** Returns Debian's name for the architecture of {@code elf}. NVIDIA's drivers exist for these two. */
+    public static String triplet(Elf elf) {
+        return elf.machine() == Elf.AARCH64 ? "aarch64-linux-gnu" : "x86_64-linux-gnu";
+    }
+}
