@@ -1,4 +1,4 @@
-package dev.cdigen.change;
+package dev.cdigen.change.internal;
 
 import java.util.ArrayList;
 import java.util.BitSet;
