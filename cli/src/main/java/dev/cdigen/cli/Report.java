@@ -1,6 +1,7 @@
 package dev.cdigen.cli;
 
 import dev.cdigen.change.FileChange;
+import dev.cdigen.containerd.ConfigPlan;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
@@ -74,6 +75,25 @@ final class Report {
                 change.apply();
             }
             describe(change, needed, options);
+        }
+    }
+
+    /** Carries out a plan for containerd, as the options say, unless its findings fail the command. */
+    void write(ConfigPlan plan, WriteOptions options) throws IOException {
+        add(plan.findings());
+        if (failed()) {
+            return;
+        }
+        ConfigPlan done = options.writes() ? plan.apply() : plan;
+        done.changes().forEach(change -> describe(change, true, options));
+        if (done.changes().isEmpty()) {
+            print("containerd's config is up to date; no restart is needed\n");
+        } else if (done.restartRequired()) {
+            requireRestart();
+            print(
+                    options.writes()
+                            ? "restart containerd for this to take effect: systemctl restart containerd\n"
+                            : "containerd would need a restart\n");
         }
     }
 

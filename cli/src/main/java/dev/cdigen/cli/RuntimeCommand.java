@@ -1,11 +1,19 @@
 package dev.cdigen.cli;
 
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
-@Command(name = "runtime")
-final class RuntimeCommand extends Action {
-    @Override
-    void run(Report report) {
-        throw usageError("not built yet");
-    }
+@Command(
+        name = "runtime",
+        description = "Add the NVIDIA runtime and CDI to containerd's config, undo that, or show what is in force.",
+        synopsisSubcommandLabel = "COMMAND",
+        subcommands = {RuntimeConfigureCommand.class, RuntimeRemoveCommand.class, RuntimeShowCommand.class},
+        footerHeading = "%nExample:%n",
+        footer = "  cdi runtime configure --set-as-default --dry-run")
+final class RuntimeCommand {
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Show this help.")
+    boolean help;
 }

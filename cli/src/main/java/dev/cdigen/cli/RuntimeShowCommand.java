@@ -1,0 +1,87 @@
+package dev.cdigen.cli;
+
+import dev.cdigen.containerd.ContainerdSettings;
+import dev.cdigen.containerd.Setting;
+import java.io.IOException;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import tools.jackson.core.JsonGenerator;
+
+@Command(
+        name = "show",
+        description = "Print containerd's runtimes, default and CDI settings, and the file that sets each.",
+        footer = "  cdi runtime show --containerd-version 1.7")
+final class RuntimeShowCommand extends Action {
+    @Mixin
+    private ContainerdOptions target = new ContainerdOptions();
+
+    @Override
+    void run(Report report) throws IOException {
+        ContainerdSettings settings = target.containerd().show();
+        report.add(settings.findings());
+        report.print(text(settings));
+        report.addMembers(json -> writeJson(json, settings));
+    }
+
+    private static String text(ContainerdSettings settings) {
+        String files = settings.files().isEmpty() ? "no config" : String.join(", ", settings.files());
+        StringBuilder text = new StringBuilder("containerd " + settings.release() + ", with " + files + "\n")
+                .append(line("CRI enabled", settings.criEnabled()))
+                .append(line("CDI enabled", settings.cdiEnabled()))
+                .append(line("CDI spec directories", settings.cdiSpecDirectories()))
+                .append(line("default runtime", settings.defaultRuntime()));
+        for (ContainerdSettings.Handler runtime : settings.runtimes()) {
+            text.append("runtime ").append(runtime.name()).append(":\n").append(line("  type", runtime.type()));
+            if (!runtime.binary().value().isEmpty()) {
+                text.append(line("  binary", runtime.binary()));
+            }
+            text.append(line("  systemd cgroup", runtime.systemdCgroup()));
+        }
+        return text.toString();
+    }
+
+    private static String line(String label, Setting<?> setting) {
+        return label + ": " + setting.value() + " (" + setting.location().orElse("built in") + ")\n";
+    }
+
+    private static void writeJson(JsonGenerator json, ContainerdSettings settings) {
+        json.writeStringProperty("release", settings.release());
+        json.writeName("configFiles");
+        writeValue(json, settings.files());
+        write(json, "criEnabled", settings.criEnabled());
+        write(json, "cdiEnabled", settings.cdiEnabled());
+        write(json, "cdiSpecDirectories", settings.cdiSpecDirectories());
+        write(json, "defaultRuntime", settings.defaultRuntime());
+        json.writeArrayPropertyStart("runtimes");
+        for (ContainerdSettings.Handler runtime : settings.runtimes()) {
+            json.writeStartObject();
+            json.writeStringProperty("name", runtime.name());
+            write(json, "type", runtime.type());
+            write(json, "binary", runtime.binary());
+            write(json, "systemdCgroup", runtime.systemdCgroup());
+            json.writeEndObject();
+        }
+        json.writeEndArray();
+    }
+
+    private static void write(JsonGenerator json, String name, Setting<?> setting) {
+        json.writeObjectPropertyStart(name);
+        json.writeName("value");
+        writeValue(json, setting.value());
+        json.writeStringProperty("location", setting.location().orElse(null));
+        json.writeEndObject();
+    }
+
+    private static void writeValue(JsonGenerator json, Object value) {
+        if (value instanceof List<?> items) {
+            json.writeStartArray();
+            items.forEach(item -> writeValue(json, item));
+            json.writeEndArray();
+        } else if (value instanceof Boolean flag) {
+            json.writeBoolean(flag);
+        } else {
+            json.writeString(value.toString());
+        }
+    }
+}

@@ -1,0 +1,179 @@
+package dev.cdigen.containerd;
+
+import dev.cdigen.containerd.internal.ByRelease;
+import dev.cdigen.containerd.internal.ConfigFile;
+import dev.cdigen.containerd.internal.ConfigTree;
+import dev.cdigen.containerd.internal.ContainerdChecks;
+import dev.cdigen.containerd.internal.ContainerdCode;
+import dev.cdigen.containerd.internal.Effective;
+import dev.cdigen.containerd.internal.Keys;
+import dev.cdigen.containerd.internal.MisplacedKeys;
+import dev.cdigen.containerd.internal.Release;
+import dev.cdigen.containerd.internal.RuntimeChecks;
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Severity;
+import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.internal.Findings;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Machine;
+import dev.cdigen.kubernetes.RuntimeClass;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Plans one {@code configure}: prepares the files, writes the settings into one of them, and checks the result. */
+final class Configuration {
+    private final ConfigTree disk;
+    private final Optional<Release> named;
+    private final RuntimeOptions options;
+    private final Machine machine;
+    private final Findings findings = new Findings();
+
+    Configuration(ConfigTree disk, Optional<Release> named, RuntimeOptions options) {
+        this.disk = disk;
+        this.named = named;
+        this.options = options;
+        this.machine = disk.host().machine();
+    }
+
+    Draft draft() throws IOException {
+        GeneratedConfig.requireEditable(disk, disk.root());
+        Optional<DropIn> dropIn =
+                options.dropIn().map(path -> new DropIn(machine.requirePath("--drop-in-config", path)));
+        ConfigTree edited = edit(dropIn);
+        for (HostPath file : edited.editedFiles()) {
+            GeneratedConfig.requireEditable(disk, file);
+        }
+        Optional<HostPath> manifest =
+                options.runtimeClassFile().map(path -> machine.requirePath("--runtime-class", path));
+        if (manifest.isPresent()) {
+            requireOwnFile(edited, manifest.get());
+            edited = edited.with(
+                    manifest.get(),
+                    Optional.of(RuntimeClass.forHandler(options.name()).toYaml()));
+        }
+        return Draft.ofEdits(disk, edited, manifest.map(Set::of).orElse(Set.of()), findings.toList());
+    }
+
+    private ConfigTree edit(Optional<DropIn> dropIn) throws IOException {
+        ConfigTree withCri = withCri(dropIn.isPresent() ? dropIn.get().created(disk) : disk);
+        int version = withCri.version();
+        List<Release> releases = releases(version);
+        ConfigTree prepared = withVersion(withCri);
+        if (dropIn.isPresent()) {
+            prepared = dropIn.get().imported(prepared, releases);
+        }
+        Verification verification = new Verification(prepared, releases);
+        Wanted wanted = new Wanted(options, verification.configs());
+        Map<List<String>, Object> missing = wanted.missing();
+        ConfigTree result;
+        if (missing.isEmpty()) {
+            // Nothing to say, so no reason to add a version or create a file.
+            boolean hasDropIn =
+                    dropIn.isPresent() && disk.text(dropIn.get().path()).isPresent();
+            result = hasDropIn ? prepared : withCri(disk);
+        } else {
+            ConfigFile target =
+                    dropIn.isPresent() ? dropIn.get().file(prepared, releases) : lastWithCri(prepared, releases);
+            result = prepared.with(write(target, pluginOf(target, version), missing));
+        }
+        verification.require(result, wanted);
+        findings.addAll(warnings(result, releases));
+        findings.addAll(wanted.notes());
+        return result;
+    }
+
+    private List<Release> releases(int version) {
+        List<Release> releases = named.map(List::of).orElse(Release.honouring(version));
+        if (version == 1 && named.isEmpty()) {
+            findings.add(ContainerdChecks.versionIgnored(disk.root()));
+        } else if (version == 1 && !named.get().honours(version)) {
+            throw new CdiException(
+                    List.of(ContainerdCode.as(Severity.ERROR, ContainerdChecks.versionIgnored(disk.root()))));
+        }
+        return releases;
+    }
+
+    private ConfigTree withCri(ConfigTree tree) throws IOException {
+        ConfigTree result = tree;
+        for (ConfigFile file : tree.load(named.orElse(Release.V2_3))) {
+            List<String> disabled = new ArrayList<>(file.strings(Keys.DISABLED_PLUGINS));
+            if (!disabled.removeAll(Keys.CRI_PLUGINS)) {
+                continue;
+            }
+            if (!options.enablesCri()) {
+                Finding off = ContainerdChecks.criDisabled(file.locate(Keys.DISABLED_PLUGINS));
+                throw new CdiException(List.of(ContainerdCode.as(Severity.ERROR, off)));
+            }
+            result = result.with(TomlEditor.set(file, Map.of(Keys.DISABLED_PLUGINS, disabled)));
+        }
+        return result;
+    }
+
+    private static ConfigTree withVersion(ConfigTree tree) throws IOException {
+        ConfigFile root = tree.file(tree.root());
+        return root.isVersionFree()
+                ? tree.with(TomlEditor.set(root, Map.of(Keys.VERSION, (long) tree.version())))
+                : tree;
+    }
+
+    /** On 1.x the last file with a CRI table is the only one that counts, and on 2.x it wins. */
+    private static ConfigFile lastWithCri(ConfigTree tree, List<Release> releases) throws IOException {
+        int version = tree.version();
+        return tree.load(releases.get(releases.size() - 1)).stream()
+                .filter(file -> file.hasPlugin(pluginOf(file, version)))
+                .reduce(tree.file(tree.root()), (earlier, later) -> later);
+    }
+
+    private static String pluginOf(ConfigFile file, int version) {
+        return Keys.criPlugin(file.version() == 0 ? version : file.version());
+    }
+
+    private static ConfigFile write(ConfigFile file, String plugin, Map<List<String>, Object> settings) {
+        // 2.x ignores case, so a second spelling of a key or table would compete with the first.
+        Map<List<String>, List<String>> spellings = new HashMap<>();
+        file.entriesIn(Keys.plugin(plugin))
+                .keySet()
+                .forEach(key -> spellings.put(Keys.canonical(key, Release.V2_3), key));
+        Map<List<String>, Object> values = new LinkedHashMap<>();
+        settings.forEach((key, value) -> values.put(Keys.join(Keys.plugin(plugin), spelling(key, spellings)), value));
+        return TomlEditor.set(file, values);
+    }
+
+    private static List<String> spelling(List<String> key, Map<List<String>, List<String>> spellings) {
+        List<String> known = key.isEmpty() ? key : spellings.get(key);
+        return known != null ? known : Keys.join(spelling(Keys.parent(key), spellings), List.of(Keys.last(key)));
+    }
+
+    /** Returns what doctor would say about our runtime and about ignored keys, neither of which makes the edit wrong. */
+    private List<Finding> warnings(ConfigTree result, List<Release> releases) throws IOException {
+        ByRelease.Check check = release -> {
+            Effective config = result.effective(release);
+            List<Finding> found = new ArrayList<>(MisplacedKeys.in(config, result.version()));
+            if (options.addsRuntime()) {
+                found.addAll(RuntimeChecks.of(config, options.name(), disk.host()));
+            }
+            return found;
+        };
+        return ByRelease.ask(releases, check, finding -> finding).stream()
+                .map(ContainerdCode::softened)
+                .toList();
+    }
+
+    private void requireOwnFile(ConfigTree edited, HostPath manifest) throws IOException {
+        // With the file in place, so that a pattern in imports can match it.
+        if (edited.with(manifest, Optional.of("")).loads(Release.V2_3, manifest)
+                || manifest.equals(UndoRecord.pathFor(disk.root()))) {
+            throw CommonCode.OPTION_INVALID.refusal(
+                    "--runtime-class",
+                    manifest + " is part of containerd's config",
+                    "name another file, ending in .yaml");
+        }
+    }
+}

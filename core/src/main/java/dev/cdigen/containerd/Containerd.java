@@ -1,0 +1,105 @@
+package dev.cdigen.containerd;
+
+import dev.cdigen.containerd.internal.ConfigTree;
+import dev.cdigen.containerd.internal.ContainerdChecks;
+import dev.cdigen.containerd.internal.Release;
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.host.Host;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Machine;
+import java.io.IOException;
+import java.util.Optional;
+
+/**
+ * The containerd of one host, as its config describes it. Nothing here starts, restarts or asks the daemon.
+ *
+ * <pre>{@code
+ * ConfigPlan plan = Containerd.on(Host.local()).configure(RuntimeOptions.defaults().withSetAsDefault(true));
+ * plan.changes().forEach(change -> System.out.print(change.diff()));
+ * boolean restart = plan.apply().restartRequired();
+ * }</pre>
+ */
+public final class Containerd {
+    private final Machine machine;
+    private final Optional<HostPath> config;
+    private final Optional<Release> release;
+
+    private Containerd(Machine machine, Optional<HostPath> config, Optional<Release> release) {
+        this.machine = machine;
+        this.config = config;
+        this.release = release;
+    }
+
+    /**
+     * Returns the containerd whose config is {@code /etc/containerd/config.toml}, and whose release is not known.
+     *
+     * @throws CdiException if {@code host} is a snapshot, which never holds that config
+     */
+    public static Containerd on(Host host) {
+        Machine machine = Machine.of(host);
+        if (machine.localPath(HostPath.ROOT).isEmpty()) {
+            throw CommonCode.UNSUPPORTED.refusal(
+                    "--snapshot", "a snapshot never holds containerd's config", "use the host itself, or --root");
+        }
+        return new Containerd(machine, Optional.empty(), Optional.empty());
+    }
+
+    /** Names the root config, by its path on the host. It need not exist. */
+    public Containerd withConfig(String path) {
+        return new Containerd(machine, Optional.of(machine.requirePath("--config", path)), release);
+    }
+
+    /**
+     * Names the release that runs, such as {@code 1.7.24} or {@code 2.1}. Without it, an edit must be right for every
+     * release that honours the config's version.
+     *
+     * @throws CdiException if it is not 1.6, 1.7 or 2.x
+     */
+    public Containerd withRelease(String number) {
+        return new Containerd(machine, config, Optional.of(Release.parse(number)));
+    }
+
+    /**
+     * Plans the smallest edit that gives containerd what {@code options} ask for.
+     *
+     * @throws CdiException if no edit is certain to be right
+     */
+    public ConfigPlan configure(RuntimeOptions options) throws IOException {
+        options.requireConsistent();
+        return ConfigPlan.of(() -> new Configuration(read(), release, options).draft());
+    }
+
+    /**
+     * Plans to undo every {@link #configure} so far, keeping what others have changed since.
+     *
+     * @throws CdiException if there is no record of one, or if undoing it would break the config
+     */
+    public ConfigPlan remove() throws IOException {
+        return ConfigPlan.of(() -> new Removal(read(), release).draft());
+    }
+
+    /**
+     * Returns the settings in force, for the named release or else the newest that can load the config.
+     *
+     * @throws CdiException if containerd could not load the config
+     */
+    public ContainerdSettings show() throws IOException {
+        return ContainerdSettings.of(read(), release);
+    }
+
+    /**
+     * Returns the settings as text for a system that generates containerd's config. The runtime inherits from a config
+     * named by {@link #withConfig}; {@link Snippet.Format#TOML} also reads the default one.
+     *
+     * @throws CdiException if that form cannot express the options
+     */
+    public Snippet print(RuntimeOptions options, Snippet.Format format) throws IOException {
+        options.requireConsistent();
+        return new Snippets(format, options, release).of(read(), config.isPresent());
+    }
+
+    private ConfigTree read() {
+        return new ConfigTree(machine, config.orElse(HostPath.of(ContainerdChecks.DEFAULT_CONFIG)));
+    }
+}

@@ -1,0 +1,148 @@
+package dev.cdigen.containerd;
+
+import dev.cdigen.containerd.internal.ConfigTree;
+import dev.cdigen.containerd.internal.ContainerdCode;
+import dev.cdigen.containerd.internal.Effective;
+import dev.cdigen.containerd.internal.Entry;
+import dev.cdigen.containerd.internal.Faults;
+import dev.cdigen.containerd.internal.Keys;
+import dev.cdigen.containerd.internal.MisplacedKeys;
+import dev.cdigen.containerd.internal.Release;
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Finding;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The runtime and CDI settings that containerd takes from a config and its imports. */
+public final class ContainerdSettings {
+    private final Effective config;
+    private final List<String> files;
+    private final List<Finding> findings;
+
+    /** One of containerd's runtimes, which Kubernetes calls a handler. */
+    public static final class Handler {
+        private final Effective config;
+        private final String name;
+
+        private Handler(Effective config, String name) {
+            this.config = config;
+            this.name = name;
+        }
+
+        public String name() {
+            return name;
+        }
+
+        /** Returns the shim, such as {@code io.containerd.runc.v2}; empty if the config gives none. */
+        public Setting<String> type() {
+            return setting(config, Keys.runtime(name, Keys.TYPE), config.type(name));
+        }
+
+        /** Returns the program that the shim runs; empty if it is the shim's own choice. */
+        public Setting<String> binary() {
+            List<String> key = Keys.runtime(name, Keys.BINARY);
+            return setting(config, key, config.string(key));
+        }
+
+        public Setting<Boolean> systemdCgroup() {
+            return setting(config, Keys.runtime(name, Keys.SYSTEMD_CGROUP), config.usesSystemdCgroup(name));
+        }
+    }
+
+    private ContainerdSettings(Effective config, List<String> files, List<Finding> findings) {
+        this.config = config;
+        this.files = files;
+        this.findings = findings;
+    }
+
+    static ContainerdSettings of(ConfigTree tree, Optional<Release> named) throws IOException {
+        List<Effective> configs = new ArrayList<>();
+        for (Release release : tree.releases(named)) {
+            configs.add(tree.effective(release));
+        }
+        List<Effective> loading = configs.stream()
+                .filter(config -> Faults.ofLoading(config).isEmpty())
+                .toList();
+        if (loading.isEmpty()) {
+            throw new CdiException(Faults.ofLoading(configs.get(configs.size() - 1)));
+        }
+        Effective shown = loading.get(loading.size() - 1);
+        List<Finding> findings = new ArrayList<>(Faults.of(shown));
+        findings.addAll(MisplacedKeys.in(shown, tree.version()));
+        findings.replaceAll(ContainerdCode::softened);
+        configs.forEach(other -> difference(shown, other).ifPresent(findings::add));
+        List<String> files = tree.text(tree.root()).isEmpty()
+                ? List.of()
+                : shown.files().stream().map(file -> file.path().toString()).toList();
+        return new ContainerdSettings(shown, files, List.copyOf(findings));
+    }
+
+    /** Returns, in words, the releases that these settings hold for. */
+    public String release() {
+        return config.release().toString();
+    }
+
+    /** Returns the root and its imports in the order of loading; none if there is no config. */
+    public List<String> files() {
+        return files;
+    }
+
+    /** Returns whether CRI is on. If it is not, the other settings have no effect. */
+    public Setting<Boolean> criEnabled() {
+        return new Setting<>(config.criDisabledAt().isEmpty(), config.criDisabledAt());
+    }
+
+    public Setting<String> defaultRuntime() {
+        return setting(config, Keys.DEFAULT_NAME, config.defaultRuntime());
+    }
+
+    /** Returns the runtimes, by name. */
+    public List<Handler> runtimes() {
+        return config.runtimes().stream().map(name -> new Handler(config, name)).toList();
+    }
+
+    public Setting<Boolean> cdiEnabled() {
+        return setting(config, Keys.ENABLE_CDI, config.is(Keys.ENABLE_CDI, true));
+    }
+
+    public Setting<List<String>> cdiSpecDirectories() {
+        return setting(
+                config,
+                Keys.CDI_SPEC_DIRS,
+                config.entry(Keys.CDI_SPEC_DIRS).orElseThrow().strings());
+    }
+
+    /** Returns warnings for keys that are ignored or keep CRI from starting, and notes where other releases differ. */
+    public List<Finding> findings() {
+        return findings;
+    }
+
+    private static <T> Setting<T> setting(Effective config, List<String> key, T value) {
+        return new Setting<>(value, config.entry(key).flatMap(Entry::location));
+    }
+
+    private static Optional<Finding> difference(Effective shown, Effective other) {
+        List<String> differences = new ArrayList<>();
+        if (!Faults.ofLoading(other).isEmpty()) {
+            differences.add("the config does not load");
+        } else {
+            if (!other.runtimes().equals(shown.runtimes())) {
+                differences.add("the runtimes are " + other.runtimes());
+            }
+            if (!other.defaultRuntime().equals(shown.defaultRuntime())) {
+                differences.add("the default is " + other.defaultRuntime());
+            }
+            if (other.release().hasCdi() && other.is(Keys.ENABLE_CDI, true) != shown.is(Keys.ENABLE_CDI, true)) {
+                differences.add("CDI is " + (other.is(Keys.ENABLE_CDI, true) ? "on" : "off"));
+            }
+        }
+        return differences.isEmpty()
+                ? Optional.empty()
+                : Optional.of(ContainerdCode.CONTAINERD_RELEASES_DIFFER.at(
+                        shown.files().get(0).path(),
+                        "on containerd " + other.release() + " " + String.join(" and ", differences),
+                        "name the release with --containerd-version"));
+    }
+}

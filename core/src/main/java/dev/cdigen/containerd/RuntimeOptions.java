@@ -1,0 +1,160 @@
+package dev.cdigen.containerd;
+
+import dev.cdigen.containerd.internal.Keys;
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.kubernetes.RuntimeClass;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** What to give containerd. Immutable; paths are paths on the host. */
+public final class RuntimeOptions {
+    private static final String DEFAULT_NAME = "nvidia";
+    private static final String DEFAULT_BINARY = "/usr/bin/nvidia-container-runtime";
+
+    private final Values values;
+
+    /** Changed only between being copied and being wrapped. */
+    private static final class Values {
+        String name = DEFAULT_NAME;
+        Optional<String> binary = Optional.empty();
+        boolean setAsDefault;
+        Optional<String> runtimeClassFile = Optional.empty();
+        Optional<Boolean> cdi = Optional.empty();
+        boolean cdiOnly;
+        Optional<String> dropIn = Optional.empty();
+        boolean enableCri;
+    }
+
+    private RuntimeOptions(Values values) {
+        this.values = values;
+    }
+
+    /** Returns the options that add the runtime {@code nvidia} without selecting it, and turn CDI on where it exists. */
+    public static RuntimeOptions defaults() {
+        return new RuntimeOptions(new Values());
+    }
+
+    /**
+     * Names the runtime.
+     *
+     * @throws CdiException if no RuntimeClass could select that name, or it is {@code runc}
+     */
+    public RuntimeOptions withRuntimeName(String name) {
+        if (RuntimeClass.forHandler(name).handler().equals(Keys.RUNC)) {
+            throw CommonCode.OPTION_INVALID.refusal(
+                    "--nvidia-runtime-name", "that would replace runc", "choose another name, and --set-as-default");
+        }
+        return with(copy -> copy.name = name);
+    }
+
+    /**
+     * Names the runtime's program. The default is {@code /usr/bin/nvidia-container-runtime}.
+     *
+     * @throws CdiException if the path is not absolute
+     */
+    public RuntimeOptions withRuntimePath(String path) {
+        if (!path.startsWith("/") || path.chars().anyMatch(Character::isISOControl)) {
+            throw CommonCode.OPTION_INVALID.refusal(
+                    "--nvidia-runtime-path",
+                    '"' + path + "\" is not an absolute path",
+                    "give the whole path, such as " + DEFAULT_BINARY);
+        }
+        return with(copy -> copy.binary = Optional.of(path));
+    }
+
+    /** Makes it the runtime of every pod that names none. False leaves the default as it is. */
+    public RuntimeOptions withSetAsDefault(boolean setAsDefault) {
+        return with(copy -> copy.setAsDefault = setAsDefault);
+    }
+
+    /** Also writes the RuntimeClass that selects the runtime, to this file. */
+    public RuntimeOptions withRuntimeClassFile(String path) {
+        return with(copy -> copy.runtimeClassFile = Optional.of(path));
+    }
+
+    /** True insists on CDI, and so is refused for containerd 1.6. False leaves the setting as it is. */
+    public RuntimeOptions withCdi(boolean enable) {
+        return with(copy -> copy.cdi = Optional.of(enable));
+    }
+
+    /** Insists on CDI, and adds no runtime. */
+    public RuntimeOptions withCdiOnly(boolean cdiOnly) {
+        return with(copy -> copy.cdiOnly = cdiOnly);
+    }
+
+    /** Writes the settings to this file, and makes sure that the root imports it. */
+    public RuntimeOptions withDropIn(String path) {
+        return with(copy -> copy.dropIn = Optional.of(path));
+    }
+
+    /** Turns CRI on where the config disables it, which is otherwise refused. */
+    public RuntimeOptions withEnableCri(boolean enableCri) {
+        return with(copy -> copy.enableCri = enableCri);
+    }
+
+    String name() {
+        return values.name;
+    }
+
+    String binary() {
+        return values.binary.orElse(DEFAULT_BINARY);
+    }
+
+    boolean namesBinary() {
+        return values.binary.isPresent();
+    }
+
+    boolean setsDefault() {
+        return values.setAsDefault;
+    }
+
+    Optional<String> runtimeClassFile() {
+        return values.runtimeClassFile;
+    }
+
+    boolean addsRuntime() {
+        return !values.cdiOnly;
+    }
+
+    boolean wantsCdi() {
+        return values.cdi.orElse(true);
+    }
+
+    boolean insistsOnCdi() {
+        return values.cdi.orElse(values.cdiOnly);
+    }
+
+    Optional<String> dropIn() {
+        return values.dropIn;
+    }
+
+    boolean enablesCri() {
+        return values.enableCri;
+    }
+
+    void requireConsistent() {
+        boolean aboutRuntime =
+                setsDefault() || runtimeClassFile().isPresent() || namesBinary() || !name().equals(DEFAULT_NAME);
+        if (values.cdiOnly && (aboutRuntime || !wantsCdi())) {
+            throw CommonCode.OPTION_INVALID.refusal(
+                    "--cdi-only",
+                    "it turns CDI on and adds no runtime, which the other options contradict",
+                    "drop it, or those about the runtime and --cdi.enabled=false");
+        }
+    }
+
+    private RuntimeOptions with(Consumer<Values> change) {
+        Values copy = new Values();
+        copy.name = values.name;
+        copy.binary = values.binary;
+        copy.setAsDefault = values.setAsDefault;
+        copy.runtimeClassFile = values.runtimeClassFile;
+        copy.cdi = values.cdi;
+        copy.cdiOnly = values.cdiOnly;
+        copy.dropIn = values.dropIn;
+        copy.enableCri = values.enableCri;
+        change.accept(copy);
+        return new RuntimeOptions(copy);
+    }
+}

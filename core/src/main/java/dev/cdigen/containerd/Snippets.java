@@ -1,0 +1,136 @@
+package dev.cdigen.containerd;
+
+import dev.cdigen.containerd.internal.ConfigFile;
+import dev.cdigen.containerd.internal.ConfigTree;
+import dev.cdigen.containerd.internal.ContainerdCode;
+import dev.cdigen.containerd.internal.Keys;
+import dev.cdigen.containerd.internal.Release;
+import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.host.internal.HostPath;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.tomlj.Toml;
+
+/** Writes the wanted settings in the form that a generator of configs takes. */
+final class Snippets {
+    /** The runc of a kind node, and of NixOS with a kubelet. Neither config exists when the snippet is needed. */
+    private static final Map<List<String>, Object> SYSTEMD_RUNC = Map.of(inV2Runc(Keys.SYSTEMD_CGROUP), true);
+
+    private static final Map<List<String>, Object> KIND_RUNC = Map.of(
+            inV2Runc(Keys.TYPE),
+            Keys.RUNC_SHIM,
+            inV2Runc(Keys.BASE_SPEC),
+            "/etc/containerd/cri-base.json",
+            inV2Runc(Keys.SYSTEMD_CGROUP),
+            true);
+
+    private final Snippet.Format format;
+    private final RuntimeOptions options;
+    private final Optional<Release> named;
+
+    Snippets(Snippet.Format format, RuntimeOptions options, Optional<Release> named) {
+        this.format = format;
+        this.options = options;
+        this.named = named;
+    }
+
+    Snippet of(ConfigTree disk, boolean configIsNamed) throws IOException {
+        requireExpressible();
+        boolean reads = (configIsNamed || format == Snippet.Format.TOML)
+                && disk.text(disk.root()).isPresent();
+        ConfigTree tree = reads ? disk : disk.with(typicalConfig(disk.root()));
+        int version = tree.version();
+        Wanted wanted = new Wanted(options, new Verification(tree, tree.releases(named)).configs());
+        List<String> plugin = Keys.plugin(Keys.criPlugin(version));
+        Map<List<String>, Object> values = new LinkedHashMap<>();
+        if (options.wantsCdi() && named.map(Release::hasCdi).orElse(true)) {
+            values.put(Keys.ENABLE_CDI, true);
+        }
+        values.putAll(wanted.all());
+        String text = switch (format) {
+            case TOML -> "version = " + version + "\n\n" + toml(plugin, values);
+            case KIND ->
+                "containerdConfigPatches:\n- |-\n" + toml(plugin, values).replaceAll("(?m)^(?=.)", "  ");
+            case NIX -> NixModule.of(plugin, values, options);
+            case K3S -> k3s(plugin, version);
+        };
+        return new Snippet(text, wanted.notes());
+    }
+
+    private void requireExpressible() {
+        if (options.dropIn().isPresent() || options.runtimeClassFile().isPresent() || options.enablesCri()) {
+            throw CommonCode.OPTION_INVALID.refusal(
+                    "--print",
+                    "it touches no file, which --drop-in-config, --runtime-class and --enable-cri would",
+                    "drop those; cdi kubernetes runtime-class prints the RuntimeClass");
+        }
+        if (format == Snippet.Format.KIND && options.setsDefault()) {
+            throw ContainerdCode.CONTAINERD_EDIT_REFUSED.refusal(
+                    "--set-as-default",
+                    "a new kind node lacks the NVIDIA runtime's program, so with it as the default no pod would start",
+                    "select it by RuntimeClass, or make it the default once the program is on the node");
+        }
+        if (format == Snippet.Format.K3S && !options.addsRuntime()) {
+            throw CommonCode.UNSUPPORTED.refusal(
+                    "--cdi-only",
+                    "a k3s template cannot add a key to the CRI table that its base defines",
+                    "use a k3s with containerd 2, where CDI is on already");
+        }
+    }
+
+    private ConfigFile typicalConfig(HostPath path) {
+        long version = switch (format) {
+            case NIX, KIND -> 2;
+            case TOML -> named.filter(release -> !release.isV1()).isPresent() ? 3 : 2;
+            case K3S -> named.filter(Release::isV1).isPresent() ? 2 : 3;
+        };
+        return TomlEditor.set(
+                ConfigFile.parse(path, "version = " + version + "\n"),
+                switch (format) {
+                    case NIX -> SYSTEMD_RUNC;
+                    case KIND -> KIND_RUNC;
+                    case TOML, K3S -> Map.of();
+                });
+    }
+
+    /** k3s writes the table itself for a runtime that it finds, and a second one would stop containerd. */
+    private String k3s(List<String> plugin, int version) {
+        String name = options.name();
+        List<String> runtime = Keys.join(plugin, Keys.runtime(name));
+        String header = """
+                {{ template "base" . }}
+
+                # Save as /var/lib/rancher/k3s/agent/etc/containerd/%s (for RKE2, rke2 in place of k3s).
+                # k3s adds a runtime itself for nvidia-container-runtime on its PATH. This table is for when it does not.
+                """.formatted(version < 3 ? "config.toml.tmpl" : "config-v3.toml.tmpl");
+        String asDefault = options.setsDefault()
+                ? "# The base sets the default runtime: put \"default-runtime: " + name
+                        + "\" in /etc/rancher/k3s/config.yaml.\n"
+                : "";
+        // A brace in the path must not open a template action.
+        String binary = Toml.tomlEscape(options.binary()).toString().replace("{", "\\u007B");
+        return header + asDefault + """
+                {{ if not (index .ExtraRuntimes "%1$s").BinaryName }}
+                [%2$s]
+                runtime_type = "%3$s"
+
+                [%2$s.options]
+                BinaryName = "%4$s"
+                SystemdCgroup = {{ .SystemdCgroup }}
+                {{ end }}
+                """.formatted(name, Keys.dotted(runtime), Keys.RUNC_SHIM, binary);
+    }
+
+    private static String toml(List<String> plugin, Map<List<String>, Object> values) {
+        Map<List<String>, Object> placed = new LinkedHashMap<>();
+        values.forEach((key, value) -> placed.put(Keys.join(plugin, key), value));
+        return TomlEditor.set(ConfigFile.parse(HostPath.ROOT, ""), placed).text();
+    }
+
+    private static List<String> inV2Runc(List<String> key) {
+        return Keys.join(Keys.plugin(Keys.CRI_V2), Keys.runtime(Keys.RUNC, key));
+    }
+}

@@ -1,0 +1,93 @@
+package dev.cdigen.containerd;
+
+import dev.cdigen.containerd.internal.ConfigFile;
+import dev.cdigen.containerd.internal.ContainerdCode;
+import dev.cdigen.containerd.internal.Keys;
+import java.util.List;
+import java.util.Map;
+import org.tomlj.MutableTomlArray;
+import org.tomlj.TomlParseResult;
+import org.tomlj.TomlVersion;
+import org.tomlj.TomlWriteOptions;
+
+/** Changes values in a file, and leaves every other byte. Keys are paths from the top of the file. */
+final class TomlEditor {
+    /** No line is wrapped, so that each key we add can be taken out again as one line. */
+    private static final TomlWriteOptions WRITING =
+            TomlWriteOptions.defaults().withVersion(TomlVersion.V1_0_0).withMaxLineWidth(Integer.MAX_VALUE);
+
+    private TomlEditor() {}
+
+    /** Sets values, in order. A list that is there already keeps the layout and comments of the items that stay. */
+    static ConfigFile set(ConfigFile file, Map<List<String>, Object> values) {
+        ConfigFile prepared = file;
+        for (List<String> table :
+                values.keySet().stream().map(Keys::parent).distinct().toList()) {
+            prepared = withHeader(prepared, table);
+        }
+        TomlParseResult document = ConfigFile.document(prepared.text());
+        Map<List<String>, Object> expected = file.valuesIn(List.of());
+        values.forEach((key, value) -> {
+            if (value instanceof List<?> items && document.isArray(key)) {
+                update(document.getOrCreateArray(key), items);
+            } else if (!value.equals(expected.get(key))) {
+                document.set(key, value);
+            }
+        });
+        expected.putAll(values);
+        return checked(file, document, expected);
+    }
+
+    /** Removes a key, with the comments that are attached to it. */
+    static ConfigFile remove(ConfigFile file, List<String> key) {
+        TomlParseResult document = ConfigFile.document(file.text());
+        document.remove(key);
+        Map<List<String>, Object> expected = file.valuesIn(List.of());
+        expected.keySet().removeIf(other -> Keys.startsWith(other, key));
+        return checked(file, document, expected);
+    }
+
+    /**
+     * Gives a header to a table that so far exists only as the parent of others. Its new keys would otherwise be
+     * written as dotted keys further up, and nobody could add that header afterwards.
+     */
+    private static ConfigFile withHeader(ConfigFile file, List<String> table) {
+        if (file.entry(table).isEmpty()
+                || file.valuesIn(table).keySet().stream().anyMatch(key -> key.size() == 1)) {
+            return file;
+        }
+        String text = file.text();
+        String newline = text.contains("\r\n") ? "\r\n" : "\n";
+        String gap = text.endsWith("\n") ? newline : newline + newline;
+        // Not TOML if the table has a header after all, or is inline.
+        return file.tryText(text + gap + "[" + Keys.dotted(table) + "]" + newline)
+                .orElse(file);
+    }
+
+    private static void update(MutableTomlArray array, List<?> items) {
+        for (int i = array.size() - 1; i >= 0; i--) {
+            if (!items.contains(array.get(i))) {
+                array.remove(i);
+            }
+        }
+        for (int i = 0; i < items.size(); i++) {
+            if (i == array.size()) {
+                array.add(items.get(i));
+            } else if (!array.get(i).equals(items.get(i))) {
+                array.insertBefore(i, items.get(i));
+            }
+        }
+        while (array.size() > items.size()) {
+            array.remove(items.size());
+        }
+    }
+
+    private static ConfigFile checked(ConfigFile file, TomlParseResult document, Map<List<String>, Object> expected) {
+        return file.tryText(file.byteOrderMark() + document.toToml(WRITING))
+                .filter(result -> result.valuesIn(List.of()).equals(expected))
+                .orElseThrow(() -> ContainerdCode.CONTAINERD_EDIT_REFUSED.refusal(
+                        file.path(),
+                        "its layout cannot take the edit without other values changing",
+                        "edit it by hand, with the output of cdi runtime configure --print toml"));
+    }
+}

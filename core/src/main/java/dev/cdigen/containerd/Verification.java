@@ -1,0 +1,89 @@
+package dev.cdigen.containerd;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cdigen.containerd.internal.ByRelease;
+import dev.cdigen.containerd.internal.ConfigTree;
+import dev.cdigen.containerd.internal.ContainerdCode;
+import dev.cdigen.containerd.internal.Effective;
+import dev.cdigen.containerd.internal.Entry;
+import dev.cdigen.containerd.internal.Faults;
+import dev.cdigen.containerd.internal.Keys;
+import dev.cdigen.containerd.internal.Release;
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Finding;
+import java.io.IOException;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Reads an edited config as each release would, and refuses it unless exactly the wanted settings have changed. */
+final class Verification {
+    private final List<Release> releases;
+    private final Map<Release, Effective> before = new EnumMap<>(Release.class);
+
+    /** Refuses a config that one of the releases cannot load even before the edit. */
+    Verification(ConfigTree tree, List<Release> releases) throws IOException {
+        this.releases = releases;
+        for (Release release : releases) {
+            before.put(release, tree.effective(release));
+        }
+        requireNone(release -> Faults.ofLoading(before(release)));
+    }
+
+    List<Effective> configs() {
+        return List.copyOf(before.values());
+    }
+
+    void require(ConfigTree edited, Wanted wanted) throws IOException {
+        requireNone(release -> {
+            Effective after = edited.effective(release);
+            List<Finding> faults = Faults.of(after);
+            return faults.isEmpty()
+                    ? unmet(after, wanted).or(() -> lost(before(release), after, wanted)).stream()
+                            .toList()
+                    : faults;
+        });
+    }
+
+    private Effective before(Release release) {
+        return requireNonNull(before.get(release));
+    }
+
+    private static Optional<Finding> unmet(Effective after, Wanted wanted) {
+        return wanted.all().keySet().stream()
+                .filter(key -> !wanted.isMet(after, key))
+                .findFirst()
+                .map(
+                        key -> ContainerdCode.CONTAINERD_EDIT_REFUSED.at(
+                                after.locate(key),
+                                "the new " + Keys.last(key) + " would not take effect",
+                                after.entry(key).flatMap(Entry::location).isPresent()
+                                        ? "delete the value here, which overrides it, or edit without --drop-in-config"
+                                        : "give imports absolute paths, all files one version, and keys their documented case"));
+    }
+
+    private static Optional<Finding> lost(Effective before, Effective after, Wanted wanted) {
+        return before.entries().entrySet().stream()
+                .filter(old -> !old.getValue().isTable() && !wanted.all().containsKey(old.getKey()))
+                .filter(old -> !after.is(old.getKey(), old.getValue().value()))
+                .findFirst()
+                .map(old -> ContainerdCode.CONTAINERD_EDIT_REFUSED.at(
+                        before.locate(old.getKey()),
+                        "the edit would make containerd ignore " + Keys.dotted(old.getKey()),
+                        "first move all CRI settings into the table of the config's own version"));
+    }
+
+    private void requireNone(ByRelease.Check check) throws IOException {
+        List<Finding> faults = ByRelease.ask(releases, check, Verification::withHint);
+        if (!faults.isEmpty()) {
+            throw new CdiException(faults);
+        }
+    }
+
+    private static Finding withHint(Finding fault) {
+        String fix = fault.fix() + "; if another release runs, name it with --containerd-version";
+        return new Finding(fault.code(), fault.severity(), fault.location(), fault.message(), fix);
+    }
+}

@@ -1,0 +1,39 @@
+package dev.cdigen.containerd.internal;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The value of one key.
+ *
+ * @param value a string, number, boolean, date or list; {@link #TABLE} for a table, whose keys are entries of their own
+ * @param file the file that sets it; empty for one of containerd's own defaults
+ * @param line its line in that file
+ */
+public record Entry(Object value, String file, int line) {
+    public static final Object TABLE = Map.of();
+
+    static Entry builtIn(Object value) {
+        return new Entry(value, "", 0);
+    }
+
+    public boolean isTable() {
+        return value.equals(TABLE);
+    }
+
+    /** Returns whether the value is Go's zero value, which in a runtime's table means the same as no value. */
+    public boolean isZero() {
+        return List.of("", 0L, false, List.of()).contains(value);
+    }
+
+    public Optional<String> location() {
+        return file.isEmpty() ? Optional.empty() : Optional.of(file + ":" + line);
+    }
+
+    public List<String> strings() {
+        return value instanceof List<?> items
+                ? items.stream().map(Object::toString).toList()
+                : List.of();
+    }
+}
