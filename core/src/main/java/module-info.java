@@ -7,7 +7,11 @@ module dev.cdigen {
     requires tools.jackson.dataformat.yaml;
     requires static org.apache.commons.compress;
 
+    exports dev.cdigen;
     exports dev.cdigen.change;
+    exports dev.cdigen.discover;
+    exports dev.cdigen.generate;
+    exports dev.cdigen.spec;
     exports dev.cdigen.finding;
     exports dev.cdigen.host;
 }

@@ -5,8 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.cdigen.finding.CdiException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -57,6 +61,16 @@ abstract class Action implements Callable<Integer> {
 
     final boolean wantsJson() {
         return json;
+    }
+
+    /** Returns the file to write, for a command that prints its result unless {@code --output} names one. */
+    final Optional<Path> outputFile(@Nullable Path output, WriteOptions write) {
+        Optional<Path> file = Optional.ofNullable(output)
+                .filter(path -> !Set.of("", "-", "/dev/stdout").contains(path.toString()));
+        if (file.isEmpty() && (json || write.isAnyGiven())) {
+            throw usageError("--json, --check, --diff and --dry-run need --output FILE");
+        }
+        return file;
     }
 
     /** Returns the exception for options that do not go together, which ends in exit code 2. */

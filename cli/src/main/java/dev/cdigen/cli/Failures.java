@@ -1,5 +1,6 @@
 package dev.cdigen.cli;
 
+import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
 import java.io.IOException;
@@ -7,6 +8,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
+import java.util.List;
 import java.util.Objects;
 
 /** Turns exceptions into findings. */
@@ -31,6 +33,12 @@ final class Failures {
                 file,
                 Objects.requireNonNullElse(onFile.getReason(), "cannot be used"),
                 "check the path and its file system");
+    }
+
+    /** Returns the refusal of something that {@code nvidia-ctk} has and cdigen does not. */
+    static CdiException unsupported(String what, String instead) {
+        return new CdiException(
+                List.of(new Finding("unsupported", Severity.ERROR, what, "cdigen does not support this", instead)));
     }
 
     static Finding unexpected(Throwable failure) {

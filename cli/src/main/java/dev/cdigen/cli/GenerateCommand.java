@@ -1,11 +1,78 @@
 package dev.cdigen.cli;
 
+import dev.cdigen.Cdi;
+import dev.cdigen.Generated;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Severity;
+import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.spec.SpecFormat;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
-@Command(name = "generate")
+/** {@code cdi generate}. */
+@Command(
+        name = "generate",
+        description = "Write a CDI spec for the host's NVIDIA GPUs.",
+        footer = "  cdi generate --output /etc/cdi/nvidia.json")
 final class GenerateCommand extends Action {
+    @Option(names = "--output", order = 1, paramLabel = "FILE", description = "Write here, not to standard output.")
+    private @Nullable Path output;
+
+    @Option(
+            names = {"--format", "--output-format"},
+            order = 2,
+            paramLabel = "FORMAT",
+            description = "json or yaml (default: by the output's extension, else json).")
+    private @Nullable SpecFormat format;
+
+    @Mixin
+    private final SpecFlags spec = new SpecFlags();
+
+    @Mixin
+    private final DiscoverFlags discover = new DiscoverFlags();
+
+    @Mixin
+    private final HostOptions host = new HostOptions();
+
+    @Mixin
+    private final WriteOptions write = new WriteOptions();
+
     @Override
-    void run(Report report) {
-        throw usageError("not built yet");
+    void run(Report report) throws IOException {
+        Optional<Path> file = outputFile(output, write);
+        GenerateOptions options = spec.options(discover.options());
+        Generated result = Cdi.generate(host.host(), options);
+        report.add(result.findings());
+        if (file.isPresent()) {
+            warnIfUnread(file.get(), report);
+            report.write(List.of(result.planWrite(file.get(), format())), write);
+        } else if (!report.failed()) {
+            report.print(result.spec().text(format()));
+        }
+    }
+
+    private SpecFormat format() {
+        String name = String.valueOf(output).toLowerCase(Locale.ROOT);
+        return Objects.requireNonNullElse(
+                format, name.endsWith(".yaml") || name.endsWith(".yml") ? SpecFormat.YAML : SpecFormat.JSON);
+    }
+
+    private static void warnIfUnread(Path file, Report report) {
+        if (!file.toString().endsWith(".json") && !file.toString().endsWith(".yaml")) {
+            report.add(List.of(new Finding(
+                    "output-name",
+                    Severity.NOTE,
+                    file.toString(),
+                    "engines read only files named *.json or *.yaml",
+                    "give it such a name in /etc/cdi")));
+        }
     }
 }

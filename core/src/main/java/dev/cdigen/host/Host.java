@@ -1,8 +1,11 @@
 package dev.cdigen.host;
 
+import dev.cdigen.document.Text;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.host.internal.DirectoryMachine;
 import dev.cdigen.host.internal.Machine;
+import dev.cdigen.host.internal.SnapshotMachine;
+import java.io.IOException;
 import java.nio.file.Path;
 
 /** A machine that cdigen reads. Paths in options and in results are paths on that machine. */
@@ -20,6 +23,15 @@ public sealed interface Host permits Machine {
      */
     static Host under(Path root) {
         return DirectoryMachine.under(root);
+    }
+
+    /**
+     * Returns the machine that {@code cdi scan} recorded in {@code file}, with this or any earlier release.
+     *
+     * @throws CdiException if it is no snapshot, or is damaged
+     */
+    static Host snapshot(Path file) throws IOException {
+        return SnapshotMachine.parse(Text.read(file), file.toString());
     }
 
     /**

@@ -7,9 +7,10 @@ import com.google.common.jimfs.Jimfs;
 import dev.cdigen.host.internal.DirectoryMachine;
 import dev.cdigen.host.internal.Elf;
 import dev.cdigen.host.internal.FileStatus;
+import dev.cdigen.host.internal.GpuReport;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Machine;
-import dev.cdigen.host.internal.SmiOutput;
+import dev.cdigen.host.internal.SmiParser;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -28,7 +29,7 @@ public final class FakeHost implements Machine {
     private final Path root;
     private final Machine files;
     private final Map<HostPath, FileStatus> special = new TreeMap<>();
-    private Optional<SmiOutput> smi = Optional.empty();
+    private Optional<GpuReport> smi = Optional.empty();
 
     private interface Step {
         void take(Path file) throws IOException;
@@ -123,7 +124,7 @@ public final class FakeHost implements Machine {
 
     /** Answers as an {@code nvidia-smi} that the user named would. */
     public FakeHost answering(String list, String xml) {
-        smi = Optional.of(new SmiOutput(list, xml));
+        smi = Optional.of(SmiParser.parse(list, xml));
         return this;
     }
 
@@ -172,7 +173,7 @@ public final class FakeHost implements Machine {
     }
 
     @Override
-    public Optional<SmiOutput> nvidiaSmi(Optional<HostPath> installed) {
+    public Optional<GpuReport> nvidiaSmi(Optional<HostPath> installed) {
         return smi;
     }
 }

@@ -112,7 +112,7 @@ public final class DirectoryMachine implements Machine {
     }
 
     @Override
-    public Optional<SmiOutput> nvidiaSmi(Optional<HostPath> installed) throws IOException {
+    public Optional<GpuReport> nvidiaSmi(Optional<HostPath> installed) throws IOException {
         Path program = nvidiaSmi == null && local ? installed.map(this::locate).orElse(null) : nvidiaSmi;
         return program == null ? Optional.empty() : Optional.of(NvidiaSmi.ask(program, NvidiaSmi.TIME_LIMIT));
     }

@@ -63,7 +63,7 @@ public non-sealed interface Machine extends Host {
      *
      * @param installed the host's own program, given only when {@code /proc} is not enough
      */
-    default Optional<SmiOutput> nvidiaSmi(Optional<HostPath> installed) throws IOException {
+    default Optional<GpuReport> nvidiaSmi(Optional<HostPath> installed) throws IOException {
         return Optional.empty();
     }
 

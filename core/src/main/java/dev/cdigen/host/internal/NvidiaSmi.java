@@ -21,12 +21,12 @@ final class NvidiaSmi {
 
     private NvidiaSmi() {}
 
-    static SmiOutput ask(Path program, Duration limit) throws IOException {
+    static GpuReport ask(Path program, Duration limit) throws IOException {
         if (!Files.isExecutable(program) || Files.isDirectory(program)) {
             throw CommonCode.OPTION_INVALID.refusal(
                     program, "not a program that can be run", "give --nvidia-smi the path of nvidia-smi");
         }
-        return new SmiOutput(run(program, limit, "-L"), run(program, limit, "-q", "-x"));
+        return SmiParser.parse(run(program, limit, "-L"), run(program, limit, "-q", "-x"));
     }
 
     private static String run(Path program, Duration limit, String... arguments) throws IOException {

@@ -1,0 +1,54 @@
+package dev.cdigen;
+
+import dev.cdigen.discover.DiscoverOptions;
+import dev.cdigen.discover.internal.Discovery;
+import dev.cdigen.discover.internal.Scanner;
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.internal.Findings;
+import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.generate.internal.OptionChecks;
+import dev.cdigen.generate.internal.SpecGenerator;
+import dev.cdigen.host.Host;
+import dev.cdigen.spec.Spec;
+import java.io.IOException;
+import java.util.List;
+
+/**
+ * The way in.
+ *
+ * <pre>{@code
+ * Generated result = Cdi.generate(Host.local(), GenerateOptions.defaults());
+ * result.planWrite(Path.of("/etc/cdi/nvidia.json"), SpecFormat.JSON).apply();
+ * }</pre>
+ *
+ * <p>Nothing in the library prints, exits or reads the environment, and all of its values but builders can be shared
+ * between threads. Bad input throws {@link CdiException}, whose findings say where, what, and what to do.
+ */
+public final class Cdi {
+    private Cdi() {}
+
+    /**
+     * Makes a spec for {@code host}. The same host and options give the same spec.
+     *
+     * @throws CdiException if an option or a list is wrong, or the spec would be incomplete;
+     *     {@link CdiException#isTemporary} says whether the driver is only not ready yet
+     */
+    public static Generated generate(Host host, GenerateOptions options) throws IOException {
+        OptionChecks.require(options);
+        Findings findings = new Findings();
+        Spec spec = SpecGenerator.generate(Discovery.run(host, options.discovery()), options, findings);
+        return new Generated(spec, findings.toList());
+    }
+
+    /**
+     * Records what {@link #generate} reads from {@code host}, so that it can run elsewhere with no GPU and no root.
+     *
+     * @throws CdiException whenever {@link #generate} would for these options, so that no snapshot is half-made
+     */
+    public static Scanned scan(Host host, DiscoverOptions options) throws IOException {
+        Scanner scanner = new Scanner(host, options);
+        List<Finding> findings = scanner.scan();
+        return new Scanned(scanner.text(), findings);
+    }
+}

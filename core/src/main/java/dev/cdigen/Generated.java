@@ -1,0 +1,45 @@
+package dev.cdigen;
+
+import dev.cdigen.change.FileChange;
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.registry.internal.Conflicts;
+import dev.cdigen.spec.Spec;
+import dev.cdigen.spec.SpecFormat;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** A spec that was made for a host, and what was noticed on the way. */
+public final class Generated {
+    private final Spec spec;
+    private final List<Finding> findings;
+
+    Generated(Spec spec, List<Finding> findings) {
+        this.spec = spec;
+        this.findings = findings;
+    }
+
+    /** Returns the spec. */
+    public Spec spec() {
+        return spec;
+    }
+
+    /** Returns the warnings and notes. There is no error among them. */
+    public List<Finding> findings() {
+        return findings;
+    }
+
+    /**
+     * Plans to write the spec to {@code file}.
+     *
+     * @throws CdiException if another spec in that directory defines one of its devices, since engines then drop both
+     */
+    public FileChange planWrite(Path file, SpecFormat format) throws IOException {
+        List<Finding> conflicts = Conflicts.check(file, spec);
+        if (!conflicts.isEmpty()) {
+            throw new CdiException(conflicts);
+        }
+        return FileChange.plan(file, spec.text(format));
+    }
+}

@@ -1,0 +1,26 @@
+package dev.cdigen;
+
+import dev.cdigen.finding.Finding;
+import dev.cdigen.host.Host;
+import java.util.List;
+
+/** A snapshot of a host's driver and devices, and what was noticed on the way. */
+public final class Scanned {
+    private final String text;
+    private final List<Finding> findings;
+
+    Scanned(String text, List<Finding> findings) {
+        this.text = text;
+        this.findings = findings;
+    }
+
+    /** Returns the snapshot as JSON, for {@link Host#snapshot} in this or any later release. */
+    public String text() {
+        return text;
+    }
+
+    /** Returns the warnings and notes. There is no error among them. */
+    public List<Finding> findings() {
+        return findings;
+    }
+}

@@ -1,0 +1,160 @@
+package dev.cdigen.discover.internal;
+
+import dev.cdigen.document.Text;
+import dev.cdigen.host.internal.Elf;
+import dev.cdigen.host.internal.FileStatus;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Resolved;
+import dev.cdigen.linker.internal.LibraryNames;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Adds those of the driver's own libraries that a manifest, a program or another library needs. */
+final class Dependencies {
+    private static final Pattern LIBRARY_PATH = Pattern.compile("\"library_path\"\\s*:\\s*\"([^\"\\\\]+)\"");
+
+    private final Search search;
+    private final Aliases aliases;
+    private final Predicate<HostPath> ignored;
+    private final Set<String> provided = new HashSet<>();
+    private final Set<String> requested = new TreeSet<>();
+    private final Set<HostPath> examined = new HashSet<>();
+    private final Set<HostPath> homes = new TreeSet<>();
+    private final SortedMap<String, DriverFile> missing = new TreeMap<>();
+    private @Nullable List<Place> usualDirectories;
+
+    Dependencies(Search search, Aliases aliases, Predicate<HostPath> ignored) {
+        this.search = search;
+        this.aliases = aliases;
+        this.ignored = ignored;
+    }
+
+    static boolean isPlainLibraryName(String name) {
+        return LibraryNames.isLibrary(name) && name.indexOf('/') < 0 && name.indexOf('\0') < 0;
+    }
+
+    /** Returns the directories of a file's run path. */
+    static List<Place> runPath(Roots roots, DriverFile file) {
+        List<Place> places = new ArrayList<>();
+        for (String entry : file.elf().map(Elf::searchPath).orElse(List.of())) {
+            String directory = entry.replace("${ORIGIN}", "$ORIGIN");
+            if (directory.startsWith("$ORIGIN")) {
+                places.add(roots.placeOf(file.source()).sibling("." + directory.substring("$ORIGIN".length())));
+            } else if (directory.startsWith("/")) {
+                places.add(roots.referredTo(directory));
+            }
+        }
+        return places;
+    }
+
+    /** Returns the names by which something asks for one of the driver's libraries. */
+    Set<String> requested() {
+        return requested;
+    }
+
+    /** Returns the libraries that were needed and are nowhere on the host, each with a file that needs it. */
+    SortedMap<String, DriverFile> missing() {
+        return missing;
+    }
+
+    void addAll() throws IOException {
+        boolean grew = true;
+        while (grew) {
+            List<DriverFile> files = search.files().all();
+            files.forEach(this::noteProvided);
+            grew = false;
+            for (DriverFile file : files) {
+                if (file.source().status().isFile()
+                        && examined.add(file.source().path())) {
+                    for (String name : needs(file)) {
+                        grew |= add(name, file);
+                    }
+                }
+            }
+        }
+        missing.keySet().removeAll(provided);
+    }
+
+    private void noteProvided(DriverFile file) {
+        if (file.elf().filter(elf -> elf.bits() == 64).isPresent()) {
+            provided.add(file.path().name());
+            provided.add(file.elf().orElseThrow().soname());
+            homes.add(file.source().path().parent());
+        }
+    }
+
+    private List<String> needs(DriverFile file) throws IOException {
+        if (file.elf().isPresent()) {
+            return file.elf().get().needed();
+        }
+        String name = file.path().name();
+        if (!name.endsWith(".json") && !name.endsWith(".icd")) {
+            return List.of();
+        }
+        String text = Text.decode(search.roots().machine().read(file.source().path()));
+        return name.endsWith(".icd")
+                ? text.lines().limit(1).map(String::strip).toList()
+                : LIBRARY_PATH
+                        .matcher(text)
+                        .results()
+                        .map(match -> match.group(1))
+                        .toList();
+    }
+
+    /** Returns whether anything was added. */
+    private boolean add(String reference, DriverFile requester) throws IOException {
+        String name = reference.substring(reference.lastIndexOf('/') + 1);
+        if (!isPlainLibraryName(name) || !LibraryNames.isDriverOwn(name)) {
+            return false;
+        }
+        requested.add(name);
+        boolean byName = name.equals(reference);
+        if (byName && provided.contains(name)) {
+            return false;
+        }
+        for (Place candidate : byName ? candidates(name, requester) : List.of(byPath(reference, requester))) {
+            if (!ignored.test(candidate.path()) && fits(candidate, requester)) {
+                aliases.note(search.files().addChain(candidate, requester.origin(), false));
+                provided.add(name);
+                return true;
+            }
+        }
+        missing.putIfAbsent(name, requester);
+        return false;
+    }
+
+    private Place byPath(String reference, DriverFile requester) {
+        return reference.startsWith("/")
+                ? search.roots().referredTo(reference)
+                : search.roots().placeOf(requester.source()).sibling(reference);
+    }
+
+    private List<Place> candidates(String name, DriverFile requester) throws IOException {
+        if (usualDirectories == null) {
+            usualDirectories = LibraryDirectories.all(search);
+        }
+        List<Place> directories = runPath(search.roots(), requester);
+        homes.forEach(home -> directories.add(search.roots().placeOf(new Resolved(home, FileStatus.DIRECTORY))));
+        directories.addAll(usualDirectories);
+        return directories.stream().map(directory -> directory.append(name)).toList();
+    }
+
+    private boolean fits(Place candidate, DriverFile requester) throws IOException {
+        Optional<Resolved> file = candidate.findFile();
+        return file.isPresent()
+                && search.files()
+                        .elf(file.get())
+                        .filter(elf -> requester.elf().map(elf::fits).orElse(elf.bits() == 64))
+                        .isPresent();
+    }
+}

@@ -1,0 +1,18 @@
+package dev.cdigen.discover.internal;
+
+import java.util.List;
+
+/**
+ * A device that a container can ask for: a whole GPU or a MIG instance.
+ *
+ * @param index such as {@code 0}, or {@code 2:1} for a MIG instance
+ * @param uuid empty if it has none, or none is known
+ * @param integrated whether it is a Jetson's own GPU
+ * @param nodes the nodes that are its own
+ * @param links links to those nodes
+ */
+public record Gpu(String index, String uuid, boolean integrated, List<DevNode> nodes, List<DriverFile> links) {
+    public boolean isMig() {
+        return index.contains(":");
+    }
+}

@@ -1,0 +1,106 @@
+package dev.cdigen.discover.internal;
+
+import dev.cdigen.discover.internal.DriverFile.Trait;
+import dev.cdigen.host.internal.Elf;
+import dev.cdigen.linker.internal.LibraryNames;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** Chooses the names by which a container's loader should find the driver. Each costs mounts, and so start-up time. */
+final class Libraries {
+    static final String LIBCUDA = "libcuda.so.1";
+
+    /** Names without a version that programs are known to load or link by. */
+    private static final Set<String> UNVERSIONED =
+            Set.of("libcuda.so", "libnvidia-ml.so", "libnvcuvid.so", "libnvidia-encode.so", "libnvidia-opticalflow.so");
+
+    /** What lies below these is loaded by its path. */
+    private static final List<String> PLUGIN_DIRECTORIES = List.of("/gstreamer-1.0/", "/libv4l/plugins/", "/xorg/");
+
+    private final SortedMap<String, DriverFile> byName = new TreeMap<>();
+
+    /**
+     * Indexes the driver's 64-bit libraries.
+     *
+     * @param requested the names that files and manifests ask for
+     */
+    Libraries(List<DriverFile> files, Set<String> requested) {
+        List<DriverFile> loadable = files.stream()
+                .filter(file -> file.elf().filter(elf -> elf.bits() == 64).isPresent())
+                // A store path is mounted whole, so a loader must not be pointed at it: it may hold more than the
+                // driver.
+                .sorted(Comparator.comparing(file -> file.path().toString().startsWith(NixStore.DIRECTORY + "/")))
+                .toList();
+        // Where the host has a link of that name, it says which of two versions is in use.
+        for (DriverFile file : loadable) {
+            String name = file.path().name();
+            if (requested.contains(name) || (!isPlugin(file) && isKnownAs(file, name))) {
+                offer(name, file);
+            }
+        }
+        for (DriverFile file : loadable) {
+            String soname = file.elf().orElseThrow().soname();
+            if (requested.contains(soname) || !isPlugin(file)) {
+                offer(soname, file);
+            }
+        }
+    }
+
+    private static boolean isKnownAs(DriverFile file, String name) {
+        String soname = file.elf().orElseThrow().soname();
+        return name.equals(soname)
+                || name.equals(LIBCUDA)
+                || UNVERSIONED.contains(name)
+                || !LibraryNames.isDriverOwn(soname)
+                || (file.is(Trait.NAMED) && file.link().isPresent());
+    }
+
+    private static boolean isPlugin(DriverFile file) {
+        for (String directory : PLUGIN_DIRECTORIES) {
+            if (file.path().toString().contains(directory)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void offer(String name, DriverFile file) {
+        if (Dependencies.isPlainLibraryName(name) && LibraryNames.isDriverOwn(name)) {
+            byName.putIfAbsent(name, file);
+        }
+    }
+
+    Optional<Elf> libcuda() {
+        return Optional.ofNullable(byName.get(LIBCUDA)).flatMap(DriverFile::elf);
+    }
+
+    /** Returns {@code libcuda.so.1}, what it needs, what those need, and so on. */
+    Set<String> neededByLibcuda() {
+        Set<String> closure = new HashSet<>();
+        Deque<String> queue = new ArrayDeque<>(List.of(LIBCUDA));
+        while (!queue.isEmpty()) {
+            String name = queue.removeFirst();
+            DriverFile file = byName.get(name);
+            if (closure.add(name) && file != null) {
+                queue.addAll(file.elf().orElseThrow().needed());
+            }
+        }
+        return closure;
+    }
+
+    List<Library> toList() {
+        Set<String> essential = neededByLibcuda();
+        List<Library> libraries = new ArrayList<>();
+        byName.forEach((name, file) ->
+                libraries.add(new Library(name, file, essential.contains(name) || LibraryNames.isDesktopDriver(name))));
+        return List.copyOf(libraries);
+    }
+}

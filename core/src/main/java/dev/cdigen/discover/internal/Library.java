@@ -1,0 +1,10 @@
+package dev.cdigen.discover.internal;
+
+/**
+ * A name by which programs ask the loader for one of the driver's own libraries.
+ *
+ * @param name a SONAME, or another name that programs are known to use
+ * @param file the entry that provides it
+ * @param contested whether an image may hold a leftover of that name, which must then be covered
+ */
+public record Library(String name, DriverFile file, boolean contested) {}

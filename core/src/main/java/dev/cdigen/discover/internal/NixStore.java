@@ -1,0 +1,152 @@
+package dev.cdigen.discover.internal;
+
+import dev.cdigen.discover.internal.DriverFile.Trait;
+import dev.cdigen.host.internal.AbsolutePath;
+import dev.cdigen.host.internal.ContainerPath;
+import dev.cdigen.host.internal.Elf;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Resolved;
+import dev.cdigen.linker.internal.LibraryNames;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/**
+ * Adds what a driver in the Nix store needs besides its files: its store paths, which its manifests and run paths
+ * name, and the glibc that starts its programs.
+ */
+final class NixStore {
+    static final HostPath DIRECTORY = HostPath.of("/nix/store");
+
+    private final Search search;
+    private final DriverFiles files;
+
+    private NixStore(Search search) {
+        this.search = search;
+        this.files = search.files();
+    }
+
+    static boolean contains(HostPath path) {
+        return path.startsWith(DIRECTORY) && !path.equals(DIRECTORY);
+    }
+
+    static void addTo(Search search, List<DriverFile> extraMounts) throws IOException {
+        NixStore store = new NixStore(search);
+        for (HostPath glibc : store.glibcs()) {
+            store.addGlibc(glibc);
+        }
+        for (DriverFile mount : extraMounts) {
+            if (mount.is(Trait.HOLDS_LIBC)) {
+                store.reaching(mount.source().path())
+                        .ifPresent(library -> search.findings()
+                                .add(DiscoverCode.LOADER_MIXED_LIBC.at(
+                                        mount.origin(),
+                                        "the run path of " + library.source().path()
+                                                + " reaches the C library in this mount, so programs would load parts of two",
+                                        "leave the mount out")));
+            }
+        }
+        store.addDriverPaths();
+    }
+
+    private Set<HostPath> glibcs() {
+        Set<HostPath> glibcs = new TreeSet<>();
+        files.all().forEach(file -> glibcOf(file).ifPresent(glibcs::add));
+        return glibcs;
+    }
+
+    private void addGlibc(HostPath glibc) throws IOException {
+        List<DriverFile> programs = files.all().stream()
+                .filter(file -> glibcOf(file).equals(Optional.of(glibc)))
+                .toList();
+        Optional<Resolved> directory = search.roots().host().findDirectory(glibc);
+        Optional<DriverFile> library = reaching(glibc);
+        if (directory.isPresent() && library.isEmpty()) {
+            programs.forEach(program -> files.replace(program.with(Trait.NEEDS_HOST_LIBC)));
+            files.add(storeEntry(glibc, directory.get()).with(Trait.HOLDS_LIBC));
+            return;
+        }
+        programs.forEach(files::remove);
+        String names = programs.stream()
+                .map(program -> program.path().name())
+                .distinct()
+                .collect(Collectors.joining(", "));
+        search.findings()
+                .add(
+                        library.isPresent()
+                                ? DiscoverCode.LOADER_MIXED_LIBC.at(
+                                        library.get().source().path(),
+                                        "its run path reaches " + glibc
+                                                + ", which would put the host's libm or libdl into an image's programs, so that glibc is left out, and with it "
+                                                + names,
+                                        "remove the entry from the run path, or leave the library out with --capabilities")
+                                : DiscoverCode.DRIVER_INCOMPLETE.at(
+                                        glibc,
+                                        "this glibc does not exist, so " + names + " cannot start and are left out",
+                                        "repair the store path"));
+    }
+
+    /** Returns a library with a run path into {@code directory}. */
+    private Optional<DriverFile> reaching(HostPath directory) throws IOException {
+        for (DriverFile file : files.all()) {
+            if (file.elf().isPresent() && !isProgram(file) && !file.is(Trait.HOLDS_LIBC)) {
+                for (Place entry : Dependencies.runPath(search.roots(), file)) {
+                    if (entry.path().startsWith(directory)
+                            || entry.find()
+                                    .filter(found -> found.path().startsWith(directory))
+                                    .isPresent()) {
+                        return Optional.of(file);
+                    }
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    private void addDriverPaths() throws IOException {
+        Map<HostPath, Boolean> onlyPrograms = new TreeMap<>();
+        for (DriverFile file : files.all()) {
+            // A plugin or a common library that a list names may lie in a store path that is not the driver's.
+            if (file.elf().isPresent()
+                    && (isProgram(file)
+                            || LibraryNames.isDriverOwn(file.source().path().name()))) {
+                storePath(file.source().path())
+                        .ifPresent(
+                                path -> onlyPrograms.merge(path, file.is(Trait.NEEDS_HOST_LIBC), Boolean::logicalAnd));
+            }
+        }
+        for (Map.Entry<HostPath, Boolean> path : onlyPrograms.entrySet()) {
+            DriverFile entry = storeEntry(
+                    path.getKey(), search.roots().host().find(path.getKey()).orElseThrow());
+            files.add(path.getValue() ? entry.with(Trait.NEEDS_HOST_LIBC) : entry);
+        }
+    }
+
+    private DriverFile storeEntry(HostPath path, Resolved source) throws IOException {
+        return files.entry(ContainerPath.of(path.toString()), source, path.toString());
+    }
+
+    private static boolean isProgram(DriverFile file) {
+        return file.elf().filter(elf -> !elf.interpreter().isEmpty()).isPresent()
+                && !LibraryNames.isLibrary(file.source().path().name());
+    }
+
+    private static Optional<HostPath> glibcOf(DriverFile file) {
+        return file.elf()
+                .map(Elf::interpreter)
+                .filter(interpreter -> interpreter.startsWith("/") && isProgram(file))
+                .flatMap(interpreter -> storePath(HostPath.of(interpreter)));
+    }
+
+    private static Optional<HostPath> storePath(HostPath path) {
+        return contains(path)
+                ? Optional.of(DIRECTORY.append(
+                        AbsolutePath.names(path.below(DIRECTORY)).get(0)))
+                : Optional.empty();
+    }
+}

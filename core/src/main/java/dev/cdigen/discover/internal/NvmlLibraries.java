@@ -1,0 +1,129 @@
+package dev.cdigen.discover.internal;
+
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.host.internal.Elf;
+import dev.cdigen.host.internal.Glob;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Resolved;
+import dev.cdigen.linker.internal.LibraryNames;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Finds the desktop driver's libraries. There is no fixed list: they are those that carry the loaded version. */
+final class NvmlLibraries {
+    /** Parts of the driver that have version numbers of their own. */
+    private static final List<String> SEPARATELY_VERSIONED =
+            List.of("libnvidia-egl-*.so.*", "libnvidia-nvvm70.so.*", "libnvidia-api.so.*");
+
+    private static final List<String> X_SERVER =
+            List.of("/usr/lib/xorg", "/usr/lib64/xorg", "/usr/X11R6/lib", "/usr/X11R6/lib64");
+    private static final List<String> X_MODULES =
+            List.of("modules/drivers", "modules/extensions", "modules/updates/drivers", "modules/updates/extensions");
+
+    private final Search search;
+    private final Aliases aliases;
+    private final List<Place> directories;
+    private final Set<String> taken = new HashSet<>();
+    private final Set<HostPath> named = new HashSet<>();
+
+    NvmlLibraries(Search search, Aliases aliases) throws IOException {
+        this.search = search;
+        this.aliases = aliases;
+        this.directories = LibraryDirectories.all(search);
+        for (Place directory : LibraryDirectories.named(search)) {
+            named.add(directory.find().orElseThrow().path());
+        }
+    }
+
+    List<Place> libcudaDirectories() throws IOException {
+        List<Place> found = new ArrayList<>();
+        for (Place directory : directories) {
+            if (directory.list().stream().anyMatch(name -> name.startsWith("libcuda.so."))) {
+                found.add(directory);
+            }
+        }
+        return found;
+    }
+
+    void add(String version) throws IOException {
+        for (Place directory : directories) {
+            if (addIn(directory, version)) {
+                addIn(directory.append("vdpau"), version);
+                addXModules(directory, version);
+            }
+        }
+        if (!taken.contains("64 libcuda.so." + version)) {
+            throw noLibcuda(version);
+        }
+    }
+
+    /** Returns whether the directory has any library of this version. */
+    private boolean addIn(Place directory, String version) throws IOException {
+        boolean any = false;
+        for (String name : directory.list()) {
+            boolean versioned = name.endsWith(".so." + version);
+            if ((versioned || isSeparatelyVersioned(name)) && LibraryNames.isDriverOwn(name)) {
+                any |= add(directory.append(name)) && versioned;
+            }
+        }
+        return any;
+    }
+
+    private static boolean isSeparatelyVersioned(String name) {
+        return name.startsWith("libnvidia-")
+                && SEPARATELY_VERSIONED.stream().anyMatch(pattern -> Glob.matches(pattern, name));
+    }
+
+    /** Returns whether it is a library of the wanted kind. The first directory to have a name provides it. */
+    private boolean add(Place library) throws IOException {
+        Optional<Resolved> file = library.findFile();
+        Optional<Elf> elf = file.isEmpty() ? Optional.empty() : search.files().elf(file.get());
+        // 32-bit libraries come only from a directory that the user named.
+        if (elf.isEmpty()
+                || (elf.get().bits() != 64
+                        && !named.contains(library.parent().find().orElseThrow().path()))) {
+            return false;
+        }
+        if (search.wants(library.path()) && taken.add(elf.get().bits() + " " + library.name())) {
+            search.files().addChain(library, library.toString(), false);
+            aliases.note(library);
+            if (library.name().startsWith("libnvidia-allocator.so.")
+                    && search.wants(library.sibling("gbm").path())) {
+                search.files().offerLink(library, "gbm/nvidia-drm_gbm.so", "../" + library.name());
+            }
+        }
+        return true;
+    }
+
+    private void addXModules(Place directory, String version) throws IOException {
+        List<Place> candidates = new ArrayList<>(List.of(directory.append("nvidia/xorg")));
+        Stream.concat(Stream.of(directory.append("xorg")), X_SERVER.stream().map(search.roots()::inDriver))
+                .forEach(server -> X_MODULES.forEach(modules -> candidates.add(server.append(modules))));
+        for (Place candidate : candidates) {
+            add(candidate.append("nvidia_drv.so"));
+            add(candidate.append("libglxserver_nvidia.so." + version));
+        }
+    }
+
+    private CdiException noLibcuda(String version) throws IOException {
+        for (Place directory : libcudaDirectories()) {
+            for (String name : directory.list()) {
+                if (Glob.matches("libcuda.so.*.*", name) && !name.endsWith(".so." + version)) {
+                    return DiscoverCode.DRIVER_MISMATCH.refusal(
+                            directory.append(name),
+                            "the loaded kernel module is version " + version + ", and this library is not",
+                            "reboot after a driver upgrade, or name the matching libraries with --library-search-path");
+                }
+            }
+        }
+        return DiscoverCode.DRIVER_MISSING.refusal(
+                search.roots().inDriver("/"),
+                "no 64-bit ELF file libcuda.so." + version + " is in the library directories",
+                "install the driver's libraries, or say where they are with --library-search-path or --driver-root");
+    }
+}

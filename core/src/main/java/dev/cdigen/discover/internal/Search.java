@@ -1,0 +1,46 @@
+package dev.cdigen.discover.internal;
+
+import dev.cdigen.discover.Capability;
+import dev.cdigen.discover.DiscoverOptions;
+import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.internal.Findings;
+import dev.cdigen.host.internal.AbsolutePath;
+import dev.cdigen.host.internal.ContainerPath;
+import java.io.IOException;
+import java.util.Optional;
+
+/**
+ * What every step of one discovery shares.
+ *
+ * @param options what was asked for
+ * @param roots where to look
+ * @param files the files found so far
+ * @param findings the problems found so far
+ */
+record Search(DiscoverOptions options, Roots roots, DriverFiles files, Findings findings) {
+    /** Returns whether a file or node serves a capability that was asked for. */
+    boolean wants(AbsolutePath<?> path) {
+        return options.capabilities().size() == Capability.values().length
+                || Capabilities.serves(path, options.capabilities());
+    }
+
+    /** Returns the node at {@code path} below the device root. */
+    Optional<DevNode> node(String path) throws IOException {
+        return roots.inDev(path)
+                .find()
+                .filter(found -> found.status().isDevice())
+                .map(found -> new DevNode(ContainerPath.of(path), found));
+    }
+
+    /** Returns the node at {@code path}, and reports the driver as not ready if there is none. */
+    Optional<DevNode> requireNode(String path, String createdBy) throws IOException {
+        Optional<DevNode> node = node(path);
+        if (node.isEmpty()) {
+            findings.add(CommonCode.DRIVER_NOT_READY.at(
+                    roots.inDev(path),
+                    "this device node does not exist yet",
+                    "create it as root with `" + createdBy + "`, or wait for it with --wait 30s"));
+        }
+        return node;
+    }
+}

@@ -1,0 +1,82 @@
+package dev.cdigen.discover.internal;
+
+import dev.cdigen.finding.internal.Findings;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** Finds and reads the Tegra lists. */
+final class TegraLists {
+    static final String DIRECTORY = "/etc/nvidia-container-runtime/host-files-for-container.d";
+
+    private static final String OPTION = "--csv.file";
+
+    /** JetPack 4 keeps lists of the whole CUDA toolkit beside these; they are read only when named. */
+    private static final List<String> STOCK = List.of("devices.csv", "drivers.csv", "l4t.csv");
+
+    private TegraLists() {}
+
+    /** Returns the stock lists that exist: the driver root's, or else the host's. */
+    static List<Place> stock(Roots roots) throws IOException {
+        List<Place> lists = new ArrayList<>();
+        for (Place directory : List.of(roots.inDriver(DIRECTORY), roots.onHost(DIRECTORY))) {
+            for (String name : STOCK) {
+                if (directory.append(name).find().isPresent()) {
+                    lists.add(directory.append(name));
+                }
+            }
+            if (!lists.isEmpty()) {
+                break;
+            }
+        }
+        return lists;
+    }
+
+    static List<Place> find(Search search) throws IOException {
+        Roots roots = search.roots();
+        List<Place> lists = search.options().csvFiles().isEmpty() ? stock(roots) : new ArrayList<>();
+        for (String path : search.options().csvFiles()) {
+            lists.addAll(named(roots, path));
+        }
+        if (lists.isEmpty()) {
+            throw DiscoverCode.CSV_LIST_MISSING.refusal(
+                    roots.inDriver(DIRECTORY),
+                    "holds none of " + String.join(", ", STOCK),
+                    "install JetPack's container lists (nvidia-l4t-init), or name yours with --csv.file");
+        }
+        return lists;
+    }
+
+    private static List<Place> named(Roots roots, String path) throws IOException {
+        Place place = roots.named(OPTION, path)
+                .orElseThrow(() -> DiscoverCode.CSV_LIST_MISSING.refusal(
+                        path,
+                        "no such list on the host",
+                        "check the path; with --root or --snapshot, write it as that host sees it"));
+        roots.requireContent(OPTION, place);
+        if (!place.isDirectory()) {
+            return List.of(place);
+        }
+        List<Place> lists = place.list().stream()
+                .filter(name ->
+                        !name.startsWith(".") && name.toLowerCase(Locale.ROOT).endsWith(".csv"))
+                .map(place::append)
+                .toList();
+        if (lists.isEmpty()) {
+            throw DiscoverCode.CSV_LIST_MISSING.refusal(
+                    path, "holds no *.csv file", "name the lists, or the directory that has them");
+        }
+        return lists;
+    }
+
+    static List<CsvRow> read(Place list, Findings findings) throws IOException {
+        Optional<String> text = list.tree().text(list.path());
+        if (text.isEmpty()) {
+            findings.add(DiscoverCode.CSV_LIST_MISSING.at(
+                    list, "not a regular file", "name a list, not a pipe, a device or a broken link"));
+        }
+        return CsvParser.parse(text.orElse(""), list.toString(), findings);
+    }
+}

@@ -1,0 +1,219 @@
+package dev.cdigen.discover.internal;
+
+import dev.cdigen.host.internal.ContainerPath;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Lookup;
+import dev.cdigen.host.internal.Resolved;
+import dev.cdigen.host.internal.Tree;
+import dev.cdigen.linker.internal.LibraryNames;
+import dev.cdigen.linker.internal.SystemDirectories;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+
+/** Turns rows into files and nodes, by what is on the disk and not by the row's word for it. */
+final class TegraRows {
+    private static final HostPath DEV = HostPath.of("/dev");
+    private static final int MAX_ROWS_SPELT_OUT = 6;
+
+    private final Search search;
+    private final Aliases aliases;
+    private final IgnorePatterns ignored;
+    private final List<Place> prefixes;
+    private final SortedMap<ContainerPath, DevNode> nodes = new TreeMap<>();
+    private final Map<String, List<CsvRow>> absent = new LinkedHashMap<>();
+
+    TegraRows(Search search, Aliases aliases, IgnorePatterns ignored) throws IOException {
+        this.search = search;
+        this.aliases = aliases;
+        this.ignored = ignored;
+        this.prefixes = LibraryDirectories.named(search);
+    }
+
+    SortedMap<ContainerPath, DevNode> nodes() {
+        return nodes;
+    }
+
+    /** Returns the path below the device root that a row means, if it is about devices. */
+    static Optional<HostPath> devicePath(CsvRow row) {
+        HostPath path = HostPath.ROOT.append(row.path());
+        if (path.startsWith(DEV)) {
+            return Optional.of(path);
+        }
+        return row.device() ? Optional.of(DEV.append(row.path())) : Optional.empty();
+    }
+
+    boolean isIgnored(CsvRow row) {
+        return ignored.ignores(row.path())
+                || devicePath(row)
+                        .filter(path -> ignored.ignores(path.toString()))
+                        .isPresent();
+    }
+
+    void add(CsvRow row) throws IOException {
+        if (isIgnored(row)) {
+            return;
+        }
+        try {
+            List<Place> matches = matches(row);
+            if (matches.isEmpty()) {
+                noteAbsent(row);
+            }
+            for (Place match : matches) {
+                if (!ignored.ignores(match.path().toString()) && search.wants(match.path())) {
+                    add(match, row);
+                }
+            }
+        } catch (FileSystemException e) {
+            String reason = Objects.requireNonNullElse(
+                    e.getReason(), e instanceof AccessDeniedException ? "permission denied" : "cannot be read");
+            search.findings()
+                    .add(DiscoverCode.CSV_ROW_INVALID.at(
+                            row.location(), e.getFile() + ": " + reason, "correct the row, or run as root"));
+        }
+    }
+
+    private List<Place> matches(CsvRow row) throws IOException {
+        List<Place> candidates = new ArrayList<>();
+        devicePath(row).ifPresent(path -> candidates.add(search.roots().inDev(path.toString())));
+        candidates.add(search.roots().inDriver(row.path()));
+        prefixes.forEach(prefix -> candidates.add(prefix.append(row.path())));
+        for (Place candidate : candidates) {
+            List<Place> matches = candidate.expand();
+            if (!matches.isEmpty()) {
+                return matches;
+            }
+        }
+        return List.of();
+    }
+
+    private void add(Place place, CsvRow row) throws IOException {
+        Lookup lookup = place.tree().lookUp(place.path());
+        if (lookup instanceof Lookup.Absent end) {
+            search.findings()
+                    .add(DiscoverCode.FILE_LEFT_OUT.at(
+                            row.location(),
+                            place + " is a dangling link: " + end.path() + " does not exist",
+                            "install what it points to, if containers need it"));
+        } else if (lookup instanceof Lookup.Found found) {
+            add(place, found.resolved(), row);
+        } else {
+            unusable(row, place + " is a loop of links, or a chain of more than " + Tree.MAX_LINKS, "repair the link");
+        }
+    }
+
+    private void add(Place place, Resolved source, CsvRow row) throws IOException {
+        switch (source.status().type()) {
+            case CHAR, BLOCK -> addNode(place, source, row);
+            case DIRECTORY -> addDirectory(place, row);
+            case FIFO -> unusable(row, place + " is a FIFO", "remove the row");
+            default -> {
+                if (row.device()) {
+                    unusable(
+                            row,
+                            place + " is a file, not a device node, and is left out",
+                            "remove the file and load the driver again, or change the row's type to lib");
+                } else {
+                    aliases.note(search.files().addChain(place, row.location(), true));
+                }
+            }
+        }
+    }
+
+    private void addNode(Place place, Resolved source, CsvRow row) throws IOException {
+        boolean linked =
+                place.tree().findEntry(place.path()).orElseThrow().status().isLink();
+        Place end = linked ? search.files().addChain(place, row.location(), true) : place;
+        ContainerPath path = ContainerPath.of(end.path().toString());
+        nodes.put(path, new DevNode(path, source));
+    }
+
+    private void addDirectory(Place place, CsvRow row) throws IOException {
+        if (place.path().equals(DEV)
+                || place.path().isRoot()
+                || SystemDirectories.all().stream()
+                        .anyMatch(system -> HostPath.of(system).startsWith(place.path()))) {
+            unusable(
+                    row,
+                    "mounting all of " + place + " would hide the image's own files, so it is left out",
+                    "list the files in it, or use a pattern");
+        } else if (!place.path().startsWith(DEV) || !addNodesBelow(place, row)) {
+            search.files().addChain(place, row.location(), true);
+            addLibrariesIn(place, row);
+        }
+    }
+
+    /** Returns whether there were any. A mounted node cannot be opened, for want of a cgroup rule. */
+    private boolean addNodesBelow(Place directory, CsvRow row) throws IOException {
+        boolean any = false;
+        for (String name : directory.list()) {
+            Place child = directory.append(name);
+            Optional<Resolved> entry = child.tree().findEntry(child.path());
+            if (entry.isPresent() && entry.get().status().isDevice()) {
+                any = true;
+                if (!ignored.ignores(child.path().toString())) {
+                    addNode(child, entry.get(), row);
+                }
+            } else if (entry.isPresent() && entry.get().status().isDirectory()) {
+                any |= addNodesBelow(child, row);
+            }
+        }
+        return any;
+    }
+
+    /** The directory's mount covers them, but a loader must still find them by name. A link to it lists nothing. */
+    private void addLibrariesIn(Place directory, CsvRow row) throws IOException {
+        for (String name : directory.list()) {
+            Place library = directory.append(name);
+            if (LibraryNames.isDriverOwn(name)
+                    && !ignored.ignores(library.path().toString())
+                    && search.wants(library.path())
+                    && library.findFile().isPresent()) {
+                search.files().addChain(library, row.location(), false);
+            }
+        }
+    }
+
+    private void noteAbsent(CsvRow row) {
+        if (row.path().chars().anyMatch(c -> ",;\t\\\"\u201c\u201d".indexOf(c) >= 0)) {
+            unusable(
+                    row,
+                    '"' + row.path() + "\" does not exist, and looks like more than a path",
+                    "a row has a type and one path with forward slashes; start a comment with #");
+        } else {
+            absent.computeIfAbsent(row.list(), list -> new ArrayList<>()).add(row);
+        }
+    }
+
+    /** One list serves several boards, so absent rows are normal and are summed up. */
+    void reportAbsent() {
+        absent.forEach((list, rows) -> {
+            StringJoiner lines = new StringJoiner(", ");
+            for (int i = 0; i < rows.size(); i++) {
+                lines.add(rows.get(i).line()
+                        + (i < MAX_ROWS_SPELT_OUT ? " (" + rows.get(i).path() + ")" : ""));
+            }
+            String count = rows.size() == 1
+                    ? "1 row names nothing on this host: line "
+                    : rows.size() + " rows name nothing on this host: lines ";
+            search.findings()
+                    .add(DiscoverCode.CSV_ROWS_ABSENT.at(
+                            rows.get(0).location(),
+                            count + lines,
+                            "this is normal unless containers need one of them"));
+        });
+    }
+
+    private void unusable(CsvRow row, String problem, String fix) {
+        search.findings().add(DiscoverCode.CSV_ROW_UNUSABLE.at(row.location(), problem, fix));
+    }
+}

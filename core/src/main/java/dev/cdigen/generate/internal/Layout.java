@@ -1,0 +1,98 @@
+package dev.cdigen.generate.internal;
+
+import dev.cdigen.discover.internal.DiscoverCode;
+import dev.cdigen.discover.internal.DriverFile;
+import dev.cdigen.discover.internal.DriverFile.Trait;
+import dev.cdigen.finding.internal.Findings;
+import dev.cdigen.host.internal.ContainerPath;
+import dev.cdigen.spec.Mount;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The one action at each container path: a mount or, if its entry is a link, a link. */
+final class Layout {
+    /** A file has no mounts below it to take along or keep private, and each option costs the runtime a system call. */
+    private static final List<String> FILE = List.of("ro", "nosuid", "nodev", "bind");
+
+    private static final List<String> DIRECTORY = List.of("ro", "nosuid", "nodev", "rbind", "rprivate");
+    private static final List<String> WRITABLE = List.of("nosuid", "nodev", "rbind", "rprivate", "noexec");
+
+    private final Findings findings;
+    private final Map<ContainerPath, DriverFile> extra = new HashMap<>();
+    private final Map<ContainerPath, DriverFile> actions = new HashMap<>();
+
+    /** Starts from the user's mounts, which win over the driver's files. */
+    Layout(List<DriverFile> extraMounts, Findings findings) {
+        this.findings = findings;
+        for (DriverFile mount : extraMounts) {
+            DriverFile other = extra.putIfAbsent(mount.path(), mount);
+            if (other != null && !other.source().path().equals(mount.source().path())) {
+                findings.add(DiscoverCode.PATH_CONFLICT.at(
+                        mount.origin(),
+                        mount.path() + " is also the target of " + other.origin(),
+                        "leave one of them out"));
+            }
+        }
+        actions.putAll(extra);
+    }
+
+    /** Adds an action, unless its path has one. */
+    void offer(DriverFile file) {
+        actions.putIfAbsent(file.path(), file);
+    }
+
+    /** Returns the actions by path, without those below a mount: a runtime would fail, or write to the host. */
+    List<DriverFile> actions() {
+        List<DriverFile> kept = new ArrayList<>();
+        for (DriverFile action : actions.values()) {
+            if (cover(action.path()).isEmpty()) {
+                kept.add(action);
+            }
+        }
+        kept.sort(Comparator.comparing(DriverFile::path));
+        extra.values().stream().sorted(Comparator.comparing(DriverFile::path)).forEach(this::checkNotLost);
+        return kept;
+    }
+
+    /** Warns if one of the user's directories hides {@code libcuda} at a path where a loader is to find it. */
+    void checkReachable(ContainerPath libcuda) {
+        cover(libcuda)
+                .filter(directory -> extra.containsKey(directory.path()))
+                .ifPresent(directory -> findings.add(GenerateCode.MOUNT_COVERS_DRIVER.at(
+                        directory.origin(),
+                        "it hides " + libcuda + " and the libraries beside it",
+                        "mount it elsewhere, or mount single files")));
+    }
+
+    private void checkNotLost(DriverFile mount) {
+        cover(mount.path())
+                .filter(directory -> !directory
+                        .source()
+                        .path()
+                        .append(mount.path().below(directory.path()))
+                        .equals(mount.source().path()))
+                .ifPresent(directory -> findings.add(DiscoverCode.PATH_CONFLICT.at(
+                        mount.origin(),
+                        mount.path() + " lies below the read-only mount " + directory.path(),
+                        "choose another path in the container")));
+    }
+
+    /** Returns the topmost action above {@code path}. */
+    private Optional<DriverFile> cover(ContainerPath path) {
+        DriverFile top = null;
+        for (ContainerPath above = path.parent(); !above.isRoot(); above = above.parent()) {
+            top = actions.getOrDefault(above, top);
+        }
+        return Optional.ofNullable(top);
+    }
+
+    static Mount mount(DriverFile file) {
+        List<String> readOnly = file.isDirectory() ? DIRECTORY : FILE;
+        return Mount.of(
+                file.source().path().toString(), file.path().toString(), file.is(Trait.WRITABLE) ? WRITABLE : readOnly);
+    }
+}

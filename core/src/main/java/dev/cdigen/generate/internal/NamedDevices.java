@@ -1,0 +1,144 @@
+package dev.cdigen.generate.internal;
+
+import dev.cdigen.discover.internal.DevNode;
+import dev.cdigen.discover.internal.Gpu;
+import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.internal.Findings;
+import dev.cdigen.generate.DeviceNaming;
+import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.host.internal.ContainerPath;
+import dev.cdigen.spec.CdiVersion;
+import dev.cdigen.spec.ContainerEdits;
+import dev.cdigen.spec.Device;
+import dev.cdigen.spec.DeviceNode;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/** Gives each GPU its names and its edits, within the CDI version that is allowed. */
+final class NamedDevices {
+    private final GenerateOptions options;
+    private final Optional<NvidiaHooks> hooks;
+    private final Findings findings;
+
+    NamedDevices(GenerateOptions options, Optional<NvidiaHooks> hooks, Findings findings) {
+        this.options = options;
+        this.hooks = hooks;
+        this.findings = findings;
+    }
+
+    List<Device> of(List<Gpu> gpus) {
+        Map<String, Device> devices = new LinkedHashMap<>();
+        for (Gpu gpu : gpus) {
+            ContainerEdits edits = edits(List.of(gpu));
+            for (String name : names(gpu)) {
+                if (devices.putIfAbsent(name, Device.of(name, edits)) != null) {
+                    findings.add(GenerateCode.UUID_UNKNOWN.at(
+                            "GPU " + gpu.index(),
+                            "an earlier device has the same UUID, " + name,
+                            "ask for this one by its index"));
+                }
+            }
+        }
+        if (options.allDevice()) {
+            devices.put("all", Device.of("all", edits(gpus)));
+        }
+        if (devices.isEmpty()) {
+            findings.add(CommonCode.OPTION_INVALID.at(
+                    "--device-name-strategy",
+                    "no device is left with a name",
+                    "add type-index, or leave out --no-all-device"));
+        }
+        return List.copyOf(devices.values());
+    }
+
+    private Set<String> names(Gpu gpu) {
+        Set<String> names = new LinkedHashSet<>();
+        if (options.naming().contains(DeviceNaming.INDEX)) {
+            names.add(gpu.index());
+        }
+        if (options.naming().contains(DeviceNaming.TYPE_INDEX)) {
+            names.add((gpu.isMig() ? "mig" : "gpu") + gpu.index());
+        }
+        if (options.naming().contains(DeviceNaming.UUID) && !gpu.uuid().isEmpty()) {
+            names.add(gpu.uuid());
+        } else if (options.naming().contains(DeviceNaming.UUID) && !gpu.integrated()) {
+            findings.add(GenerateCode.UUID_UNKNOWN.at(
+                    "GPU " + gpu.index(),
+                    "its UUID is unknown, so it has no such name",
+                    "run nvidia-smi once and generate again, or name it with --nvidia-smi"));
+        }
+        // The ID that NVIDIA's device plugin hands out on a Jetson.
+        if (gpu.integrated()) {
+            names.add("tegra");
+        }
+        if (!allows(CdiVersion.V0_5_0) && names.removeIf(name -> Character.isDigit(name.charAt(0)))) {
+            findings.add(GenerateCode.VERSION_LEFT_OUT.at(
+                    "--cdi-version",
+                    "names that start with a digit need CDI 0.5.0, and are left out",
+                    "use --device-name-strategy type-index for gpu0, gpu1 and so on"));
+        }
+        return names;
+    }
+
+    private ContainerEdits edits(List<Gpu> gpus) {
+        ContainerEdits.Builder edits = ContainerEdits.builder();
+        addNodes(edits, gpus.stream().flatMap(gpu -> gpu.nodes().stream()).toList());
+        hooks.flatMap(nvidia -> nvidia.createSymlinks(
+                        gpus.stream().flatMap(gpu -> gpu.links().stream()).toList()))
+                .ifPresent(edits::addHook);
+        return edits.build();
+    }
+
+    /** Nodes carry no numbers, which go stale when a driver is loaded again; the engine looks them up at each start. */
+    void addNodes(ContainerEdits.Builder edits, List<DevNode> nodes) {
+        SortedMap<ContainerPath, DevNode> distinct = new TreeMap<>();
+        nodes.forEach(node -> distinct.putIfAbsent(node.path(), node));
+        for (DevNode node : distinct.values()) {
+            DeviceNode.Builder builder = DeviceNode.builder(node.path().toString());
+            String hostPath = node.source().path().toString();
+            if (!hostPath.equals(node.path().toString())) {
+                builder.hostPath(hostPath);
+            }
+            if (node.gid() != 0) {
+                builder.gid(node.gid());
+            }
+            edits.addDeviceNode(builder.build());
+        }
+        if (allows(CdiVersion.V0_7_0)) {
+            groups(nodes).forEach(edits::addGid);
+        }
+    }
+
+    /** Says what a user other than root must do, if the spec cannot do it for them. */
+    void reportGroups(List<DevNode> nodes) {
+        SortedSet<Long> groups = groups(nodes);
+        if (!groups.isEmpty() && !allows(CdiVersion.V0_7_0)) {
+            String flags = groups.stream().map(gid -> "--group-add " + gid).collect(Collectors.joining(" "));
+            findings.add(GenerateCode.NODE_GROUP_RESTRICTED.at(
+                    "/dev",
+                    "some nodes are open only to their group, and additionalGids is left out to fit CDI "
+                            + options.maxVersion(),
+                    "for a user other than root, run with " + flags + ", or generate with --cdi-version 0.7.0"));
+        }
+    }
+
+    private static SortedSet<Long> groups(List<DevNode> nodes) {
+        return nodes.stream()
+                .filter(DevNode::isGroupRestricted)
+                .map(DevNode::gid)
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    private boolean allows(CdiVersion version) {
+        return options.maxVersion().compareTo(version) >= 0;
+    }
+}

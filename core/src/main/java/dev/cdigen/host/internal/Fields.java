@@ -1,0 +1,112 @@
+package dev.cdigen.host.internal;
+
+import dev.cdigen.document.Node;
+import dev.cdigen.document.SyntaxException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** The members of one JSON object in a snapshot, by type. An absent text or list is empty. */
+final class Fields {
+    private final Node.Mapping object;
+
+    Fields(Node node) throws SyntaxException {
+        if (!(node instanceof Node.Mapping mapping)) {
+            throw new SyntaxException(node.line(), "an object is needed here");
+        }
+        this.object = mapping;
+    }
+
+    SyntaxException invalid(String problem) {
+        return new SyntaxException(object.line(), problem);
+    }
+
+    boolean has(String name) {
+        return object.members().containsKey(name);
+    }
+
+    Node require(String name) throws SyntaxException {
+        return object.member(name).orElseThrow(() -> invalid('"' + name + "\" is missing"));
+    }
+
+    boolean isNull(String name) throws SyntaxException {
+        return require(name) instanceof Node.Scalar scalar && scalar.kind() == Node.Kind.NULL;
+    }
+
+    String text(String name) throws SyntaxException {
+        return has(name) ? scalar(require(name), name, Node.Kind.STRING) : "";
+    }
+
+    boolean flag(String name) throws SyntaxException {
+        return has(name) && scalar(require(name), name, Node.Kind.BOOLEAN).equals("true");
+    }
+
+    /** Returns a number that fits 32 bits without a sign, as user, group and device numbers do. */
+    long number(String name) throws SyntaxException {
+        return number(name, require(name), 0xffff_ffffL);
+    }
+
+    long number(String name, long ifAbsent) throws SyntaxException {
+        return has(name) ? number(name) : ifAbsent;
+    }
+
+    private static long number(String name, Node node, long most) throws SyntaxException {
+        String text = scalar(node, name, Node.Kind.INTEGER);
+        if (text.length() > 10 || text.startsWith("-") || Long.parseLong(text) > most) {
+            throw new SyntaxException(node.line(), '"' + name + "\" is out of range");
+        }
+        return Long.parseLong(text);
+    }
+
+    int smallNumber(String name) throws SyntaxException {
+        return (int) number(name, require(name), Integer.MAX_VALUE);
+    }
+
+    List<String> texts(String name) throws SyntaxException {
+        List<String> texts = new ArrayList<>();
+        for (Node item : items(name)) {
+            texts.add(scalar(item, name, Node.Kind.STRING));
+        }
+        return texts;
+    }
+
+    Fields object(String name) throws SyntaxException {
+        return new Fields(require(name));
+    }
+
+    List<Fields> objects(String name) throws SyntaxException {
+        List<Fields> objects = new ArrayList<>();
+        for (Node item : items(name)) {
+            objects.add(new Fields(item));
+        }
+        return objects;
+    }
+
+    Map<String, Fields> objectsByName() throws SyntaxException {
+        Map<String, Fields> objects = new LinkedHashMap<>();
+        for (String name : object.members().keySet()) {
+            objects.put(name, object(name));
+        }
+        return objects;
+    }
+
+    private List<Node> items(String name) throws SyntaxException {
+        if (!has(name)) {
+            return List.of();
+        }
+        if (require(name) instanceof Node.Sequence sequence) {
+            return sequence.items();
+        }
+        throw new SyntaxException(require(name).line(), '"' + name + "\" must be a list");
+    }
+
+    private static String scalar(Node node, String name, Node.Kind kind) throws SyntaxException {
+        if (node instanceof Node.Scalar scalar && scalar.kind() == kind) {
+            return scalar.text();
+        }
+        throw new SyntaxException(
+                node.line(), '"' + name + "\" must be of type " + kind.name().toLowerCase(Locale.ROOT));
+    }
+}
