@@ -46,6 +46,9 @@ public final class Podman {
               --cgroup-manager cgroupfs --events-backend none "$@"
             """;
 
+    private static final String DRIVER_NAMES =
+            "-regextype awk -regex '.*/(lib(cuda|nv|GLX_)|nvidia-)[^/]*' ! -path '*/proc/*'";
+
     private final Path work;
     private final Set<Path> shared = new LinkedHashSet<>();
     private final List<String> setup = new ArrayList<>();
@@ -107,11 +110,12 @@ public final class Podman {
     }
 
     /**
-     * Gives a host made by {@link FakeHost#in} its paths for real, wherever this machine has nothing of that name. Each
-     * device node becomes one that reads like {@code /dev/zero}; a socket stays an empty file.
+     * Gives a host made by {@link FakeHost#in} its paths for real. Where this machine has a file of the same name, only
+     * a driver's file replaces it. Each device node becomes one that reads like {@code /dev/zero}; a socket stays an empty file.
      */
     public Podman host(FakeHost host) {
         shared.add(host.root());
+        setup.add("find " + quoted(host.root()) + " ! -type d " + DRIVER_NAMES + " -printf '/%P\\0' | xargs -0 rm -f");
         setup.add("tar -C " + quoted(host.root()) + " --exclude=./proc --exclude=./sys -c ."
                 + " | tar -C / -x --keep-directory-symlink --skip-old-files");
         host.specialFiles().forEach((path, status) -> {

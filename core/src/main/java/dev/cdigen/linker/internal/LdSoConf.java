@@ -1,5 +1,6 @@
 package dev.cdigen.linker.internal;
 
+import dev.cdigen.host.internal.Glob;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Resolved;
 import dev.cdigen.host.internal.Tree;
@@ -20,6 +21,7 @@ public final class LdSoConf {
 
     private final Tree tree;
     private final Set<HostPath> seen = new HashSet<>();
+    private final Set<HostPath> included = new HashSet<>();
     private final Map<HostPath, HostPath> listedIn = new LinkedHashMap<>();
 
     private LdSoConf(Tree tree) {
@@ -36,6 +38,15 @@ public final class LdSoConf {
         LdSoConf conf = new LdSoConf(tree);
         conf.read(file, 0);
         return conf.listedIn;
+    }
+
+    /** Returns whether {@code file} would include {@code dropIn}, were that to exist. */
+    public static boolean includes(Tree tree, HostPath file, HostPath dropIn) throws IOException {
+        LdSoConf conf = new LdSoConf(tree);
+        conf.read(file, 0);
+        return conf.included.stream()
+                .anyMatch(pattern ->
+                        pattern.parent().equals(dropIn.parent()) && Glob.matches(pattern.name(), dropIn.name()));
     }
 
     private void read(HostPath file, int depth) throws IOException {
@@ -60,6 +71,7 @@ public final class LdSoConf {
     private void include(HostPath from, String patterns, int depth) throws IOException {
         for (String text : patterns.split("[ \t]+", -1)) {
             HostPath pattern = from.parent().resolve(text);
+            included.add(pattern);
             for (HostPath match : tree.glob(pattern)) {
                 // In glob(3), only a written dot matches a leading one.
                 if (!match.name().startsWith(".") || pattern.name().startsWith(".")) {

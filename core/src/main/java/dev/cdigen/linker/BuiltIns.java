@@ -1,0 +1,123 @@
+package dev.cdigen.linker;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.host.internal.Elf;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Resolved;
+import dev.cdigen.host.internal.Tree;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The directories that were compiled into a glibc. They are read from its {@code ld.so} or {@code ldconfig}, because
+ * a Nix, Arch or Yocto build has its own; where the program cannot be read, those of its family stand in.
+ */
+final class BuiltIns {
+    static final HostPath NIX_STORE = HostPath.of("/nix/store");
+
+    /** glibc keeps them side by side, each ending in a slash and a NUL. No other such string names a lib directory. */
+    private static final Pattern TABLE =
+            Pattern.compile("(?=[\\w./+-]{0,200}/lib(?:64)?/)(?:/[\\w./+-]{1,200}/\0){1,16}");
+
+    private BuiltIns() {}
+
+    static List<HostPath> ofLoader(Tree container, HostPath loader, int machine) throws IOException {
+        List<HostPath> table = table(container, loader);
+        if (!table.isEmpty()) {
+            return table;
+        }
+        if (loader.startsWith(NIX_STORE)) {
+            return List.of(loader.parent());
+        }
+        return isDebian(container) ? ofFamily(container, machine) : paths("/lib64", "/usr/lib64");
+    }
+
+    static List<HostPath> ofLdconfig(Tree host, HostPath ldconfig) throws IOException {
+        List<HostPath> table = table(host, ldconfig);
+        HostPath real = host.find(ldconfig).map(Resolved::path).orElse(ldconfig);
+        if (table.isEmpty()) {
+            table = real.startsWith(NIX_STORE) ? storeGlibcs(host, real) : ofFamily(host, machine(host));
+        }
+        // It scans both lib and lib64, whichever of them its loader uses.
+        List<HostPath> directories = new ArrayList<>();
+        for (HostPath directory : table) {
+            if (directory.name().equals("lib") || directory.name().equals("lib64")) {
+                Collections.addAll(
+                        directories,
+                        directory.parent().append("lib"),
+                        directory.parent().append("lib64"));
+            } else {
+                directories.add(directory);
+            }
+        }
+        return directories;
+    }
+
+    /** Nix puts {@code ldconfig} in {@code HASH-glibc-2.40-bin} and the libraries in {@code OTHER-glibc-2.40}. */
+    private static List<HostPath> storeGlibcs(Tree host, HostPath ldconfig) throws IOException {
+        String output = ldconfig.parent().parent().name();
+        String name = output.substring(output.indexOf('-') + 1).replaceFirst("-bin$", "");
+        return host.machine().knowsContent(NIX_STORE)
+                ? host.list(NIX_STORE).stream()
+                        .filter(entry -> entry.endsWith("-" + name))
+                        .map(entry -> NIX_STORE.append(entry).append("lib"))
+                        .toList()
+                : List.of();
+    }
+
+    /** Returns the directories that {@code ldconfig} scans on Debian and its kin, or else on Red Hat and its kin. */
+    static List<HostPath> ofFamily(Tree tree, int machine) throws IOException {
+        String triplet = processor(machine) + "-linux-gnu";
+        return isDebian(tree)
+                ? paths("/lib/" + triplet, "/usr/lib/" + triplet, "/lib", "/usr/lib")
+                : paths("/lib", "/usr/lib", "/lib64", "/usr/lib64");
+    }
+
+    static String processor(int machine) {
+        return machine == Elf.AARCH64 ? "aarch64" : "x86_64";
+    }
+
+    /** Tells a tree's architecture by the name of its loader. */
+    static int machine(Tree tree) throws IOException {
+        for (HostPath loader : paths("/lib/ld-linux-aarch64.so.1", "/lib/ld-musl-aarch64.so.1")) {
+            if (tree.findEntry(loader).isPresent()) {
+                return Elf.AARCH64;
+            }
+        }
+        return Elf.X86_64;
+    }
+
+    /** Returns a program's bytes as characters; none if it is absent, or too large to be one of those we ask about. */
+    static String content(Tree tree, HostPath program) throws IOException {
+        Optional<Resolved> file =
+                tree.findFile(program).filter(found -> tree.machine().knowsContent(found.path()));
+        try {
+            return file.isEmpty()
+                    ? ""
+                    : new String(tree.machine().read(file.get().path()), ISO_8859_1);
+        } catch (CdiException tooLarge) {
+            return "";
+        }
+    }
+
+    private static List<HostPath> table(Tree tree, HostPath program) throws IOException {
+        Matcher table = TABLE.matcher(content(tree, program));
+        return table.find() ? paths(table.group().split("\0", 0)) : List.of();
+    }
+
+    private static boolean isDebian(Tree tree) throws IOException {
+        return tree.findFile(HostPath.of("/etc/debian_version")).isPresent();
+    }
+
+    private static List<HostPath> paths(String... paths) {
+        return Arrays.stream(paths).map(HostPath::of).toList();
+    }
+}

@@ -1,0 +1,136 @@
+package dev.cdigen.linker;
+
+import dev.cdigen.finding.Finding;
+import dev.cdigen.host.internal.Elf;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Resolved;
+import dev.cdigen.linker.internal.LibraryNames;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+
+/** Says whether a program gets the host's driver, whole, when it asks for it by name. */
+final class DriverVerdicts {
+    /** CUDA and NVML, which programs open by name. The rest of the driver is loaded by these or through manifests. */
+    private static final List<String> ENTRY_POINTS = List.of("libcuda.so.1", "libnvidia-ml.so.1");
+
+    private static final HostPath GLIBC_SHIM = HostPath.of("/lib/libgcompat.so.0");
+
+    private final LdSo loader;
+    private final String location;
+
+    private DriverVerdicts(LdSo loader, String location) {
+        this.loader = loader;
+        this.location = location;
+    }
+
+    /** Returns the first fault of each entry point that the spec mounts. */
+    static List<Finding> findings(LdSo loader, String location) throws IOException {
+        List<Finding> findings = new ArrayList<>();
+        for (String name : ENTRY_POINTS) {
+            Optional<HostPath> mounted = MountedFiles.find(loader.view(), name);
+            if (mounted.isPresent()) {
+                new DriverVerdicts(loader, location)
+                        .firstFault(name, mounted.get())
+                        .filter(fault -> findings.stream()
+                                .noneMatch(earlier -> earlier.code().equals(fault.code())))
+                        .ifPresent(findings::add);
+            }
+        }
+        return findings;
+    }
+
+    private Optional<Finding> firstFault(String name, HostPath mounted) throws IOException {
+        for (LdSo.Request request : loader.load(name)) {
+            Optional<Finding> fault = request.result().isPresent()
+                    ? judge(request.name(), request.result().get())
+                    : Optional.of(request.name().equals(name) ? missing(name, mounted) : missingDependency(request));
+            if (fault.isPresent()) {
+                return fault;
+            }
+        }
+        if (loader.program().usesMusl()
+                && loader.view().tree().findFile(GLIBC_SHIM).isEmpty()) {
+            return Optional.of(LinkerCode.IMAGE_MUSL.at(
+                    location,
+                    "the loader finds " + name + ", but the image uses musl and the driver is built for glibc",
+                    "use an image with glibc, or try a shim such as gcompat"));
+        }
+        return Optional.empty();
+    }
+
+    private Optional<Finding> judge(String name, Loaded found) throws IOException {
+        if (found.elf().isEmpty()) {
+            return Optional.of(LinkerCode.IMAGE_DRIVER_MISSING.at(
+                    location, name + " is " + found.chain() + ", and that is no library", wrongFileFix(found)));
+        }
+        if (LibraryNames.isDriverOwn(name)
+                && !found.source().fromHost()
+                && MountedFiles.find(loader.view(), name).isPresent()) {
+            return Optional.of(LinkerCode.IMAGE_DRIVER_STALE.at(
+                    location, name + " is not the host's but " + found.chain(), wrongFileFix(found)));
+        }
+        if (!LibraryNames.isDriverOwn(name) && found.source().fromHost() && liesBesideAnotherLibc(found)) {
+            return Optional.of(LinkerCode.LOADER_MIXED_LIBC.at(
+                    location,
+                    "the driver loads " + found.chain() + ", beside the image's libc; the two may not work together",
+                    "write the spec anew with cdi generate, or drop the mount of that glibc"));
+        }
+        return Optional.empty();
+    }
+
+    private boolean liesBesideAnotherLibc(Loaded part) throws IOException {
+        Optional<Loaded> own = loader.find(SpecCheck.LIBC);
+        Optional<Resolved> sibling =
+                loader.view().tree().findFile(part.real().parent().append(SpecCheck.LIBC));
+        return own.isPresent()
+                && sibling.filter(libc -> loader.view().source(libc.path()).fromHost())
+                        .isPresent()
+                && !Arrays.equals(
+                        loader.view().read(own.get().real()),
+                        loader.view().read(sibling.get().path()));
+    }
+
+    private String wrongFileFix(Loaded found) {
+        if (found.source().fromHost()) {
+            return "reinstall the driver on the host";
+        }
+        return "remove " + found.path() + " from the image"
+                + (loader.searchPath().libraryPath().contains(found.path().parent())
+                        ? " or its directory from LD_LIBRARY_PATH"
+                        : "")
+                + ", or use cdi generate --loader env";
+    }
+
+    private Finding missing(String name, HostPath mounted) throws IOException {
+        Optional<Elf> elf = loader.view().elf(loader.view().place(mounted).orElse(mounted));
+        if (elf.isPresent() && !elf.get().fits(loader.program().elf())) {
+            return LinkerCode.IMAGE_DRIVER_MISSING.at(
+                    location,
+                    mounted + " is built for another processor than the image's "
+                            + loader.program().path(),
+                    "use an image of the host's architecture");
+        }
+        boolean nix = loader.interpreter()
+                .filter(found -> found.real().startsWith(BuiltIns.NIX_STORE))
+                .isPresent();
+        return LinkerCode.IMAGE_DRIVER_MISSING.at(
+                location,
+                name + " is not found: the spec mounts it at " + mounted + ", and the loader looks in "
+                        + loader.searchPath().describe(),
+                (nix ? "use cdi generate --loader env" : Verdicts.OUR_SPEC) + ", or add " + mounted.parent()
+                        + " to the image's LD_LIBRARY_PATH");
+    }
+
+    private Finding missingDependency(LdSo.Request request) {
+        return LinkerCode.IMAGE_DRIVER_MISSING.at(
+                location,
+                request.requester().path() + " needs " + request.name() + ", which is not in its run path or in "
+                        + loader.searchPath().describe(),
+                LibraryNames.isDriverOwn(request.name())
+                        ? Verdicts.OUR_SPEC
+                        : "install " + request.name() + " in the image");
+    }
+}

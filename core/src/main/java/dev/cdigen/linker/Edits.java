@@ -1,0 +1,55 @@
+package dev.cdigen.linker;
+
+import dev.cdigen.host.internal.AbsolutePath;
+import dev.cdigen.spec.ContainerEdits;
+import dev.cdigen.spec.Device;
+import dev.cdigen.spec.Mount;
+import dev.cdigen.spec.Spec;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The edits of a spec and all of its devices that bear on linking, in the order in which a runtime applies them.
+ *
+ * @param libraryPath the {@code LD_LIBRARY_PATH} that replaces the image's
+ */
+record Edits(List<Mount> mounts, List<NvidiaHook> hooks, Optional<String> libraryPath) {
+    static final Edits NONE = new Edits(List.of(), List.of(), Optional.empty());
+
+    private static final String LIBRARY_PATH = "LD_LIBRARY_PATH=";
+
+    static Edits of(Spec spec) {
+        List<ContainerEdits> all = Stream.concat(
+                        Stream.of(spec.edits()), spec.devices().stream().map(Device::edits))
+                .toList();
+        Map<String, Mount> lastByDestination = new LinkedHashMap<>();
+        for (ContainerEdits edits : all) {
+            for (Mount mount : edits.mounts()) {
+                lastByDestination.remove(mount.containerPath());
+                lastByDestination.put(mount.containerPath(), mount);
+            }
+        }
+        return new Edits(
+                lastByDestination.values().stream()
+                        .sorted(Comparator.comparingInt(Edits::depth))
+                        .toList(),
+                all.stream()
+                        .flatMap(edits -> edits.hooks().stream())
+                        .distinct()
+                        .map(NvidiaHook::new)
+                        .toList(),
+                all.stream()
+                        .flatMap(edits -> edits.env().stream())
+                        .filter(entry -> entry.startsWith(LIBRARY_PATH))
+                        .reduce((earlier, later) -> later)
+                        .map(entry -> entry.substring(LIBRARY_PATH.length())));
+    }
+
+    private static int depth(Mount mount) {
+        return AbsolutePath.names(mount.containerPath()).size();
+    }
+}

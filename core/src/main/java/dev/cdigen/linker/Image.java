@@ -1,0 +1,49 @@
+package dev.cdigen.linker;
+
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** An unpacked container image, with the two settings that bear on linking and are not among its files. */
+public final class Image {
+    private final Path root;
+    private final Optional<String> program;
+    private final String libraryPath;
+
+    private Image(Path root, Optional<String> program, String libraryPath) {
+        this.root = root;
+        this.program = program;
+        this.libraryPath = libraryPath;
+    }
+
+    /** Returns the image whose {@code /} is {@code root}. */
+    public static Image at(Path root) {
+        return new Image(root, Optional.empty(), "");
+    }
+
+    /**
+     * Names the program that loads the libraries, whose loader and run path then count. The default is
+     * {@code /bin/sh}, or, if that is absent or static, a program with no run path under the image's loader.
+     *
+     * @param path an absolute path in the image
+     */
+    public Image withProgram(String path) {
+        return new Image(root, Optional.of(path), libraryPath);
+    }
+
+    /** Gives the image's own {@code LD_LIBRARY_PATH}. By default it has none. */
+    public Image withLibraryPath(String directories) {
+        return new Image(root, program, directories);
+    }
+
+    Path root() {
+        return root;
+    }
+
+    Optional<String> program() {
+        return program;
+    }
+
+    String libraryPath() {
+        return libraryPath;
+    }
+}

@@ -1,0 +1,25 @@
+package dev.cdigen.linker;
+
+import dev.cdigen.host.internal.Elf;
+import dev.cdigen.host.internal.HostPath;
+import java.util.Optional;
+
+/**
+ * The file at which a loader's search ends.
+ *
+ * @param path the path that it opens
+ * @param real where that leads in the container
+ * @param elf nothing if the file is empty or no library, which fails the load
+ * @param route the words that complete "the loader finds it through"
+ * @param parent what asked for it; nothing for the program
+ */
+record Loaded(HostPath path, HostPath real, Source source, Optional<Elf> elf, String route, Optional<Loaded> parent) {
+    Library toLibrary() {
+        return new Library(path.toString(), source.fromHost(), source.path().toString());
+    }
+
+    /** Says which file this is and how the loader came to it. */
+    String chain() {
+        return source + (source.path().equals(path) ? "" : " at " + path) + ", which the loader finds through " + route;
+    }
+}

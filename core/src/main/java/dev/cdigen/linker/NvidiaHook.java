@@ -1,0 +1,37 @@
+package dev.cdigen.linker;
+
+import dev.cdigen.spec.Hook;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+
+/** A hook read as a call of {@code nvidia-cdi-hook COMMAND} or {@code nvidia-ctk hook COMMAND}. */
+record NvidiaHook(Hook hook) {
+    boolean createsLinks() {
+        return calls("create-symlinks");
+    }
+
+    boolean updatesCache() {
+        return calls("update-ldcache");
+    }
+
+    private boolean calls(String command) {
+        return hook.args().contains(command);
+    }
+
+    /** Returns the values of an option, in any spelling that the hook's parser takes. */
+    List<String> values(String option) {
+        List<String> values = new ArrayList<>();
+        Iterator<String> args = hook.args().iterator();
+        while (args.hasNext()) {
+            String[] parts = args.next().split("=", 2);
+            boolean named = parts[0].equals("--" + option) || parts[0].equals("-" + option);
+            if (named && (parts.length == 2 || args.hasNext())) {
+                Collections.addAll(values, (parts.length == 2 ? parts[1] : args.next()).split(",", -1));
+            }
+        }
+        values.removeIf(String::isEmpty);
+        return values;
+    }
+}

@@ -1,0 +1,131 @@
+package dev.cdigen.linker;
+
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.internal.Findings;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.linker.internal.LdSoConf;
+import dev.cdigen.linker.internal.LibraryNames;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+
+/** Turns the difference between a container without a spec and one with it into findings. */
+final class Verdicts {
+    static final String OUR_SPEC = "use a spec from cdi generate with its default loader";
+
+    private final String location;
+    private final Container container;
+    private final Findings findings = new Findings();
+
+    Verdicts(String location, Container container) {
+        this.location = location;
+        this.container = container;
+        // A runtime stops at its first error, and later ones often only follow from it.
+        for (Container.Obstacle obstacle : container.obstacles()) {
+            if (!findings.hasErrors()) {
+                findings.add(obstacle.at(location));
+            }
+        }
+    }
+
+    List<Finding> withoutLoader() {
+        add(
+                LinkerCode.IMAGE_STATIC,
+                "no dynamic program was found in the image, so the spec cannot harm it, and it cannot load the driver",
+                "check that the directory is the image's root");
+        return findings.toList();
+    }
+
+    List<Finding> compare(LdSo before, LdSo after) throws IOException {
+        if (container.starts() && !crashes(before, after)) {
+            for (String name : before.libraries().keySet()) {
+                if (!LibraryNames.isDriverOwn(name)) {
+                    compare(name, before, after);
+                }
+            }
+            findings.addAll(DriverVerdicts.findings(after, location));
+        }
+        return findings.toList();
+    }
+
+    /** A loader works only with the libc of its own build. */
+    private boolean crashes(LdSo before, LdSo after) throws IOException {
+        for (String name : List.of(SpecCheck.LIBC, before.program().loader().name())) {
+            Optional<Loaded> own = before.find(name);
+            Optional<Loaded> now = after.find(name);
+            if (own.isPresent() && now.isPresent() && differ(before, own.get(), after, now.get())) {
+                add(
+                        LinkerCode.LOADER_FOREIGN_LIBC,
+                        "every dynamic program in the image will die at start: " + name + " was "
+                                + own.get().source() + " and becomes "
+                                + now.get().chain(),
+                        fix(before, own.get(), after));
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void compare(String name, LdSo before, LdSo after) throws IOException {
+        Loaded own = before.find(name).orElseThrow();
+        Optional<Loaded> now = after.find(name).filter(found -> found.elf().isPresent());
+        if (now.isEmpty()) {
+            add(
+                    LinkerCode.IMAGE_LIBRARY_LOST,
+                    name + " was " + own.chain() + "; with the spec the loader looks in "
+                            + after.searchPath().describe() + ", and finds none",
+                    fix(before, own, after));
+        } else if (differ(before, own, after, now.get())) {
+            add(
+                    LinkerCode.IMAGE_LIBRARY_SHADOWED,
+                    name + " was " + own.source() + " and becomes " + now.get().chain(),
+                    fix(before, own, after));
+        }
+    }
+
+    /** A byte-identical glibc is harmless. Other libraries can be too large to compare. */
+    private static boolean differ(LdSo before, Loaded own, LdSo after, Loaded now) throws IOException {
+        if (own.source().equals(now.source())) {
+            return false;
+        }
+        return own.elf().isEmpty()
+                || !own.elf().equals(now.elf())
+                || !LibraryNames.isLibc(own.path().name())
+                || !Arrays.equals(before.view().read(own.real()), after.view().read(now.real()));
+    }
+
+    /** Returns the fix on the spec's side, and the one on the image's side if there is one. */
+    private static String fix(LdSo before, Loaded own, LdSo after) throws IOException {
+        Optional<View.Bind> covering = after.view().bindOver(own.real());
+        if (covering.isPresent()) {
+            return "drop the mount at " + covering.get().mount().containerPath() + " from the spec, unless it is meant";
+        }
+        HostPath directory = own.path().parent();
+        if (!before.searchPath().libraryPath().equals(after.searchPath().libraryPath())) {
+            return OUR_SPEC + ", or add " + directory + " to the spec's LD_LIBRARY_PATH";
+        }
+        if (before.program().usesMusl()) {
+            return OUR_SPEC + ", or list " + directory + " in the image's "
+                    + Program.muslPathFile(before.program().elf().machine());
+        }
+        Optional<HostPath> rival =
+                after.find(own.path().name()).map(found -> found.path().parent());
+        boolean listed = rival.isPresent()
+                && LdSoConf.directories(after.view().tree(), CacheHook.CONF).contains(rival.get());
+        return OUR_SPEC + ", or " + listing(before.view(), directory, listed);
+    }
+
+    /** The line goes {@code first} only if it must beat a listed directory, as it then beats the image's others too. */
+    private static String listing(View image, HostPath directory, boolean first) throws IOException {
+        HostPath dropIn = CacheHook.DROP_INS.append(first ? "00-image.conf" : "zz-image.conf");
+        return LdSoConf.includes(image.tree(), CacheHook.CONF, dropIn)
+                ? "put the line " + directory + " in the image's " + dropIn
+                : "put the line " + directory + " at the " + (first ? "top" : "end") + " of the image's "
+                        + CacheHook.CONF;
+    }
+
+    private void add(LinkerCode code, String message, String fix) {
+        findings.add(code.at(location, message, fix));
+    }
+}
