@@ -21,12 +21,13 @@ import tools.jackson.dataformat.yaml.YAMLParser;
  */
 final class YamlReader {
     /** Each value counts for one, and a long scalar for more, every time that an alias repeats it. */
-    private static final int MAX_WEIGHT = 1_000_000;
+    private static final int MAX_WEIGHT = 300_000;
 
     private static final int CHARACTERS_PER_WEIGHT = 32;
     private static final Pattern ANCHOR_OR_TAG = Pattern.compile("(?:&(\\S+)|(!\\S*))\\s*");
     private static final Pattern ESCAPE = Pattern.compile("\\\\(u[dD][89a-fA-F]..|.)");
-    private static final Pattern PROBLEM_AND_LINE = Pattern.compile("(?m)^(\\S.*)\n in \\w+, line (\\d+),");
+    private static final Pattern PROBLEM_AND_LINE =
+            Pattern.compile("(?m)^(\\S.*?)(?:\\. \\(Do not use . for indentation\\))?\n in \\w+, line (\\d+),");
 
     private record Anchored(Node node, int weight) {}
 

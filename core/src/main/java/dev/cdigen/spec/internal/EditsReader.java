@@ -79,6 +79,12 @@ final class EditsReader {
         DeviceNode node = builder.build();
         warnIfRelative(fields, "path", node.path());
         node.hostPath().ifPresent(path -> warnIfRelative(fields, "hostPath", path));
+        if (node.permissions().equals(Optional.of("none"))) {
+            unusable(
+                    fields.placeOf("permissions"),
+                    "engines with version 1.1.0 or older of the CDI library refuse the permissions \"none\"",
+                    "use r, w or m unless yours is newer");
+        }
         if (fields.placeOf("fileMode") instanceof Node.Scalar mode
                 && node.fileMode().isPresent()
                 && OCTAL_WITHOUT_ZERO.matcher(mode.text()).matches()) {

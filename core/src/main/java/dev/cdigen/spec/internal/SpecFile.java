@@ -28,6 +28,9 @@ public final class SpecFile {
         IdentityHashMap<Object, Integer> lines = new IdentityHashMap<>();
         Optional<Spec> spec = SpecSyntax.parse(Text.withoutByteOrderMark(text), name, problems)
                 .flatMap(new SpecReader(problems, lines)::read);
+        if (spec.isEmpty()) {
+            PasteFaults.explain(text, problems);
+        }
         return new SpecFile(name, spec, problems.toList(), lines);
     }
 

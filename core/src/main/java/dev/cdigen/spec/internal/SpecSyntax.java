@@ -6,6 +6,8 @@ import dev.cdigen.document.Quoted;
 import dev.cdigen.document.SyntaxException;
 import dev.cdigen.document.Yaml;
 import dev.cdigen.finding.internal.CommonCode;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -33,13 +35,15 @@ final class SpecSyntax {
             }
         }
         try {
-            Node document = Yaml.parseFirst(
-                    text,
-                    line -> problems.add(
-                            SpecCode.SPEC_MISREAD,
-                            line,
-                            "engines ignore everything after the first document",
-                            "give each spec a file of its own"));
+            List<Integer> ignored = new ArrayList<>();
+            Node document = Yaml.parseFirst(text, ignored::add);
+            if (!ignored.isEmpty() && document instanceof Node.Mapping) {
+                problems.add(
+                        SpecCode.SPEC_MISREAD,
+                        ignored.get(0),
+                        "engines ignore everything after the first document",
+                        "give each spec a file of its own");
+            }
             if (notJson != null && file.endsWith(".json")) {
                 problems.add(
                         SpecCode.SPEC_MISREAD,
