@@ -48,6 +48,13 @@
             <configuration>
               <outputFile>${project.build.directory}/cdi.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
+              <!-- Only Jackson's streaming is used. -->
+              <artifactSet>
+                <excludes>
+                  <exclude>tools.jackson.core:jackson-databind</exclude>
+                  <exclude>com.fasterxml.jackson.core:jackson-annotations</exclude>
+                </excludes>
+              </artifactSet>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>
@@ -73,6 +80,88 @@
   </build>
 
   <profiles>
+    <!-- The archive and the Debian package. -Dquick leaves them out, unless -Pdist asks for them. -->
+    <profile>
+      <id>dist</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>build-steps</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>compile</goal>
+                </goals>
+                <configuration>
+                  <compileSourceRoots>${project.basedir}/src/build/java</compileSourceRoots>
+                  <outputDirectory>${project.build.directory}/build-classes</outputDirectory>
+                  <proc>none</proc>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <executions>
+              <execution>
+                <id>dist-files</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <arguments>
+                    <argument>-XX:TieredStopAtLevel=1</argument>
+                    <argument>-cp</argument>
+                    <argument>target/build-classes${path.separator}target/cdi.jar</argument>
+                    <argument>dev.cdigen.cli.DistFiles</argument>
+                    <argument>target</argument>
+                    <argument>../golden-specs</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.8.0</version>
+            <configuration>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <tarLongFileMode>posix</tarLongFileMode>
+              <overrideUid>0</overrideUid>
+              <overrideGid>0</overrideGid>
+              <overrideUserName>root</overrideUserName>
+              <overrideGroupName>root</overrideGroupName>
+            </configuration>
+            <executions>
+              <execution>
+                <id>archive</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <finalName>cdigen-${project.version}</finalName>
+                  <descriptors>src/build/archive.xml</descriptors>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <!-- The fixtures' jar does not exist when the launcher builds without tests. -->
     <profile>
       <id>fixtures</id>
