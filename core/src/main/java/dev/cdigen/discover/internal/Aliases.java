@@ -28,6 +28,14 @@ final class Aliases {
         this.files = files;
     }
 
+    /** Remembers a chain of links: aliases go beside its end, and beside its start if the end is in a read-only store. */
+    void note(Place start, Place end) {
+        note(end);
+        if (NixStore.contains(end.path())) {
+            note(start);
+        }
+    }
+
     /** Remembers a file whose aliases are wanted. */
     void note(Place library) {
         if (LibraryNames.isLibrary(library.name())) {

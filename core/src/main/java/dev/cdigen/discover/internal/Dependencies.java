@@ -124,7 +124,7 @@ final class Dependencies {
         }
         for (Place candidate : byName ? candidates(name, requester) : List.of(byPath(reference, requester))) {
             if (!ignored.test(candidate.path()) && fits(candidate, requester)) {
-                aliases.note(search.files().addChain(candidate, requester.origin(), false));
+                aliases.note(candidate, search.files().addChain(candidate, requester.origin(), false));
                 provided.add(name);
                 return true;
             }

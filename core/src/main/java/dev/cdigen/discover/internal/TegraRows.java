@@ -123,7 +123,7 @@ final class TegraRows {
                             place + " is a file, not a device node, and is left out",
                             "remove the file and load the driver again, or change the row's type to lib");
                 } else {
-                    aliases.note(search.files().addChain(place, row.location(), true));
+                    aliases.note(place, search.files().addChain(place, row.location(), true));
                 }
             }
         }

@@ -1,0 +1,160 @@
+package dev.cdigen;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import dev.cdigen.discover.Capability;
+import dev.cdigen.discover.DiscoverOptions;
+import dev.cdigen.discover.ExtraMount;
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.generate.Loader;
+import dev.cdigen.host.Host;
+import dev.cdigen.testing.FakeHost;
+import dev.cdigen.testing.Hosts;
+import dev.cdigen.testing.Outcome;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class SnapshotTest {
+    private final Path file = FakeHost.create().root().resolve("host.json");
+
+    private Host snapshot(FakeHost host, DiscoverOptions.Builder options) throws IOException {
+        return Host.snapshot(
+                Files.writeString(file, Cdi.scan(host, options.build()).text()));
+    }
+
+    static Stream<FakeHost> hosts() {
+        return Stream.of(
+                Hosts.jetsonOrin(FakeHost.create()),
+                Hosts.multiGpuMig(FakeHost.create()),
+                Hosts.nixos(FakeHost.create()));
+    }
+
+    @ParameterizedTest
+    @MethodSource("hosts")
+    void narrowScanStillServesEveryOptionThatNamesNoPath(FakeHost host) throws IOException {
+        Host snapshot = snapshot(
+                host,
+                DiscoverOptions.builder()
+                        .capabilities(Set.of(Capability.UTILITY))
+                        .deviceIds(List.of("0")));
+
+        for (Loader loader : Loader.values()) {
+            for (Set<Capability> wanted : Stream.concat(
+                            Stream.of(Capability.values()).map(Set::of), Stream.of(Set.of(Capability.values())))
+                    .toList()) {
+                GenerateOptions.Builder options = GenerateOptions.builder()
+                        .loader(loader)
+                        .discovery(
+                                DiscoverOptions.builder().capabilities(wanted).build());
+                assertEquals(Outcome.of(host, options), Outcome.of(snapshot, options));
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("hosts")
+    void scanOfASnapshotIsTheSameSnapshot(FakeHost host) throws IOException {
+        assertEquals(
+                Cdi.scan(host, DiscoverOptions.defaults()).text(),
+                Cdi.scan(snapshot(host, DiscoverOptions.builder()), DiscoverOptions.defaults())
+                        .text());
+    }
+
+    static Stream<Arguments> pathOptions() {
+        return Stream.of(
+                Arguments.of(
+                        "--mount /srv/data", DiscoverOptions.builder().mounts(List.of(ExtraMount.of("/srv/data")))),
+                Arguments.of(
+                        "--optional-mount /srv/none",
+                        DiscoverOptions.builder()
+                                .mounts(List.of(ExtraMount.of("/srv/none").optional()))),
+                Arguments.of("--mount /etc", DiscoverOptions.builder().mounts(List.of(ExtraMount.of("/etc")))),
+                Arguments.of(
+                        "--csv.file /srv/my.csv",
+                        DiscoverOptions.builder().csvFiles(List.of(Hosts.LISTS, "/srv/my.csv"))),
+                Arguments.of(
+                        "--library-search-path /srv/data",
+                        DiscoverOptions.builder().librarySearchPaths(List.of("/srv/data"))),
+                Arguments.of("--dev-root /srv/data", DiscoverOptions.builder().devRoot("/srv/data")));
+    }
+
+    @ParameterizedTest
+    @MethodSource("pathOptions")
+    void unrecordedPathIsRefusedUntilItIsScanned(String option, DiscoverOptions.Builder options) throws IOException {
+        FakeHost host =
+                Hosts.bareJetson("").node("/srv/data/dev/nvhost-ctrl-gpu").file("/srv/my.csv", "lib, /srv/my.csv\n");
+        Host plain = snapshot(host, DiscoverOptions.builder());
+
+        Finding refusal = assertThrows(CdiException.class, () -> Outcome.of(plain, options))
+                .findings()
+                .get(0);
+
+        assertEquals("snapshot-incomplete", refusal.code());
+        assertEquals("rescan on the host with the same option: cdi scan " + option + " --output FILE", refusal.fix());
+        assertEquals(Outcome.of(host, options), Outcome.of(snapshot(host, options), options));
+    }
+
+    @Test
+    void snapshotThatLacksWhatALaterReleaseLooksForStillWorksAndSaysSo() throws IOException {
+        FakeHost host = Hosts.debian(FakeHost.create());
+        String older = Cdi.scan(host, DiscoverOptions.defaults())
+                .text()
+                .replace("\"/dev/nvidia-modeset\"", "\"/unrelated\"")
+                .replace("\"files\"", "\"addedLater\": [1], \"files\"");
+
+        Outcome outcome = Outcome.of(Host.snapshot(Files.writeString(file, older)));
+
+        assertEquals(Outcome.of(host).spec(), outcome.spec());
+        assertEquals(List.of("snapshot-gap --snapshot"), outcome.noticed());
+    }
+
+    @Test
+    void snapshotHoldsNothingOfContainerdsConfig() throws IOException {
+        FakeHost host = Hosts.debian(FakeHost.create()).file("/etc/containerd/config.toml", "password = 'hunter2'");
+
+        assertFalse(Cdi.scan(
+                        host,
+                        DiscoverOptions.builder()
+                                .mounts(List.of(ExtraMount.of("/etc")))
+                                .build())
+                .text()
+                .contains("hunter2"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "\"version\": 1 | \"version\": 2 | 3 | snapshot version 2 is unknown to this release, which reads version 1",
+                "cdigen-snapshot | other | 1 | not a cdigen snapshot: \"format\" is not \"cdigen-snapshot\"",
+                "\"directory\" | \"folder\" | 5 | unknown \"type\" \"folder\"",
+                "\"0755\" | 755 | 7 | \"mode\" must be of type string",
+                "\"/dev\" | \"dev\" | 14 | \"dev\" is not an absolute path",
+            })
+    void damageIsNamedWithItsLine(String from, String to, int line, String message) throws IOException {
+        Files.writeString(
+                file,
+                Cdi.scan(Hosts.bareJetson(""), DiscoverOptions.defaults())
+                        .text()
+                        .replace(from, to));
+
+        Finding refusal = assertThrows(CdiException.class, () -> Host.snapshot(file))
+                .findings()
+                .get(0);
+
+        assertEquals(List.of("/host.json:" + line, message), List.of(refusal.location(), refusal.message()));
+    }
+}
