@@ -57,6 +57,10 @@ final class Container {
         return obstacles.stream().noneMatch(obstacle -> obstacle.code().severity() == Severity.ERROR);
     }
 
+    boolean hasRebuiltCache() {
+        return rebuiltCache.isPresent();
+    }
+
     Cache cache() throws IOException {
         return rebuiltCache.isPresent() ? rebuiltCache.get() : Cache.read(view);
     }

@@ -5,6 +5,7 @@ import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Resolved;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -78,6 +79,10 @@ final class LdSo {
         Map<String, Library> libraries = new TreeMap<>();
         Set<String> names = searchPath.names(main);
         names.addAll(atStart.keySet());
+        if (program.usesMusl()) {
+            Collections.addAll(
+                    names, "libc.so.6", "libdl.so.2", "libm.so.6", "libpthread.so.0", "librt.so.1", "libutil.so.1");
+        }
         for (String name : names) {
             find(name)
                     .filter(found -> found.elf().isPresent())

@@ -14,6 +14,9 @@ import java.util.Optional;
 final class Verdicts {
     static final String OUR_SPEC = "use a spec from cdi generate with its default loader";
 
+    /** A link that is meant to lead to whichever vendor's GLX library drives the GPU. */
+    private static final String ANY_VENDOR = "libGLX_indirect.so.0";
+
     private final String location;
     private final Container container;
     private final Findings findings = new Findings();
@@ -40,7 +43,7 @@ final class Verdicts {
     List<Finding> compare(LdSo before, LdSo after) throws IOException {
         if (container.starts() && !crashes(before, after)) {
             for (String name : before.libraries().keySet()) {
-                if (!LibraryNames.isDriverOwn(name)) {
+                if (!LibraryNames.isDriverOwn(name) && !name.equals(ANY_VENDOR)) {
                     compare(name, before, after);
                 }
             }
@@ -96,12 +99,16 @@ final class Verdicts {
     }
 
     /** Returns the fix on the spec's side, and the one on the image's side if there is one. */
-    private static String fix(LdSo before, Loaded own, LdSo after) throws IOException {
+    private String fix(LdSo before, Loaded own, LdSo after) throws IOException {
+        HostPath directory = own.path().parent();
+        Optional<Loaded> rival = after.find(own.path().name());
         Optional<View.Bind> covering = after.view().bindOver(own.real());
         if (covering.isPresent()) {
-            return "drop the mount at " + covering.get().mount().containerPath() + " from the spec, unless it is meant";
+            return drop("mount at " + covering.get().mount().containerPath());
         }
-        HostPath directory = own.path().parent();
+        if (!after.view().place(own.path()).equals(Optional.of(own.real()))) {
+            return drop("link or mount that changes " + own.path());
+        }
         if (!before.searchPath().libraryPath().equals(after.searchPath().libraryPath())) {
             return OUR_SPEC + ", or add " + directory + " to the spec's LD_LIBRARY_PATH";
         }
@@ -109,11 +116,17 @@ final class Verdicts {
             return OUR_SPEC + ", or list " + directory + " in the image's "
                     + Program.muslPathFile(before.program().elf().machine());
         }
-        Optional<HostPath> rival =
-                after.find(own.path().name()).map(found -> found.path().parent());
+        if (!container.hasRebuiltCache() && rival.isPresent()) {
+            return drop("link or mount that brings " + rival.get().path());
+        }
         boolean listed = rival.isPresent()
-                && LdSoConf.directories(after.view().tree(), CacheHook.CONF).contains(rival.get());
+                && LdSoConf.directories(after.view().tree(), CacheHook.CONF)
+                        .contains(rival.get().path().parent());
         return OUR_SPEC + ", or " + listing(before.view(), directory, listed);
+    }
+
+    private static String drop(String edit) {
+        return "drop the " + edit + " from the spec, unless it is meant";
     }
 
     /** The line goes {@code first} only if it must beat a listed directory, as it then beats the image's others too. */

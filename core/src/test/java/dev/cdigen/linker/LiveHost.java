@@ -1,6 +1,10 @@
 package dev.cdigen.linker;
 
+import dev.cdigen.Cdi;
+import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.generate.Loader;
 import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.spec.Spec;
 import dev.cdigen.testing.FakeHost;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,6 +29,12 @@ enum LiveHost {
 
     String ldconfig() {
         return this == NIXOS ? NIX_GLIBC + "/bin/ldconfig" : "/sbin/ldconfig";
+    }
+
+    Spec generate(FakeHost host, Loader loader) throws IOException {
+        GenerateOptions.Builder options = GenerateOptions.builder().loader(loader);
+        return Cdi.generate(host, (loader == Loader.HOOKS ? options.ldconfigPath(ldconfig()) : options).build())
+                .spec();
     }
 
     FakeHost build(Path root, Workshop workshop, byte[] hook) throws IOException {

@@ -6,7 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
- * The image layouts of the live tests. Each has a real C library, the program {@code /probe}, and a library of its own
+ * The image layouts of the live tests, in the order of the table in {@code docs/loaders.md}. Each has a real C library, the program {@code /probe}, and a library of its own
  * that an older one of the same name would replace if the order of search were disturbed.
  */
 enum LiveImage {
@@ -45,7 +45,7 @@ enum LiveImage {
         this.option = option;
     }
 
-    /** Returns the option of {@code podman run} that stands for the image's configuration. */
+    /** Returns the option of {@code podman run} that stands for the image's configuration; an idle one if it has none. */
     String option() {
         return option;
     }

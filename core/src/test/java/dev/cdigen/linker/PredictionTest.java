@@ -10,7 +10,11 @@ import dev.cdigen.testing.FakeElf;
 import dev.cdigen.testing.FakeHost;
 import java.io.IOException;
 import java.util.List;
+import java.util.Random;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -92,6 +96,63 @@ class PredictionTest {
                         + " finds through its built-in directory /lib/x86_64-linux-gnu; drop the mount at /opt/libgl.so"
                         + " from the spec, unless it is meant [image-library-shadowed]",
                 report(byName.mount(LIBCUDA, "/opt/libgl.so"), image));
+    }
+
+    @Test
+    void theFixForAShadowedLibraryFitsItsCause() throws IOException {
+        Image image = Image.at(Roots.debian()
+                .elf("/usr/lib/libx.so", FakeElf.library("libx.so"))
+                .root());
+        host.elf("/x/libx.so", FakeElf.library("libx.so"));
+        Sketch linked = new Sketch().mount("/x").hook("create-symlinks", "--link", "/x/libx.so::/usr/lib/libx.so");
+        Sketch earlier = new Sketch().mount("/x/libx.so", TRIPLET + "/libx.so");
+        Sketch cached = new Sketch().mount("/x").hook("update-ldcache", "--folder", "/x");
+
+        assertEquals(
+                "drop the link or mount that changes /lib/libx.so from the spec, unless it is meant",
+                findings(linked, image).get(0).fix());
+        assertEquals(
+                "drop the link or mount that brings /lib/x86_64-linux-gnu/libx.so from the spec, unless it is meant",
+                findings(earlier, image).get(0).fix());
+        assertEquals(
+                "use a spec from cdi generate with its default loader, or put the line /lib in the image's"
+                        + " /etc/ld.so.conf.d/00-image.conf",
+                findings(cached, image).get(0).fix());
+    }
+
+    @Property(seed = "1", tries = 300)
+    void anyTangleOfLinksAndMountsGivesAnAnswerOrAnObstacle(@ForAll long seed) throws IOException {
+        List<String> paths = List.of(
+                "/",
+                "..",
+                "/a",
+                "/a/b",
+                "/b",
+                "a",
+                "/lib",
+                "/usr/lib/libx.so",
+                "/etc",
+                "/etc/ld.so.conf",
+                "/bin/sh",
+                "/driver",
+                LIBCUDA,
+                "/lib64/libcuda.so.1");
+        Random random = new Random(seed);
+        Supplier<String> any = () -> paths.get(random.nextInt(paths.size()));
+        FakeHost image =
+                Roots.debian().link("/a", any.get()).link("/b", any.get()).link("/usr/lib/libx.so", any.get());
+        Sketch sketch = new Sketch()
+                .mount("/driver", any.get())
+                .mount(LIBCUDA, any.get())
+                .hook("create-symlinks", "--link", any.get() + "::" + any.get())
+                .hook("update-ldcache", "--folder", any.get());
+
+        Prediction prediction = Linker.predict(host, sketch.spec(), "spec", Image.at(image.root()));
+
+        assertEquals(
+                new Library("/lib/x86_64-linux-gnu/libc.so.6", false, TRIPLET + "/libc.so.6"),
+                prediction.before().get("libc.so.6"));
+        assertTrue(prediction.after().containsKey("libc.so.6") || Outcome.of(prediction) != Outcome.OK);
     }
 
     @Test

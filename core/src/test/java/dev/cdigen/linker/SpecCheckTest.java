@@ -3,12 +3,18 @@ package dev.cdigen.linker;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.cdigen.finding.Finding;
+import dev.cdigen.spec.Spec;
 import dev.cdigen.testing.FakeElf;
 import dev.cdigen.testing.FakeHost;
+import dev.cdigen.testing.Planted;
+import dev.cdigen.testing.Project;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SpecCheckTest {
@@ -53,5 +59,14 @@ class SpecCheckTest {
 
         assertEquals(
                 List.of("link-is-mount"), codes(sketch.hook(("hook create-symlinks " + arguments).split(" ", -1))));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"h100, 1.20.0", "jetson-orin, 1.20.0", "jetson-orin, 1.17.3"})
+    void healthySpecsOfNvidiaCtkEarnNothing(String name, String release) throws IOException {
+        Path sample = Project.sample("hosts/" + name);
+        Spec spec = Spec.parse(Files.readString(sample.resolve("nvidia-ctk-" + release + ".json")), "spec.json");
+
+        assertEquals(List.of(), Linker.check(Planted.host(sample), spec, "spec.json"));
     }
 }

@@ -3,10 +3,13 @@ package dev.cdigen.linker;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.cdigen.generate.Loader;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.testing.FakeHost;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -41,7 +44,10 @@ class UnsafeSpecIT {
         String fix = crash.prediction().findings().get(0).fix();
         assertTrue(fix.endsWith("put the line /lib64 in the image's /etc/ld.so.conf.d/zz-image.conf"), fix);
 
-        // OURS
+        Spec ours = LiveHost.NIXOS.generate(host, Loader.MOUNTS);
+        assertEquals(
+                Outcome.OK, rig.run(host, ours, LiveImage.UBI, image, runtime).outcome());
+
         FakeHost.in(image).file("/etc/ld.so.conf.d/zz-image.conf", "/lib64\n");
         assertEquals(
                 Outcome.OK, rig.run(host, UNSAFE, LiveImage.UBI, image, runtime).outcome());
@@ -51,6 +57,17 @@ class UnsafeSpecIT {
     @CsvSource({"UBI, OK", "UBI_NO_INCLUDE, CRASH", "DEBIAN, OK"})
     void todaysHookStillCrashesAnImageWithNoInclude(LiveImage layout, Outcome expected) throws IOException {
         assertEquals(expected, run(rig.host(LiveHost.NIXOS), UNSAFE, layout).outcome());
+    }
+
+    @Test
+    void aLineInLdSoConfCuresAnImageWithNoInclude() throws IOException {
+        Path image = rig.image(LiveImage.UBI_NO_INCLUDE);
+        Files.writeString(image.resolve("etc/ld.so.conf"), "/lib64\n", StandardOpenOption.APPEND);
+
+        Rig.Result result = rig.run(rig.host(LiveHost.NIXOS), UNSAFE, LiveImage.UBI_NO_INCLUDE, image, "runc");
+
+        // Programs start again, but the hook's drop-in for the driver is still never read.
+        assertEquals(Outcome.MISS, result.outcome());
     }
 
     @ParameterizedTest

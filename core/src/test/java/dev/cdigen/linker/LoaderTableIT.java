@@ -1,0 +1,107 @@
+package dev.cdigen.linker;
+
+import static java.util.Objects.requireNonNull;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.cdigen.generate.Loader;
+import dev.cdigen.spec.Spec;
+import dev.cdigen.testing.Exec;
+import dev.cdigen.testing.FakeHost;
+import dev.cdigen.testing.Project;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Runs each cell of the table in {@code docs/loaders.md} in a real container, with a generated spec. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@SuppressWarnings("NullAway.Init")
+class LoaderTableIT {
+    private final Map<LiveHost, FakeHost> hosts = new EnumMap<>(LiveHost.class);
+    private final Map<LiveImage, Path> images = new EnumMap<>(LiveImage.class);
+    private Rig rig;
+
+    @BeforeAll
+    void build(@TempDir Path scratch) throws IOException {
+        rig = new Rig(scratch);
+        for (LiveHost host : LiveHost.values()) {
+            hosts.put(host, rig.host(host));
+        }
+        for (LiveImage image : LiveImage.values()) {
+            images.put(image, rig.image(image));
+        }
+    }
+
+    static List<Arguments> cells() {
+        List<Arguments> cells = new ArrayList<>();
+        for (Loader loader : Loader.values()) {
+            for (LiveHost host : LiveHost.values()) {
+                for (LiveImage image : LiveImage.values()) {
+                    cells.add(Arguments.of(loader, host, image, "runc"));
+                    cells.add(Arguments.of(loader, host, image, "crun"));
+                }
+            }
+        }
+        return cells;
+    }
+
+    @ParameterizedTest
+    @MethodSource("cells")
+    void theContainerFaresAsTheManualSays(Loader loader, LiveHost layout, LiveImage image, String runtime)
+            throws IOException {
+        FakeHost host = requireNonNull(hosts.get(layout));
+        Spec spec = layout.generate(host, loader);
+        Path root = requireNonNull(images.get(image));
+
+        // The model is not told of a read-only root, which crun makes so before it runs the hooks.
+        Rig.Result result = loader == Loader.HOOKS && image == LiveImage.READ_ONLY && runtime.equals("crun")
+                ? rig.observe(host, spec, image, root, runtime)
+                : rig.run(host, spec, image, root, runtime);
+
+        assertEquals(
+                documented(loader, layout, image, runtime),
+                result.outcome(),
+                result.run().err());
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"DEBIAN", "UBI", "CENTOS_7", "DISTROLESS"})
+    void nvidiaSmiFromTheNixStoreRunsInAnyGlibcImage(LiveImage image) throws IOException {
+        FakeHost host = requireNonNull(hosts.get(LiveHost.NIXOS));
+        Spec spec = LiveHost.NIXOS.generate(host, Loader.MOUNTS);
+        String[] command = {"nvidia-smi", LiveHost.NODE, "libcuda.so.1"};
+
+        Exec run = rig.exec(host, spec, requireNonNull(images.get(image)), "runc", image.option(), command);
+
+        assertTrue(run.requireSuccess().endsWith("libcuda.so.1 says=the host's\n"), run.out() + run.err());
+    }
+
+    /** Reads a cell such as {@code ok}, {@code miss/miss/ok} or {@code ok; crun: stop}. */
+    private static Outcome documented(Loader loader, LiveHost host, LiveImage image, String runtime)
+            throws IOException {
+        List<String> rows = Files.readAllLines(Project.ROOT.resolve("docs/loaders.md")).stream()
+                .dropWhile(line -> !line.equals("| Image | `mounts` | `hooks` | `env` |"))
+                .skip(2)
+                .takeWhile(line -> line.startsWith("|"))
+                .toList();
+        assertEquals(LiveImage.values().length, rows.size());
+        String row = rows.get(List.of(LiveImage.values()).indexOf(image));
+        int column = List.of(Loader.MOUNTS, Loader.HOOKS, Loader.ENV).indexOf(loader);
+        String[] byRuntime = row.split("\\|", -1)[2 + column].strip().split("; crun: ", -1);
+        String[] byHost = byRuntime[runtime.equals("crun") ? byRuntime.length - 1 : 0].split("/", -1);
+        int place = byHost.length == 1 ? 0 : List.of(LiveHost.values()).indexOf(host);
+        return Outcome.valueOf(byHost[place].toUpperCase(Locale.ROOT));
+    }
+}
