@@ -27,6 +27,9 @@ final class Commands {
         for (String name : NAMES.contains(wanted) ? List.of(wanted) : NAMES) {
             root.addSubcommand(name, create(name));
         }
+        if (wanted.equals("transform")) {
+            root.addSubcommand(wanted, new TransformCommand());
+        }
         return root;
     }
 

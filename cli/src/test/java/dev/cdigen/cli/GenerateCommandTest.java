@@ -134,6 +134,16 @@ class GenerateCommandTest {
     }
 
     @Test
+    void transformIsRefusedByName() {
+        assertEquals(
+                new Run(
+                        1,
+                        "",
+                        "transform: error: cdigen does not support this; generate with --driver-root, --dev-root or --map-path instead [unsupported]\n"),
+                Run.cdi("transform", "root", "--from", "/a", "--to", "/b"));
+    }
+
+    @Test
     void fifoWhereAFileShouldBeDoesNotHang() throws IOException {
         Path fifo = directory.resolve("pipe.json");
         Exec.run("mkfifo", fifo).requireSuccess();

@@ -250,6 +250,17 @@ class NvmlTest {
     }
 
     @Test
+    void realProgramIsPreferredToAWrapperScriptAndPutOnThePath() throws IOException {
+        FakeHost wrapped = withLibrariesIn("/usr/local/nvidia/lib64")
+                .script("/usr/bin/nvidia-smi", "#!/bin/sh\nexec /usr/local/nvidia/bin/nvidia-smi\n")
+                .elf("/usr/local/nvidia/bin/nvidia-smi", FakeElf.program("/lib64/ld-linux-x86-64.so.2"));
+
+        assertEquals(
+                Map.of("/usr/bin/nvidia-smi", "/usr/local/nvidia/bin/nvidia-smi"),
+                Outcome.of(wrapped).mountsBelow("/usr/bin"));
+    }
+
+    @Test
     void mesasIndirectLinkIsNeverCovered() throws IOException {
         assertFalse(Outcome.of(host).mounts().containsKey(X86_LIB + "/libGLX_indirect.so.0"));
     }

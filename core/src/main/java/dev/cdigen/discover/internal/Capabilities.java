@@ -8,7 +8,7 @@ import static dev.cdigen.discover.Capability.VIDEO;
 
 import dev.cdigen.discover.Capability;
 import dev.cdigen.host.internal.AbsolutePath;
-import dev.cdigen.host.internal.Glob;
+import dev.cdigen.host.internal.GlobSet;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
@@ -16,7 +16,7 @@ import java.util.Set;
 
 /** Which files and nodes serve which capability. What no rule names is kept for all of them. */
 final class Capabilities {
-    private record Rule(Set<Capability> capabilities, List<String> patterns) {}
+    private record Rule(Set<Capability> capabilities, GlobSet patterns) {}
 
     /** The first rule with a pattern that fits the file's name, or one of its directories' names, decides. */
     private static final List<Rule> RULES = List.of(
@@ -44,14 +44,13 @@ final class Capabilities {
     private Capabilities() {}
 
     private static Rule rule(Set<Capability> capabilities, String patterns) {
-        return new Rule(capabilities, List.of(patterns.split(" ", -1)));
+        return new Rule(capabilities, GlobSet.of(patterns.split(" ", -1)));
     }
 
     static boolean serves(AbsolutePath<?> path, Set<Capability> wanted) {
         List<String> names = AbsolutePath.names(path.toString());
         for (Rule rule : RULES) {
-            if (rule.patterns().stream()
-                    .anyMatch(pattern -> names.stream().anyMatch(name -> Glob.matches(pattern, name)))) {
+            if (names.stream().anyMatch(rule.patterns()::matches)) {
                 return !Collections.disjoint(rule.capabilities(), wanted);
             }
         }

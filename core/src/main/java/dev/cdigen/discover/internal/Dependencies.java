@@ -119,7 +119,9 @@ final class Dependencies {
         }
         requested.add(name);
         boolean byName = name.equals(reference);
-        if (byName && provided.contains(name)) {
+        boolean soughtInVain =
+                missing.containsKey(name) && runPath(search.roots(), requester).isEmpty();
+        if (byName && (provided.contains(name) || soughtInVain)) {
             return false;
         }
         for (Place candidate : byName ? candidates(name, requester) : List.of(byPath(reference, requester))) {

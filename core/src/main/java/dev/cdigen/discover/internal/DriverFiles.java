@@ -12,6 +12,7 @@ import dev.cdigen.host.internal.Resolved;
 import dev.cdigen.linker.internal.LibraryNames;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -38,6 +39,11 @@ final class DriverFiles {
         List<DriverFile> all = new ArrayList<>(byPath.values());
         all.sort(Comparator.comparing(DriverFile::path));
         return all;
+    }
+
+    /** Returns the entries so far, for work whose result does not depend on their order. */
+    Collection<DriverFile> unordered() {
+        return byPath.values();
     }
 
     ContainerPath containerPath(Place place) {

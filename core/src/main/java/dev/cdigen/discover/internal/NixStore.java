@@ -56,7 +56,7 @@ final class NixStore {
 
     private Set<HostPath> glibcs() {
         Set<HostPath> glibcs = new TreeSet<>();
-        files.all().forEach(file -> glibcOf(file).ifPresent(glibcs::add));
+        files.unordered().forEach(file -> glibcOf(file).ifPresent(glibcs::add));
         return glibcs;
     }
 
@@ -110,9 +110,10 @@ final class NixStore {
 
     private void addDriverPaths() throws IOException {
         Map<HostPath, Boolean> onlyPrograms = new TreeMap<>();
-        for (DriverFile file : files.all()) {
+        for (DriverFile file : files.unordered()) {
             // A plugin or a common library that a list names may lie in a store path that is not the driver's.
-            if (file.elf().isPresent()
+            if (contains(file.source().path())
+                    && file.elf().isPresent()
                     && (isProgram(file)
                             || LibraryNames.isDriverOwn(file.source().path().name()))) {
                 storePath(file.source().path())

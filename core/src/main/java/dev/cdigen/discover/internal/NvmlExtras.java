@@ -77,16 +77,20 @@ final class NvmlExtras {
         prefixes.forEach(prefix -> directories.add(prefix.append("bin")));
         directories.add(roots.onHost(NIXOS_PATH));
         directories.add(roots.inDriver("/opt/bin"));
+        Optional<Place> script = Optional.empty();
         for (Place directory : directories) {
-            if (directory
-                    .append(name)
-                    .find()
-                    .filter(found -> found.status().isExecutable())
-                    .isPresent()) {
-                return Optional.of(directory.append(name));
+            Place program = directory.append(name);
+            Optional<Resolved> file =
+                    program.find().filter(found -> found.status().isExecutable());
+            // Some hosts put a wrapper script on the PATH, which is of no use without the program that it runs.
+            if (file.isPresent() && files.elf(file.get()).isPresent()) {
+                return Optional.of(program);
+            }
+            if (file.isPresent() && script.isEmpty()) {
+                script = Optional.of(program);
             }
         }
-        return Optional.empty();
+        return script;
     }
 
     private void addPrograms() throws IOException {

@@ -3,6 +3,7 @@ package dev.cdigen.discover.internal;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.host.internal.Elf;
 import dev.cdigen.host.internal.Glob;
+import dev.cdigen.host.internal.GlobSet;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Resolved;
 import dev.cdigen.linker.internal.LibraryNames;
@@ -17,8 +18,8 @@ import java.util.stream.Stream;
 /** Finds the desktop driver's libraries. There is no fixed list: they are those that carry the loaded version. */
 final class NvmlLibraries {
     /** Parts of the driver that have version numbers of their own. */
-    private static final List<String> SEPARATELY_VERSIONED =
-            List.of("libnvidia-egl-*.so.*", "libnvidia-nvvm70.so.*", "libnvidia-api.so.*");
+    private static final GlobSet SEPARATELY_VERSIONED =
+            GlobSet.of("libnvidia-egl-*.so.*", "libnvidia-nvvm70.so.*", "libnvidia-api.so.*");
 
     private static final List<String> X_SERVER =
             List.of("/usr/lib/xorg", "/usr/lib64/xorg", "/usr/X11R6/lib", "/usr/X11R6/lib64");
@@ -67,16 +68,11 @@ final class NvmlLibraries {
         boolean any = false;
         for (String name : directory.list()) {
             boolean versioned = name.endsWith(".so." + version);
-            if ((versioned || isSeparatelyVersioned(name)) && LibraryNames.isDriverOwn(name)) {
+            if ((versioned || SEPARATELY_VERSIONED.matches(name)) && LibraryNames.isDriverOwn(name)) {
                 any |= add(directory.append(name)) && versioned;
             }
         }
         return any;
-    }
-
-    private static boolean isSeparatelyVersioned(String name) {
-        return name.startsWith("libnvidia-")
-                && SEPARATELY_VERSIONED.stream().anyMatch(pattern -> Glob.matches(pattern, name));
     }
 
     /** Returns whether it is a library of the wanted kind. The first directory to have a name provides it. */

@@ -6,7 +6,7 @@ import dev.cdigen.discover.Mode;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.Host;
-import dev.cdigen.host.internal.Glob;
+import dev.cdigen.host.internal.GlobSet;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Machine;
 import dev.cdigen.host.internal.Recorder;
@@ -26,8 +26,8 @@ import java.util.Optional;
  */
 public final class Scanner {
     /** Recorded with all their links and headers, wherever they stand in a directory that discovery lists. */
-    private static final List<String> OF_INTEREST =
-            List.of("*nvidia*", "libnv*", "libcuda*", "libtegra*", "nvhost*", "nvmap");
+    private static final GlobSet OF_INTEREST =
+            GlobSet.of("*nvidia*", "libnv*", "libcuda*", "libtegra*", "nvhost*", "nvmap");
 
     /** Their entries are recorded whether or not this release uses them. */
     private static final List<String> NEIGHBOURS = List.of(
@@ -85,7 +85,7 @@ public final class Scanner {
         Tree host = new Tree(recorder);
         for (HostPath directory : recorder.listedDirectories()) {
             for (String name : host.list(directory)) {
-                if (OF_INTEREST.stream().anyMatch(pattern -> Glob.matches(pattern, name))) {
+                if (OF_INTEREST.matches(name)) {
                     tolerating(() -> record(host, directory.append(name)));
                 }
             }

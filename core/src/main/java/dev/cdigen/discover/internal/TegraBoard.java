@@ -3,6 +3,7 @@ package dev.cdigen.discover.internal;
 import dev.cdigen.finding.internal.CommonCode;
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.host.internal.Glob;
+import dev.cdigen.host.internal.GlobSet;
 import dev.cdigen.host.internal.GpuReport;
 import dev.cdigen.host.internal.HostPath;
 import java.io.IOException;
@@ -12,6 +13,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -28,8 +30,8 @@ final class TegraBoard {
 
     private static final String THOR_BUS = "0000:01:00.0";
     private static final String THOR_DISPLAY = "/dev/nvidia2";
-    private static final List<String> GPU_NODES =
-            List.of("/dev/nvhost*gpu", "/dev/nvgpu/*", "/dev/nvidia[0-9]*", "/dev/nvidiactl");
+    private static final GlobSet GPU_NODES =
+            GlobSet.of("/dev/nvhost*gpu", "/dev/nvgpu/*", "/dev/nvidia[0-9]*", "/dev/nvidiactl");
 
     private final Search search;
     private final SortedMap<ContainerPath, DevNode> nodes;
@@ -154,12 +156,12 @@ final class TegraBoard {
         List<String> control = NVGPU_CONTROL.stream()
                 .filter(path -> listed.stream().anyMatch(row -> Glob.matches(row, path)))
                 .toList();
-        List<String> wanted = control.isEmpty() ? GPU_NODES : control;
-        if (nodes.keySet().stream().anyMatch(path -> matchesAny(wanted, path.toString()))) {
+        Predicate<String> showsReadiness = control.isEmpty() ? GPU_NODES::matches : control::contains;
+        if (nodes.keySet().stream().map(ContainerPath::toString).anyMatch(showsReadiness)) {
             return;
         }
         Optional<String> awaited = Stream.concat(
-                        control.stream(), listed.stream().filter(row -> matchesAny(GPU_NODES, row)))
+                        control.stream(), listed.stream().filter(GPU_NODES::matches))
                 .findFirst();
         search.findings()
                 .add(
@@ -186,9 +188,5 @@ final class TegraBoard {
                                 : file.get().tree().text(file.get().path()).orElse(""));
         return cards.stream().anyMatch(card -> card.name().contains("Thor"))
                 || (release.lookingAt() && Integer.parseInt(release.group(1)) >= FIRST_THOR_RELEASE);
-    }
-
-    private static boolean matchesAny(List<String> patterns, String path) {
-        return patterns.stream().anyMatch(pattern -> Glob.matches(pattern, path));
     }
 }

@@ -78,9 +78,16 @@ public final class Tree {
             directories.put(parent, directory);
         }
         if (directory instanceof Lookup.Found found) {
-            return found.resolved().status().isDirectory()
-                    ? walk(found.resolved().path(), path.name(), followLast)
-                    : new Lookup.Absent(found.resolved().path().append(path.name()), true);
+            HostPath above = found.resolved().path();
+            HostPath entry = above.equals(parent) ? path : above.append(path.name());
+            if (!found.resolved().status().isDirectory()) {
+                return new Lookup.Absent(entry, true);
+            }
+            // Most paths end in no link, and need no walk.
+            Optional<FileStatus> status = stat(entry).filter(last -> !last.isLink() || !followLast);
+            return status.isPresent()
+                    ? new Lookup.Found(new Resolved(entry, status.get()))
+                    : walk(above, path.name(), followLast);
         }
         return directory instanceof Lookup.Absent absent
                 ? new Lookup.Absent(absent.path().append(path.name()), absent.recorded())

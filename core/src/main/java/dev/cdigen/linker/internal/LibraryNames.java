@@ -1,20 +1,19 @@
 package dev.cdigen.linker.internal;
 
-import dev.cdigen.host.internal.Glob;
-import java.util.List;
+import dev.cdigen.host.internal.GlobSet;
 
 /** What a library's file name or SONAME says about whose it is. */
 public final class LibraryNames {
     /** The names that every NVIDIA driver uses, on a desktop or a Jetson. */
-    private static final List<String> DRIVER = List.of(
+    private static final GlobSet DRIVER = GlobSet.of(
             "libcuda.so*", "libcudadebugger.so*", "libnvidia-*", "lib*_nvidia.so*", "libnvcuvid.so*", "libnvoptix.so*");
 
     /** The further names of a Jetson's driver. */
-    private static final List<String> TEGRA = List.of(
+    private static final GlobSet TEGRA = GlobSet.of(
             "libnv*", "libcuda_*", "libtegra*", "libgstnv*", "libjetsonpower.so*", "libv4l2_nv*", "libsensors*.nvs.so");
 
     /** Names that fit the patterns above, but that an image may ship: the CUDA toolkit's, TensorRT's and strangers'. */
-    private static final List<String> NOT_DRIVER = List.of(
+    private static final GlobSet NOT_DRIVER = GlobSet.of(
             "libnvidia-container*",
             "libnvblas*",
             "libnvcaffe*",
@@ -48,8 +47,8 @@ public final class LibraryNames {
             "libnvmath.*",
             "libnvtt.*");
 
-    private static final List<String> LIBC =
-            List.of("libc.so.6", "libc-2.*.so", "libc.musl-*", "ld-linux*.so*", "ld-2.*.so", "ld-musl-*");
+    private static final GlobSet LIBC =
+            GlobSet.of("libc.so.6", "libc-2.*.so", "libc.musl-*", "ld-linux*.so*", "ld-2.*.so", "ld-musl-*");
 
     private LibraryNames() {}
 
@@ -60,25 +59,16 @@ public final class LibraryNames {
 
     /** Returns whether only NVIDIA's driver has a library called {@code name}. No other is mounted by name. */
     public static boolean isDriverOwn(String name) {
-        return isLibrary(name) && (matches(DRIVER, name) || matches(TEGRA, name)) && !matches(NOT_DRIVER, name);
+        return isLibrary(name) && (DRIVER.matches(name) || TEGRA.matches(name)) && !NOT_DRIVER.matches(name);
     }
 
     /** Returns whether an image may hold a leftover called {@code name}, from a container that had a desktop driver. */
     public static boolean isDesktopDriver(String name) {
-        return matches(DRIVER, name);
+        return DRIVER.matches(name);
     }
 
     /** Returns whether {@code name} is a C library or its loader. */
     public static boolean isLibc(String name) {
-        return matches(LIBC, name);
-    }
-
-    private static boolean matches(List<String> patterns, String name) {
-        for (String pattern : patterns) {
-            if (Glob.matches(pattern, name)) {
-                return true;
-            }
-        }
-        return false;
+        return LIBC.matches(name);
     }
 }
