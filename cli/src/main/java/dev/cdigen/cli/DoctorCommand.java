@@ -1,11 +1,99 @@
 package dev.cdigen.cli;
 
+import dev.cdigen.doctor.Diagnosis;
+import dev.cdigen.doctor.Doctor;
+import dev.cdigen.finding.Severity;
+import dev.cdigen.linker.Image;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
-@Command(name = "doctor")
+@Command(
+        name = "doctor",
+        description = "Say why a container does not, or will not, get its GPU. Changes nothing.",
+        footer = "  cdi doctor --engine podman:4.9.3")
 final class DoctorCommand extends Action {
+    @Option(
+            names = "--spec-dir",
+            order = 1,
+            paramLabel = "DIR",
+            split = ",",
+            description = "A directory of specs on the host. Repeatable; a later one wins. Default: /etc/cdi,"
+                    + " /var/run/cdi and those that the engine's config names.")
+    private List<String> specDirectories = new ArrayList<>();
+
+    @Option(names = "--spec", order = 2, paramLabel = "FILE", description = "Check this one file instead.")
+    private @Nullable Path spec;
+
+    @Option(
+            names = "--engine",
+            order = 3,
+            paramLabel = "NAME:RELEASE",
+            description =
+                    "The engine that must read the specs: containerd, cri-o, docker or podman, as in podman:4.9.3.")
+    private @Nullable String engine;
+
+    @Option(
+            names = "--config",
+            order = 4,
+            paramLabel = "FILE",
+            description = "containerd's root config on the host. Default: /etc/containerd/config.toml, if it exists.")
+    private @Nullable String config;
+
+    @Option(
+            names = "--image-root",
+            order = 5,
+            paramLabel = "DIR",
+            description = "Also predict what happens in the image that is unpacked in DIR.")
+    private @Nullable Path imageRoot;
+
+    @Mixin
+    private final DiscoverFlags discovery = new DiscoverFlags();
+
+    @Mixin
+    private final HostOptions host = new HostOptions();
+
     @Override
-    void run(Report report) {
-        throw usageError("not built yet");
+    void run(Report report) throws IOException {
+        Diagnosis diagnosis = doctor().examine();
+        report.add(diagnosis.findings());
+        report.print(summary(diagnosis));
+    }
+
+    private Doctor doctor() throws IOException {
+        if (spec != null && !specDirectories.isEmpty()) {
+            throw usageError("--spec cannot go with --spec-dir");
+        }
+        Doctor doctor = Doctor.on(host.host()).withDiscovery(discovery.options());
+        doctor = spec == null ? doctor.withSpecDirectories(specDirectories) : doctor.withSpec(spec);
+        doctor = engine == null ? doctor : doctor.withEngine(engine);
+        doctor = config == null ? doctor : doctor.withContainerdConfig(config);
+        return imageRoot == null ? doctor : doctor.withImage(Image.at(imageRoot));
+    }
+
+    private static String summary(Diagnosis diagnosis) {
+        long errors = count(diagnosis, Severity.ERROR);
+        long warnings = count(diagnosis, Severity.WARNING);
+        return "checked " + counted(diagnosis.deviceNames().size(), "device")
+                + diagnosis.containerdConfig().map(path -> " and " + path).orElse("") + ": "
+                + (errors + warnings == 0
+                        ? "no problem found"
+                        : counted(errors, "error") + ", " + counted(warnings, "warning"))
+                + "\n";
+    }
+
+    private static long count(Diagnosis diagnosis, Severity severity) {
+        return diagnosis.findings().stream()
+                .filter(finding -> finding.severity() == severity)
+                .count();
+    }
+
+    private static String counted(long count, String noun) {
+        return count + " " + noun + (count == 1 ? "" : "s");
     }
 }

@@ -4,6 +4,7 @@ import dev.cdigen.document.Quoted;
 import dev.cdigen.document.Text;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.spec.internal.Feature;
 import dev.cdigen.spec.internal.InvalidValueException;
 import dev.cdigen.spec.internal.Rules;
 import dev.cdigen.spec.internal.SpecFile;

@@ -64,6 +64,11 @@ public final class Catalog {
         return findings.toList();
     }
 
+    /** Returns whether one of the findings says only that this user may not read a file, which may be sound. */
+    public static boolean isDenial(Finding finding) {
+        return finding.message().equals(SpecDirectory.DENIED);
+    }
+
     /** {@code /run/cdi} and {@code /var/run/cdi} are usually one directory, which does not shadow itself. */
     private static Collection<HostPath> lastOfEach(Tree tree, List<HostPath> directories) {
         Map<HostPath, HostPath> byRealPath = new LinkedHashMap<>();

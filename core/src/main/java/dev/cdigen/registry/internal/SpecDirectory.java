@@ -16,6 +16,8 @@ import java.util.Optional;
 
 /** Reads the files in one directory that engines would. A file that cannot be read is a finding, not a failure. */
 final class SpecDirectory {
+    static final String DENIED = "permission denied, so a rootless engine cannot read it either";
+
     private SpecDirectory() {}
 
     /** Returns the specs in the order of their names, and adds the findings of all the files. */
@@ -72,10 +74,7 @@ final class SpecDirectory {
 
     private static Finding describe(HostPath path, IOException failure) {
         return failure instanceof AccessDeniedException
-                ? CommonCode.IO_FAILED.at(
-                        path,
-                        "permission denied, so a rootless engine cannot read it either",
-                        "make it readable by all, or run as root")
+                ? CommonCode.IO_FAILED.at(path, DENIED, "make it readable by all, or run as root")
                 : CommonCode.IO_FAILED.at(path, "cannot be read: " + failure.getMessage(), "check its file system");
     }
 }

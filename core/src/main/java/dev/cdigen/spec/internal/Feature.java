@@ -1,4 +1,4 @@
-package dev.cdigen.spec;
+package dev.cdigen.spec.internal;
 
 import static dev.cdigen.spec.CdiVersion.V0_3_0;
 import static dev.cdigen.spec.CdiVersion.V0_4_0;
@@ -7,7 +7,11 @@ import static dev.cdigen.spec.CdiVersion.V0_6_0;
 import static dev.cdigen.spec.CdiVersion.V0_7_0;
 import static dev.cdigen.spec.CdiVersion.V1_1_0;
 
-import dev.cdigen.spec.internal.InvalidValueException;
+import dev.cdigen.spec.CdiVersion;
+import dev.cdigen.spec.ContainerEdits;
+import dev.cdigen.spec.Device;
+import dev.cdigen.spec.DeviceNode;
+import dev.cdigen.spec.Mount;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -15,7 +19,7 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /** What each version of the specification added, oldest first. */
-enum Feature {
+public enum Feature {
     BASE(V0_3_0, "every spec"),
     MOUNT_TYPE(V0_4_0, "a mount's type"),
     NODE_HOST_PATH(V0_5_0, "a device node's hostPath"),
@@ -36,12 +40,17 @@ enum Feature {
         this.description = description;
     }
 
-    CdiVersion since() {
+    /** Returns the feature as a message names it. */
+    public String description() {
+        return description;
+    }
+
+    public CdiVersion since() {
         return since;
     }
 
     /** Returns {@code version} if it has this feature. */
-    CdiVersion requireIn(CdiVersion version) {
+    public CdiVersion requireIn(CdiVersion version) {
         if (version.compareTo(since) < 0) {
             throw new InvalidValueException(
                     "cdiVersion is \"" + version + "\", but " + description + " needs " + since,
@@ -50,7 +59,8 @@ enum Feature {
         return version;
     }
 
-    static Feature newestIn(String kind, Map<String, String> annotations, List<Device> devices, ContainerEdits edits) {
+    public static Feature newestIn(
+            String kind, Map<String, String> annotations, List<Device> devices, ContainerEdits edits) {
         NavigableSet<Feature> used = new TreeSet<>(List.of(BASE));
         DOTTED_CLASS.addIf(kind.lastIndexOf('.') > kind.indexOf('/'), used);
         ANNOTATIONS.addIf(!annotations.isEmpty(), used);

@@ -1,0 +1,119 @@
+package dev.cdigen.doctor;
+
+import dev.cdigen.discover.internal.DriverFile;
+import dev.cdigen.discover.internal.Inventory;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.host.internal.ContainerPath;
+import dev.cdigen.spec.ContainerEdits;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Finds a GPU spec that engines accept, but with which CUDA or graphics cannot work. */
+final class Completeness {
+    private static final String LIBCUDA = "libcuda.so.1";
+    private static final String UVM = "/dev/nvidia-uvm";
+    private static final String COMPILER = "libnvidia-ptxjitcompiler.so.1";
+    private static final List<String> CONFIG_DIRECTORIES = List.of("/etc/", "/usr/share/", "/usr/local/share/");
+
+    /**
+     * A library that programs find only through a manifest.
+     *
+     * @param variables how the names begin of the environment variables that point its loader elsewhere
+     */
+    private record Api(String name, String library, String directory, String variables) {}
+
+    private static final List<Api> APIS = List.of(
+            new Api("Vulkan", "libGLX_nvidia.so.0", "vulkan/icd.d", "VK_"),
+            new Api("EGL", "libEGL_nvidia.so.0", "glvnd/egl_vendor.d", "__EGL_VENDOR_"),
+            new Api("OpenCL", "libnvidia-opencl.so.1", "OpenCL/vendors", "OCL_ICD_"));
+
+    private Completeness() {}
+
+    static List<Finding> check(Subject subject, Delivery delivery, Optional<Inventory> host) {
+        if (!subject.isMainGpuSpec()) {
+            return List.of();
+        }
+        List<Finding> findings = new ArrayList<>();
+        List<String> lacking = lacking(subject, delivery, host);
+        if (!lacking.isEmpty()) {
+            findings.add(DoctorCode.SPEC_INCOMPLETE.at(
+                    subject.file().name(),
+                    "containers will start but CUDA will see no device, as the spec lacks "
+                            + String.join(" and ", lacking),
+                    subject.regenerate()));
+        }
+        if (host.isPresent() && delivery.isWhole()) {
+            otherDriver(subject, delivery, host.get()).ifPresent(findings::add);
+            APIS.forEach(
+                    api -> manifestLeftOut(api, subject, delivery, host.get()).ifPresent(findings::add));
+        }
+        return findings;
+    }
+
+    private static List<String> lacking(Subject subject, Delivery delivery, Optional<Inventory> host) {
+        List<String> lacking = new ArrayList<>();
+        if (!subject.hasControlNode()) {
+            lacking.add("the GPU's control node");
+        } else if (!subject.hasNode(UVM)
+                && host.filter(now -> needsUvm(delivery, now)).isPresent()) {
+            lacking.add(UVM);
+        }
+        if (delivery.isWhole() && !delivery.provides(LIBCUDA)) {
+            lacking.add(LIBCUDA);
+        }
+        return lacking;
+    }
+
+    /** A spec that is only for monitoring or display leaves out CUDA's compiler along with the node. */
+    private static boolean needsUvm(Delivery delivery, Inventory host) {
+        return (delivery.mountsByName(COMPILER) || library(host, COMPILER).isEmpty())
+                && Stream.concat(
+                                host.sharedNodes().stream(),
+                                host.gpus().stream().flatMap(gpu -> gpu.nodes().stream()))
+                        .anyMatch(node -> node.path().toString().equals(UVM));
+    }
+
+    /** The old driver's files outlive an update in the Nix store, so that no mount is seen to be gone. */
+    private static Optional<Finding> otherDriver(Subject subject, Delivery delivery, Inventory host) {
+        List<Delivery.Item> mounted = delivery.files().stream()
+                .filter(item -> item.hasSoname(LIBCUDA))
+                .toList();
+        return library(host, LIBCUDA)
+                .map(file -> file.source().path().name())
+                .filter(current -> !mounted.isEmpty()
+                        && mounted.stream()
+                                .noneMatch(item -> item.source().path().name().equals(current)))
+                .map(current -> DoctorCode.SPEC_STALE.at(
+                        subject.locate(mounted.get(0).mount()),
+                        "the spec mounts " + mounted.get(0).source().path() + ", but the running driver's is "
+                                + current,
+                        subject.regenerate()));
+    }
+
+    private static Optional<Finding> manifestLeftOut(Api api, Subject subject, Delivery delivery, Inventory host) {
+        boolean findable = CONFIG_DIRECTORIES.stream()
+                        .anyMatch(base -> delivery.hasFileIn(ContainerPath.of(base + api.directory())))
+                || subject.all(ContainerEdits::env).stream().anyMatch(entry -> entry.startsWith(api.variables()));
+        if (findable || !delivery.mountsByName(api.library())) {
+            return Optional.empty();
+        }
+        return host.files().stream()
+                .filter(file -> file.path().parent().toString().endsWith(api.directory()))
+                .findFirst()
+                .map(manifest -> DoctorCode.MANIFEST_LEFT_OUT.at(
+                        subject.file().name(),
+                        api.name() + " will not use the GPU: the spec has " + api.library()
+                                + ", but no manifest for it in " + api.directory(),
+                        "mount " + manifest.source().path() + " at " + manifest.path() + ", or "
+                                + subject.regenerate()));
+    }
+
+    private static Optional<DriverFile> library(Inventory host, String name) {
+        return host.libraries().stream()
+                .filter(library -> library.name().equals(name))
+                .map(library -> library.file())
+                .findFirst();
+    }
+}

@@ -1,0 +1,80 @@
+package dev.cdigen.doctor;
+
+import dev.cdigen.discover.DiscoverOptions;
+import dev.cdigen.discover.internal.DiscoverCode;
+import dev.cdigen.discover.internal.Discovery;
+import dev.cdigen.discover.internal.Inventory;
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.internal.Code;
+import dev.cdigen.finding.internal.CommonCode;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The NVIDIA driver as the host has it now.
+ *
+ * @param inventory what a new spec would be made from; nothing if none could be
+ * @param findings what is wrong with the driver or its lists
+ */
+record Driver(Optional<Inventory> inventory, List<Finding> findings) {
+    private static final Driver NONE = new Driver(Optional.empty(), List.of());
+
+    /** These mean that discovery was not told enough, which is no fault of a host whose spec came from elsewhere. */
+    private static final Set<String> NOT_SEEN = ids(
+            DiscoverCode.DRIVER_MISSING,
+            DiscoverCode.CSV_LIST_MISSING,
+            DiscoverCode.NVIDIA_SMI_NEEDED,
+            DiscoverCode.SNAPSHOT_INCOMPLETE);
+
+    /** These describe the spec that would be generated, and not the host. */
+    private static final Set<String> ABOUT_A_NEW_SPEC = ids(DiscoverCode.FILE_LEFT_OUT, DiscoverCode.LOADER_MIXED_LIBC);
+
+    static Driver find(Survey survey, DiscoverOptions options, SpecSet specs) throws IOException {
+        if (specs.isOneFile() && !specs.hasGpus()) {
+            return NONE;
+        }
+        try {
+            Optional<Inventory> inventory = survey.attempt(() -> Discovery.run(survey.machine(), options));
+            return new Driver(
+                    inventory, aboutTheHost(inventory.map(Inventory::findings).orElse(List.of())));
+        } catch (CdiException refusal) {
+            if (first(refusal, ids(CommonCode.OPTION_INVALID)).isPresent()) {
+                throw refusal;
+            }
+            return new Driver(
+                    Optional.empty(),
+                    first(refusal, NOT_SEEN)
+                            .map(cause -> skipped(cause, specs))
+                            .orElseGet(() -> aboutTheHost(refusal.findings())));
+        }
+    }
+
+    /** A host that serves only other vendors' devices is not told that it lacks NVIDIA's driver. */
+    private static List<Finding> skipped(Finding cause, SpecSet specs) {
+        return specs.hasGpus() || specs.subjects().isEmpty()
+                ? List.of(DoctorCode.CHECK_SKIPPED.at(
+                        cause.location(), "the driver and its GPUs were not checked: " + cause.message(), cause.fix()))
+                : List.of();
+    }
+
+    private static List<Finding> aboutTheHost(List<Finding> findings) {
+        return findings.stream()
+                .filter(finding -> !ABOUT_A_NEW_SPEC.contains(finding.code()))
+                .toList();
+    }
+
+    private static Optional<Finding> first(CdiException refusal, Set<String> codes) {
+        return refusal.findings().stream()
+                .filter(finding -> codes.contains(finding.code()))
+                .findFirst();
+    }
+
+    private static Set<String> ids(Code... codes) {
+        return Stream.of(codes).map(Code::id).collect(Collectors.toUnmodifiableSet());
+    }
+}

@@ -1,0 +1,60 @@
+package dev.cdigen.doctor;
+
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Severity;
+import dev.cdigen.host.internal.HostPath;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/**
+ * The specs that were read.
+ *
+ * @param subjects those from which engines take a device
+ * @param findings what is wrong with the files, alone and together
+ * @param directories where they were sought; none if one file was named
+ */
+record SpecSet(List<Subject> subjects, List<Finding> findings, List<HostPath> directories) {
+    List<String> deviceNames() {
+        return subjects.stream()
+                .flatMap(subject ->
+                        subject.devices().stream().map(device -> subject.spec().kind() + "=" + device.name()))
+                .sorted()
+                .toList();
+    }
+
+    boolean hasGpus() {
+        return subjects.stream().anyMatch(Subject::isForGpus);
+    }
+
+    /** Returns whether the user asked about one file, and so not about what else the host lacks. */
+    boolean isOneFile() {
+        return directories.isEmpty();
+    }
+
+    /** Says that there is no spec, unless a file that could not be used may be the one. */
+    List<Finding> absence(Driver driver, EngineSetup setup) {
+        boolean explained = findings.stream().anyMatch(finding -> finding.severity() != Severity.WARNING);
+        if (isOneFile() || hasGpus() || explained) {
+            return List.of();
+        }
+        HostPath place = directories.get(0);
+        String where = directories.stream().distinct().map(HostPath::toString).collect(Collectors.joining(" or "));
+        String write = "cdi generate --output " + place.append("nvidia.json");
+        if (driver.inventory().isEmpty()) {
+            return subjects.isEmpty()
+                    ? List.of(DoctorCode.SPEC_NONE.at(
+                            place,
+                            "no spec in " + where + " defines a device",
+                            "once the driver is ready, run " + write))
+                    : List.of();
+        }
+        String message = "the host has an NVIDIA GPU, but no spec in " + where + " defines it";
+        return List.of(
+                setup.hasNvidiaRuntime()
+                        ? DoctorCode.SPEC_NONE.at(
+                                place,
+                                message,
+                                "NVIDIA's runtime needs none; to ask for it by a CDI name, run " + write)
+                        : DoctorCode.SPEC_MISSING.at(place, message, "run " + write));
+    }
+}
