@@ -1,5 +1,5 @@
 # containerd 1.6, 1.7 and 2.x, unpacked into .ci/tools/containerd/SUITE and not installed.
-apt-get install -y -qq --no-install-recommends curl iproute2 runc util-linux
+apt-get install -y -qq --no-install-recommends busybox-static curl iproute2 runc
 
 mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 'Codename: bookworm' | sed -n 1p)
 for suite in bookworm trixie forky; do
@@ -13,10 +13,9 @@ for suite in bookworm trixie forky; do
     -o "Dir::State::Lists=$work/lists" -o Dir::State::Status=/dev/null -o "Dir::Cache=$work"
     -o Acquire::Languages=none -o APT::Sandbox::User=root)
   "${apt[@]}" update
-  # A later suite's programs need its C library.
-  (cd "$work" && "${apt[@]}" download containerd libc6)
+  (cd "$work" && "${apt[@]}" download containerd)
   mkdir -p "$target.part"
-  for package in "$work"/*.deb; do dpkg -x "$package" "$target.part"; done
+  dpkg -x "$work"/containerd_*.deb "$target.part"
   mv "$target.part" "$target"
   rm -r "$work"
 done

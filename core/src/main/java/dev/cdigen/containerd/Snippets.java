@@ -1,5 +1,7 @@
 package dev.cdigen.containerd;
 
+import java.nio.file.NoSuchFileException;
+
 import dev.cdigen.containerd.internal.ConfigFile;
 import dev.cdigen.containerd.internal.ConfigTree;
 import dev.cdigen.containerd.internal.ContainerdCode;
@@ -39,6 +41,9 @@ final class Snippets {
 
     Snippet of(ConfigTree disk, boolean configIsNamed) throws IOException {
         requireExpressible();
+        if (configIsNamed && disk.text(disk.root()).isEmpty()) {
+            throw new NoSuchFileException(disk.root().toString());
+        }
         boolean reads = (configIsNamed || format == Snippet.Format.TOML)
                 && disk.text(disk.root()).isPresent();
         ConfigTree tree = reads ? disk : disk.with(typicalConfig(disk.root()));

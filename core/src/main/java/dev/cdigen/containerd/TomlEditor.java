@@ -82,8 +82,13 @@ final class TomlEditor {
         }
     }
 
+    /** A file laid out as {@code containerd config default} does it gets its new tables indented likewise. */
+    private static TomlWriteOptions writing(ConfigFile file) {
+        return file.text().lines().anyMatch(line -> line.startsWith("  [")) ? WRITING.withIndent(2) : WRITING;
+    }
+
     private static ConfigFile checked(ConfigFile file, TomlParseResult document, Map<List<String>, Object> expected) {
-        return file.tryText(file.byteOrderMark() + document.toToml(WRITING))
+        return file.tryText(file.byteOrderMark() + document.toToml(writing(file)))
                 .filter(result -> result.valuesIn(List.of()).equals(expected))
                 .orElseThrow(() -> ContainerdCode.CONTAINERD_EDIT_REFUSED.refusal(
                         file.path(),

@@ -1,0 +1,175 @@
+package dev.cdigen.cli;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.nio.ByteBuffer;
+import java.util.Collections;
+import java.time.Duration;
+import dev.cdigen.testing.Exec;
+import java.nio.file.Files;
+import java.io.IOException;
+import dev.cdigen.document.Json;
+import java.util.List;
+import dev.cdigen.document.Node;
+import java.util.Optional;
+import java.nio.file.Path;
+import dev.cdigen.testing.Project;
+import java.util.stream.Stream;
+import dev.cdigen.document.SyntaxException;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * A real containerd, in its own mount, network and PID namespaces. Its root is an overlay in memory that holds an
+ * imitation host's files, so nothing that it writes reaches this machine. Needs root.
+ */
+final class LiveContainerd implements AutoCloseable {
+    /** Arguments: the work directory, the host's files, the release's programs. */
+    private static final String SCRIPT = """
+            ip link set lo up
+            mount -t tmpfs tmpfs "$1/view"
+            cd "$1/view"
+            mkdir upper state root
+            mount -t overlay overlay -o lowerdir=/,upperdir=upper,workdir=state root
+            mount -t proc proc root/proc
+            mount --rbind /sys root/sys
+            mount -t tmpfs -o mode=755 tmpfs root/run
+            mount -t tmpfs -o mode=755 tmpfs root/dev
+            cp -a /dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty /dev/fd root/dev
+            mkdir root/run/work root/run/bin root/dev/shm root/.old
+            mount --bind "$1" root/run/work
+            mount --bind "$3" root/run/bin
+            rm -rf root/etc/containerd root/etc/cdi
+            tar -C "$2" --exclude=./proc --exclude=./sys -c . | tar -C root -x --keep-directory-symlink
+            cd root
+            pivot_root . .old
+            cd /
+            umount -l /.old
+            while IFS= read -r node; do rm "$node"; mknod -m 666 "$node" c 1 5; done </run/work/nodes
+            PATH=/run/bin:$PATH exec containerd --config /etc/containerd/config.toml \\
+              --root /run/root --state /run/state --address /run/work/socket
+            """;
+
+    private static final Duration START_LIMIT = Duration.ofSeconds(60);
+
+    private final Installed release;
+    private final Path work;
+    private final Process process;
+
+    /** One unpacked release. */
+    record Installed(Path programs, String number) {
+        static List<Installed> all() throws IOException {
+            List<Installed> all = new ArrayList<>();
+            try (Stream<Path> suites = Files.list(Project.TOOLS.resolve("containerd"))) {
+                for (Path suite : suites.sorted().toList()) {
+                    Path programs = suite.resolve("usr/bin");
+                    String banner = Exec.run(programs.resolve("containerd"), "--version").requireSuccess();
+                    all.add(new Installed(programs, banner.split(" ", -1)[2]));
+                }
+            }
+            for (String line : List.of("1.6.", "1.7.", "2.")) {
+                assertTrue(all.stream().anyMatch(release -> release.is(line)), "containerd " + line + "x is not unpacked");
+            }
+            return all;
+        }
+
+        boolean is(String prefix) {
+            return number.startsWith(prefix);
+        }
+
+        @Override
+        public String toString() {
+            return number;
+        }
+    }
+
+    /** Starts the daemon, and waits until it serves or has exited. Each device node reads like {@code /dev/zero}. */
+    LiveContainerd(Installed release, ContainerdHost host, Path scratch) throws IOException {
+        this.release = release;
+        this.work = Files.createTempDirectory(scratch, "d");
+        Files.createDirectory(work.resolve("view"));
+        Files.write(work.resolve("nodes"), host.files().specialFiles().keySet().stream().map(Object::toString).toList());
+        List<String> line = new ArrayList<>(List.of("unshare", "--mount", "--net", "--pid", "--fork", "--kill-child"));
+        Collections.addAll(line, "bash", "-euo", "pipefail", "-c", SCRIPT, "containerd");
+        Stream.of(work, host.files().root(), release.programs()).forEach(path -> line.add(path.toString()));
+        this.process = new ProcessBuilder(line)
+                .redirectErrorStream(true)
+                .redirectOutput(work.resolve("log").toFile())
+                .start();
+        long deadline = System.nanoTime() + START_LIMIT.toNanos();
+        while (process.isAlive() && !log().contains("containerd successfully booted") && System.nanoTime() < deadline) {
+            LockSupport.parkNanos(Duration.ofMillis(10).toNanos());
+        }
+    }
+
+    String log() throws IOException {
+        return Files.readString(work.resolve("log"));
+    }
+
+    /** Returns the directory that the daemon sees as {@code /run/work}. */
+    Path work() {
+        return work;
+    }
+
+    /** Returns the settings that CRI reports; nothing if the daemon exited or runs without CRI. */
+    Optional<Node> criConfig() throws IOException, SyntaxException {
+        if (!process.isAlive()) {
+            return Optional.empty();
+        }
+        Answer status = ask("Status", new Protobuf().number(1, 1));
+        // Status 12 is "unimplemented".
+        if (status.headers().contains("grpc-status: 12")) {
+            return Optional.empty();
+        }
+        for (byte[] info : Protobuf.fields(status.require(), 2)) {
+            if (Protobuf.text(info, 1).equals("config")) {
+                return Optional.of(Json.parse(Protobuf.text(info, 2)));
+            }
+        }
+        throw new AssertionError("CRI reports no config");
+    }
+
+    /** Calls a method of CRI's runtime service, which must succeed. */
+    byte[] call(String method, Protobuf request) throws IOException {
+        return ask(method, request).require();
+    }
+
+    void importImage(Path archive) throws IOException {
+        List<Object> line = new ArrayList<>(List.of(release.programs().resolve("ctr"), "--address", work.resolve("socket")));
+        Collections.addAll(line, "--namespace", "k8s.io", "images", "import", archive);
+        Exec.run(line.toArray()).requireSuccess();
+    }
+
+    @Override
+    public void close() {
+        // The first process of a PID namespace takes all the others with it.
+        process.children().forEach(ProcessHandle::destroyForcibly);
+        process.destroyForcibly().onExit().join();
+    }
+
+    private Answer ask(String method, Protobuf request) throws IOException {
+        byte[] message = request.bytes();
+        Path sent = Files.write(
+                work.resolve("request"),
+                ByteBuffer.allocate(5 + message.length).put((byte) 0).putInt(message.length).put(message).array());
+        Path received = Files.write(work.resolve("response"), new byte[0]);
+        List<Object> line = new ArrayList<>(List.of("curl", "-sS", "--http2-prior-knowledge", "--noproxy", "*"));
+        Collections.addAll(line, "--unix-socket", work.resolve("socket"), "-H", "content-type: application/grpc");
+        Collections.addAll(line, "--data-binary", "@" + sent, "-D", "-", "-o", received);
+        line.add("http://localhost/runtime.v1.RuntimeService/" + method);
+        Exec curl = Exec.run(line.toArray());
+        return new Answer(curl.out() + curl.err(), Files.readAllBytes(received));
+    }
+
+    private record Answer(String headers, ByteBuffer frame) {
+        Answer(String headers, byte[] frame) {
+            this(headers, ByteBuffer.wrap(frame));
+        }
+
+        byte[] require() {
+            assertTrue(headers.contains("grpc-status: 0"), headers);
+            return Arrays.copyOfRange(frame.array(), 5, frame.limit());
+        }
+    }
+}
