@@ -84,7 +84,7 @@ final class Configuration {
             result = prepared.with(write(target, pluginOf(target, version), missing));
         }
         verification.require(result, wanted);
-        findings.addAll(warnings(result, releases));
+        findings.addAll(warnings(result.written(), releases));
         findings.addAll(wanted.notes());
         return result;
     }
@@ -118,9 +118,7 @@ final class Configuration {
 
     private static ConfigTree withVersion(ConfigTree tree) throws IOException {
         ConfigFile root = tree.file(tree.root());
-        return root.isVersionFree()
-                ? tree.with(TomlEditor.set(root, Map.of(Keys.VERSION, (long) tree.version())))
-                : tree;
+        return root.isVersionFree() ? tree.with(TomlEditor.withVersion(root, tree.version())) : tree;
     }
 
     /** On 1.x the last file with a CRI table is the only one that counts, and on 2.x it wins. */

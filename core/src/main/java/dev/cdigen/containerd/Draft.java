@@ -2,10 +2,11 @@ package dev.cdigen.containerd;
 
 import dev.cdigen.change.internal.Replacement;
 import dev.cdigen.containerd.internal.ConfigTree;
+import dev.cdigen.containerd.internal.ContainerdCode;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.internal.HostPath;
 import java.io.IOException;
-import java.nio.file.DirectoryNotEmptyException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -122,8 +123,8 @@ final class Draft {
                 if (Files.isDirectory(local, LinkOption.NOFOLLOW_LINKS)) {
                     Files.deleteIfExists(local);
                 }
-            } catch (DirectoryNotEmptyException inUse) {
-                // It holds our files, or by now somebody else's.
+            } catch (FileSystemException inUse) {
+                // It holds our files or somebody else's, or has become a mount point.
             }
         }
     }
@@ -143,6 +144,9 @@ final class Draft {
                 step.file().toString(),
                 step.before().orElse(null),
                 step.after().orElse(null));
+        if (change.isNeeded() && step.before().isPresent() && step.after().isPresent()) {
+            requireOneName(step.file());
+        }
         if (step.manifest()) {
             return change;
         }
@@ -151,6 +155,18 @@ final class Draft {
                 .filter(root -> (root.status().mode() & 0004) == 0)
                 .isPresent();
         return (rootIsPrivate && step.before().isEmpty() ? change.ownerOnly() : change).confidential(Secrets::mask);
+    }
+
+    /** A file is replaced by a rename, so that a kill cannot tear it. Its other names would keep the old content. */
+    private void requireOneName(HostPath file) throws IOException {
+        Path local = local(file);
+        if (local.getFileSystem().supportedFileAttributeViews().contains("unix")
+                && (int) Files.getAttribute(local, "unix:nlink") > 1) {
+            throw ContainerdCode.CONTAINERD_EDIT_REFUSED.refusal(
+                    file,
+                    "it has hard links, which would keep the old content",
+                    "make its other names symbolic links, or copies");
+        }
     }
 
     private Path local(HostPath path) throws IOException {

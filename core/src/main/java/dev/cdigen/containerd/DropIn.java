@@ -32,7 +32,7 @@ record DropIn(HostPath path) {
         ConfigFile root = tree.file(tree.root());
         ConfigTree result = tree;
         if (root.version() != 0 && tree.file(path).version() == 0) {
-            result = result.with(TomlEditor.set(tree.file(path), Map.of(Keys.VERSION, (long) root.version())));
+            result = result.with(TomlEditor.withVersion(tree.file(path), root.version()));
         }
         for (Release release : releases) {
             if (!result.loads(release, path)) {

@@ -95,7 +95,7 @@ final class Removal {
                 continue;
             }
             for (Finding fault : faults(restored, release)) {
-                if (exact.stream().noneMatch(file -> fault.location().startsWith(file + ":"))) {
+                if (exact.stream().noneMatch(file -> (fault.location() + ":").startsWith(file + ":"))) {
                     throw ContainerdCode.CONTAINERD_EDIT_REFUSED.refusal(
                             fault.location(),
                             "a later edit depends on what configure added: without it " + fault.message(),

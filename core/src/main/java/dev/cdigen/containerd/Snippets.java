@@ -1,7 +1,5 @@
 package dev.cdigen.containerd;
 
-import java.nio.file.NoSuchFileException;
-
 import dev.cdigen.containerd.internal.ConfigFile;
 import dev.cdigen.containerd.internal.ConfigTree;
 import dev.cdigen.containerd.internal.ContainerdCode;
@@ -10,6 +8,7 @@ import dev.cdigen.containerd.internal.Release;
 import dev.cdigen.finding.internal.CommonCode;
 import dev.cdigen.host.internal.HostPath;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

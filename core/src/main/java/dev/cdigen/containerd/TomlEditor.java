@@ -3,6 +3,7 @@ package dev.cdigen.containerd;
 import dev.cdigen.containerd.internal.ConfigFile;
 import dev.cdigen.containerd.internal.ContainerdCode;
 import dev.cdigen.containerd.internal.Keys;
+import dev.cdigen.document.Text;
 import java.util.List;
 import java.util.Map;
 import org.tomlj.MutableTomlArray;
@@ -30,12 +31,23 @@ final class TomlEditor {
         values.forEach((key, value) -> {
             if (value instanceof List<?> items && document.isArray(key)) {
                 update(document.getOrCreateArray(key), items);
+            } else if (key.size() == 1 && !document.contains(key) && document.contains(Keys.VERSION)) {
+                document.insertAfter(Keys.VERSION, key.get(0), value);
             } else if (!value.equals(expected.get(key))) {
                 document.set(key, value);
             }
         });
         expected.putAll(values);
         return checked(file, document, expected);
+    }
+
+    /** Declares the version on the first line. Lower down, it would join any table that is later uncommented above it. */
+    static ConfigFile withVersion(ConfigFile file, int version) {
+        if (file.entry(Keys.VERSION).isPresent()) {
+            return set(file, Map.of(Keys.VERSION, (long) version));
+        }
+        String line = "version = " + version + newline(file);
+        return ConfigFile.parse(file.path(), file.byteOrderMark() + line + Text.withoutByteOrderMark(file.text()));
     }
 
     /** Removes a key, with the comments that are attached to it. */
@@ -57,11 +69,15 @@ final class TomlEditor {
             return file;
         }
         String text = file.text();
-        String newline = text.contains("\r\n") ? "\r\n" : "\n";
+        String newline = newline(file);
         String gap = text.endsWith("\n") ? newline : newline + newline;
         // Not TOML if the table has a header after all, or is inline.
         return file.tryText(text + gap + "[" + Keys.dotted(table) + "]" + newline)
                 .orElse(file);
+    }
+
+    private static String newline(ConfigFile file) {
+        return file.text().contains("\r\n") ? "\r\n" : "\n";
     }
 
     private static void update(MutableTomlArray array, List<?> items) {

@@ -72,7 +72,7 @@ final class Verification {
                 .map(old -> ContainerdCode.CONTAINERD_EDIT_REFUSED.at(
                         before.locate(old.getKey()),
                         "the edit would make containerd ignore " + Keys.dotted(old.getKey()),
-                        "first move all CRI settings into the table of the config's own version"));
+                        "first move it to that place in the CRI table of the config's own version"));
     }
 
     private void requireNone(ByRelease.Check check) throws IOException {

@@ -49,6 +49,18 @@ public final class ConfigFile {
         return document.hasErrors() ? Optional.empty() : Optional.of(new ConfigFile(path, other, document));
     }
 
+    /** Returns this file with each key placed on its line in {@code original}, and each new key on no line. */
+    ConfigFile placedAsIn(String original) {
+        ConfigFile placed = new ConfigFile(path, text, document(text));
+        Map<List<String>, Entry> lines =
+                tryText(original).map(ConfigFile::entries).orElse(Map.of());
+        placed.entries.replaceAll((key, entry) -> new Entry(
+                entry.value(),
+                entry.file(),
+                lines.containsKey(key) ? lines.get(key).line() : 0));
+        return placed;
+    }
+
     /** containerd 2.x rejects what TOML 1.1 added. */
     public static TomlParseResult document(String text) {
         return Toml.parse(Text.withoutByteOrderMark(text), TomlVersion.V1_0_0);

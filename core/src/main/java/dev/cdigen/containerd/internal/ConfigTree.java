@@ -76,6 +76,13 @@ public final class ConfigTree {
         return with(file.path(), Optional.of(file.text()));
     }
 
+    /** Returns the tree as it will be read once the edits are on disk, with its keys on their new lines. */
+    public ConfigTree written() {
+        Map<HostPath, Optional<String>> texts = new HashMap<>(onDisk);
+        texts.putAll(edited);
+        return new ConfigTree(tree, root, texts, Map.of(), editedNames);
+    }
+
     /** Returns the files given to {@link #with}, in the order in which they first were. */
     public List<HostPath> editedFiles() {
         return List.copyOf(editedNames);
@@ -95,8 +102,13 @@ public final class ConfigTree {
 
     /** Returns a file's exact text, byte-order mark included; nothing if it does not exist. */
     public Optional<String> text(HostPath path) throws IOException {
+        Optional<String> text = edited.get(realPath(path));
+        return text != null ? text : textOnDisk(path);
+    }
+
+    private Optional<String> textOnDisk(HostPath path) throws IOException {
         HostPath real = realPath(path);
-        Optional<String> text = edited.containsKey(real) ? edited.get(real) : onDisk.get(real);
+        Optional<String> text = onDisk.get(real);
         if (text == null) {
             text = tree.find(path).isEmpty()
                     ? Optional.empty()
@@ -106,11 +118,14 @@ public final class ConfigTree {
         return text;
     }
 
-    /** Returns a file; an empty one if it does not exist. */
+    /** Returns a file; an empty one if it does not exist. Lines are those on disk, where a refusal leaves them. */
     public ConfigFile file(HostPath path) throws IOException {
         ConfigFile file = parsed.get(path);
         if (file == null) {
             file = ConfigFile.parse(path, text(path).orElse(""));
+            if (edited.containsKey(realPath(path))) {
+                file = file.placedAsIn(textOnDisk(path).orElse(""));
+            }
             parsed.put(path, file);
         }
         return file;

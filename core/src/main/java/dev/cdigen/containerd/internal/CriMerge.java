@@ -3,9 +3,22 @@ package dev.cdigen.containerd.internal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** How each release arrives at one table of CRI settings from several files and config versions. */
 final class CriMerge {
+    private static final Set<String> INNER_KEYS = Set.of(
+            "default_runtime",
+            "default_runtime_name",
+            "disable_snapshot_annotations",
+            "discard_unpacked_layers",
+            "ignore_blockio_not_enabled_errors",
+            "ignore_rdt_not_enabled_errors",
+            "no_pivot",
+            "runtimes",
+            "snapshotter",
+            "untrusted_workload_runtime");
+
     private CriMerge() {}
 
     static Map<List<String>, Entry> of(Release release, List<ConfigFile> files) {
@@ -40,8 +53,19 @@ final class CriMerge {
         return files.stream()
                 .filter(file -> file.hasPlugin(plugin))
                 .reduce((earlier, later) -> later)
-                .map(file -> table(file, plugin, release))
+                .map(file -> withStrayKeys(table(file, plugin, release)))
                 .orElseGet(LinkedHashMap::new);
+    }
+
+    /** For as long as there is no {@code containerd} table, 1.x reads that table's keys from the one above it. */
+    private static Map<List<String>, Entry> withStrayKeys(Map<List<String>, Entry> table) {
+        List<String> inner = Keys.parent(Keys.RUNTIMES);
+        if (table.containsKey(inner)) {
+            return table;
+        }
+        Map<List<String>, Entry> result = new LinkedHashMap<>();
+        table.forEach((key, entry) -> result.put(INNER_KEYS.contains(key.get(0)) ? Keys.join(inner, key) : key, entry));
+        return result;
     }
 
     private static Map<List<String>, Entry> mergeThenMigrate(Release release, List<ConfigFile> files) {

@@ -9,7 +9,7 @@ import java.util.Optional;
  *
  * @param value a string, number, boolean, date or list; {@link #TABLE} for a table, whose keys are entries of their own
  * @param file the file that sets it; empty for one of containerd's own defaults
- * @param line its line in that file
+ * @param line its line in that file; 0 if it is not written yet
  */
 public record Entry(Object value, String file, int line) {
     public static final Object TABLE = Map.of();
@@ -28,7 +28,7 @@ public record Entry(Object value, String file, int line) {
     }
 
     public Optional<String> location() {
-        return file.isEmpty() ? Optional.empty() : Optional.of(file + ":" + line);
+        return file.isEmpty() ? Optional.empty() : Optional.of(line == 0 ? file : file + ":" + line);
     }
 
     public List<String> strings() {
