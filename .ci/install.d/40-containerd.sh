@@ -1,5 +1,5 @@
 # containerd 1.6, 1.7 and 2.x, unpacked into .ci/tools/containerd/SUITE and not installed.
-apt-get install -y -qq --no-install-recommends busybox-static curl iproute2 runc
+apt-get install -y -qq --no-install-recommends busybox-static curl iproute2 nix-bin runc strace
 
 mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 'Codename: bookworm' | sed -n 1p)
 for suite in bookworm trixie forky; do

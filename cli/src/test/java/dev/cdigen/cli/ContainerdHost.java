@@ -1,15 +1,15 @@
 package dev.cdigen.cli;
 
-import java.util.ArrayList;
 import dev.cdigen.testing.FakeHost;
-import java.nio.file.Files;
 import dev.cdigen.testing.Golden;
 import java.io.IOException;
-import java.util.List;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.SortedMap;
-import java.util.stream.Stream;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** A directory that stands for a host with the NVIDIA runtime installed, for {@code cdi runtime} under {@code --root}. */
 record ContainerdHost(FakeHost files) {
@@ -19,7 +19,9 @@ record ContainerdHost(FakeHost files) {
 
     static ContainerdHost in(Path scratch) throws IOException {
         return new ContainerdHost(FakeHost.in(Files.createTempDirectory(scratch, "host"))
-                .script("/usr/bin/nvidia-container-runtime", "#!/bin/sh\necho \"$@\" >>/run/work/runtime.log\nexec runc \"$@\"\n"));
+                .script(
+                        "/usr/bin/nvidia-container-runtime",
+                        "#!/bin/sh\necho \"$@\" >>/run/work/runtime.log\nexec runc \"$@\"\n"));
     }
 
     static List<String> goldenCases() throws IOException {
@@ -29,7 +31,9 @@ record ContainerdHost(FakeHost files) {
     }
 
     static List<String> goldenOptions(String name) throws IOException {
-        return List.of(Files.readString(GOLDEN.resolve(name).resolve("options.txt")).strip().split(" ", -1));
+        return List.of(Files.readString(GOLDEN.resolve(name).resolve("options.txt"))
+                .strip()
+                .split(" ", -1));
     }
 
     /** Returns the text of each file below a directory, by its path from there. */
@@ -46,7 +50,8 @@ record ContainerdHost(FakeHost files) {
     }
 
     ContainerdHost withGolden(String name) throws IOException {
-        texts(GOLDEN.resolve(name).resolve("before")).forEach((file, text) -> files.file("/etc/containerd/" + file, text));
+        texts(GOLDEN.resolve(name).resolve("before"))
+                .forEach((file, text) -> files.file("/etc/containerd/" + file, text));
         return this;
     }
 
@@ -90,7 +95,8 @@ record ContainerdHost(FakeHost files) {
     }
 
     private List<String> arguments(String command, List<String> options) {
-        return Stream.concat(Stream.of("runtime", command, "--root", files.root().toString()), options.stream())
+        return Stream.concat(
+                        Stream.of("runtime", command, "--root", files.root().toString()), options.stream())
                 .toList();
     }
 }

@@ -1,9 +1,9 @@
 package dev.cdigen.cli;
 
 import dev.cdigen.containerd.ContainerdSettings;
+import dev.cdigen.document.Node;
 import java.util.List;
 import java.util.Map;
-import dev.cdigen.document.Node;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -16,26 +16,38 @@ import java.util.TreeMap;
 record CriReport(String defaultRuntime, boolean cdi, SortedMap<String, List<String>> runtimes) {
     static CriReport of(Node config) {
         SortedMap<String, List<String>> runtimes = new TreeMap<>();
-        runtimes(config).forEach((name, runtime) -> runtimes.put(
-                name,
-                List.of(
-                        text(runtime, "runtimeType"),
-                        text(runtime, "options", "BinaryName"),
-                        driver(text(runtime, "options", "SystemdCgroup").equals("true")))));
+        runtimes(config)
+                .forEach((name, runtime) -> runtimes.put(
+                        name,
+                        List.of(
+                                text(runtime, "runtimeType"),
+                                text(runtime, "options", "BinaryName"),
+                                driver(text(runtime, "options", "SystemdCgroup").equals("true")))));
         return new CriReport(
-                text(config, "containerd", "defaultRuntimeName"), text(config, "enableCDI").equals("true"), runtimes);
+                text(config, "containerd", "defaultRuntimeName"),
+                text(config, "enableCDI").equals("true"),
+                runtimes);
     }
 
     static CriReport of(ContainerdSettings settings) {
         SortedMap<String, List<String>> runtimes = new TreeMap<>();
-        settings.runtimes().forEach(runtime -> runtimes.put(
-                runtime.name(),
-                List.of(runtime.type().value(), runtime.binary().value(), driver(runtime.systemdCgroup().value()))));
-        return new CriReport(settings.defaultRuntime().value(), settings.cdiEnabled().value(), runtimes);
+        settings.runtimes()
+                .forEach(runtime -> runtimes.put(
+                        runtime.name(),
+                        List.of(
+                                runtime.type().value(),
+                                runtime.binary().value(),
+                                driver(runtime.systemdCgroup().value()))));
+        return new CriReport(
+                settings.defaultRuntime().value(), settings.cdiEnabled().value(), runtimes);
     }
 
     static Map<String, Node> runtimes(Node config) {
-        return ((Node.Mapping) config.member("containerd").orElseThrow().member("runtimes").orElseThrow()).members();
+        return ((Node.Mapping) config.member("containerd")
+                        .orElseThrow()
+                        .member("runtimes")
+                        .orElseThrow())
+                .members();
     }
 
     /** Returns the text of a scalar; an empty one if it is absent. */

@@ -1,24 +1,24 @@
 package dev.cdigen.cli;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.util.Collections;
-import java.time.Duration;
-import dev.cdigen.testing.Exec;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.cdigen.document.Json;
-import java.util.List;
-import dev.cdigen.document.Node;
-import java.util.Optional;
-import java.nio.file.Path;
-import dev.cdigen.testing.Project;
-import java.util.stream.Stream;
-import dev.cdigen.document.SyntaxException;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.cdigen.document.Json;
+import dev.cdigen.document.Node;
+import dev.cdigen.document.SyntaxException;
+import dev.cdigen.testing.Exec;
+import dev.cdigen.testing.Project;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 
 /**
  * A real containerd, in its own mount, network and PID namespaces. Its root is an overlay in memory that holds an
@@ -48,10 +48,10 @@ final class LiveContainerd implements AutoCloseable {
             umount -l /.old
             while IFS= read -r node; do rm "$node"; mknod -m 666 "$node" c 1 5; done </run/work/nodes
             PATH=/run/bin:$PATH exec containerd --config /etc/containerd/config.toml \\
-              --root /run/root --state /run/state --address /run/work/socket
+              --log-level info --root /run/root --state /run/state --address /run/work/socket
             """;
 
-    private static final Duration START_LIMIT = Duration.ofSeconds(60);
+    private static final Duration START_LIMIT = Duration.ofSeconds(30);
 
     private final Installed release;
     private final Path work;
@@ -64,12 +64,14 @@ final class LiveContainerd implements AutoCloseable {
             try (Stream<Path> suites = Files.list(Project.TOOLS.resolve("containerd"))) {
                 for (Path suite : suites.sorted().toList()) {
                     Path programs = suite.resolve("usr/bin");
-                    String banner = Exec.run(programs.resolve("containerd"), "--version").requireSuccess();
+                    String banner = Exec.run(programs.resolve("containerd"), "--version")
+                            .requireSuccess();
                     all.add(new Installed(programs, banner.split(" ", -1)[2]));
                 }
             }
             for (String line : List.of("1.6.", "1.7.", "2.")) {
-                assertTrue(all.stream().anyMatch(release -> release.is(line)), "containerd " + line + "x is not unpacked");
+                assertTrue(
+                        all.stream().anyMatch(release -> release.is(line)), "containerd " + line + "x is not unpacked");
             }
             return all;
         }
@@ -89,9 +91,13 @@ final class LiveContainerd implements AutoCloseable {
         this.release = release;
         this.work = Files.createTempDirectory(scratch, "d");
         Files.createDirectory(work.resolve("view"));
-        Files.write(work.resolve("nodes"), host.files().specialFiles().keySet().stream().map(Object::toString).toList());
+        Files.write(
+                work.resolve("nodes"),
+                host.files().specialFiles().keySet().stream()
+                        .map(Object::toString)
+                        .toList());
         List<String> line = new ArrayList<>(List.of("unshare", "--mount", "--net", "--pid", "--fork", "--kill-child"));
-        Collections.addAll(line, "bash", "-euo", "pipefail", "-c", SCRIPT, "containerd");
+        Collections.addAll(line, "bash", "-euo", "pipefail", "-c", SCRIPT, "set-up");
         Stream.of(work, host.files().root(), release.programs()).forEach(path -> line.add(path.toString()));
         this.process = new ProcessBuilder(line)
                 .redirectErrorStream(true)
@@ -115,10 +121,14 @@ final class LiveContainerd implements AutoCloseable {
     /** Returns the settings that CRI reports; nothing if the daemon exited or runs without CRI. */
     Optional<Node> criConfig() throws IOException, SyntaxException {
         if (!process.isAlive()) {
+            assertTrue(log().lines().anyMatch(line -> line.startsWith("containerd: ")), log());
             return Optional.empty();
         }
         Answer status = ask("Status", new Protobuf().number(1, 1));
-        // Status 12 is "unimplemented".
+        // An unimplemented call (status 12) can be reset before curl has read the answer.
+        for (int tries = 1; tries < 10 && !status.headers().contains("grpc-status"); tries++) {
+            status = ask("Status", new Protobuf().number(1, 1));
+        }
         if (status.headers().contains("grpc-status: 12")) {
             return Optional.empty();
         }
@@ -136,7 +146,8 @@ final class LiveContainerd implements AutoCloseable {
     }
 
     void importImage(Path archive) throws IOException {
-        List<Object> line = new ArrayList<>(List.of(release.programs().resolve("ctr"), "--address", work.resolve("socket")));
+        List<Object> line =
+                new ArrayList<>(List.of(release.programs().resolve("ctr"), "--address", work.resolve("socket")));
         Collections.addAll(line, "--namespace", "k8s.io", "images", "import", archive);
         Exec.run(line.toArray()).requireSuccess();
     }
@@ -152,7 +163,11 @@ final class LiveContainerd implements AutoCloseable {
         byte[] message = request.bytes();
         Path sent = Files.write(
                 work.resolve("request"),
-                ByteBuffer.allocate(5 + message.length).put((byte) 0).putInt(message.length).put(message).array());
+                ByteBuffer.allocate(5 + message.length)
+                        .put((byte) 0)
+                        .putInt(message.length)
+                        .put(message)
+                        .array());
         Path received = Files.write(work.resolve("response"), new byte[0]);
         List<Object> line = new ArrayList<>(List.of("curl", "-sS", "--http2-prior-knowledge", "--noproxy", "*"));
         Collections.addAll(line, "--unix-socket", work.resolve("socket"), "-H", "content-type: application/grpc");

@@ -1,12 +1,13 @@
 package dev.cdigen.cli;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
-import java.util.stream.Collectors;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** As much of the wire format as the few CRI calls in the tests need: numbers, strings and nested messages. */
 final class Protobuf {
@@ -54,7 +55,9 @@ final class Protobuf {
     }
 
     static String text(byte[] message, int field) {
-        return fields(message, field).stream().map(value -> new String(value, UTF_8)).collect(Collectors.joining());
+        return fields(message, field).stream()
+                .map(value -> new String(value, UTF_8))
+                .collect(Collectors.joining());
     }
 
     private void delimited(int field, byte[] value) {

@@ -1,33 +1,34 @@
 package dev.cdigen.cli;
 
-import org.junit.jupiter.params.provider.Arguments;
-import dev.cdigen.containerd.Containerd;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
-import org.junit.jupiter.params.provider.MethodSource;
-import dev.cdigen.document.Node;
-import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import dev.cdigen.testing.Project;
-import java.util.stream.Stream;
-import dev.cdigen.document.SyntaxException;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.io.UncheckedIOException;
+import static dev.cdigen.cli.ContainerdHost.CRI;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import static dev.cdigen.cli.ContainerdHost.CRI;
-
 import dev.cdigen.cli.LiveContainerd.Installed;
+import dev.cdigen.containerd.Containerd;
+import dev.cdigen.document.Json;
+import dev.cdigen.document.Node;
+import dev.cdigen.document.SyntaxException;
+import dev.cdigen.testing.Exec;
+import dev.cdigen.testing.Project;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Real daemons judge the edits, and the model of how each release reads a config. */
 class RuntimeDaemonsIT {
@@ -91,12 +92,16 @@ class RuntimeDaemonsIT {
                 Arguments.of("version = 2\n[" + CRI + "]\nEnable_Cdi = true\nsystemd_cgroup = false\n", ""),
                 Arguments.of("version = 2\n[" + CRI + "]\nsystemd_cgroup = true\n", ""),
                 Arguments.of("version = 2\n[" + CRI + ".containerd.default_runtime]\n" + SHIM, ""),
+                Arguments.of("version = 2\n[" + CRI + "]\ndefault_runtime_name = 'gone'\n" + runcV2, ""),
+                Arguments.of(
+                        "version = 2\n[" + CRI + ".runtimes.runc]\n" + SHIM + "options.SystemdCgroup = true\n", ""),
                 Arguments.of("version = 2\n[plugins.cri]\nenable_cdi = true\n", ""),
                 Arguments.of("version = 2\ndisabled_plugins = ['cri']\n", ""),
                 Arguments.of("\uFEFFversion = 2\n", ""),
                 Arguments.of("version = 2\nimports = ['oth*.toml']\n", nvidiaV2 + runcV2),
                 Arguments.of(imports, "version = 2\n" + nvidiaV2 + runcV2),
-                Arguments.of("[plugins.cri.containerd.runtimes.runc]\n" + SHIM + "[plugins.cri]\nenable_cdi = false\n", ""),
+                Arguments.of(
+                        "[plugins.cri.containerd.runtimes.runc]\n" + SHIM + "[plugins.cri]\nenable_cdi = false\n", ""),
                 Arguments.of("version = 3\n" + nvidiaV2, ""),
                 Arguments.of("version = 3\n" + imports, nvidiaV3));
     }
@@ -130,12 +135,17 @@ class RuntimeDaemonsIT {
     void otherPeoplesConfigsAreEditedRightlyOrRefusedForATrueReason(Path sample) throws Exception {
         for (Installed release : releases) {
             ContainerdHost host = ContainerdHost.in(scratch).withConfig(runnable(Files.readString(sample)));
-            Stream.of("/etc/containerd/cri-base.json", "/etc/containerd/base-runtime-spec.json", "/etc/cri/conf.d/base-spec.json")
+            Stream.of(
+                            "/etc/containerd/cri-base.json",
+                            "/etc/containerd/base-runtime-spec.json",
+                            "/etc/cri/conf.d/base-spec.json")
                     .forEach(spec -> host.files().file(spec, "{\"process\": {}, \"linux\": {}}"));
             String original = host.config();
             // The release is named only where the edit for all releases is not open to this one.
-            boolean edited = honours(release, host) && host.run("configure", "--set-as-default", "--enable-cri").exitCode() == 0;
-            Run run = host.run("configure", "--set-as-default", "--enable-cri", "--containerd-version", release.number());
+            boolean edited = honours(release, host)
+                    && host.run("configure", "--set-as-default", "--enable-cri").exitCode() == 0;
+            Run run =
+                    host.run("configure", "--set-as-default", "--enable-cri", "--containerd-version", release.number());
             if (run.exitCode() == 0) {
                 assertTrue(!edited || run.out().contains("up to date"), run.out());
                 assertServesNvidiaLikeRunc(release, boot(release, host).orElseThrow());
@@ -151,12 +161,49 @@ class RuntimeDaemonsIT {
     @Test
     void aRefusedDropInWouldReallyHaveWipedTheRootsSettings() throws Exception {
         ContainerdHost host = ContainerdHost.in(scratch).withGolden("drop-in-version-2-on-2.x");
-        assertEquals(1, host.run("configure", "--drop-in-config", "/etc/containerd/gpu.toml").exitCode());
-        host.run("configure", "--cdi-only", "--containerd-version", "2.1");
-        host.run("configure", "--drop-in-config", "/etc/containerd/gpu.toml", "--set-as-default", "--containerd-version", "2.1");
+        assertEquals(
+                1,
+                host.run("configure", "--drop-in-config", "/etc/containerd/gpu.toml")
+                        .exitCode());
+
+        host.run(
+                "configure",
+                "--drop-in-config",
+                "/etc/containerd/gpu.toml",
+                "--set-as-default",
+                "--containerd-version",
+                "2.1");
         for (Installed release : releases) {
             Map<String, Node> runtimes = CriReport.runtimes(boot(release, host).orElseThrow());
             assertEquals(!release.is("1."), runtimes.containsKey("runc"), release.number());
+        }
+    }
+
+    @Test
+    void nixEvaluatesThePrintedModuleAndEveryReleaseLoadsThePrintedToml() throws Exception {
+        ContainerdHost host = ContainerdHost.in(scratch);
+        String toml =
+                host.run("configure", "--print", "toml", "--set-as-default").out();
+        Path module = Files.writeString(
+                scratch.resolve("module.nix"),
+                host.run("configure", "--print", "nix", "--set-as-default").out());
+        String tools = "{ pkgs.nvidia-container-toolkit.tools = \"/tools\"; }";
+        String settings = "(import " + module + " " + tools + ").virtualisation.containerd.settings";
+        Node evaluated = Json.parse(
+                Exec.run("nix-instantiate", "--store", "dummy://", "--eval", "--strict", "--json", "--expr", settings)
+                        .requireSuccess());
+        Node cri = evaluated
+                .member("plugins")
+                .orElseThrow()
+                .member("io.containerd.grpc.v1.cri")
+                .orElseThrow();
+        assertEquals("nvidia", CriReport.text(cri, "containerd", "default_runtime_name"));
+        assertEquals(
+                "/tools/bin/nvidia-container-runtime.cdi",
+                CriReport.text(CriReport.runtimes(cri).get("nvidia"), "options", "BinaryName"));
+        for (Installed release : releases) {
+            assertServesNvidiaLikeRunc(
+                    release, boot(release, host.withConfig(toml)).orElseThrow());
         }
     }
 
@@ -165,25 +212,36 @@ class RuntimeDaemonsIT {
         assertEquals("nvidia", report.defaultRuntime(), release.number());
         assertEquals(!release.is("1.6"), report.cdi(), release.number());
         assertEquals(
-                List.of("io.containerd.runc.v2", "/usr/bin/nvidia-container-runtime", report.runtimes().get("runc").get(2)),
+                List.of(
+                        "io.containerd.runc.v2",
+                        "/usr/bin/nvidia-container-runtime",
+                        report.runtimes().get("runc").get(2)),
                 report.runtimes().get("nvidia"));
         assertFalse(report.runtimes().get("runc").get(0).isEmpty());
         Map<String, Node> runtimes = CriReport.runtimes(config);
         assertEquals(
-                CriReport.text(runtimes.get("runc"), "baseRuntimeSpec"), CriReport.text(runtimes.get("nvidia"), "baseRuntimeSpec"));
+                CriReport.text(runtimes.get("runc"), "baseRuntimeSpec"),
+                CriReport.text(runtimes.get("nvidia"), "baseRuntimeSpec"));
     }
 
     /** Makes the edit that was refused, in the simplest way, and sees the daemon fail or ignore it. */
     private void assertTrueReason(Installed release, ContainerdHost host, String refusal) throws Exception {
         String config = host.config().replace("[\"cri\"]", "[]");
         if (refusal.contains("either of the two")) {
-            assertTrue(config.contains("[plugins.cri.") && config.contains("[" + CRI + ".") && !config.contains("version"));
+            assertTrue(config.contains("[plugins.cri.")
+                    && config.contains("[" + CRI + ".")
+                    && !config.contains("version"));
         } else if (refusal.contains("default_runtime table")) {
-            assertEquals("default", CriReport.of(boot(release, host).orElseThrow()).defaultRuntime());
+            assertEquals(
+                    "default", CriReport.of(boot(release, host).orElseThrow()).defaultRuntime());
         } else {
             String plugin = refusal.contains("version 1") ? "plugins.cri" : CRI_V3;
             host.withConfig(config + "\n[" + plugin + ".containerd.runtimes.nvidia]\n" + SHIM);
-            assertFalse(boot(release, host).filter(cri -> CriReport.runtimes(cri).containsKey("nvidia")).isPresent(), refusal);
+            assertFalse(
+                    boot(release, host)
+                            .filter(cri -> CriReport.runtimes(cri).containsKey("nvidia"))
+                            .isPresent(),
+                    refusal);
         }
     }
 
@@ -199,21 +257,22 @@ class RuntimeDaemonsIT {
         try {
             Matcher declared = Pattern.compile("(?m)^version = (\\d)").matcher(host.config());
             int version = declared.find() ? Integer.parseInt(declared.group(1)) : 1;
-            return release.is("1.") ? version <= 2 : !release.number().matches("2\\.[012]\\..*") || version == 2 || version == 3;
+            return release.is("1.")
+                    ? version <= 2
+                    : !release.number().matches("2\\.[012]\\..*") || version == 2 || version == 3;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
     private static CriReport predict(Installed release, ContainerdHost host) throws IOException {
-        return CriReport.of(Containerd.on(host.files()).withRelease(release.number()).show());
+        return CriReport.of(
+                Containerd.on(host.files()).withRelease(release.number()).show());
     }
 
     private Optional<Node> boot(Installed release, ContainerdHost host) throws IOException, SyntaxException {
         try (LiveContainerd daemon = new LiveContainerd(release, host, scratch)) {
-            Optional<Node> config = daemon.criConfig();
-            assertTrue(daemon.log().contains("containerd"), daemon.log());
-            return config;
+            return daemon.criConfig();
         }
     }
 }

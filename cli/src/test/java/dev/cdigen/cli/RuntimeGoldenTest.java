@@ -1,16 +1,17 @@
 package dev.cdigen.cli;
 
-import java.nio.file.Files;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import dev.cdigen.testing.Golden;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
 import java.util.TreeMap;
-import static org.junit.jupiter.api.Assertions.assertEquals;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each case is {@code /etc/containerd} before and after {@code configure}, its options, and what it prints. */
 class RuntimeGoldenTest {
@@ -40,7 +41,9 @@ class RuntimeGoldenTest {
         }
         assertEquals(ContainerdHost.texts(ContainerdHost.GOLDEN.resolve(name).resolve("after")), after);
 
-        assertEquals("containerd's config is up to date; no restart is needed\n", host.run("configure", options).out());
+        assertEquals(
+                "containerd's config is up to date; no restart is needed\n",
+                host.run("configure", options).out());
         assertEquals(configured, host.configFiles());
 
         assertEquals(0, host.run("remove").exitCode());

@@ -1,0 +1,109 @@
+package dev.cdigen.change;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.cdigen.change.internal.Replacement;
+import dev.cdigen.finding.CdiException;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class FileChangeTest {
+    @TempDir
+    Path directory;
+
+    private static String mode(Path file) throws IOException {
+        return PosixFilePermissions.toString(Files.getPosixFilePermissions(file));
+    }
+
+    private List<String> names() throws IOException {
+        try (Stream<Path> files = Files.list(directory)) {
+            return files.map(file -> file.getFileName().toString()).sorted().toList();
+        }
+    }
+
+    @Test
+    void planningWritesNothingAndApplyingCreatesReadableParents() throws IOException {
+        Path file = directory.resolve("a/b/spec.json");
+        FileChange change = FileChange.plan(file, "é\n");
+        assertTrue(change.isNeeded());
+        assertEquals(List.of(), names());
+
+        change.apply();
+
+        assertEquals("é\n", Files.readString(file));
+        assertEquals(List.of("rw-r--r--", "rwxr-xr-x"), List.of(mode(file), mode(file.getParent())));
+    }
+
+    @Test
+    void equalBytesAreNotRewritten() throws IOException {
+        Path file = Files.writeString(directory.resolve("file"), "same");
+        Object inode = Files.getAttribute(file, "unix:ino");
+        FileChange change = FileChange.plan(file, "same");
+        change.apply();
+        assertFalse(change.isNeeded());
+        assertEquals("", change.diff());
+        assertEquals(inode, Files.getAttribute(file, "unix:ino"));
+    }
+
+    @Test
+    void aFileKeepsItsModeAndTheLinksToIt() throws IOException {
+        Path file = Files.writeString(directory.resolve("file"), "old");
+        Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-r-----"));
+        Path link = Files.createSymbolicLink(directory.resolve("link"), Path.of("file"));
+
+        FileChange.plan(link, "new").apply();
+
+        assertTrue(Files.isSymbolicLink(link));
+        assertEquals(List.of("new", "rw-r-----"), List.of(Files.readString(file), mode(file)));
+        assertEquals(List.of("file", "link"), names());
+    }
+
+    @Test
+    void aDirectoryIsRefused() {
+        CdiException refusal = assertThrows(CdiException.class, () -> FileChange.plan(directory, ""));
+        assertEquals("not a regular file", refusal.findings().get(0).message());
+    }
+
+    @Test
+    void aFailureIsReportedUnderTheFilesShownName() throws IOException {
+        Path blocked = Files.writeString(directory.resolve("file"), "").resolve("child");
+        FileChange change = Replacement.of(blocked, "/etc/child", null, "text");
+        assertEquals(
+                "/etc/child",
+                assertThrows(FileAlreadyExistsException.class, change::apply).getFile());
+    }
+
+    @Test
+    void aFailedSeriesTakesBackWhatItHadDone() throws IOException {
+        Path edited = Files.writeString(directory.resolve("edited"), "old");
+        Path deleted = Files.writeString(directory.resolve("deleted"), "kept");
+        List<Replacement> changes = List.of(
+                Replacement.of(directory.resolve("created"), "created", null, "new"),
+                Replacement.of(edited, "edited", "old", "new"),
+                Replacement.of(deleted, "deleted", "kept", null),
+                Replacement.of(edited.resolve("child"), "child", null, "new"));
+
+        assertThrows(IOException.class, () -> Replacement.applyAll(changes));
+
+        assertEquals(List.of("deleted", "edited"), names());
+        assertEquals(List.of("kept", "old"), List.of(Files.readString(deleted), Files.readString(edited)));
+    }
+
+    @Test
+    void anOwnerOnlyFileIsNarrowedEvenIfItWasWider() throws IOException {
+        Path file = directory.resolve("file");
+        FileChange.plan(file, "old").apply();
+        Replacement.of(file, "file", "old", "new").ownerOnly().apply();
+        assertEquals("rw-------", mode(file));
+    }
+}
