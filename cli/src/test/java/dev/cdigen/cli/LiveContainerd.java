@@ -13,7 +13,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -184,7 +183,9 @@ final class LiveContainerd implements AutoCloseable {
 
         byte[] require() {
             assertTrue(headers.contains("grpc-status: 0"), headers);
-            return Arrays.copyOfRange(frame.array(), 5, frame.limit());
+            byte[] message = new byte[frame.getInt(1)];
+            frame.get(5, message);
+            return message;
         }
     }
 }

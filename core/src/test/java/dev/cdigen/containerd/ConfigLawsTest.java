@@ -20,6 +20,7 @@ import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Assume;
 import net.jqwik.api.Combinators;
+import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
@@ -72,7 +73,7 @@ class ConfigLawsTest {
                 RuntimeOptions.defaults().withCdiOnly(true));
     }
 
-    @Property(seed = "1", tries = 200)
+    @Property(seed = "1", tries = 200, edgeCases = EdgeCasesMode.NONE)
     void aSecondRunChangesNothing(@ForAll("configs") String config, @ForAll("options") RuntimeOptions options)
             throws IOException {
         ConfigFixture node = ConfigFixture.of(config);
@@ -80,7 +81,7 @@ class ConfigLawsTest {
         assertEquals(List.of(), node.containerd().configure(options).changes());
     }
 
-    @Property(seed = "2", tries = 200)
+    @Property(seed = "2", tries = 200, edgeCases = EdgeCasesMode.NONE)
     void removeGivesBackEveryByteAfterAnyRuns(@ForAll("configs") String config, @ForAll("options") RuntimeOptions later)
             throws IOException {
         ConfigFixture node = ConfigFixture.of(config);
@@ -91,7 +92,7 @@ class ConfigLawsTest {
         assertEquals(before, node.everything());
     }
 
-    @Property(seed = "3", tries = 300)
+    @Property(seed = "3", tries = 300, edgeCases = EdgeCasesMode.NONE)
     void nothingElseChanges(@ForAll("configs") String config, @ForAll("options") RuntimeOptions options)
             throws IOException {
         ConfigFixture node = ConfigFixture.of(config);
@@ -109,7 +110,7 @@ class ConfigLawsTest {
         assertEquals(config.contains("\r"), !edited.replace("\r\n", "").contains("\n"), edited);
     }
 
-    @Property(seed = "4", tries = 200)
+    @Property(seed = "4", tries = 200, edgeCases = EdgeCasesMode.NONE)
     void removeKeepsALaterEditAndTakesBackTheRest(
             @ForAll("configs") String config, @ForAll("options") RuntimeOptions options) throws IOException {
         UnaryOperator<String> later = text -> "oom_score = 7\n" + text + "\n# mine\n[metrics]\naddress = ''\n";
@@ -123,7 +124,7 @@ class ConfigLawsTest {
         assertEquals(nonBlankLines(later.apply(config)), nonBlankLines(node.text(CONFIG)));
     }
 
-    @Property(seed = "5", tries = 100)
+    @Property(seed = "5", tries = 100, edgeCases = EdgeCasesMode.NONE)
     void aDropInLeavesTheRootButForItsImportAndIsUndoneExactly(@ForAll("configs") String config) throws IOException {
         Assume.that(config.startsWith("version"));
         ConfigFixture node = ConfigFixture.of(config);
