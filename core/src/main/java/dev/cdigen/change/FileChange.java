@@ -1,12 +1,13 @@
 package dev.cdigen.change;
 
 import dev.cdigen.change.internal.Replacement;
+import dev.cdigen.change.internal.StreamedReplacement;
 import dev.cdigen.finding.CdiException;
 import java.io.IOException;
 import java.nio.file.Path;
 
 /** A planned change to one file. Planning reads the file and writes nothing. */
-public sealed interface FileChange permits Replacement {
+public sealed interface FileChange permits Replacement, StreamedReplacement {
     /**
      * Plans to give {@code target} the content {@code text}, as UTF-8.
      *

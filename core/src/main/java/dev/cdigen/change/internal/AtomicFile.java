@@ -2,8 +2,10 @@ package dev.cdigen.change.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.BufferedOutputStream;
 import java.io.IOException;
-import java.nio.ByteBuffer;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryStream;
@@ -21,13 +23,22 @@ import java.nio.file.attribute.PosixFilePermissions;
 /** Replaces a file by renaming a complete, synced copy over it. */
 final class AtomicFile {
     private static final int MAX_LINKS = 40;
+    private static final int BUFFER_BYTES = 1 << 16;
 
     /** Engines read every *.json, *.yaml or *.toml in a directory, dot files included. */
     private static final String TEMPORARY_SUFFIX = ".tmp";
 
+    interface Source {
+        void writeTo(OutputStream out) throws IOException;
+    }
+
     private AtomicFile() {}
 
     static void write(Path target, byte[] content, boolean ownerOnly) throws IOException {
+        write(target, out -> out.write(content), ownerOnly);
+    }
+
+    static void write(Path target, Source content, boolean ownerOnly) throws IOException {
         Path file = followLinks(target);
         Path directory = requireNonNull(file.getParent());
         createDirectories(directory);
@@ -35,10 +46,9 @@ final class AtomicFile {
         Path temporary = Files.createTempFile(directory, temporaryPrefix(file), TEMPORARY_SUFFIX);
         try {
             try (FileChannel channel = FileChannel.open(temporary, StandardOpenOption.WRITE)) {
-                ByteBuffer bytes = ByteBuffer.wrap(content);
-                while (bytes.hasRemaining()) {
-                    channel.write(bytes);
-                }
+                OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel), BUFFER_BYTES);
+                content.writeTo(out);
+                out.flush();
                 copyAttributes(file, temporary, ownerOnly);
                 channel.force(true);
             }
