@@ -1,11 +1,20 @@
 package dev.cdigen.cli;
 
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
-@Command(name = "kubernetes")
-final class KubernetesCommand extends Action {
-    @Override
-    void run(Report report) {
-        throw usageError("not built yet");
-    }
+/** {@code cdi kubernetes}. */
+@Command(
+        name = "kubernetes",
+        description = "Write the manifests that give pods a GPU, or pack the driver for a kind node.",
+        synopsisSubcommandLabel = "COMMAND",
+        subcommands = {RuntimeClassCommand.class, DevicePluginCommand.class, BundleCommand.class},
+        footerHeading = "%nExample:%n",
+        footer = "  cdi kubernetes runtime-class | kubectl apply -f -")
+final class KubernetesCommand {
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Show this help.")
+    boolean help;
 }

@@ -1,0 +1,134 @@
+package dev.cdigen.kubernetes;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import tools.jackson.core.JsonGenerator;
+
+/** Writes the manifest of a {@link DevicePlugin}. */
+record DaemonSet(
+        boolean jetson,
+        String image,
+        String namespace,
+        DevicePlugin.ListStrategy strategy,
+        Optional<RuntimeClass> runtimeClass) {
+    // The names of NVIDIA's own manifest, so that applying ours replaces it and no node runs two plugins.
+    private static final String NAME = "nvidia-device-plugin-daemonset";
+    private static final String LABEL = "nvidia-device-plugin-ds";
+    private static final String CONTAINER = "nvidia-device-plugin-ctr";
+
+    private static final String SOCKETS = "/var/lib/kubelet/device-plugins";
+    private static final String SPECS = "/var/run/cdi";
+    private static final String DRIVER_ROOT = "/driver-root";
+
+    private record Volume(String name, String onNode, String type, String inPod, boolean readOnly) {}
+
+    void write(JsonGenerator yaml) {
+        yaml.writeStartObject().writeStringProperty("apiVersion", "apps/v1").writeStringProperty("kind", "DaemonSet");
+        yaml.writeObjectPropertyStart("metadata")
+                .writeStringProperty("name", NAME)
+                .writeStringProperty("namespace", namespace)
+                .writeEndObject();
+        yaml.writeObjectPropertyStart("spec");
+        writeLabel(yaml, "selector", "matchLabels");
+        yaml.writeObjectPropertyStart("template");
+        writeLabel(yaml, "metadata", "labels");
+        writePod(yaml);
+        yaml.writeEndObject().writeEndObject().writeEndObject();
+    }
+
+    private static void writeLabel(JsonGenerator yaml, String outer, String inner) {
+        yaml.writeObjectPropertyStart(outer).writeObjectPropertyStart(inner);
+        yaml.writeStringProperty("name", LABEL).writeEndObject().writeEndObject();
+    }
+
+    private void writePod(JsonGenerator yaml) {
+        yaml.writeObjectPropertyStart("spec");
+        runtimeClass.ifPresent(selected -> yaml.writeStringProperty("runtimeClassName", selected.name()));
+        yaml.writeStringProperty("priorityClassName", "system-node-critical");
+        yaml.writeArrayPropertyStart("tolerations").writeStartObject();
+        yaml.writeStringProperty("key", "nvidia.com/gpu")
+                .writeStringProperty("operator", "Exists")
+                .writeStringProperty("effect", "NoSchedule");
+        yaml.writeEndObject().writeEndArray();
+        yaml.writeArrayPropertyStart("containers");
+        writeContainer(yaml);
+        yaml.writeEndArray().writeArrayPropertyStart("volumes");
+        for (Volume volume : volumes()) {
+            yaml.writeStartObject().writeStringProperty("name", volume.name()).writeObjectPropertyStart("hostPath");
+            yaml.writeStringProperty("path", volume.onNode()).writeStringProperty("type", volume.type());
+            yaml.writeEndObject().writeEndObject();
+        }
+        yaml.writeEndArray().writeEndObject();
+    }
+
+    private void writeContainer(JsonGenerator yaml) {
+        yaml.writeStartObject().writeStringProperty("name", CONTAINER).writeStringProperty("image", image);
+        yaml.writeArrayPropertyStart("env");
+        environment()
+                .forEach((name, value) -> yaml.writeStartObject()
+                        .writeStringProperty("name", name)
+                        .writeStringProperty("value", value)
+                        .writeEndObject());
+        yaml.writeEndArray();
+        writePrivileges(yaml);
+        yaml.writeArrayPropertyStart("volumeMounts");
+        for (Volume volume : volumes()) {
+            yaml.writeStartObject().writeStringProperty("name", volume.name());
+            yaml.writeStringProperty("mountPath", volume.inPod());
+            if (volume.readOnly()) {
+                yaml.writeBooleanProperty("readOnly", true);
+            }
+            yaml.writeEndObject();
+        }
+        yaml.writeEndArray().writeEndObject();
+    }
+
+    /** A runtime that takes devices as mounts may heed NVIDIA_VISIBLE_DEVICES only with SYS_ADMIN, and the plugin uses it. */
+    private void writePrivileges(JsonGenerator yaml) {
+        yaml.writeObjectPropertyStart("securityContext");
+        if (strategy == DevicePlugin.ListStrategy.VOLUME_MOUNTS) {
+            yaml.writeObjectPropertyStart("capabilities")
+                    .writeArrayPropertyStart("add")
+                    .writeString("SYS_ADMIN");
+        } else {
+            yaml.writeBooleanProperty("allowPrivilegeEscalation", false);
+            yaml.writeObjectPropertyStart("capabilities")
+                    .writeArrayPropertyStart("drop")
+                    .writeString("ALL");
+        }
+        yaml.writeEndArray().writeEndObject().writeEndObject();
+    }
+
+    private Map<String, String> environment() {
+        Map<String, String> environment = new LinkedHashMap<>();
+        environment.put("DEVICE_LIST_STRATEGY", strategy.spelling());
+        if (jetson) {
+            environment.put("DEVICE_DISCOVERY_STRATEGY", "tegra");
+        }
+        if (readsDriver()) {
+            environment.put("NVIDIA_DRIVER_ROOT", "/");
+            environment.put("DRIVER_ROOT_CTR_PATH", DRIVER_ROOT);
+        }
+        return environment;
+    }
+
+    private List<Volume> volumes() {
+        List<Volume> volumes = new ArrayList<>();
+        volumes.add(new Volume("kubelet-device-plugins-dir", SOCKETS, "Directory", SOCKETS, false));
+        if (readsDriver()) {
+            volumes.add(new Volume("driver-root", "/", "Directory", DRIVER_ROOT, true));
+        }
+        if (strategy.isCdi()) {
+            volumes.add(new Volume("cdi-root", SPECS, "DirectoryOrCreate", SPECS, false));
+        }
+        return volumes;
+    }
+
+    /** A plugin that writes its own spec must find the driver's files as the node has them. */
+    private boolean readsDriver() {
+        return jetson || strategy.isCdi();
+    }
+}

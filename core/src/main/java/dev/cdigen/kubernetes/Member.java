@@ -1,0 +1,42 @@
+package dev.cdigen.kubernetes;
+
+import dev.cdigen.host.internal.ContainerPath;
+import dev.cdigen.host.internal.HostPath;
+import java.nio.file.Path;
+
+/**
+ * One entry of a bundle.
+ *
+ * @param path where the node gets it
+ * @param mode the permission bits
+ * @param content what it is
+ */
+record Member(ContainerPath path, int mode, Content content) {
+    sealed interface Content {}
+
+    /** The bytes of the host's file {@code source}, which this process reads at {@code local}. */
+    record Copy(HostPath source, Path local) implements Content {}
+
+    record Written(String text) implements Content {}
+
+    /** A symbolic link with the target {@code text}, which is meant to lead to {@code next}. */
+    record Link(String text, ContainerPath next) implements Content {}
+
+    record Directory() implements Content {}
+
+    static Member written(ContainerPath path, int mode, String text) {
+        return new Member(path, mode, new Written(text));
+    }
+
+    static Member link(ContainerPath path, String text) {
+        return new Member(path, 0777, new Link(text, path.parent().resolve(text)));
+    }
+
+    Member at(ContainerPath other) {
+        return new Member(other, mode, content);
+    }
+
+    boolean isPrivate() {
+        return (mode & 04) == 0;
+    }
+}

@@ -1,0 +1,112 @@
+package dev.cdigen.kubernetes;
+
+import dev.cdigen.change.FileChange;
+import dev.cdigen.change.internal.StreamedReplacement;
+import dev.cdigen.discover.internal.Discovery;
+import dev.cdigen.discover.internal.Inventory;
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.internal.Findings;
+import dev.cdigen.host.Host;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Machine;
+import dev.cdigen.host.internal.Tree;
+import dev.cdigen.spec.Spec;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The files that a kind node lacks for a GPU, as a tar archive to extract at the node's root.
+ *
+ * <pre>{@code
+ * BundleOptions options = BundleOptions.of(DiscoverOptions.defaults()).withToolkit();
+ * NodeBundle.collect(Host.local(), options).planWrite(Path.of("driver.tar")).apply();
+ * }</pre>
+ *
+ * <p>Writing it needs the optional dependency {@code org.apache.commons:commons-compress}.
+ */
+public final class NodeBundle {
+    private final List<Member> members;
+    private final List<Finding> findings;
+
+    private NodeBundle(List<Member> members, List<Finding> findings) {
+        this.members = members;
+        this.findings = findings;
+    }
+
+    /**
+     * Finds what to pack. The driver's files are not read until the bundle is planned and written.
+     *
+     * @throws CdiException if {@code host} is a snapshot, or lacks the driver, the toolkit or a file of the spec
+     */
+    public static NodeBundle collect(Host host, BundleOptions options) throws IOException {
+        Machine machine = Machine.of(host);
+        if (machine.localPath(HostPath.ROOT).isEmpty()) {
+            throw CommonCode.UNSUPPORTED.refusal(
+                    "--snapshot",
+                    "a snapshot records the driver's file names, and a bundle needs their contents",
+                    "run this on the host, or with --root on a copy of its files");
+        }
+        Findings findings = new Findings();
+        Inventory inventory = Discovery.run(host, options.discovery());
+        findings.addAll(inventory.findings());
+
+        Packer packer = new Packer(new Tree(machine), findings);
+        packer.addDriver(inventory);
+        packer.addLists(inventory.lists(), options.discovery().driverRoot());
+        Toolkit toolkit = new Toolkit(packer, findings);
+        if (options.toolkit()) {
+            toolkit.addPrograms(inventory.triplet());
+        }
+        Optional<Spec> spec = options.spec().isEmpty()
+                ? Optional.empty()
+                : Optional.of(new BundledSpec(packer, options.spec().get(), findings)
+                        .add(!inventory.lists().isEmpty()));
+        if (options.toolkit() || spec.isPresent()) {
+            toolkit.addConfig(spec);
+        }
+        List<Member> members = packer.layout().members();
+        findings.requireNoErrors();
+        return new NodeBundle(members, findings.toList());
+    }
+
+    /** Returns the warnings and notes. There is no error among them. */
+    public List<Finding> findings() {
+        return findings;
+    }
+
+    /**
+     * Plans to write the archive to {@code file}. It is never held in memory, and its diff is one of entries. If it
+     * holds a file that not everyone may read, it gets mode 0600.
+     *
+     * @throws CdiException if {@code file} is no regular file or is itself packed, or the tar library is absent
+     */
+    public FileChange planWrite(Path file) throws IOException {
+        requireNotPacked(file);
+        try {
+            return StreamedReplacement.plan(
+                    file, new Archive(members), members.stream().anyMatch(Member::isPrivate));
+        } catch (NoClassDefFoundError absent) {
+            throw CommonCode.UNSUPPORTED.refusal(
+                    file,
+                    "writing a bundle needs a tar library that is an optional dependency, and it is absent",
+                    "add org.apache.commons:commons-compress; on the module path, also --add-modules"
+                            + " org.apache.commons.compress");
+        }
+    }
+
+    private void requireNotPacked(Path file) throws IOException {
+        for (Member member : members) {
+            if (member.content() instanceof Member.Copy copy
+                    && Files.exists(file)
+                    && Files.isSameFile(file, copy.local())) {
+                throw KubernetesCode.BUNDLE_CONFLICT.refusal(
+                        file, "the bundle would hold itself, as " + member.path(), "write it to another directory");
+            }
+        }
+    }
+}

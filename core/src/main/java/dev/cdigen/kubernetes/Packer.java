@@ -1,0 +1,135 @@
+package dev.cdigen.kubernetes;
+
+import dev.cdigen.discover.internal.DriverFile;
+import dev.cdigen.discover.internal.Inventory;
+import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.internal.Findings;
+import dev.cdigen.host.internal.ContainerPath;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Resolved;
+import dev.cdigen.host.internal.Tree;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Puts a host's files into a {@link NodeLayout}. A node is a container, so it gets them at their container paths. */
+final class Packer {
+    static final String LISTS = "/etc/nvidia-container-runtime/host-files-for-container.d";
+
+    private final Tree host;
+    private final NodeLayout layout;
+    private final Findings findings;
+    private final Map<HostPath, ContainerPath> packed = new HashMap<>();
+
+    Packer(Tree host, Findings findings) {
+        this.host = host;
+        this.layout = new NodeLayout(findings);
+        this.findings = findings;
+    }
+
+    Tree host() {
+        return host;
+    }
+
+    NodeLayout layout() {
+        return layout;
+    }
+
+    /** Files go first, so that a link never takes the place of one. */
+    void addDriver(Inventory inventory) throws IOException {
+        for (DriverFile file : inventory.files()) {
+            if (file.link().isEmpty() && !file.isDirectory()) {
+                add(file.path(), file.source());
+            }
+        }
+        for (DriverFile file : inventory.files()) {
+            if (file.link().isPresent()) {
+                layout.add(Member.link(file.path(), file.linkTarget()));
+            }
+        }
+        for (DriverFile file : inventory.files()) {
+            if (file.isDirectory()) {
+                add(layout.destination(file.path()), file.source());
+            }
+        }
+        for (DriverFile mount : inventory.extraMounts()) {
+            provide(ContainerPath.of(mount.source().path().toString()), mount.source());
+        }
+    }
+
+    /** Puts the lists where NVIDIA's runtime reads them. It goes by name, so a linked list keeps its link's name. */
+    void addLists(List<HostPath> lists, String driverRoot) throws IOException {
+        Map<HostPath, String> names = new HashMap<>();
+        Resolved root = host.find(host.machine().requirePath("--driver-root", driverRoot))
+                .orElseThrow();
+        for (Tree tree : List.of(host, host.rootedAt(root))) {
+            for (HostPath list : tree.glob(HostPath.of(LISTS + "/*.csv"))) {
+                tree.findFile(list).ifPresent(file -> names.put(file.path(), list.name()));
+            }
+        }
+        for (HostPath list : lists) {
+            add(
+                    ContainerPath.of(LISTS).append(names.getOrDefault(list, list.name())),
+                    host.find(list).orElseThrow());
+        }
+    }
+
+    /** Makes {@code path} lead to {@code source} in the node: by a link, if that is packed already. */
+    void provide(ContainerPath path, Resolved source) throws IOException {
+        ContainerPath elsewhere = packed.get(source.path());
+        if (elsewhere == null) {
+            add(layout.destination(path), source);
+        } else if (!layout.follow(path).equals(layout.follow(elsewhere))) {
+            if (layout.isTaken(path)) {
+                add(layout.destination(path), source);
+            } else {
+                layout.add(Member.link(path, elsewhere.toString()));
+            }
+        }
+    }
+
+    /** Adds a file, or a directory with all that is in it. Device nodes, sockets and pipes stay out. */
+    void add(ContainerPath path, Resolved source) throws IOException {
+        Optional<Member> member = member(path, source);
+        if (member.isPresent() && layout.add(member.get())) {
+            descend(path, source);
+        }
+    }
+
+    private void descend(ContainerPath path, Resolved source) throws IOException {
+        packed.putIfAbsent(source.path(), path);
+        if (!source.status().isDirectory()) {
+            return;
+        }
+        for (String name : host.list(source.path())) {
+            Resolved child = host.findEntry(source.path().append(name)).orElseThrow();
+            Optional<Member> member = member(path.append(name), child);
+            if (member.isPresent() && layout.offer(member.get())) {
+                descend(path.append(name), child);
+            }
+        }
+    }
+
+    private Optional<Member> member(ContainerPath path, Resolved source) throws IOException {
+        // Without set-ID bits: every member belongs to root, whoever owned it on the host.
+        int mode = source.status().mode() & 0777;
+        return switch (source.status().type()) {
+            case FILE -> Optional.of(new Member(path, mode, copy(source.path())));
+            case DIRECTORY -> Optional.of(new Member(path, mode, new Member.Directory()));
+            case LINK -> Optional.of(Member.link(path, source.status().target()));
+            case CHAR, BLOCK, SOCKET, FIFO -> Optional.empty();
+        };
+    }
+
+    private Member.Copy copy(HostPath file) {
+        Path local = host.machine().localPath(file).orElseThrow();
+        if (!Files.isReadable(local)) {
+            findings.add(CommonCode.IO_FAILED.at(file, "permission denied", "run as root"));
+        }
+        return new Member.Copy(file, local);
+    }
+}

@@ -1,0 +1,40 @@
+---
+apiVersion: "apps/v1"
+kind: "DaemonSet"
+metadata:
+  name: "nvidia-device-plugin-daemonset"
+  namespace: "gpu"
+spec:
+  selector:
+    matchLabels:
+      name: "nvidia-device-plugin-ds"
+  template:
+    metadata:
+      labels:
+        name: "nvidia-device-plugin-ds"
+    spec:
+      runtimeClassName: "nvidia"
+      priorityClassName: "system-node-critical"
+      tolerations:
+        - key: "nvidia.com/gpu"
+          operator: "Exists"
+          effect: "NoSchedule"
+      containers:
+        - name: "nvidia-device-plugin-ctr"
+          image: "localhost:5000/plugin:1"
+          env:
+            - name: "DEVICE_LIST_STRATEGY"
+              value: "envvar"
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+                - "ALL"
+          volumeMounts:
+            - name: "kubelet-device-plugins-dir"
+              mountPath: "/var/lib/kubelet/device-plugins"
+      volumes:
+        - name: "kubelet-device-plugins-dir"
+          hostPath:
+            path: "/var/lib/kubelet/device-plugins"
+            type: "Directory"

@@ -1,0 +1,56 @@
+---
+apiVersion: "apps/v1"
+kind: "DaemonSet"
+metadata:
+  name: "nvidia-device-plugin-daemonset"
+  namespace: "kube-system"
+spec:
+  selector:
+    matchLabels:
+      name: "nvidia-device-plugin-ds"
+  template:
+    metadata:
+      labels:
+        name: "nvidia-device-plugin-ds"
+    spec:
+      priorityClassName: "system-node-critical"
+      tolerations:
+        - key: "nvidia.com/gpu"
+          operator: "Exists"
+          effect: "NoSchedule"
+      containers:
+        - name: "nvidia-device-plugin-ctr"
+          image: "nvcr.io/nvidia/k8s-device-plugin:v0.20.0"
+          env:
+            - name: "DEVICE_LIST_STRATEGY"
+              value: "cdi-cri"
+            - name: "NVIDIA_DRIVER_ROOT"
+              value: "/"
+            - name: "DRIVER_ROOT_CTR_PATH"
+              value: "/driver-root"
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+                - "ALL"
+          volumeMounts:
+            - name: "kubelet-device-plugins-dir"
+              mountPath: "/var/lib/kubelet/device-plugins"
+            - name: "driver-root"
+              mountPath: "/driver-root"
+              readOnly: true
+            - name: "cdi-root"
+              mountPath: "/var/run/cdi"
+      volumes:
+        - name: "kubelet-device-plugins-dir"
+          hostPath:
+            path: "/var/lib/kubelet/device-plugins"
+            type: "Directory"
+        - name: "driver-root"
+          hostPath:
+            path: "/"
+            type: "Directory"
+        - name: "cdi-root"
+          hostPath:
+            path: "/var/run/cdi"
+            type: "DirectoryOrCreate"
