@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 
 /**
  * A real containerd, in its own mount, network and PID namespaces. Its root is an overlay in memory that holds an
- * imitation host's files, so nothing that it writes reaches this machine. Needs root.
+ * imitation host's files, so no file that it writes reaches this machine. A pod leaves an empty cgroup. Needs root.
  */
 final class LiveContainerd implements AutoCloseable {
     /** Arguments: the work directory, the host's files, the release's programs. */
