@@ -22,6 +22,7 @@
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <jackson.version>3.3.0</jackson.version>
     <picocli.version>4.7.7</picocli.version>
+    <doclint>none</doclint>
     <errorprone>-Xplugin:ErrorProne -XepOpt:NullAway:OnlyNullMarked=true</errorprone>
   </properties>
 
@@ -75,6 +76,19 @@
           <version>3.5.1</version>
         </plugin>
         <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.1.4</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-assembly-plugin</artifactId>
+          <version>3.8.0</version>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>exec-maven-plugin</artifactId>
+          <version>3.6.4</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.16.0</version>
           <configuration>
@@ -104,6 +118,8 @@
             </environmentVariables>
             <systemPropertyVariables>
               <cdigen.project>${maven.multiModuleProjectDirectory}</cdigen.project>
+              <cdigen.version>${project.version}</cdigen.version>
+              <cdigen.repository>${settings.localRepository}</cdigen.repository>
             </systemPropertyVariables>
             <properties>
               <configurationParameters>
@@ -201,6 +217,9 @@
     <!-- The *IT classes, which start real containers and daemons. They need root and what .ci/install.d installs. -->
     <profile>
       <id>live</id>
+      <properties>
+        <doclint>all,-missing</doclint>
+      </properties>
       <build>
         <plugins>
           <plugin>

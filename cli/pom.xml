@@ -65,6 +65,20 @@
                 </filter>
               </filters>
               <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                <!-- Several libraries use these names, and each one's notices must stay. -->
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE.txt</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE.txt</resource>
+                </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>dev.cdigen.cli.Main</mainClass>
                   <manifestEntries>
@@ -97,9 +111,11 @@
                 <id>build-steps</id>
                 <phase>prepare-package</phase>
                 <goals>
-                  <goal>compile</goal>
+                  <!-- The goal compile would make these classes the module's artifact. -->
+                  <goal>testCompile</goal>
                 </goals>
                 <configuration>
+                  <skip>false</skip>
                   <compileSourceRoots>${project.basedir}/src/build/java</compileSourceRoots>
                   <outputDirectory>${project.build.directory}/build-classes</outputDirectory>
                   <proc>none</proc>
@@ -110,7 +126,6 @@
           <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>exec-maven-plugin</artifactId>
-            <version>3.6.4</version>
             <executions>
               <execution>
                 <id>dist-files</id>
@@ -134,7 +149,6 @@
           </plugin>
           <plugin>
             <artifactId>maven-assembly-plugin</artifactId>
-            <version>3.8.0</version>
             <configuration>
               <appendAssemblyId>false</appendAssemblyId>
               <attach>false</attach>
@@ -154,6 +168,138 @@
                 <configuration>
                   <finalName>cdigen-${project.version}</finalName>
                   <descriptors>src/build/archive.xml</descriptors>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.vafer</groupId>
+            <artifactId>jdeb</artifactId>
+            <version>1.15</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>jdeb</goal>
+                </goals>
+                <configuration>
+                  <deb>${project.build.directory}/cdigen_${project.version}_all.deb</deb>
+                  <controlDir>${project.basedir}/src/build/deb</controlDir>
+                  <attach>false</attach>
+                  <dataSet>
+                    <data>
+                      <type>directory</type>
+                      <src>${project.basedir}/src/dist</src>
+                      <includes>bin/cdi,lib/cache-classes</includes>
+                      <mapper>
+                        <type>perm</type>
+                        <prefix>/usr/lib/cdigen</prefix>
+                        <filemode>755</filemode>
+                        <dirmode>755</dirmode>
+                      </mapper>
+                    </data>
+                    <data>
+                      <type>directory</type>
+                      <src>${project.basedir}/src/dist</src>
+                      <includes>lib/java.sh</includes>
+                      <mapper>
+                        <type>perm</type>
+                        <prefix>/usr/lib/cdigen</prefix>
+                        <filemode>644</filemode>
+                        <dirmode>755</dirmode>
+                      </mapper>
+                    </data>
+                    <data>
+                      <type>directory</type>
+                      <src>${project.build.directory}/dist/lib</src>
+                      <mapper>
+                        <type>perm</type>
+                        <prefix>/usr/lib/cdigen/lib</prefix>
+                        <filemode>644</filemode>
+                        <dirmode>755</dirmode>
+                      </mapper>
+                    </data>
+                    <data>
+                      <type>directory</type>
+                      <src>${project.build.directory}/dist/share</src>
+                      <mapper>
+                        <type>perm</type>
+                        <prefix>/usr/share</prefix>
+                        <filemode>644</filemode>
+                        <dirmode>755</dirmode>
+                      </mapper>
+                    </data>
+                    <data>
+                      <type>directory</type>
+                      <src>${project.basedir}/src/dist/share/cdigen/systemd</src>
+                      <mapper>
+                        <type>perm</type>
+                        <prefix>/lib/systemd/system</prefix>
+                        <filemode>644</filemode>
+                        <dirmode>755</dirmode>
+                      </mapper>
+                    </data>
+                    <data>
+                      <type>directory</type>
+                      <src>${project.basedir}/src/dist/share/cdigen/udev</src>
+                      <mapper>
+                        <type>perm</type>
+                        <prefix>/lib/udev/rules.d</prefix>
+                        <filemode>644</filemode>
+                        <dirmode>755</dirmode>
+                      </mapper>
+                    </data>
+                    <data>
+                      <type>link</type>
+                      <linkName>/usr/bin/cdi</linkName>
+                      <linkTarget>../lib/cdigen/bin/cdi</linkTarget>
+                    </data>
+                  </dataSet>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- A second archive with its own Java runtime, for the machine type of the JDK that builds it. Needs dist. -->
+    <profile>
+      <id>jlink</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>link-runtime</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>sh</executable>
+                  <arguments>
+                    <argument>src/build/link-runtime</argument>
+                    <argument>${java.home}</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>jlink</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <finalName>cdigen-${project.version}-linux-${os.arch}</finalName>
+                  <descriptors>src/build/jlink.xml</descriptors>
                 </configuration>
               </execution>
             </executions>

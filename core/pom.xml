@@ -63,4 +63,97 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The sources and Javadoc jars. -Dquick leaves them out, unless -Pdist asks for them. -->
+    <profile>
+      <id>dist</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+                <configuration>
+                  <!-- The plugin's own search needs JAVA_HOME, which Debian does not set. -->
+                  <javadocExecutable>${java.home}/bin/javadoc</javadocExecutable>
+                  <additionalJOptions>-J-XX:TieredStopAtLevel=1</additionalJOptions>
+                  <excludePackageNames>*.internal,dev.cdigen.document</excludePackageNames>
+                  <show>public</show>
+                  <quiet>true</quiet>
+                  <bottom>cdigen ${project.version}</bottom>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- Fails on a change that breaks callers of an earlier release. Put -Dapi.baseline=VERSION in .mvn/maven.config. -->
+    <profile>
+      <id>compatibility</id>
+      <activation>
+        <property>
+          <name>api.baseline</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.27.0</version>
+            <executions>
+              <execution>
+                <phase>verify</phase>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
+                <configuration>
+                  <oldVersion>
+                    <dependency>
+                      <groupId>${project.groupId}</groupId>
+                      <artifactId>${project.artifactId}</artifactId>
+                      <version>${api.baseline}</version>
+                    </dependency>
+                  </oldVersion>
+                  <parameter>
+                    <excludes>
+                      <exclude>*.internal</exclude>
+                      <exclude>dev.cdigen.document</exclude>
+                    </excludes>
+                    <onlyModified>true</onlyModified>
+                    <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
+                    <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                    <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+                  </parameter>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

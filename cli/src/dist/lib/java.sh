@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2034
-# Given $lib, sets $java to a Java 17 or later, and $cache so that $cache-SIZE.jsa is the class cache for it.
+# Given $lib, sets $java to a Java 17 or later, and $cache to the class cache for it, or to nothing.
 
 fail() {
   printf 'cdi: %s\n' "$1" >&2
@@ -82,4 +82,11 @@ fi
 
 # Java tells jars apart by size and date alone, and a reproducible build fixes the date.
 read -r build <"$lib/build-id"
-cache=$lib/cdi-$build-java-$version
+stem=$lib/cdi-$build-java-$version
+# The name ends in the size, since Java 17 crashes on a cache that was cut short.
+cache=
+for file in "$stem"-*.jsa; do
+  if [ -f "$file" ] && { [ "$file" = "$stem-$(wc -c <"$file").jsa" ]; } 2>/dev/null; then
+    cache=$file
+  fi
+done

@@ -9,9 +9,13 @@ module dev.cdigen {
 
     exports dev.cdigen;
     exports dev.cdigen.change;
+    exports dev.cdigen.containerd;
     exports dev.cdigen.discover;
-    exports dev.cdigen.generate;
-    exports dev.cdigen.spec;
     exports dev.cdigen.finding;
+    exports dev.cdigen.generate;
     exports dev.cdigen.host;
+    exports dev.cdigen.kubernetes;
+    exports dev.cdigen.linker;
+    exports dev.cdigen.registry;
+    exports dev.cdigen.spec;
 }

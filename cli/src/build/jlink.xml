@@ -1,0 +1,33 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>jlink</id>
+  <formats>
+    <format>tar.gz</format>
+  </formats>
+  <baseDirectory>cdigen-${project.version}</baseDirectory>
+  <componentDescriptors>
+    <componentDescriptor>contents.xml</componentDescriptor>
+  </componentDescriptors>
+  <fileSets>
+    <fileSet>
+      <directory>${project.build.directory}/jlink/runtime</directory>
+      <outputDirectory>lib/runtime</outputDirectory>
+      <includes>
+        <include>bin/java</include>
+        <include>lib/jspawnhelper</include>
+      </includes>
+      <fileMode>0755</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>${project.build.directory}/jlink/runtime</directory>
+      <outputDirectory>lib/runtime</outputDirectory>
+      <excludes>
+        <exclude>bin/*</exclude>
+        <exclude>lib/jspawnhelper</exclude>
+      </excludes>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+  </fileSets>
+</assembly>

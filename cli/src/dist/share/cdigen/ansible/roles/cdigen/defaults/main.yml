@@ -1,0 +1,11 @@
+---
+cdigen_state: present
+cdigen_archive: ""
+cdigen_java_package: ""
+cdigen_generate_options: []
+cdigen_wait: 30s
+cdigen_containerd: true
+cdigen_containerd_config: /etc/containerd/config.toml
+cdigen_containerd_options: []
+cdigen_containerd_service: containerd.service
+cdigen_containerd_restart: true

@@ -1,0 +1,65 @@
+#!/usr/bin/python
+"""Runs a cdi command that writes, and reports its result in Ansible's terms."""
+
+import json
+
+from ansible.module_utils.basic import AnsibleModule
+
+DOCUMENTATION = """
+module: cdigen_run
+short_description: Run a cdi command, in check and diff modes too
+options:
+  program: {description: The cdi to run., type: str, required: true}
+  arguments: {description: The command and its options., type: list, elements: str, required: true}
+  replaces: {description: A spec that is to be removed, so that a conflict with it is no fault., type: str}
+"""
+
+DONE, WOULD_CHANGE = 0, 3
+
+
+def text(finding):
+    return "{location}: {message}; {fix} [{code}]".format(**finding)
+
+
+def conflicts_with(finding, spec):
+    return bool(spec) and finding["code"] == "spec-conflict" and spec in text(finding)
+
+
+def main():
+    module = AnsibleModule(
+        argument_spec={
+            "program": {"type": "str", "required": True},
+            "arguments": {"type": "list", "elements": "str", "required": True},
+            "replaces": {"type": "str"},
+        },
+        supports_check_mode=True,
+    )
+    command = [module.params["program"]] + module.params["arguments"] + ["--json"]
+    command += ["--check"] if module.check_mode else []
+    command += ["--diff"] if module._diff else []
+    code, out, err = module.run_command(command, expand_user_and_vars=False)
+    try:
+        report = json.loads(out)
+    except ValueError:
+        module.fail_json(msg=err.strip() or out.strip(), rc=code)
+
+    findings = report["findings"]
+    errors = [each for each in findings if each["severity"] == "error"]
+    warnings = [each for each in findings if each["severity"] == "warning"]
+    replacing = bool(errors) and all(conflicts_with(each, module.params["replaces"]) for each in errors)
+    if code not in (DONE, WOULD_CHANGE) and not (module.check_mode and replacing):
+        message = "\n".join(map(text, errors or warnings))
+        module.fail_json(msg=message, rc=code, changed=report["changed"], findings=findings)
+    for warning in warnings:
+        module.warn(text(warning))
+    module.exit_json(
+        changed=report["changed"] or replacing,
+        files=report["files"],
+        restart_required=report["restartRequired"],
+        findings=findings,
+        diff={"prepared": report["diff"]},
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,37 @@
+---
+argument_specs:
+  main:
+    short_description: Give containers the host's NVIDIA GPUs with cdigen
+    options:
+      cdigen_state:
+        description: Whether to set the host up, or to undo that.
+        choices: [present, absent]
+      cdigen_archive:
+        description: The cdigen archive on the controller. Empty if the host has the Debian package.
+        type: str
+      cdigen_java_package:
+        description: A package of Java 17 or later to install. Empty if the host or the archive has Java.
+        type: str
+      cdigen_generate_options:
+        description: More arguments for cdi generate.
+        type: list
+        elements: str
+      cdigen_wait:
+        description: How long to wait for a driver that is not ready.
+        type: str
+      cdigen_containerd:
+        description: Whether to configure containerd.
+        type: bool
+      cdigen_containerd_config:
+        description: containerd's root config.
+        type: str
+      cdigen_containerd_options:
+        description: More arguments for cdi runtime configure.
+        type: list
+        elements: str
+      cdigen_containerd_service:
+        description: The unit that runs containerd.
+        type: str
+      cdigen_containerd_restart:
+        description: Whether to restart containerd when its config has changed.
+        type: bool

@@ -1,0 +1,3 @@
+---
+- name: Bring cdigen to its state
+  ansible.builtin.include_tasks: "{{ cdigen_state }}.yml"

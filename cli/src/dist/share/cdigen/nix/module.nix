@@ -1,0 +1,94 @@
+# A NixOS module that writes the spec at boot, and tells containerd to use it.
+{ config, lib, pkgs, ... }:
+let
+  cfg = config.services.cdigen;
+  shim = "io.containerd.runc.v2";
+  flag = default: description: lib.mkOption { type = lib.types.bool; inherit default description; };
+  generate = [ "${cfg.package}/bin/cdi" "generate" "--output" "/run/cdi/nvidia.json" "--wait" cfg.wait ];
+in
+{
+  options.services.cdigen = {
+    enable = flag false "Whether to write a CDI spec for the NVIDIA GPUs at boot.";
+    package = lib.mkOption {
+      type = lib.types.package;
+      default = pkgs.callPackage ./package.nix { };
+      defaultText = "the package that comes with this module";
+      description = "The package that has `cdi`.";
+    };
+    extraArgs = lib.mkOption {
+      type = lib.types.listOf lib.types.str;
+      default = [ ];
+      example = [ "--capabilities" "compute,utility" ];
+      description = "More arguments for `cdi generate`.";
+    };
+    wait = lib.mkOption {
+      type = lib.types.str;
+      default = "30s";
+      description = "How long to wait for a driver that is not ready.";
+    };
+    containerd = {
+      enable = flag true "Whether to turn CDI on in containerd's settings.";
+      addRuntime = flag true "Whether to add the runtime `nvidia` too.";
+      setAsDefault = flag false "Whether `nvidia` is the runtime of every pod that names none.";
+      systemdCgroup = flag true "The cgroup driver of `nvidia`, which must agree with runc and the kubelet.";
+    };
+  };
+
+  config = lib.mkIf cfg.enable {
+    assertions = [
+      {
+        assertion = !(config.hardware.nvidia-container-toolkit.enable or false);
+        message = "services.cdigen and hardware.nvidia-container-toolkit both define nvidia.com/gpu in /run/cdi, "
+          + "and engines would drop both. Disable one.";
+      }
+      {
+        assertion = cfg.containerd.setAsDefault -> cfg.containerd.enable && cfg.containerd.addRuntime;
+        message = "services.cdigen.containerd.setAsDefault needs containerd.enable and containerd.addRuntime.";
+      }
+    ];
+
+    environment.systemPackages = [ cfg.package ];
+
+    systemd.services.cdigen = {
+      description = "Write the CDI spec for NVIDIA GPUs";
+      wantedBy = [ "multi-user.target" ];
+      after = [ "systemd-modules-load.service" "nvidia-persistenced.service" "nvpmodel.service" ];
+      before = [ "containerd.service" "crio.service" "docker.service" "kubelet.service" "podman-restart.service" ];
+      path = [ "/run/current-system/sw" ];
+      startLimitIntervalSec = 0;
+      serviceConfig.Type = "oneshot";
+      script = ''
+        rm -f /run/cdigen.trigger
+        # Device nodes are made on first use: these two make them.
+        if command -v nvidia-modprobe >/dev/null; then timeout 30 nvidia-modprobe -c0 -u || true; fi
+        if command -v nvidia-smi >/dev/null; then timeout 30 nvidia-smi -L || true; fi
+        exec ${lib.escapeShellArgs (generate ++ cfg.extraArgs)}
+      '';
+    };
+
+    systemd.paths.cdigen = {
+      wantedBy = [ "multi-user.target" ];
+      pathConfig.PathExists = "/run/cdigen.trigger";
+    };
+
+    services.udev.extraRules =
+      builtins.replaceStrings [ "/bin/touch" ] [ "${pkgs.coreutils}/bin/touch" ]
+        (builtins.readFile ../udev/90-cdigen.rules);
+
+    virtualisation.containerd.settings = lib.mkIf cfg.containerd.enable {
+      plugins."io.containerd.grpc.v1.cri" = {
+        enable_cdi = true;
+        containerd = lib.mkIf cfg.containerd.addRuntime {
+          default_runtime_name = lib.mkIf cfg.containerd.setAsDefault "nvidia";
+          # On containerd 1.x the built-in runc goes as soon as the config defines any runtime.
+          runtimes.runc.runtime_type = lib.mkDefault shim;
+          runtimes.nvidia = {
+            runtime_type = shim;
+            options.BinaryName = lib.mkDefault "${pkgs.nvidia-container-toolkit.tools}/bin/nvidia-container-runtime.cdi";
+            options.SystemdCgroup = cfg.containerd.systemdCgroup;
+          };
+        };
+      };
+    };
+  };
+}

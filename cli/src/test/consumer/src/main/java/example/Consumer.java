@@ -1,0 +1,29 @@
+package example;
+
+import dev.cdigen.Cdi;
+import dev.cdigen.Generated;
+import dev.cdigen.containerd.Containerd;
+import dev.cdigen.containerd.RuntimeOptions;
+import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.host.Host;
+import dev.cdigen.spec.SpecFormat;
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** Uses the library as another project would. */
+public final class Consumer {
+    private Consumer() {}
+
+    public static void main(String[] args) throws IOException {
+        Host jetson = Host.snapshot(Path.of("host.json"));
+        Generated result = Cdi.generate(jetson, GenerateOptions.defaults());
+        result.planWrite(Path.of("nvidia.yaml"), SpecFormat.YAML).apply();
+
+        Containerd.on(Host.under(Path.of("node")))
+                .configure(RuntimeOptions.defaults().withSetAsDefault(true))
+                .apply();
+
+        System.out.println(Cdi.class.getModule());
+        System.out.println("picocli: " + System.getProperty("jdk.module.path").contains("picocli"));
+    }
+}

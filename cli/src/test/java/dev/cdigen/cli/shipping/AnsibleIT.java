@@ -1,0 +1,145 @@
+package dev.cdigen.cli.shipping;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.cdigen.testing.Exec;
+import dev.cdigen.testing.FakeHost;
+import dev.cdigen.testing.Hosts;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The role, run by {@code ansible-playbook} on an imitation Jetson with a real systemd. */
+class AnsibleIT {
+    private static final String CONFIG = "# Ours.\nversion = 2\n";
+    private static final String AWKWARD = "NOTE=100% \"é\" $HOME \\n 'x' ;";
+
+    /** Stand-ins for containerd and for NVIDIA's units, of which one is in /etc as some releases put it. */
+    private static final String SERVICES = """
+            unit() { file=$1; shift; printf '%s\\n' "$@" '[Install]' WantedBy=multi-user.target >"$file"; }
+            unit /lib/systemd/system/containerd.service '[Service]' 'ExecStart=sleep infinity' \\
+              'ExecStartPre=sh -c "echo start >>/run/starts"'
+            unit /etc/systemd/system/nvidia-cdi-refresh.service '[Service]' Type=oneshot \\
+              'ExecStart=install -D /srv/nvidia.yaml /run/cdi/nvidia.yaml'
+            unit /lib/systemd/system/nvidia-cdi-refresh.path '[Path]' PathChanged=/usr/bin/nvidia-ctk
+            systemctl enable containerd.service nvidia-cdi-refresh.service nvidia-cdi-refresh.path
+            mkdir -p /etc/udev/rules.d
+            """;
+
+    private static final String STATE = """
+            find /etc/systemd/system /etc/containerd /etc/udev /run/cdi /usr/local/bin/cdi /opt/cdigen /var/lib/cdigen* \\
+              /tmp/cdigen.* \\( -type f -exec cksum {} + -o -printf '%p %l\\n' \\) 2>/dev/null | sort
+            systemctl show -p ActiveState -p UnitFileState nvidia-cdi-refresh.path cdigen.path
+            """;
+
+    @TempDir
+    Path work;
+
+    private String setup;
+
+    @BeforeEach
+    void layOut() throws IOException {
+        Dist.unpack(Dist.ARCHIVE, work.resolve("cdigen"));
+        Files.copy(Dist.ARCHIVE, work.resolve("cdigen.tar.gz"));
+        Files.writeString(work.resolve("site.yml"), "- {hosts: all, gather_facts: false, roles: [cdigen]}\n");
+        FakeHost jetson = Hosts.jetsonOrin(FakeHost.in(Files.createDirectory(work.resolve("host"))))
+                .file("/etc/containerd/config.toml", CONFIG)
+                .file("/srv/nvidia.yaml", Files.readString(Dist.JETSON.resolveSibling("mounts.yaml")))
+                .script("/usr/bin/nvidia-container-runtime", "#!/bin/sh\n");
+        setup = BootedMachine.installing(jetson, "/") + SERVICES;
+    }
+
+    @Test
+    void previewsAppliesRestsAndUndoes() throws Exception {
+        Files.writeString(work.resolve("vars.yml"), """
+                cdigen_archive: cdigen.tar.gz
+                cdigen_containerd_options: [--set-as-default]
+                cdigen_generate_options:
+                  - --env
+                  - |-
+                    %s
+                """.formatted(AWKWARD));
+        try (BootedMachine machine = BootedMachine.boot(work, setup)) {
+            String before = machine.settled().sh(STATE);
+
+            String preview = play(machine, "--check --diff").requireSuccess();
+            assertTrue(preview.contains("+default_runtime_name = \"nvidia\""), preview);
+            assertEquals(before, machine.sh(STATE));
+
+            assertNotEquals(0, changes(play(machine, "")));
+            assertEquals("nvidia.json\nstart\nstart\n", machine.sh("ls /run/cdi; cat /run/starts"));
+            assertEquals(
+                    "masked\nmasked\nenabled\nenabled\n",
+                    machine.sh("systemctl is-enabled nvidia-cdi-refresh{,.path} cdigen{,.path}"));
+            machine.sh("/opt/cdigen/*/lib/cache-classes --check");
+
+            String spec = machine.sh("cat /run/cdi/nvidia.json");
+            assertTrue(spec.contains(AWKWARD.replace("\\", "\\\\").replace("\"", "\\\"")), spec);
+            assertEquals(spec, machine.sh("rm -r /run/cdi; systemctl start cdigen; cat /run/cdi/nvidia.json"));
+
+            assertEquals(0, changes(play(machine, "--diff")));
+            assertEquals("start\nstart\n", machine.sh("cat /run/starts"));
+
+            machine.sh("rm /run/cdi/nvidia.json");
+            assertEquals(1, changes(play(machine, "--check")));
+
+            String release = machine.sh("ls /opt/cdigen");
+            machine.sh("cd " + work + "; zcat cdigen.tar.gz | gzip -1 >next.tar.gz");
+            play(machine, "-e cdigen_archive=next.tar.gz -e cdigen_java_package=openjdk-17-jre-headless")
+                    .requireSuccess();
+            assertNotEquals(release, machine.sh("ls /opt/cdigen"));
+            assertEquals(machine.sh("echo /opt/cdigen/*/bin/cdi"), machine.sh("readlink /usr/local/bin/cdi"));
+
+            String applied = machine.sh(STATE);
+            assertNotEquals(0, changes(play(machine, "--check -e cdigen_state=absent")));
+            assertEquals(applied, machine.sh(STATE));
+
+            assertNotEquals(0, changes(play(machine, "-e cdigen_state=absent")));
+            assertEquals(before, machine.settled().sh(STATE));
+            assertEquals("start\nstart\nstart\n", machine.sh("cat /run/starts"));
+            assertEquals(0, changes(play(machine, "-e cdigen_state=absent")));
+        }
+    }
+
+    @Test
+    void withTheDebianPackageRefusesBeforeTouchingAndKeepsOthersMasks() throws Exception {
+        Files.writeString(work.resolve("vars.yml"), "cdigen_containerd_restart: false\n");
+        String more = "dpkg -i %s\nsystemctl mask nvidia-cdi-refresh.path\necho 'broken = [' >/etc/broken.toml\n"
+                .formatted(Files.copy(Dist.DEB, work.resolve("cdigen.deb")));
+        try (BootedMachine machine = BootedMachine.boot(work, setup + more)) {
+            String before = machine.settled().sh(STATE);
+
+            Exec refused = play(machine, "-e cdigen_containerd_config=/etc/broken.toml");
+            assertEquals(2, refused.exitCode());
+            assertTrue(refused.out().contains("/etc/broken.toml:2: not valid TOML"), refused.out());
+            assertEquals(before, machine.sh(STATE));
+
+            play(machine, "").requireSuccess();
+            assertEquals("nvidia.json\nstart\n", machine.sh("ls /run/cdi; cat /run/starts"));
+
+            play(machine, "-e cdigen_state=absent").requireSuccess();
+            assertEquals(before, machine.settled().sh(STATE));
+        }
+    }
+
+    private Exec play(BootedMachine machine, String options) throws IOException {
+        return machine.run("""
+                cd %s
+                export ANSIBLE_ROLES_PATH=cdigen/share/cdigen/ansible/roles ANSIBLE_PIPELINING=1 ANSIBLE_MODULE_COMPRESSION=ZIP_STORED
+                ansible-playbook -i jetson, -c local -e ansible_python_interpreter=/usr/bin/python3 -e @vars.yml site.yml %s
+                """.formatted(work, options));
+    }
+
+    private static int changes(Exec play) {
+        Matcher recap = Pattern.compile(" changed=(\\d+) ").matcher(play.requireSuccess());
+        assertTrue(recap.find(), play.out());
+        return Integer.parseInt(recap.group(1));
+    }
+}

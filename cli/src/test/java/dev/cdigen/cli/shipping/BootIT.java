@@ -1,0 +1,124 @@
+package dev.cdigen.cli.shipping;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.cdigen.testing.Exec;
+import dev.cdigen.testing.FakeHost;
+import dev.cdigen.testing.Hosts;
+import dev.cdigen.testing.Project;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The Debian package and its units, under a real systemd. */
+class BootIT {
+    private static final String SPEC = "/run/cdi/nvidia.json";
+
+    @TempDir
+    Path work;
+
+    private String install;
+
+    @BeforeEach
+    void copyThePackage() throws IOException {
+        install = "dpkg -i " + Files.copy(Dist.DEB, work.resolve("cdigen.deb")) + "\n";
+    }
+
+    @Test
+    void packageInstallsQuietlyFollowsJavaAndLeavesNothing() throws Exception {
+        try (BootedMachine machine = BootedMachine.boot(work, "")) {
+            machine.settled().sh(install);
+
+            assertEquals(Dist.VERSION_RUN, machine.run("cdi --version"));
+            assertEquals("/usr/share/man/man1/cdi-generate.1.gz\n", machine.sh("man -w cdi generate"));
+            assertEquals(new Exec(0, "", ""), machine.run("systemd-analyze verify cdigen.service cdigen.path"));
+            assertEquals(
+                    "disabled\ndisabled\n",
+                    machine.run("systemctl is-enabled cdigen cdigen.path").out());
+            machine.sh("/usr/lib/cdigen/lib/cache-classes --check");
+
+            machine.sh("""
+                    rm /usr/lib/cdigen/lib/*.jsa
+                    cd /tmp; mkdir -p java/DEBIAN java/usr/lib/jvm/other; touch java/usr/lib/jvm/other/release
+                    printf '%s\\n' 'Package: other-java' 'Version: 1' 'Architecture: all' >java/DEBIAN/control
+                    dpkg -b java && dpkg -i java.deb
+                    /usr/lib/cdigen/lib/cache-classes --check
+                    """);
+
+            machine.sh("systemctl enable cdigen.service; dpkg -r cdigen");
+            assertEquals(
+                    "", machine.sh("find /usr/lib /usr/bin /etc/systemd -maxdepth 3 -name cdi -o -name 'cdigen*'"));
+        }
+    }
+
+    @Test
+    void jetsonHasASpecBeforeContainerdStartsAndAfterEachUpdate() throws Exception {
+        FakeHost jetson = Hosts.jetsonOrin(FakeHost.in(Files.createDirectory(work.resolve("host"))));
+        String setup = BootedMachine.installing(jetson, "/") + install + """
+                printf '%s\\n' '[Service]' Type=oneshot 'ExecStart=cp /run/cdi/nvidia.json /run/seen' \\
+                  '[Install]' WantedBy=multi-user.target >/etc/systemd/system/containerd.service
+                echo CDIGEN_WAIT=0 >/etc/default/cdigen
+                systemctl enable cdigen.service containerd.service
+                """;
+        try (BootedMachine machine = BootedMachine.boot(work, setup)) {
+            assertEquals(machine.settled().sh("cdi generate"), machine.sh("cat /run/seen"));
+
+            machine.sh("echo a >/opt/listed; echo 'lib, /opt/listed' >>" + Hosts.LISTS + "/drivers.csv");
+            machine.await("grep -q /opt/listed " + SPEC);
+
+            machine.settled().sh("rm /opt/listed; touch /run/cdigen.trigger");
+            machine.await("! grep -q /opt/listed " + SPEC);
+
+            String good = machine.settled().sh("cat " + SPEC);
+            machine.sh("rm " + Hosts.ARM_LIB + "/nvidia/libcuda*; ldconfig");
+            machine.await("systemctl -q is-failed cdigen.service");
+            assertEquals(good, machine.sh("cat " + SPEC));
+        }
+    }
+
+    @Test
+    void makesLazyNodesAndWaitsForALateOne() throws Exception {
+        FakeHost server = Hosts.debian(FakeHost.in(Files.createDirectory(work.resolve("host"))));
+        String setup = BootedMachine.installing(server, "/srv/gpu") + install + """
+                rm /srv/gpu/dev/nvidia-uvm /srv/gpu/dev/nvidia0
+                printf '%s\\n' '#!/bin/sh' 'echo "$@" >/run/asked' 'mknod /srv/gpu/dev/nvidia-uvm c 1 5' \\
+                  >/usr/bin/nvidia-modprobe
+                chmod +x /usr/bin/nvidia-modprobe
+                echo "CDIGEN_OPTIONS=--root /srv/gpu --env 'A=b c'" >/etc/default/cdigen
+                systemctl enable cdigen.service
+                """;
+        try (BootedMachine machine = BootedMachine.boot(work, setup)) {
+            machine.await("[ -e /run/asked ]");
+            assertEquals("-c0 -u\n", machine.sh("sleep 2; [ ! -e " + SPEC + " ]; cat /run/asked"));
+
+            machine.sh("mknod /srv/gpu/dev/nvidia0 c 1 5");
+
+            assertEquals(machine.settled().sh("cdi generate --root /srv/gpu --env 'A=b c'"), machine.sh("cat " + SPEC));
+        }
+    }
+
+    @Test
+    void udevLeavesTheTriggerForTheDriversEventsOnly() throws Exception {
+        Path udevadm = Files.copy(Project.TOOLS.resolve("udev/bin/udevadm"), work.resolve("udevadm"));
+        try (BootedMachine machine = BootedMachine.boot(work, "rm -rf /lib/udev/rules.d /etc/udev\n" + install)) {
+            String triggering = machine.sh("""
+                    unshare --mount sh -eu <<'END'
+                    mount -t tmpfs tmpfs /sys; cd /sys
+                    mkdir -p module/nvgpu module/nvidia_uvm module/nvidia module/ext4 devices/gpu devices/card0
+                    touch devices/gpu/uevent devices/card0/uevent
+                    ln -s ../../bus/pci devices/gpu/subsystem; ln -s ../../bus/pci/drivers/nvidia devices/gpu/driver
+                    ln -s ../../class/drm devices/card0/subsystem
+                    for device in module/* devices/*; do for action in add bind remove; do
+                      if SYSTEMD_DEVICE_VERIFY_SYSFS=0 %s test -a $action /sys/$device 2>&1 |
+                        grep -q "run: '/bin/touch /run/cdigen.trigger'"; then echo $action $device; fi
+                    done; done
+                    END
+                    """.formatted(udevadm));
+
+            assertEquals("add module/nvgpu\nadd module/nvidia_uvm\nadd devices/card0\nbind devices/gpu\n", triggering);
+        }
+    }
+}

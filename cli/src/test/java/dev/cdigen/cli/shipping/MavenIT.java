@@ -1,0 +1,158 @@
+package dev.cdigen.cli.shipping;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.cdigen.testing.Exec;
+import dev.cdigen.testing.FakeHost;
+import dev.cdigen.testing.Hosts;
+import dev.cdigen.testing.Project;
+import java.io.IOException;
+import java.lang.module.ModuleFinder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What a fresh clone builds and installs. */
+class MavenIT {
+    private static final String CORE = "core/target/cdigen-core-" + Dist.VERSION;
+
+    @TempDir
+    static Path work;
+
+    private static Clone installed;
+
+    @BeforeAll
+    static void install() throws IOException {
+        installed = Clone.into(work.resolve("first clone"), Clone.newRepository(work.resolve("repository")));
+        installed.build("-Pdist,jlink install").requireSuccess();
+    }
+
+    @Test
+    void launcherBuildsAndRunsAFreshClone() throws IOException {
+        Path cdi = another("launched").root().resolve("cli/cdi");
+
+        assertEquals(new Exec(0, Dist.VERSION_RUN.out(), "cdi: building\n"), Exec.run(cdi, "--version"));
+        assertEquals(Dist.VERSION_RUN, Exec.run(cdi, "--version"));
+    }
+
+    @Test
+    void anotherCloneGivesTheSameBytes() throws IOException {
+        Clone second = another("second");
+        second.build("-Pdist package").requireSuccess();
+
+        for (String file : List.of(CORE + ".jar", CORE + "-sources.jar", CORE + "-javadoc.jar", "cli/target/cdi.jar")) {
+            assertEquals(
+                    -1,
+                    Files.mismatch(installed.root().resolve(file), second.root().resolve(file)),
+                    file);
+        }
+    }
+
+    @Test
+    void javadocCoversTheExportedPackagesOnly() throws IOException {
+        Path jars = installed.repository().resolve("dev/cdigen/cdigen-core/" + Dist.VERSION);
+        String name = "cdigen-core-" + Dist.VERSION;
+        List<String> exported =
+                ModuleFinder.of(jars.resolve(name + ".jar"))
+                        .find("dev.cdigen")
+                        .orElseThrow()
+                        .descriptor()
+                        .exports()
+                        .stream()
+                        .map(export -> "dev.cdigen/" + export.source().replace('.', '/') + "/package-summary.html")
+                        .sorted()
+                        .toList();
+
+        assertEquals(exported, entries(jars.resolve(name + "-javadoc.jar"), "/package-summary.html"));
+        assertEquals(List.of("dev/cdigen/Cdi.java"), entries(jars.resolve(name + "-sources.jar"), "/Cdi.java"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anotherProjectUsesTheModule(boolean withCompress, @TempDir Path project) throws IOException {
+        Exec.run("cp", "-rT", Project.ROOT.resolve("cli/src/test/consumer"), project)
+                .requireSuccess();
+        Files.copy(Dist.JETSON, project.resolve("host.json"));
+        FakeHost.in(project).file("/node/etc/containerd/config.toml", "version = 2\n");
+
+        String profile = withCompress ? " -Pcompress" : "";
+        installed
+                .maven(project, "compile exec:exec -Dcdigen.version=" + Dist.VERSION + profile)
+                .requireSuccess();
+
+        assertEquals("module dev.cdigen\npicocli: false\n", Files.readString(project.resolve("printed.txt")));
+        assertEquals(-1, Files.mismatch(Dist.JETSON.resolveSibling("mounts.yaml"), project.resolve("nvidia.yaml")));
+        assertTrue(Files.readString(project.resolve("node/etc/containerd/config.toml"))
+                .contains("default_runtime_name = \"nvidia\""));
+    }
+
+    @Test
+    void baselineAllowsInternalChangesAndCatchesARemovedMethod() throws IOException {
+        Clone next = another("next");
+        for (String pom : List.of("pom.xml", "core/pom.xml", "cli/pom.xml")) {
+            next.edit(
+                    pom, "\n" + (pom.contains("/") ? "    " : "  ") + "<version>" + Dist.VERSION + "<", "<version>99<");
+        }
+        String check = "-pl core verify -Dapi.baseline=" + Dist.VERSION;
+        String rename = "grep -rlZw -e Findings -e Quoted . | xargs -0 sed -i -E 's/\\b(Findings|Quoted)\\b/\\1Too/g';"
+                + " mv finding/internal/Findings{,Too}.java; mv document/Quoted{,Too}.java";
+        Exec.run("env", "-C", next.root().resolve("core/src/main/java/dev/cdigen"), "bash", "-ec", rename)
+                .requireSuccess();
+        next.build(check).requireSuccess();
+
+        next.edit("core/src/main/java/dev/cdigen/Cdi.java", "public static Scanned scan(", "static Scanned record(");
+        Exec broken = next.build(check);
+
+        assertEquals(1, broken.exitCode());
+        assertTrue(
+                Pattern.compile("Cdi\\.scan\\(.*METHOD_REMOVED")
+                        .matcher(broken.out())
+                        .find(),
+                broken.out());
+    }
+
+    @Test
+    void archiveWithARuntimeNeedsNoOtherJava(@TempDir Path scratch) throws IOException {
+        String name = "cdigen-" + Dist.VERSION + "-linux-" + System.getProperty("os.arch") + ".tar.gz";
+        Dist.unpack(installed.root().resolve("cli/target/" + name), scratch.resolve("cdigen"));
+        FakeHost host = Hosts.multiGpuMig(FakeHost.in(Files.createDirectory(scratch.resolve("host"))));
+        FakeHost.in(scratch)
+                .file("/-L", Hosts.MIG_LIST)
+                .file("/-q", Hosts.MIG_XML)
+                .script("/nvidia-smi", "#!/bin/sh\ncat \"${0%/*}/$1\"\n");
+        String script = BootedMachine.installing(host, scratch + "/root") + """
+                mount -t tmpfs tmpfs /usr/lib/jvm
+                export JAVA_HOME=/nowhere
+                cdigen/lib/runtime/bin/java -Xshare:on -XX:+UseSerialGC -version
+                cdigen/lib/cache-classes >&2
+                cdigen/bin/cdi runtime configure --root root >&2
+                cdigen/bin/cdi generate --root root --nvidia-smi nvidia-smi --output specs/nvidia.yaml >&2
+                cdigen/bin/cdi list --spec-dir specs
+                """;
+
+        String devices = Exec.run("env", "-C", scratch, "unshare", "--mount", "sh", "-ec", script)
+                .requireSuccess();
+
+        assertTrue(devices.contains("nvidia.com/gpu=2:1\n"), devices);
+    }
+
+    private static Clone another(String name) throws IOException {
+        return Clone.into(work.resolve(name), installed.repository());
+    }
+
+    private static List<String> entries(Path jar, String ending) throws IOException {
+        return Exec.run("jar", "tf", jar)
+                .requireSuccess()
+                .lines()
+                .filter(entry -> entry.endsWith(ending))
+                .sorted()
+                .toList();
+    }
+}

@@ -1,0 +1,137 @@
+package dev.cdigen.cli.shipping;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.cdigen.testing.Exec;
+import dev.cdigen.testing.Project;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The Nix files, built in Nix's sandbox and evaluated by Nix, with stand-ins for nixpkgs. */
+class NixIT {
+    /** A store of the test's own, whose sandbox may see this machine's programs. */
+    private static final List<String> SETTINGS = List.of(
+            "sandbox = true",
+            "sandbox-fallback = false",
+            "sandbox-paths = /bin /usr /lib /lib64? /etc " + System.getProperty("java.home"),
+            "build-users-group =",
+            "substituters =");
+
+    @TempDir
+    static Path work;
+
+    private static Path home;
+
+    @BeforeAll
+    static void unpack() throws IOException {
+        home = Dist.unpack(Dist.ARCHIVE, work.resolve("cdigen"));
+        Files.copy(Project.ROOT.resolve("cli/src/test/nix/stand-ins.nix"), work.resolve("stand-ins.nix"));
+        Files.copy(Dist.JETSON, work.resolve("host.json"));
+    }
+
+    @Test
+    void buildsTheGoldenSpecs() throws IOException {
+        assertEquals(Dist.jetsonSpec(), built("buildSpec { snapshot = ./host.json; }"));
+        assertEquals(
+                Files.readString(Dist.JETSON.resolveSibling("mounts.yaml")),
+                built("buildSpec { snapshot = ./host.json; name = \"nvidia.yaml\"; }"));
+    }
+
+    @Test
+    void optionsStayText() throws IOException {
+        String spec = built("buildSpec { snapshot = ./host.json; options = [ \"--env\" \"A=é '$(id)' *\" ]; }");
+
+        assertTrue(spec.contains("\"A=é '$(id)' *\""), spec);
+    }
+
+    @Test
+    void aRefusalFailsTheBuild() throws IOException {
+        Exec build = nix("nix-build", "buildSpec { snapshot = ./host.json; options = [ \"--mode\" \"wsl\" ]; }");
+
+        assertEquals(100, build.exitCode());
+        assertTrue(build.err().contains("[unsupported]"), build.err());
+    }
+
+    @Test
+    void packagesCacheIsStillValidInTheStore() throws IOException {
+        assertEquals(
+                Dist.VERSION_RUN.out(),
+                built(
+                        "pkgs.runCommand \"check\" { } \"${cdigen}/lib/cache-classes --check; ${cdigen}/bin/cdi -V >$out\""));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"--cdi.enabled,", "--set-as-default, setAsDefault = true;", "--cdi-only, addRuntime = false;"})
+    void moduleSetsWhatPrintNixDoes(String flag, @Nullable String setting) throws IOException {
+        Files.writeString(
+                work.resolve("printed.nix"),
+                Exec.run(home.resolve("bin/cdi"), "runtime", "configure", "--print", "nix", flag)
+                        .requireSuccess());
+
+        String printed = evaluated("(import ./printed.nix { inherit pkgs; }).virtualisation");
+
+        assertTrue(printed.contains("\"enable_cdi\":true"), printed);
+        assertEquals(
+                printed,
+                evaluated("(nixos { services.cdigen = { enable = true; containerd = { %s }; }; }).virtualisation"
+                        .formatted(Objects.toString(setting, ""))));
+    }
+
+    @Test
+    void moduleDoesNothingUntilEnabledAndRefusesNvidiasGenerator() throws IOException {
+        String verdicts = "map (each: each.assertion) (nixos { services.cdigen.enable = true; %s }).assertions";
+
+        assertEquals("{}", evaluated("nixos { }"));
+        assertEquals("[true,true]", evaluated(verdicts.formatted("")));
+        assertEquals("[false,true]", evaluated(verdicts.formatted("hardware.nvidia-container-toolkit.enable = true;")));
+    }
+
+    @Test
+    void modulesBootScriptWritesTheSpec() throws IOException {
+        assertEquals(Dist.jetsonSpec(), built("""
+                pkgs.runCommand "boot" { } ''
+                  (${(nixos {
+                    services.cdigen = { enable = true; extraArgs = [ "--snapshot" "${./host.json}" ]; };
+                  }).systemd.services.cdigen.script})
+                  cp /run/cdi/nvidia.json $out
+                ''
+                """));
+    }
+
+    private static String built(String expression) throws IOException {
+        String path =
+                nix("nix-build --no-out-link", expression).requireSuccess().strip();
+        return Files.readString(Path.of(work + "/root" + path));
+    }
+
+    private static String evaluated(String expression) throws IOException {
+        return nix("nix-instantiate --eval --strict --json", expression)
+                .requireSuccess()
+                .strip();
+    }
+
+    private static Exec nix(String program, String expression) throws IOException {
+        Path file =
+                Files.writeString(work.resolve("test.nix"), """
+                with import ./stand-ins.nix { javaHome = "%s"; };
+                with import ./cdigen/share/cdigen/nix { inherit pkgs; };
+                let nixos = evaluate ./cdigen/share/cdigen/nix/module.nix; in
+                %s
+                """.formatted(System.getProperty("java.home"), expression));
+        ProcessBuilder command = new ProcessBuilder(program.split(" "));
+        command.command().addAll(List.of("--store", work + "/root", file.toString()));
+        command.environment().put("NIX_CONFIG", String.join("\n", SETTINGS));
+        command.environment().put("HOME", work.toString());
+        return Exec.run(command);
+    }
+}

@@ -1,0 +1,48 @@
+# As much of nixpkgs and NixOS as cdigen's Nix files use, made from this machine's own shell and Java.
+{ javaHome }:
+rec {
+  lib = rec {
+    escapeShellArg = text: "'${builtins.replaceStrings [ "'" ] [ "'\\''" ] text}'";
+    escapeShellArgs = texts: builtins.concatStringsSep " " (map escapeShellArg texts);
+    mkOption = option: option // { isOption = true; };
+    mkIf = condition: content: { inherit condition content; };
+    mkDefault = value: value;
+    types = { bool = null; str = null; package = null; listOf = _: null; };
+  };
+
+  pkgs = {
+    inherit lib;
+    runtimeShell = "/bin/sh";
+    coreutils = "/usr";
+    jre_headless.home = javaHome;
+    nvidia-container-toolkit.tools = "/toolkit";
+    runCommand = name: _: script: derivation {
+      inherit name;
+      system = builtins.currentSystem;
+      builder = "/bin/bash";
+      args = [ "-euc" script ];
+      PATH = "/usr/bin";
+    };
+    callPackage = file: given:
+      let function = import file;
+      in function (builtins.intersectAttrs (builtins.functionArgs function) pkgs // given);
+  };
+
+  # Returns what one module defines when `settings` are the only other definitions.
+  evaluate = file: settings:
+    let
+      module = import file { inherit config lib pkgs; };
+      config = withDefaults module.options settings;
+      withDefaults = options: given: given // builtins.mapAttrs
+        (name: option:
+          if option ? isOption then given.${name} or option.default else withDefaults option (given.${name} or { }))
+        options;
+      resolve = value:
+        if value ? condition then resolve value.content
+        else if builtins.isAttrs value then
+          builtins.mapAttrs (_: resolve)
+            (removeAttrs value (builtins.filter (name: !(value.${name}.condition or true)) (builtins.attrNames value)))
+        else value;
+    in
+    (resolve { inherit (module) config; }).config or { };
+}
