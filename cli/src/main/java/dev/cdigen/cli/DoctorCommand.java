@@ -79,12 +79,14 @@ final class DoctorCommand extends Action {
     private static String summary(Diagnosis diagnosis) {
         long errors = count(diagnosis, Severity.ERROR);
         long warnings = count(diagnosis, Severity.WARNING);
+        boolean skipped =
+                diagnosis.findings().stream().anyMatch(finding -> finding.code().equals("check-skipped"));
         return "checked " + counted(diagnosis.deviceNames().size(), "device")
                 + diagnosis.containerdConfig().map(path -> " and " + path).orElse("") + ": "
                 + (errors + warnings == 0
                         ? "no problem found"
                         : counted(errors, "error") + ", " + counted(warnings, "warning"))
-                + "\n";
+                + (skipped ? "; some checks were skipped\n" : "\n");
     }
 
     private static long count(Diagnosis diagnosis, Severity severity) {

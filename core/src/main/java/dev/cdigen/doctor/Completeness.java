@@ -32,7 +32,10 @@ final class Completeness {
     private Completeness() {}
 
     static List<Finding> check(Subject subject, Delivery delivery, Optional<Inventory> host) {
-        if (!subject.isMainGpuSpec()) {
+        // With no driver in sight, one may be in the image; but no GPU works without a node.
+        boolean judgeable =
+                host.isPresent() || subject.all(ContainerEdits::deviceNodes).isEmpty();
+        if (!subject.isMainGpuSpec() || !judgeable) {
             return List.of();
         }
         List<Finding> findings = new ArrayList<>();

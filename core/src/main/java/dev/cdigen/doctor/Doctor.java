@@ -118,7 +118,7 @@ public final class Doctor {
             findings.addAll(setup.unscanned(subject));
             findings.addAll(check(subject, survey, driver));
         }
-        driver.inventory().ifPresent(now -> findings.addAll(new GpuChanges(now, discovery).in(subjects)));
+        driver.inventory().ifPresent(now -> findings.addAll(new GpuChanges(now, discovery).in(found)));
         if (image.isPresent() && subjects.isEmpty()) {
             findings.add(DoctorCode.CHECK_SKIPPED.at(
                     "--image-root", "there is no spec to apply to the image", "name a valid one with --spec"));

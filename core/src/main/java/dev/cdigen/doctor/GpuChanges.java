@@ -35,11 +35,12 @@ final class GpuChanges {
         this.seesAll = options.deviceIds().isEmpty() || options.deviceIds().contains("all");
     }
 
-    List<Finding> in(List<Subject> subjects) {
-        List<Subject> forGpus = subjects.stream().filter(Subject::isForGpus).toList();
+    List<Finding> in(SpecSet specs) {
+        List<Subject> forGpus =
+                specs.subjects().stream().filter(Subject::isForGpus).toList();
         List<Finding> findings = new ArrayList<>();
         forGpus.forEach(subject -> outdated(subject).ifPresent(findings::add));
-        if (findings.isEmpty()) {
+        if (findings.isEmpty() && specs.isWhole()) {
             forGpus.stream()
                     .filter(Subject::isMainGpuSpec)
                     .findFirst()
@@ -82,7 +83,9 @@ final class GpuChanges {
         }
         Set<String> given = ownNodes(device.edits().deviceNodes());
         Set<String> needed = ownNodes(named.get());
-        return named.get().integrated() || given.isEmpty() || given.containsAll(needed)
+        // Generators do not agree on whether a board's own GPU comes first.
+        boolean unordered = byIndex && gpus.stream().anyMatch(Gpu::integrated);
+        return unordered || named.get().integrated() || given.isEmpty() || given.containsAll(needed)
                 ? Optional.empty()
                 : Optional.of("device " + name + " now needs " + String.join(" with ", needed));
     }

@@ -39,8 +39,8 @@ final class HookPrograms {
             fault(HostPath.of(program.getKey()), survey)
                     .ifPresent(fault -> findings.add(DoctorCode.HOOK_UNUSABLE.at(
                             subject.locate(program.getValue()),
-                            "a " + program.getValue().hookName() + " hook runs " + program.getKey() + ", which "
-                                    + fault,
+                            "a " + program.getValue().hookName() + " hook runs " + Phrases.visible(program.getKey())
+                                    + ", which " + fault,
                             "install a working one there, or " + subject.regenerate())));
         }
         return findings;

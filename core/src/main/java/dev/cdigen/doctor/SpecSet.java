@@ -31,10 +31,15 @@ record SpecSet(List<Subject> subjects, List<Finding> findings, List<HostPath> di
         return directories.isEmpty();
     }
 
-    /** Says that there is no spec, unless a file that could not be used may be the one. */
+    /** Returns whether no file is broken, in conflict or unreadable, any of which may define what seems missing. */
+    boolean isWhole() {
+        return findings.stream().allMatch(finding -> finding.severity() == Severity.WARNING);
+    }
+
+    /** Says that there is no spec for the GPU, if that is so. */
     List<Finding> absence(Driver driver, EngineSetup setup) {
-        boolean explained = findings.stream().anyMatch(finding -> finding.severity() != Severity.WARNING);
-        if (isOneFile() || hasGpus() || explained) {
+
+        if (isOneFile() || hasGpus() || !isWhole()) {
             return List.of();
         }
         HostPath place = directories.get(0);

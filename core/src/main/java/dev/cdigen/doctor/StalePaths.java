@@ -25,7 +25,7 @@ final class StalePaths {
                 gone.putIfAbsent(mount.hostPath(), mount);
             }
         }
-        return summary(subject, gone, "no container will start, because the host lacks what the spec mounts: ");
+        return summary(subject, gone, "containers will not start, because the host lacks what the spec mounts: ");
     }
 
     static List<Finding> ofNodes(Subject subject, Survey survey) throws IOException {

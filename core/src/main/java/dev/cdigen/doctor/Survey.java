@@ -3,6 +3,7 @@ package dev.cdigen.doctor;
 import dev.cdigen.document.Text;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.internal.CommonCode;
 import dev.cdigen.host.internal.Elf;
 import dev.cdigen.host.internal.FileStatus;
 import dev.cdigen.host.internal.HostPath;
@@ -15,6 +16,7 @@ import java.nio.file.FileSystemException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 
@@ -23,6 +25,9 @@ import java.util.TreeSet;
  * absent: it is remembered, and reported once as skipped. For one examination on one thread.
  */
 final class Survey {
+    /** The refusals for a file that is too large, or whose name cannot be expressed. */
+    private static final Set<String> UNREADABLE = Set.of(CommonCode.IO_FAILED.id(), CommonCode.LIMIT_EXCEEDED.id());
+
     private final Machine machine;
     private final Tree tree;
     private final SortedSet<String> unreadable = new TreeSet<>();
@@ -52,8 +57,14 @@ final class Survey {
             return Optional.of(reading.read());
         } catch (FileSystemException e) {
             unreadable.add(String.valueOf(e.getFile()));
-            return Optional.empty();
+        } catch (CdiException e) {
+            Finding cause = e.findings().stream()
+                    .filter(finding -> UNREADABLE.contains(finding.code()))
+                    .findFirst()
+                    .orElseThrow(() -> e);
+            unreadable.add(cause.location());
         }
+        return Optional.empty();
     }
 
     /** Returns whether {@code path} is known to lead nowhere. */
@@ -69,7 +80,7 @@ final class Survey {
     Optional<Resolved> peek(HostPath path) throws IOException {
         try {
             return tree.find(path);
-        } catch (FileSystemException hiddenFromThisUser) {
+        } catch (FileSystemException | CdiException unseen) {
             return Optional.empty();
         }
     }
@@ -88,12 +99,7 @@ final class Survey {
     }
 
     Optional<String> text(Resolved file) throws IOException {
-        try {
-            return content(file, () -> Text.decode(machine.read(file.path())));
-        } catch (CdiException tooLarge) {
-            unreadable.add(file.path().toString());
-            return Optional.empty();
-        }
+        return content(file, () -> Text.decode(machine.read(file.path())));
     }
 
     /** Returns a note for each reason why something was not checked. */
@@ -101,9 +107,9 @@ final class Survey {
         List<Finding> notes = new ArrayList<>();
         if (!unreadable.isEmpty()) {
             notes.add(DoctorCode.CHECK_SKIPPED.at(
-                    unreadable.first(),
-                    "not checked, because this user cannot read them: " + Phrases.some(unreadable),
-                    "run as root to check them too"));
+                    Phrases.visible(unreadable.first()),
+                    "not checked, because they cannot be read: " + Phrases.some(unreadable),
+                    "if that is for want of permission, run as root"));
         }
         if (!unrecorded.isEmpty()) {
             notes.add(DoctorCode.CHECK_SKIPPED.at(

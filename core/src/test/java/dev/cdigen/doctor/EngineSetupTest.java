@@ -1,0 +1,142 @@
+package dev.cdigen.doctor;
+
+import static dev.cdigen.doctor.Clinic.CONFIG;
+import static dev.cdigen.doctor.Clinic.alarmCodes;
+import static dev.cdigen.doctor.Clinic.alarms;
+import static dev.cdigen.doctor.Clinic.desktop;
+import static dev.cdigen.doctor.Clinic.notes;
+import static dev.cdigen.doctor.Clinic.only;
+import static dev.cdigen.doctor.Clinic.withOurSpec;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.cdigen.containerd.Containerd;
+import dev.cdigen.containerd.RuntimeOptions;
+import dev.cdigen.testing.FakeHost;
+import dev.cdigen.testing.Outcome;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class EngineSetupTest {
+    private static final String DROP_IN = "/etc/containerd/conf.d/99-extra.toml";
+    private static final String IMPORTS = "imports = [\"/etc/containerd/conf.d/*.toml\"]\n";
+    private static final String CDI_ON = "[CRI]\nenable_cdi = true\n";
+    private static final String NVIDIA = """
+            [CRI.containerd.runtimes.runc]
+            runtime_type = "io.containerd.runc.v2"
+            [CRI.containerd.runtimes.nvidia]
+            runtime_type = "io.containerd.runc.v2"
+            options.BinaryName = "/usr/bin/nvidia-container-runtime"
+            """;
+
+    private static FakeHost node(String config) throws IOException {
+        return withOurSpec(desktop())
+                .script("/usr/bin/nvidia-container-runtime", "")
+                .file(CONFIG, toml("version = 2\n" + config));
+    }
+
+    private static String toml(String text) {
+        return text.replace("CRI", "plugins.\"io.containerd.grpc.v1.cri\"");
+    }
+
+    private static List<String> codes(FakeHost host, String release) throws IOException {
+        return alarmCodes(Doctor.on(host).withEngine("containerd:" + release));
+    }
+
+    @Test
+    void defaultRuntimeNameOneTableTooHighIsMisplaced() throws IOException {
+        assertEquals(
+                CONFIG + ":4",
+                only(
+                                "containerd-misplaced-key",
+                                Doctor.on(node(CDI_ON + "default_runtime_name = \"nvidia\"\n" + NVIDIA)))
+                        .location());
+    }
+
+    @Test
+    void dropInOfANewerVersionThanTheRootIsAnError() throws IOException {
+        assertEquals(
+                List.of("containerd-config-version"), codes(node(IMPORTS).file(DROP_IN, "version = 4\n"), "2.3.0"));
+    }
+
+    @Test
+    void runtimeWithoutRuncsCgroupDriverIsNamed() throws IOException {
+        String config = NVIDIA.replace("runc]\n", "runc]\noptions.SystemdCgroup = true\n");
+
+        assertEquals(List.of("runtime-cgroup-mismatch"), codes(node(config), "2.1.0"));
+    }
+
+    @Test
+    void importOfRegistryMirrorsWipesTheRuntimeOnOneXAlone() throws IOException {
+        FakeHost host = node(IMPORTS + CDI_ON + NVIDIA)
+                .file(DROP_IN, toml("version = 2\n[CRI.registry]\nconfig_path = \"/etc/certs\"\n"));
+
+        assertEquals(List.of("containerd-drop-in-wipes", "containerd-cdi-off"), codes(host, "1.7.24"));
+        assertEquals(List.of(), codes(host, "2.1.0"));
+    }
+
+    @Test
+    void dropInThatNothingImportsIsNamed() throws IOException {
+        assertEquals(List.of("containerd-drop-in-unused"), codes(node("").file(DROP_IN, toml(NVIDIA)), "2.1.0"));
+    }
+
+    @Test
+    void runtimeWithoutATypeOrABinaryIsNamed() throws IOException {
+        FakeHost host = node("[CRI.containerd.runtimes.nvidia.options]\nBinaryName = \"/gone\"\n");
+
+        assertEquals(List.of("runtime-type-missing", "runtime-file-missing"), codes(host, "2.1.0"));
+    }
+
+    @Test
+    void defaultRuntimeThatDoesNotExistIsNamed() throws IOException {
+        assertEquals(
+                List.of("containerd-default-missing"),
+                codes(node("[CRI.containerd]\ndefault_runtime_name = \"nvidia\"\n"), "2.1.0"));
+    }
+
+    @Test
+    void runtimeThatNothingSelectsIsANote() throws IOException {
+        assertEquals(
+                List.of(
+                        "runtime-unselected: the runtime \"nvidia\" is not the default, so only pods that name it use it"),
+                notes(Doctor.on(node(CDI_ON + NVIDIA))));
+    }
+
+    @Test
+    void namedConfigIsReadAndNotDockersBesideIt() throws IOException {
+        String k3s = "/var/lib/rancher/k3s/agent/etc/containerd/config.toml";
+        FakeHost host =
+                node("disabled_plugins = [\"io.containerd.grpc.v1.cri\"]\n").file(k3s, "version = 3\n");
+
+        assertEquals(List.of(), alarms(Doctor.on(host).withContainerdConfig(k3s)));
+        assertEquals(
+                List.of("containerd-config-generated " + k3s),
+                Outcome.refusal(() -> Containerd.on(host).withConfig(k3s).configure(RuntimeOptions.defaults())));
+    }
+
+    @Test
+    void criThatIsOffMattersOnlyOnceADockerHostHasKubernetes() throws IOException {
+        FakeHost host = withOurSpec(desktop())
+                .file(CONFIG, "disabled_plugins = [\"cri\"]\n")
+                .script("/usr/bin/dockerd", "");
+
+        assertEquals(List.of(), alarms(host));
+        assertEquals(List.of("containerd-cri-disabled"), codes(host, "1.7.24"));
+        assertTrue(alarmCodes(Doctor.on(host.directory("/var/lib/kubelet"))).contains("containerd-cri-disabled"));
+    }
+
+    @Test
+    void anotherEngineLeavesContainerdOut() throws IOException {
+        assertEquals(
+                List.of(),
+                Doctor.on(node("not toml")).withEngine("podman:5.4.0").examine().findings());
+    }
+
+    @Test
+    void namedConfigThatDoesNotExistIsRefused() {
+        assertEquals(
+                List.of("option-invalid --config"),
+                Outcome.refusal(Doctor.on(desktop()).withContainerdConfig("/typo.toml")::examine));
+    }
+}

@@ -1,0 +1,61 @@
+package dev.cdigen.doctor;
+
+import static dev.cdigen.doctor.Clinic.alarmCodes;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.cdigen.testing.Exec;
+import dev.cdigen.testing.FakeHost;
+import dev.cdigen.testing.Podman;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The doctor finds an error exactly where real podman cannot start a container with the device. */
+class PodmanAgreesIT {
+    private static final String FILE = "/etc/cdi/acme.yaml";
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            | 0.5.0 | deviceNodes: [{path: /dev/npu}]
+            | 0.5.0 | deviceNodes: [{path: /dev/made, type: c, major: 1, minor: 5}]
+            | 0.5.0 | hooks: [{hookName: createRuntime, path: /opt/acme/sound}]
+            | 0.5.0 | hooks: [{hookName: startContainer, path: /bin/busybox, args: ["true"]}]
+            spec-version | 1.1.0 | deviceNodes: [{path: /dev/npu}]
+            spec-stale | 0.5.0 | deviceNodes: [{path: /dev/gone}]
+            spec-stale | 0.5.0 | deviceNodes: [{path: /dev/npu-link}]
+            spec-stale | 0.5.0 | deviceNodes: [{path: /dev/npu, type: b}]
+            spec-stale | 0.5.0 | mounts: [{hostPath: /opt/acme/gone, containerPath: /a, options: [bind]}]
+            hook-unusable | 0.5.0 | hooks: [{hookName: createRuntime, path: /opt/acme/gone}]
+            hook-unusable | 0.5.0 | hooks: [{hookName: createRuntime, path: /opt/acme/not-executable}]
+            hook-unusable | 0.5.0 | hooks: [{hookName: createRuntime, path: /opt/acme/crlf}]
+            hook-unusable | 0.5.0 | hooks: [{hookName: createRuntime, path: /opt/acme/no-shebang}]
+            """)
+    void containerStartsUnlessTheDoctorFindsAnError(
+            @Nullable String code, String version, String edits, @TempDir Path scratch) throws IOException {
+        String spec = "cdiVersion: %s\nkind: acme.example/npu\ndevices: [{name: first, containerEdits: {%s}}]\n"
+                .formatted(version, edits);
+        FakeHost host = FakeHost.in(Files.createDirectory(scratch.resolve("host")))
+                .node("/dev/npu")
+                .link("/dev/npu-link", "npu")
+                .script("/opt/acme/sound", "#!/bin/sh\n")
+                .file("/opt/acme/not-executable", "#!/bin/sh\n")
+                .script("/opt/acme/crlf", "#!/bin/sh\r\n")
+                .script("/opt/acme/no-shebang", "true\n");
+        Exec run = Podman.in(scratch)
+                .host(host)
+                .file(FILE, spec)
+                .run(Podman.busybox(scratch.resolve("image")), "acme.example/npu=first", "true");
+        String release = Exec.run("podman", "--version").requireSuccess().replace("podman version ", "podman:");
+        // Podman saw this machine's shell.
+        host.file(FILE, spec).file("/bin/sh", Files.readAllBytes(Path.of("/bin/sh")), "rwxr-xr-x");
+
+        assertEquals(
+                Stream.ofNullable(code).toList(), alarmCodes(Doctor.on(host).withEngine(release)));
+        assertEquals(code == null, run.exitCode() == 0, run.err());
+    }
+}
