@@ -1,6 +1,8 @@
 package dev.cdigen.document;
 
 import java.io.StringWriter;
+import java.util.List;
+import java.util.StringJoiner;
 import java.util.function.Consumer;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.ObjectReadContext;
@@ -28,6 +30,13 @@ public final class Json {
             content.accept(json);
         }
         return Text.withUnprintablesEscaped(text.append('\n').toString());
+    }
+
+    /** Returns an array of strings with no line break in it. */
+    public static String onOneLine(List<String> items) {
+        StringJoiner line = new StringJoiner(", ", "[", "]");
+        items.forEach(item -> line.add(write(json -> json.writeString(item)).stripTrailing()));
+        return line.toString();
     }
 
     /** Returns a document that was read as JSON, laid out as {@link #write} does. Numbers keep their spelling. */

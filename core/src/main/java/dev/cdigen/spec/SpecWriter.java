@@ -2,6 +2,7 @@ package dev.cdigen.spec;
 
 import dev.cdigen.document.Json;
 import dev.cdigen.document.Yaml;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -12,13 +13,16 @@ import tools.jackson.core.JsonGenerator;
 /** Writes a spec's fields in the specification's order, leaving out those that are empty. */
 final class SpecWriter {
     private final JsonGenerator out;
+    private final SpecFormat format;
+    private final Map<List<String>, String> optionLines = new HashMap<>();
 
-    private SpecWriter(JsonGenerator out) {
+    private SpecWriter(JsonGenerator out, SpecFormat format) {
         this.out = out;
+        this.format = format;
     }
 
     static String write(Spec spec, SpecFormat format) {
-        Consumer<JsonGenerator> content = out -> new SpecWriter(out).spec(spec);
+        Consumer<JsonGenerator> content = out -> new SpecWriter(out, format).spec(spec);
         return format == SpecFormat.JSON ? Json.write(content) : Yaml.write(content);
     }
 
@@ -97,7 +101,12 @@ final class SpecWriter {
     private void mount(Mount mount) {
         out.writeStringProperty("hostPath", mount.hostPath());
         out.writeStringProperty("containerPath", mount.containerPath());
-        strings("options", mount.options());
+        if (format == SpecFormat.JSON && !mount.options().isEmpty()) {
+            // Hundreds of mounts share a few sets of options, which on one line halve the file.
+            out.writeName("options").writeRawValue(optionLines.computeIfAbsent(mount.options(), Json::onOneLine));
+        } else {
+            strings("options", mount.options());
+        }
         string("type", mount.type());
     }
 

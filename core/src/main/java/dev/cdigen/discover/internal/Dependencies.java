@@ -8,13 +8,15 @@ import dev.cdigen.host.internal.Resolved;
 import dev.cdigen.linker.internal.LibraryNames;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -27,9 +29,10 @@ final class Dependencies {
     private final Aliases aliases;
     private final Predicate<HostPath> ignored;
     private final Set<String> provided = new HashSet<>();
-    private final Set<String> requested = new TreeSet<>();
+    private final Set<String> requested = new HashSet<>();
+    private final Map<String, Boolean> seen = new HashMap<>();
     private final Set<HostPath> examined = new HashSet<>();
-    private final Set<HostPath> homes = new TreeSet<>();
+    private final Set<HostPath> homes = new HashSet<>();
     private final SortedMap<String, DriverFile> missing = new TreeMap<>();
     private @Nullable List<Place> usualDirectories;
 
@@ -70,12 +73,10 @@ final class Dependencies {
     void addAll() throws IOException {
         boolean grew = true;
         while (grew) {
-            List<DriverFile> files = search.files().all();
-            files.forEach(this::noteProvided);
+            search.files().unordered().forEach(this::noteProvided);
             grew = false;
-            for (DriverFile file : files) {
-                if (file.source().status().isFile()
-                        && examined.add(file.source().path())) {
+            for (DriverFile file : unsatisfied()) {
+                if (examined.add(file.source().path())) {
                     for (String name : needs(file)) {
                         grew |= add(name, file);
                     }
@@ -83,6 +84,42 @@ final class Dependencies {
             }
         }
         missing.keySet().removeAll(provided);
+    }
+
+    /** Returns the files that may need something not yet found, sorted so that the order of rows decides nothing. */
+    private List<DriverFile> unsatisfied() {
+        List<DriverFile> files = new ArrayList<>();
+        for (DriverFile file : search.files().unordered()) {
+            if (file.elf().isPresent() ? lacksAny(file.elf().get().needed()) : isManifest(file)) {
+                files.add(file);
+            }
+        }
+        files.sort(Comparator.comparing(DriverFile::path));
+        return files;
+    }
+
+    private boolean lacksAny(List<String> names) {
+        boolean lacks = false;
+        for (String name : names) {
+            if (seen.computeIfAbsent(name, Dependencies::refersToDriver)) {
+                requested.add(fileName(name));
+                lacks |= !provided.contains(name);
+            }
+        }
+        return lacks;
+    }
+
+    private static boolean refersToDriver(String reference) {
+        return isPlainLibraryName(fileName(reference)) && LibraryNames.isDriverOwn(fileName(reference));
+    }
+
+    private static String fileName(String reference) {
+        return reference.substring(reference.lastIndexOf('/') + 1);
+    }
+
+    private static boolean isManifest(DriverFile file) {
+        String name = file.path().name();
+        return file.source().status().isFile() && (name.endsWith(".json") || name.endsWith(".icd"));
     }
 
     private void noteProvided(DriverFile file) {
@@ -97,12 +134,8 @@ final class Dependencies {
         if (file.elf().isPresent()) {
             return file.elf().get().needed();
         }
-        String name = file.path().name();
-        if (!name.endsWith(".json") && !name.endsWith(".icd")) {
-            return List.of();
-        }
         String text = Text.decode(search.roots().machine().read(file.source().path()));
-        return name.endsWith(".icd")
+        return file.path().name().endsWith(".icd")
                 ? text.lines().limit(1).map(String::strip).toList()
                 : LIBRARY_PATH
                         .matcher(text)
@@ -113,10 +146,10 @@ final class Dependencies {
 
     /** Returns whether anything was added. */
     private boolean add(String reference, DriverFile requester) throws IOException {
-        String name = reference.substring(reference.lastIndexOf('/') + 1);
-        if (!isPlainLibraryName(name) || !LibraryNames.isDriverOwn(name)) {
+        if (!refersToDriver(reference)) {
             return false;
         }
+        String name = fileName(reference);
         requested.add(name);
         boolean byName = name.equals(reference);
         boolean soughtInVain =
@@ -146,7 +179,9 @@ final class Dependencies {
             usualDirectories = LibraryDirectories.all(search);
         }
         List<Place> directories = runPath(search.roots(), requester);
-        homes.forEach(home -> directories.add(search.roots().placeOf(new Resolved(home, FileStatus.DIRECTORY))));
+        homes.stream()
+                .sorted()
+                .forEach(home -> directories.add(search.roots().placeOf(new Resolved(home, FileStatus.DIRECTORY))));
         directories.addAll(usualDirectories);
         return directories.stream().map(directory -> directory.append(name)).toList();
     }

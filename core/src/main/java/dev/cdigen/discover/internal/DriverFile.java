@@ -50,7 +50,7 @@ public record DriverFile(
     public DriverFile with(Trait trait) {
         Set<Trait> more = EnumSet.of(trait);
         more.addAll(traits);
-        return new DriverFile(path, source, link, elf, origin, more);
+        return new DriverFile(path, source, link, elf, origin, traits.isEmpty() ? Set.of(trait) : more);
     }
 
     public DriverFile at(ContainerPath other) {
@@ -59,7 +59,7 @@ public record DriverFile(
 
     /** Returns this entry as the thing that it leads to, so that it is mounted and not linked. */
     public DriverFile followed() {
-        return new DriverFile(path, source, Optional.empty(), elf, origin, traits);
+        return link.isEmpty() ? this : new DriverFile(path, source, Optional.empty(), elf, origin, traits);
     }
 
     public boolean isDirectory() {

@@ -1,7 +1,5 @@
 package dev.cdigen.discover.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.cdigen.discover.internal.DriverFile.Trait;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.ContainerPath;
@@ -15,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,7 +24,9 @@ final class DriverFiles {
     private final Roots roots;
     private final PathMap pathMap;
     private final Findings findings;
-    private final Map<ContainerPath, DriverFile> byPath = new HashMap<>();
+    /** In the order found, which is nearly sorted and so is quick to sort. */
+    private final Map<ContainerPath, DriverFile> byPath = new LinkedHashMap<>();
+
     private final Map<HostPath, Optional<Elf>> elves = new HashMap<>();
 
     DriverFiles(Roots roots, PathMap pathMap, Findings findings) {
@@ -54,10 +55,12 @@ final class DriverFiles {
         if (!file.status().isFile()) {
             return Optional.empty();
         }
-        if (!elves.containsKey(file.path())) {
-            elves.put(file.path(), roots.machine().elf(file.path()));
+        Optional<Elf> elf = elves.get(file.path());
+        if (elf == null) {
+            elf = roots.machine().elf(file.path());
+            elves.put(file.path(), elf);
         }
-        return requireNonNull(elves.get(file.path()));
+        return elf;
     }
 
     /** Adds {@code start}, which must lead somewhere, and every link on the way. Returns where the chain ends. */

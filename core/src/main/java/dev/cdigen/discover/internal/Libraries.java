@@ -8,11 +8,11 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
 
 /** Chooses the names by which a container's loader should find the driver. Each costs mounts, and so start-up time. */
 final class Libraries {
@@ -25,7 +25,7 @@ final class Libraries {
     /** What lies below these is loaded by its path. */
     private static final List<String> PLUGIN_DIRECTORIES = List.of("/gstreamer-1.0/", "/libv4l/plugins/", "/xorg/");
 
-    private final SortedMap<String, DriverFile> byName = new TreeMap<>();
+    private final Map<String, DriverFile> byName = new LinkedHashMap<>();
 
     /**
      * Indexes the driver's 64-bit libraries.
@@ -73,8 +73,8 @@ final class Libraries {
     }
 
     private void offer(String name, DriverFile file) {
-        if (Dependencies.isPlainLibraryName(name) && LibraryNames.isDriverOwn(name)) {
-            byName.putIfAbsent(name, file);
+        if (!byName.containsKey(name) && Dependencies.isPlainLibraryName(name) && LibraryNames.isDriverOwn(name)) {
+            byName.put(name, file);
         }
     }
 
@@ -101,6 +101,7 @@ final class Libraries {
         List<Library> libraries = new ArrayList<>();
         byName.forEach((name, file) ->
                 libraries.add(new Library(name, file, essential.contains(name) || LibraryNames.isDesktopDriver(name))));
+        libraries.sort(Comparator.comparing(Library::name));
         return List.copyOf(libraries);
     }
 }

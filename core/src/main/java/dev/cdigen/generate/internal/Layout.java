@@ -9,6 +9,7 @@ import dev.cdigen.spec.Mount;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,7 +24,7 @@ final class Layout {
 
     private final Findings findings;
     private final Map<ContainerPath, DriverFile> extra = new HashMap<>();
-    private final Map<ContainerPath, DriverFile> actions = new HashMap<>();
+    private final Map<ContainerPath, DriverFile> actions = new LinkedHashMap<>();
 
     /** Starts from the user's mounts, which win over the driver's files. */
     Layout(List<DriverFile> extraMounts, Findings findings) {
@@ -48,8 +49,10 @@ final class Layout {
     /** Returns the actions by path, without those below a mount: a runtime would fail, or write to the host. */
     List<DriverFile> actions() {
         List<DriverFile> kept = new ArrayList<>();
+        Map<ContainerPath, Boolean> coveredDirectories = new HashMap<>();
         for (DriverFile action : actions.values()) {
-            if (cover(action.path()).isEmpty()) {
+            if (!coveredDirectories.computeIfAbsent(
+                    action.path().parent(), directory -> cover(action.path()).isPresent())) {
                 kept.add(action);
             }
         }

@@ -10,6 +10,7 @@ import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.linker.internal.LibraryNames;
 import dev.cdigen.linker.internal.SystemDirectories;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -47,23 +48,26 @@ final class NameMounts {
                 layout.offer(file.followed());
             }
         }
-        for (Library library : inventory.libraries()) {
-            for (ContainerPath directory : directories(library.contested())) {
-                layout.offer(library.file().followed().at(directory.append(library.name())));
-            }
+        if (byEnvironment) {
+            addNames(layout, PRIVATE, library -> true);
+        } else {
+            addNames(layout, LIB64, library -> true);
+            addNames(layout, USR_LIB, library -> true);
+            // Debian looks in the triplet's directory first, and that is where a leftover would be.
+            addNames(layout, USR_LIB.append(inventory.triplet()), Library::contested);
         }
-        directories(true).forEach(directory -> layout.checkReachable(directory.append("libcuda.so.1")));
         Stream.concat(inventory.files().stream(), inventory.extraMounts().stream())
                 .forEach(this::reportLibc);
         reportCommonNames();
     }
 
-    private List<ContainerPath> directories(boolean contested) {
-        if (byEnvironment) {
-            return List.of(PRIVATE);
+    private void addNames(Layout layout, ContainerPath directory, Predicate<Library> wanted) {
+        for (Library library : inventory.libraries()) {
+            if (wanted.test(library)) {
+                layout.offer(library.file().followed().at(directory.append(library.name())));
+            }
         }
-        // Debian looks in the triplet's directory first, and that is where a leftover would be.
-        return contested ? List.of(LIB64, USR_LIB, USR_LIB.append(inventory.triplet())) : List.of(LIB64, USR_LIB);
+        layout.checkReachable(directory.append("libcuda.so.1"));
     }
 
     private boolean isMountable(DriverFile file) {

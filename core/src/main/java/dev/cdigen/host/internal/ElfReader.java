@@ -26,7 +26,7 @@ final class ElfReader {
     private static final int MAX_DYNAMIC_ENTRIES = 1024;
     private static final int MAX_STRING = 16 << 10;
 
-    private final SeekableByteChannel file;
+    private final Window file;
     private final boolean wide;
     private final ByteOrder order;
 
@@ -38,16 +38,47 @@ final class ElfReader {
         private static final long serialVersionUID = 1;
     }
 
-    private ElfReader(SeekableByteChannel file, boolean wide, ByteOrder order) {
+    /** Keeps the last block that was read, since the headers lie together, and so do the strings. */
+    private static final class Window {
+        private static final int BLOCK = 2048;
+        private static final long MAX_OFFSET = 1L << 40;
+
+        private final SeekableByteChannel channel;
+        private ByteBuffer block = ByteBuffer.allocate(0);
+        private long start;
+        private boolean endsFile;
+
+        Window(SeekableByteChannel channel) {
+            this.channel = channel;
+        }
+
+        ByteBuffer readUpTo(long offset, int length) throws IOException, Malformed {
+            if (offset < 0 || offset > MAX_OFFSET) {
+                throw new Malformed();
+            }
+            if (offset < start || offset + (endsFile ? 0 : length) > start + block.limit()) {
+                block = ByteBuffer.allocate(Math.max(length, BLOCK));
+                channel.position(offset).read(block);
+                start = offset;
+                endsFile = block.hasRemaining();
+                block.flip();
+            }
+            int from = (int) (offset - start);
+            return block.slice(from, Math.min(length, block.limit() - from));
+        }
+    }
+
+    private ElfReader(Window file, boolean wide, ByteOrder order) {
         this.file = file;
         this.wide = wide;
         this.order = order;
     }
 
     /** Returns nothing for a file that is not ELF, or is too damaged to load. */
-    static Optional<Elf> read(SeekableByteChannel file) throws IOException {
+    static Optional<Elf> read(SeekableByteChannel channel) throws IOException {
+        Window file = new Window(channel);
         try {
-            ByteBuffer header = readUpTo(file, 0, 64);
+            ByteBuffer header = file.readUpTo(0, 64);
             if (header.limit() < 64 || header.getInt(0) != MAGIC) {
                 return Optional.empty();
             }
@@ -86,7 +117,7 @@ final class ElfReader {
         int size = wide ? 56 : 32;
         int count = Short.toUnsignedInt(header.getShort(wide ? 56 : 44));
         ByteBuffer table =
-                readUpTo(file, word(header, wide ? 32 : 28), count * size).order(order);
+                file.readUpTo(word(header, wide ? 32 : 28), count * size).order(order);
         if (count > MAX_DYNAMIC_ENTRIES || table.limit() < count * size) {
             throw new Malformed();
         }
@@ -104,7 +135,7 @@ final class ElfReader {
     private List<Entry> entries(Segment dynamic) throws IOException, Malformed {
         int size = 2 * wordSize();
         int length = (int) Math.max(0, Math.min(dynamic.size(), (long) MAX_DYNAMIC_ENTRIES * size));
-        ByteBuffer table = readUpTo(file, dynamic.offset(), length).order(order);
+        ByteBuffer table = file.readUpTo(dynamic.offset(), length).order(order);
         List<Entry> entries = new ArrayList<>();
         for (int at = 0; at + size <= table.limit() && word(table, at) != 0; at += size) {
             entries.add(new Entry(word(table, at), word(table, at + wordSize())));
@@ -143,7 +174,7 @@ final class ElfReader {
 
     private String string(long offset) throws IOException, Malformed {
         for (int length = 256; length <= MAX_STRING; length *= 8) {
-            ByteBuffer bytes = readUpTo(file, offset, length);
+            ByteBuffer bytes = file.readUpTo(offset, length);
             for (int end = 0; end < bytes.limit(); end++) {
                 if (bytes.get(end) == 0) {
                     return new String(bytes.array(), bytes.arrayOffset(), end, UTF_8);
@@ -168,19 +199,5 @@ final class ElfReader {
 
     private long word(ByteBuffer bytes, int at) {
         return wide ? bytes.getLong(at) : Integer.toUnsignedLong(bytes.getInt(at));
-    }
-
-    private static ByteBuffer readUpTo(SeekableByteChannel file, long offset, int length)
-            throws IOException, Malformed {
-        if (offset < 0 || offset > file.size()) {
-            throw new Malformed();
-        }
-        ByteBuffer bytes = ByteBuffer.allocate(length);
-        file.position(offset);
-        int count = 0;
-        while (count >= 0 && bytes.hasRemaining()) {
-            count = file.read(bytes);
-        }
-        return bytes.flip();
     }
 }
