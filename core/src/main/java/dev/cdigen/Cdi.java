@@ -19,7 +19,7 @@ import java.util.List;
  *
  * <pre>{@code
  * Generated result = Cdi.generate(Host.local(), GenerateOptions.defaults());
- * result.planWrite(Path.of("/etc/cdi/nvidia.json"), SpecFormat.JSON).apply();
+ * result.planWrite(Path.of("/etc/cdi/nvidia.json")).apply();
  * }</pre>
  *
  * <p>Nothing in the library prints, exits or reads the environment, and all of its values but builders can be shared
@@ -44,7 +44,7 @@ public final class Cdi {
     /**
      * Records what {@link #generate} reads from {@code host}, so that it can run elsewhere with no GPU and no root.
      *
-     * @throws CdiException whenever {@link #generate} would for these options, so that no snapshot is half-made
+     * @throws CdiException if the driver is absent or not ready, or a list is wrong, so that no snapshot is half-made
      */
     public static Scanned scan(Host host, DiscoverOptions options) throws IOException {
         Scanner scanner = new Scanner(host, options);

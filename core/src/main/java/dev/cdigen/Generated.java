@@ -9,6 +9,7 @@ import dev.cdigen.spec.SpecFormat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 
 /** A spec that was made for a host, and what was noticed on the way. */
 public final class Generated {
@@ -30,12 +31,20 @@ public final class Generated {
         return findings;
     }
 
+    /** Plans to write the spec to {@code file}: as YAML if its name ends in {@code .yaml} or {@code .yml}, else as JSON. */
+    public FileChange planWrite(Path file) throws IOException {
+        String name = file.toString().toLowerCase(Locale.ROOT);
+        return planWrite(file, name.endsWith(".yaml") || name.endsWith(".yml") ? SpecFormat.YAML : SpecFormat.JSON);
+    }
+
     /**
      * Plans to write the spec to {@code file}.
      *
-     * @throws CdiException if another spec in that directory defines one of its devices, since engines then drop both
+     * @throws CdiException if another spec in that directory defines one of its devices, since engines then drop both;
+     *     or if the file is a snapshot
      */
     public FileChange planWrite(Path file, SpecFormat format) throws IOException {
+        OutputGuard.requireNoSnapshot(file);
         List<Finding> conflicts = Conflicts.check(file, spec);
         if (!conflicts.isEmpty()) {
             throw new CdiException(conflicts);

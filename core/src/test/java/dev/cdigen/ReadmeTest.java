@@ -5,7 +5,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.cdigen.change.FileChange;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.host.Host;
-import dev.cdigen.spec.SpecFormat;
 import dev.cdigen.testing.Golden;
 import dev.cdigen.testing.Project;
 import java.io.IOException;
@@ -20,7 +19,7 @@ class ReadmeTest {
     private static void example(Path snapshot, Path directory) throws IOException {
         Host host = Host.snapshot(snapshot); // or Host.local()
         Generated result = Cdi.generate(host, GenerateOptions.defaults());
-        FileChange change = result.planWrite(directory.resolve("nvidia.json"), SpecFormat.JSON);
+        FileChange change = result.planWrite(directory.resolve("nvidia.json"));
         if (change.isNeeded()) {
             change.apply();
         }

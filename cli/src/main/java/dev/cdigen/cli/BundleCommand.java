@@ -16,7 +16,13 @@ import picocli.CommandLine.Option;
         description = "Pack the driver's files for a kind node, as a tar archive to extract at its root.",
         footer = "  cdi kubernetes bundle --toolkit --spec nvidia.json --output driver.tar")
 final class BundleCommand extends Action {
-    @Option(names = "--output", order = 1, required = true, paramLabel = "FILE", description = "The archive to write.")
+    @Option(
+            names = "--output",
+            converter = OutputFile.class,
+            order = 1,
+            required = true,
+            paramLabel = "FILE",
+            description = "The archive to write.")
     private @Nullable Path output;
 
     @Option(names = "--toolkit", order = 2, description = "Add NVIDIA's runtime programs and their config.toml.")

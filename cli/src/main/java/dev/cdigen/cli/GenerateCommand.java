@@ -9,7 +9,6 @@ import dev.cdigen.spec.SpecFormat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +22,12 @@ import picocli.CommandLine.Option;
         description = "Write a CDI spec for the host's NVIDIA GPUs.",
         footer = "  cdi generate --output /etc/cdi/nvidia.json")
 final class GenerateCommand extends Action {
-    @Option(names = "--output", order = 1, paramLabel = "FILE", description = "Write here, not to standard output.")
+    @Option(
+            names = "--output",
+            converter = OutputFile.class,
+            order = 1,
+            paramLabel = "FILE",
+            description = "Write here, not to standard output.")
     private @Nullable Path output;
 
     @Option(
@@ -53,16 +57,12 @@ final class GenerateCommand extends Action {
         report.add(result.findings());
         if (file.isPresent()) {
             warnIfUnread(file.get(), report);
-            report.write(List.of(result.planWrite(file.get(), format())), write);
+            report.write(
+                    List.of(format == null ? result.planWrite(file.get()) : result.planWrite(file.get(), format)),
+                    write);
         } else if (!report.failed()) {
-            report.print(result.spec().text(format()));
+            report.print(result.spec().text(Objects.requireNonNullElse(format, SpecFormat.JSON)));
         }
-    }
-
-    private SpecFormat format() {
-        String name = String.valueOf(output).toLowerCase(Locale.ROOT);
-        return Objects.requireNonNullElse(
-                format, name.endsWith(".yaml") || name.endsWith(".yml") ? SpecFormat.YAML : SpecFormat.JSON);
     }
 
     private static void warnIfUnread(Path file, Report report) {

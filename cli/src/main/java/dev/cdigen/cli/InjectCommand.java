@@ -29,7 +29,12 @@ final class InjectCommand extends Action {
             description = "A name that cdi list shows. Repeat the option, or list several names.")
     private List<String> devices = new ArrayList<>();
 
-    @Option(names = "--output", order = 2, paramLabel = "FILE", description = "Write to FILE, not to standard output.")
+    @Option(
+            names = "--output",
+            converter = OutputFile.class,
+            order = 2,
+            paramLabel = "FILE",
+            description = "Write to FILE, not to standard output.")
     private @Nullable Path output;
 
     @Parameters(

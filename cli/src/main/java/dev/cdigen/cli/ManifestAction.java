@@ -11,7 +11,12 @@ import picocli.CommandLine.Option;
 
 /** A command that prints one manifest, or writes it to a file. */
 abstract class ManifestAction extends Action {
-    @Option(names = "--output", order = 100, paramLabel = "FILE", description = "Write here, not to standard output.")
+    @Option(
+            names = "--output",
+            converter = OutputFile.class,
+            order = 100,
+            paramLabel = "FILE",
+            description = "Write here, not to standard output.")
     private @Nullable Path output;
 
     @Mixin

@@ -2,7 +2,6 @@ package dev.cdigen.cli;
 
 import dev.cdigen.Cdi;
 import dev.cdigen.Scanned;
-import dev.cdigen.change.FileChange;
 import dev.cdigen.discover.DiscoverOptions;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -19,7 +18,12 @@ import picocli.CommandLine.Option;
         description = "Record the host's driver and devices in one file, for generate --snapshot.",
         footer = "  cdi scan --output host.json")
 final class ScanCommand extends Action {
-    @Option(names = "--output", order = 1, paramLabel = "FILE", description = "Write here, not to standard output.")
+    @Option(
+            names = "--output",
+            converter = OutputFile.class,
+            order = 1,
+            paramLabel = "FILE",
+            description = "Write here, not to standard output.")
     private @Nullable Path output;
 
     @Mixin
@@ -38,7 +42,7 @@ final class ScanCommand extends Action {
         Scanned result = Cdi.scan(host.host(), options);
         report.add(result.findings());
         if (file.isPresent()) {
-            report.write(List.of(FileChange.plan(file.get(), result.text())), write);
+            report.write(List.of(result.planWrite(file.get())), write);
         } else if (!report.failed()) {
             report.print(result.text());
         }

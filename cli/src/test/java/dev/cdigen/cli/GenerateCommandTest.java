@@ -11,6 +11,7 @@ import dev.cdigen.testing.Hosts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -131,6 +132,25 @@ class GenerateCommandTest {
         assertEquals(exitCode, run.exitCode(), run.err());
         assertTrue(run.err().contains(message), run.err());
         assertEquals("", run.out());
+    }
+
+    @Test
+    void specAndSnapshotNeverReplaceEachOther() throws IOException {
+        Path snapshot = Files.copy(H100, directory.resolve("host.json"));
+        Path spec =
+                Files.writeString(directory.resolve("nvidia.json"), generate().out());
+
+        assertEquals(1, generate("--output", snapshot, "--class", "other").exitCode());
+        assertEquals(1, Run.cdi("scan", "--snapshot", H100, "--output", spec).exitCode());
+        assertEquals(
+                List.of(Files.readString(H100), generate().out()),
+                List.of(Files.readString(snapshot), Files.readString(spec)));
+    }
+
+    @Test
+    void noFileIsWrittenWhereADirectoryWasNamed() {
+        assertEquals(2, generate("--output", directory + "/cdi/").exitCode());
+        assertFalse(Files.exists(directory.resolve("cdi")));
     }
 
     @Test

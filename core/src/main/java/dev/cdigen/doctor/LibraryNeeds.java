@@ -1,6 +1,7 @@
 package dev.cdigen.doctor;
 
 import dev.cdigen.discover.internal.Inventory;
+import dev.cdigen.discover.internal.Manifests;
 import dev.cdigen.document.Quoted;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.internal.Elf;
@@ -13,12 +14,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /** Finds libraries that a spec's libraries and manifests ask for, and that neither it nor an image will have. */
 final class LibraryNeeds {
-    private static final Pattern LIBRARY_PATH = Pattern.compile("\"library_path\"\\s*:\\s*\"([^\"\\\\]+)\"");
-
     private final Subject subject;
     private final Delivery delivery;
     private final Survey survey;
@@ -106,19 +104,8 @@ final class LibraryNeeds {
 
     private List<String> librariesNamedBy(Delivery.Item item) throws IOException {
         String name = item.path().name();
-        if (name.endsWith(".icd")) {
-            return survey.text(item.source()).stream()
-                    .flatMap(text -> text.lines().limit(1))
-                    .map(String::strip)
-                    .filter(line -> line.contains(".so"))
-                    .toList();
-        }
-        return name.endsWith(".json")
-                ? LIBRARY_PATH
-                        .matcher(survey.text(item.source()).orElse(""))
-                        .results()
-                        .map(match -> match.group(1))
-                        .toList()
+        return Manifests.isManifest(name)
+                ? Manifests.libraries(name, survey.text(item.source()).orElse(""))
                 : List.of();
     }
 }

@@ -46,6 +46,22 @@ public final class GenerateOptions {
         return new Builder();
     }
 
+    /** Returns a builder that starts from these options. */
+    public Builder toBuilder() {
+        Builder builder = builder()
+                .discovery(discovery)
+                .loader(loader)
+                .vendor(vendor)
+                .deviceClass(deviceClass)
+                .maxVersion(maxVersion)
+                .naming(naming)
+                .allDevice(allDevice)
+                .env(env);
+        builder.hookPath = hookPath;
+        builder.ldconfigPath = ldconfigPath;
+        return builder;
+    }
+
     /** Returns what to read from the host. */
     public DiscoverOptions discovery() {
         return discovery;
@@ -81,7 +97,7 @@ public final class GenerateOptions {
         return allDevice;
     }
 
-    /** Returns further {@code NAME=value} entries for the container's environment. They replace cdigen's own. */
+    /** Returns further {@code NAME=value} entries for the container's environment. They replace cdigen's own, except that {@link Loader#ENV} appends its directory to {@code LD_LIBRARY_PATH}. */
     public List<String> env() {
         return env;
     }

@@ -2,6 +2,7 @@ package dev.cdigen.kubernetes;
 
 import dev.cdigen.discover.internal.DriverFile;
 import dev.cdigen.discover.internal.Inventory;
+import dev.cdigen.discover.internal.TegraLists;
 import dev.cdigen.finding.internal.CommonCode;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.ContainerPath;
@@ -18,7 +19,6 @@ import java.util.Optional;
 
 /** Puts a host's files into a {@link NodeLayout}. A node is a container, so it gets them at their container paths. */
 final class Packer {
-    static final String LISTS = "/etc/nvidia-container-runtime/host-files-for-container.d";
 
     private final Tree host;
     private final NodeLayout layout;
@@ -67,13 +67,13 @@ final class Packer {
         Resolved root = host.find(host.machine().requirePath("--driver-root", driverRoot))
                 .orElseThrow();
         for (Tree tree : List.of(host, host.rootedAt(root))) {
-            for (HostPath list : tree.glob(HostPath.of(LISTS + "/*.csv"))) {
+            for (HostPath list : tree.glob(HostPath.of(TegraLists.DIRECTORY + "/*.csv"))) {
                 tree.findFile(list).ifPresent(file -> names.put(file.path(), list.name()));
             }
         }
         for (HostPath list : lists) {
             add(
-                    ContainerPath.of(LISTS).append(names.getOrDefault(list, list.name())),
+                    ContainerPath.of(TegraLists.DIRECTORY).append(names.getOrDefault(list, list.name())),
                     host.find(list).orElseThrow());
         }
     }

@@ -2,6 +2,7 @@ package dev.cdigen.kubernetes;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cdigen.discover.internal.TegraLists;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -42,7 +43,7 @@ final class ToolkitConfig {
         // The @ means the runtime's own machine, and not the container. Only Ubuntu has an ldconfig.real.
         set("nvidia-container-cli.ldconfig", "@/sbin/ldconfig");
         correct("nvidia-container-cli.root", "/");
-        correct(MODES + "csv.mount-spec-path", Packer.LISTS);
+        correct(MODES + "csv.mount-spec-path", TegraLists.DIRECTORY);
         PROGRAMS.forEach((key, program) -> {
             if (find(key) instanceof String path && path.startsWith("/")) {
                 set(key, Toolkit.BIN.append(program).toString());

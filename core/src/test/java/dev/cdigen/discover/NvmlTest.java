@@ -261,6 +261,47 @@ class NvmlTest {
     }
 
     @Test
+    void mpsDirectoryOfAnotherUserIsLeftOut() throws IOException {
+        host.special("/tmp/nvidia-mps", new FileStatus(FileStatus.Type.DIRECTORY, 0777, 1000, 1000, "", 0, 0));
+
+        assertEquals(Map.of(), Outcome.of(host).mountsBelow("/tmp"));
+        assertEquals(List.of("file-left-out /tmp/nvidia-mps"), Outcome.of(host).noticed());
+    }
+
+    @Test
+    void librariesAreFoundBehindDebiansAlternatives() throws IOException {
+        String directory = X86_LIB + "/nvidia/tesla-580";
+        FakeHost tesla = withLibrariesIn(directory)
+                .link(X86_LIB + "/libcuda.so.1", "/etc/alternatives/cuda")
+                .link("/etc/alternatives/cuda", directory + "/libcuda.so.1");
+
+        assertEquals(directory + LIBCUDA, Outcome.of(tesla).mounts().get(X86_LIB + "/libcuda.so.1"));
+    }
+
+    @Test
+    void whatAWantedCapabilityLacksIsReported() throws IOException {
+        divided.remove(X86_LIB + "/libnvidia-ml.so." + VERSION)
+                .remove("/dev/nvidia-modeset")
+                .remove("/dev/dri/card1");
+
+        assertEquals(
+                List.of("driver-incomplete libnvidia-ml.so." + VERSION, "file-left-out /dev/dri/card1"),
+                Outcome.of(divided).noticed().subList(0, 2));
+        assertEquals(
+                List.of("file-left-out /dev/dri/card1", "driver-incomplete /dev/nvidia-modeset"),
+                Outcome.of(divided, DiscoverOptions.builder().capabilities(Set.of(Capability.GRAPHICS)))
+                        .noticed()
+                        .subList(0, 2));
+    }
+
+    @Test
+    void devRootWithNoDevIsAMistakeAndNotWorthWaitingFor() {
+        assertEquals(
+                List.of("option-invalid --dev-root"),
+                Outcome.refusal(() -> Outcome.of(host, DiscoverOptions.builder().devRoot("/dev"))));
+    }
+
+    @Test
     void mesasIndirectLinkIsNeverCovered() throws IOException {
         assertFalse(Outcome.of(host).mounts().containsKey(X86_LIB + "/libGLX_indirect.so.0"));
     }

@@ -4,19 +4,28 @@ import static dev.cdigen.testing.Hosts.LISTS;
 import static dev.cdigen.testing.Hosts.arm;
 import static dev.cdigen.testing.Hosts.bareJetson;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.internal.FileStatus;
+import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.spec.DeviceNode;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Outcome;
+import dev.cdigen.testing.Project;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TegraRowsTest {
     private static final String ROW_3 = LISTS + "/l4t.csv:3";
@@ -191,7 +200,7 @@ class TegraRowsTest {
     @Test
     void ignorePatternThatMatchesNothingIsReported() throws IOException {
         assertEquals(
-                List.of("csv-pattern-unused --csv.ignore-pattern"),
+                List.of("pattern-unused --csv.ignore-pattern"),
                 Outcome.of(bareJetson(""), DiscoverOptions.builder().csvIgnorePatterns(List.of("/opt/*.1")))
                         .noticed());
     }
@@ -309,6 +318,78 @@ class TegraRowsTest {
                         "/usr/lib/tegra/libcuda.so.1",
                         "libcuda.so.1.1"),
                 outcome.links());
+    }
+
+    @Test
+    void pathMapLeavesAloneWhatIsAlreadyAtItsTarget() throws IOException {
+        FakeHost host = bareJetson("lib, /usr/lib/a\nlib, /usr/lib/arm/b\n")
+                .file("/usr/lib/a", "")
+                .file("/usr/lib/arm/b", "");
+
+        assertEquals(
+                Set.of("/usr/lib/arm/a", "/usr/lib/arm/b"),
+                Outcome.of(host, DiscoverOptions.builder().pathMap(Map.of("/usr/lib", "/usr/lib/arm")))
+                        .mountsBelow("/usr/lib/arm")
+                        .keySet());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/etc", "/usr/bin", "/proc", "/usr/local", "/mapped"})
+    void noRowHidesADirectoryOfTheImage(String directory) throws IOException {
+        Outcome outcome = Outcome.of(
+                bareJetson("dir, " + directory).directory(directory),
+                DiscoverOptions.builder().pathMap(Map.of("/mapped", "/usr/lib")));
+
+        assertFalse(outcome.mounts().containsValue(directory));
+        assertEquals("csv-row-unusable " + ROW_3, outcome.noticed().get(0));
+    }
+
+    @Test
+    void absentMemoryNodeIsMoreThanANote() throws IOException {
+        assertEquals(
+                List.of("csv-rows-absent " + ROW_3, "driver-incomplete /dev/nvmap"),
+                Outcome.of(bareJetson("dev, nvmap")).noticed());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"jp4-r32.1", "yocto-r35", "yocto-r36", "jp7-thor-dgpu"})
+    void everyRowOfARealListArrives(String release) throws IOException {
+        // The list of L4T 32.1 has no libcuda.
+        FakeHost host = FakeHost.create()
+                .file("/lists/more.csv", "sym, /opt/libcuda.so.1")
+                .elf("/opt/libcuda.so.1", arm("libcuda.so.1"));
+        Set<String> listed = new TreeSet<>();
+        try (Stream<Path> lists = Files.list(Project.sample("csv/" + release))) {
+            for (Path list : lists.toList()) {
+                host.file("/lists/" + list.getFileName(), Files.readString(list));
+                for (String row : Files.readAllLines(list)) {
+                    listed.add(lay(host, row));
+                }
+            }
+        }
+
+        Outcome outcome = Outcome.of(host, DiscoverOptions.builder().csvFiles(List.of("/lists")));
+        listed.removeAll(outcome.nodes("tegra"));
+        listed.removeIf(
+                path -> outcome.mounts().keySet().stream().anyMatch(mount -> (path + "/").startsWith(mount + "/")));
+
+        assertEquals(Set.of(), listed);
+        assertTrue(outcome.mounts().containsKey("/lib64/libcuda.so.1"));
+    }
+
+    /** Puts on the host what a row names, and returns its path. */
+    private static String lay(FakeHost host, String row) {
+        String written = row.substring(row.indexOf(',') + 1).strip().replace('*', '0');
+        String path = HostPath.of(written.startsWith("/") ? written : "/dev/" + written)
+                .toString();
+        if (row.startsWith("dev")) {
+            host.node(path);
+        } else if (row.startsWith("dir") || Files.isDirectory(host.root().resolve(path))) {
+            host.directory(path);
+        } else {
+            host.elf(path, arm(path.contains("/libcuda.so") ? "libcuda.so.1" : ""));
+        }
+        return path;
     }
 
     @Test

@@ -21,7 +21,6 @@ import dev.cdigen.generate.DeviceNaming;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.generate.Loader;
 import dev.cdigen.host.Host;
-import dev.cdigen.host.internal.FileStatus;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;
 import dev.cdigen.testing.Outcome;
@@ -101,20 +100,6 @@ class HealthyHostTest {
     void nvidiaCtksSpecRaisesNoAlarm(String name, String release) throws IOException {
         FakeHost host = host(name);
         Path sample = Project.sample("hosts/" + name);
-        for (String row : Files.readAllLines(sample.resolve("tree.tsv"))) {
-            String[] cells = row.split("[\t :]", -1);
-            if (row.contains("\tchar\t")) {
-                host.special(
-                        cells[0],
-                        new FileStatus(
-                                FileStatus.Type.CHAR,
-                                Integer.parseInt(cells[4], 8),
-                                Long.parseLong(cells[5]),
-                                "",
-                                Long.parseLong(cells[2]),
-                                Long.parseLong(cells[3])));
-            }
-        }
         host.file(SPEC, Files.readString(sample.resolve("nvidia-ctk-" + release + ".json")));
 
         assertEquals(List.of(), alarms(host));

@@ -39,7 +39,7 @@ class StaleSpecTest {
     private static final String CHANGED = "spec-stale: the GPUs have changed since the spec was written: ";
 
     private static FileStatus numbered(int major, int minor) {
-        return new FileStatus(FileStatus.Type.CHAR, 0666, 0, "", major, minor);
+        return new FileStatus(FileStatus.Type.CHAR, 0666, 0, 0, "", major, minor);
     }
 
     @Test

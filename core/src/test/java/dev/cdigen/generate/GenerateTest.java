@@ -179,9 +179,42 @@ class GenerateTest {
     }
 
     @Test
-    void extraMountThatHidesTheDriverIsWarnedOf() throws IOException {
+    void directoryOfDevicesBecomesNodes() throws IOException {
+        String channels = "/dev/nvidia-caps-imex-channels";
+
+        Outcome outcome = Outcome.of(debian.node(channels + "/channel0"), mounting(ExtraMount.of(channels)));
+
+        assertEquals(Map.of(), outcome.mountsBelow("/dev"));
+        assertTrue(outcome.sharedNodes().contains(channels + "/channel0"));
+    }
+
+    @Test
+    void usersLibraryPathDoesNotLoseTheDriver() throws IOException {
+        Outcome outcome = Outcome.of(
+                debian, GenerateOptions.builder().loader(Loader.ENV).env(List.of("LD_LIBRARY_PATH=/compat")));
+
         assertEquals(
-                List.of("mount-covers-driver --mount /a"),
+                "LD_LIBRARY_PATH=/compat:/usr/lib/nvidia-cdi",
+                outcome.spec().edits().env().get(1));
+    }
+
+    @Test
+    void optionThatDoesNothingIsPointedOut() throws IOException {
+        DiscoverOptions typos = DiscoverOptions.builder()
+                .pathMap(Map.of("/usr/lbi", "/usr/lib"))
+                .csvIgnorePatterns(List.of("x"))
+                .build();
+
+        assertEquals(
+                List.of("pattern-unused --csv.ignore-pattern", "pattern-unused --map-path", "option-unused --loader"),
+                Outcome.of(debian, GenerateOptions.builder().discovery(typos).ldconfigPath("/sbin/ldconfig"))
+                        .noticed());
+    }
+
+    @Test
+    void extraMountThatHidesTheImagesFilesIsWarnedOf() throws IOException {
+        assertEquals(
+                List.of("mount-hides-image --mount /a"),
                 Outcome.of(debian.directory("/a"), mounting(ExtraMount.of("/a").at("/lib64")))
                         .noticed());
     }

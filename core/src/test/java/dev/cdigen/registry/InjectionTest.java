@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class InjectionTest {
     private final FakeHost host = FakeHost.create()
-            .special("/dev/gpu", new FileStatus(FileStatus.Type.CHAR, 0660, 44, "", 195, 3))
+            .special("/dev/gpu", new FileStatus(FileStatus.Type.CHAR, 0660, 0, 44, "", 195, 3))
             .link("/dev/link", "gpu")
             .file("/dev/file", "");
 

@@ -100,7 +100,7 @@ public final class FakeHost implements Machine {
     }
 
     public FakeHost node(String path, int mode, int gid) {
-        return special(path, new FileStatus(FileStatus.Type.CHAR, mode, gid, "", 195, special.size()));
+        return special(path, new FileStatus(FileStatus.Type.CHAR, mode, 0, gid, "", 195, special.size()));
     }
 
     public FakeHost special(String path, FileStatus status) {
@@ -149,7 +149,11 @@ public final class FakeHost implements Machine {
 
     @Override
     public Optional<FileStatus> stat(HostPath path) throws IOException {
-        return special.containsKey(path) ? Optional.of(special.get(path)) : files.stat(path);
+        if (special.containsKey(path)) {
+            return Optional.of(special.get(path));
+        }
+        // Root owns every plain file, whoever runs the test.
+        return files.stat(path).map(status -> status.isLink() ? status : FileStatus.of(status.type(), status.mode()));
     }
 
     @Override

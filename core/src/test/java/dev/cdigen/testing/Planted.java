@@ -1,6 +1,7 @@
 package dev.cdigen.testing;
 
 import dev.cdigen.host.internal.Elf;
+import dev.cdigen.host.internal.FileStatus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +21,7 @@ public final class Planted {
             String[] words = cells[2].split(" ", -1);
             switch (cells[1]) {
                 case "link" -> host.link(cells[0], cells[2]);
-                case "char" -> host.node(cells[0], Integer.parseInt(words[1], 8), Integer.parseInt(words[2]));
+                case "char" -> host.special(cells[0], node(words));
                 case "elf" ->
                     host.elf(
                             cells[0],
@@ -38,5 +39,17 @@ public final class Planted {
             }
         }
         return host;
+    }
+
+    private static FileStatus node(String[] words) {
+        String[] numbers = words[0].split(":", -1);
+        return new FileStatus(
+                FileStatus.Type.CHAR,
+                Integer.parseInt(words[1], 8),
+                0,
+                Long.parseLong(words[2]),
+                "",
+                Long.parseLong(numbers[0]),
+                Long.parseLong(numbers[1]));
     }
 }

@@ -18,13 +18,10 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Adds those of the driver's own libraries that a manifest, a program or another library needs. */
 final class Dependencies {
-    private static final Pattern LIBRARY_PATH = Pattern.compile("\"library_path\"\\s*:\\s*\"([^\"\\\\]+)\"");
-
     private final Search search;
     private final Aliases aliases;
     private final Predicate<HostPath> ignored;
@@ -118,8 +115,8 @@ final class Dependencies {
     }
 
     private static boolean isManifest(DriverFile file) {
-        String name = file.path().name();
-        return file.source().status().isFile() && (name.endsWith(".json") || name.endsWith(".icd"));
+        return file.source().status().isFile()
+                && Manifests.isManifest(file.path().name());
     }
 
     private void noteProvided(DriverFile file) {
@@ -135,13 +132,7 @@ final class Dependencies {
             return file.elf().get().needed();
         }
         String text = Text.decode(search.roots().machine().read(file.source().path()));
-        return file.path().name().endsWith(".icd")
-                ? text.lines().limit(1).map(String::strip).toList()
-                : LIBRARY_PATH
-                        .matcher(text)
-                        .results()
-                        .map(match -> match.group(1))
-                        .toList();
+        return Manifests.libraries(file.path().name(), text);
     }
 
     /** Returns whether anything was added. */

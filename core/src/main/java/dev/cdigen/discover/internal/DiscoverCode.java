@@ -9,16 +9,16 @@ public enum DiscoverCode implements Code {
     CSV_ROW_INVALID(Severity.ERROR),
     CSV_ROW_UNUSABLE(Severity.WARNING),
     CSV_ROWS_ABSENT(Severity.NOTE),
-    CSV_PATTERN_UNUSED(Severity.WARNING),
     DEVICE_UNKNOWN(Severity.ERROR),
     DRIVER_MISSING(Severity.ERROR),
-    DRIVER_MISMATCH(Severity.ERROR),
     DRIVER_INCOMPLETE(Severity.WARNING),
     FILE_LEFT_OUT(Severity.NOTE),
+    MPS_INCLUDED(Severity.NOTE),
     GPU_LEFT_OUT(Severity.WARNING),
     LOADER_MIXED_LIBC(Severity.WARNING),
     NVIDIA_SMI_NEEDED(Severity.ERROR),
     PATH_CONFLICT(Severity.ERROR),
+    PATTERN_UNUSED(Severity.WARNING),
     SNAPSHOT_GAP(Severity.NOTE),
     SNAPSHOT_INCOMPLETE(Severity.ERROR);
 

@@ -89,6 +89,8 @@ public final class Discovery {
         dependencies.addAll();
         aliases.addAll();
         NixStore.addTo(search, extraMounts);
+        ignored.reportUnused(search.findings());
+        search.files().reportUnusedMappings();
 
         List<DriverFile> files = List.copyOf(search.files().all());
         Libraries libraries = new Libraries(files, dependencies.requested());
@@ -122,10 +124,11 @@ public final class Discovery {
     private static void reportMissing(Search search, SortedMap<String, DriverFile> missing, Libraries libraries) {
         if (libraries.libcuda().isEmpty()) {
             search.findings()
-                    .add(DiscoverCode.DRIVER_MISSING.at(
-                            search.roots().inDriver("/"),
-                            "no list row leads to a libcuda that is a 64-bit ELF file",
-                            "include drivers.csv or l4t.csv, and check --driver-root and --csv.ignore-pattern"));
+                    .add(
+                            DiscoverCode.DRIVER_MISSING.at(
+                                    search.roots().inDriver("/"),
+                                    "no list row leads to a libcuda that is a 64-bit ELF file",
+                                    "check --driver-root and --csv.ignore-pattern; if the lists lack it, give --csv.file one more with the row \"sym, DIRECTORY/libcuda.so.1\""));
         }
         Set<String> essential = libraries.neededByLibcuda();
         missing.forEach((name, requester) -> {

@@ -4,6 +4,7 @@ import dev.cdigen.discover.Capability;
 import dev.cdigen.finding.internal.CommonCode;
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.host.internal.GpuReport;
+import dev.cdigen.host.internal.HostPath;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,6 +14,8 @@ import java.util.Set;
 
 /** The nodes of the GPUs that the desktop's kernel driver runs. */
 final class DiscreteGpus {
+    private static final String MODESET = "/dev/nvidia-modeset";
+
     private DiscreteGpus() {}
 
     static List<DevNode> controlNodes(Search search) throws IOException {
@@ -21,7 +24,17 @@ final class DiscreteGpus {
         if (search.options().capabilities().contains(Capability.COMPUTE)) {
             search.requireNode("/dev/nvidia-uvm", "nvidia-modprobe -c0 -u");
         }
-        for (String path : List.of("/dev/nvidia-modeset", "/dev/nvidia-uvm", "/dev/nvidia-uvm-tools")) {
+        // Servers run well without it, so it is missed only by those who narrowed the spec to uses that need it.
+        if (search.isNarrowed()
+                && search.wants(HostPath.of(MODESET))
+                && search.node(MODESET).isEmpty()) {
+            search.findings()
+                    .add(DiscoverCode.DRIVER_INCOMPLETE.at(
+                            search.roots().inDev(MODESET),
+                            "this node, which Vulkan and displays need, does not exist yet",
+                            "create it as root with `nvidia-modprobe -m`, and generate again"));
+        }
+        for (String path : List.of(MODESET, "/dev/nvidia-uvm", "/dev/nvidia-uvm-tools")) {
             search.node(path).filter(node -> search.wants(node.path())).ifPresent(nodes::add);
         }
         return nodes;
@@ -34,7 +47,7 @@ final class DiscreteGpus {
             return instances(search, card, name, selection);
         }
         // It only drives a DGX station's screen.
-        if (card.name().endsWith("DGX Display") || !selection.takes(name, card.uuid())) {
+        if (card.name().endsWith("DGX Display") || !selection.takes(name, "gpu" + name, card.uuid())) {
             return List.of();
         }
         List<DevNode> nodes = new ArrayList<>(drmNodes(search, card));
@@ -62,9 +75,17 @@ final class DiscreteGpus {
                 .append(card.bus())
                 .append("drm")
                 .list()) {
-            search.node("/dev/dri/" + name)
-                    .filter(node -> search.wants(node.path()))
-                    .ifPresent(nodes::add);
+            String path = "/dev/dri/" + name;
+            if ((name.startsWith("card") || name.startsWith("renderD")) && search.wants(HostPath.of(path))) {
+                search.node(path)
+                        .ifPresentOrElse(
+                                nodes::add,
+                                () -> search.findings()
+                                        .add(DiscoverCode.FILE_LEFT_OUT.at(
+                                                search.roots().inDev(path),
+                                                "the kernel has this DRM device, but its node does not exist",
+                                                "if graphics need it, run `udevadm settle` and generate again")));
+            }
         }
         return nodes;
     }
@@ -105,7 +126,7 @@ final class DiscreteGpus {
         List<Gpu> gpus = new ArrayList<>();
         for (GpuReport.Instance instance : card.instances()) {
             String index = parent + ":" + instance.index();
-            if (selection.takes(index, instance.uuid(), parent, card.uuid())) {
+            if (selection.takes(index, "mig" + index, instance.uuid(), parent, card.uuid())) {
                 List<DevNode> nodes = new ArrayList<>();
                 ownNode(search, card, parent).ifPresent(nodes::add);
                 String gpuInstance = "gi" + instance.gpuInstance();

@@ -47,6 +47,10 @@ final class DriverFiles {
         return byPath.values();
     }
 
+    void reportUnusedMappings() {
+        pathMap.reportUnused(findings);
+    }
+
     ContainerPath containerPath(Place place) {
         return pathMap.apply(place.path());
     }

@@ -24,9 +24,7 @@ final class ExtraMounts {
             Optional<Resolved> source = search.roots().findRecorded(option, path);
             if (source.isPresent()) {
                 int gaps = watch.gaps().size();
-                mounts.add(search.files()
-                        .entry(target, source.get(), option + " " + path)
-                        .with(DriverFile.Trait.NAMED));
+                mounts.addAll(entries(search, search.roots().onHost(path.toString()), target, option + " " + path));
                 if (watch.gaps().size() > gaps) {
                     throw Roots.notRecorded(option, path);
                 }
@@ -43,6 +41,19 @@ final class ExtraMounts {
             }
         }
         return mounts;
+    }
+
+    private static List<DriverFile> entries(Search search, Place place, ContainerPath target, String origin)
+            throws IOException {
+        List<Place> nodes = NodeDirectory.nodes(place);
+        List<DriverFile> entries = new ArrayList<>();
+        for (Place source : nodes.isEmpty() ? List.of(place) : nodes) {
+            ContainerPath path = target.append(source.path().below(place.path()));
+            entries.add(search.files()
+                    .entry(path, source.find().orElseThrow(), origin)
+                    .with(DriverFile.Trait.NAMED));
+        }
+        return entries;
     }
 
     private static ContainerPath target(String option, String path) {

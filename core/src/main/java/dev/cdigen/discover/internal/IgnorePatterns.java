@@ -51,7 +51,7 @@ final class IgnorePatterns {
     void reportUnused(Findings findings) {
         for (String pattern : patterns) {
             if (!used.contains(pattern)) {
-                findings.add(DiscoverCode.CSV_PATTERN_UNUSED.at(
+                findings.add(DiscoverCode.PATTERN_UNUSED.at(
                         "--csv.ignore-pattern",
                         '"' + pattern + "\" matches no row",
                         "write the whole path, or **/ and the file's name"));

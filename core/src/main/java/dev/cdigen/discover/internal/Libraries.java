@@ -22,8 +22,9 @@ final class Libraries {
     private static final Set<String> UNVERSIONED =
             Set.of("libcuda.so", "libnvidia-ml.so", "libnvcuvid.so", "libnvidia-encode.so", "libnvidia-opticalflow.so");
 
-    /** What lies below these is loaded by its path. */
-    private static final List<String> PLUGIN_DIRECTORIES = List.of("/gstreamer-1.0/", "/libv4l/plugins/", "/xorg/");
+    /** A file with one of these in its path is loaded by that path. */
+    private static final List<String> PLUGINS =
+            List.of("/gstreamer-1.0/", "/libv4l/plugins/", "/xorg/", "/libglxserver_");
 
     private final Map<String, DriverFile> byName = new LinkedHashMap<>();
 
@@ -64,7 +65,7 @@ final class Libraries {
     }
 
     private static boolean isPlugin(DriverFile file) {
-        for (String directory : PLUGIN_DIRECTORIES) {
+        for (String directory : PLUGINS) {
             if (file.path().toString().contains(directory)) {
                 return true;
             }

@@ -55,6 +55,13 @@ final class LibraryDirectories {
         directories.addAll(SystemDirectories.all());
         directories.addAll(directories.cached());
         directories.addAll(VENDOR);
+        // Debian's alternatives link the SONAME into a system directory, and keep the files elsewhere.
+        for (Place directory : List.copyOf(directories.byLocation.values())) {
+            Optional<Resolved> libcuda = directory.append(Libraries.LIBCUDA).findFile();
+            if (libcuda.isPresent() && !NixStore.contains(libcuda.get().path())) {
+                directories.add(roots.placeOf(libcuda.get()).parent());
+            }
+        }
         return List.copyOf(directories.byLocation.values());
     }
 

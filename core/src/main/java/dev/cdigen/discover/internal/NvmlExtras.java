@@ -1,6 +1,7 @@
 package dev.cdigen.discover.internal;
 
 import dev.cdigen.host.internal.ContainerPath;
+import dev.cdigen.host.internal.FileStatus;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Resolved;
 import java.io.IOException;
@@ -143,12 +144,33 @@ final class NvmlExtras {
                 addWritable(roots.inDriver("/var/run").append(socket));
             }
         }
-        addWritable(roots.inDriver("/tmp/nvidia-mps"));
+        addMpsPipes(roots.inDriver("/tmp/nvidia-mps"));
+    }
+
+    /** Anyone can make a directory or a link in {@code /tmp}, and every container would then get it, writable. */
+    private void addMpsPipes(Place pipes) throws IOException {
+        Optional<FileStatus> status = pipes.tree().findEntry(pipes.path()).map(Resolved::status);
+        if (status.isEmpty() || !search.wants(pipes.path())) {
+            return;
+        }
+        if (status.get().uid() != 0 || status.get().isLink()) {
+            search.findings()
+                    .add(DiscoverCode.FILE_LEFT_OUT.at(
+                            pipes,
+                            "this is not root's own directory",
+                            "if containers are to use MPS, add it with --mount"));
+        } else if (addWritable(pipes)) {
+            search.findings()
+                    .add(DiscoverCode.MPS_INCLUDED.at(
+                            pipes,
+                            "containers will not start once this is gone, as after a reboot",
+                            "generate again whenever MPS is started or stopped"));
+        }
     }
 
     private boolean addWritable(Place place) throws IOException {
         try {
-            // No link is followed: anyone can make one in /tmp, and root would mount its target, writable.
+            // No link is followed: a daemon's user owns the socket's directory, and could point one anywhere.
             Optional<Resolved> found = place.tree()
                     .findEntry(place.path())
                     .filter(entry -> !entry.status().isLink());

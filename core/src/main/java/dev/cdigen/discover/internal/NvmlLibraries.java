@@ -1,6 +1,7 @@
 package dev.cdigen.discover.internal;
 
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.internal.CommonCode;
 import dev.cdigen.host.internal.Elf;
 import dev.cdigen.host.internal.Glob;
 import dev.cdigen.host.internal.GlobSet;
@@ -61,6 +62,14 @@ final class NvmlLibraries {
         if (!taken.contains("64 libcuda.so." + version)) {
             throw noLibcuda(version);
         }
+        String nvml = "libnvidia-ml.so." + version;
+        if (search.wants(HostPath.ROOT.append(nvml)) && !taken.contains("64 " + nvml)) {
+            search.findings()
+                    .add(DiscoverCode.DRIVER_INCOMPLETE.at(
+                            nvml,
+                            "not in the library directories, so nvidia-smi and NVML will fail",
+                            "install it, or leave utility out of --capabilities"));
+        }
     }
 
     /** Returns whether the directory has any library of this version. */
@@ -102,7 +111,9 @@ final class NvmlLibraries {
                 .forEach(server -> X_MODULES.forEach(modules -> candidates.add(server.append(modules))));
         for (Place candidate : candidates) {
             add(candidate.append("nvidia_drv.so"));
-            add(candidate.append("libglxserver_nvidia.so." + version));
+            if (!add(candidate.append("libglxserver_nvidia.so." + version))) {
+                add(candidate.append("libglxserver_nvidia.so"));
+            }
         }
     }
 
@@ -110,7 +121,7 @@ final class NvmlLibraries {
         for (Place directory : libcudaDirectories()) {
             for (String name : directory.list()) {
                 if (Glob.matches("libcuda.so.*.*", name) && !name.endsWith(".so." + version)) {
-                    return DiscoverCode.DRIVER_MISMATCH.refusal(
+                    return CommonCode.DRIVER_MISMATCH.refusal(
                             directory.append(name),
                             "the loaded kernel module is version " + version + ", and this library is not",
                             "reboot after a driver upgrade, or name the matching libraries with --library-search-path");

@@ -54,7 +54,7 @@ final class NvmlScan {
                             "load it as root with `nvidia-modprobe -c0 -u` or `modprobe nvidia`, or wait for it with --wait 30s")
                     : DiscoverCode.DRIVER_MISSING.refusal(
                             roots.inDriver("/"),
-                            "no NVIDIA driver is here: no kernel module, no libcuda and no Tegra lists",
+                            "no NVIDIA driver is here: no kernel module is loaded, and no library directory has libcuda",
                             "install the driver, say where it is with --driver-root, or read another host with --snapshot");
         }
         return proc;

@@ -22,6 +22,10 @@ final class Roots {
         driver = host.rootedAt(requireDirectory("--driver-root", options.driverRoot()));
         if (options.devRoot().isPresent()) {
             dev = host.rootedAt(requireDirectory("--dev-root", options.devRoot().get()));
+            if (dev.lookUp(NodeDirectory.DEV) instanceof Lookup.Absent absent && absent.recorded()) {
+                throw CommonCode.OPTION_INVALID.refusal(
+                        "--dev-root", dev.root() + " has no dev directory", "name the directory above dev, such as /");
+            }
         } else {
             dev = inDriver("/dev").isDirectory() ? driver : host;
         }

@@ -20,8 +20,11 @@ import java.util.Optional;
 record Search(DiscoverOptions options, Roots roots, DriverFiles files, Findings findings) {
     /** Returns whether a file or node serves a capability that was asked for. */
     boolean wants(AbsolutePath<?> path) {
-        return options.capabilities().size() == Capability.values().length
-                || Capabilities.serves(path, options.capabilities());
+        return !isNarrowed() || Capabilities.serves(path, options.capabilities());
+    }
+
+    boolean isNarrowed() {
+        return options.capabilities().size() < Capability.values().length;
     }
 
     /** Returns the node at {@code path} below the device root. */
@@ -36,10 +39,11 @@ record Search(DiscoverOptions options, Roots roots, DriverFiles files, Findings 
     Optional<DevNode> requireNode(String path, String createdBy) throws IOException {
         Optional<DevNode> node = node(path);
         if (node.isEmpty()) {
+            String otherRoot = roots.inDev("/").tree().root().isRoot() ? "" : "give --dev-root / if it is there, ";
             findings.add(CommonCode.DRIVER_NOT_READY.at(
                     roots.inDev(path),
                     "this device node does not exist yet",
-                    "create it as root with `" + createdBy + "`, or wait for it with --wait 30s"));
+                    "create it as root with `" + createdBy + "`, " + otherRoot + "or wait for it with --wait 30s"));
         }
         return node;
     }

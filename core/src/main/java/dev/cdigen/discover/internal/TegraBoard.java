@@ -28,6 +28,7 @@ final class TegraBoard {
     /** Thor, from this release of Jetson Linux on, has the desktop's kernel driver instead. */
     private static final int FIRST_THOR_RELEASE = 38;
 
+    private static final String MEMORY = "/dev/nvmap";
     private static final String THOR_BUS = "0000:01:00.0";
     private static final String THOR_DISPLAY = "/dev/nvidia2";
     private static final GlobSet GPU_NODES =
@@ -131,7 +132,7 @@ final class TegraBoard {
                         .map(GpuReport.Card::uuid)
                         .findFirst()
                         .orElse("");
-        if (selection.takes("0", "tegra", uuid)) {
+        if (selection.takes("0", "gpu0", "tegra", uuid)) {
             gpus.add(0, new Gpu("0", uuid, true, List.copyOf(own.values()), List.of()));
         }
         selection.reportUnknown();
@@ -152,6 +153,13 @@ final class TegraBoard {
             search.requireNode("/dev/nvidia0", "nvidia-modprobe -c0").ifPresent(node -> nodes.put(node.path(), node));
             DiscreteGpus.controlNodes(search).forEach(node -> nodes.put(node.path(), node));
             return;
+        }
+        if (listed.contains(MEMORY) && !nodes.containsKey(ContainerPath.of(MEMORY))) {
+            search.findings()
+                    .add(DiscoverCode.DRIVER_INCOMPLETE.at(
+                            search.roots().inDev(MEMORY),
+                            "this listed node, which CUDA needs, does not exist",
+                            "load it as root with `modprobe nvmap`, and generate again"));
         }
         List<String> control = NVGPU_CONTROL.stream()
                 .filter(path -> listed.stream().anyMatch(row -> Glob.matches(row, path)))

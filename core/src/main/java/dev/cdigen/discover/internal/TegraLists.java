@@ -8,8 +8,8 @@ import java.util.Locale;
 import java.util.Optional;
 
 /** Finds and reads the Tegra lists. */
-final class TegraLists {
-    static final String DIRECTORY = "/etc/nvidia-container-runtime/host-files-for-container.d";
+public final class TegraLists {
+    public static final String DIRECTORY = "/etc/nvidia-container-runtime/host-files-for-container.d";
 
     private static final String OPTION = "--csv.file";
 

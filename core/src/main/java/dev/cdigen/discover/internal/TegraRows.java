@@ -22,7 +22,6 @@ import java.util.TreeMap;
 
 /** Turns rows into files and nodes, by what is on the disk and not by the row's word for it. */
 final class TegraRows {
-    private static final HostPath DEV = HostPath.of("/dev");
     private static final int MAX_ROWS_SPELT_OUT = 6;
 
     private final Search search;
@@ -46,10 +45,10 @@ final class TegraRows {
     /** Returns the path below the device root that a row means, if it is about devices. */
     static Optional<HostPath> devicePath(CsvRow row) {
         HostPath path = HostPath.ROOT.append(row.path());
-        if (path.startsWith(DEV)) {
+        if (path.startsWith(NodeDirectory.DEV)) {
             return Optional.of(path);
         }
-        return row.device() ? Optional.of(DEV.append(row.path())) : Optional.empty();
+        return row.device() ? Optional.of(NodeDirectory.DEV.append(row.path())) : Optional.empty();
     }
 
     boolean isIgnored(CsvRow row) {
@@ -138,36 +137,23 @@ final class TegraRows {
     }
 
     private void addDirectory(Place place, CsvRow row) throws IOException {
-        if (place.path().equals(DEV)
-                || place.path().isRoot()
-                || SystemDirectories.all().stream()
-                        .anyMatch(system -> HostPath.of(system).startsWith(place.path()))) {
+        if (SystemDirectories.belongsToImage(search.files().containerPath(place))) {
             unusable(
                     row,
                     "mounting all of " + place + " would hide the image's own files, so it is left out",
                     "list the files in it, or use a pattern");
-        } else if (!place.path().startsWith(DEV) || !addNodesBelow(place, row)) {
+            return;
+        }
+        List<Place> devices = NodeDirectory.nodes(place);
+        for (Place device : devices) {
+            if (!ignored.ignores(device.path().toString())) {
+                addNode(device, device.find().orElseThrow(), row);
+            }
+        }
+        if (devices.isEmpty()) {
             search.files().addChain(place, row.location(), true);
             addLibrariesIn(place, row);
         }
-    }
-
-    /** Returns whether there were any. A mounted node cannot be opened, for want of a cgroup rule. */
-    private boolean addNodesBelow(Place directory, CsvRow row) throws IOException {
-        boolean any = false;
-        for (String name : directory.list()) {
-            Place child = directory.append(name);
-            Optional<Resolved> entry = child.tree().findEntry(child.path());
-            if (entry.isPresent() && entry.get().status().isDevice()) {
-                any = true;
-                if (!ignored.ignores(child.path().toString())) {
-                    addNode(child, entry.get(), row);
-                }
-            } else if (entry.isPresent() && entry.get().status().isDirectory()) {
-                any |= addNodesBelow(child, row);
-            }
-        }
-        return any;
     }
 
     /** The directory's mount covers them, but a loader must still find them by name. A link to it lists nothing. */

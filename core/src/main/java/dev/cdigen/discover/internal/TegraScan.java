@@ -33,7 +33,7 @@ final class TegraScan {
         if (release.isPresent() && !search.files().contains(release.get()) && !ignored.ignores(TegraBoard.RELEASE)) {
             search.files().addChain(release.get(), TegraBoard.RELEASE, false);
         }
-        ignored.reportUnused(search.findings());
+
         return new Devices(new TegraBoard(search, rows.nodes(), listedNodes).gpus(), List.of(), listFiles);
     }
 }

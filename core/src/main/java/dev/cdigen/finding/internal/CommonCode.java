@@ -4,6 +4,7 @@ import dev.cdigen.finding.Severity;
 
 /** Errors that belong to no one topic. */
 public enum CommonCode implements Code {
+    DRIVER_MISMATCH,
     DRIVER_NOT_READY,
     IO_FAILED,
     LIMIT_EXCEEDED,

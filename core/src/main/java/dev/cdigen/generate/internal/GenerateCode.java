@@ -10,8 +10,9 @@ public enum GenerateCode implements Code {
     HOOK_NOT_FOUND(Severity.NOTE),
     LOADER_FOREIGN_LIBC(Severity.ERROR),
     LOADER_HOST_LIBC(Severity.WARNING),
-    MOUNT_COVERS_DRIVER(Severity.WARNING),
+    MOUNT_HIDES_IMAGE(Severity.WARNING),
     NODE_GROUP_RESTRICTED(Severity.NOTE),
+    OPTION_UNUSED(Severity.NOTE),
     UUID_UNKNOWN(Severity.WARNING),
     VERSION_LEFT_OUT(Severity.NOTE);
 

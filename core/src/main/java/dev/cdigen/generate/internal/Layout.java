@@ -5,6 +5,7 @@ import dev.cdigen.discover.internal.DriverFile;
 import dev.cdigen.discover.internal.DriverFile.Trait;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.ContainerPath;
+import dev.cdigen.linker.internal.SystemDirectories;
 import dev.cdigen.spec.Mount;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -30,6 +31,12 @@ final class Layout {
     Layout(List<DriverFile> extraMounts, Findings findings) {
         this.findings = findings;
         for (DriverFile mount : extraMounts) {
+            if (SystemDirectories.belongsToImage(mount.path())) {
+                findings.add(GenerateCode.MOUNT_HIDES_IMAGE.at(
+                        mount.origin(),
+                        "it hides all that the image and the driver have in " + mount.path(),
+                        "mount it elsewhere, or mount single files"));
+            }
             DriverFile other = extra.putIfAbsent(mount.path(), mount);
             if (other != null && !other.source().path().equals(mount.source().path())) {
                 findings.add(DiscoverCode.PATH_CONFLICT.at(
@@ -59,16 +66,6 @@ final class Layout {
         kept.sort(Comparator.comparing(DriverFile::path));
         extra.values().stream().sorted(Comparator.comparing(DriverFile::path)).forEach(this::checkNotLost);
         return kept;
-    }
-
-    /** Warns if one of the user's directories hides {@code libcuda} at a path where a loader is to find it. */
-    void checkReachable(ContainerPath libcuda) {
-        cover(libcuda)
-                .filter(directory -> extra.containsKey(directory.path()))
-                .ifPresent(directory -> findings.add(GenerateCode.MOUNT_COVERS_DRIVER.at(
-                        directory.origin(),
-                        "it hides " + libcuda + " and the libraries beside it",
-                        "mount it elsewhere, or mount single files")));
     }
 
     private void checkNotLost(DriverFile mount) {

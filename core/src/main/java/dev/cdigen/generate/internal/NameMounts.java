@@ -42,6 +42,11 @@ final class NameMounts {
                 : List.of("TRITON_LIBCUDA_PATH=" + LIB64);
     }
 
+    /** Appends the driver's directory to the user's {@code LD_LIBRARY_PATH=...}. */
+    static String withDriverDirectory(String entry) {
+        return entry + (entry.endsWith("=") || entry.endsWith(":") ? "" : ":") + PRIVATE;
+    }
+
     void addTo(Layout layout) {
         for (DriverFile file : inventory.files()) {
             if (isMountable(file)) {
@@ -67,7 +72,6 @@ final class NameMounts {
                 layout.offer(library.file().followed().at(directory.append(library.name())));
             }
         }
-        layout.checkReachable(directory.append("libcuda.so.1"));
     }
 
     private boolean isMountable(DriverFile file) {

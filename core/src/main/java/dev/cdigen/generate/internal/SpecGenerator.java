@@ -69,6 +69,12 @@ public final class SpecGenerator {
         loader.addTo(layout);
         layout.actions().forEach(action -> edits.addMount(Layout.mount(action)));
         env.addAll(loader.env());
+        if (options.hookPath().isPresent() || options.ldconfigPath().isPresent()) {
+            findings.add(GenerateCode.OPTION_UNUSED.at(
+                    "--loader",
+                    "this loader runs no hook, so --nvidia-cdi-hook-path and --ldconfig-path do nothing",
+                    "leave them out, or give --loader hooks"));
+        }
     }
 
     private void loadByHooks(Layout layout, NvidiaHooks hooks) {
@@ -86,7 +92,10 @@ public final class SpecGenerator {
     }
 
     private void addEnv() {
-        env.addAll(options.env());
+        for (String entry : options.env()) {
+            boolean displacesDriver = options.loader() == Loader.ENV && entry.startsWith("LD_LIBRARY_PATH=");
+            env.add(displacesDriver ? NameMounts.withDriverDirectory(entry) : entry);
+        }
         Map<String, String> byName = new LinkedHashMap<>();
         env.forEach(entry -> byName.put(entry.substring(0, entry.indexOf('=')), entry));
         byName.values().forEach(edits::addEnv);

@@ -19,6 +19,8 @@ import java.util.concurrent.TimeoutException;
 final class NvidiaSmi {
     static final Duration TIME_LIMIT = Duration.ofSeconds(20);
 
+    private static final int LIBRARY_MISMATCH = 18;
+
     private NvidiaSmi() {}
 
     static GpuReport ask(Path program, Duration limit) throws IOException {
@@ -47,6 +49,12 @@ final class NvidiaSmi {
         reader.start();
         try {
             String text = output.get(limit.toMillis(), TimeUnit.MILLISECONDS);
+            if (process.exitValue() == LIBRARY_MISMATCH) {
+                throw CommonCode.DRIVER_MISMATCH.refusal(
+                        program,
+                        "its library is not of the loaded kernel module's version",
+                        "reboot after a driver upgrade");
+            }
             if (process.exitValue() != 0) {
                 String said = text.strip()
                         .lines()

@@ -83,7 +83,13 @@ final class SnapshotReader {
         for (FileStatus.Type known : FileStatus.Type.values()) {
             if (known != FileStatus.Type.LINK && known.name().equalsIgnoreCase(type)) {
                 return new FileStatus(
-                        known, mode(file), file.number("gid", 0), "", file.number("major", 0), file.number("minor", 0));
+                        known,
+                        mode(file),
+                        file.number("uid", 0),
+                        file.number("gid", 0),
+                        "",
+                        file.number("major", 0),
+                        file.number("minor", 0));
             }
         }
         throw file.invalid(type.equals("link") ? "a link has no \"target\"" : "unknown \"type\" \"" + type + '"');

@@ -61,6 +61,9 @@ final class SnapshotWriter {
         } else {
             json.writeStringProperty("mode", "0" + Integer.toOctalString(status.mode()));
         }
+        if (status.uid() != 0) {
+            json.writeNumberProperty("uid", status.uid());
+        }
         if (status.gid() != 0) {
             json.writeNumberProperty("gid", status.gid());
         }

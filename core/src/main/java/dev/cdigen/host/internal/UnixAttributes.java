@@ -13,8 +13,8 @@ final class UnixAttributes {
     private UnixAttributes() {}
 
     static FileStatus read(Path file) throws IOException {
-        Map<String, Object> attributes =
-                Files.readAttributes(file, "unix:mode,gid,rdev,isDirectory,isSymbolicLink", LinkOption.NOFOLLOW_LINKS);
+        Map<String, Object> attributes = Files.readAttributes(
+                file, "unix:mode,uid,gid,rdev,isDirectory,isSymbolicLink", LinkOption.NOFOLLOW_LINKS);
         if (Boolean.TRUE.equals(attributes.get("isSymbolicLink"))) {
             return FileStatus.link(Files.readSymbolicLink(file).toString());
         }
@@ -23,6 +23,7 @@ final class UnixAttributes {
         return new FileStatus(
                 Boolean.TRUE.equals(attributes.get("isDirectory")) ? FileStatus.Type.DIRECTORY : type(mode),
                 mode & 07777,
+                Integer.toUnsignedLong(number(attributes, "uid").intValue()),
                 Integer.toUnsignedLong(number(attributes, "gid").intValue()),
                 "",
                 ((device >>> 8) & 0xfff) | ((device >>> 32) & 0xfffff000L),

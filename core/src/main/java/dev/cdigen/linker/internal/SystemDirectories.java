@@ -1,6 +1,7 @@
 package dev.cdigen.linker.internal;
 
 import dev.cdigen.host.internal.AbsolutePath;
+import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.host.internal.Elf;
 import java.util.List;
 
@@ -16,7 +17,41 @@ public final class SystemDirectories {
             "/usr/lib",
             "/lib");
 
+    private static final List<String> IMAGE = List.of(
+            "/bin",
+            "/boot",
+            "/dev",
+            "/etc",
+            "/home",
+            "/opt",
+            "/proc",
+            "/root",
+            "/run",
+            "/sbin",
+            "/sys",
+            "/tmp",
+            "/var",
+            "/var/lib",
+            "/var/run",
+            "/usr/bin",
+            "/usr/include",
+            "/usr/libexec",
+            "/usr/sbin",
+            "/usr/share",
+            "/usr/local",
+            "/usr/local/bin",
+            "/usr/local/lib",
+            "/usr/local/sbin",
+            "/usr/local/share",
+            "/usr",
+            "/");
+
     private SystemDirectories() {}
+
+    /** Returns whether an image or its runtime fills {@code directory}, so that a mount there would break it. */
+    public static boolean belongsToImage(ContainerPath directory) {
+        return contains(directory) || IMAGE.contains(directory.toString());
+    }
 
     /** Returns those that are built into some distribution's loader, the most specific first. */
     public static List<String> all() {

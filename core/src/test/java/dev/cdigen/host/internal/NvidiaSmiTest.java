@@ -67,6 +67,15 @@ class NvidiaSmiTest {
     }
 
     @Test
+    void versionMismatchIsNotWorthWaitingFor() {
+        Path program = program("exit 18\n");
+
+        assertEquals(
+                List.of("driver-mismatch " + program),
+                Outcome.refusal(() -> NvidiaSmi.ask(program, NvidiaSmi.TIME_LIMIT)));
+    }
+
+    @Test
     void noEntityIsLoaded() throws IOException {
         Path secret = Files.writeString(directory.resolve("secret"), "580.1");
         String xml = "<!DOCTYPE x [<!ENTITY e SYSTEM \"" + secret.toUri()
