@@ -11,6 +11,7 @@ module dev.cdigen {
     exports dev.cdigen.change;
     exports dev.cdigen.containerd;
     exports dev.cdigen.discover;
+    exports dev.cdigen.doctor;
     exports dev.cdigen.finding;
     exports dev.cdigen.generate;
     exports dev.cdigen.host;

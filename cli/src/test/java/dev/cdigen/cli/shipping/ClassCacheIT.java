@@ -82,7 +82,7 @@ class ClassCacheIT {
     }
 
     @Test
-    void anotherJavasCacheIsHarmless() throws IOException {
+    void aCacheThatNamesAnotherJavaIsHarmless() throws IOException {
         byte[] foreign = Files.readAllBytes(cache);
         String text = new String(foreign, StandardCharsets.ISO_8859_1);
         foreign[text.indexOf("Server VM")] = 'Z';

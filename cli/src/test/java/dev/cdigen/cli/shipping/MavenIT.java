@@ -80,14 +80,18 @@ class MavenIT {
         Exec.run("cp", "-rT", Project.ROOT.resolve("cli/src/test/consumer"), project)
                 .requireSuccess();
         Files.copy(Dist.JETSON, project.resolve("host.json"));
-        FakeHost.in(project).file("/node/etc/containerd/config.toml", "version = 2\n");
+        FakeHost node = Hosts.jetsonOrin(FakeHost.in(Files.createDirectory(project.resolve("host"))))
+                .file("/etc/containerd/config.toml", "version = 2\n");
+        Exec.run("sh", "-ec", BootedMachine.installing(node, project + "/node")).requireSuccess();
 
         String profile = withCompress ? " -Pcompress" : "";
         installed
                 .maven(project, "compile exec:exec -Dcdigen.version=" + Dist.VERSION + profile)
                 .requireSuccess();
 
-        assertEquals("module dev.cdigen\npicocli: false\n", Files.readString(project.resolve("printed.txt")));
+        assertEquals(
+                "module dev.cdigen\npicocli: false\nbundle: " + (withCompress ? "written\n" : "unsupported\n"),
+                Files.readString(project.resolve("printed.txt")));
         assertEquals(-1, Files.mismatch(Dist.JETSON.resolveSibling("mounts.yaml"), project.resolve("nvidia.yaml")));
         assertTrue(Files.readString(project.resolve("node/etc/containerd/config.toml"))
                 .contains("default_runtime_name = \"nvidia\""));
@@ -134,6 +138,7 @@ class MavenIT {
                 cdigen/lib/cache-classes >&2
                 cdigen/bin/cdi runtime configure --root root >&2
                 cdigen/bin/cdi generate --root root --nvidia-smi nvidia-smi --output specs/nvidia.yaml >&2
+                cdigen/bin/cdi kubernetes bundle --root root --nvidia-smi nvidia-smi --output driver.tar >&2
                 cdigen/bin/cdi list --spec-dir specs
                 """;
 

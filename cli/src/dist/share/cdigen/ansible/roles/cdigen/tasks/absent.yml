@@ -30,6 +30,7 @@
         path: "{{ item }}"
         state: absent
       loop: ["{{ __cdigen_spec }}", "{{ __cdigen_drop_in }}"]
+      when: __cdigen_left.results[0].stat.exists
 
     - name: Remove the settings' directory, unless others use it
       ansible.builtin.command: rmdir {{ __cdigen_drop_in | dirname }}

@@ -31,5 +31,5 @@
     state: started
   loop: "{{ __cdigen_nvidia.results }}"
   loop_control:
-    label: "{{ item.name }}"
+    label: "{{ item.item }}"
   when: item.status.UnitFileState | default('') == 'enabled'
