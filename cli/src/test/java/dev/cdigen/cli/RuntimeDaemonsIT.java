@@ -58,11 +58,11 @@ class RuntimeDaemonsIT {
                 .filter(release -> honours(release, host) && !(name.endsWith("2.x") && release.is("1.")))
                 .toList();
         if (honouring.isEmpty()) {
-            // Only 2.3 reads version 4. Until Debian ships it, the newest daemon judges the same tables as version 3.
+            // Only 2.3 reads version 4. Until Debian ships it, 2.x judges the same tables as version 3.
             assertEquals("version-4", name);
             Path config = host.files().root().resolve("etc/containerd/config.toml");
             Files.writeString(config, host.config().replace("version = 4", "version = 3"));
-            honouring = List.of(releases.get(releases.size() - 1));
+            honouring = releases.stream().filter(release -> release.is("2.")).toList();
         }
         for (Installed release : honouring) {
             CriReport report = CriReport.of(boot(release, host).orElseThrow());
