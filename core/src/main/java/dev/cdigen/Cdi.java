@@ -22,6 +22,16 @@ import java.util.List;
  * result.planWrite(Path.of("/etc/cdi/nvidia.json")).apply();
  * }</pre>
  *
+ * <p>The other jobs start the same way, from a {@link Host}:
+ *
+ * <ul>
+ *   <li>{@link dev.cdigen.containerd.Containerd} edits, restores and explains containerd's config.
+ *   <li>{@link dev.cdigen.doctor.Doctor} says why a container does not get its GPU.
+ *   <li>{@link dev.cdigen.registry.Registry} reads spec directories, and applies devices to an OCI config.
+ *   <li>{@link dev.cdigen.linker.Linker} predicts what a spec does to an image's libraries.
+ *   <li>{@link dev.cdigen.kubernetes.NodeBundle} packs the driver for a kind node.
+ * </ul>
+ *
  * <p>Nothing in the library prints, exits or reads the environment, and all of its values but builders can be shared
  * between threads. Bad input throws {@link CdiException}, whose findings say where, what, and what to do.
  */

@@ -79,8 +79,8 @@ class DamagedInputTest {
         try {
             Spec spec = Outcome.of(
                             host.call(),
-                            GenerateOptions.builder()
-                                    .loader(List.of(Loader.values()).get(Math.floorMod(seed, 3))))
+                            GenerateOptions.defaults()
+                                    .withLoader(List.of(Loader.values()).get(Math.floorMod(seed, 3))))
                     .spec();
             assertEquals(spec, Spec.parse(spec.text(SpecFormat.JSON), "spec.json"));
         } catch (CdiException refusal) {

@@ -46,7 +46,7 @@ class NvidiaCtkParityTest {
         assertTrue(lacking.size() > 80, lacking.toString());
 
         Outcome ours =
-                Outcome.of(Planted.host(sample), GenerateOptions.builder().loader(loader));
+                Outcome.of(Planted.host(sample), GenerateOptions.defaults().withLoader(loader));
         lacking.removeAll(names(ours));
 
         assertEquals(Set.of(), lacking);

@@ -30,9 +30,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 class SnapshotTest {
     private final Path file = FakeHost.create().root().resolve("host.json");
 
-    private Host snapshot(FakeHost host, DiscoverOptions.Builder options) throws IOException {
-        return Host.snapshot(
-                Files.writeString(file, Cdi.scan(host, options.build()).text()));
+    private Host snapshot(FakeHost host, DiscoverOptions options) throws IOException {
+        return Host.snapshot(Files.writeString(file, Cdi.scan(host, options).text()));
     }
 
     static Stream<FakeHost> hosts() {
@@ -47,18 +46,17 @@ class SnapshotTest {
     void narrowScanStillServesEveryOptionThatNamesNoPath(FakeHost host) throws IOException {
         Host snapshot = snapshot(
                 host,
-                DiscoverOptions.builder()
-                        .capabilities(Set.of(Capability.UTILITY))
-                        .deviceIds(List.of("0")));
+                DiscoverOptions.defaults()
+                        .withCapabilities(Set.of(Capability.UTILITY))
+                        .withDeviceIds(List.of("0")));
 
         for (Loader loader : Loader.values()) {
             for (Set<Capability> wanted : Stream.concat(
                             Stream.of(Capability.values()).map(Set::of), Stream.of(Set.of(Capability.values())))
                     .toList()) {
-                GenerateOptions.Builder options = GenerateOptions.builder()
-                        .loader(loader)
-                        .discovery(
-                                DiscoverOptions.builder().capabilities(wanted).build());
+                GenerateOptions options = GenerateOptions.defaults()
+                        .withLoader(loader)
+                        .withDiscovery(DiscoverOptions.defaults().withCapabilities(wanted));
                 assertEquals(Outcome.of(host, options), Outcome.of(snapshot, options));
             }
         }
@@ -69,34 +67,35 @@ class SnapshotTest {
     void scanOfASnapshotIsTheSameSnapshot(FakeHost host) throws IOException {
         assertEquals(
                 Cdi.scan(host, DiscoverOptions.defaults()).text(),
-                Cdi.scan(snapshot(host, DiscoverOptions.builder()), DiscoverOptions.defaults())
+                Cdi.scan(snapshot(host, DiscoverOptions.defaults()), DiscoverOptions.defaults())
                         .text());
     }
 
     static Stream<Arguments> pathOptions() {
         return Stream.of(
                 Arguments.of(
-                        "--mount /srv/data", DiscoverOptions.builder().mounts(List.of(ExtraMount.of("/srv/data")))),
+                        "--mount /srv/data",
+                        DiscoverOptions.defaults().withMounts(List.of(ExtraMount.of("/srv/data")))),
                 Arguments.of(
                         "--optional-mount /srv/none",
-                        DiscoverOptions.builder()
-                                .mounts(List.of(ExtraMount.of("/srv/none").optional()))),
-                Arguments.of("--mount /etc", DiscoverOptions.builder().mounts(List.of(ExtraMount.of("/etc")))),
+                        DiscoverOptions.defaults()
+                                .withMounts(List.of(ExtraMount.of("/srv/none").optional()))),
+                Arguments.of("--mount /etc", DiscoverOptions.defaults().withMounts(List.of(ExtraMount.of("/etc")))),
                 Arguments.of(
                         "--csv.file /srv/my.csv",
-                        DiscoverOptions.builder().csvFiles(List.of(Hosts.LISTS, "/srv/my.csv"))),
+                        DiscoverOptions.defaults().withCsvFiles(List.of(Hosts.LISTS, "/srv/my.csv"))),
                 Arguments.of(
                         "--library-search-path /srv/data",
-                        DiscoverOptions.builder().librarySearchPaths(List.of("/srv/data"))),
-                Arguments.of("--dev-root /srv/data", DiscoverOptions.builder().devRoot("/srv/data")));
+                        DiscoverOptions.defaults().withLibrarySearchPaths(List.of("/srv/data"))),
+                Arguments.of("--dev-root /srv/data", DiscoverOptions.defaults().withDevRoot("/srv/data")));
     }
 
     @ParameterizedTest
     @MethodSource("pathOptions")
-    void unrecordedPathIsRefusedUntilItIsScanned(String option, DiscoverOptions.Builder options) throws IOException {
+    void unrecordedPathIsRefusedUntilItIsScanned(String option, DiscoverOptions options) throws IOException {
         FakeHost host =
                 Hosts.bareJetson("").node("/srv/data/dev/nvhost-ctrl-gpu").file("/srv/my.csv", "lib, /srv/my.csv\n");
-        Host plain = snapshot(host, DiscoverOptions.builder());
+        Host plain = snapshot(host, DiscoverOptions.defaults());
 
         Finding refusal = assertThrows(CdiException.class, () -> Outcome.of(plain, options))
                 .findings()
@@ -125,11 +124,7 @@ class SnapshotTest {
     void snapshotHoldsNothingOfContainerdsConfig() throws IOException {
         FakeHost host = Hosts.debian(FakeHost.create()).file("/etc/containerd/config.toml", "password = 'hunter2'");
 
-        assertFalse(Cdi.scan(
-                        host,
-                        DiscoverOptions.builder()
-                                .mounts(List.of(ExtraMount.of("/etc")))
-                                .build())
+        assertFalse(Cdi.scan(host, DiscoverOptions.defaults().withMounts(List.of(ExtraMount.of("/etc"))))
                 .text()
                 .contains("hunter2"));
     }

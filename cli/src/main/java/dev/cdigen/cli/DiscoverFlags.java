@@ -128,24 +128,24 @@ final class DiscoverFlags {
             throw Failures.unsupported("--device-id none", "a spec always has a GPU; name one, or all");
         }
         Choices choices = new Choices(command);
-        DiscoverOptions.Builder options = DiscoverOptions.builder()
-                .mode(choices.one("--mode", Mode.values(), mode))
-                .driverRoot(driverRoot)
-                .csvFiles(csvFiles)
-                .csvIgnorePatterns(ignorePatterns)
-                .librarySearchPaths(librarySearchPaths)
-                .configSearchPaths(configSearchPaths)
-                .deviceIds(deviceIds)
-                .mounts(extraMounts())
-                .pathMap(pathMap)
-                .patience(patience());
+        DiscoverOptions options = DiscoverOptions.defaults()
+                .withMode(choices.one("--mode", Mode.values(), mode))
+                .withDriverRoot(driverRoot)
+                .withCsvFiles(csvFiles)
+                .withCsvIgnorePatterns(ignorePatterns)
+                .withLibrarySearchPaths(librarySearchPaths)
+                .withConfigSearchPaths(configSearchPaths)
+                .withDeviceIds(deviceIds)
+                .withMounts(extraMounts())
+                .withPathMap(pathMap)
+                .withPatience(patience());
         if (devRoot != null) {
-            options.devRoot(devRoot);
+            options = options.withDevRoot(devRoot);
         }
         if (!capabilities.isEmpty() && !capabilities.contains("all")) {
-            options.capabilities(choices.each("--capabilities", Capability.values(), capabilities));
+            options = options.withCapabilities(choices.each("--capabilities", Capability.values(), capabilities));
         }
-        return options.build();
+        return options;
     }
 
     private List<ExtraMount> extraMounts() {

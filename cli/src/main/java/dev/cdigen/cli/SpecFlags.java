@@ -100,23 +100,23 @@ final class SpecFlags {
                     "--cdi-version decides on additionalGids, and --capabilities on the rest");
         }
         Choices choices = new Choices(command);
-        GenerateOptions.Builder options = GenerateOptions.builder()
-                .discovery(discovery)
-                .loader(choices.one("--loader", Loader.values(), loader))
-                .maxVersion(choices.one("--cdi-version", CdiVersion.values(), version))
-                .vendor(vendor)
-                .deviceClass(deviceClass)
-                .allDevice(!noAllDevice)
-                .env(env);
+        GenerateOptions options = GenerateOptions.defaults()
+                .withDiscovery(discovery)
+                .withLoader(choices.one("--loader", Loader.values(), loader))
+                .withMaxVersion(choices.one("--cdi-version", CdiVersion.values(), version))
+                .withVendor(vendor)
+                .withDeviceClass(deviceClass)
+                .withAllDevice(!noAllDevice)
+                .withEnv(env);
         if (!naming.isEmpty()) {
-            options.naming(choices.each("--device-name-strategy", DeviceNaming.values(), naming));
+            options = options.withNaming(choices.each("--device-name-strategy", DeviceNaming.values(), naming));
         }
         if (hookPath != null) {
-            options.hookPath(hookPath);
+            options = options.withHookPath(hookPath);
         }
         if (ldconfigPath != null) {
-            options.ldconfigPath(ldconfigPath);
+            options = options.withLdconfigPath(ldconfigPath);
         }
-        return options.build();
+        return options;
     }
 }

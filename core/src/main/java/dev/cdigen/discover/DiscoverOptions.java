@@ -5,48 +5,62 @@ import static java.util.Objects.requireNonNull;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What to read from a host. Paths are the host's own, so under {@code Host.under} they lie inside that directory. They
- * are absolute, except that on the local host one may start at the working directory.
+ * are absolute, except that on the local host one may start at the working directory. The options are immutable, and
+ * are checked against the host when they are used.
  */
 public final class DiscoverOptions {
-    private static final DiscoverOptions DEFAULTS = builder().build();
+    private static final DiscoverOptions DEFAULTS = new DiscoverOptions(new Values());
 
-    private final Mode mode;
-    private final String driverRoot;
-    private final @Nullable String devRoot;
-    private final List<String> csvFiles;
-    private final List<String> csvIgnorePatterns;
-    private final List<String> librarySearchPaths;
-    private final List<String> configSearchPaths;
-    private final Set<Capability> capabilities;
-    private final List<String> deviceIds;
-    private final List<ExtraMount> mounts;
-    private final SortedMap<String, String> pathMap;
-    private final Duration patience;
+    /** Changed only on a fresh copy, before the options that hold it exist. */
+    private static final class Values {
+        Mode mode = Mode.AUTO;
+        String driverRoot = "/";
 
-    private DiscoverOptions(Builder builder) {
-        mode = builder.mode;
-        driverRoot = builder.driverRoot;
-        devRoot = builder.devRoot;
-        csvFiles = builder.csvFiles;
-        csvIgnorePatterns = builder.csvIgnorePatterns;
-        librarySearchPaths = builder.librarySearchPaths;
-        configSearchPaths = builder.configSearchPaths;
-        capabilities = builder.capabilities;
-        deviceIds = builder.deviceIds;
-        mounts = builder.mounts;
-        pathMap = builder.pathMap;
-        patience = builder.patience;
+        @Nullable
+        String devRoot;
+
+        List<String> csvFiles = List.of();
+        List<String> csvIgnorePatterns = List.of();
+        List<String> librarySearchPaths = List.of();
+        List<String> configSearchPaths = List.of();
+        Set<Capability> capabilities = Set.of(Capability.values());
+        List<String> deviceIds = List.of();
+        List<ExtraMount> mounts = List.of();
+        Map<String, String> pathMap = Map.of();
+        Duration patience = Duration.ZERO;
+
+        Values copy() {
+            Values copy = new Values();
+            copy.mode = mode;
+            copy.driverRoot = driverRoot;
+            copy.devRoot = devRoot;
+            copy.csvFiles = csvFiles;
+            copy.csvIgnorePatterns = csvIgnorePatterns;
+            copy.librarySearchPaths = librarySearchPaths;
+            copy.configSearchPaths = configSearchPaths;
+            copy.capabilities = capabilities;
+            copy.deviceIds = deviceIds;
+            copy.mounts = mounts;
+            copy.pathMap = pathMap;
+            copy.patience = patience;
+            return copy;
+        }
+    }
+
+    private final Values values;
+
+    private DiscoverOptions(Values values) {
+        this.values = values;
     }
 
     /** Returns the options that take everything found in the usual places. */
@@ -54,184 +68,129 @@ public final class DiscoverOptions {
         return DEFAULTS;
     }
 
-    /** Returns a builder that starts from the defaults. */
-    public static Builder builder() {
-        return new Builder();
+    /** Says how the driver's files are found; {@link Mode#AUTO} by default. */
+    public DiscoverOptions withMode(Mode mode) {
+        return with(copy -> copy.mode = requireNonNull(mode));
     }
 
-    /** Returns a builder that starts from these options. */
-    public Builder toBuilder() {
-        Builder builder = builder()
-                .mode(mode)
-                .driverRoot(driverRoot)
-                .csvFiles(csvFiles)
-                .csvIgnorePatterns(csvIgnorePatterns)
-                .librarySearchPaths(librarySearchPaths)
-                .configSearchPaths(configSearchPaths)
-                .capabilities(capabilities)
-                .deviceIds(deviceIds)
-                .mounts(mounts)
-                .pathMap(pathMap)
-                .patience(patience);
-        return devRoot == null ? builder : builder.devRoot(devRoot);
+    /** Names the directory that the driver is installed under; {@code /} by default. Container paths lack it. */
+    public DiscoverOptions withDriverRoot(String directory) {
+        return with(copy -> copy.driverRoot = requireNonNull(directory));
     }
 
-    /** Returns how the driver's files are found; {@link Mode#AUTO} by default. */
+    /** Names the directory that holds {@code dev}; by default the driver root if it has one, otherwise {@code /}. */
+    public DiscoverOptions withDevRoot(String directory) {
+        return with(copy -> copy.devRoot = requireNonNull(directory));
+    }
+
+    /** Names Tegra lists, or directories of them, to read in place of the stock ones. */
+    public DiscoverOptions withCsvFiles(List<String> paths) {
+        return with(copy -> copy.csvFiles = List.copyOf(paths));
+    }
+
+    /** Leaves out the rows that match these shell patterns, in which {@code **} spans any number of names. */
+    public DiscoverOptions withCsvIgnorePatterns(List<String> patterns) {
+        return with(copy -> copy.csvIgnorePatterns = List.copyOf(patterns));
+    }
+
+    /** Names directories to search for libraries before the usual ones. */
+    public DiscoverOptions withLibrarySearchPaths(List<String> directories) {
+        return with(copy -> copy.librarySearchPaths = List.copyOf(directories));
+    }
+
+    /** Names directories to search for Vulkan, EGL and OpenCL manifests before the usual ones. */
+    public DiscoverOptions withConfigSearchPaths(List<String> directories) {
+        return with(copy -> copy.configSearchPaths = List.copyOf(directories));
+    }
+
+    /** Narrows the driver to these uses; all of them by default. {@code libcuda} is always included. */
+    public DiscoverOptions withCapabilities(Collection<Capability> wanted) {
+        return with(copy -> copy.capabilities = Set.copyOf(wanted));
+    }
+
+    /** Chooses GPUs, each by an index, a {@code gpu:mig} pair or a UUID. None means all. */
+    public DiscoverOptions withDeviceIds(List<String> ids) {
+        return with(copy -> copy.deviceIds = List.copyOf(ids));
+    }
+
+    /** Says what to mount besides the driver. */
+    public DiscoverOptions withMounts(List<ExtraMount> mounts) {
+        return with(copy -> copy.mounts = List.copyOf(mounts));
+    }
+
+    /** Says where in a container the driver's files below each of these directories belong. */
+    public DiscoverOptions withPathMap(Map<String, String> fromTo) {
+        return with(copy -> copy.pathMap = Collections.unmodifiableMap(new TreeMap<>(fromTo)));
+    }
+
+    /** Says how long to keep trying while the driver is not ready; not at all by default. */
+    public DiscoverOptions withPatience(Duration limit) {
+        return with(copy -> copy.patience = requireNonNull(limit));
+    }
+
+    /** Returns what {@link #withMode} set, or its default. */
     public Mode mode() {
-        return mode;
+        return values.mode;
     }
 
-    /** Returns the directory that the driver is installed under; {@code /} by default. Container paths lack it. */
+    /** Returns what {@link #withDriverRoot} set, or its default. */
     public String driverRoot() {
-        return driverRoot;
+        return values.driverRoot;
     }
 
-    /** Returns the directory that holds {@code dev}; by default the driver root if it has one, otherwise {@code /}. */
+    /** Returns what {@link #withDevRoot} set. */
     public Optional<String> devRoot() {
-        return Optional.ofNullable(devRoot);
+        return Optional.ofNullable(values.devRoot);
     }
 
-    /** Returns the Tegra lists, or directories of them, to read in place of the stock ones. */
+    /** Returns what {@link #withCsvFiles} set, or its default. */
     public List<String> csvFiles() {
-        return csvFiles;
+        return values.csvFiles;
     }
 
-    /** Returns shell patterns for rows to leave out. One that starts with {@code **}{@code /} fits at any depth. */
+    /** Returns what {@link #withCsvIgnorePatterns} set, or its default. */
     public List<String> csvIgnorePatterns() {
-        return csvIgnorePatterns;
+        return values.csvIgnorePatterns;
     }
 
-    /** Returns the directories that are searched for libraries before the usual ones. */
+    /** Returns what {@link #withLibrarySearchPaths} set, or its default. */
     public List<String> librarySearchPaths() {
-        return librarySearchPaths;
+        return values.librarySearchPaths;
     }
 
-    /** Returns the directories that are searched for Vulkan, EGL and OpenCL manifests before the usual ones. */
+    /** Returns what {@link #withConfigSearchPaths} set, or its default. */
     public List<String> configSearchPaths() {
-        return configSearchPaths;
+        return values.configSearchPaths;
     }
 
-    /** Returns the uses to provide for; all of them by default. {@code libcuda} is always included. */
+    /** Returns what {@link #withCapabilities} set, or its default. */
     public Set<Capability> capabilities() {
-        return capabilities;
+        return values.capabilities;
     }
 
-    /** Returns the GPUs to take, each an index, a {@code gpu:mig} pair, a UUID or {@code all}; by default all. */
+    /** Returns what {@link #withDeviceIds} set, or its default. */
     public List<String> deviceIds() {
-        return deviceIds;
+        return values.deviceIds;
     }
 
-    /** Returns what to mount besides the driver. */
+    /** Returns what {@link #withMounts} set, or its default. */
     public List<ExtraMount> mounts() {
-        return mounts;
+        return values.mounts;
     }
 
-    /** Returns directories of the host, and where the driver's files below each belong in a container. */
+    /** Returns what {@link #withPathMap} set, or its default. */
     public Map<String, String> pathMap() {
-        return pathMap;
+        return values.pathMap;
     }
 
-    /** Returns how long to keep trying while the driver is not ready; not at all by default. */
+    /** Returns what {@link #withPatience} set, or its default. */
     public Duration patience() {
-        return patience;
+        return values.patience;
     }
 
-    /** Sets the options one by one. The method of the same name in {@link DiscoverOptions} explains each. */
-    public static final class Builder {
-        private Mode mode = Mode.AUTO;
-        private String driverRoot = "/";
-        private @Nullable String devRoot;
-        private List<String> csvFiles = List.of();
-        private List<String> csvIgnorePatterns = List.of();
-        private List<String> librarySearchPaths = List.of();
-        private List<String> configSearchPaths = List.of();
-        private Set<Capability> capabilities = Collections.unmodifiableSet(EnumSet.allOf(Capability.class));
-        private List<String> deviceIds = List.of();
-        private List<ExtraMount> mounts = List.of();
-        private SortedMap<String, String> pathMap = Collections.emptySortedMap();
-        private Duration patience = Duration.ZERO;
-
-        private Builder() {}
-
-        /** Sets {@link DiscoverOptions#mode}. */
-        public Builder mode(Mode mode) {
-            this.mode = requireNonNull(mode);
-            return this;
-        }
-
-        /** Sets {@link DiscoverOptions#driverRoot}. */
-        public Builder driverRoot(String directory) {
-            driverRoot = requireNonNull(directory);
-            return this;
-        }
-
-        /** Sets {@link DiscoverOptions#devRoot}. */
-        public Builder devRoot(String directory) {
-            devRoot = requireNonNull(directory);
-            return this;
-        }
-
-        /** Sets {@link DiscoverOptions#csvFiles}. */
-        public Builder csvFiles(List<String> paths) {
-            csvFiles = List.copyOf(paths);
-            return this;
-        }
-
-        /** Sets {@link DiscoverOptions#csvIgnorePatterns}. */
-        public Builder csvIgnorePatterns(List<String> patterns) {
-            csvIgnorePatterns = List.copyOf(patterns);
-            return this;
-        }
-
-        /** Sets {@link DiscoverOptions#librarySearchPaths}. */
-        public Builder librarySearchPaths(List<String> directories) {
-            librarySearchPaths = List.copyOf(directories);
-            return this;
-        }
-
-        /** Sets {@link DiscoverOptions#configSearchPaths}. */
-        public Builder configSearchPaths(List<String> directories) {
-            configSearchPaths = List.copyOf(directories);
-            return this;
-        }
-
-        /** Sets {@link DiscoverOptions#capabilities}. */
-        public Builder capabilities(Collection<Capability> wanted) {
-            Set<Capability> copy = EnumSet.noneOf(Capability.class);
-            copy.addAll(wanted);
-            capabilities = Collections.unmodifiableSet(copy);
-            return this;
-        }
-
-        /** Sets {@link DiscoverOptions#deviceIds}. */
-        public Builder deviceIds(List<String> ids) {
-            deviceIds = List.copyOf(ids);
-            return this;
-        }
-
-        /** Sets {@link DiscoverOptions#mounts}. */
-        public Builder mounts(List<ExtraMount> mounts) {
-            this.mounts = List.copyOf(mounts);
-            return this;
-        }
-
-        /** Sets {@link DiscoverOptions#pathMap}. */
-        public Builder pathMap(Map<String, String> fromTo) {
-            SortedMap<String, String> copy = new TreeMap<>();
-            copy.putAll(fromTo);
-            pathMap = Collections.unmodifiableSortedMap(copy);
-            return this;
-        }
-
-        /** Sets {@link DiscoverOptions#patience}. */
-        public Builder patience(Duration limit) {
-            patience = requireNonNull(limit);
-            return this;
-        }
-
-        /** Returns the options. They are checked against the host when they are used. */
-        public DiscoverOptions build() {
-            return new DiscoverOptions(this);
-        }
+    private DiscoverOptions with(Consumer<Values> change) {
+        Values copy = values.copy();
+        change.accept(copy);
+        return new DiscoverOptions(copy);
     }
 }

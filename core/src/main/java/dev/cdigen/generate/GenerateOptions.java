@@ -6,34 +6,50 @@ import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.spec.CdiVersion;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** How to make a spec. */
+/** How to make a spec. The options are immutable, and are checked when they are used. */
 public final class GenerateOptions {
-    private static final GenerateOptions DEFAULTS = builder().build();
+    private static final GenerateOptions DEFAULTS = new GenerateOptions(new Values());
 
-    private final DiscoverOptions discovery;
-    private final Loader loader;
-    private final String vendor;
-    private final String deviceClass;
-    private final CdiVersion maxVersion;
-    private final List<DeviceNaming> naming;
-    private final boolean allDevice;
-    private final List<String> env;
-    private final @Nullable String hookPath;
-    private final @Nullable String ldconfigPath;
+    /** Changed only on a fresh copy, before the options that hold it exist. */
+    private static final class Values {
+        DiscoverOptions discovery = DiscoverOptions.defaults();
+        Loader loader = Loader.MOUNTS;
+        String vendor = "nvidia.com";
+        String deviceClass = "gpu";
+        CdiVersion maxVersion = CdiVersion.V0_5_0;
+        List<DeviceNaming> naming = List.of(DeviceNaming.INDEX, DeviceNaming.UUID);
+        boolean allDevice = true;
+        List<String> env = List.of();
 
-    private GenerateOptions(Builder builder) {
-        discovery = builder.discovery;
-        loader = builder.loader;
-        vendor = builder.vendor;
-        deviceClass = builder.deviceClass;
-        maxVersion = builder.maxVersion;
-        naming = builder.naming;
-        allDevice = builder.allDevice;
-        env = builder.env;
-        hookPath = builder.hookPath;
-        ldconfigPath = builder.ldconfigPath;
+        @Nullable
+        String hookPath;
+
+        @Nullable
+        String ldconfigPath;
+
+        Values copy() {
+            Values copy = new Values();
+            copy.discovery = discovery;
+            copy.loader = loader;
+            copy.vendor = vendor;
+            copy.deviceClass = deviceClass;
+            copy.maxVersion = maxVersion;
+            copy.naming = naming;
+            copy.allDevice = allDevice;
+            copy.env = env;
+            copy.hookPath = hookPath;
+            copy.ldconfigPath = ldconfigPath;
+            return copy;
+        }
+    }
+
+    private final Values values;
+
+    private GenerateOptions(Values values) {
+        this.values = values;
     }
 
     /** Returns the options of a plain {@code cdi generate}. */
@@ -41,155 +57,109 @@ public final class GenerateOptions {
         return DEFAULTS;
     }
 
-    /** Returns a builder that starts from the defaults. */
-    public static Builder builder() {
-        return new Builder();
+    /** Says what to read from the host. */
+    public GenerateOptions withDiscovery(DiscoverOptions options) {
+        return with(copy -> copy.discovery = requireNonNull(options));
     }
 
-    /** Returns a builder that starts from these options. */
-    public Builder toBuilder() {
-        Builder builder = builder()
-                .discovery(discovery)
-                .loader(loader)
-                .vendor(vendor)
-                .deviceClass(deviceClass)
-                .maxVersion(maxVersion)
-                .naming(naming)
-                .allDevice(allDevice)
-                .env(env);
-        builder.hookPath = hookPath;
-        builder.ldconfigPath = ldconfigPath;
-        return builder;
+    /** Says how programs find the libraries; {@link Loader#MOUNTS} by default. */
+    public GenerateOptions withLoader(Loader loader) {
+        return with(copy -> copy.loader = requireNonNull(loader));
     }
 
-    /** Returns what to read from the host. */
+    /** Sets the first half of the spec's kind; {@code nvidia.com} by default. */
+    public GenerateOptions withVendor(String vendor) {
+        return with(copy -> copy.vendor = requireNonNull(vendor));
+    }
+
+    /** Sets the second half of the spec's kind; {@code gpu} by default. */
+    public GenerateOptions withDeviceClass(String name) {
+        return with(copy -> copy.deviceClass = requireNonNull(name));
+    }
+
+    /** Sets the highest version that the spec may need; by default 0.5.0, which every current engine reads. */
+    public GenerateOptions withMaxVersion(CdiVersion version) {
+        return with(copy -> copy.maxVersion = requireNonNull(version));
+    }
+
+    /** Says in which ways each device is named; by index and by UUID by default. */
+    public GenerateOptions withNaming(List<DeviceNaming> ways) {
+        return with(copy -> copy.naming = List.copyOf(ways));
+    }
+
+    /** Says whether there is a device {@code all}; true by default. */
+    public GenerateOptions withAllDevice(boolean wanted) {
+        return with(copy -> copy.allDevice = wanted);
+    }
+
+    /** Sets further {@code NAME=value} entries for the container's environment. They replace cdigen's own, except that {@link Loader#ENV} appends its directory to {@code LD_LIBRARY_PATH}. */
+    public GenerateOptions withEnv(List<String> entries) {
+        return with(copy -> copy.env = List.copyOf(entries));
+    }
+
+    /** Names the {@code nvidia-cdi-hook} or {@code nvidia-ctk} that hooks run; by default the host's. */
+    public GenerateOptions withHookPath(String program) {
+        return with(copy -> copy.hookPath = requireNonNull(program));
+    }
+
+    /** Names the host's {@code ldconfig} for the cache hook; by default the hook chooses. */
+    public GenerateOptions withLdconfigPath(String program) {
+        return with(copy -> copy.ldconfigPath = requireNonNull(program));
+    }
+
+    /** Returns what {@link #withDiscovery} set, or its default. */
     public DiscoverOptions discovery() {
-        return discovery;
+        return values.discovery;
     }
 
-    /** Returns how programs find the libraries; {@link Loader#MOUNTS} by default. */
+    /** Returns what {@link #withLoader} set, or its default. */
     public Loader loader() {
-        return loader;
+        return values.loader;
     }
 
-    /** Returns the first half of the spec's kind; {@code nvidia.com} by default. */
+    /** Returns what {@link #withVendor} set, or its default. */
     public String vendor() {
-        return vendor;
+        return values.vendor;
     }
 
-    /** Returns the second half of the spec's kind; {@code gpu} by default. */
+    /** Returns what {@link #withDeviceClass} set, or its default. */
     public String deviceClass() {
-        return deviceClass;
+        return values.deviceClass;
     }
 
-    /** Returns the highest version that the spec may need; by default 0.5.0, which every current engine reads. */
+    /** Returns what {@link #withMaxVersion} set, or its default. */
     public CdiVersion maxVersion() {
-        return maxVersion;
+        return values.maxVersion;
     }
 
-    /** Returns the ways in which each device is named; by index and by UUID by default. */
+    /** Returns what {@link #withNaming} set, or its default. */
     public List<DeviceNaming> naming() {
-        return naming;
+        return values.naming;
     }
 
-    /** Returns whether there is a device {@code all}; true by default. */
+    /** Returns what {@link #withAllDevice} set, or its default. */
     public boolean allDevice() {
-        return allDevice;
+        return values.allDevice;
     }
 
-    /** Returns further {@code NAME=value} entries for the container's environment. They replace cdigen's own, except that {@link Loader#ENV} appends its directory to {@code LD_LIBRARY_PATH}. */
+    /** Returns what {@link #withEnv} set, or its default. */
     public List<String> env() {
-        return env;
+        return values.env;
     }
 
-    /** Returns the {@code nvidia-cdi-hook} or {@code nvidia-ctk} that hooks run; by default the host's. */
+    /** Returns what {@link #withHookPath} set. */
     public Optional<String> hookPath() {
-        return Optional.ofNullable(hookPath);
+        return Optional.ofNullable(values.hookPath);
     }
 
-    /** Returns the host's {@code ldconfig} for the cache hook; by default the hook chooses. */
+    /** Returns what {@link #withLdconfigPath} set. */
     public Optional<String> ldconfigPath() {
-        return Optional.ofNullable(ldconfigPath);
+        return Optional.ofNullable(values.ldconfigPath);
     }
 
-    /** Sets the options one by one. The method of the same name in {@link GenerateOptions} explains each. */
-    public static final class Builder {
-        private DiscoverOptions discovery = DiscoverOptions.defaults();
-        private Loader loader = Loader.MOUNTS;
-        private String vendor = "nvidia.com";
-        private String deviceClass = "gpu";
-        private CdiVersion maxVersion = CdiVersion.V0_5_0;
-        private List<DeviceNaming> naming = List.of(DeviceNaming.INDEX, DeviceNaming.UUID);
-        private boolean allDevice = true;
-        private List<String> env = List.of();
-        private @Nullable String hookPath;
-        private @Nullable String ldconfigPath;
-
-        private Builder() {}
-
-        /** Sets {@link GenerateOptions#discovery}. */
-        public Builder discovery(DiscoverOptions options) {
-            discovery = requireNonNull(options);
-            return this;
-        }
-
-        /** Sets {@link GenerateOptions#loader}. */
-        public Builder loader(Loader loader) {
-            this.loader = requireNonNull(loader);
-            return this;
-        }
-
-        /** Sets {@link GenerateOptions#vendor}. */
-        public Builder vendor(String vendor) {
-            this.vendor = requireNonNull(vendor);
-            return this;
-        }
-
-        /** Sets {@link GenerateOptions#deviceClass}. */
-        public Builder deviceClass(String name) {
-            deviceClass = requireNonNull(name);
-            return this;
-        }
-
-        /** Sets {@link GenerateOptions#maxVersion}. */
-        public Builder maxVersion(CdiVersion version) {
-            maxVersion = requireNonNull(version);
-            return this;
-        }
-
-        /** Sets {@link GenerateOptions#naming}. */
-        public Builder naming(List<DeviceNaming> ways) {
-            naming = List.copyOf(ways);
-            return this;
-        }
-
-        /** Sets {@link GenerateOptions#allDevice}. */
-        public Builder allDevice(boolean wanted) {
-            allDevice = wanted;
-            return this;
-        }
-
-        /** Sets {@link GenerateOptions#env}. */
-        public Builder env(List<String> entries) {
-            env = List.copyOf(entries);
-            return this;
-        }
-
-        /** Sets {@link GenerateOptions#hookPath}. */
-        public Builder hookPath(String program) {
-            hookPath = requireNonNull(program);
-            return this;
-        }
-
-        /** Sets {@link GenerateOptions#ldconfigPath}. */
-        public Builder ldconfigPath(String program) {
-            ldconfigPath = requireNonNull(program);
-            return this;
-        }
-
-        /** Returns the options. They are checked when they are used. */
-        public GenerateOptions build() {
-            return new GenerateOptions(this);
-        }
+    private GenerateOptions with(Consumer<Values> change) {
+        Values copy = values.copy();
+        change.accept(copy);
+        return new GenerateOptions(copy);
     }
 }

@@ -65,12 +65,11 @@ class NixStoreTest {
             strings = {NIX_GLIBC, NIX_GLIBC + "/lib64", NIX_GLIBC + "/lib/libc.so.6", "/nix/store", "/nix", "/opt/sdk"})
     void hooksRefuseAMountThatHoldsALibc(String path) {
         host.elf("/opt/sdk/sysroots/x86/lib/libc.so.6", FakeElf.library("libc.so.6"));
-        DiscoverOptions mount =
-                DiscoverOptions.builder().mounts(List.of(ExtraMount.of(path))).build();
+        DiscoverOptions mount = DiscoverOptions.defaults().withMounts(List.of(ExtraMount.of(path)));
 
         assertEquals(
                 List.of("loader-foreign-libc --mount " + path),
-                Outcome.refusal(() -> Outcome.of(host, Outcome.hooks().discovery(mount))));
+                Outcome.refusal(() -> Outcome.of(host, Outcome.hooks().withDiscovery(mount))));
     }
 
     @Test
@@ -89,15 +88,15 @@ class NixStoreTest {
                         FakeElf.program(NIX_GLIBC + "/lib/ld-linux-aarch64.so.1")
                                 .machine(Elf.AARCH64))
                 .elf(NIX_GLIBC + "/lib/ld-linux-aarch64.so.1", Hosts.arm(""));
-        DiscoverOptions.Builder options =
-                DiscoverOptions.builder().driverRoot(root).csvFiles(List.of("/nix/store/llll-l4t.csv"));
+        DiscoverOptions options =
+                DiscoverOptions.defaults().withDriverRoot(root).withCsvFiles(List.of("/nix/store/llll-l4t.csv"));
 
         Outcome outcome = Outcome.of(jetson, options);
 
         assertEquals(Set.of(root, cuda, NIX_GLIBC), outcome.mountsBelow("/nix").keySet());
         assertEquals(cuda + "/lib/libcuda.so.1.1", outcome.mounts().get("/usr/lib/tegra/libcuda.so.1.1"));
         assertEquals(root + "/usr/sbin/nvidia-smi", outcome.mounts().get("/usr/sbin/nvidia-smi"));
-        Outcome hooks = Outcome.of(jetson, Outcome.hooks().discovery(options.build()));
+        Outcome hooks = Outcome.of(jetson, Outcome.hooks().withDiscovery(options));
         assertEquals(Set.of(cuda), hooks.mounts().keySet());
         assertEquals(List.of("/usr/lib/tegra"), hooks.arguments("--folder"));
     }

@@ -68,10 +68,10 @@ class NvmlTest {
         "GPU-00000002-2222-3333-4444-555555555555, gpu1"
     })
     void deviceIdChoosesDevices(String id, String names) throws IOException {
-        GenerateOptions.Builder options = GenerateOptions.builder()
-                .naming(List.of(DeviceNaming.TYPE_INDEX))
-                .allDevice(false)
-                .discovery(DiscoverOptions.builder().deviceIds(List.of(id)).build());
+        GenerateOptions options = GenerateOptions.defaults()
+                .withNaming(List.of(DeviceNaming.TYPE_INDEX))
+                .withAllDevice(false)
+                .withDiscovery(DiscoverOptions.defaults().withDeviceIds(List.of(id)));
 
         assertEquals(names, String.join(" ", Outcome.of(divided, options).deviceNames()));
     }
@@ -82,7 +82,7 @@ class NvmlTest {
                 List.of(
                         "--device-id: error: this host has no device \"7\"; use all, a UUID, or one of 0, 1, 2:0, 2:1 [device-unknown]"),
                 Outcome.errors(
-                        () -> Outcome.of(divided, DiscoverOptions.builder().deviceIds(List.of("7")))));
+                        () -> Outcome.of(divided, DiscoverOptions.defaults().withDeviceIds(List.of("7")))));
     }
 
     @Test
@@ -95,7 +95,7 @@ class NvmlTest {
                 Outcome.errors(() -> Outcome.of(divided)));
         assertEquals(
                 3,
-                Outcome.of(divided, DiscoverOptions.builder().deviceIds(List.of("2:0")))
+                Outcome.of(divided, DiscoverOptions.defaults().withDeviceIds(List.of("2:0")))
                         .nodes("all")
                         .size());
     }
@@ -146,12 +146,12 @@ class NvmlTest {
         Machine late = new LateNode(host);
 
         assertEquals(
-                Outcome.of(host), Outcome.of(late, DiscoverOptions.builder().patience(Duration.ofMinutes(5))));
+                Outcome.of(host), Outcome.of(late, DiscoverOptions.defaults().withPatience(Duration.ofMinutes(5))));
         assertTrue(assertThrows(
                         CdiException.class,
                         () -> Outcome.of(
                                 host.remove("/dev/nvidia-uvm"),
-                                DiscoverOptions.builder().patience(Duration.ofMillis(1))))
+                                DiscoverOptions.defaults().withPatience(Duration.ofMillis(1))))
                 .isTemporary());
     }
 
@@ -202,8 +202,8 @@ class NvmlTest {
 
     @Test
     void librariesAreFoundThroughTheLoadersConfigurationItsCacheOrAnOption() throws IOException {
-        Outcome byOption =
-                Outcome.of(withLibrariesIn("/opt/x"), DiscoverOptions.builder().librarySearchPaths(List.of("/opt/x")));
+        Outcome byOption = Outcome.of(
+                withLibrariesIn("/opt/x"), DiscoverOptions.defaults().withLibrarySearchPaths(List.of("/opt/x")));
 
         assertEquals("/opt/x" + LIBCUDA, byOption.mounts().get("/lib64/libcuda.so.1"));
         assertEquals(
@@ -223,7 +223,7 @@ class NvmlTest {
         String directory = "/usr/lib/i386-linux-gnu";
         Hosts.desktopLibraries(host.file("/etc/ld.so.conf.d/i386.conf", directory), directory, FakeElf::i386);
 
-        Outcome asked = Outcome.of(host, DiscoverOptions.builder().librarySearchPaths(List.of(directory)));
+        Outcome asked = Outcome.of(host, DiscoverOptions.defaults().withLibrarySearchPaths(List.of(directory)));
 
         assertEquals(Map.of(), Outcome.of(host).mountsBelow(directory));
         assertEquals(directory + LIBCUDA, asked.mounts().get(directory + "/libcuda.so.1"));
@@ -289,7 +289,7 @@ class NvmlTest {
                 Outcome.of(divided).noticed().subList(0, 2));
         assertEquals(
                 List.of("file-left-out /dev/dri/card1", "driver-incomplete /dev/nvidia-modeset"),
-                Outcome.of(divided, DiscoverOptions.builder().capabilities(Set.of(Capability.GRAPHICS)))
+                Outcome.of(divided, DiscoverOptions.defaults().withCapabilities(Set.of(Capability.GRAPHICS)))
                         .noticed()
                         .subList(0, 2));
     }
@@ -298,7 +298,8 @@ class NvmlTest {
     void devRootWithNoDevIsAMistakeAndNotWorthWaitingFor() {
         assertEquals(
                 List.of("option-invalid --dev-root"),
-                Outcome.refusal(() -> Outcome.of(host, DiscoverOptions.builder().devRoot("/dev"))));
+                Outcome.refusal(
+                        () -> Outcome.of(host, DiscoverOptions.defaults().withDevRoot("/dev"))));
     }
 
     @Test
@@ -331,7 +332,7 @@ class NvmlTest {
     })
     void capabilityNarrowsLibrariesAndNodes(Capability capability, String libraries, int sharedNodes, int ownNodes)
             throws IOException {
-        Outcome outcome = Outcome.of(divided, DiscoverOptions.builder().capabilities(Set.of(capability)));
+        Outcome outcome = Outcome.of(divided, DiscoverOptions.defaults().withCapabilities(Set.of(capability)));
 
         assertEquals(
                 libraries,
@@ -347,7 +348,7 @@ class NvmlTest {
 
         assertEquals(
                 List.of("/dev/nvidiactl"),
-                Outcome.of(host, DiscoverOptions.builder().capabilities(Set.of(Capability.UTILITY)))
+                Outcome.of(host, DiscoverOptions.defaults().withCapabilities(Set.of(Capability.UTILITY)))
                         .sharedNodes());
     }
 }

@@ -102,7 +102,7 @@ class TegraBoardTest {
                 outcome.nodes("1"));
         assertEquals(
                 List.of("1", Hosts.uuid(1), "all"),
-                Outcome.of(host, DiscoverOptions.builder().deviceIds(List.of("1")))
+                Outcome.of(host, DiscoverOptions.defaults().withDeviceIds(List.of("1")))
                         .deviceNames());
     }
 

@@ -194,14 +194,14 @@ class TegraRowsTest {
 
         assertEquals(
                 Outcome.of(bareJetson("")),
-                Outcome.of(host, DiscoverOptions.builder().csvIgnorePatterns(List.of(pattern))));
+                Outcome.of(host, DiscoverOptions.defaults().withCsvIgnorePatterns(List.of(pattern))));
     }
 
     @Test
     void ignorePatternThatMatchesNothingIsReported() throws IOException {
         assertEquals(
                 List.of("pattern-unused --csv.ignore-pattern"),
-                Outcome.of(bareJetson(""), DiscoverOptions.builder().csvIgnorePatterns(List.of("/opt/*.1")))
+                Outcome.of(bareJetson(""), DiscoverOptions.defaults().withCsvIgnorePatterns(List.of("/opt/*.1")))
                         .noticed());
     }
 
@@ -252,13 +252,13 @@ class TegraRowsTest {
         assertEquals(Map.of(), Outcome.of(host).mountsBelow("/x"));
         assertEquals(
                 Set.of("/x/file"),
-                Outcome.of(host, DiscoverOptions.builder().csvFiles(List.of(LISTS)))
+                Outcome.of(host, DiscoverOptions.defaults().withCsvFiles(List.of(LISTS)))
                         .mountsBelow("/x")
                         .keySet());
         assertEquals(
                 List.of("csv-list-missing /typo.csv"),
                 Outcome.refusal(
-                        () -> Outcome.of(host, DiscoverOptions.builder().csvFiles(List.of(LISTS, "/typo.csv")))));
+                        () -> Outcome.of(host, DiscoverOptions.defaults().withCsvFiles(List.of(LISTS, "/typo.csv")))));
     }
 
     @Test
@@ -274,10 +274,9 @@ class TegraRowsTest {
         Outcome outcome = Outcome.of(
                 host,
                 Outcome.hooks()
-                        .discovery(DiscoverOptions.builder()
-                                .driverRoot("/driver")
-                                .devRoot("/devices")
-                                .build()));
+                        .withDiscovery(DiscoverOptions.defaults()
+                                .withDriverRoot("/driver")
+                                .withDevRoot("/devices")));
 
         assertEquals(Map.of("/opt/libcuda.so.1.1", "/run/root/opt/libcuda.so.1.1"), outcome.mounts());
         assertEquals(
@@ -298,9 +297,9 @@ class TegraRowsTest {
         Outcome outcome = Outcome.of(
                 host,
                 Outcome.hooks()
-                        .discovery(DiscoverOptions.builder()
-                                .pathMap(Map.of("/opt", "/wrong", "/opt/gpu", "/usr/lib/tegra", "/opt/g", "/wrong"))
-                                .build()));
+                        .withDiscovery(DiscoverOptions.defaults()
+                                .withPathMap(
+                                        Map.of("/opt", "/wrong", "/opt/gpu", "/usr/lib/tegra", "/opt/g", "/wrong"))));
 
         assertEquals(
                 Map.of(
@@ -328,7 +327,7 @@ class TegraRowsTest {
 
         assertEquals(
                 Set.of("/usr/lib/arm/a", "/usr/lib/arm/b"),
-                Outcome.of(host, DiscoverOptions.builder().pathMap(Map.of("/usr/lib", "/usr/lib/arm")))
+                Outcome.of(host, DiscoverOptions.defaults().withPathMap(Map.of("/usr/lib", "/usr/lib/arm")))
                         .mountsBelow("/usr/lib/arm")
                         .keySet());
     }
@@ -338,7 +337,7 @@ class TegraRowsTest {
     void noRowHidesADirectoryOfTheImage(String directory) throws IOException {
         Outcome outcome = Outcome.of(
                 bareJetson("dir, " + directory).directory(directory),
-                DiscoverOptions.builder().pathMap(Map.of("/mapped", "/usr/lib")));
+                DiscoverOptions.defaults().withPathMap(Map.of("/mapped", "/usr/lib")));
 
         assertFalse(outcome.mounts().containsValue(directory));
         assertEquals("csv-row-unusable " + ROW_3, outcome.noticed().get(0));
@@ -368,7 +367,7 @@ class TegraRowsTest {
             }
         }
 
-        Outcome outcome = Outcome.of(host, DiscoverOptions.builder().csvFiles(List.of("/lists")));
+        Outcome outcome = Outcome.of(host, DiscoverOptions.defaults().withCsvFiles(List.of("/lists")));
         listed.removeAll(outcome.nodes("tegra"));
         listed.removeIf(
                 path -> outcome.mounts().keySet().stream().anyMatch(mount -> (path + "/").startsWith(mount + "/")));
@@ -398,6 +397,7 @@ class TegraRowsTest {
 
         assertEquals(
                 List.of("path-conflict " + LISTS + "/l4t.csv:4"),
-                Outcome.refusal(() -> Outcome.of(host, DiscoverOptions.builder().pathMap(Map.of("/a", "/b")))));
+                Outcome.refusal(
+                        () -> Outcome.of(host, DiscoverOptions.defaults().withPathMap(Map.of("/a", "/b")))));
     }
 }

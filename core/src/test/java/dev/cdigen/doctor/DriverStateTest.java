@@ -86,20 +86,19 @@ class DriverStateTest {
     void driverInAnotherRootIsSkippedUntilThatIsNamed() throws IOException {
         FakeHost host = Hosts.gpu(Hosts.kernelDriver(FakeHost.create()), "NVIDIA L4", "0000:3b:00.0", 0);
         Hosts.desktopLibraries(host, "/srv/driver/usr/lib64", elf -> elf);
-        DiscoverOptions.Builder root =
-                DiscoverOptions.builder().driverRoot("/srv/driver").devRoot("/");
+        DiscoverOptions root =
+                DiscoverOptions.defaults().withDriverRoot("/srv/driver").withDevRoot("/");
         install(host, Outcome.of(host, root).spec());
 
         assertEquals(List.of(), alarms(host));
         assertEquals("/", only("check-skipped", Doctor.on(host)).location());
-        assertEquals(
-                List.of(), Doctor.on(host).withDiscovery(root.build()).examine().findings());
+        assertEquals(List.of(), Doctor.on(host).withDiscovery(root).examine().findings());
     }
 
     @Test
     void driverRootThatDoesNotExistIsRefused() {
-        Doctor doctor = Doctor.on(desktop())
-                .withDiscovery(DiscoverOptions.builder().driverRoot("/typo").build());
+        Doctor doctor =
+                Doctor.on(desktop()).withDiscovery(DiscoverOptions.defaults().withDriverRoot("/typo"));
 
         assertEquals(List.of("option-invalid --driver-root"), Outcome.refusal(doctor::examine));
     }

@@ -62,7 +62,7 @@ class HealthyHostTest {
                                     host,
                                     (loader == Loader.HOOKS
                                             ? Outcome.hooks()
-                                            : GenerateOptions.builder().loader(loader)))
+                                            : GenerateOptions.defaults().withLoader(loader)))
                             .spec());
 
             assertEquals(List.of(), alarms(Doctor.on(host).withEngine("podman:4.3.1")), loader.name());
@@ -76,7 +76,7 @@ class HealthyHostTest {
         for (Capability capability : Capability.values()) {
             install(
                     host,
-                    Outcome.of(host, DiscoverOptions.builder().capabilities(Set.of(capability)))
+                    Outcome.of(host, DiscoverOptions.defaults().withCapabilities(Set.of(capability)))
                             .spec());
 
             assertEquals(List.of(), alarms(host), capability.name());
@@ -89,7 +89,7 @@ class HealthyHostTest {
         FakeHost host = host("mig");
         install(
                 host,
-                Outcome.of(host, GenerateOptions.builder().naming(List.of(naming)))
+                Outcome.of(host, GenerateOptions.defaults().withNaming(List.of(naming)))
                         .spec());
 
         assertEquals(List.of(), alarms(host));

@@ -183,7 +183,7 @@ class SpecContentsTest {
         FakeHost host = desktop().node("/dev/nvidia0", 0660, 44);
         install(
                 host,
-                Outcome.of(host, GenerateOptions.builder().maxVersion(CdiVersion.V0_7_0))
+                Outcome.of(host, GenerateOptions.defaults().withMaxVersion(CdiVersion.V0_7_0))
                         .spec());
 
         assertEquals(List.of(), notes(Doctor.on(host)));

@@ -103,7 +103,7 @@ class StaleSpecTest {
     @Test
     void renumberedRenderNodeIsNamedAndAComputeSpecIsUntouched() throws IOException {
         FakeHost host = Hosts.drm(desktop(), "0000:3b:00.0", 1);
-        Spec compute = Outcome.of(host, DiscoverOptions.builder().capabilities(Set.of(Capability.COMPUTE)))
+        Spec compute = Outcome.of(host, DiscoverOptions.defaults().withCapabilities(Set.of(Capability.COMPUTE)))
                 .spec();
         Hosts.drm(withOurSpec(host).remove("/dev/dri").remove("/sys/bus"), "0000:3b:00.0", 0);
 
@@ -146,8 +146,7 @@ class StaleSpecTest {
     @Test
     void gpuAddedBehindIsStaleUnlessItWasLeftOutOnPurpose() throws IOException {
         FakeHost host = Hosts.gpu(withOurSpec(desktop()), "NVIDIA L4", "0000:5e:00.0", 1);
-        DiscoverOptions first =
-                DiscoverOptions.builder().deviceIds(List.of("0")).build();
+        DiscoverOptions first = DiscoverOptions.defaults().withDeviceIds(List.of("0"));
 
         assertEquals(List.of(CHANGED + "no spec offers GPU 1"), alarms(host));
         assertEquals(List.of(), alarms(Doctor.on(host).withDiscovery(first)));
@@ -158,7 +157,7 @@ class StaleSpecTest {
         FakeHost host = Hosts.gpu(desktop(), "NVIDIA L4", "0000:5e:00.0", 1);
         install(
                 host,
-                Outcome.of(host, DiscoverOptions.builder().deviceIds(List.of("1")))
+                Outcome.of(host, DiscoverOptions.defaults().withDeviceIds(List.of("1")))
                         .spec());
 
         assertEquals(List.of(), alarms(host));

@@ -36,7 +36,7 @@ class UnresolvableDeviceTest {
         FakeHost host = orin();
         return install(
                 host,
-                Outcome.of(host, GenerateOptions.builder().maxVersion(CdiVersion.V0_7_0))
+                Outcome.of(host, GenerateOptions.defaults().withMaxVersion(CdiVersion.V0_7_0))
                         .spec());
     }
 

@@ -22,14 +22,14 @@ class GenerateTest {
     private final FakeHost debian = Hosts.debian(FakeHost.create());
     private final FakeHost jetson = Hosts.jetsonOrin(FakeHost.create());
 
-    private static DiscoverOptions.Builder mounting(ExtraMount... mounts) {
-        return DiscoverOptions.builder().mounts(List.of(mounts));
+    private static DiscoverOptions mounting(ExtraMount... mounts) {
+        return DiscoverOptions.defaults().withMounts(List.of(mounts));
     }
 
     @Test
     void groupsAreAddedOnlyWhereTheVersionAllows() throws IOException {
         Outcome old = Outcome.of(jetson);
-        Outcome newer = Outcome.of(jetson, GenerateOptions.builder().maxVersion(CdiVersion.V1_1_0));
+        Outcome newer = Outcome.of(jetson, GenerateOptions.defaults().withMaxVersion(CdiVersion.V1_1_0));
 
         assertEquals(List.of(), old.device("0").additionalGids());
         assertTrue(old.noticed().contains("node-group-restricted /dev"));
@@ -39,7 +39,7 @@ class GenerateTest {
 
     @Test
     void olderVersionLosesOnlyTheNamesThatItCannotHold() throws IOException {
-        Outcome outcome = Outcome.of(debian, GenerateOptions.builder().maxVersion(CdiVersion.V0_4_0));
+        Outcome outcome = Outcome.of(debian, GenerateOptions.defaults().withMaxVersion(CdiVersion.V0_4_0));
 
         assertEquals(CdiVersion.V0_3_0, outcome.spec().version());
         assertEquals(List.of(Hosts.uuid(0), "all"), outcome.deviceNames());
@@ -52,17 +52,17 @@ class GenerateTest {
                 List.of(
                         "--cdi-version: error: a dot in the class needs CDI 0.6.0, and at most 0.5.0 is allowed; give --cdi-version 0.6.0 if your engine reads it [option-invalid]"),
                 Outcome.errors(
-                        () -> Outcome.of(debian, GenerateOptions.builder().deviceClass("gpu.shared"))));
+                        () -> Outcome.of(debian, GenerateOptions.defaults().withDeviceClass("gpu.shared"))));
     }
 
     @Test
     void allBadOptionsAreReportedAtOnce() {
-        GenerateOptions.Builder options = GenerateOptions.builder()
-                .vendor("1x")
-                .deviceClass("a/b")
-                .env(List.of("=x"))
-                .hookPath("hook")
-                .ldconfigPath("ldconfig");
+        GenerateOptions options = GenerateOptions.defaults()
+                .withVendor("1x")
+                .withDeviceClass("a/b")
+                .withEnv(List.of("=x"))
+                .withHookPath("hook")
+                .withLdconfigPath("ldconfig");
 
         assertEquals(
                 List.of(
@@ -78,7 +78,9 @@ class GenerateTest {
     void envLoaderPointsAtADirectoryOfTheDriverAloneAndTheUserHasTheLastWord() throws IOException {
         Outcome outcome = Outcome.of(
                 debian,
-                GenerateOptions.builder().loader(Loader.ENV).env(List.of("A=b=c", "TRITON_LIBCUDA_PATH=/mine")));
+                GenerateOptions.defaults()
+                        .withLoader(Loader.ENV)
+                        .withEnv(List.of("A=b=c", "TRITON_LIBCUDA_PATH=/mine")));
 
         assertEquals(
                 List.of(
@@ -97,7 +99,8 @@ class GenerateTest {
         debian.remove("/usr/bin/nvidia-cdi-hook").script("/usr/local/bin/nvidia-ctk", "");
 
         List<Hook> hooks = Outcome.of(
-                        debian, GenerateOptions.builder().loader(Loader.HOOKS).ldconfigPath("/sbin/ldconfig.real"))
+                        debian,
+                        GenerateOptions.defaults().withLoader(Loader.HOOKS).withLdconfigPath("/sbin/ldconfig.real"))
                 .spec()
                 .edits()
                 .hooks();
@@ -191,7 +194,7 @@ class GenerateTest {
     @Test
     void usersLibraryPathDoesNotLoseTheDriver() throws IOException {
         Outcome outcome = Outcome.of(
-                debian, GenerateOptions.builder().loader(Loader.ENV).env(List.of("LD_LIBRARY_PATH=/compat")));
+                debian, GenerateOptions.defaults().withLoader(Loader.ENV).withEnv(List.of("LD_LIBRARY_PATH=/compat")));
 
         assertEquals(
                 "LD_LIBRARY_PATH=/compat:/usr/lib/nvidia-cdi",
@@ -200,14 +203,15 @@ class GenerateTest {
 
     @Test
     void optionThatDoesNothingIsPointedOut() throws IOException {
-        DiscoverOptions typos = DiscoverOptions.builder()
-                .pathMap(Map.of("/usr/lbi", "/usr/lib"))
-                .csvIgnorePatterns(List.of("x"))
-                .build();
+        DiscoverOptions typos = DiscoverOptions.defaults()
+                .withPathMap(Map.of("/usr/lbi", "/usr/lib"))
+                .withCsvIgnorePatterns(List.of("x"));
 
         assertEquals(
                 List.of("pattern-unused --csv.ignore-pattern", "pattern-unused --map-path", "option-unused --loader"),
-                Outcome.of(debian, GenerateOptions.builder().discovery(typos).ldconfigPath("/sbin/ldconfig"))
+                Outcome.of(
+                                debian,
+                                GenerateOptions.defaults().withDiscovery(typos).withLdconfigPath("/sbin/ldconfig"))
                         .noticed());
     }
 

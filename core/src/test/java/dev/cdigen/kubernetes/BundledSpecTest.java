@@ -67,9 +67,7 @@ class BundledSpecTest {
 
     @Test
     void hostPathOfAFileThatIsPackedElsewhereBecomesALink() throws IOException {
-        DiscoverOptions mapped = DiscoverOptions.builder()
-                .pathMap(Map.of("/opt/gpu", "/usr/lib/gpu"))
-                .build();
+        DiscoverOptions mapped = DiscoverOptions.defaults().withPathMap(Map.of("/opt/gpu", "/usr/lib/gpu"));
 
         Map<String, String> entries =
                 entries(host, BundleOptions.of(mapped).withSpec(Bundles.generatedSpec(host, mapped)));

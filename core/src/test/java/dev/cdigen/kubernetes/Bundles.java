@@ -68,7 +68,7 @@ final class Bundles {
     }
 
     static Path generatedSpec(Host host, DiscoverOptions discovery) throws IOException {
-        GenerateOptions options = GenerateOptions.builder().discovery(discovery).build();
+        GenerateOptions options = GenerateOptions.defaults().withDiscovery(discovery);
         return specFile("nvidia.json", Cdi.generate(host, options).spec().text(SpecFormat.JSON));
     }
 

@@ -95,9 +95,8 @@ class NodeBundleTest {
     @CsvSource({"/usr/lib/aarch64-linux-gnu/libc.so.6, ''", "/etc, /passwd", "/usr/bin, /sh", "/lib, /x"})
     void whatTheNodeRunsOnIsLeftOut(String mount, String below) throws IOException {
         FakeHost host = Hosts.bareJetson("").file(mount + below, "the host's");
-        BundleOptions options = BundleOptions.of(DiscoverOptions.builder()
-                .mounts(List.of(ExtraMount.of(mount).at("/host/it")))
-                .build());
+        BundleOptions options = BundleOptions.of(DiscoverOptions.defaults()
+                .withMounts(List.of(ExtraMount.of(mount).at("/host/it"))));
 
         assertEquals(Map.of(), extras(host, options));
         assertEquals(List.of("bundle-left-out " + mount), warnings(host, options));

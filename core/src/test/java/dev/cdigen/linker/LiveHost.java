@@ -32,8 +32,8 @@ enum LiveHost {
     }
 
     Spec generate(FakeHost host, Loader loader) throws IOException {
-        GenerateOptions.Builder options = GenerateOptions.builder().loader(loader);
-        return Cdi.generate(host, (loader == Loader.HOOKS ? options.ldconfigPath(ldconfig()) : options).build())
+        GenerateOptions options = GenerateOptions.defaults().withLoader(loader);
+        return Cdi.generate(host, (loader == Loader.HOOKS ? options.withLdconfigPath(ldconfig()) : options))
                 .spec();
     }
 

@@ -53,8 +53,7 @@ class LoaderLawTest {
     }
 
     private static Spec generate(Host host, Loader loader) throws IOException {
-        return Cdi.generate(host, GenerateOptions.builder().loader(loader).build())
-                .spec();
+        return Cdi.generate(host, GenerateOptions.defaults().withLoader(loader)).spec();
     }
 
     private static Prediction predict(HostPlan plan, Loader loader, ImagePlan image) throws IOException {

@@ -27,20 +27,20 @@ import org.junit.jupiter.api.function.Executable;
 /** What generating a spec came to, in the shapes that tests compare. */
 public record Outcome(Spec spec, List<Finding> findings) {
     public static Outcome of(Host host) throws IOException {
-        return of(host, GenerateOptions.builder());
+        return of(host, GenerateOptions.defaults());
     }
 
-    public static Outcome of(Host host, DiscoverOptions.Builder discovery) throws IOException {
-        return of(host, GenerateOptions.builder().discovery(discovery.build()));
+    public static Outcome of(Host host, DiscoverOptions discovery) throws IOException {
+        return of(host, GenerateOptions.defaults().withDiscovery(discovery));
     }
 
-    public static Outcome of(Host host, GenerateOptions.Builder options) throws IOException {
-        Generated result = Cdi.generate(host, options.build());
+    public static Outcome of(Host host, GenerateOptions options) throws IOException {
+        Generated result = Cdi.generate(host, options);
         return new Outcome(result.spec(), result.findings());
     }
 
-    public static GenerateOptions.Builder hooks() {
-        return GenerateOptions.builder().loader(Loader.HOOKS).hookPath("/usr/bin/nvidia-cdi-hook");
+    public static GenerateOptions hooks() {
+        return GenerateOptions.defaults().withLoader(Loader.HOOKS).withHookPath("/usr/bin/nvidia-cdi-hook");
     }
 
     /** Returns the errors, as text, of a run that must be refused. */

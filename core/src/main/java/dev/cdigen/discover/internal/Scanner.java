@@ -56,19 +56,14 @@ public final class Scanner {
     /** Runs the discovery that was asked for, which must succeed, and returns its warnings and notes. */
     public List<Finding> scan() throws IOException {
         List<Finding> findings = Discovery.run(recorder, options).findings();
-        DiscoverOptions widest = options.toBuilder()
-                .capabilities(EnumSet.allOf(Capability.class))
-                .deviceIds(List.of())
-                .csvIgnorePatterns(List.of())
-                .patience(Duration.ZERO)
-                .build();
+        DiscoverOptions widest = options.withCapabilities(EnumSet.allOf(Capability.class))
+                .withDeviceIds(List.of())
+                .withCsvIgnorePatterns(List.of())
+                .withPatience(Duration.ZERO);
         List<DiscoverOptions> variants = List.of(
                 widest,
-                widest.toBuilder()
-                        .mode(Mode.CSV)
-                        .csvFiles(List.of(TegraLists.DIRECTORY))
-                        .build(),
-                widest.toBuilder().mode(Mode.NVML).csvFiles(List.of()).build(),
+                widest.withMode(Mode.CSV).withCsvFiles(List.of(TegraLists.DIRECTORY)),
+                widest.withMode(Mode.NVML).withCsvFiles(List.of()),
                 DiscoverOptions.defaults());
         for (DiscoverOptions variant : variants) {
             tolerating(() -> Discovery.run(recorder, variant));
