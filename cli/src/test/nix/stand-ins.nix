@@ -20,7 +20,8 @@ rec {
       inherit name;
       system = builtins.currentSystem;
       builder = "/bin/bash";
-      args = [ "-euc" script ];
+      # The shell must outlive the last command: Nix kills a builder that closes its output first, as cp does.
+      args = [ "-euc" "${script}\nexit" ];
       PATH = "/usr/bin";
     };
     callPackage = file: given:
