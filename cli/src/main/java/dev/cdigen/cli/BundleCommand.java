@@ -50,7 +50,7 @@ final class BundleCommand extends Action {
                 .orElseThrow(() -> usageError("a bundle cannot go to standard output; give --output a file"));
         BundleOptions options = BundleOptions.of(discover.options());
         if (toolkit) {
-            options = options.withToolkit();
+            options = options.withToolkit(true);
         }
         NodeBundle bundle = NodeBundle.collect(host.host(), spec == null ? options : options.withSpec(spec));
         report.add(bundle.findings());

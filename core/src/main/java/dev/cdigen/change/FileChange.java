@@ -1,5 +1,6 @@
 package dev.cdigen.change;
 
+import dev.cdigen.change.internal.Preview;
 import dev.cdigen.change.internal.Replacement;
 import dev.cdigen.change.internal.StreamedReplacement;
 import dev.cdigen.finding.CdiException;
@@ -7,7 +8,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 
 /** A planned change to one file. Planning reads the file and writes nothing. */
-public sealed interface FileChange permits Replacement, StreamedReplacement {
+public sealed interface FileChange permits Preview, Replacement, StreamedReplacement {
     /**
      * Plans to give {@code target} the content {@code text}, as UTF-8.
      *
@@ -29,6 +30,8 @@ public sealed interface FileChange permits Replacement, StreamedReplacement {
     /**
      * Changes the file if that is needed. Whatever happens, it holds its old content or its new. An existing file keeps
      * its mode, its owner and any symbolic link to it; a new one gets mode 0644, and any missing parents.
+     *
+     * @throws UnsupportedOperationException if it is one of a larger plan's changes, which are applied together
      */
     void apply() throws IOException;
 }

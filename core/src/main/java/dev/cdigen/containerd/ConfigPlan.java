@@ -2,6 +2,7 @@ package dev.cdigen.containerd;
 
 import dev.cdigen.change.FileChange;
 import dev.cdigen.change.internal.LockFile;
+import dev.cdigen.change.internal.Preview;
 import dev.cdigen.change.internal.Replacement;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
@@ -32,7 +33,7 @@ public final class ConfigPlan {
      * credentials. Write them with {@link #apply}, which alone takes the lock and keeps the undo record.
      */
     public List<FileChange> changes() {
-        return List.copyOf(draft.changes());
+        return draft.changes().stream().<FileChange>map(Preview::new).toList();
     }
 
     /** Returns the warnings and notes. */

@@ -5,6 +5,7 @@ import dev.cdigen.containerd.internal.ConfigFile;
 import dev.cdigen.containerd.internal.ConfigTree;
 import dev.cdigen.containerd.internal.ContainerdChecks;
 import dev.cdigen.containerd.internal.ContainerdCode;
+import dev.cdigen.containerd.internal.DropInChecks;
 import dev.cdigen.containerd.internal.Effective;
 import dev.cdigen.containerd.internal.Keys;
 import dev.cdigen.containerd.internal.MisplacedKeys;
@@ -19,6 +20,7 @@ import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Machine;
 import dev.cdigen.kubernetes.RuntimeClass;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -50,6 +52,7 @@ final class Configuration {
         for (HostPath file : edited.editedFiles()) {
             GeneratedConfig.requireEditable(disk, file);
         }
+        requireRecordCanBeKept(edited);
         Optional<HostPath> manifest =
                 options.runtimeClassFile().map(path -> machine.requirePath("--runtime-class", path));
         if (manifest.isPresent()) {
@@ -154,6 +157,7 @@ final class Configuration {
         ByRelease.Check check = release -> {
             Effective config = result.effective(release);
             List<Finding> found = new ArrayList<>(MisplacedKeys.in(config, result.version()));
+            found.addAll(DropInChecks.overriding(config, result.version()));
             if (options.addsRuntime()) {
                 found.addAll(RuntimeChecks.of(config, options.name(), disk.host()));
             }
@@ -164,6 +168,33 @@ final class Configuration {
                 .toList();
     }
 
+    private void requireRecordCanBeKept(ConfigTree edited) throws IOException {
+        HostPath record = UndoRecord.pathFor(disk.root());
+        // The config may itself be a fragment that the usual root imports.
+        for (ConfigTree tree : List.of(edited, new ConfigTree(machine, HostPath.of(ContainerdChecks.DEFAULT_CONFIG)))) {
+            if (wouldLoad(tree, record)) {
+                throw ContainerdCode.CONTAINERD_EDIT_REFUSED.refusal(
+                        tree.root(),
+                        "a pattern in its imports would load the undo record " + record
+                                + ", and containerd would not start",
+                        "end the pattern in *.toml");
+            }
+        }
+        try {
+            UndoRecord.read(disk);
+        } catch (AccessDeniedException notRoot) {
+            // Only its owner may read it, and anyone may plan.
+        }
+    }
+
+    private static boolean wouldLoad(ConfigTree tree, HostPath file) throws IOException {
+        try {
+            return tree.with(file, Optional.of("")).loads(Release.V2_3, file);
+        } catch (CdiException | AccessDeniedException anotherConfigsFault) {
+            return false;
+        }
+    }
+
     private void requireOwnFile(ConfigTree edited, HostPath manifest) throws IOException {
         // With the file in place, so that a pattern in imports can match it.
         if (edited.with(manifest, Optional.of("")).loads(Release.V2_3, manifest)
@@ -172,6 +203,14 @@ final class Configuration {
                     "--runtime-class",
                     manifest + " is part of containerd's config",
                     "name another file, ending in .yaml");
+        }
+        if (disk.text(manifest)
+                .filter(text -> !text.isBlank() && !text.contains("RuntimeClass"))
+                .isPresent()) {
+            throw CommonCode.OPTION_INVALID.refusal(
+                    "--runtime-class",
+                    manifest + " exists and is not a RuntimeClass",
+                    "name another file, or delete this one first");
         }
     }
 }

@@ -1,7 +1,9 @@
 package dev.cdigen.containerd;
 
 import dev.cdigen.containerd.internal.ConfigTree;
+import dev.cdigen.containerd.internal.ContainerdChecks;
 import dev.cdigen.containerd.internal.ContainerdCode;
+import dev.cdigen.containerd.internal.DropInChecks;
 import dev.cdigen.containerd.internal.Effective;
 import dev.cdigen.containerd.internal.Entry;
 import dev.cdigen.containerd.internal.Faults;
@@ -71,6 +73,11 @@ public final class ContainerdSettings {
         Effective shown = loading.get(loading.size() - 1);
         List<Finding> findings = new ArrayList<>(Faults.of(shown));
         findings.addAll(MisplacedKeys.in(shown, tree.version()));
+        findings.addAll(DropInChecks.overriding(shown, tree.version()));
+        boolean mayIgnore = named.map(release -> !release.honours(1)).orElse(true);
+        if (mayIgnore && tree.version() == 1 && shown.files().stream().anyMatch(file -> file.hasPlugin(Keys.CRI_V1))) {
+            findings.add(ContainerdChecks.versionIgnored(tree.root()));
+        }
         findings.replaceAll(ContainerdCode::softened);
         configs.forEach(other -> difference(shown, other).ifPresent(findings::add));
         List<String> files = tree.text(tree.root()).isEmpty()

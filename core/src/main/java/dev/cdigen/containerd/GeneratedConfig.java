@@ -6,6 +6,7 @@ import dev.cdigen.containerd.internal.ContainerdCode;
 import dev.cdigen.document.Text;
 import dev.cdigen.host.internal.HostPath;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -51,18 +52,45 @@ final class GeneratedConfig {
                     "give --config the containerd-template.toml beside it"),
             NIXOS);
 
+    private static final List<String> EMBEDDED = List.of(
+            "/var/lib/rancher/k3s/agent/etc/containerd/config.toml",
+            "/var/lib/rancher/rke2/agent/etc/containerd/config.toml",
+            "/run/k0s/containerd-cri.toml",
+            "/var/snap/microk8s/current/args/containerd.toml");
+
     private GeneratedConfig() {}
 
     static void requireEditable(ConfigTree tree, HostPath file) throws IOException {
         String text = Text.withoutByteOrderMark(tree.text(file).orElse(""));
         for (Owner owner : OWNERS) {
-            if (owner.owns(file, tree.realPath(file), text) || (owner.equals(NIXOS) && isUnusedOnNixos(tree, file))) {
+            if (owner.owns(file, tree.realPath(file), text)
+                    || (owner.equals(NIXOS) && isUnusedOnNixos(tree, file))
+                    || hasTheOnlyConfig(owner, tree, file)) {
                 throw ContainerdCode.CONTAINERD_CONFIG_GENERATED.refusal(
                         file,
                         owner.name() + " generates containerd's config, so an edit here would not last",
                         owner.route());
             }
         }
+    }
+
+    /** Where the usual config does not exist and this owner's does, nothing would read one that we created. */
+    private static boolean hasTheOnlyConfig(Owner owner, ConfigTree tree, HostPath file) throws IOException {
+        if (!file.toString().equals(ContainerdChecks.DEFAULT_CONFIG)
+                || tree.text(file).isPresent()) {
+            return false;
+        }
+        for (String embedded : EMBEDDED) {
+            try {
+                if (owner.path().matcher(embedded).matches()
+                        && tree.host().find(HostPath.of(embedded)).isPresent()) {
+                    return true;
+                }
+            } catch (AccessDeniedException onlyRootSeesThatFar) {
+                return false;
+            }
+        }
+        return false;
     }
 
     /** NixOS starts containerd with a config in its store, and would never read one that we created. */

@@ -3,7 +3,9 @@ package dev.cdigen.containerd;
 import dev.cdigen.containerd.internal.ConfigFile;
 import dev.cdigen.containerd.internal.ConfigTree;
 import dev.cdigen.containerd.internal.ContainerdCode;
+import dev.cdigen.containerd.internal.Effective;
 import dev.cdigen.containerd.internal.Faults;
+import dev.cdigen.containerd.internal.Keys;
 import dev.cdigen.containerd.internal.Release;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
@@ -49,6 +51,9 @@ final class Removal {
             restored = restored.with(file, restore(file, record));
         }
         requireNoNewFaults(restored);
+        if (findings.toList().isEmpty() && !exact.containsAll(files)) {
+            requireRuntimesGone(restored, record);
+        }
         return Draft.ofUndoing(disk, restored, record, findings.toList());
     }
 
@@ -65,7 +70,11 @@ final class Removal {
                 && (steps.get(0).before().isEmpty() || steps.get(0).manifest())) {
             kept.add(file.toString());
             findings.add(ContainerdCode.UNDO_EDIT_KEPT.at(
-                    file, "this file stays, because of changes made since configure", "delete it if it is not needed"));
+                    file,
+                    "this file stays, because of changes made since configure",
+                    steps.get(0).manifest()
+                            ? "delete it if it is not needed"
+                            : "if it is not needed, first take it out of any imports, and then delete it"));
         }
         return text;
     }
@@ -86,6 +95,37 @@ final class Removal {
                 ? step.before()
                 : Optional.of(revert.applyTo(ConfigFile.parse(step.file(), text.get()))
                         .text());
+    }
+
+    /** Converting a config to a newer version, or splitting it, takes our keys to where no recorded step finds them. */
+    private void requireRuntimesGone(ConfigTree restored, UndoRecord record) throws IOException {
+        Release release = named.orElse(Release.V2_3);
+        if (!faults(restored, release).isEmpty()) {
+            return;
+        }
+        Effective left = restored.effective(release);
+        for (String name : left.runtimes()) {
+            if (left.isNvidia(name) && wasAdded(name, record)) {
+                throw ContainerdCode.CONTAINERD_EDIT_REFUSED.refusal(
+                        left.locate(Keys.runtime(name, Keys.TYPE)),
+                        "the runtime \"" + name + "\" has been moved here since configure added it",
+                        "delete its tables and any default_runtime_name that names it, and run remove again; to keep it, delete "
+                                + UndoRecord.pathFor(disk.root()));
+            }
+        }
+    }
+
+    private static boolean wasAdded(String runtime, UndoRecord record) {
+        return record.steps().stream()
+                .anyMatch(step -> !step.manifest()
+                        && defines(step, step.after(), runtime)
+                        && !defines(step, step.before(), runtime));
+    }
+
+    private static boolean defines(UndoRecord.Step step, Optional<String> text, String runtime) {
+        ConfigFile file = ConfigFile.parse(step.file(), text.orElse(""));
+        return file.entriesIn(Keys.plugin(Keys.criPlugin(Math.max(1, file.version()))))
+                .containsKey(Keys.runtime(runtime, Keys.BINARY));
     }
 
     /** Somebody may have come to depend on what we added, say by making the runtime the default. */

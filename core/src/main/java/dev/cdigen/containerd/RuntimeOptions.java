@@ -49,7 +49,7 @@ public final class RuntimeOptions {
     }
 
     /**
-     * Names the runtime's program. The default is {@code /usr/bin/nvidia-container-runtime}.
+     * Names the runtime's program. The default is the one that it already has, or else {@code /usr/bin/nvidia-container-runtime}.
      *
      * @throws CdiException if the path is not absolute
      */
@@ -70,6 +70,7 @@ public final class RuntimeOptions {
 
     /** Also writes the RuntimeClass that selects the runtime, to this file. */
     public RuntimeOptions withRuntimeClassFile(String path) {
+        requireFileName("--runtime-class", path);
         return with(copy -> copy.runtimeClassFile = Optional.of(path));
     }
 
@@ -85,6 +86,7 @@ public final class RuntimeOptions {
 
     /** Writes the settings to this file, and makes sure that the root imports it. */
     public RuntimeOptions withDropIn(String path) {
+        requireFileName("--drop-in-config", path);
         return with(copy -> copy.dropIn = Optional.of(path));
     }
 
@@ -141,6 +143,12 @@ public final class RuntimeOptions {
                     "--cdi-only",
                     "it turns CDI on and adds no runtime, which the other options contradict",
                     "drop it, or those about the runtime and --cdi.enabled=false");
+        }
+    }
+
+    private static void requireFileName(String option, String path) {
+        if (path.endsWith("/")) {
+            throw CommonCode.OPTION_INVALID.refusal(option, '"' + path + "\" is a directory", "add the file's name");
         }
     }
 

@@ -109,8 +109,17 @@ final class Wanted {
             values.put(Keys.runtime(Keys.RUNC, Keys.TYPE), Keys.RUNC_SHIM);
         }
         values.put(Keys.runtime(name, Keys.TYPE), Keys.RUNC_SHIM);
-        values.put(Keys.runtime(name, Keys.BINARY), options.binary());
+        values.put(Keys.runtime(name, Keys.BINARY), binary());
         Keys.INHERITED.forEach(key -> inherited(key).ifPresent(value -> values.put(Keys.runtime(name, key), value)));
+    }
+
+    /** A program that the config already names, as the GPU Operator's does, may be the only one that exists. */
+    private String binary() {
+        return configs.stream()
+                .map(config -> config.string(Keys.runtime(options.name(), Keys.BINARY)))
+                .filter(existing -> !existing.isEmpty() && !options.namesBinary())
+                .findFirst()
+                .orElse(options.binary());
     }
 
     private void requireNameIsFree(Effective config) {

@@ -22,8 +22,8 @@ public final class BundleOptions {
     }
 
     /** Returns these options with NVIDIA's runtime programs and their {@code config.toml}, corrected for the node. */
-    public BundleOptions withToolkit() {
-        return new BundleOptions(discovery, true, spec);
+    public BundleOptions withToolkit(boolean wanted) {
+        return new BundleOptions(discovery, wanted, spec);
     }
 
     /**

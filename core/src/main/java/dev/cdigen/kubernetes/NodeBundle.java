@@ -23,7 +23,7 @@ import java.util.Optional;
  * The files that a kind node lacks for a GPU, as a tar archive to extract at the node's root.
  *
  * <pre>{@code
- * BundleOptions options = BundleOptions.of(DiscoverOptions.defaults()).withToolkit();
+ * BundleOptions options = BundleOptions.of(DiscoverOptions.defaults()).withToolkit(true);
  * NodeBundle.collect(Host.local(), options).planWrite(Path.of("driver.tar")).apply();
  * }</pre>
  *
@@ -33,7 +33,10 @@ public final class NodeBundle {
     private final List<Member> members;
     private final List<Finding> findings;
 
-    private NodeBundle(List<Member> members, List<Finding> findings) {
+    private final Optional<Path> spec;
+
+    private NodeBundle(List<Member> members, List<Finding> findings, Optional<Path> spec) {
+        this.spec = spec;
         this.members = members;
         this.findings = findings;
     }
@@ -71,7 +74,7 @@ public final class NodeBundle {
         }
         List<Member> members = packer.layout().members();
         findings.requireNoErrors();
-        return new NodeBundle(members, findings.toList());
+        return new NodeBundle(members, findings.toList(), options.spec());
     }
 
     /** Returns the warnings and notes. There is no error among them. */
@@ -100,6 +103,10 @@ public final class NodeBundle {
     }
 
     private void requireNotPacked(Path file) throws IOException {
+        if (spec.isPresent() && Files.exists(file) && Files.isSameFile(file, spec.get())) {
+            throw KubernetesCode.BUNDLE_CONFLICT.refusal(
+                    file, "the bundle would replace the spec that it holds", "write it to another file");
+        }
         for (Member member : members) {
             if (member.content() instanceof Member.Copy copy
                     && Files.exists(file)

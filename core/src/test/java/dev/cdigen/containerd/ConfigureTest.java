@@ -161,7 +161,7 @@ class ConfigureTest {
         String nvidia =
                 "[CRI.containerd.runtimes.nvidia]\nruntime_type = 'SHIM'\nsnapshotter = 'zfs'\n[CRI.containerd.runtimes.nvidia.options]\n";
         ConfigFixture node = ConfigFixture.of(NODE + nvidia + "binaryname = 'old'\n");
-        node.configure(RuntimeOptions.defaults().withCdi(false));
+        node.configure(RuntimeOptions.defaults().withCdi(false).withRuntimePath("/usr/bin/nvidia-container-runtime"));
         assertEquals(
                 toml(NODE + nvidia + "binaryname = \"/usr/bin/nvidia-container-runtime\"\nSystemdCgroup = true\n"),
                 node.text(CONFIG));

@@ -16,6 +16,7 @@ import dev.cdigen.spec.Mount;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;
+import dev.cdigen.testing.Outcome;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,6 +40,16 @@ class BundledSpecTest {
             """;
 
     private final FakeHost host = Hosts.bareJetson("");
+
+    @Test
+    void bundleNeverReplacesItsSpec() throws IOException {
+        Path spec = specFile("gpu.yaml", SPEC.formatted("env: [B=2]"));
+
+        assertEquals(
+                List.of("bundle-conflict " + spec),
+                Outcome.refusal(
+                        () -> NodeBundle.collect(host, PLAIN.withSpec(spec)).planWrite(spec)));
+    }
 
     @ParameterizedTest
     @CsvSource({"gpu.yaml, gpu.yaml", "gpu.yml, gpu.yml.yaml"})

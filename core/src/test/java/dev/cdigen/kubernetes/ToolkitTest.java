@@ -36,7 +36,7 @@ class ToolkitTest {
                         "usr/lib/aarch64-linux-gnu/libnvidia-container.so.1", "library",
                         "etc/nvidia-container-runtime/config.toml",
                                 "[nvidia-container-cli]\nldconfig = \"@/sbin/ldconfig\"\n"),
-                extras(host, PLAIN.withToolkit()));
+                extras(host, PLAIN.withToolkit(true)));
     }
 
     @ParameterizedTest
@@ -76,7 +76,7 @@ class ToolkitTest {
                         "nvidia.com/gpu",
                         "\"/run/cdi\", \"/etc/cdi\"",
                         "/usr/bin"),
-                extras(host, PLAIN.withToolkit().withSpec(spec)).get(CONFIG.substring(1)));
+                extras(host, PLAIN.withToolkit(true).withSpec(spec)).get(CONFIG.substring(1)));
     }
 
     @Test
@@ -98,7 +98,7 @@ class ToolkitTest {
     void cdiModeWithoutASpecIsWarnedOf() throws IOException {
         host.file(CONFIG, "nvidia-container-runtime.mode = 'cdi'\n");
 
-        assertEquals(List.of("toolkit-needs-spec " + CONFIG), warnings(host, PLAIN.withToolkit()));
+        assertEquals(List.of("toolkit-needs-spec " + CONFIG), warnings(host, PLAIN.withToolkit(true)));
     }
 
     @ParameterizedTest
@@ -106,11 +106,11 @@ class ToolkitTest {
     void brokenConfigIsRefusedWithItsLine(String line) {
         host.file(CONFIG, "# first\n" + line + "\n");
 
-        assertEquals(List.of("toolkit-config-invalid " + CONFIG + ":2"), refusal(host, PLAIN.withToolkit()));
+        assertEquals(List.of("toolkit-config-invalid " + CONFIG + ":2"), refusal(host, PLAIN.withToolkit(true)));
     }
 
     @Test
     void hostWithoutTheRuntimeIsRefused() {
-        assertEquals(List.of("toolkit-missing --toolkit"), refusal(Hosts.bareJetson(""), PLAIN.withToolkit()));
+        assertEquals(List.of("toolkit-missing --toolkit"), refusal(Hosts.bareJetson(""), PLAIN.withToolkit(true)));
     }
 }

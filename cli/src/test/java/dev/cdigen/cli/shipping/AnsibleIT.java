@@ -121,6 +121,11 @@ class AnsibleIT {
             assertTrue(refused.out().contains("/etc/broken.toml:2: not valid TOML"), refused.out());
             assertEquals(before, machine.sh(STATE));
 
+            Exec unusable =
+                    play(machine, "-e '{cdigen_containerd_options: [--set-as-default, --nvidia-runtime-path, /gone]}'");
+            assertTrue(unusable.exitCode() == 2 && unusable.out().contains("[runtime-file-missing]"), unusable.out());
+            assertEquals(before, machine.sh(STATE));
+
             play(machine, "").requireSuccess();
             assertEquals("nvidia.json\nstart\n", machine.sh("ls /run/cdi; cat /run/starts"));
 

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Finds drop-ins that have no effect, or more than their author meant. */
-final class DropInChecks {
+public final class DropInChecks {
     /** Where installers leave drop-ins, beside the root. */
     private static final List<String> DIRECTORIES = List.of("conf.d", "config.d");
 
@@ -35,7 +35,7 @@ final class DropInChecks {
     }
 
     /** Compares each file's CRI settings with those in force. Values are not quoted, as they may be passwords. */
-    static List<Finding> overriding(Effective config, int version) {
+    public static List<Finding> overriding(Effective config, int version) {
         Map<String, Finding> byFile = new LinkedHashMap<>();
         String plugin = Keys.criPlugin(version);
         List<ConfigFile> files =

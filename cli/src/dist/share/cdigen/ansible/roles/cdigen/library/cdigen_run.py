@@ -51,6 +51,9 @@ def main():
         message = "\n".join(map(text, errors or warnings))
         module.fail_json(msg=message, rc=code, changed=report["changed"], findings=findings)
     for warning in warnings:
+        # cdi only warns, since it may be editing for another machine. Here the restart would stop every new pod.
+        if warning["code"] == "runtime-file-missing" and "--set-as-default" in command:
+            module.fail_json(msg=text(warning), changed=report["changed"] and not module.check_mode, findings=findings)
         module.warn(text(warning))
     module.exit_json(
         changed=report["changed"] or replacing,

@@ -1,0 +1,130 @@
+package dev.cdigen.cli;
+
+import static dev.cdigen.cli.ContainerdHost.CONFIG;
+import static dev.cdigen.cli.ContainerdHost.CRI;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.cdigen.change.FileChange;
+import dev.cdigen.containerd.Containerd;
+import dev.cdigen.containerd.RuntimeOptions;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What people do between one run of {@code cdi runtime} and the next, and slips that must cost them nothing. */
+class RuntimeSurprisesTest {
+    private static final String DROP_IN = "/etc/containerd/conf.d/nvidia.toml";
+
+    private ContainerdHost host;
+
+    @BeforeEach
+    void layOut(@TempDir Path scratch) throws IOException {
+        host = ContainerdHost.in(scratch).withConfig("version = 2\n");
+    }
+
+    private void assertRefused(String message, String command, String... options) throws IOException {
+        Map<String, String> before = ContainerdHost.texts(host.files().root());
+
+        Run run = host.run(command, options);
+
+        assertEquals(1, run.exitCode(), run.toString());
+        assertTrue(run.err().contains(message), run.err());
+        assertEquals(before, ContainerdHost.texts(host.files().root()));
+    }
+
+    @Test
+    void runtimeKeepsItsProgramUnlessAnotherIsNamed() throws IOException {
+        host.run("configure", "--nvidia-runtime-path", "/opt/operator/runtime");
+
+        host.run("configure", "--set-as-default");
+        assertTrue(host.config().contains("BinaryName = \"/opt/operator/runtime\""), host.config());
+        host.run("configure", "--nvidia-runtime-path", "/opt/new");
+        assertTrue(host.config().contains("BinaryName = \"/opt/new\""), host.config());
+    }
+
+    @Test
+    void removeDoesNotClaimSuccessWhileTheRuntimeIsStillInForce() throws IOException {
+        host.run("configure", "--set-as-default");
+        host.withConfig(host.config()
+                .replace("version = 2", "version = 3")
+                .replace(CRI, "plugins.\"io.containerd.cri.v1.runtime\""));
+
+        assertRefused("the runtime \"nvidia\" has been moved here since configure added it", "remove");
+    }
+
+    @Test
+    void keptDropInIsNotToBeDeletedWhileItIsImported() throws IOException {
+        host.run("configure", "--drop-in-config", DROP_IN);
+        host.files().file(DROP_IN, Files.readString(host.local(DROP_IN)) + "# note\n");
+
+        assertTrue(host.run("remove").err().contains("first take it out of any imports"));
+    }
+
+    @Test
+    void undoRecordNeverLandsWhereAnImportWouldLoadIt() throws IOException {
+        host.withConfig("version = 2\nimports = ['/etc/containerd/*']\n");
+        assertRefused("would load the undo record", "configure");
+
+        host.withConfig("version = 2\nimports = ['/etc/containerd/conf.d/*']\n")
+                .files()
+                .file(DROP_IN, "version = 2\n");
+        assertRefused("would load the undo record", "configure", "--config", DROP_IN);
+    }
+
+    @Test
+    void hostWhoseOnlyContainerdIsK3sGetsItsRoute() throws IOException {
+        host.files().remove(CONFIG).file("/var/lib/rancher/k3s/agent/etc/containerd/config.toml", "");
+
+        assertRefused("--print k3s", "configure");
+    }
+
+    @Test
+    void runtimeClassReplacesNoOtherKindOfFile() throws IOException {
+        assertRefused("is not a RuntimeClass", "configure", "--runtime-class", "/usr/bin/nvidia-container-runtime");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--drop-in-config", "--runtime-class"})
+    void directoryIsNoFileName(String option) throws IOException {
+        assertRefused("is a directory", "configure", option, "/etc/containerd/conf.d/");
+    }
+
+    @Test
+    void dryRunSeesADamagedRecordToo() throws IOException {
+        host.files().file(CONFIG + ".cdigen-undo", "{");
+
+        assertRefused("[undo-record-invalid]", "configure", "--dry-run");
+    }
+
+    @Test
+    void showWarnsOfWhatAReleaseIgnores() throws IOException {
+        host.run("configure", "--drop-in-config", DROP_IN);
+        host.withConfig(host.config() + "[" + CRI + "]\nsandbox_image = 'pause'\n");
+        assertTrue(host.run("show", "--containerd-version", "1.7").err().contains("[containerd-drop-in-wipes]"));
+        assertTrue(host.run("configure", "--containerd-version", "1.7").err().contains("[containerd-drop-in-wipes]"));
+
+        host.withConfig("[plugins.cri]\nenable_cdi = true\n");
+        assertTrue(host.run("show").err().contains("[containerd-old-config]"));
+        assertFalse(host.run("show", "--containerd-version", "1.7").err().contains("[containerd-old-config]"));
+    }
+
+    @Test
+    void changeOfAPlanCannotBeAppliedPastTheUndoRecord() throws IOException {
+        FileChange change = Containerd.on(host.files())
+                .configure(RuntimeOptions.defaults())
+                .changes()
+                .get(0);
+
+        assertThrows(UnsupportedOperationException.class, change::apply);
+        assertEquals("version = 2\n", host.config());
+    }
+}
