@@ -1,13 +1,17 @@
 package dev.cdigen.document;
 
-import java.io.StringWriter;
+import java.io.CharArrayWriter;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.PrettyPrinter;
+import tools.jackson.core.SerializableString;
+import tools.jackson.core.io.CharacterEscapes;
+import tools.jackson.core.io.SerializedString;
 import tools.jackson.core.json.JsonFactory;
 import tools.jackson.core.util.DefaultIndenter;
 import tools.jackson.core.util.DefaultPrettyPrinter;
@@ -25,11 +29,11 @@ public final class Json {
 
     /** Returns what {@code content} writes, one member to a line, with arrays indented and a final newline. */
     public static String write(Consumer<JsonGenerator> content) {
-        StringWriter text = new StringWriter();
+        CharArrayWriter text = new CharArrayWriter();
         try (JsonGenerator json = FACTORY.createGenerator(new Indented(), text)) {
-            content.accept(json);
+            content.accept(json.setCharacterEscapes(new Unprintables()));
         }
-        return Text.withUnprintablesEscaped(text.append('\n').toString());
+        return text.append('\n').toString();
     }
 
     /** Returns an array of strings with no line break in it. */
@@ -57,6 +61,22 @@ public final class Json {
             json.writeRawValue(scalar.text());
         } else {
             json.writeString(node.string().orElseThrow());
+        }
+    }
+
+    private static final class Unprintables extends CharacterEscapes {
+        private static final long serialVersionUID = 1;
+
+        @Override
+        public int[] getEscapeCodesForAscii() {
+            int[] codes = standardAsciiEscapesForJSON();
+            codes[0x7F] = ESCAPE_STANDARD;
+            return codes;
+        }
+
+        @Override
+        public @Nullable SerializableString getEscapeSequence(int c) {
+            return Text.isUnprintable(c) ? new SerializedString(Text.escaped(c)) : null;
         }
     }
 

@@ -26,17 +26,23 @@ public final class Text {
         return text.startsWith(BYTE_ORDER_MARK) ? text.substring(1) : text;
     }
 
-    /**
-     * Escapes the characters that are legal in a JSON string but that the YAML parser of container engines refuses or
-     * folds. They must occur only between double quotes.
-     */
+    /** Returns whether {@code c} is legal in a JSON string, but the YAML parser of container engines refuses or folds it. */
+    static boolean isUnprintable(int c) {
+        return c >= 0x7F && (c <= 0x9F || c == 0x2028 || c == 0x2029 || c == 0xFEFF || c >= 0xFFFD);
+    }
+
+    static String escaped(int c) {
+        return String.format(Locale.ROOT, "\\u%04X", c);
+    }
+
+    /** Escapes the unprintable characters of a document, in which they must occur only between double quotes. */
     static String withUnprintablesEscaped(String document) {
         StringBuilder escaped = new StringBuilder();
         int copied = 0;
         for (int i = 0; i < document.length(); i++) {
             char c = document.charAt(i);
-            if (c >= 0x7F && (c <= 0x9F || c == 0x2028 || c == 0x2029 || c == 0xFEFF || c >= 0xFFFD)) {
-                escaped.append(document, copied, i).append(String.format(Locale.ROOT, "\\u%04X", (int) c));
+            if (isUnprintable(c)) {
+                escaped.append(document, copied, i).append(escaped(c));
                 copied = i + 1;
             }
         }

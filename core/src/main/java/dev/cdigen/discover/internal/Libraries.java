@@ -34,12 +34,16 @@ final class Libraries {
      * @param requested the names that files and manifests ask for
      */
     Libraries(List<DriverFile> files, Set<String> requested) {
-        List<DriverFile> loadable = files.stream()
-                .filter(file -> file.elf().filter(elf -> elf.bits() == 64).isPresent())
-                // A store path is mounted whole, so a loader must not be pointed at it: it may hold more than the
-                // driver.
-                .sorted(Comparator.comparing(file -> file.path().toString().startsWith(NixStore.DIRECTORY + "/")))
-                .toList();
+        // A store path is mounted whole and may hold more than the driver, so a loader is pointed at it last.
+        List<DriverFile> loadable = new ArrayList<>();
+        List<DriverFile> inStore = new ArrayList<>();
+        String store = NixStore.DIRECTORY + "/";
+        for (DriverFile file : files) {
+            if (file.elf().isPresent() && file.elf().get().bits() == 64) {
+                (file.path().toString().startsWith(store) ? inStore : loadable).add(file);
+            }
+        }
+        loadable.addAll(inStore);
         // Where the host has a link of that name, it says which of two versions is in use.
         for (DriverFile file : loadable) {
             String name = file.path().name();
@@ -49,7 +53,7 @@ final class Libraries {
         }
         for (DriverFile file : loadable) {
             String soname = file.elf().orElseThrow().soname();
-            if (requested.contains(soname) || !isPlugin(file)) {
+            if (!byName.containsKey(soname) && (requested.contains(soname) || !isPlugin(file))) {
                 offer(soname, file);
             }
         }

@@ -87,9 +87,9 @@ final class NameMounts {
 
     private static boolean takesCommonName(DriverFile file) {
         String name = file.path().name();
-        return LibraryNames.isLibrary(name)
-                && !LibraryNames.isDriverOwn(name)
-                && SystemDirectories.isSearched(file.path().parent());
+        return SystemDirectories.isSearched(file.path().parent())
+                && LibraryNames.isLibrary(name)
+                && !LibraryNames.isDriverOwn(name);
     }
 
     private void reportLibc(DriverFile file) {

@@ -68,7 +68,9 @@ public abstract sealed class AbsolutePath<P extends AbsolutePath<P>> implements 
     /** Appends {@code path}, even if it is absolute. */
     public P append(String path) {
         String head = isRoot() ? "" : text;
-        return create(normalise(path.startsWith("/") ? head + path : head + "/" + path));
+        String joined = path.startsWith("/") ? head + path : head + "/" + path;
+        boolean oneName = !path.isEmpty() && path.charAt(0) != '.' && path.indexOf('/') < 0;
+        return create(oneName ? joined : normalise(joined));
     }
 
     /** Appends {@code path} if it is relative, and returns it alone if it is absolute. */

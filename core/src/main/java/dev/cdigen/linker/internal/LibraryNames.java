@@ -59,7 +59,7 @@ public final class LibraryNames {
 
     /** Returns whether only NVIDIA's driver has a library called {@code name}. No other is mounted by name. */
     public static boolean isDriverOwn(String name) {
-        return isLibrary(name) && (DRIVER.matches(name) || TEGRA.matches(name)) && !NOT_DRIVER.matches(name);
+        return isLibrary(name) && (TEGRA.matches(name) || DRIVER.matches(name)) && !NOT_DRIVER.matches(name);
     }
 
     /** Returns whether an image may hold a leftover called {@code name}, from a container that had a desktop driver. */
