@@ -73,6 +73,7 @@ final class Training {
                 "dev, /dev/nvhost-*\nlib, /usr/lib/libcuda.so.1.0\nsym, /usr/lib/libcuda.so.1\n");
         write(root.resolve("etc/ld.so.conf"), "include ld.so.conf.d/*.conf\n");
         write(root.resolve("proc/driver/nvidia/version"), "NVRM version: NVIDIA UNIX Kernel Module  1.0  Release\n");
+        write(root.resolve("etc/ld.so.cache"), "glibc-ld.so.cache1.1" + "\0".repeat(28));
         write(root.resolve("nvidia-smi"), NVIDIA_SMI);
         Files.setPosixFilePermissions(root.resolve("nvidia-smi"), PosixFilePermissions.fromString("rwx------"));
         Path lib = Files.createDirectories(root.resolve("usr/lib"));

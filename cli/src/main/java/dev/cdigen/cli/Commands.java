@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 
 /** The tree of commands. */
 @Command(
@@ -23,7 +24,9 @@ final class Commands {
 
     /** Builds the command called {@code wanted}, or all of them if there is no such command. */
     static CommandLine build(String wanted) {
-        CommandLine root = new CommandLine(new Commands());
+        // Once a command is named, the root gives only its own name to messages.
+        CommandLine root =
+                new CommandLine(NAMES.contains(wanted) ? CommandSpec.create().name("cdi") : new Commands());
         for (String name : NAMES.contains(wanted) ? List.of(wanted) : NAMES) {
             root.addSubcommand(name, create(name));
         }

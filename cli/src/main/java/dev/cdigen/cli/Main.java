@@ -16,6 +16,8 @@ public final class Main {
         // Each saves picocli some class loading that no command here needs.
         System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
         System.setProperty("picocli.disable.closures", "true");
+        // Java 17 would generate a class to create picocli's annotation objects, which takes longer than it saves.
+        System.setProperty("sun.reflect.inflationThreshold", "1000");
         System.exit(run(writer(FileDescriptor.out), writer(FileDescriptor.err), args));
     }
 

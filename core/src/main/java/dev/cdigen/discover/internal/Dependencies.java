@@ -18,7 +18,6 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** Adds those of the driver's own libraries that a manifest, a program or another library needs. */
 final class Dependencies {
@@ -31,7 +30,6 @@ final class Dependencies {
     private final Set<HostPath> examined = new HashSet<>();
     private final Set<HostPath> homes = new HashSet<>();
     private final SortedMap<String, DriverFile> missing = new TreeMap<>();
-    private @Nullable List<Place> usualDirectories;
 
     Dependencies(Search search, Aliases aliases, Predicate<HostPath> ignored) {
         this.search = search;
@@ -166,14 +164,11 @@ final class Dependencies {
     }
 
     private List<Place> candidates(String name, DriverFile requester) throws IOException {
-        if (usualDirectories == null) {
-            usualDirectories = LibraryDirectories.all(search);
-        }
         List<Place> directories = runPath(search.roots(), requester);
         homes.stream()
                 .sorted()
                 .forEach(home -> directories.add(search.roots().placeOf(new Resolved(home, FileStatus.DIRECTORY))));
-        directories.addAll(usualDirectories);
+        directories.addAll(search.libraryDirectories().all());
         return directories.stream().map(directory -> directory.append(name)).toList();
     }
 

@@ -67,7 +67,11 @@ public final class Discovery {
             Roots roots = new Roots(watch, options);
             return inventory(
                     new Search(
-                            options, roots, new DriverFiles(roots, new PathMap(options.pathMap()), findings), findings),
+                            options,
+                            roots,
+                            new LibraryDirectories(roots, options),
+                            new DriverFiles(roots, new PathMap(options.pathMap()), findings),
+                            findings),
                     watch);
         } catch (CdiException e) {
             findings.addAll(e.findings());

@@ -1,5 +1,6 @@
 package dev.cdigen.discover.internal;
 
+import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Resolved;
 import dev.cdigen.linker.internal.LdSoCache;
@@ -8,10 +9,12 @@ import dev.cdigen.linker.internal.LibraryNames;
 import dev.cdigen.linker.internal.SystemDirectories;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** The directories in which a host may keep the driver's libraries, in the order of search. */
 final class LibraryDirectories {
@@ -25,55 +28,68 @@ final class LibraryDirectories {
             "/");
 
     private final Roots roots;
+    private final DiscoverOptions options;
     private final Map<HostPath, Place> byLocation = new LinkedHashMap<>();
 
-    private LibraryDirectories(Roots roots) {
+    LibraryDirectories(Roots roots, DiscoverOptions options) {
         this.roots = roots;
+        this.options = options;
     }
 
     /** Returns the directories that the options name. */
-    static List<Place> named(Search search) throws IOException {
+    List<Place> named() throws IOException {
         List<Place> places = new ArrayList<>();
-        for (String directory : search.options().librarySearchPaths()) {
-            places.add(search.roots().namedDirectory(OPTION, directory));
+        for (String directory : options.librarySearchPaths()) {
+            places.add(roots.namedDirectory(OPTION, directory));
         }
         return places;
     }
 
-    /** Returns those that exist, each once. */
-    static List<Place> all(Search search) throws IOException {
-        Roots roots = search.roots();
-        LibraryDirectories directories = new LibraryDirectories(roots);
-        for (Place place : named(search)) {
-            directories.add(place);
+    /** Returns those that exist, each once. They are looked for on the first call, which a Jetson may never make. */
+    List<Place> all() throws IOException {
+        if (byLocation.isEmpty()) {
+            find();
         }
-        directories.add(roots.inDriver(NIXOS));
-        Place configuration = roots.inDriver("/etc/ld.so.conf");
-        for (HostPath directory : LdSoConf.directories(configuration.tree(), configuration.path())) {
-            directories.add(new Place(configuration.tree(), directory));
-        }
-        directories.addAll(SystemDirectories.all());
-        directories.addAll(directories.cached());
-        directories.addAll(VENDOR);
-        // Debian's alternatives link the SONAME into a system directory, and keep the files elsewhere.
-        for (Place directory : List.copyOf(directories.byLocation.values())) {
-            Optional<Resolved> libcuda = directory.append(Libraries.LIBCUDA).findFile();
-            if (libcuda.isPresent() && !NixStore.contains(libcuda.get().path())) {
-                directories.add(roots.placeOf(libcuda.get()).parent());
-            }
-        }
-        return List.copyOf(directories.byLocation.values());
+        return List.copyOf(byLocation.values());
     }
 
-    private List<String> cached() throws IOException {
+    private void find() throws IOException {
+        for (Place place : named()) {
+            add(place);
+        }
+        add(roots.inDriver(NIXOS));
+        Place configuration = roots.inDriver("/etc/ld.so.conf");
+        for (HostPath directory : LdSoConf.directories(configuration.tree(), configuration.path())) {
+            add(new Place(configuration.tree(), directory));
+        }
+        addAll(SystemDirectories.all());
+        addCached();
+        addAll(VENDOR);
+        // Debian's alternatives link the SONAME into a system directory, and keep the files elsewhere.
+        for (Place directory : List.copyOf(byLocation.values())) {
+            Optional<Resolved> libcuda = directory.append(Libraries.LIBCUDA).findFile();
+            if (libcuda.isPresent() && !NixStore.contains(libcuda.get().path())) {
+                add(roots.placeOf(libcuda.get()).parent());
+            }
+        }
+    }
+
+    private void addCached() throws IOException {
         Optional<Resolved> cache = roots.inDriver("/etc/ld.so.cache").findFile();
         if (cache.isEmpty()) {
-            return List.of();
+            return;
         }
-        return LdSoCache.parse(roots.machine().read(cache.get().path())).stream()
-                .filter(entry -> entry.path().startsWith("/") && LibraryNames.isDriverOwn(entry.name()))
-                .map(entry -> HostPath.of(entry.path()).parent().toString())
-                .toList();
+        // Nearly all of its entries are in these, and so their names need not be looked at.
+        Set<String> done = new HashSet<>(SystemDirectories.all());
+        for (LdSoCache.Entry entry :
+                LdSoCache.parse(roots.machine().read(cache.get().path()))) {
+            String directory =
+                    entry.path().substring(0, Math.max(0, entry.path().lastIndexOf('/')));
+            if (directory.startsWith("/") && !done.contains(directory) && LibraryNames.isDriverOwn(entry.name())) {
+                done.add(directory);
+                add(roots.inDriver(directory));
+            }
+        }
     }
 
     private void addAll(List<String> directories) throws IOException {

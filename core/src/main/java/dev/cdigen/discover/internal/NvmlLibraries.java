@@ -36,8 +36,8 @@ final class NvmlLibraries {
     NvmlLibraries(Search search, Aliases aliases) throws IOException {
         this.search = search;
         this.aliases = aliases;
-        this.directories = LibraryDirectories.all(search);
-        for (Place directory : LibraryDirectories.named(search)) {
+        this.directories = search.libraryDirectories().all();
+        for (Place directory : search.libraryDirectories().named()) {
             named.add(directory.find().orElseThrow().path());
         }
     }

@@ -14,10 +14,16 @@ import java.util.Optional;
  *
  * @param options what was asked for
  * @param roots where to look
+ * @param libraryDirectories where to look for libraries
  * @param files the files found so far
  * @param findings the problems found so far
  */
-record Search(DiscoverOptions options, Roots roots, DriverFiles files, Findings findings) {
+record Search(
+        DiscoverOptions options,
+        Roots roots,
+        LibraryDirectories libraryDirectories,
+        DriverFiles files,
+        Findings findings) {
     /** Returns whether a file or node serves a capability that was asked for. */
     boolean wants(AbsolutePath<?> path) {
         return !isNarrowed() || Capabilities.serves(path, options.capabilities());

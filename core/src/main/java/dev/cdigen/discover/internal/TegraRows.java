@@ -35,7 +35,7 @@ final class TegraRows {
         this.search = search;
         this.aliases = aliases;
         this.ignored = ignored;
-        this.prefixes = LibraryDirectories.named(search);
+        this.prefixes = search.libraryDirectories().named();
     }
 
     SortedMap<ContainerPath, DevNode> nodes() {
