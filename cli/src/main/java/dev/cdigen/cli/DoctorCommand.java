@@ -23,8 +23,8 @@ final class DoctorCommand extends Action {
             order = 1,
             paramLabel = "DIR",
             split = ",",
-            description = "A directory of specs on the host. Repeatable; a later one wins. Default: /etc/cdi,"
-                    + " /var/run/cdi and those that the engine's config names.")
+            description = "A directory of specs on the host. Repeatable; a later one wins. Default: those that the"
+                    + " engine reads, or else /etc/cdi and /var/run/cdi.")
     private List<String> specDirectories = new ArrayList<>();
 
     @Option(names = "--spec", order = 2, paramLabel = "FILE", description = "Check this one file instead.")
@@ -52,6 +52,20 @@ final class DoctorCommand extends Action {
             description = "Also predict what happens in the image that is unpacked in DIR.")
     private @Nullable Path imageRoot;
 
+    @Option(
+            names = "--image-program",
+            order = 6,
+            paramLabel = "PATH",
+            description = "The program in the image that loads the driver. Default: /bin/sh.")
+    private @Nullable String imageProgram;
+
+    @Option(
+            names = "--image-library-path",
+            order = 7,
+            paramLabel = "DIRS",
+            description = "The image's own LD_LIBRARY_PATH. Default: none.")
+    private @Nullable String imageLibraryPath;
+
     @Mixin
     private final DiscoverFlags discovery = new DiscoverFlags();
 
@@ -63,17 +77,34 @@ final class DoctorCommand extends Action {
         Diagnosis diagnosis = doctor().examine();
         report.add(diagnosis.findings());
         report.print(summary(diagnosis));
+        report.addMembers(json -> {
+            json.writeArrayPropertyStart("devices");
+            for (String name : diagnosis.deviceNames()) {
+                json.writeStartObject();
+                json.writeStringProperty("name", name);
+                json.writeEndObject();
+            }
+            json.writeEndArray();
+        });
     }
 
     private Doctor doctor() throws IOException {
         if (spec != null && !specDirectories.isEmpty()) {
             throw usageError("--spec cannot go with --spec-dir");
         }
+        if (imageRoot == null && (imageProgram != null || imageLibraryPath != null)) {
+            throw usageError("--image-program and --image-library-path need --image-root");
+        }
         Doctor doctor = Doctor.on(host.host()).withDiscovery(discovery.options());
         doctor = spec == null ? doctor.withSpecDirectories(specDirectories) : doctor.withSpec(spec);
         doctor = engine == null ? doctor : doctor.withEngine(engine);
         doctor = config == null ? doctor : doctor.withContainerdConfig(config);
-        return imageRoot == null ? doctor : doctor.withImage(Image.at(imageRoot));
+        return imageRoot == null ? doctor : doctor.withImage(image(imageRoot));
+    }
+
+    private Image image(Path root) {
+        Image image = imageProgram == null ? Image.at(root) : Image.at(root).withProgram(imageProgram);
+        return imageLibraryPath == null ? image : image.withLibraryPath(imageLibraryPath);
     }
 
     private static String summary(Diagnosis diagnosis) {

@@ -3,6 +3,7 @@ package dev.cdigen.cli;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.cdigen.testing.FakeElf;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Project;
 import java.io.IOException;
@@ -84,6 +85,7 @@ class DoctorCommandTest {
         FakeHost.in(root)
                 .file("/host/etc/cdi/acme.yaml", SPEC)
                 .directory("/host/opt/firmware")
+                .directory("/image/etc")
                 .file("/image/firmware", "");
 
         Run run = Run.cdi("doctor", "--root", root.resolve("host"), "--image-root", root.resolve("image"));
@@ -101,6 +103,43 @@ class DoctorCommandTest {
         assertEquals(
                 2,
                 Run.cdi("doctor", "--spec", "a.json", "--spec-dir", "/etc/cdi").exitCode());
+    }
+
+    @Test
+    void jsonNamesTheDevices() {
+        FakeHost.in(root).file("/etc/cdi/acme.yaml", SPEC).directory("/opt/firmware");
+
+        String json = Run.cdi("doctor", "--root", root, "--json").out();
+
+        assertTrue(json.endsWith(",\"devices\":[{\"name\":\"acme.example/npu=first\"}]}\n"), json);
+    }
+
+    @Test
+    void imagesProgramAndLibraryPathCount() {
+        String loader = "/lib64/ld-linux-x86-64.so.2";
+        FakeHost.in(root)
+                .elf("/app/run", FakeElf.program(loader))
+                .elf("/app/libcuda.so.1", FakeElf.library("libcuda.so.1"));
+
+        Run run = Run.cdi(
+                "doctor",
+                "--snapshot",
+                H100.resolve("host.json"),
+                "--spec",
+                H100.resolve("mounts.json"),
+                "--image-root",
+                root,
+                "--image-program",
+                "/app/run",
+                "--image-library-path",
+                "/app");
+
+        assertTrue(
+                run.err().contains("the image's /app/libcuda.so.1, which the loader finds through LD_LIBRARY_PATH"),
+                run.err());
+        assertEquals(
+                2,
+                Run.cdi("doctor", "--root", root, "--image-program", "/app/run").exitCode());
     }
 
     private List<String> files() throws IOException {

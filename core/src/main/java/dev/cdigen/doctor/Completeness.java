@@ -4,10 +4,18 @@ import dev.cdigen.discover.internal.DriverFile;
 import dev.cdigen.discover.internal.Inventory;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.internal.ContainerPath;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.linker.internal.LibraryNames;
 import dev.cdigen.spec.ContainerEdits;
+import dev.cdigen.spec.Mount;
+import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds a GPU spec that engines accept, but with which CUDA or graphics cannot work. */
@@ -32,10 +40,7 @@ final class Completeness {
     private Completeness() {}
 
     static List<Finding> check(Subject subject, Delivery delivery, Optional<Inventory> host) {
-        // With no driver in sight, one may be in the image; but no GPU works without a node.
-        boolean judgeable =
-                host.isPresent() || subject.all(ContainerEdits::deviceNodes).isEmpty();
-        if (!subject.isMainGpuSpec() || !judgeable) {
+        if (!subject.isMainGpuSpec()) {
             return List.of();
         }
         List<Finding> findings = new ArrayList<>();
@@ -55,16 +60,48 @@ final class Completeness {
         return findings;
     }
 
+    /** Returns an error if a mounted library of the driver is empty, or {@code libcuda} is no library at all. */
+    static Optional<Finding> damage(Subject subject, Delivery delivery, Survey survey) throws IOException {
+        Map<HostPath, Mount> damaged = new LinkedHashMap<>();
+        for (Delivery.Item item : delivery.files()) {
+            if (item.isNamed()
+                    && item.elf().isEmpty()
+                    && LibraryNames.isDriverOwn(item.path().name())
+                    && (item.path().name().startsWith("libcuda.so")
+                            ? survey.isNoElf(item.source())
+                            : survey.isEmpty(item.source()))) {
+                damaged.putIfAbsent(item.source().path(), item.mount());
+            }
+        }
+        return damaged.values().stream()
+                .findFirst()
+                .map(first -> DoctorCode.LIBRARY_UNUSABLE.at(
+                        subject.locate(first),
+                        "programs cannot load the driver, because the spec mounts files that are empty or no libraries: "
+                                + Phrases.some(damaged.keySet()),
+                        "reinstall the driver on the host"));
+    }
+
     private static List<String> lacking(Subject subject, Delivery delivery, Optional<Inventory> host) {
         List<String> lacking = new ArrayList<>();
+        List<String> withoutGpu = subject.devicesWithoutGpu();
+        // With no driver in sight, one may be in the image; but no GPU works without its node.
+        if (host.isEmpty() && withoutGpu.isEmpty()) {
+            return lacking;
+        }
         if (!subject.hasControlNode()) {
             lacking.add("the GPU's control node");
+        } else if (!withoutGpu.isEmpty()) {
+            lacking.add("a GPU's node for device " + Phrases.some(withoutGpu));
         } else if (!subject.hasNode(UVM)
                 && host.filter(now -> needsUvm(delivery, now)).isPresent()) {
             lacking.add(UVM);
         }
         if (delivery.isWhole() && !delivery.provides(LIBCUDA)) {
-            lacking.add(LIBCUDA);
+            lacking.add(
+                    delivery.mountsByName(LIBCUDA)
+                            ? "a mount or hook that gives its libcuda the name " + LIBCUDA
+                            : LIBCUDA);
         }
         return lacking;
     }
@@ -83,11 +120,18 @@ final class Completeness {
         List<Delivery.Item> mounted = delivery.files().stream()
                 .filter(item -> item.hasSoname(LIBCUDA))
                 .toList();
+        // A Jetson whose links were copied as files has the one driver under several names.
+        Set<String> running = host.files().stream()
+                .filter(file ->
+                        file.elf().filter(elf -> elf.soname().equals(LIBCUDA)).isPresent())
+                .map(file -> file.source().path().name())
+                .collect(Collectors.toSet());
         return library(host, LIBCUDA)
                 .map(file -> file.source().path().name())
                 .filter(current -> !mounted.isEmpty()
                         && mounted.stream()
-                                .noneMatch(item -> item.source().path().name().equals(current)))
+                                .noneMatch(item ->
+                                        running.contains(item.source().path().name())))
                 .map(current -> DoctorCode.SPEC_STALE.at(
                         subject.locate(mounted.get(0).mount()),
                         "the spec mounts " + mounted.get(0).source().path() + ", but the running driver's is "

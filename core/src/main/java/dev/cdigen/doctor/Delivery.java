@@ -9,10 +9,14 @@ import dev.cdigen.spec.ContainerEdits;
 import dev.cdigen.spec.Mount;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The files and links that a spec puts in a container. */
@@ -21,6 +25,9 @@ final class Delivery {
     private static final int MAX_DEPTH = 4;
 
     private static final int MAX_PATHS = 50_000;
+
+    /** NVIDIA's link hook takes TARGET::LINK. The groups are the target's last name and the link. */
+    private static final Pattern LINK = Pattern.compile("([^/=,:]{1,255})/?::(/[^,]*)");
 
     private final Survey survey;
     private final List<Item> files = new ArrayList<>();
@@ -54,11 +61,13 @@ final class Delivery {
         for (Mount mount : subject.binds()) {
             delivery.add(destination(mount), HostPath.of(mount.hostPath()), mount, 0);
         }
-        // NVIDIA's link hook takes TARGET::LINK.
-        subject.all(ContainerEdits::hooks).stream()
-                .flatMap(hook -> hook.args().stream())
-                .filter(argument -> argument.contains("::/"))
-                .forEach(link -> delivery.note(ContainerPath.of(link.substring(link.lastIndexOf("::/") + 2))));
+        List<String> hookWords = subject.all(ContainerEdits::hooks).stream()
+                .flatMap(hook -> Stream.concat(Stream.of(hook.path()), hook.args().stream()))
+                .toList();
+        if (hookWords.stream().anyMatch(word -> word.contains("ldcache") || word.contains("ldconfig"))) {
+            delivery.files.forEach(delivery::noteSonameLink);
+        }
+        delivery.noteLinks(hookWords);
         return delivery;
     }
 
@@ -71,7 +80,7 @@ final class Delivery {
         return whole;
     }
 
-    /** Returns whether a file or link has this name, or a library has it as its SONAME. */
+    /** Returns whether a file or link has this name, counting the links that a cache hook makes. */
     boolean provides(String name) {
         return names.contains(name);
     }
@@ -121,13 +130,34 @@ final class Delivery {
         boolean library = LibraryNames.isLibrary(path.name());
         Optional<Elf> elf = library ? survey.elf(source) : Optional.empty();
         files.add(new Item(path, source, mount, elf));
-        if (library) {
-            // ldconfig links a library under its SONAME, which for an unreadable one is a likely start of its name.
-            String soname = elf.map(Elf::soname).orElseGet(() -> path.name().replaceFirst("\\.so\\..*", ".so.1"));
-            if (LibraryNames.isLibrary(soname)) {
-                note(path.parent().append(soname));
+    }
+
+    /** ldconfig links a library under its SONAME, which for an unreadable one is a likely start of its name. */
+    private void noteSonameLink(Item item) {
+        String soname =
+                item.elf().map(Elf::soname).orElseGet(() -> item.path().name().replaceFirst("\\.so\\..*", ".so.1"));
+        if (LibraryNames.isLibrary(soname)) {
+            note(item.path().parent().append(soname));
+        }
+    }
+
+    /** Notes the links that lead to something. A target is known by its name, as its way may cross the image's links. */
+    private void noteLinks(List<String> hookWords) {
+        Map<ContainerPath, String> pending = new HashMap<>();
+        for (String word : hookWords) {
+            Matcher link = LINK.matcher(word);
+            while (link.find()) {
+                pending.put(ContainerPath.of(link.group(2)), link.group(1));
             }
         }
+        List<ContainerPath> sound;
+        do {
+            sound = pending.keySet().stream()
+                    .filter(link -> names.contains(pending.get(link)))
+                    .toList();
+            sound.forEach(this::note);
+            sound.forEach(pending::remove);
+        } while (!sound.isEmpty());
     }
 
     private void note(ContainerPath path) {

@@ -57,7 +57,7 @@ public final class Doctor {
 
     /**
      * Reads the specs in these directories of the host, of which a later one wins. The default, and what an empty list
-     * means, is {@code /etc/cdi}, {@code /var/run/cdi} and any that the engine's config names.
+     * means, is those that the engine reads, or else {@code /etc/cdi} and {@code /var/run/cdi}.
      */
     public Doctor withSpecDirectories(List<String> directories) {
         return new Doctor(host, new SpecSource.Directories(directories), engine, config, discovery, image);
@@ -99,47 +99,67 @@ public final class Doctor {
      * Runs every check. A broken host is no failure: its faults are the findings, and so is a note of whatever this
      * user or a snapshot could not see.
      *
-     * @throws CdiException if an option is wrong
+     * @throws CdiException if an option is wrong, such as an image's directory that is no root
      * @throws IOException if a local file that was named cannot be read
      */
     public Diagnosis examine() throws IOException {
         Survey survey = new Survey(Machine.of(host));
         EngineSetup setup = EngineSetup.read(survey, engine, config);
-        SpecSet found = specs.read(survey, setup.specDirectories());
+        GenerateLine generate = new GenerateLine(discovery);
+        SpecSet found = specs.read(survey, setup.scans(), generate);
         List<Subject> subjects = found.subjects();
         Driver driver = Driver.find(survey, discovery, found);
 
         Findings findings = new Findings();
         findings.addAll(driver.findings());
         findings.addAll(found.findings());
-        findings.addAll(found.absence(driver, setup));
+        findings.addAll(found.absence(driver, setup, generate));
         for (Subject subject : subjects) {
             engine.flatMap(named -> named.refusal(subject)).ifPresent(findings::add);
             findings.addAll(setup.unscanned(subject));
             findings.addAll(check(subject, survey, driver));
+        }
+        for (Subject unread : found.unread()) {
+            findings.addAll(setup.unscanned(unread));
+        }
+        if (engine.isEmpty()) {
+            Engine.unnamed(subjects).ifPresent(findings::add);
+        }
+        if (setup.mayUseLists()) {
+            findings.addAll(ListClashes.check(survey));
         }
         driver.inventory().ifPresent(now -> findings.addAll(new GpuChanges(now, discovery).in(found)));
         if (image.isPresent() && subjects.isEmpty()) {
             findings.add(DoctorCode.CHECK_SKIPPED.at(
                     "--image-root", "there is no spec to apply to the image", "name a valid one with --spec"));
         }
-        findings.addAll(setup.findings());
+        findings.addAll(setup.findings(found));
         findings.addAll(survey.blindSpots());
         return new Diagnosis(findings.toList(), found.deviceNames(), setup.containerdConfig());
     }
 
     private List<Finding> check(Subject subject, Survey survey, Driver driver) throws IOException {
-        List<Finding> goneMounts = StalePaths.ofMounts(subject, survey);
-        List<Finding> findings = new ArrayList<>(goneMounts);
-        findings.addAll(StalePaths.ofNodes(subject, survey));
+        List<Finding> badFiles = new ArrayList<>(StalePaths.ofMounts(subject, survey));
+        List<Finding> findings = new ArrayList<>(StalePaths.ofNodes(subject, survey, driver));
         findings.addAll(HookPrograms.check(subject, survey));
-        // With files gone, what the others lack only follows from that.
-        if (goneMounts.isEmpty()) {
+        // With files gone or damaged, what the others lack and what an image meets only follow from that.
+        if (badFiles.isEmpty()) {
             Delivery delivery = Delivery.of(subject, survey);
-            findings.addAll(Completeness.check(subject, delivery, driver.inventory()));
-            findings.addAll(new LibraryNeeds(subject, delivery, survey, driver.inventory()).check());
+            Completeness.damage(subject, delivery, survey).ifPresent(badFiles::add);
+            if (badFiles.isEmpty()) {
+                findings.addAll(Completeness.check(subject, delivery, driver.inventory()));
+                findings.addAll(new LibraryNeeds(subject, delivery, survey, driver.inventory()).check());
+            }
         }
-        findings.addAll(LoaderChecks.run(subject, survey, image));
+        findings.addAll(0, badFiles);
+        findings.addAll(LoaderChecks.run(subject, survey, image.filter(unused -> badFiles.isEmpty())));
+        if (image.isPresent() && !badFiles.isEmpty()) {
+            findings.add(DoctorCode.CHECK_SKIPPED.at(
+                    "--image-root",
+                    subject.file().name()
+                            + " was not applied to the image, as it mounts files that are gone or damaged",
+                    "mend that first"));
+        }
         findings.addAll(NodeAccess.check(subject, survey, engine));
         return findings;
     }

@@ -54,6 +54,10 @@ record Driver(Optional<Inventory> inventory, List<Finding> findings) {
         }
     }
 
+    boolean isNotReady() {
+        return findings.stream().anyMatch(finding -> finding.code().equals(CommonCode.DRIVER_NOT_READY.id()));
+    }
+
     /** A host that serves only other vendors' devices is not told that it lacks NVIDIA's driver. */
     private static List<Finding> skipped(Finding cause, SpecSet specs) {
         return specs.hasGpus() || specs.subjects().isEmpty()

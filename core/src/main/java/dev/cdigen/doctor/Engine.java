@@ -19,6 +19,7 @@ import dev.cdigen.spec.internal.Feature;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -122,6 +123,17 @@ record Engine(Kind kind, String release) {
                 message + "; " + needed.description() + " needs " + needed.since(),
                 "upgrade " + kind + ", or " + subject.regenerate()
                         + (subject.isMainGpuSpec() ? " --cdi-version " : ", for CDI ") + newest));
+    }
+
+    /** Returns a note if a spec is newer than every current engine reads, for want of an engine to compare it with. */
+    static Optional<Finding> unnamed(List<Subject> subjects) {
+        return subjects.stream()
+                .filter(subject -> subject.spec().version().compareTo(V0_5_0) > 0)
+                .findFirst()
+                .map(subject -> DoctorCode.ENGINE_UNNAMED.at(
+                        subject.locate(subject.spec().version()),
+                        "older engines drop a spec of CDI " + subject.spec().version() + ", and no engine was named",
+                        "check yours with --engine, as in --engine podman:4.9.3"));
     }
 
     private static int[] numbers(String release) {

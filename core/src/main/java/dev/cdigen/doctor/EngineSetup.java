@@ -1,6 +1,7 @@
 package dev.cdigen.doctor;
 
 import dev.cdigen.containerd.Containerd;
+import dev.cdigen.containerd.ContainerdSettings;
 import dev.cdigen.containerd.internal.ContainerdChecks;
 import dev.cdigen.containerd.internal.ContainerdCode;
 import dev.cdigen.finding.CdiException;
@@ -8,6 +9,7 @@ import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.internal.Code;
 import dev.cdigen.finding.internal.CommonCode;
 import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Resolved;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,6 +17,7 @@ import java.util.Optional;
 
 /** How the host's engines are configured: containerd, and any other that was named. */
 final class EngineSetup {
+    private static final String NVIDIA_RUNTIME = "nvidia-container-runtime";
     private static final List<String> DOCKER_DAEMONS = List.of("/usr/bin/dockerd", "/usr/sbin/dockerd");
     private static final List<String> KUBELET_TRACES =
             List.of("/var/lib/kubelet", "/etc/kubernetes", "/usr/bin/kubelet");
@@ -23,7 +26,9 @@ final class EngineSetup {
     private final List<Finding> findings = new ArrayList<>();
     private final List<Scan> scans = new ArrayList<>();
     private Optional<String> containerdConfig = Optional.empty();
-    private boolean nvidiaRuntime;
+    private List<String> nvidiaPrograms = List.of();
+    private boolean nvidiaIsDefault;
+    private boolean dockerHasNvidia;
 
     private EngineSetup(Survey survey) {
         this.survey = survey;
@@ -40,14 +45,24 @@ final class EngineSetup {
         if (engine.isPresent() && containerd.isEmpty()) {
             new OtherEngines(survey, setup.findings).scan(engine.get()).ifPresent(setup.scans::add);
         }
+        if (engine.map(named -> named.kind() == Engine.Kind.DOCKER).orElse(true)) {
+            Optional<Resolved> file = survey.peek(HostPath.of(OtherEngines.DAEMON_JSON))
+                    .filter(found -> found.status().isFile());
+            setup.dockerHasNvidia =
+                    file.isPresent() && survey.text(file.get()).orElse("").contains(NVIDIA_RUNTIME + '"');
+        }
         if (config.isPresent() || containerd.isPresent() || engine.isEmpty()) {
             setup.readContainerd(config, containerd);
         }
         return setup;
     }
 
-    List<Finding> findings() {
-        return findings;
+    /** A node that has no spec and runs every pod under NVIDIA's runtime has no use for containerd's CDI. */
+    List<Finding> findings(SpecSet specs) {
+        boolean needsNoCdi = nvidiaIsDefault && specs.isEmpty();
+        return findings.stream()
+                .filter(finding -> !(needsNoCdi && finding.code().equals(ContainerdCode.CONTAINERD_CDI_OFF.id())))
+                .toList();
     }
 
     Optional<String> containerdConfig() {
@@ -56,11 +71,16 @@ final class EngineSetup {
 
     /** Returns whether containerd has NVIDIA's runtime, which gives pods a GPU without any spec. */
     boolean hasNvidiaRuntime() {
-        return nvidiaRuntime;
+        return !nvidiaPrograms.isEmpty();
     }
 
-    List<HostPath> specDirectories() {
-        return scans.stream().flatMap(scan -> scan.directories().stream()).toList();
+    /** Returns whether an engine has NVIDIA's runtime, other than a build such as {@code .cdi} that is tied to a mode. */
+    boolean mayUseLists() {
+        return dockerHasNvidia || nvidiaPrograms.stream().anyMatch(program -> program.endsWith(NVIDIA_RUNTIME));
+    }
+
+    List<Scan> scans() {
+        return scans;
     }
 
     /** Returns a warning for each engine that does not look where the spec is. */
@@ -94,17 +114,30 @@ final class EngineSetup {
         if (!criOff) {
             checks.specDirectories()
                     .ifPresent(list -> scans.add(Scan.of("containerd", list, "cdi_spec_dirs in " + config)));
-            nvidiaRuntime = containerdConfig.isPresent() && definesNvidiaRuntime(config, release);
+            if (containerdConfig.isPresent()) {
+                settings(config, release).ifPresent(this::noteRuntimes);
+            }
         }
     }
 
-    private boolean definesNvidiaRuntime(HostPath config, Optional<String> release) throws IOException {
+    private void noteRuntimes(ContainerdSettings settings) {
+        List<ContainerdSettings.Handler> nvidia = settings.runtimes().stream()
+                .filter(runtime -> runtime.binary().value().contains(NVIDIA_RUNTIME))
+                .toList();
+        nvidiaPrograms =
+                nvidia.stream().map(runtime -> runtime.binary().value()).toList();
+        nvidiaIsDefault = nvidia.stream()
+                .anyMatch(runtime ->
+                        runtime.name().equals(settings.defaultRuntime().value()));
+    }
+
+    private Optional<ContainerdSettings> settings(HostPath config, Optional<String> release) throws IOException {
         Containerd containerd = Containerd.on(survey.machine()).withConfig(config.toString());
         try {
-            return release.map(containerd::withRelease).orElse(containerd).show().runtimes().stream()
-                    .anyMatch(runtime -> runtime.binary().value().contains("nvidia-container-runtime"));
+            return Optional.of(
+                    release.map(containerd::withRelease).orElse(containerd).show());
         } catch (CdiException alreadyAmongTheFindings) {
-            return false;
+            return Optional.empty();
         }
     }
 

@@ -17,7 +17,7 @@ import org.tomlj.TomlParseResult;
 
 /** Reads the CDI settings of Docker, podman and CRI-O from their system-wide files. */
 final class OtherEngines {
-    private static final String DAEMON_JSON = "/etc/docker/daemon.json";
+    static final String DAEMON_JSON = "/etc/docker/daemon.json";
     private static final String CONTAINERS_CONF = "/etc/containers/containers.conf";
     private static final String CRIO_CONF = "/etc/crio/crio.conf";
 

@@ -36,6 +36,15 @@ record Scan(String engine, List<HostPath> directories, String setting) {
                         + (directories.isEmpty() ? "" : ", or move the file")));
     }
 
+    static boolean anyReaches(List<Scan> scans, HostPath directory, Survey survey) throws IOException {
+        for (Scan scan : scans) {
+            if (scan.reaches(directory, survey)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     private boolean reaches(HostPath directory, Survey survey) throws IOException {
         for (HostPath scanned : directories) {
             if (survey.peek(scanned).equals(survey.peek(directory))) {

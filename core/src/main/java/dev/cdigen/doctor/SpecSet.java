@@ -10,10 +10,11 @@ import java.util.stream.Collectors;
  * The specs that were read.
  *
  * @param subjects those from which engines take a device
+ * @param unread those that lie where the engine does not look, and would change what it has
  * @param findings what is wrong with the files, alone and together
  * @param directories where they were sought; none if one file was named
  */
-record SpecSet(List<Subject> subjects, List<Finding> findings, List<HostPath> directories) {
+record SpecSet(List<Subject> subjects, List<Subject> unread, List<Finding> findings, List<HostPath> directories) {
     List<String> deviceNames() {
         return subjects.stream()
                 .flatMap(subject ->
@@ -36,15 +37,19 @@ record SpecSet(List<Subject> subjects, List<Finding> findings, List<HostPath> di
         return findings.stream().allMatch(finding -> finding.severity() == Severity.WARNING);
     }
 
-    /** Says that there is no spec for the GPU, if that is so. */
-    List<Finding> absence(Driver driver, EngineSetup setup) {
+    /** Returns whether there is no spec at all, sound or broken. */
+    boolean isEmpty() {
+        return subjects.isEmpty() && unread.isEmpty() && findings.isEmpty();
+    }
 
-        if (isOneFile() || hasGpus() || !isWhole()) {
+    /** Says that there is no spec for the GPU, if that is so. */
+    List<Finding> absence(Driver driver, EngineSetup setup, GenerateLine generate) {
+        if (isOneFile() || hasGpus() || unread.stream().anyMatch(Subject::isForGpus) || !isWhole()) {
             return List.of();
         }
         HostPath place = directories.get(0);
         String where = directories.stream().distinct().map(HostPath::toString).collect(Collectors.joining(" or "));
-        String write = "cdi generate --output " + place.append("nvidia.json");
+        String write = generate.writing(place.append("nvidia.json").toString());
         if (driver.inventory().isEmpty()) {
             return subjects.isEmpty()
                     ? List.of(DoctorCode.SPEC_NONE.at(

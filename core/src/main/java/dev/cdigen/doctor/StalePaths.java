@@ -28,7 +28,7 @@ final class StalePaths {
         return summary(subject, gone, "containers will not start, because the host lacks what the spec mounts: ");
     }
 
-    static List<Finding> ofNodes(Subject subject, Survey survey) throws IOException {
+    static List<Finding> ofNodes(Subject subject, Survey survey, Driver driver) throws IOException {
         Map<String, DeviceNode> gone = new LinkedHashMap<>();
         Map<String, DeviceNode> notNodes = new LinkedHashMap<>();
         Map<String, DeviceNode> renumbered = new LinkedHashMap<>();
@@ -47,6 +47,10 @@ final class StalePaths {
             status.flatMap(now -> wrongKind(node, now)).ifPresent(kind -> notNodes.putIfAbsent(path + kind, node));
             status.flatMap(now -> newNumbers(node, now))
                     .ifPresent(change -> renumbered.putIfAbsent(path + change, node));
+        }
+        // The nodes come with the driver, and until then no new spec can be written.
+        if (driver.isNotReady() && subject.isForGpus()) {
+            gone.clear();
         }
         List<Finding> findings =
                 new ArrayList<>(summary(subject, gone, "the host lacks device nodes that the spec names: "));

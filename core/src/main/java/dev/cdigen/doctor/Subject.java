@@ -10,6 +10,7 @@ import dev.cdigen.spec.internal.SpecFile;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -17,9 +18,11 @@ import java.util.stream.Stream;
  *
  * @param devices those that engines take from it, of which there is at least one
  * @param directory the host's spec directory that holds it; nothing for a local file
+ * @param generate the command that would write it anew
  */
-record Subject(SpecFile file, Spec spec, List<Device> devices, Optional<HostPath> directory) {
+record Subject(SpecFile file, Spec spec, List<Device> devices, Optional<HostPath> directory, GenerateLine generate) {
     private static final String GPU_KIND = "nvidia.com/gpu";
+    private static final Pattern GPU_NODE = Pattern.compile("/dev/(nvidia\\d+|nvhost-ctrl-gpu|nvgpu/igpu\\d+/ctrl)");
     private static final List<String> CONTROL_NODES =
             List.of("/dev/nvidiactl", "/dev/nvhost-ctrl-gpu", "/dev/nvgpu/igpu0/ctrl");
 
@@ -62,6 +65,20 @@ record Subject(SpecFile file, Spec spec, List<Device> devices, Optional<HostPath
         return CONTROL_NODES.stream().anyMatch(this::hasNode);
     }
 
+    /** Returns the names of the devices that give a container no GPU's own node. One called none is meant to. */
+    List<String> devicesWithoutGpu() {
+        return hasGpuNode(spec.edits())
+                ? List.of()
+                : devices.stream()
+                        .filter(device -> !device.name().equals("none") && !hasGpuNode(device.edits()))
+                        .map(Device::name)
+                        .toList();
+    }
+
+    private static boolean hasGpuNode(ContainerEdits edits) {
+        return edits.deviceNodes().stream().map(DeviceNode::path).anyMatch(GPU_NODE.asMatchPredicate());
+    }
+
     /** Returns whether it must bring all that CUDA needs. Specs of other kinds are often used in pairs. */
     boolean isMainGpuSpec() {
         return spec.kind().equals(GPU_KIND) && !hasNode(WSL_NODE);
@@ -71,7 +88,7 @@ record Subject(SpecFile file, Spec spec, List<Device> devices, Optional<HostPath
         return file.locationOf(part);
     }
 
-    /** Returns the spec without the devices that another file has taken over. */
+    /** Returns the edits and devices in force, without those that another file has taken over, for the loader model. */
     Spec inForce() {
         Spec.Builder kept = Spec.builder(spec.kind()).edits(spec.edits());
         devices.forEach(kept::addDevice);
@@ -81,7 +98,8 @@ record Subject(SpecFile file, Spec spec, List<Device> devices, Optional<HostPath
     /** Returns the fix for a spec that no longer fits its host. */
     String regenerate() {
         return isMainGpuSpec()
-                ? "write the spec anew: cdi generate --output " + file.name()
+                ? "write the spec anew, keeping any options used before, such as --loader: "
+                        + generate.writing(file.name())
                 : "write the spec anew with the tool that made it";
     }
 }

@@ -98,6 +98,18 @@ final class Survey {
         return content(file, () -> machine.elf(file.path())).flatMap(elf -> elf);
     }
 
+    /** Returns whether the file could be read, and is no ELF file. */
+    boolean isNoElf(Resolved file) throws IOException {
+        return content(file, () -> machine.elf(file.path()))
+                .filter(Optional::isEmpty)
+                .isPresent();
+    }
+
+    /** Returns whether the file is known to have no bytes, which a snapshot does not record of a library. */
+    boolean isEmpty(Resolved file) throws IOException {
+        return !isSnapshot() && text(file).filter(String::isEmpty).isPresent();
+    }
+
     Optional<String> text(Resolved file) throws IOException {
         return content(file, () -> Text.decode(machine.read(file.path())));
     }

@@ -46,7 +46,10 @@ final class BuiltIns {
         if (table.isEmpty()) {
             table = real.startsWith(NIX_STORE) ? storeGlibcs(host, real) : ofFamily(host, machine(host));
         }
-        // It scans both lib and lib64, whichever of them its loader uses.
+        // Debian's, which has multiarch directories, keeps to its table. Others scan both lib and lib64.
+        if (table.stream().anyMatch(directory -> directory.name().contains("-linux-"))) {
+            return table;
+        }
         List<HostPath> directories = new ArrayList<>();
         for (HostPath directory : table) {
             if (directory.name().equals("lib") || directory.name().equals("lib64")) {

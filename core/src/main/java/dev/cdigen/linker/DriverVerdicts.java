@@ -116,12 +116,15 @@ final class DriverVerdicts {
         boolean nix = loader.interpreter()
                 .filter(found -> found.real().startsWith(BuiltIns.NIX_STORE))
                 .isPresent();
+        HostPath byName = mounted.parent().append(name);
+        String byHand =
+                (loader.view().tree().findFile(byName).isPresent() ? "" : "also mount it at " + byName + " and ")
+                        + "add " + mounted.parent() + " to the image's LD_LIBRARY_PATH";
         return LinkerCode.IMAGE_DRIVER_MISSING.at(
                 location,
                 name + " is not found: the spec mounts it at " + mounted + ", and the loader looks in "
                         + loader.searchPath().describe(),
-                (nix ? "use cdi generate --loader env" : Verdicts.OUR_SPEC) + ", or add " + mounted.parent()
-                        + " to the image's LD_LIBRARY_PATH");
+                (nix ? "use cdi generate --loader env" : Verdicts.OUR_SPEC) + ", or " + byHand);
     }
 
     private Finding missingDependency(LdSo.Request request) {

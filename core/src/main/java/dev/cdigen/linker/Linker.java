@@ -3,7 +3,6 @@ package dev.cdigen.linker;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.Host;
-import dev.cdigen.host.internal.DirectoryMachine;
 import dev.cdigen.host.internal.Machine;
 import dev.cdigen.spec.Spec;
 import java.io.IOException;
@@ -33,10 +32,10 @@ public final class Linker {
      * as the container would follow them, so they never lead outside it.
      *
      * @param location what the findings call the spec, such as its path
-     * @throws CdiException if the image's root is no directory, or lacks the program that was named
+     * @throws CdiException if the image's root is no directory, shows no sign of being a root, or lacks the program that was named
      */
     public static Prediction predict(Host host, Spec spec, String location, Image image) throws IOException {
-        Machine files = DirectoryMachine.under(image.root());
+        Machine files = ImageFiles.open(image);
         Edits edits = Edits.of(spec);
         Container before = Container.start(Machine.of(host), files, Edits.NONE);
         Container after = Container.start(Machine.of(host), files, edits);

@@ -9,6 +9,7 @@ import dev.cdigen.host.internal.Lookup;
 import dev.cdigen.host.internal.Machine;
 import dev.cdigen.host.internal.Resolved;
 import dev.cdigen.host.internal.Tree;
+import dev.cdigen.linker.internal.LibraryNames;
 import dev.cdigen.spec.Mount;
 import java.io.IOException;
 import java.util.Comparator;
@@ -128,10 +129,6 @@ final class View implements Machine {
         return bind.isEmpty() ? image : bind.get().source().map(source -> host);
     }
 
-    private Optional<Machine> readable(HostPath path) {
-        return backing(path).filter(machine -> machine.knowsContent(source(path).path()));
-    }
-
     @Override
     public Optional<FileStatus> stat(HostPath path) throws IOException {
         Written entry = written.get(path);
@@ -142,16 +139,25 @@ final class View implements Machine {
         Source source = source(path);
         Optional<FileStatus> status = statuses.get(source);
         if (status == null) {
-            status = machine.get().stat(source.path());
+            status = stat(machine.get(), source.path());
             statuses.put(source, status);
         }
         return status;
     }
 
+    /** A snapshot may have a library's name in a listing and no more, which is enough to tell that it is there. */
+    private static Optional<FileStatus> stat(Machine machine, HostPath path) throws IOException {
+        Optional<FileStatus> status = machine.stat(path);
+        boolean onlyListed = !machine.knows(path)
+                && LibraryNames.isLibrary(path.name())
+                && machine.list(path.parent()).contains(path.name());
+        return onlyListed ? Optional.of(PLAIN_FILE) : status;
+    }
+
     @Override
     public List<String> list(HostPath directory) throws IOException {
         Set<String> names = new TreeSet<>();
-        Optional<Machine> machine = readable(directory);
+        Optional<Machine> machine = backing(directory);
         if (machine.isPresent()) {
             names.addAll(machine.get().list(source(directory).path()));
         }
@@ -163,7 +169,7 @@ final class View implements Machine {
 
     @Override
     public byte[] read(HostPath file) throws IOException {
-        Optional<Machine> machine = readable(file);
+        Optional<Machine> machine = backing(file);
         return machine.isPresent()
                 ? machine.get().read(source(file).path())
                 : written.getOrDefault(file, new Written(PLAIN_FILE, "")).text().getBytes(UTF_8);
@@ -171,7 +177,7 @@ final class View implements Machine {
 
     @Override
     public Optional<Elf> elf(HostPath file) throws IOException {
-        Optional<Machine> machine = readable(file);
+        Optional<Machine> machine = backing(file);
         if (machine.isEmpty()) {
             return Optional.empty();
         }

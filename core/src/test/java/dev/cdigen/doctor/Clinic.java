@@ -23,7 +23,8 @@ import java.util.stream.Stream;
 final class Clinic {
     static final String SPEC = "/etc/cdi/nvidia.json";
     static final String CONFIG = "/etc/containerd/config.toml";
-    static final String REGENERATE = "write the spec anew: cdi generate --output " + SPEC;
+    static final String REGENERATE =
+            "write the spec anew, keeping any options used before, such as --loader: cdi generate --output " + SPEC;
     static final String HOOK = "/usr/bin/nvidia-cdi-hook";
 
     private Clinic() {}

@@ -1,5 +1,6 @@
 package dev.cdigen.doctor;
 
+import static dev.cdigen.doctor.Clinic.SPEC;
 import static dev.cdigen.doctor.Clinic.alarmCodes;
 import static dev.cdigen.doctor.Clinic.alarms;
 import static dev.cdigen.doctor.Clinic.desktop;
@@ -8,7 +9,10 @@ import static dev.cdigen.doctor.Clinic.only;
 import static dev.cdigen.doctor.Clinic.withOurSpec;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.cdigen.discover.Capability;
 import dev.cdigen.discover.DiscoverOptions;
+import dev.cdigen.discover.ExtraMount;
+import dev.cdigen.discover.Mode;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.testing.FakeHost;
@@ -16,6 +20,7 @@ import dev.cdigen.testing.Hosts;
 import dev.cdigen.testing.Outcome;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class DriverStateTest {
@@ -101,5 +106,39 @@ class DriverStateTest {
                 Doctor.on(desktop()).withDiscovery(DiscoverOptions.defaults().withDriverRoot("/typo"));
 
         assertEquals(List.of("option-invalid --driver-root"), Outcome.refusal(doctor::examine));
+    }
+
+    @Test
+    void nodeThatIsNotYetMadeDoesNotMakeTheSpecStale() throws IOException {
+        FakeHost host = withOurSpec(desktop()).remove("/dev/nvidia-uvm").remove("/dev/nvidia-uvm-tools");
+
+        assertEquals(List.of("driver-not-ready /dev/nvidia-uvm"), errors(Doctor.on(host)));
+    }
+
+    @Test
+    void commandInAFixHasTheOptionsThatTheDoctorWasGiven() throws IOException {
+        DiscoverOptions options = DiscoverOptions.defaults()
+                .withMode(Mode.NVML)
+                .withDevRoot("/")
+                .withCsvIgnorePatterns(List.of("**/it's*"))
+                .withCapabilities(List.of(Capability.UTILITY, Capability.COMPUTE))
+                .withDeviceIds(List.of("0"))
+                .withMounts(List.of(ExtraMount.of("/srv/a b").at("/a").optional()))
+                .withPathMap(Map.of("/x", "/y"));
+        String command =
+                "cdi generate --mode nvml --dev-root / --csv.ignore-pattern '**/it'\\''s*' --capabilities compute,utility"
+                        + " --device-id 0 --optional-mount '/srv/a b:/a' --map-path /x=/y --output " + SPEC;
+
+        assertEquals(
+                "run " + command,
+                only("spec-missing", Doctor.on(desktop()).withDiscovery(options))
+                        .fix());
+        assertEquals(
+                "write the spec anew, keeping any options used before, such as --loader: " + command,
+                only(
+                                "spec-stale",
+                                Doctor.on(withOurSpec(desktop()).remove("/usr/bin/nvidia-smi"))
+                                        .withDiscovery(options))
+                        .fix());
     }
 }

@@ -1,6 +1,7 @@
 package dev.cdigen.doctor;
 
 import static dev.cdigen.doctor.Clinic.CONFIG;
+import static dev.cdigen.doctor.Clinic.SPEC;
 import static dev.cdigen.doctor.Clinic.alarmCodes;
 import static dev.cdigen.doctor.Clinic.alarms;
 import static dev.cdigen.doctor.Clinic.desktop;
@@ -138,5 +139,22 @@ class EngineSetupTest {
         assertEquals(
                 List.of("option-invalid --config"),
                 Outcome.refusal(Doctor.on(desktop()).withContainerdConfig("/typo.toml")::examine));
+    }
+
+    @Test
+    void namedReleaseWithNoConfigRunsOnItsDefaults() throws IOException {
+        FakeHost host = withOurSpec(desktop());
+
+        assertEquals(List.of("containerd-cdi-off"), codes(host, "1.7.24"));
+        assertEquals(List.of(), codes(host, "2.1.0"));
+    }
+
+    @Test
+    void cdiThatIsOffIsIdleOnlyWithNoSpecAndNvidiasRuntimeAsTheDefault() throws IOException {
+        String asDefault = "[CRI.containerd]\ndefault_runtime_name = \"nvidia\"\n" + NVIDIA;
+
+        assertEquals(List.of(), codes(node(asDefault).remove(SPEC), "1.7.24"));
+        assertEquals(List.of("containerd-cdi-off"), codes(node(asDefault), "1.7.24"));
+        assertEquals(List.of("containerd-cdi-off"), codes(node(NVIDIA).remove(SPEC), "1.7.24"));
     }
 }

@@ -1,25 +1,32 @@
 package dev.cdigen.doctor;
 
 import static dev.cdigen.doctor.Clinic.HOOK;
+import static dev.cdigen.doctor.Clinic.SPEC;
 import static dev.cdigen.doctor.Clinic.alarmCodes;
 import static dev.cdigen.doctor.Clinic.alarms;
+import static dev.cdigen.doctor.Clinic.bind;
 import static dev.cdigen.doctor.Clinic.desktop;
 import static dev.cdigen.doctor.Clinic.hook;
 import static dev.cdigen.doctor.Clinic.install;
+import static dev.cdigen.doctor.Clinic.notes;
 import static dev.cdigen.doctor.Clinic.only;
+import static dev.cdigen.doctor.Clinic.withEditedSpec;
 import static dev.cdigen.doctor.Clinic.withOurSpec;
 import static dev.cdigen.doctor.Clinic.withSpecPlus;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.finding.Finding;
+import dev.cdigen.host.Host;
 import dev.cdigen.linker.Image;
 import dev.cdigen.testing.FakeCache;
 import dev.cdigen.testing.FakeElf;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;
 import dev.cdigen.testing.Outcome;
+import dev.cdigen.testing.Project;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -80,8 +87,11 @@ class ImageTest {
     }
 
     @Test
-    void debianImageSurvivesTheSameSpecWhichStaysUnsafeForOthers() throws IOException {
-        assertEquals(alarms(unsafeNixos()), alarms(doctor(unsafeNixos(), debian())));
+    void imageThatSurvivesTheSameSpecPassesWithAWarningOfOthers() throws IOException {
+        FakeHost cured = redHat().file("/etc/ld.so.conf.d/zz-image.conf", "/lib64\n");
+        for (FakeHost image : List.of(debian(), cured)) {
+            assertEquals(List.of("spec-unsafe-elsewhere"), alarmCodes(doctor(unsafeNixos(), image)));
+        }
     }
 
     @Test
@@ -125,5 +135,63 @@ class ImageTest {
         assertEquals(
                 "--image-root",
                 only("check-skipped", doctor(desktop(), redHat())).location());
+    }
+
+    @Test
+    void goneMountIsOneErrorWithAnImageToo() throws IOException {
+        FakeHost host = withOurSpec(desktop()).remove("/usr/bin/nvidia-smi");
+
+        assertEquals(List.of("spec-stale"), alarmCodes(doctor(host, debian())));
+    }
+
+    @Test
+    void snapshotThatNeverSawTheLibcDoesNotCallAnImageSafe() throws IOException {
+        Path golden = Project.ROOT.resolve("golden-specs/nixos");
+        Doctor doctor =
+                Doctor.on(Host.snapshot(golden.resolve("host.json"))).withSpec(golden.resolve("unsafe/spec.json"));
+
+        assertEquals(List.of("loader-foreign-libc"), alarmCodes(doctor));
+        assertEquals(List.of("loader-foreign-libc"), alarmCodes(doctor.withImage(Image.at(redHat().root()))));
+    }
+
+    @Test
+    void driverThatASnapshotNeverSawIsSkippedAndNotMissing() throws IOException {
+        FakeHost other = FakeHost.create().file(SPEC, """
+                {"cdiVersion": "0.5.0", "kind": "acme.example/gpu", "devices": [{"name": "0", "containerEdits": {"mounts": [
+                  {"hostPath": "/nix/store/unseen/libcuda.so.1", "containerPath": "/lib64/libcuda.so.1", "options": ["bind"]}]}}]}
+                """);
+        Doctor doctor = Doctor.on(Host.snapshot(Project.ROOT.resolve("golden-specs/nixos/host.json")))
+                .withSpec(other.root().resolve(SPEC))
+                .withImage(Image.at(redHat().root()));
+
+        assertEquals(List.of(), alarms(doctor));
+        assertEquals(
+                "check-skipped: the image was judged only in part, because the snapshot did not record /nix/store/unseen/libcuda.so.1",
+                notes(doctor).get(0));
+    }
+
+    @Test
+    void snapshotOfOurOwnSpecJudgesAnImageInFull() throws IOException {
+        for (String name : List.of("h100", "nixos")) {
+            Path golden = Project.ROOT.resolve("golden-specs").resolve(name);
+            Doctor doctor = Doctor.on(Host.snapshot(golden.resolve("host.json")))
+                    .withSpec(golden.resolve("mounts.json"))
+                    .withImage(Image.at(redHat().root()));
+
+            assertEquals(List.of(), notes(doctor), name);
+        }
+    }
+
+    @Test
+    void libraryPathAloneIsNoFixWhereNothingMakesTheName() throws IOException {
+        String file = "/libcuda.so." + Hosts.VERSION;
+        FakeHost host = withEditedSpec(
+                desktop(),
+                path -> path.contains("libcuda"),
+                edits -> edits.addMount(bind(Hosts.X86_LIB + file, "/opt" + file)));
+
+        assertEquals(
+                "use a spec from cdi generate with its default loader, or also mount it at /opt/libcuda.so.1 and add /opt to the image's LD_LIBRARY_PATH",
+                only("image-driver-missing", doctor(host, redHat())).fix());
     }
 }

@@ -13,6 +13,7 @@ import static dev.cdigen.doctor.Clinic.only;
 import static dev.cdigen.doctor.Clinic.orin;
 import static dev.cdigen.doctor.Clinic.otherVendor;
 import static dev.cdigen.doctor.Clinic.withEditedSpec;
+import static dev.cdigen.doctor.Clinic.withOurSpec;
 import static dev.cdigen.doctor.Clinic.withSpecLacking;
 import static dev.cdigen.doctor.Clinic.withSpecPlus;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -23,14 +24,21 @@ import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.spec.CdiVersion;
 import dev.cdigen.spec.ContainerEdits;
 import dev.cdigen.spec.Device;
+import dev.cdigen.spec.Hook;
+import dev.cdigen.spec.Mount;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.spec.SpecFormat;
 import dev.cdigen.testing.FakeElf;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;
 import dev.cdigen.testing.Outcome;
+import dev.cdigen.testing.Planted;
+import dev.cdigen.testing.Project;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -186,7 +194,7 @@ class SpecContentsTest {
                 Outcome.of(host, GenerateOptions.defaults().withMaxVersion(CdiVersion.V0_7_0))
                         .spec());
 
-        assertEquals(List.of(), notes(Doctor.on(host)));
+        assertEquals(List.of(), notes(Doctor.on(host).withEngine("docker:28.2.0")));
         assertEquals(
                 "under rootless podman, join the group on the host and run with --group-add keep-groups",
                 only("node-group-restricted", Doctor.on(host).withEngine("podman:5.4.0"))
@@ -201,5 +209,60 @@ class SpecContentsTest {
                 .node("/dev/c", 0600, 0);
 
         assertEquals(List.of("node-root-only: only root can open /dev/a"), notes(Doctor.on(host)));
+    }
+
+    private static FakeHost withCtkSpec(Predicate<Mount> mounts, Predicate<Hook> hooks) throws IOException {
+        Path sample = Project.sample("hosts/h100");
+        Spec ctk = Spec.parse(Files.readString(sample.resolve("nvidia-ctk-1.20.0.json")), "ctk.json");
+        ContainerEdits.Builder edits = ContainerEdits.builder();
+        ctk.edits().deviceNodes().forEach(edits::addDeviceNode);
+        ctk.edits().mounts().stream().filter(mounts).forEach(edits::addMount);
+        ctk.edits().hooks().stream().filter(hooks).forEach(edits::addHook);
+        Spec.Builder spec = Spec.builder(ctk.kind()).edits(edits.build());
+        ctk.devices().forEach(spec::addDevice);
+        return install(Planted.host(sample).script(HOOK, ""), spec.build());
+    }
+
+    @Test
+    void versionedLibcudaNeedsAHookToGiveItItsName() throws IOException {
+        assertEquals(
+                INCOMPLETE + "a mount or hook that gives its libcuda the name libcuda.so.1",
+                alarms(withCtkSpec(mount -> true, hook -> false)).get(0));
+        for (String kept : List.of("update-ldcache", "create-symlinks")) {
+            assertEquals(
+                    List.of(),
+                    alarms(withCtkSpec(mount -> true, hook -> hook.args().contains(kept))),
+                    kept);
+        }
+    }
+
+    @Test
+    void danglingLinkOfAHookIsNoLibrary() throws IOException {
+        FakeHost host = withCtkSpec(mount -> !mount.hostPath().contains("libEGL_nvidia"), hook -> true);
+
+        assertEquals(List.of("manifest-without-library"), alarmCodes(Doctor.on(host)));
+    }
+
+    @Test
+    void deviceThatBringsNoGpuNodeIsIncomplete() throws IOException {
+        FakeHost host = desktop();
+        Spec spec = Spec.builder("nvidia.com/gpu")
+                .edits(Outcome.of(host).spec().edits())
+                .addDevice(Device.of("0", ContainerEdits.builder().addEnv("A=b").build()))
+                .build();
+
+        assertEquals(List.of(INCOMPLETE + "a GPU's node for device 0"), alarms(install(host, spec)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"libcuda", "libnvidia-ml"})
+    void emptyLibraryIsAnError(String name) throws IOException {
+        String file = Hosts.X86_LIB + "/" + name + ".so." + Hosts.VERSION;
+
+        assertEquals(
+                "programs cannot load the driver, because the spec mounts files that are empty or no libraries: "
+                        + file,
+                only("library-unusable", Doctor.on(withOurSpec(desktop()).file(file, "")))
+                        .message());
     }
 }

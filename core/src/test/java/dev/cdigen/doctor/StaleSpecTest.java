@@ -96,7 +96,7 @@ class StaleSpecTest {
         host.file(SPEC, fresh).file("/var/run/cdi/nvidia.json", stale);
         assertEquals(List.of("spec-stale", "spec-shadowed"), alarmCodes(Doctor.on(host)));
         assertEquals(
-                "write the spec anew: cdi generate --output /var/run/cdi/nvidia.json",
+                "write the spec anew, keeping any options used before, such as --loader: cdi generate --output /var/run/cdi/nvidia.json",
                 only("spec-stale", Doctor.on(host)).fix());
     }
 

@@ -211,4 +211,41 @@ class UnresolvableDeviceTest {
         host.file("/etc/docker/daemon.json", "{\n\"features\"}");
         assertEquals("/etc/docker/daemon.json:2", only("check-skipped", old).location());
     }
+
+    @Test
+    void conflictWhereTheEngineNeverLooksCostsNoDevice() throws IOException {
+        FakeHost host = withOurSpec(desktop());
+        String copy = Files.readString(host.root().resolve(SPEC));
+        Doctor doctor = Doctor.on(host.file("/var/run/cdi/a.json", copy).file("/var/run/cdi/b.json", copy))
+                .withEngine("podman:5.5.1");
+
+        assertEquals(List.of(), alarms(doctor));
+        assertEquals(3, doctor.examine().deviceNames().size());
+    }
+
+    @Test
+    void freshSpecWhereTheEngineNeverLooksHidesNoStaleOne() throws IOException {
+        FakeHost host = withOurSpec(desktop()).remove("/usr/bin/nvidia-smi");
+        host.file("/var/run/cdi/nvidia.json", Outcome.of(host).spec().text(SpecFormat.JSON));
+
+        assertEquals(
+                List.of("spec-stale", "spec-dir-unscanned"),
+                alarmCodes(Doctor.on(host).withEngine("podman:5.5.1")));
+    }
+
+    @Test
+    void copyInDockersOwnDirectoryShadowsNothing() throws IOException {
+        FakeHost host = withOurSpec(withSpecIn("/opt/cdi"))
+                .file("/etc/docker/daemon.json", "{\"cdi-spec-dirs\": [\"/opt/cdi\"]}");
+
+        assertEquals(List.of(), alarms(Doctor.on(host).withEngine("docker:28.2.0")));
+    }
+
+    @Test
+    void newSpecWithNoEngineNamedGetsANote() throws IOException {
+        assertEquals(
+                SPEC
+                        + ":2: note: older engines drop a spec of CDI 0.7.0, and no engine was named; check yours with --engine, as in --engine podman:4.9.3 [engine-unnamed]",
+                only("engine-unnamed", Doctor.on(orinWithGroups())).toString());
+    }
 }

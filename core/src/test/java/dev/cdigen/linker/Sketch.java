@@ -39,10 +39,19 @@ final class Sketch {
         return this;
     }
 
+    Sketch node(String path) {
+        edits.addDeviceNode(DeviceNode.builder(path).build());
+        return this;
+    }
+
     Sketch hook(String... arguments) {
+        return hookAt(LiveHost.HOOK, arguments);
+    }
+
+    Sketch hookAt(String program, String... arguments) {
         List<String> args = Stream.concat(Stream.of("nvidia-cdi-hook"), Stream.of(arguments))
                 .toList();
-        edits.addHook(Hook.of("createContainer", LiveHost.HOOK, args, List.of("NVIDIA_CTK_DEBUG=false")));
+        edits.addHook(Hook.of("createContainer", program, args, List.of("NVIDIA_CTK_DEBUG=false")));
         return this;
     }
 

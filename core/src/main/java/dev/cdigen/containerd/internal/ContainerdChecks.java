@@ -14,9 +14,9 @@ import java.util.Optional;
 /**
  * What is wrong with a host's containerd config.
  *
- * @param findings none if there is no config
- * @param specDirectories where containerd looks for CDI specs; nothing if there is no config, it cannot be loaded, or
- *     the release has no CDI
+ * @param findings none if there is no config and no release was named
+ * @param specDirectories where containerd looks for CDI specs; nothing if there is neither a config nor a named
+ *     release, the config cannot be loaded, or the release has no CDI
  */
 public record ContainerdChecks(List<Finding> findings, Optional<List<String>> specDirectories) {
     public static final String DEFAULT_CONFIG = "/etc/containerd/config.toml";
@@ -46,8 +46,9 @@ public record ContainerdChecks(List<Finding> findings, Optional<List<String>> sp
     }
 
     private static ContainerdChecks examine(ConfigTree tree, Optional<Release> named) throws IOException {
-        if (tree.text(tree.root()).isEmpty()) {
-            return new ContainerdChecks(DropInChecks.unused(tree, named.orElse(Release.V2_3)), Optional.empty());
+        // A release that was named is known to run, on its defaults if it has no config.
+        if (named.isEmpty() && tree.text(tree.root()).isEmpty()) {
+            return new ContainerdChecks(DropInChecks.unused(tree, Release.V2_3), Optional.empty());
         }
         List<Release> releases = tree.releases(named);
         Effective newest = tree.effective(releases.get(releases.size() - 1));

@@ -67,7 +67,7 @@ final class CsvParser {
         String type = first.toLowerCase(Locale.ROOT);
         String rest = separator < 0 ? "" : trimSeparators(row.substring(separator + 1));
         if (TYPES.contains(type)) {
-            path(rest).ifPresent(path -> rows.add(new CsvRow(type.equals("dev"), path, list, line)));
+            path(rest).ifPresent(path -> rows.add(new CsvRow(type, path, list, line)));
         } else if (separator < 0) {
             reject(
                     '"' + shortened(row) + "\" has no comma between a type and a path",

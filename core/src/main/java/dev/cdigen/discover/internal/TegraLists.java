@@ -1,6 +1,8 @@
 package dev.cdigen.discover.internal;
 
 import dev.cdigen.finding.internal.Findings;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Tree;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,6 +34,16 @@ public final class TegraLists {
             }
         }
         return lists;
+    }
+
+    /** Returns the sound rows of the stock lists in {@code directory}. */
+    public static List<CsvRow> stockRows(Tree host, HostPath directory) throws IOException {
+        List<CsvRow> rows = new ArrayList<>();
+        for (String name : STOCK) {
+            HostPath list = directory.append(name);
+            rows.addAll(CsvParser.parse(host.text(list).orElse(""), list.toString(), new Findings()));
+        }
+        return rows;
     }
 
     static List<Place> find(Search search) throws IOException {
