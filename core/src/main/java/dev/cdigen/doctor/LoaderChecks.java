@@ -10,6 +10,7 @@ import dev.cdigen.linker.Prediction;
 import dev.cdigen.linker.internal.LibraryNames;
 import dev.cdigen.spec.Mount;
 import java.io.IOException;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -57,7 +58,8 @@ final class LoaderChecks {
             return;
         }
         List<Finding> findings = prediction.get().findings();
-        Set<HostPath> unseen = unseen(host.gaps());
+        // Whether a second libc wins also hangs on the host's ldconfig and hook, which no mount holds.
+        Collection<HostPath> unseen = byCode.containsKey(FOREIGN_LIBC) ? host.gaps() : unseen(host.gaps());
         if (!unseen.isEmpty()) {
             put(findings.stream()
                     .filter(finding -> !FROM_ABSENCE.contains(finding.code()))

@@ -26,6 +26,7 @@ import dev.cdigen.testing.Hosts;
 import dev.cdigen.testing.Outcome;
 import dev.cdigen.testing.Project;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -193,5 +194,17 @@ class ImageTest {
         assertEquals(
                 "use a spec from cdi generate with its default loader, or also mount it at /opt/libcuda.so.1 and add /opt to the image's LD_LIBRARY_PATH",
                 only("image-driver-missing", doctor(host, redHat())).fix());
+    }
+
+    @Test
+    void snapshotThatNeverSawLdconfigDoesNotCallAnImageSafe() throws IOException {
+        Path golden = Project.ROOT.resolve("golden-specs/nixos");
+        String allMountsRecorded =
+                Files.readString(golden.resolve("unsafe/spec.json")).replace("/run/opengl-driver", Hosts.NIX_DRIVER);
+        Doctor doctor = Doctor.on(Host.snapshot(golden.resolve("host.json")))
+                .withSpec(FakeHost.create().file(SPEC, allMountsRecorded).root().resolve(SPEC))
+                .withImage(Image.at(redHat().root()));
+
+        assertEquals(List.of("loader-foreign-libc"), alarmCodes(doctor));
     }
 }
