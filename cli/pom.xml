@@ -137,6 +137,7 @@
                   <executable>${java.home}/bin/java</executable>
                   <arguments>
                     <argument>-XX:TieredStopAtLevel=1</argument>
+                    <argument>-Dcdigen.version=${project.version}</argument>
                     <argument>-cp</argument>
                     <argument>target/build-classes${path.separator}target/cdi.jar</argument>
                     <argument>dev.cdigen.cli.DistFiles</argument>

@@ -2,5 +2,8 @@
 { lib, runCommand, cdigen }:
 { snapshot, name ? "nvidia.json", options ? [ ] }:
 runCommand name { } ''
-  ${cdigen}/bin/cdi generate --snapshot ${lib.escapeShellArg "${snapshot}"} --output $out ${lib.escapeShellArgs options}
+  # Not straight to $out: the store holds other specs, which would count as conflicts.
+  spec=spec/${lib.escapeShellArg name}
+  ${cdigen}/bin/cdi generate --snapshot ${lib.escapeShellArg "${snapshot}"} --output "$spec" ${lib.escapeShellArgs options}
+  cp "$spec" $out
 ''

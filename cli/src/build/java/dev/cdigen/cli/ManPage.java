@@ -27,7 +27,7 @@ final class ManPage {
         String[] description = command.usageMessage().description();
         String summary = text(description).replaceFirst("(?s)\\.(\\s.*)?$", "");
         roff.append(".TH %s 1 \"\" \"%s\" \"cdigen manual\"\n.nh\n.ad l\n"
-                .formatted(name, command.root().version()[0]));
+                .formatted(name, "cdi " + System.getProperty("cdigen.version")));
         section("NAME", name + " \\- " + summary);
         section("SYNOPSIS", escaped(synopsis()));
         section("DESCRIPTION", text(description));

@@ -27,7 +27,7 @@ abstract class Action implements Callable<Integer> {
     @Option(names = "--json", order = 900, description = "Print the result and the findings as one JSON object.")
     private boolean json;
 
-    @Option(names = "--strict", order = 901, description = "Fail on warnings too, and then write nothing.")
+    @Option(names = "--strict", order = 901, description = "Fail on warnings too.")
     private boolean strict;
 
     @Option(

@@ -10,10 +10,12 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.cdigen.change.FileChange;
 import dev.cdigen.containerd.Containerd;
 import dev.cdigen.containerd.RuntimeOptions;
+import dev.cdigen.testing.Exec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -96,6 +98,23 @@ class RuntimeSurprisesTest {
     @ValueSource(strings = {"--drop-in-config", "--runtime-class"})
     void directoryIsNoFileName(String option) throws IOException {
         assertRefused("is a directory", "configure", option, "/etc/containerd/conf.d/");
+    }
+
+    @Test
+    void fifoInPlaceOfTheLockDoesNotHang() throws IOException {
+        Exec.run("mkfifo", host.local(CONFIG + ".cdigen-lock")).requireSuccess();
+
+        assertRefused("config.toml.cdigen-lock, is not a regular file", "configure");
+    }
+
+    @Test
+    void hugeConfigsAreRefusedByName() throws IOException {
+        host.withConfig("# comment\n".repeat(30_000));
+        assertRefused(CONFIG + ": error: larger than 256 KiB", "show");
+
+        IntStream.range(0, 500).forEach(i -> host.files().file("/etc/containerd/conf.d/" + i + ".toml", ""));
+        host.withConfig("version = 2\nimports = ['/etc/containerd/conf.d/*.toml']\n");
+        assertRefused(CONFIG + ": error: imports more than 500 files", "show");
     }
 
     @Test

@@ -85,11 +85,11 @@ final class LibraryNeeds {
     private Optional<Finding> manifests() throws IOException {
         Map<String, Delivery.Item> broken = new LinkedHashMap<>();
         for (Delivery.Item item : delivery.files()) {
-            for (String library : item.isNamed() ? librariesNamedBy(item) : List.<String>of()) {
-                boolean present = library.contains("/")
-                        ? delivery.has(item.path().parent().resolve(library))
-                        : delivery.provides(library);
-                if (!present) {
+            List<String> libraries = item.isNamed() ? librariesNamedBy(item) : List.of();
+            // The driver's own list of Vulkan layers names some that not every installation has.
+            boolean useful = libraries.stream().anyMatch(library -> isDelivered(library, item));
+            for (String library : libraries) {
+                if (!isDelivered(library, item) && !(useful && hostLacks(library))) {
                     broken.putIfAbsent(item.path().name() + " names " + Quoted.of(library), item);
                 }
             }
@@ -100,6 +100,17 @@ final class LibraryNeeds {
                         subject.locate(first.mount()),
                         "manifests name libraries that the spec does not mount: " + Phrases.some(broken.keySet()),
                         "mount each library or drop its manifest, or " + subject.regenerate()));
+    }
+
+    private boolean isDelivered(String library, Delivery.Item manifest) {
+        return library.contains("/")
+                ? delivery.has(manifest.path().parent().resolve(library))
+                : delivery.provides(library);
+    }
+
+    private boolean hostLacks(String library) {
+        return host.filter(now -> now.libraries().stream().noneMatch(own -> ("/" + library).endsWith("/" + own.name())))
+                .isPresent();
     }
 
     private List<String> librariesNamedBy(Delivery.Item item) throws IOException {

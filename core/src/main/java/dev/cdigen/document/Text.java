@@ -63,8 +63,12 @@ public final class Text {
             throw CommonCode.IO_FAILED.refusal(
                     name, "not a regular file", "name a file, not a directory, pipe or device");
         }
-        // Files in /proc claim a size of 0, so the limit is also applied while reading.
-        if (Files.size(file) <= MAX_BYTES) {
+        long size = Files.size(file);
+        if (size > 0 && size <= MAX_BYTES) {
+            return Files.readAllBytes(file);
+        }
+        // Files in /proc claim a size of 0, so the limit is applied while reading.
+        if (size == 0) {
             try (InputStream in = Files.newInputStream(file)) {
                 byte[] bytes = in.readNBytes(MAX_BYTES + 1);
                 if (bytes.length <= MAX_BYTES) {

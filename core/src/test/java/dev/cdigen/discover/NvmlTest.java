@@ -303,6 +303,15 @@ class NvmlTest {
     }
 
     @Test
+    void manifestThatIsNoFileIsNoted() throws IOException {
+        String manifest = "/usr/share/vulkan/icd.d/nvidia_icd.json";
+
+        assertEquals(
+                List.of("file-left-out " + manifest),
+                Outcome.of(host.link(manifest, "gone")).noticed());
+    }
+
+    @Test
     void mesasIndirectLinkIsNeverCovered() throws IOException {
         assertFalse(Outcome.of(host).mounts().containsKey(X86_LIB + "/libGLX_indirect.so.0"));
     }

@@ -57,7 +57,7 @@ class TegraRowsTest {
         assertEquals(
                 Set.of("/opt/gpu/libcuda.so", "/opt/gpu/libcuda.so.1.1"),
                 outcome.mounts().keySet());
-        assertEquals(Set.of("/opt/gpu/libcuda.so.1"), outcome.links().keySet());
+        assertEquals(Map.of("/opt/gpu/libcuda.so.1", "libcuda.so.1.1"), outcome.links());
     }
 
     @Test
@@ -341,6 +341,17 @@ class TegraRowsTest {
 
         assertFalse(outcome.mounts().containsValue(directory));
         assertEquals("csv-row-unusable " + ROW_3, outcome.noticed().get(0));
+    }
+
+    @Test
+    void manyAbsentRowsAreOneNoteThatNamesEveryLine() throws IOException {
+        List<Finding> findings =
+                Outcome.of(bareJetson("lib, /x\n".repeat(100) + "\nlib, /y\n")).findings();
+
+        assertEquals(
+                List.of(
+                        "101 rows name nothing on this host: lines 3 (/x), 4 (/x), 5 (/x), 6 (/x), 7 (/x), 8 (/x), 9-102, 104"),
+                findings.stream().map(Finding::message).toList());
     }
 
     @Test

@@ -69,6 +69,18 @@ class HealthyHostTest {
         }
     }
 
+    @Test
+    void layerThatTheHostItselfLacksRaisesNoAlarm() throws IOException {
+        FakeHost host = desktop()
+                .file(
+                        "/usr/share/vulkan/implicit_layer.d/nvidia_layers.json",
+                        "[" + Hosts.manifest("libGLX_nvidia.so.0") + ","
+                                + Hosts.manifest("libnvidia-present.so." + Hosts.VERSION) + "]");
+        install(host, Outcome.of(host).spec());
+
+        assertEquals(List.of(), alarms(host));
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"orin", "mig", "nixos", "h100", "jetson-orin"})
     void ourSpecForOneCapabilityRaisesNoAlarm(String name) throws IOException {

@@ -129,6 +129,7 @@ class ArchiveIT {
         assertEquals(
                 List.of(),
                 options.stream().filter(name -> !manual.contains(name)).toList());
+        assertTrue(Pattern.compile("cdi \\d+\\.\\d+").matcher(manual).find(), manual);
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.cdigen.change.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cdigen.finding.internal.CommonCode;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
@@ -12,6 +13,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
@@ -39,6 +41,11 @@ public final class LockFile {
     /** Waits for {@code file}, does the work and deletes the file. A failure to lock is reported for {@code name}. */
     @SuppressWarnings("try") // The first channel is there for its lock alone.
     public static <T> T holding(Path file, String name, Work<T> work) throws IOException {
+        // Opening a FIFO blocks.
+        if (isSpecial(file)) {
+            throw CommonCode.IO_FAILED.refusal(
+                    name, "its lock, " + file.getFileName() + ", is not a regular file", "delete that");
+        }
         THIS_PROCESS.lock();
         try {
             while (true) {
@@ -55,6 +62,16 @@ public final class LockFile {
             }
         } finally {
             THIS_PROCESS.unlock();
+        }
+    }
+
+    /** Asks once, since another run may create or delete the file at any moment. */
+    private static boolean isSpecial(Path file) {
+        try {
+            return Files.readAttributes(file, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS)
+                    .isOther();
+        } catch (IOException absentOrReportedOnOpening) {
+            return false;
         }
     }
 

@@ -28,6 +28,8 @@ import java.util.stream.IntStream;
  * each file once, so it serves one task on one thread.
  */
 public final class ConfigTree {
+    private static final int MAX_LENGTH = 256 << 10;
+    private static final int MAX_FILES = 500;
     private final Tree tree;
     private final HostPath root;
 
@@ -122,7 +124,12 @@ public final class ConfigTree {
     public ConfigFile file(HostPath path) throws IOException {
         ConfigFile file = parsed.get(path);
         if (file == null) {
-            file = ConfigFile.parse(path, text(path).orElse(""));
+            String text = text(path).orElse("");
+            if (text.length() > MAX_LENGTH) {
+                throw CommonCode.LIMIT_EXCEEDED.refusal(
+                        path, "larger than " + (MAX_LENGTH >> 10) + " KiB", "check that it is the right file");
+            }
+            file = ConfigFile.parse(path, text);
             if (edited.containsKey(realPath(path))) {
                 file = file.placedAsIn(textOnDisk(path).orElse(""));
             }
@@ -138,6 +145,10 @@ public final class ConfigTree {
         while (!pending.isEmpty()) {
             HostPath path = pending.removeFirst();
             if (!loaded.containsKey(path)) {
+                if (loaded.size() == MAX_FILES) {
+                    throw CommonCode.LIMIT_EXCEEDED.refusal(
+                            root, "imports more than " + MAX_FILES + " files", "narrow its imports");
+                }
                 ConfigFile file = file(path);
                 loaded.put(path, file);
                 for (String entry : file.strings(Keys.IMPORTS)) {

@@ -69,7 +69,8 @@ final class Aliases {
 
     private void addThoseExpected(Place library) throws IOException {
         String soname = soname(library);
-        if (LibraryNames.isDriverOwn(soname)) {
+        // A file under the development name is a copy that someone made, and an update would leave it behind.
+        if (LibraryNames.isDriverOwn(soname) && !soname.startsWith(library.name())) {
             files.offerLink(library, soname, library.name());
         }
         for (Expected expected : EXPECTED) {

@@ -203,10 +203,16 @@ final class NvmlExtras {
             for (String pattern : MANIFESTS) {
                 for (Place manifest : directory.append(pattern).expand()) {
                     String name = manifest.path().below(directory.path());
-                    if (!name.contains("i686")
-                            && manifest.findFile().isPresent()
-                            && search.wants(HostPath.of(name))
-                            && taken.add(name)) {
+                    if (name.contains("i686") || !search.wants(HostPath.of(name))) {
+                        continue;
+                    }
+                    if (manifest.findFile().isEmpty()) {
+                        search.findings()
+                                .add(DiscoverCode.FILE_LEFT_OUT.at(
+                                        manifest,
+                                        "this manifest is a dangling link, or no regular file",
+                                        "reinstall it, if containers need it"));
+                    } else if (taken.add(name)) {
                         addManifest(manifest, directory, name);
                     }
                 }

@@ -183,11 +183,7 @@ final class TegraRows {
     /** One list serves several boards, so absent rows are normal and are summed up. */
     void reportAbsent() {
         absent.forEach((list, rows) -> {
-            StringJoiner lines = new StringJoiner(", ");
-            for (int i = 0; i < rows.size(); i++) {
-                lines.add(rows.get(i).line()
-                        + (i < MAX_ROWS_SPELT_OUT ? " (" + rows.get(i).path() + ")" : ""));
-            }
+            String lines = describe(rows);
             String count = rows.size() == 1
                     ? "1 row names nothing on this host: line "
                     : rows.size() + " rows name nothing on this host: lines ";
@@ -197,6 +193,25 @@ final class TegraRows {
                             count + lines,
                             "this is normal unless containers need one of them"));
         });
+    }
+
+    /** Gives the first few rows with their paths, and the rest as ranges of lines. */
+    private static String describe(List<CsvRow> rows) {
+        StringJoiner lines = new StringJoiner(", ");
+        int next = 0;
+        while (next < rows.size()) {
+            CsvRow first = rows.get(next++);
+            if (next <= MAX_ROWS_SPELT_OUT) {
+                lines.add(first.line() + " (" + first.path() + ")");
+                continue;
+            }
+            int last = first.line();
+            while (next < rows.size() && rows.get(next).line() == last + 1) {
+                last = rows.get(next++).line();
+            }
+            lines.add(last == first.line() ? Integer.toString(last) : first.line() + "-" + last);
+        }
+        return lines.toString();
     }
 
     private void unusable(CsvRow row, String problem, String fix) {

@@ -20,6 +20,7 @@ final class NvidiaSmi {
     static final Duration TIME_LIMIT = Duration.ofSeconds(20);
 
     private static final int LIBRARY_MISMATCH = 18;
+    private static final int MAX_OUTPUT = 8 << 20;
 
     private NvidiaSmi() {}
 
@@ -38,17 +39,23 @@ final class NvidiaSmi {
                 .redirectError(ProcessBuilder.Redirect.DISCARD)
                 .start();
         process.getOutputStream().close();
-        FutureTask<String> output = new FutureTask<>(() -> {
-            byte[] bytes = process.getInputStream().readNBytes(Text.MAX_BYTES);
-            process.getInputStream().close();
-            process.waitFor();
-            return Text.decode(bytes);
+        FutureTask<byte[]> output = new FutureTask<>(() -> {
+            byte[] bytes = process.getInputStream().readNBytes(MAX_OUTPUT);
+            if (bytes.length < MAX_OUTPUT) {
+                process.waitFor();
+            }
+            return bytes;
         });
         Thread reader = new Thread(output, "nvidia-smi");
         reader.setDaemon(true);
         reader.start();
         try {
-            String text = output.get(limit.toMillis(), TimeUnit.MILLISECONDS);
+            byte[] bytes = output.get(limit.toMillis(), TimeUnit.MILLISECONDS);
+            if (bytes.length == MAX_OUTPUT) {
+                throw CommonCode.LIMIT_EXCEEDED.refusal(
+                        program, "prints more than " + (MAX_OUTPUT >> 20) + " MiB", "check that it is nvidia-smi");
+            }
+            String text = Text.decode(bytes);
             if (process.exitValue() == LIBRARY_MISMATCH) {
                 throw CommonCode.DRIVER_MISMATCH.refusal(
                         program,

@@ -19,7 +19,9 @@ import java.util.Optional;
  */
 public final class Tree {
     public static final int MAX_LINKS = 40;
-    public static final int MAX_MATCHES = 100_000;
+    private static final int MAX_TEXT_BYTES = 4 << 20;
+    private static final int MAX_MATCHES = 50_000;
+    private static final int MAX_GLOB_STEPS = 500_000;
 
     private static final HostPath NIX_STORE = HostPath.of("/nix/store");
 
@@ -28,6 +30,8 @@ public final class Tree {
     private final Map<HostPath, Lookup> directories = new HashMap<>();
     private final Map<HostPath, Optional<FileStatus>> statuses;
     private final Map<HostPath, List<String>> listings;
+
+    private int globSteps;
 
     public Tree(Machine machine) {
         this(machine, HostPath.ROOT, new HashMap<>(), new HashMap<>());
@@ -137,9 +141,17 @@ public final class Tree {
     /** Returns the text of a file; nothing if it is absent or no regular file. */
     public Optional<String> text(HostPath path) throws IOException {
         Optional<Resolved> file = findFile(path);
-        return file.isEmpty()
-                ? Optional.empty()
-                : Optional.of(Text.decode(machine.read(file.get().path())));
+        if (file.isEmpty()) {
+            return Optional.empty();
+        }
+        byte[] bytes = machine.read(file.get().path());
+        if (bytes.length > MAX_TEXT_BYTES) {
+            throw CommonCode.LIMIT_EXCEEDED.refusal(
+                    file.get().path(),
+                    "larger than " + (MAX_TEXT_BYTES >> 20) + " MiB",
+                    "check that it is the right file");
+        }
+        return Optional.of(Text.decode(bytes));
     }
 
     /** Returns the entries that match a pattern, sorted. Any name in it may be a {@link Glob}. */
@@ -154,6 +166,12 @@ public final class Tree {
                             .forEach(name -> next.add(directory.append(name)));
                 } else if (findEntry(directory.append(part)).isPresent()) {
                     next.add(directory.append(part));
+                }
+                if (++globSteps > MAX_GLOB_STEPS) {
+                    throw CommonCode.LIMIT_EXCEEDED.refusal(
+                            pattern,
+                            "this and earlier patterns lead through more than " + MAX_GLOB_STEPS + " directories",
+                            "use narrower patterns");
                 }
                 if (next.size() > MAX_MATCHES) {
                     throw CommonCode.LIMIT_EXCEEDED.refusal(

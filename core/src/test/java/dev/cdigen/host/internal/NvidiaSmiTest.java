@@ -76,6 +76,15 @@ class NvidiaSmiTest {
     }
 
     @Test
+    void endlessOutputIsRefused() {
+        Path program = program("exec yes\n");
+
+        assertEquals(
+                List.of("limit-exceeded " + program),
+                Outcome.refusal(() -> NvidiaSmi.ask(program, NvidiaSmi.TIME_LIMIT)));
+    }
+
+    @Test
     void noEntityIsLoaded() throws IOException {
         Path secret = Files.writeString(directory.resolve("secret"), "580.1");
         String xml = "<!DOCTYPE x [<!ENTITY e SYSTEM \"" + secret.toUri()

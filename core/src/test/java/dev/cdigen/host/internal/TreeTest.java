@@ -78,6 +78,25 @@ class TreeTest {
                 Outcome.refusal(() -> new Tree(host).glob(HostPath.of("/fan/*/*/*/*/*"))));
     }
 
+    @Test
+    void globsThatAreEachWithinTheLimitAreLimitedTogether() {
+        IntStream.range(0, 10).forEach(i -> host.link("/fan/" + i, "."));
+        Tree tree = new Tree(host);
+
+        assertEquals(List.of("limit-exceeded /fan/*/*/*/*/none"), Outcome.refusal(() -> {
+            for (int row = 0; row < 50; row++) {
+                tree.glob(HostPath.of("/fan/*/*/*/*/none"));
+            }
+        }));
+    }
+
+    @Test
+    void hugeTextIsRefusedByName() {
+        assertEquals(
+                List.of("limit-exceeded /list"),
+                Outcome.refusal(() -> new Tree(host.file("/list", "\n".repeat(5 << 20))).text(HostPath.of("/list"))));
+    }
+
     @ParameterizedTest
     @CsvSource({
         "card*, card0, true",
