@@ -2,6 +2,7 @@ package dev.cdigen.discover.internal;
 
 import dev.cdigen.host.internal.Elf;
 import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Resolved;
 import dev.cdigen.linker.internal.LibraryNames;
 import java.io.IOException;
 import java.util.List;
@@ -13,6 +14,8 @@ final class Aliases {
     /** A link that the driver relies on, whether or not the host has it. An empty target means the file itself. */
     private record Expected(String library, String link, String target) {}
 
+    private record Noted(Place place, HostPath source, String soname) {}
+
     private static final List<Expected> EXPECTED = List.of(
             new Expected("libcuda.so.", "libcuda.so.1", ""),
             new Expected("libcuda.so.", "libcuda.so", "libcuda.so.1"),
@@ -22,14 +25,14 @@ final class Aliases {
             new Expected("libnvidia-vulkan-producer.so.", "libnvidia-vulkan-producer.so", ""));
 
     private final DriverFiles files;
-    private final SortedMap<String, Place> libraries = new TreeMap<>();
+    private final SortedMap<String, Noted> libraries = new TreeMap<>();
 
     Aliases(DriverFiles files) {
         this.files = files;
     }
 
     /** Remembers a chain of links: aliases go beside its end, and beside its start if the end is in a read-only store. */
-    void note(Place start, Place end) {
+    void note(Place start, Place end) throws IOException {
         note(end);
         if (NixStore.contains(end.path())) {
             note(start);
@@ -37,25 +40,32 @@ final class Aliases {
     }
 
     /** Remembers a file whose aliases are wanted. */
-    void note(Place library) {
+    void note(Place library) throws IOException {
         if (LibraryNames.isLibrary(library.name())) {
-            libraries.put(library.toString(), library);
+            Resolved source = library.find().orElseThrow();
+            String soname = files.elf(source)
+                    .map(Elf::soname)
+                    .filter(Dependencies::isPlainLibraryName)
+                    .orElse("");
+            // Most of a Jetson's libraries have the one name.
+            boolean hasOneName = library.name().endsWith(".so") && (soname.isEmpty() || soname.equals(library.name()));
+            if (!hasOneName) {
+                libraries.put(library.toString(), new Noted(library, source.path(), soname));
+            }
         }
     }
 
     /** Adds the aliases last, so that a path which a row names is never taken by one, whatever the order of rows. */
     void addAll() throws IOException {
-        for (Place library : libraries.values()) {
-            addThoseOfTheHost(library);
+        for (Noted library : libraries.values()) {
+            addThoseOfTheHost(library.place(), library.source(), library.soname());
         }
-        for (Place library : libraries.values()) {
-            addThoseExpected(library);
+        for (Noted library : libraries.values()) {
+            addThoseExpected(library.place(), library.soname());
         }
     }
 
-    private void addThoseOfTheHost(Place library) throws IOException {
-        String soname = soname(library);
-        HostPath source = library.find().orElseThrow().path();
+    private void addThoseOfTheHost(Place library, HostPath source, String soname) throws IOException {
         for (String name : soname.isEmpty()
                 ? List.<String>of()
                 : List.of(soname, soname.substring(0, soname.indexOf(".so") + 3))) {
@@ -67,8 +77,7 @@ final class Aliases {
         }
     }
 
-    private void addThoseExpected(Place library) throws IOException {
-        String soname = soname(library);
+    private void addThoseExpected(Place library, String soname) throws IOException {
         // A file under the development name is a copy that someone made, and an update would leave it behind.
         if (LibraryNames.isDriverOwn(soname) && !soname.startsWith(library.name())) {
             files.offerLink(library, soname, library.name());
@@ -79,12 +88,5 @@ final class Aliases {
                         library, expected.link(), expected.target().isEmpty() ? library.name() : expected.target());
             }
         }
-    }
-
-    private String soname(Place library) throws IOException {
-        return files.elf(library.find().orElseThrow())
-                .map(Elf::soname)
-                .filter(Dependencies::isPlainLibraryName)
-                .orElse("");
     }
 }
