@@ -26,21 +26,21 @@ final class SpecFlags {
             order = 11,
             paramLabel = "VERSION",
             description = "The newest CDI version that your engine reads (default: 0.5.0).")
-    private String version = "0.5.0";
+    private String version = GenerateOptions.defaults().maxVersion().toString();
 
     @Option(
             names = {"--vendor", "--cdi-vendor"},
             order = 12,
             paramLabel = "NAME",
             description = "The first half of the kind (default: nvidia.com).")
-    private String vendor = "nvidia.com";
+    private String vendor = GenerateOptions.defaults().vendor();
 
     @Option(
             names = {"--class", "--cdi-class"},
             order = 13,
             paramLabel = "NAME",
             description = "The second half of the kind (default: gpu).")
-    private String deviceClass = "gpu";
+    private String deviceClass = GenerateOptions.defaults().deviceClass();
 
     @Option(
             names = "--device-name-strategy",

@@ -38,7 +38,7 @@ public final class Containerd {
      */
     public static Containerd on(Host host) {
         Machine machine = Machine.of(host);
-        if (machine.localPath(HostPath.ROOT).isEmpty()) {
+        if (machine.isSnapshot()) {
             throw CommonCode.UNSUPPORTED.refusal(
                     "--snapshot", "a snapshot never holds containerd's config", "use the host itself, or --root");
         }

@@ -48,7 +48,7 @@ final class Survey {
     }
 
     boolean isSnapshot() {
-        return machine.localPath(HostPath.ROOT).isEmpty();
+        return machine.isSnapshot();
     }
 
     /** Returns the result, unless a file stood in the way. */

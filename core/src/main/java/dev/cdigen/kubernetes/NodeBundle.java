@@ -9,7 +9,6 @@ import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.internal.CommonCode;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.Host;
-import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Machine;
 import dev.cdigen.host.internal.Tree;
 import dev.cdigen.spec.Spec;
@@ -48,7 +47,7 @@ public final class NodeBundle {
      */
     public static NodeBundle collect(Host host, BundleOptions options) throws IOException {
         Machine machine = Machine.of(host);
-        if (machine.localPath(HostPath.ROOT).isEmpty()) {
+        if (machine.isSnapshot()) {
             throw CommonCode.UNSUPPORTED.refusal(
                     "--snapshot",
                     "a snapshot records the driver's file names, and a bundle needs their contents",

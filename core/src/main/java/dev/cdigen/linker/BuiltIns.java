@@ -21,7 +21,6 @@ import java.util.regex.Pattern;
  * a Nix, Arch or Yocto build has its own; where the program cannot be read, those of its family stand in.
  */
 final class BuiltIns {
-    static final HostPath NIX_STORE = HostPath.of("/nix/store");
 
     /** glibc keeps them side by side, each ending in a slash and a NUL. No other such string names a lib directory. */
     private static final Pattern TABLE =
@@ -34,7 +33,7 @@ final class BuiltIns {
         if (!table.isEmpty()) {
             return table;
         }
-        if (loader.startsWith(NIX_STORE)) {
+        if (loader.startsWith(HostPath.NIX_STORE)) {
             return List.of(loader.parent());
         }
         return isDebian(container) ? ofFamily(container, machine) : paths("/lib64", "/usr/lib64");
@@ -44,7 +43,7 @@ final class BuiltIns {
         List<HostPath> table = table(host, ldconfig);
         HostPath real = host.find(ldconfig).map(Resolved::path).orElse(ldconfig);
         if (table.isEmpty()) {
-            table = real.startsWith(NIX_STORE) ? storeGlibcs(host, real) : ofFamily(host, machine(host));
+            table = real.startsWith(HostPath.NIX_STORE) ? storeGlibcs(host, real) : ofFamily(host, machine(host));
         }
         // Debian's, which has multiarch directories, keeps to its table. Others scan both lib and lib64.
         if (table.stream().anyMatch(directory -> directory.name().contains("-linux-"))) {
@@ -68,10 +67,10 @@ final class BuiltIns {
     private static List<HostPath> storeGlibcs(Tree host, HostPath ldconfig) throws IOException {
         String output = ldconfig.parent().parent().name();
         String name = output.substring(output.indexOf('-') + 1).replaceFirst("-bin$", "");
-        return host.machine().knowsContent(NIX_STORE)
-                ? host.list(NIX_STORE).stream()
+        return host.machine().knowsContent(HostPath.NIX_STORE)
+                ? host.list(HostPath.NIX_STORE).stream()
                         .filter(entry -> entry.endsWith("-" + name))
-                        .map(entry -> NIX_STORE.append(entry).append("lib"))
+                        .map(entry -> HostPath.NIX_STORE.append(entry).append("lib"))
                         .toList()
                 : List.of();
     }

@@ -114,7 +114,7 @@ final class DriverVerdicts {
                     "use an image of the host's architecture");
         }
         boolean nix = loader.interpreter()
-                .filter(found -> found.real().startsWith(BuiltIns.NIX_STORE))
+                .filter(found -> found.real().startsWith(HostPath.NIX_STORE))
                 .isPresent();
         HostPath byName = mounted.parent().append(name);
         String byHand =

@@ -34,7 +34,7 @@ final class SearchPath {
         this.environment = places(List.of(libraryPath.split("[:;]", -1)), "LD_LIBRARY_PATH");
         HostPath loader = tree.find(program.loader()).map(Resolved::path).orElse(program.loader());
         // Nix's glibc looks for its cache in the store, where there is none.
-        this.cache = musl || loader.startsWith(BuiltIns.NIX_STORE) ? new Cache() : container.cache();
+        this.cache = musl || loader.startsWith(HostPath.NIX_STORE) ? new Cache() : container.cache();
         if (musl) {
             HostPath file = Program.muslPathFile(program.elf().machine());
             Optional<String> listed = tree.text(file);

@@ -26,7 +26,7 @@ final class Dependencies {
     private final Predicate<HostPath> ignored;
     private final Set<String> provided = new HashSet<>();
     private final Set<String> requested = new HashSet<>();
-    private final Map<String, Boolean> seen = new HashMap<>();
+    private final Map<String, Boolean> isDriverByReference = new HashMap<>();
     private final Set<HostPath> examined = new HashSet<>();
     private final Set<HostPath> homes = new HashSet<>();
     private final SortedMap<String, DriverFile> missing = new TreeMap<>();
@@ -96,7 +96,7 @@ final class Dependencies {
     private boolean lacksAny(List<String> names) {
         boolean lacks = false;
         for (String name : names) {
-            if (seen.computeIfAbsent(name, Dependencies::refersToDriver)) {
+            if (isDriverByReference.computeIfAbsent(name, Dependencies::refersToDriver)) {
                 requested.add(fileName(name));
                 lacks |= !provided.contains(name);
             }

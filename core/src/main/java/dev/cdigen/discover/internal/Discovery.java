@@ -40,9 +40,8 @@ public final class Discovery {
             try {
                 return attempt(Machine.of(host), options);
             } catch (CdiException e) {
-                boolean live = Machine.of(host).localPath(HostPath.ROOT).isPresent();
                 if (!e.isTemporary()
-                        || !live
+                        || Machine.of(host).isSnapshot()
                         || Duration.ofNanos(System.nanoTime() - start).compareTo(options.patience()) >= 0) {
                     throw e;
                 }

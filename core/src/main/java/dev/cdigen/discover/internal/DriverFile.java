@@ -50,7 +50,7 @@ public record DriverFile(
     public DriverFile with(Trait trait) {
         Set<Trait> more = EnumSet.of(trait);
         more.addAll(traits);
-        return new DriverFile(path, source, link, elf, origin, traits.isEmpty() ? Set.of(trait) : more);
+        return new DriverFile(path, source, link, elf, origin, more);
     }
 
     public DriverFile at(ContainerPath other) {

@@ -17,8 +17,8 @@ final class LibcSearch {
     private LibcSearch() {}
 
     static boolean isIn(Tree host, HostPath top) throws IOException {
-        if (NixStore.DIRECTORY.startsWith(top)
-                && host.findDirectory(NixStore.DIRECTORY).isPresent()) {
+        if (HostPath.NIX_STORE.startsWith(top)
+                && host.findDirectory(HostPath.NIX_STORE).isPresent()) {
             return true;
         }
         Deque<HostPath> queue = new ArrayDeque<>(List.of(top));

@@ -2,6 +2,7 @@ package dev.cdigen.discover.internal;
 
 import dev.cdigen.discover.internal.DriverFile.Trait;
 import dev.cdigen.host.internal.Elf;
+import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.linker.internal.LibraryNames;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -37,7 +38,7 @@ final class Libraries {
         // A store path is mounted whole and may hold more than the driver, so a loader is pointed at it last.
         List<DriverFile> loadable = new ArrayList<>();
         List<DriverFile> inStore = new ArrayList<>();
-        String store = NixStore.DIRECTORY + "/";
+        String store = HostPath.NIX_STORE + "/";
         for (DriverFile file : files) {
             if (file.elf().isPresent() && file.elf().get().bits() == 64) {
                 (file.path().toString().startsWith(store) ? inStore : loadable).add(file);

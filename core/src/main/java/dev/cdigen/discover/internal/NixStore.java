@@ -21,8 +21,6 @@ import java.util.stream.Collectors;
  * name, and the glibc that starts its programs.
  */
 final class NixStore {
-    static final HostPath DIRECTORY = HostPath.of("/nix/store");
-
     private final Search search;
     private final DriverFiles files;
 
@@ -32,7 +30,7 @@ final class NixStore {
     }
 
     static boolean contains(HostPath path) {
-        return path.startsWith(DIRECTORY) && !path.equals(DIRECTORY);
+        return path.startsWith(HostPath.NIX_STORE) && !path.equals(HostPath.NIX_STORE);
     }
 
     static void addTo(Search search, List<DriverFile> extraMounts) throws IOException {
@@ -146,8 +144,8 @@ final class NixStore {
 
     private static Optional<HostPath> storePath(HostPath path) {
         return contains(path)
-                ? Optional.of(DIRECTORY.append(
-                        AbsolutePath.names(path.below(DIRECTORY)).get(0)))
+                ? Optional.of(HostPath.NIX_STORE.append(
+                        AbsolutePath.names(path.below(HostPath.NIX_STORE)).get(0)))
                 : Optional.empty();
     }
 }

@@ -21,8 +21,9 @@ final class NvmlScan {
     static Devices run(Search search, Aliases aliases) throws IOException {
         NvmlScan scan = new NvmlScan(search);
         NvmlLibraries libraries = new NvmlLibraries(search, aliases);
-        NvmlExtras extras = new NvmlExtras(search, libraries.libcudaDirectories());
-        GpuReport report = scan.report(extras, !libraries.libcudaDirectories().isEmpty());
+        List<Place> installed = libraries.libcudaDirectories();
+        NvmlExtras extras = new NvmlExtras(search, installed);
+        GpuReport report = scan.report(extras, !installed.isEmpty());
         libraries.add(report.driverVersion());
         extras.add(report.driverVersion());
         return new Devices(scan.gpus(report), DiscreteGpus.controlNodes(search), List.of());

@@ -3,6 +3,7 @@ package dev.cdigen.host.internal;
 /** A path on a {@link Machine}. */
 public final class HostPath extends AbsolutePath<HostPath> {
     public static final HostPath ROOT = new HostPath("/");
+    public static final HostPath NIX_STORE = new HostPath("/nix/store");
 
     private HostPath(String normalised) {
         super(normalised);

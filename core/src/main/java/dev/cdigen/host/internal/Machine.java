@@ -33,6 +33,11 @@ public non-sealed interface Machine extends Host {
         return Optional.empty();
     }
 
+    /** Returns whether this is only a record of a machine, with no files behind it, and so never changes. */
+    default boolean isSnapshot() {
+        return localPath(HostPath.ROOT).isEmpty();
+    }
+
     /** Returns whether {@link #stat} has a true answer. A snapshot has none for a path that its scan never saw. */
     default boolean knows(HostPath path) {
         return true;

@@ -23,8 +23,6 @@ public final class Tree {
     private static final int MAX_MATCHES = 50_000;
     private static final int MAX_GLOB_STEPS = 500_000;
 
-    private static final HostPath NIX_STORE = HostPath.of("/nix/store");
-
     private final Machine machine;
     private final HostPath root;
     private final Map<HostPath, Lookup> directories = new HashMap<>();
@@ -229,7 +227,8 @@ public final class Tree {
             return directory;
         }
         HostPath path = HostPath.of(target);
-        return path.startsWith(root) || (path.startsWith(NIX_STORE) && directory.startsWith(NIX_STORE))
+        return path.startsWith(root)
+                        || (path.startsWith(HostPath.NIX_STORE) && directory.startsWith(HostPath.NIX_STORE))
                 ? HostPath.ROOT
                 : root;
     }
