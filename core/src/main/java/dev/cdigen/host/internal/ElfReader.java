@@ -58,7 +58,12 @@ final class ElfReader {
             }
             if (offset < start || offset + (endsFile ? 0 : length) > start + block.limit()) {
                 block = ByteBuffer.allocate(Math.max(length, BLOCK));
-                channel.position(offset).read(block);
+                channel.position(offset);
+                // A network or FUSE file system may give less than was asked for before the end.
+                int count = 0;
+                while (count >= 0 && block.hasRemaining()) {
+                    count = channel.read(block);
+                }
                 start = offset;
                 endsFile = block.hasRemaining();
                 block.flip();

@@ -7,6 +7,10 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.cdigen.testing.FakeElf;
 import dev.cdigen.testing.FakeHost;
 import java.io.IOException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
+import java.nio.ByteBuffer;
+import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -64,6 +68,27 @@ class ElfReaderTest {
 
         assertEquals("libjava.so", elf.soname());
         assertTrue(elf.needed().contains("libjvm.so"), elf.toString());
+    }
+
+    @Test
+    void shortReadIsNotTakenForTheEndOfTheFile() throws IOException {
+        Optional<Elf> expected = read(LIBRARY.bytes());
+        try (SeekableByteChannel file = Files.newByteChannel(host.root().resolve("file"))) {
+            InvocationHandler byteByByte = (proxy, method, arguments) -> {
+                if (!method.getName().equals("read")) {
+                    Object result = method.invoke(file, arguments);
+                    return file.equals(result) ? proxy : result;
+                }
+                ByteBuffer one = ByteBuffer.allocate(1);
+                int count = file.read(one);
+                ((ByteBuffer) arguments[0]).put(one.flip());
+                return count;
+            };
+            Object slow = Proxy.newProxyInstance(
+                    getClass().getClassLoader(), new Class<?>[] {SeekableByteChannel.class}, byteByByte);
+
+            assertEquals(expected, ElfReader.read((SeekableByteChannel) slow));
+        }
     }
 
     @Test
