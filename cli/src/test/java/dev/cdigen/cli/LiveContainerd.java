@@ -6,6 +6,7 @@ import dev.cdigen.document.Json;
 import dev.cdigen.document.Node;
 import dev.cdigen.document.SyntaxException;
 import dev.cdigen.testing.Exec;
+import dev.cdigen.testing.PrivateRoot;
 import dev.cdigen.testing.Project;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -26,25 +27,15 @@ import java.util.stream.Stream;
 final class LiveContainerd implements AutoCloseable {
     /** Arguments: the work directory, the host's files, the release's programs. */
     private static final String SCRIPT = """
+            work=$1
             ip link set lo up
-            mount -t tmpfs tmpfs "$1/view"
-            cd "$1/view"
-            mkdir upper state root
-            mount -t overlay overlay -o lowerdir=/,upperdir=upper,workdir=state root
-            mount -t proc proc root/proc
-            mount --rbind /sys root/sys
-            mount -t tmpfs -o mode=755 tmpfs root/run
-            mount -t tmpfs -o mode=755 tmpfs root/dev
-            cp -a /dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty /dev/fd root/dev
-            mkdir root/run/work root/run/bin root/dev/shm root/.old
+            """ + PrivateRoot.BUILD + """
+            mkdir root/run/work root/run/bin
             mount --bind "$1" root/run/work
             mount --bind "$3" root/run/bin
             rm -rf root/etc/containerd root/etc/cdi
             tar -C "$2" --exclude=./proc --exclude=./sys -c . | tar -C root -x --keep-directory-symlink
-            cd root
-            pivot_root . .old
-            cd /
-            umount -l /.old
+            """ + PrivateRoot.ENTER + """
             while IFS= read -r node; do rm "$node"; mknod -m 666 "$node" c 1 5; done </run/work/nodes
             PATH=/run/bin:$PATH exec containerd --config /etc/containerd/config.toml \\
               --log-level info --root /run/root --state /run/state --address /run/work/socket

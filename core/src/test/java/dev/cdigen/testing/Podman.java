@@ -20,24 +20,12 @@ public final class Podman {
     /** Arguments: the work directory, then podman's. It is real files that win, or podman would lose its libc. */
     private static final String SCRIPT = """
             work=$1; shift
-            mount -t tmpfs tmpfs "$work/view"
-            cd "$work/view"
-            mkdir upper state root
-            mount -t overlay overlay -o lowerdir=/,upperdir=upper,workdir=state root
-            mount -t proc proc root/proc
-            mount --rbind /sys root/sys
-            mount -t tmpfs -o mode=755 tmpfs root/run
-            mount -t tmpfs -o mode=755 tmpfs root/dev
-            cp -a /dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty /dev/fd root/dev
-            mkdir root/dev/shm root/.old
+            """ + PrivateRoot.BUILD + """
             while IFS= read -r shared; do
               mkdir -p "root$shared"
               mount --bind "$shared" "root$shared"
             done <"$work/shared"
-            cd root
-            pivot_root . .old
-            cd /
-            umount -l /.old
+            """ + PrivateRoot.ENTER + """
             # crun refuses to run where both versions of cgroups are mounted.
             if mountpoint -q /sys/fs/cgroup/unified; then umount /sys/fs/cgroup/unified; fi
             rm -rf /etc/cdi

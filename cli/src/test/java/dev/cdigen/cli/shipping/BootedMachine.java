@@ -2,6 +2,7 @@ package dev.cdigen.cli.shipping;
 
 import dev.cdigen.testing.Exec;
 import dev.cdigen.testing.FakeHost;
+import dev.cdigen.testing.PrivateRoot;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,10 +37,7 @@ final class BootedMachine implements AutoCloseable {
             cp -a /dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty /dev/fd root/dev
             mkdir -p root/.old "root$work"
             mount --bind "$work" "root$work"
-            cd root
-            pivot_root . .old
-            cd /
-            umount -l /.old
+            """ + PrivateRoot.ENTER + """
             chmod 1777 /tmp
             rm -rf /etc/cdi /etc/containerd /etc/fstab /etc/systemd/system/* /lib/systemd/system/*.wants \\
               /lib/systemd/system-generators /etc/dpkg/dpkg.cfg.d/*
