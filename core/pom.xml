@@ -54,6 +54,19 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <!-- The manual's page is also what Code.explanation() reads. -->
+      <resource>
+        <directory>../docs</directory>
+        <includes>
+          <include>codes.md</include>
+        </includes>
+        <targetPath>dev/cdigen/finding</targetPath>
+      </resource>
+    </resources>
     <plugins>
       <!-- The command's tests share the library's fixtures. -->
       <plugin>

@@ -1,7 +1,7 @@
 package dev.cdigen;
 
 import dev.cdigen.document.Text;
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +20,7 @@ final class OutputGuard {
 
     private static void refuseIfItHolds(Path file, String mark, String kinds) throws IOException {
         if (Files.isRegularFile(file) && Text.read(file).contains(mark)) {
-            throw CommonCode.OPTION_INVALID.refusal(
+            throw Code.OPTION_INVALID.refusal(
                     file, "this is " + kinds + " would replace it", "write to another file, or delete this one first");
         }
     }

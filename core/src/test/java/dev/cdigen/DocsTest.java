@@ -1,21 +1,22 @@
 package dev.cdigen;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.tngtech.archunit.core.importer.ClassFileImporter;
-import dev.cdigen.finding.internal.Code;
+import dev.cdigen.finding.Code;
 import dev.cdigen.testing.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class DocsTest {
     private static List<Path> pages() throws IOException {
@@ -24,31 +25,26 @@ class DocsTest {
         }
     }
 
-    private static List<Code> codes() {
-        return new ClassFileImporter()
-                .importPackages("dev.cdigen").stream()
-                        .filter(type -> type.isEnum() && type.isAssignableTo(Code.class))
-                        .flatMap(type ->
-                                Arrays.stream(type.reflect().getEnumConstants()).map(Code.class::cast))
-                        .toList();
+    @Test
+    void pageOfCodesHasEveryCodeAndNoOther() throws IOException {
+        assertEquals(
+                Arrays.stream(Code.values())
+                        .map(code -> "## " + code.id())
+                        .sorted()
+                        .toList(),
+                Files.readAllLines(Project.ROOT.resolve("docs/codes.md")).stream()
+                        .filter(line -> line.startsWith("## "))
+                        .sorted()
+                        .toList());
     }
 
-    @Test
-    void everyCodeIsExplainedInATable() throws IOException {
-        StringBuilder rows = new StringBuilder();
-        for (Path page : pages()) {
-            Files.readAllLines(page).stream()
-                    .filter(line -> line.startsWith("| `"))
-                    .forEach(line -> rows.append(line, 0, line.indexOf('|', 1)));
-        }
+    @ParameterizedTest
+    @EnumSource
+    void explanationOpensWithTheSeverityAndGivesAFix(Code code) {
+        String explanation = code.explanation();
 
-        assertFalse(codes().isEmpty());
-        assertEquals(
-                List.of(),
-                codes().stream()
-                        .map(Code::id)
-                        .filter(id -> rows.indexOf('`' + id + '`') < 0)
-                        .toList());
+        assertTrue(explanation.toUpperCase(Locale.ROOT).startsWith(code.severity() + ". "), explanation);
+        assertTrue(explanation.contains("\nFix: "), explanation);
     }
 
     @Test

@@ -18,7 +18,7 @@ import picocli.CommandLine.Model.CommandSpec;
 final class Commands {
     /** Named as text, since loading and reflecting on a command that is not run is much of the start-up time. */
     private static final List<String> NAMES =
-            List.of("generate", "scan", "runtime", "kubernetes", "doctor", "validate", "list", "inject");
+            List.of("generate", "scan", "runtime", "kubernetes", "doctor", "validate", "list", "inject", "explain");
 
     private Commands() {}
 
@@ -46,6 +46,7 @@ final class Commands {
             case "validate" -> new ValidateCommand();
             case "list" -> new ListCommand();
             case "inject" -> new InjectCommand();
+            case "explain" -> new ExplainCommand();
             default -> throw new IllegalArgumentException("no such command: " + name);
         };
     }

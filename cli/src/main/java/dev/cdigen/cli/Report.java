@@ -35,7 +35,7 @@ final class Report {
     }
 
     void add(List<Finding> more) {
-        findings.addAll(more);
+        more.forEach(finding -> findings.add(finding.spelled(new CommandLineSpelling())));
     }
 
     void refuse(CdiException refusal) {

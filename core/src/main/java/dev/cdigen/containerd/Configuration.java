@@ -4,7 +4,6 @@ import dev.cdigen.containerd.internal.ByRelease;
 import dev.cdigen.containerd.internal.ConfigFile;
 import dev.cdigen.containerd.internal.ConfigTree;
 import dev.cdigen.containerd.internal.ContainerdChecks;
-import dev.cdigen.containerd.internal.ContainerdCode;
 import dev.cdigen.containerd.internal.DropInChecks;
 import dev.cdigen.containerd.internal.Effective;
 import dev.cdigen.containerd.internal.Keys;
@@ -12,9 +11,9 @@ import dev.cdigen.containerd.internal.MisplacedKeys;
 import dev.cdigen.containerd.internal.Release;
 import dev.cdigen.containerd.internal.RuntimeChecks;
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
-import dev.cdigen.finding.internal.CommonCode;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Machine;
@@ -98,7 +97,7 @@ final class Configuration {
             findings.add(ContainerdChecks.versionIgnored(disk.root()));
         } else if (version == 1 && !named.get().honours(version)) {
             throw new CdiException(
-                    List.of(ContainerdCode.as(Severity.ERROR, ContainerdChecks.versionIgnored(disk.root()))));
+                    List.of(Findings.withSeverity(Severity.ERROR, ContainerdChecks.versionIgnored(disk.root()))));
         }
         return releases;
     }
@@ -112,7 +111,7 @@ final class Configuration {
             }
             if (!options.enablesCri()) {
                 Finding off = ContainerdChecks.criDisabled(file.locate(Keys.DISABLED_PLUGINS));
-                throw new CdiException(List.of(ContainerdCode.as(Severity.ERROR, off)));
+                throw new CdiException(List.of(Findings.withSeverity(Severity.ERROR, off)));
             }
             result = result.with(TomlEditor.set(file, Map.of(Keys.DISABLED_PLUGINS, disabled)));
         }
@@ -164,7 +163,7 @@ final class Configuration {
             return found;
         };
         return ByRelease.ask(releases, check, finding -> finding).stream()
-                .map(ContainerdCode::softened)
+                .map(Findings::softened)
                 .toList();
     }
 
@@ -173,7 +172,7 @@ final class Configuration {
         // The config may itself be a fragment that the usual root imports.
         for (ConfigTree tree : List.of(edited, new ConfigTree(machine, HostPath.of(ContainerdChecks.DEFAULT_CONFIG)))) {
             if (wouldLoad(tree, record)) {
-                throw ContainerdCode.CONTAINERD_EDIT_REFUSED.refusal(
+                throw Code.CONTAINERD_EDIT_REFUSED.refusal(
                         tree.root(),
                         "a pattern in its imports would load the undo record " + record
                                 + ", and containerd would not start",
@@ -199,7 +198,7 @@ final class Configuration {
         // With the file in place, so that a pattern in imports can match it.
         if (edited.with(manifest, Optional.of("")).loads(Release.V2_3, manifest)
                 || manifest.equals(UndoRecord.pathFor(disk.root()))) {
-            throw CommonCode.OPTION_INVALID.refusal(
+            throw Code.OPTION_INVALID.refusal(
                     "--runtime-class",
                     manifest + " is part of containerd's config",
                     "name another file, ending in .yaml");
@@ -207,7 +206,7 @@ final class Configuration {
         if (disk.text(manifest)
                 .filter(text -> !text.isBlank() && !text.contains("RuntimeClass"))
                 .isPresent()) {
-            throw CommonCode.OPTION_INVALID.refusal(
+            throw Code.OPTION_INVALID.refusal(
                     "--runtime-class",
                     manifest + " exists and is not a RuntimeClass",
                     "name another file, or delete this one first");

@@ -4,7 +4,7 @@ import dev.cdigen.containerd.internal.ConfigTree;
 import dev.cdigen.containerd.internal.ContainerdChecks;
 import dev.cdigen.containerd.internal.Release;
 import dev.cdigen.finding.CdiException;
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import dev.cdigen.host.Host;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Machine;
@@ -39,7 +39,7 @@ public final class Containerd {
     public static Containerd on(Host host) {
         Machine machine = Machine.of(host);
         if (machine.isSnapshot()) {
-            throw CommonCode.UNSUPPORTED.refusal(
+            throw Code.UNSUPPORTED.refusal(
                     "--snapshot", "a snapshot never holds containerd's config", "use the host itself, or --root");
         }
         return new Containerd(machine, Optional.empty(), Optional.empty());

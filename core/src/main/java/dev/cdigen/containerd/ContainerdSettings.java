@@ -2,7 +2,6 @@ package dev.cdigen.containerd;
 
 import dev.cdigen.containerd.internal.ConfigTree;
 import dev.cdigen.containerd.internal.ContainerdChecks;
-import dev.cdigen.containerd.internal.ContainerdCode;
 import dev.cdigen.containerd.internal.DropInChecks;
 import dev.cdigen.containerd.internal.Effective;
 import dev.cdigen.containerd.internal.Entry;
@@ -11,7 +10,9 @@ import dev.cdigen.containerd.internal.Keys;
 import dev.cdigen.containerd.internal.MisplacedKeys;
 import dev.cdigen.containerd.internal.Release;
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.internal.Findings;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -78,7 +79,7 @@ public final class ContainerdSettings {
         if (mayIgnore && tree.version() == 1 && shown.files().stream().anyMatch(file -> file.hasPlugin(Keys.CRI_V1))) {
             findings.add(ContainerdChecks.versionIgnored(tree.root()));
         }
-        findings.replaceAll(ContainerdCode::softened);
+        findings.replaceAll(Findings::softened);
         configs.forEach(other -> difference(shown, other).ifPresent(findings::add));
         List<String> files = tree.text(tree.root()).isEmpty()
                 ? List.of()
@@ -147,7 +148,7 @@ public final class ContainerdSettings {
         }
         return differences.isEmpty()
                 ? Optional.empty()
-                : Optional.of(ContainerdCode.CONTAINERD_RELEASES_DIFFER.at(
+                : Optional.of(Code.CONTAINERD_RELEASES_DIFFER.at(
                         shown.files().get(0).path(),
                         "on containerd " + other.release() + " " + String.join(" and ", differences),
                         "name the release with --containerd-version"));

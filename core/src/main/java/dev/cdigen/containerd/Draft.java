@@ -2,7 +2,7 @@ package dev.cdigen.containerd;
 
 import dev.cdigen.change.internal.Replacement;
 import dev.cdigen.containerd.internal.ConfigTree;
-import dev.cdigen.containerd.internal.ContainerdCode;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.internal.HostPath;
 import java.io.IOException;
@@ -162,7 +162,7 @@ final class Draft {
         Path local = local(file);
         if (local.getFileSystem().supportedFileAttributeViews().contains("unix")
                 && (int) Files.getAttribute(local, "unix:nlink") > 1) {
-            throw ContainerdCode.CONTAINERD_EDIT_REFUSED.refusal(
+            throw Code.CONTAINERD_EDIT_REFUSED.refusal(
                     file,
                     "it has hard links, which would keep the old content",
                     "make its other names symbolic links, or copies");

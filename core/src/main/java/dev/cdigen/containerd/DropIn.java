@@ -2,10 +2,9 @@ package dev.cdigen.containerd;
 
 import dev.cdigen.containerd.internal.ConfigFile;
 import dev.cdigen.containerd.internal.ConfigTree;
-import dev.cdigen.containerd.internal.ContainerdCode;
 import dev.cdigen.containerd.internal.Keys;
 import dev.cdigen.containerd.internal.Release;
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import dev.cdigen.host.internal.HostPath;
 import java.io.IOException;
 import java.util.List;
@@ -19,7 +18,7 @@ record DropIn(HostPath path) {
         if (tree.realPath(path).equals(tree.realPath(tree.root()))
                 || path.equals(UndoRecord.pathFor(tree.root()))
                 || path.toString().contains("*")) {
-            throw CommonCode.OPTION_INVALID.refusal(
+            throw Code.OPTION_INVALID.refusal(
                     "--drop-in-config",
                     path + " cannot be imported by " + tree.root(),
                     "name another file, without * in its path; to edit the config itself, drop the option");
@@ -52,7 +51,7 @@ record DropIn(HostPath path) {
                 if (release.isV1()
                         && other.hasPlugin(plugin)
                         && !tree.realPath(other.path()).equals(tree.realPath(path))) {
-                    throw ContainerdCode.CONTAINERD_EDIT_REFUSED.refusal(
+                    throw Code.CONTAINERD_EDIT_REFUSED.refusal(
                             other.locate(Keys.plugin(plugin)),
                             "containerd 1.x reads the CRI table of one file only, so a drop-in would replace this whole"
                                     + " table or be replaced by it",

@@ -2,8 +2,8 @@ package dev.cdigen.containerd;
 
 import dev.cdigen.containerd.internal.ConfigTree;
 import dev.cdigen.containerd.internal.ContainerdChecks;
-import dev.cdigen.containerd.internal.ContainerdCode;
 import dev.cdigen.document.Text;
+import dev.cdigen.finding.Code;
 import dev.cdigen.host.internal.HostPath;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -66,7 +66,7 @@ final class GeneratedConfig {
             if (owner.owns(file, tree.realPath(file), text)
                     || (owner.equals(NIXOS) && isUnusedOnNixos(tree, file))
                     || hasTheOnlyConfig(owner, tree, file)) {
-                throw ContainerdCode.CONTAINERD_CONFIG_GENERATED.refusal(
+                throw Code.CONTAINERD_CONFIG_GENERATED.refusal(
                         file,
                         owner.name() + " generates containerd's config, so an edit here would not last",
                         owner.route());

@@ -2,12 +2,12 @@ package dev.cdigen.containerd;
 
 import dev.cdigen.containerd.internal.ConfigFile;
 import dev.cdigen.containerd.internal.ConfigTree;
-import dev.cdigen.containerd.internal.ContainerdCode;
 import dev.cdigen.containerd.internal.Effective;
 import dev.cdigen.containerd.internal.Faults;
 import dev.cdigen.containerd.internal.Keys;
 import dev.cdigen.containerd.internal.Release;
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.HostPath;
@@ -37,7 +37,7 @@ final class Removal {
 
     Draft draft() throws IOException {
         UndoRecord record = UndoRecord.read(disk)
-                .orElseThrow(() -> ContainerdCode.UNDO_RECORD_MISSING.refusal(
+                .orElseThrow(() -> Code.UNDO_RECORD_MISSING.refusal(
                         UndoRecord.pathFor(disk.root()),
                         "there is no undo record, so cdi has not configured this file or has already undone it",
                         "check --config; settings made by other means must be removed by hand"));
@@ -69,7 +69,7 @@ final class Removal {
         } else if (text.isPresent()
                 && (steps.get(0).before().isEmpty() || steps.get(0).manifest())) {
             kept.add(file.toString());
-            findings.add(ContainerdCode.UNDO_EDIT_KEPT.at(
+            findings.add(Code.UNDO_EDIT_KEPT.at(
                     file,
                     "this file stays, because of changes made since configure",
                     steps.get(0).manifest()
@@ -106,7 +106,7 @@ final class Removal {
         Effective left = restored.effective(release);
         for (String name : left.runtimes()) {
             if (left.isNvidia(name) && wasAdded(name, record)) {
-                throw ContainerdCode.CONTAINERD_EDIT_REFUSED.refusal(
+                throw Code.CONTAINERD_EDIT_REFUSED.refusal(
                         left.locate(Keys.runtime(name, Keys.TYPE)),
                         "the runtime \"" + name + "\" has been moved here since configure added it",
                         "delete its tables and any default_runtime_name that names it, and run remove again; to keep it, delete "
@@ -136,7 +136,7 @@ final class Removal {
             }
             for (Finding fault : faults(restored, release)) {
                 if (exact.stream().noneMatch(file -> (fault.location() + ":").startsWith(file + ":"))) {
-                    throw ContainerdCode.CONTAINERD_EDIT_REFUSED.refusal(
+                    throw Code.CONTAINERD_EDIT_REFUSED.refusal(
                             fault.location(),
                             "a later edit depends on what configure added: without it " + fault.message(),
                             "take that edit back, and run remove again");

@@ -1,10 +1,10 @@
 package dev.cdigen.containerd;
 
 import dev.cdigen.containerd.internal.ConfigFile;
-import dev.cdigen.containerd.internal.ContainerdCode;
 import dev.cdigen.containerd.internal.Entry;
 import dev.cdigen.containerd.internal.Keys;
 import dev.cdigen.containerd.internal.Release;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.internal.Findings;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -139,7 +139,7 @@ final class Revert {
     }
 
     private void keep(ConfigFile file, List<String> key, String reason) {
-        findings.add(ContainerdCode.UNDO_EDIT_KEPT.at(
+        findings.add(Code.UNDO_EDIT_KEPT.at(
                 file.locate(key), reason + ", so it stays", "take it out by hand if it is not needed"));
     }
 }

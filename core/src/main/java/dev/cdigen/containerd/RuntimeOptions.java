@@ -2,7 +2,7 @@ package dev.cdigen.containerd;
 
 import dev.cdigen.containerd.internal.Keys;
 import dev.cdigen.finding.CdiException;
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import dev.cdigen.kubernetes.RuntimeClass;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -42,7 +42,7 @@ public final class RuntimeOptions {
      */
     public RuntimeOptions withRuntimeName(String name) {
         if (RuntimeClass.forHandler(name).handler().equals(Keys.RUNC)) {
-            throw CommonCode.OPTION_INVALID.refusal(
+            throw Code.OPTION_INVALID.refusal(
                     "--nvidia-runtime-name", "that would replace runc", "choose another name, and --set-as-default");
         }
         return with(copy -> copy.name = name);
@@ -55,7 +55,7 @@ public final class RuntimeOptions {
      */
     public RuntimeOptions withRuntimePath(String path) {
         if (!path.startsWith("/") || path.chars().anyMatch(Character::isISOControl)) {
-            throw CommonCode.OPTION_INVALID.refusal(
+            throw Code.OPTION_INVALID.refusal(
                     "--nvidia-runtime-path",
                     '"' + path + "\" is not an absolute path",
                     "give the whole path, such as " + DEFAULT_BINARY);
@@ -139,7 +139,7 @@ public final class RuntimeOptions {
         boolean aboutRuntime =
                 setsDefault() || runtimeClassFile().isPresent() || namesBinary() || !name().equals(DEFAULT_NAME);
         if (values.cdiOnly && (aboutRuntime || !wantsCdi())) {
-            throw CommonCode.OPTION_INVALID.refusal(
+            throw Code.OPTION_INVALID.refusal(
                     "--cdi-only",
                     "it turns CDI on and adds no runtime, which the other options contradict",
                     "drop it, or those about the runtime and --cdi.enabled=false");
@@ -148,7 +148,7 @@ public final class RuntimeOptions {
 
     private static void requireFileName(String option, String path) {
         if (path.endsWith("/")) {
-            throw CommonCode.OPTION_INVALID.refusal(option, '"' + path + "\" is a directory", "add the file's name");
+            throw Code.OPTION_INVALID.refusal(option, '"' + path + "\" is a directory", "add the file's name");
         }
     }
 

@@ -2,10 +2,9 @@ package dev.cdigen.containerd;
 
 import dev.cdigen.containerd.internal.ConfigFile;
 import dev.cdigen.containerd.internal.ConfigTree;
-import dev.cdigen.containerd.internal.ContainerdCode;
 import dev.cdigen.containerd.internal.Keys;
 import dev.cdigen.containerd.internal.Release;
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import dev.cdigen.host.internal.HostPath;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -66,19 +65,19 @@ final class Snippets {
 
     private void requireExpressible() {
         if (options.dropIn().isPresent() || options.runtimeClassFile().isPresent() || options.enablesCri()) {
-            throw CommonCode.OPTION_INVALID.refusal(
+            throw Code.OPTION_INVALID.refusal(
                     "--print",
                     "it touches no file, which --drop-in-config, --runtime-class and --enable-cri would",
                     "drop those; cdi kubernetes runtime-class prints the RuntimeClass");
         }
         if (format == Snippet.Format.KIND && options.setsDefault()) {
-            throw ContainerdCode.CONTAINERD_EDIT_REFUSED.refusal(
+            throw Code.CONTAINERD_EDIT_REFUSED.refusal(
                     "--set-as-default",
                     "a new kind node lacks the NVIDIA runtime's program, so with it as the default no pod would start",
                     "select it by RuntimeClass, or make it the default once the program is on the node");
         }
         if (format == Snippet.Format.K3S && !options.addsRuntime()) {
-            throw CommonCode.UNSUPPORTED.refusal(
+            throw Code.UNSUPPORTED.refusal(
                     "--cdi-only",
                     "a k3s template cannot add a key to the CRI table that its base defines",
                     "use a k3s with containerd 2, where CDI is on already");

@@ -1,9 +1,9 @@
 package dev.cdigen.containerd;
 
 import dev.cdigen.containerd.internal.ConfigFile;
-import dev.cdigen.containerd.internal.ContainerdCode;
 import dev.cdigen.containerd.internal.Keys;
 import dev.cdigen.document.Text;
+import dev.cdigen.finding.Code;
 import java.util.List;
 import java.util.Map;
 import org.tomlj.MutableTomlArray;
@@ -106,7 +106,7 @@ final class TomlEditor {
     private static ConfigFile checked(ConfigFile file, TomlParseResult document, Map<List<String>, Object> expected) {
         return file.tryText(file.byteOrderMark() + document.toToml(writing(file)))
                 .filter(result -> result.valuesIn(List.of()).equals(expected))
-                .orElseThrow(() -> ContainerdCode.CONTAINERD_EDIT_REFUSED.refusal(
+                .orElseThrow(() -> Code.CONTAINERD_EDIT_REFUSED.refusal(
                         file.path(),
                         "its layout cannot take the edit without other values changing",
                         "edit it by hand, with the output of cdi runtime configure --print toml"));

@@ -1,10 +1,10 @@
 package dev.cdigen.containerd;
 
 import dev.cdigen.containerd.internal.ConfigTree;
-import dev.cdigen.containerd.internal.ContainerdCode;
 import dev.cdigen.document.Json;
 import dev.cdigen.document.Node;
 import dev.cdigen.document.SyntaxException;
+import dev.cdigen.finding.Code;
 import dev.cdigen.host.internal.HostPath;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -49,7 +49,7 @@ record UndoRecord(HostPath config, List<Step> steps, List<HostPath> directories)
                     ? Optional.empty()
                     : Optional.of(parse(Json.parse(text.get()), path).movedTo(tree));
         } catch (SyntaxException | IllegalArgumentException e) {
-            throw ContainerdCode.UNDO_RECORD_INVALID.refusal(
+            throw Code.UNDO_RECORD_INVALID.refusal(
                     path, "this undo record is damaged", "restore it, or delete it and undo the edits by hand");
         }
     }
@@ -105,7 +105,7 @@ record UndoRecord(HostPath config, List<Step> steps, List<HostPath> directories)
         int version = Integer.parseInt(
                 root.member("version").orElse(root) instanceof Node.Scalar number ? number.text() : "");
         if (version != VERSION) {
-            throw ContainerdCode.UNDO_RECORD_INVALID.refusal(
+            throw Code.UNDO_RECORD_INVALID.refusal(
                     path,
                     "this undo record has version " + version + ", and this cdigen reads up to " + VERSION,
                     "use the newer cdigen that wrote it");
@@ -142,7 +142,7 @@ record UndoRecord(HostPath config, List<Step> steps, List<HostPath> directories)
         HostPath root = tree.root();
         boolean samePlace = tree.realPath(config).equals(tree.realPath(root));
         if (!samePlace && !steps.stream().allMatch(step -> step.file().equals(config))) {
-            throw ContainerdCode.UNDO_RECORD_INVALID.refusal(
+            throw Code.UNDO_RECORD_INVALID.refusal(
                     pathFor(root),
                     "this undo record was made for " + config + ", and covers other files too",
                     "use it at that path, with --root if the files are a copy");

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cdigen.containerd.internal.ByRelease;
 import dev.cdigen.containerd.internal.ConfigTree;
-import dev.cdigen.containerd.internal.ContainerdCode;
 import dev.cdigen.containerd.internal.Effective;
 import dev.cdigen.containerd.internal.Entry;
 import dev.cdigen.containerd.internal.Faults;
 import dev.cdigen.containerd.internal.Keys;
 import dev.cdigen.containerd.internal.Release;
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import java.io.IOException;
 import java.util.EnumMap;
@@ -56,7 +56,7 @@ final class Verification {
                 .filter(key -> !wanted.isMet(after, key))
                 .findFirst()
                 .map(
-                        key -> ContainerdCode.CONTAINERD_EDIT_REFUSED.at(
+                        key -> Code.CONTAINERD_EDIT_REFUSED.at(
                                 after.locate(key),
                                 "the new " + Keys.last(key) + " would not take effect",
                                 after.entry(key).flatMap(Entry::location).isPresent()
@@ -69,7 +69,7 @@ final class Verification {
                 .filter(old -> !old.getValue().isTable() && !wanted.all().containsKey(old.getKey()))
                 .filter(old -> !after.is(old.getKey(), old.getValue().value()))
                 .findFirst()
-                .map(old -> ContainerdCode.CONTAINERD_EDIT_REFUSED.at(
+                .map(old -> Code.CONTAINERD_EDIT_REFUSED.at(
                         before.locate(old.getKey()),
                         "the edit would make containerd ignore " + Keys.dotted(old.getKey()),
                         "first move it to that place in the CRI table of the config's own version"));

@@ -1,11 +1,10 @@
 package dev.cdigen.containerd;
 
-import dev.cdigen.containerd.internal.ContainerdCode;
 import dev.cdigen.containerd.internal.Effective;
 import dev.cdigen.containerd.internal.Entry;
 import dev.cdigen.containerd.internal.Keys;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.finding.internal.CommonCode;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -26,7 +25,7 @@ final class Wanted {
         this.configs = configs;
         if (options.insistsOnCdi()
                 && configs.stream().noneMatch(config -> config.release().hasCdi())) {
-            throw CommonCode.UNSUPPORTED.refusal(
+            throw Code.UNSUPPORTED.refusal(
                     options.addsRuntime() ? "--cdi.enabled" : "--cdi-only",
                     "containerd 1.6 has no CDI",
                     "upgrade to 1.7 or later, or drop the option and select the NVIDIA runtime");
@@ -72,7 +71,7 @@ final class Wanted {
         List<Finding> notes = new ArrayList<>();
         if (options.wantsCdi()
                 && configs.stream().noneMatch(config -> config.release().hasCdi())) {
-            notes.add(ContainerdCode.CONTAINERD_CDI_UNAVAILABLE.at(
+            notes.add(Code.CONTAINERD_CDI_UNAVAILABLE.at(
                     "--containerd-version",
                     "containerd 1.6 has no CDI, so pods get a GPU only through the NVIDIA runtime",
                     "for CDI, upgrade to 1.7 or later and run this again"));
@@ -81,7 +80,7 @@ final class Wanted {
                 && !options.setsDefault()
                 && options.runtimeClassFile().isEmpty()
                 && !configs.stream().allMatch(config -> config.defaultRuntime().equals(options.name()))) {
-            notes.add(ContainerdCode.RUNTIME_UNSELECTED.at(
+            notes.add(Code.RUNTIME_UNSELECTED.at(
                     "runtime " + options.name(),
                     "it is not the default, so no pod will use it until a RuntimeClass selects it",
                     "add --set-as-default, or --runtime-class FILE and apply that file"));
@@ -95,7 +94,7 @@ final class Wanted {
 
     private static void requireNoLegacyDefault(Effective config) {
         if (config.legacyDefault().isPresent()) {
-            throw ContainerdCode.CONTAINERD_EDIT_REFUSED.refusal(
+            throw Code.CONTAINERD_EDIT_REFUSED.refusal(
                     config.locate(Keys.DEFAULT_NAME),
                     "on containerd 1.x this default_runtime table overrides default_runtime_name",
                     "delete the table, or use --runtime-class; on 2.x, name the release with --containerd-version");
@@ -126,7 +125,7 @@ final class Wanted {
         String name = options.name();
         String type = config.type(name);
         if (!type.isEmpty() && !type.equals(Keys.LEGACY_SHIM) && !config.usesRuncShim(name)) {
-            throw ContainerdCode.CONTAINERD_EDIT_REFUSED.refusal(
+            throw Code.CONTAINERD_EDIT_REFUSED.refusal(
                     config.locate(Keys.runtime(name, Keys.TYPE)),
                     "the runtime \"" + name + "\" exists, and uses another shim: " + type,
                     "choose another name with --nvidia-runtime-name");
@@ -151,7 +150,7 @@ final class Wanted {
                 .collect(Collectors.toSet());
         Optional<Entry> first = entries.stream().flatMap(Optional::stream).findFirst();
         if (meanings.size() > 1) {
-            throw ContainerdCode.CONTAINERD_EDIT_REFUSED.refusal(
+            throw Code.CONTAINERD_EDIT_REFUSED.refusal(
                     first.flatMap(Entry::location).orElseThrow(),
                     "containerd's releases differ on whether this " + Keys.last(key)
                             + " belongs to the default runtime, from which the new one inherits",

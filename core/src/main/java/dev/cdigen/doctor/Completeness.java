@@ -2,6 +2,7 @@ package dev.cdigen.doctor;
 
 import dev.cdigen.discover.internal.DriverFile;
 import dev.cdigen.discover.internal.Inventory;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.host.internal.HostPath;
@@ -46,7 +47,7 @@ final class Completeness {
         List<Finding> findings = new ArrayList<>();
         List<String> lacking = lacking(subject, delivery, host);
         if (!lacking.isEmpty()) {
-            findings.add(DoctorCode.SPEC_INCOMPLETE.at(
+            findings.add(Code.SPEC_INCOMPLETE.at(
                     subject.file().name(),
                     "containers will start but CUDA will see no device, as the spec lacks "
                             + String.join(" and ", lacking),
@@ -75,7 +76,7 @@ final class Completeness {
         }
         return damaged.values().stream()
                 .findFirst()
-                .map(first -> DoctorCode.LIBRARY_UNUSABLE.at(
+                .map(first -> Code.LIBRARY_UNUSABLE.at(
                         subject.locate(first),
                         "programs cannot load the driver, because the spec mounts files that are empty or no libraries: "
                                 + Phrases.some(damaged.keySet()),
@@ -132,7 +133,7 @@ final class Completeness {
                         && mounted.stream()
                                 .noneMatch(item ->
                                         running.contains(item.source().path().name())))
-                .map(current -> DoctorCode.SPEC_STALE.at(
+                .map(current -> Code.SPEC_STALE.at(
                         subject.locate(mounted.get(0).mount()),
                         "the spec mounts " + mounted.get(0).source().path() + ", but the running driver's is "
                                 + current,
@@ -149,7 +150,7 @@ final class Completeness {
         return host.files().stream()
                 .filter(file -> file.path().parent().toString().endsWith(api.directory()))
                 .findFirst()
-                .map(manifest -> DoctorCode.MANIFEST_LEFT_OUT.at(
+                .map(manifest -> Code.MANIFEST_LEFT_OUT.at(
                         subject.file().name(),
                         api.name() + " will not use the GPU: the spec has " + api.library()
                                 + ", but no manifest for it in " + api.directory(),

@@ -2,6 +2,7 @@ package dev.cdigen.doctor;
 
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.Host;
@@ -130,7 +131,7 @@ public final class Doctor {
         }
         driver.inventory().ifPresent(now -> findings.addAll(new GpuChanges(now, discovery).in(found)));
         if (image.isPresent() && subjects.isEmpty()) {
-            findings.add(DoctorCode.CHECK_SKIPPED.at(
+            findings.add(Code.CHECK_SKIPPED.at(
                     "--image-root", "there is no spec to apply to the image", "name a valid one with --spec"));
         }
         findings.addAll(setup.findings(found));
@@ -154,7 +155,7 @@ public final class Doctor {
         findings.addAll(0, badFiles);
         findings.addAll(LoaderChecks.run(subject, survey, image.filter(unused -> badFiles.isEmpty())));
         if (image.isPresent() && !badFiles.isEmpty()) {
-            findings.add(DoctorCode.CHECK_SKIPPED.at(
+            findings.add(Code.CHECK_SKIPPED.at(
                     "--image-root",
                     subject.file().name()
                             + " was not applied to the image, as it mounts files that are gone or damaged",

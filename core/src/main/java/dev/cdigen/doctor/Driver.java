@@ -1,13 +1,11 @@
 package dev.cdigen.doctor;
 
 import dev.cdigen.discover.DiscoverOptions;
-import dev.cdigen.discover.internal.DiscoverCode;
 import dev.cdigen.discover.internal.Discovery;
 import dev.cdigen.discover.internal.Inventory;
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.finding.internal.Code;
-import dev.cdigen.finding.internal.CommonCode;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -25,14 +23,11 @@ record Driver(Optional<Inventory> inventory, List<Finding> findings) {
     private static final Driver NONE = new Driver(Optional.empty(), List.of());
 
     /** These mean that discovery was not told enough, which is no fault of a host whose spec came from elsewhere. */
-    private static final Set<String> NOT_SEEN = ids(
-            DiscoverCode.DRIVER_MISSING,
-            DiscoverCode.CSV_LIST_MISSING,
-            DiscoverCode.NVIDIA_SMI_NEEDED,
-            DiscoverCode.SNAPSHOT_INCOMPLETE);
+    private static final Set<String> NOT_SEEN =
+            ids(Code.DRIVER_MISSING, Code.CSV_LIST_MISSING, Code.NVIDIA_SMI_NEEDED, Code.SNAPSHOT_INCOMPLETE);
 
     /** These describe the spec that would be generated, and not the host. */
-    private static final Set<String> ABOUT_A_NEW_SPEC = ids(DiscoverCode.FILE_LEFT_OUT, DiscoverCode.LOADER_MIXED_LIBC);
+    private static final Set<String> ABOUT_A_NEW_SPEC = ids(Code.FILE_LEFT_OUT, Code.LOADER_MIXED_LIBC);
 
     static Driver find(Survey survey, DiscoverOptions options, SpecSet specs) throws IOException {
         if (specs.isOneFile() && !specs.hasGpus()) {
@@ -43,7 +38,7 @@ record Driver(Optional<Inventory> inventory, List<Finding> findings) {
             return new Driver(
                     inventory, aboutTheHost(inventory.map(Inventory::findings).orElse(List.of())));
         } catch (CdiException refusal) {
-            if (first(refusal, ids(CommonCode.OPTION_INVALID)).isPresent()) {
+            if (first(refusal, ids(Code.OPTION_INVALID)).isPresent()) {
                 throw refusal;
             }
             return new Driver(
@@ -55,13 +50,13 @@ record Driver(Optional<Inventory> inventory, List<Finding> findings) {
     }
 
     boolean isNotReady() {
-        return findings.stream().anyMatch(finding -> finding.code().equals(CommonCode.DRIVER_NOT_READY.id()));
+        return findings.stream().anyMatch(finding -> finding.code().equals(Code.DRIVER_NOT_READY.id()));
     }
 
     /** A host that serves only other vendors' devices is not told that it lacks NVIDIA's driver. */
     private static List<Finding> skipped(Finding cause, SpecSet specs) {
         return specs.hasGpus() || specs.subjects().isEmpty()
-                ? List.of(DoctorCode.CHECK_SKIPPED.at(
+                ? List.of(Code.CHECK_SKIPPED.at(
                         cause.location(), "the driver and its GPUs were not checked: " + cause.message(), cause.fix()))
                 : List.of();
     }

@@ -11,8 +11,8 @@ import static dev.cdigen.spec.CdiVersion.V1_1_0;
 import static java.util.Objects.requireNonNull;
 
 import dev.cdigen.document.Quoted;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.finding.internal.CommonCode;
 import dev.cdigen.spec.CdiVersion;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.spec.internal.Feature;
@@ -71,7 +71,7 @@ record Engine(Kind kind, String release) {
                 return new Engine(kind, form.group(2));
             }
         }
-        throw CommonCode.OPTION_INVALID.refusal(
+        throw Code.OPTION_INVALID.refusal(
                 "--engine",
                 Quoted.of(text) + " is not an engine and its release",
                 "write containerd, cri-o, docker or podman, a colon and the release, as in podman:4.9.3");
@@ -104,7 +104,7 @@ record Engine(Kind kind, String release) {
         String place = subject.locate(spec.version());
         if (newestVersion().isEmpty()) {
             String first = requireNonNull(kind.firstReleases.get(Collections.min(kind.firstReleases.keySet())));
-            return Optional.of(DoctorCode.SPEC_VERSION.at(
+            return Optional.of(Code.SPEC_VERSION.at(
                     place, this + " reads no CDI spec", "upgrade to " + kind + " " + first + " or later"));
         }
         CdiVersion newest = newestVersion().orElseThrow();
@@ -115,10 +115,10 @@ record Engine(Kind kind, String release) {
                 + " file and calls its devices unresolvable";
         Feature needed = Feature.newestIn(spec.kind(), spec.annotations(), spec.devices(), spec.edits());
         if (needed.since().compareTo(newest) <= 0) {
-            return Optional.of(DoctorCode.SPEC_VERSION.at(
+            return Optional.of(Code.SPEC_VERSION.at(
                     place, message, "set cdiVersion to " + newest + ", as nothing in the file needs more"));
         }
-        return Optional.of(DoctorCode.SPEC_VERSION.at(
+        return Optional.of(Code.SPEC_VERSION.at(
                 place,
                 message + "; " + needed.description() + " needs " + needed.since(),
                 "upgrade " + kind + ", or " + subject.regenerate()
@@ -130,7 +130,7 @@ record Engine(Kind kind, String release) {
         return subjects.stream()
                 .filter(subject -> subject.spec().version().compareTo(V0_5_0) > 0)
                 .findFirst()
-                .map(subject -> DoctorCode.ENGINE_UNNAMED.at(
+                .map(subject -> Code.ENGINE_UNNAMED.at(
                         subject.locate(subject.spec().version()),
                         "older engines drop a spec of CDI " + subject.spec().version() + ", and no engine was named",
                         "check yours with --engine, as in --engine podman:4.9.3"));

@@ -3,11 +3,9 @@ package dev.cdigen.doctor;
 import dev.cdigen.containerd.Containerd;
 import dev.cdigen.containerd.ContainerdSettings;
 import dev.cdigen.containerd.internal.ContainerdChecks;
-import dev.cdigen.containerd.internal.ContainerdCode;
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.finding.internal.Code;
-import dev.cdigen.finding.internal.CommonCode;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Resolved;
 import java.io.IOException;
@@ -37,7 +35,7 @@ final class EngineSetup {
     static EngineSetup read(Survey survey, Optional<Engine> engine, Optional<String> config) throws IOException {
         EngineSetup setup = new EngineSetup(survey);
         if (survey.isSnapshot()) {
-            config.ifPresent(path -> setup.findings.add(DoctorCode.CHECK_SKIPPED.at(
+            config.ifPresent(path -> setup.findings.add(Code.CHECK_SKIPPED.at(
                     "--config", "a snapshot never holds containerd's config", "run cdi doctor on the host itself")));
             return setup;
         }
@@ -61,7 +59,7 @@ final class EngineSetup {
     List<Finding> findings(SpecSet specs) {
         boolean needsNoCdi = nvidiaIsDefault && specs.isEmpty();
         return findings.stream()
-                .filter(finding -> !(needsNoCdi && finding.code().equals(ContainerdCode.CONTAINERD_CDI_OFF.id())))
+                .filter(finding -> !(needsNoCdi && finding.code().equals(Code.CONTAINERD_CDI_OFF.id())))
                 .toList();
     }
 
@@ -95,7 +93,7 @@ final class EngineSetup {
     private void readContainerd(Optional<String> named, Optional<Engine> engine) throws IOException {
         HostPath config = survey.machine().requirePath("--config", named.orElse(ContainerdChecks.DEFAULT_CONFIG));
         if (named.isPresent() && survey.lacks(config)) {
-            throw CommonCode.OPTION_INVALID.refusal(
+            throw Code.OPTION_INVALID.refusal(
                     "--config",
                     config + " does not exist on the host",
                     "check the path; with --root, write it as that host sees it");
@@ -103,12 +101,12 @@ final class EngineSetup {
         Optional<String> release =
                 engine.filter(known -> known.isBetween("1.6.0", "3.0.0")).map(Engine::release);
         ContainerdChecks checks = ContainerdChecks.run(survey.machine(), config.toString(), release);
-        boolean criOff = has(checks, ContainerdCode.CONTAINERD_CRI_DISABLED);
+        boolean criOff = has(checks, Code.CONTAINERD_CRI_DISABLED);
         if (criOff && named.isEmpty() && engine.isEmpty() && servesOnlyDocker()) {
             return;
         }
         findings.addAll(checks.findings());
-        if (survey.peek(config).isPresent() && !has(checks, ContainerdCode.CONTAINERD_CONFIG_UNREADABLE)) {
+        if (survey.peek(config).isPresent() && !has(checks, Code.CONTAINERD_CONFIG_UNREADABLE)) {
             containerdConfig = Optional.of(config.toString());
         }
         if (!criOff) {

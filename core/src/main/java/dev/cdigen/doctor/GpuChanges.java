@@ -3,6 +3,7 @@ package dev.cdigen.doctor;
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.discover.internal.Gpu;
 import dev.cdigen.discover.internal.Inventory;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.spec.ContainerEdits;
 import dev.cdigen.spec.Device;
@@ -57,7 +58,7 @@ final class GpuChanges {
         }
         return changes.values().stream()
                 .findFirst()
-                .map(first -> DoctorCode.SPEC_STALE.at(
+                .map(first -> Code.SPEC_STALE.at(
                         subject.locate(first),
                         "the GPUs have changed since the spec was written: " + Phrases.some(changes.keySet()),
                         subject.regenerate()));
@@ -105,11 +106,11 @@ final class GpuChanges {
         boolean chosen = !missing.equals(gpus.subList(gpus.size() - missing.size(), gpus.size()));
         return Optional.of(
                 chosen
-                        ? DoctorCode.GPU_NOT_OFFERED.at(
+                        ? Code.GPU_NOT_OFFERED.at(
                                 main.file().name(),
                                 "no spec offers GPU " + names,
                                 "if that is not meant, " + main.regenerate())
-                        : DoctorCode.SPEC_STALE.at(
+                        : Code.SPEC_STALE.at(
                                 main.file().name(),
                                 "the GPUs have changed since the spec was written: no spec offers GPU " + names,
                                 main.regenerate()

@@ -1,6 +1,7 @@
 package dev.cdigen.doctor;
 
 import dev.cdigen.document.Quoted;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.internal.Elf;
 import dev.cdigen.host.internal.HostPath;
@@ -37,7 +38,7 @@ final class HookPrograms {
         List<Finding> findings = new ArrayList<>();
         for (Map.Entry<String, Hook> program : programs.entrySet()) {
             fault(HostPath.of(program.getKey()), survey)
-                    .ifPresent(fault -> findings.add(DoctorCode.HOOK_UNUSABLE.at(
+                    .ifPresent(fault -> findings.add(Code.HOOK_UNUSABLE.at(
                             subject.locate(program.getValue()),
                             "a " + program.getValue().hookName() + " hook runs " + Phrases.visible(program.getKey())
                                     + ", which " + fault,

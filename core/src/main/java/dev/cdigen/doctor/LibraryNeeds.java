@@ -3,6 +3,7 @@ package dev.cdigen.doctor;
 import dev.cdigen.discover.internal.Inventory;
 import dev.cdigen.discover.internal.Manifests;
 import dev.cdigen.document.Quoted;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.internal.Elf;
 import dev.cdigen.host.internal.HostPath;
@@ -54,7 +55,7 @@ final class LibraryNeeds {
                 .toList();
         return leftOut.values().stream()
                 .findFirst()
-                .map(first -> DoctorCode.DEPENDENCY_LEFT_OUT.at(
+                .map(first -> Code.DEPENDENCY_LEFT_OUT.at(
                         subject.locate(first.mount()),
                         "libraries will fail to load, as the spec leaves out what they need: " + Phrases.some(needs),
                         "mount those too, or " + subject.regenerate()));
@@ -96,7 +97,7 @@ final class LibraryNeeds {
         }
         return broken.values().stream()
                 .findFirst()
-                .map(first -> DoctorCode.MANIFEST_WITHOUT_LIBRARY.at(
+                .map(first -> Code.MANIFEST_WITHOUT_LIBRARY.at(
                         subject.locate(first.mount()),
                         "manifests name libraries that the spec does not mount: " + Phrases.some(broken.keySet()),
                         "mount each library or drop its manifest, or " + subject.regenerate()));

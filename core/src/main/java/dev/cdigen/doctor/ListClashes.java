@@ -2,6 +2,7 @@ package dev.cdigen.doctor;
 
 import dev.cdigen.discover.internal.CsvRow;
 import dev.cdigen.discover.internal.TegraLists;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.internal.Glob;
 import dev.cdigen.host.internal.HostPath;
@@ -77,7 +78,7 @@ final class ListClashes {
     }
 
     private static Finding clash(CsvRow row, HostPath link, String target) {
-        return DoctorCode.LINK_IS_MOUNT.at(
+        return Code.LINK_IS_MOUNT.at(
                 row.location(),
                 link + " is a regular file, so NVIDIA's runtime mounts it and also makes it a link, and containers stop"
                         + " with \"device or resource busy\"",

@@ -1,5 +1,6 @@
 package dev.cdigen.doctor;
 
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.internal.GapWatch;
 import dev.cdigen.host.internal.HostPath;
@@ -64,7 +65,7 @@ final class LoaderChecks {
             put(findings.stream()
                     .filter(finding -> !FROM_ABSENCE.contains(finding.code()))
                     .toList());
-            put(List.of(DoctorCode.CHECK_SKIPPED.at(
+            put(List.of(Code.CHECK_SKIPPED.at(
                     "--image-root",
                     "the image was judged only in part, because the snapshot did not record " + Phrases.some(unseen),
                     "run cdi doctor on the host itself")));
@@ -74,7 +75,7 @@ final class LoaderChecks {
                 prediction.get().before().isEmpty() || !prediction.get().after().isEmpty();
         boolean crashes = findings.stream().anyMatch(finding -> finding.code().equals(FOREIGN_LIBC));
         if (starts && !crashes && byCode.remove(FOREIGN_LIBC) != null) {
-            put(List.of(DoctorCode.SPEC_UNSAFE_ELSEWHERE.at(
+            put(List.of(Code.SPEC_UNSAFE_ELSEWHERE.at(
                     subject.file().name(),
                     "this image keeps its own libc, but the spec mounts another and has the update-ldcache hook, so it"
                             + " can still crash other images",

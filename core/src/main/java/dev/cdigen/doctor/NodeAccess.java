@@ -1,7 +1,7 @@
 package dev.cdigen.doctor;
 
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.generate.internal.GenerateCode;
 import dev.cdigen.host.internal.FileStatus;
 import dev.cdigen.spec.ContainerEdits;
 import dev.cdigen.spec.DeviceNode;
@@ -33,7 +33,7 @@ final class NodeAccess {
             groupNote(subject, groupOnly, engine).ifPresent(notes::add);
         }
         if (!rootOnly.isEmpty()) {
-            notes.add(DoctorCode.NODE_ROOT_ONLY.at(
+            notes.add(Code.NODE_ROOT_ONLY.at(
                     subject.locate(rootOnly.get(0).node()),
                     "only root can open " + paths(rootOnly),
                     "for any other user, give them a group or a wider mode with a udev rule, and "
@@ -86,7 +86,7 @@ final class NodeAccess {
     }
 
     private static Finding note(Subject subject, List<Closed> nodes, String detail, String fix) {
-        return GenerateCode.NODE_GROUP_RESTRICTED.at(
+        return Code.NODE_GROUP_RESTRICTED.at(
                 subject.locate(nodes.get(0).node()),
                 "only root and their group can open " + paths(nodes) + detail,
                 fix);

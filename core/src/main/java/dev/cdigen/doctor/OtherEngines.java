@@ -4,6 +4,7 @@ import dev.cdigen.document.Json;
 import dev.cdigen.document.Node;
 import dev.cdigen.document.SyntaxException;
 import dev.cdigen.document.Text;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Tree;
@@ -94,7 +95,7 @@ final class OtherEngines {
                         value instanceof Node.Scalar scalar && scalar.text().equals("true"))
                 .orElse(engine.isAtLeast("28.2.0"));
         if (!on) {
-            findings.add(DoctorCode.DOCKER_CDI_OFF.at(
+            findings.add(Code.DOCKER_CDI_OFF.at(
                     DAEMON_JSON + feature.map(value -> ":" + value.line()).orElse(""),
                     "CDI is off, so " + engine + " cannot give a container a CDI device",
                     "set \"features\": {\"cdi\": true} and restart Docker"));
@@ -106,7 +107,7 @@ final class OtherEngines {
     }
 
     private Optional<Scan> malformed(String place) {
-        findings.add(DoctorCode.CHECK_SKIPPED.at(
+        findings.add(Code.CHECK_SKIPPED.at(
                 place, "the file is malformed, so the engine's CDI settings were not checked", "correct this line"));
         return Optional.empty();
     }

@@ -1,5 +1,6 @@
 package dev.cdigen.doctor;
 
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.internal.HostPath;
 import java.io.IOException;
@@ -28,7 +29,7 @@ record Scan(String engine, List<HostPath> directories, String setting) {
         if (subject.directory().isEmpty() || reaches(subject.directory().get(), survey)) {
             return Optional.empty();
         }
-        return Optional.of(DoctorCode.SPEC_DIR_UNSCANNED.at(
+        return Optional.of(Code.SPEC_DIR_UNSCANNED.at(
                 subject.file().name(),
                 engine + " never reads this file, as it looks "
                         + (directories.isEmpty() ? "in no directory" : "only in " + Phrases.some(directories)),

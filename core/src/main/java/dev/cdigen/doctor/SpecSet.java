@@ -1,5 +1,6 @@
 package dev.cdigen.doctor;
 
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.host.internal.HostPath;
@@ -52,7 +53,7 @@ record SpecSet(List<Subject> subjects, List<Subject> unread, List<Finding> findi
         String write = generate.writing(place.append("nvidia.json").toString());
         if (driver.inventory().isEmpty()) {
             return subjects.isEmpty()
-                    ? List.of(DoctorCode.SPEC_NONE.at(
+                    ? List.of(Code.SPEC_NONE.at(
                             place,
                             "no spec in " + where + " defines a device",
                             "once the driver is ready, run " + write))
@@ -61,10 +62,10 @@ record SpecSet(List<Subject> subjects, List<Subject> unread, List<Finding> findi
         String message = "the host has an NVIDIA GPU, but no spec in " + where + " defines it";
         return List.of(
                 setup.hasNvidiaRuntime()
-                        ? DoctorCode.SPEC_NONE.at(
+                        ? Code.SPEC_NONE.at(
                                 place,
                                 message,
                                 "NVIDIA's runtime needs none; to ask for it by a CDI name, run " + write)
-                        : DoctorCode.SPEC_MISSING.at(place, message, "run " + write));
+                        : Code.SPEC_MISSING.at(place, message, "run " + write));
     }
 }

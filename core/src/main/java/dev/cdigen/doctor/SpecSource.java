@@ -3,6 +3,7 @@ package dev.cdigen.doctor;
 import static java.util.Objects.requireNonNull;
 
 import dev.cdigen.document.Text;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.registry.internal.Catalog;
@@ -66,7 +67,7 @@ sealed interface SpecSource {
                                     .map(path -> survey.machine().requirePath("--spec-dir", path))
                                     .toList();
             if (survey.isSnapshot()) {
-                Finding skipped = DoctorCode.CHECK_SKIPPED.at(
+                Finding skipped = Code.CHECK_SKIPPED.at(
                         "--snapshot", "a snapshot holds no specs, so none was checked", "name one with --spec");
                 return new SpecSet(List.of(), List.of(), List.of(skipped), directories);
             }
@@ -120,7 +121,7 @@ sealed interface SpecSource {
 
         private static Finding excused(Finding finding) {
             return Catalog.isDenial(finding)
-                    ? DoctorCode.CHECK_SKIPPED.at(finding.location(), finding.message(), finding.fix())
+                    ? Code.CHECK_SKIPPED.at(finding.location(), finding.message(), finding.fix())
                     : finding;
         }
     }

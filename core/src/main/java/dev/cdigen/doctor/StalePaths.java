@@ -1,5 +1,6 @@
 package dev.cdigen.doctor;
 
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.internal.FileStatus;
 import dev.cdigen.host.internal.HostPath;
@@ -95,7 +96,7 @@ final class StalePaths {
     private static List<Finding> summary(Subject subject, Map<String, ?> faults, String lead) {
         return faults.values().stream()
                 .limit(1)
-                .map(first -> DoctorCode.SPEC_STALE.at(
+                .map(first -> Code.SPEC_STALE.at(
                         subject.locate(first), lead + Phrases.some(faults.keySet()), subject.regenerate()))
                 .toList();
     }

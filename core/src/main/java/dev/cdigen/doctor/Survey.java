@@ -2,8 +2,8 @@ package dev.cdigen.doctor;
 
 import dev.cdigen.document.Text;
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.finding.internal.CommonCode;
 import dev.cdigen.host.internal.Elf;
 import dev.cdigen.host.internal.FileStatus;
 import dev.cdigen.host.internal.HostPath;
@@ -26,7 +26,7 @@ import java.util.TreeSet;
  */
 final class Survey {
     /** The refusals for a file that is too large, or whose name cannot be expressed. */
-    private static final Set<String> UNREADABLE = Set.of(CommonCode.IO_FAILED.id(), CommonCode.LIMIT_EXCEEDED.id());
+    private static final Set<String> UNREADABLE = Set.of(Code.IO_FAILED.id(), Code.LIMIT_EXCEEDED.id());
 
     private final Machine machine;
     private final Tree tree;
@@ -118,13 +118,13 @@ final class Survey {
     List<Finding> blindSpots() {
         List<Finding> notes = new ArrayList<>();
         if (!unreadable.isEmpty()) {
-            notes.add(DoctorCode.CHECK_SKIPPED.at(
+            notes.add(Code.CHECK_SKIPPED.at(
                     Phrases.visible(unreadable.first()),
                     "not checked, because they cannot be read: " + Phrases.some(unreadable),
                     "if that is for want of permission, run as root"));
         }
         if (!unrecorded.isEmpty()) {
-            notes.add(DoctorCode.CHECK_SKIPPED.at(
+            notes.add(Code.CHECK_SKIPPED.at(
                     "--snapshot",
                     "not checked, because the snapshot did not record them: " + Phrases.some(unrecorded),
                     "run cdi doctor on the host itself"));

@@ -2,7 +2,7 @@ package dev.cdigen.document;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -60,8 +60,7 @@ public final class Text {
     public static byte[] readBytes(Path file, String name) throws IOException {
         // Opening a FIFO blocks, and a device may never end.
         if (Files.exists(file) && !Files.isRegularFile(file)) {
-            throw CommonCode.IO_FAILED.refusal(
-                    name, "not a regular file", "name a file, not a directory, pipe or device");
+            throw Code.IO_FAILED.refusal(name, "not a regular file", "name a file, not a directory, pipe or device");
         }
         long size = Files.size(file);
         if (size > 0 && size <= MAX_BYTES) {
@@ -76,7 +75,7 @@ public final class Text {
                 }
             }
         }
-        throw CommonCode.LIMIT_EXCEEDED.refusal(
+        throw Code.LIMIT_EXCEEDED.refusal(
                 name, "larger than " + (MAX_BYTES >> 20) + " MiB", "check that it is the right file");
     }
 }

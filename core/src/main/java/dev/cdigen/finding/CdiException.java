@@ -1,6 +1,5 @@
 package dev.cdigen.finding;
 
-import dev.cdigen.finding.internal.CommonCode;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -29,6 +28,6 @@ public final class CdiException extends RuntimeException {
                 .map(Finding::code)
                 .distinct()
                 .toList();
-        return errors.equals(List.of(CommonCode.DRIVER_NOT_READY.id()));
+        return errors.equals(List.of(Code.DRIVER_NOT_READY.id()));
     }
 }

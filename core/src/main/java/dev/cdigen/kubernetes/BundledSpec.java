@@ -2,6 +2,7 @@ package dev.cdigen.kubernetes;
 
 import dev.cdigen.document.Text;
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.host.internal.HostPath;
@@ -110,7 +111,7 @@ final class BundledSpec {
         }
         Optional<Resolved> source = packer.host().find(HostPath.of(hostPath));
         if (source.isEmpty()) {
-            findings.add(KubernetesCode.SPEC_STALE.at(
+            findings.add(Code.SPEC_STALE.at(
                     place, hostPath + " is not on the host, so the node would lack it", "generate the spec again"));
         } else if (source.get().status().isFile() || source.get().status().isDirectory()) {
             packer.provide(path, source.get());
@@ -129,6 +130,6 @@ final class BundledSpec {
     }
 
     private void unmet(Object place, String message, String fix) {
-        findings.add(KubernetesCode.BUNDLE_SPEC_UNMET.at(place, message, fix));
+        findings.add(Code.BUNDLE_SPEC_UNMET.at(place, message, fix));
     }
 }

@@ -3,7 +3,7 @@ package dev.cdigen.kubernetes;
 import dev.cdigen.document.Quoted;
 import dev.cdigen.document.Yaml;
 import dev.cdigen.finding.CdiException;
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -78,7 +78,7 @@ public final class DevicePlugin {
     public DevicePlugin withImage(String image) {
         // The API server takes any text here, and the pods then fail one by one.
         if (!REFERENCE.matcher(image).matches()) {
-            throw CommonCode.OPTION_INVALID.refusal(
+            throw Code.OPTION_INVALID.refusal(
                     "--image", Quoted.of(image) + " is not an image reference", "write it as REGISTRY/NAME:TAG");
         }
         return new DevicePlugin(jetson, image, namespace, strategy, runtimeClass);
@@ -91,7 +91,7 @@ public final class DevicePlugin {
      */
     public DevicePlugin withNamespace(String namespace) {
         if (!DNS_LABEL.matcher(namespace).matches()) {
-            throw CommonCode.OPTION_INVALID.refusal(
+            throw Code.OPTION_INVALID.refusal(
                     "--namespace",
                     "Kubernetes does not accept the namespace " + Quoted.of(namespace),
                     "use at most 63 lower-case letters, digits and inner hyphens");
@@ -106,7 +106,7 @@ public final class DevicePlugin {
      */
     public DevicePlugin withListStrategy(ListStrategy strategy) {
         if (jetson && strategy.isCdi()) {
-            throw CommonCode.UNSUPPORTED.refusal(
+            throw Code.UNSUPPORTED.refusal(
                     "--device-list-strategy " + strategy.spelling(),
                     "the device plugin supports its CDI strategies only on NVML-based systems, and not on a Jetson",
                     "use envvar; the NVIDIA runtime's CDI mode then applies the spec (cdi kubernetes bundle --spec)");

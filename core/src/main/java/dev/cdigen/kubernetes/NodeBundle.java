@@ -5,8 +5,8 @@ import dev.cdigen.change.internal.StreamedReplacement;
 import dev.cdigen.discover.internal.Discovery;
 import dev.cdigen.discover.internal.Inventory;
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.finding.internal.CommonCode;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.Host;
 import dev.cdigen.host.internal.Machine;
@@ -48,7 +48,7 @@ public final class NodeBundle {
     public static NodeBundle collect(Host host, BundleOptions options) throws IOException {
         Machine machine = Machine.of(host);
         if (machine.isSnapshot()) {
-            throw CommonCode.UNSUPPORTED.refusal(
+            throw Code.UNSUPPORTED.refusal(
                     "--snapshot",
                     "a snapshot records the driver's file names, and a bundle needs their contents",
                     "run this on the host, or with --root on a copy of its files");
@@ -93,7 +93,7 @@ public final class NodeBundle {
             return StreamedReplacement.plan(
                     file, new Archive(members), members.stream().anyMatch(Member::isPrivate));
         } catch (NoClassDefFoundError absent) {
-            throw CommonCode.UNSUPPORTED.refusal(
+            throw Code.UNSUPPORTED.refusal(
                     file,
                     "writing a bundle needs a tar library that is an optional dependency, and it is absent",
                     "add org.apache.commons:commons-compress; on the module path, also --add-modules"
@@ -103,14 +103,14 @@ public final class NodeBundle {
 
     private void requireNotPacked(Path file) throws IOException {
         if (spec.isPresent() && Files.exists(file) && Files.isSameFile(file, spec.get())) {
-            throw KubernetesCode.BUNDLE_CONFLICT.refusal(
+            throw Code.BUNDLE_CONFLICT.refusal(
                     file, "the bundle would replace the spec that it holds", "write it to another file");
         }
         for (Member member : members) {
             if (member.content() instanceof Member.Copy copy
                     && Files.exists(file)
                     && Files.isSameFile(file, copy.local())) {
-                throw KubernetesCode.BUNDLE_CONFLICT.refusal(
+                throw Code.BUNDLE_CONFLICT.refusal(
                         file, "the bundle would hold itself, as " + member.path(), "write it to another directory");
             }
         }

@@ -1,5 +1,6 @@
 package dev.cdigen.kubernetes;
 
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.linker.internal.LibraryNames;
@@ -39,7 +40,7 @@ final class NodeLayout {
     boolean add(Member member) {
         Member other = byPlace.get(place(member.path()).toString());
         if (other != null && isFile(other) && isFile(member) && !other.content().equals(member.content())) {
-            findings.add(KubernetesCode.BUNDLE_CONFLICT.at(
+            findings.add(Code.BUNDLE_CONFLICT.at(
                     member.path(),
                     "the node would need both " + describe(other) + " and " + describe(member) + " here",
                     "leave one of them out, or rename it"));
@@ -54,7 +55,7 @@ final class NodeLayout {
             return false;
         }
         if (isVital(place)) {
-            findings.add(KubernetesCode.BUNDLE_LEFT_OUT.at(
+            findings.add(Code.BUNDLE_LEFT_OUT.at(
                     member.path(),
                     "packing it would replace files that the node itself runs on",
                     "name the single files that containers need"));
@@ -92,7 +93,7 @@ final class NodeLayout {
             if (below(place).isEmpty()) {
                 members.add(withTrueTarget(ContainerPath.of(place), member));
             } else if (isFile(member)) {
-                findings.add(KubernetesCode.BUNDLE_CONFLICT.at(
+                findings.add(Code.BUNDLE_CONFLICT.at(
                         member.path(),
                         "the node would need both a file and a directory here",
                         "leave one of them out, or change --map-path"));

@@ -3,7 +3,7 @@ package dev.cdigen.kubernetes;
 import dev.cdigen.discover.internal.DriverFile;
 import dev.cdigen.discover.internal.Inventory;
 import dev.cdigen.discover.internal.TegraLists;
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.host.internal.HostPath;
@@ -128,7 +128,7 @@ final class Packer {
     private Member.Copy copy(HostPath file) {
         Path local = host.machine().localPath(file).orElseThrow();
         if (!Files.isReadable(local)) {
-            findings.add(CommonCode.IO_FAILED.at(file, "permission denied", "run as root"));
+            findings.add(Code.IO_FAILED.at(file, "permission denied", "run as root"));
         }
         return new Member.Copy(file, local);
     }

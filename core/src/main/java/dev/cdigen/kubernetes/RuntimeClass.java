@@ -2,7 +2,7 @@ package dev.cdigen.kubernetes;
 
 import dev.cdigen.document.Yaml;
 import dev.cdigen.finding.CdiException;
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -27,7 +27,7 @@ public final class RuntimeClass {
      */
     public static RuntimeClass forHandler(String handler) {
         if (handler.length() > MAX_LABEL || !LABEL.matcher(handler).matches()) {
-            throw CommonCode.OPTION_INVALID.refusal(
+            throw Code.OPTION_INVALID.refusal(
                     "runtime name",
                     "Kubernetes cannot select a runtime called \"" + handler + '"',
                     "use at most " + MAX_LABEL + " lower-case letters, digits and inner hyphens");
@@ -43,7 +43,7 @@ public final class RuntimeClass {
     public RuntimeClass withName(String name) {
         // Kubernetes limits the whole name, and not its parts.
         if (name.length() > MAX_SUBDOMAIN || !Stream.of(name.split("\\.", -1)).allMatch(LABEL.asMatchPredicate())) {
-            throw CommonCode.OPTION_INVALID.refusal(
+            throw Code.OPTION_INVALID.refusal(
                     "RuntimeClass name",
                     "Kubernetes does not accept the name \"" + name + '"',
                     "use at most " + MAX_SUBDOMAIN + " lower-case letters, digits, inner hyphens and dots");

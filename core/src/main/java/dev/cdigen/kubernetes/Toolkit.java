@@ -1,5 +1,6 @@
 package dev.cdigen.kubernetes;
 
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.host.internal.HostPath;
@@ -39,7 +40,7 @@ final class Toolkit {
 
     void addPrograms(String triplet) throws IOException {
         if (!addFirst(RUNTIME, PATH, BIN)) {
-            findings.add(KubernetesCode.TOOLKIT_MISSING.at(
+            findings.add(Code.TOOLKIT_MISSING.at(
                     "--toolkit",
                     RUNTIME + " is in none of " + String.join(", ", PATH),
                     "install the package nvidia-container-toolkit on the host"));
@@ -62,7 +63,7 @@ final class Toolkit {
         if (spec.isPresent()) {
             config.useSpec(spec.get().kind());
         } else if (config.isInCdiMode()) {
-            findings.add(KubernetesCode.TOOLKIT_NEEDS_SPEC.at(
+            findings.add(Code.TOOLKIT_NEEDS_SPEC.at(
                     path, "the runtime's mode is cdi, and the bundle has no spec for it", "add --spec FILE"));
         }
         packer.layout().add(Member.written(ContainerPath.of(ToolkitConfig.PATH), 0644, config.text()));

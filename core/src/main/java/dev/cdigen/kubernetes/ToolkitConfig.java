@@ -3,6 +3,7 @@ package dev.cdigen.kubernetes;
 import static java.util.Objects.requireNonNull;
 
 import dev.cdigen.discover.internal.TegraLists;
+import dev.cdigen.finding.Code;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -33,7 +34,7 @@ final class ToolkitConfig {
         document = Toml.parse(text, TomlVersion.V1_0_0);
         if (document.hasErrors()) {
             TomlParseError error = document.errors().get(0);
-            throw KubernetesCode.TOOLKIT_CONFIG_INVALID.refusal(
+            throw Code.TOOLKIT_CONFIG_INVALID.refusal(
                     PATH + ":" + error.position().line(), "not valid TOML: " + error.getMessage(), "correct that line");
         }
     }
@@ -93,7 +94,7 @@ final class ToolkitConfig {
         for (int length = 1; length < names.size(); length++) {
             List<String> table = names.subList(0, length);
             if (document.contains(table) && !document.isTable(table)) {
-                throw KubernetesCode.TOOLKIT_CONFIG_INVALID.refusal(
+                throw Code.TOOLKIT_CONFIG_INVALID.refusal(
                         PATH + ":"
                                 + requireNonNull(document.inputPositionOf(table))
                                         .line(),

@@ -1,5 +1,6 @@
 package dev.cdigen.linker;
 
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.host.internal.FileStatus;
@@ -24,7 +25,7 @@ final class Container {
     private Optional<Cache> rebuiltCache = Optional.empty();
 
     /** Something that stops a runtime. */
-    record Obstacle(LinkerCode code, String message, String fix) {
+    record Obstacle(Code code, String message, String fix) {
         Finding at(String location) {
             return code.at(location, message, fix);
         }
@@ -132,7 +133,7 @@ final class Container {
                 view.tree().findEntry(destination).map(link -> link.status().target());
         if (target.isPresent() && !target.get().startsWith("/")) {
             obstacles.add(new Obstacle(
-                    LinkerCode.MOUNT_ON_DANGLING_LINK,
+                    Code.MOUNT_ON_DANGLING_LINK,
                     "the mount at " + destination + " meets a link to " + target.get()
                             + ", which does not exist; runc starts this container, but crun may not",
                     "remove the link from the image, or use cdi generate --loader hooks"));
@@ -163,7 +164,7 @@ final class Container {
         }
         if (mounted.isPresent()) {
             obstacles.add(new Obstacle(
-                    LinkerCode.LINK_IS_MOUNT,
+                    Code.LINK_IS_MOUNT,
                     link + " is a mount of " + mounted.get().mount().hostPath()
                             + ", and the create-symlinks hook also makes it a link to " + target
                             + ", so the container stops with \"device or resource busy\"",
@@ -195,6 +196,6 @@ final class Container {
     }
 
     private void stop(String cause, String fix) {
-        obstacles.add(new Obstacle(LinkerCode.CONTAINER_WILL_NOT_START, "the container will not start: " + cause, fix));
+        obstacles.add(new Obstacle(Code.CONTAINER_WILL_NOT_START, "the container will not start: " + cause, fix));
     }
 }

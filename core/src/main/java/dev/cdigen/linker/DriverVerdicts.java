@@ -1,5 +1,6 @@
 package dev.cdigen.linker;
 
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.internal.Elf;
 import dev.cdigen.host.internal.HostPath;
@@ -53,7 +54,7 @@ final class DriverVerdicts {
         }
         if (loader.program().usesMusl()
                 && loader.view().tree().findFile(GLIBC_SHIM).isEmpty()) {
-            return Optional.of(LinkerCode.IMAGE_MUSL.at(
+            return Optional.of(Code.IMAGE_MUSL.at(
                     location,
                     "the loader finds " + name + ", but the image uses musl and the driver is built for glibc",
                     "use an image with glibc, or try a shim such as gcompat"));
@@ -63,17 +64,17 @@ final class DriverVerdicts {
 
     private Optional<Finding> judge(String name, Loaded found) throws IOException {
         if (found.elf().isEmpty()) {
-            return Optional.of(LinkerCode.IMAGE_DRIVER_MISSING.at(
+            return Optional.of(Code.IMAGE_DRIVER_MISSING.at(
                     location, name + " is " + found.chain() + ", and that is no library", wrongFileFix(found)));
         }
         if (LibraryNames.isDriverOwn(name)
                 && !found.source().fromHost()
                 && MountedFiles.find(loader.view(), name).isPresent()) {
-            return Optional.of(LinkerCode.IMAGE_DRIVER_STALE.at(
+            return Optional.of(Code.IMAGE_DRIVER_STALE.at(
                     location, name + " is not the host's but " + found.chain(), wrongFileFix(found)));
         }
         if (!LibraryNames.isDriverOwn(name) && found.source().fromHost() && liesBesideAnotherLibc(found)) {
-            return Optional.of(LinkerCode.LOADER_MIXED_LIBC.at(
+            return Optional.of(Code.LOADER_MIXED_LIBC.at(
                     location,
                     "the driver loads " + found.chain() + ", beside the image's libc; the two may not work together",
                     "write the spec anew with cdi generate, or drop the mount of that glibc"));
@@ -107,7 +108,7 @@ final class DriverVerdicts {
     private Finding missing(String name, HostPath mounted) throws IOException {
         Optional<Elf> elf = loader.view().elf(loader.view().place(mounted).orElse(mounted));
         if (elf.isPresent() && !elf.get().fits(loader.program().elf())) {
-            return LinkerCode.IMAGE_DRIVER_MISSING.at(
+            return Code.IMAGE_DRIVER_MISSING.at(
                     location,
                     mounted + " is built for another processor than the image's "
                             + loader.program().path(),
@@ -120,7 +121,7 @@ final class DriverVerdicts {
         String byHand =
                 (loader.view().tree().findFile(byName).isPresent() ? "" : "also mount it at " + byName + " and ")
                         + "add " + mounted.parent() + " to the image's LD_LIBRARY_PATH";
-        return LinkerCode.IMAGE_DRIVER_MISSING.at(
+        return Code.IMAGE_DRIVER_MISSING.at(
                 location,
                 name + " is not found: the spec mounts it at " + mounted + ", and the loader looks in "
                         + loader.searchPath().describe(),
@@ -128,7 +129,7 @@ final class DriverVerdicts {
     }
 
     private Finding missingDependency(LdSo.Request request) {
-        return LinkerCode.IMAGE_DRIVER_MISSING.at(
+        return Code.IMAGE_DRIVER_MISSING.at(
                 location,
                 request.requester().path() + " needs " + request.name() + ", which is not in its run path or in "
                         + loader.searchPath().describe(),

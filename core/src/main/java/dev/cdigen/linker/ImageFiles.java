@@ -1,6 +1,6 @@
 package dev.cdigen.linker;
 
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import dev.cdigen.host.internal.DirectoryMachine;
 import dev.cdigen.host.internal.Elf;
 import dev.cdigen.host.internal.FileStatus;
@@ -29,7 +29,7 @@ record ImageFiles(Machine files, Path root) implements Machine {
             return files;
         }
         Path inBundle = image.root().resolve("rootfs");
-        throw CommonCode.OPTION_INVALID.refusal(
+        throw Code.OPTION_INVALID.refusal(
                 image.root(),
                 "this is not the root of an image: it has no program, and no directory such as bin, etc or usr",
                 Files.isDirectory(inBundle)

@@ -1,6 +1,6 @@
 package dev.cdigen.linker;
 
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import dev.cdigen.host.internal.Elf;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Resolved;
@@ -43,7 +43,7 @@ record Program(HostPath path, Elf elf) {
 
     private static Program require(View image, String path) throws IOException {
         return read(image, HostPath.ROOT.resolve(path))
-                .orElseThrow(() -> CommonCode.OPTION_INVALID.refusal(
+                .orElseThrow(() -> Code.OPTION_INVALID.refusal(
                         path, "the image has no ELF program of this name", "name one by its full path in the image"));
     }
 

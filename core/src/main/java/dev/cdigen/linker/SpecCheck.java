@@ -1,5 +1,6 @@
 package dev.cdigen.linker;
 
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.Elf;
@@ -21,7 +22,7 @@ final class SpecCheck {
         Container container = Container.startEmpty(host, edits);
         Findings findings = new Findings();
         container.obstacles().stream()
-                .filter(obstacle -> obstacle.code() == LinkerCode.LINK_IS_MOUNT)
+                .filter(obstacle -> obstacle.code() == Code.LINK_IS_MOUNT)
                 .forEach(obstacle -> findings.add(obstacle.at(location)));
         if (edits.hooks().stream().anyMatch(NvidiaHook::updatesCache)) {
             foreignLibc(container, location).ifPresent(findings::add);
@@ -36,7 +37,7 @@ final class SpecCheck {
         if (libc.isEmpty()) {
             libc = MountedFiles.find(view, LIBC);
         }
-        return libc.map(path -> LinkerCode.LOADER_FOREIGN_LIBC.at(
+        return libc.map(path -> Code.LOADER_FOREIGN_LIBC.at(
                 location,
                 "the spec mounts a libc at " + path + " and has the update-ldcache hook, which can make it the libc of"
                         + " an image; every program there then dies with a GLIBC_PRIVATE symbol error",
@@ -52,7 +53,7 @@ final class SpecCheck {
             for (String directory :
                     elf.isEmpty() ? List.<String>of() : SearchPath.runPath(view.tree(), path, elf.get())) {
                 if (view.tree().findFile(HostPath.of(directory).append(LIBC)).isPresent()) {
-                    return Optional.of(LinkerCode.LOADER_MIXED_LIBC.at(
+                    return Optional.of(Code.LOADER_MIXED_LIBC.at(
                             location,
                             "the run path of " + path + " reaches the host's glibc in " + directory
                                     + ", parts of which can then load beside an image's libc and fail",

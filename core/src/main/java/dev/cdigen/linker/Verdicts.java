@@ -1,5 +1,6 @@
 package dev.cdigen.linker;
 
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.HostPath;
@@ -34,7 +35,7 @@ final class Verdicts {
 
     List<Finding> withoutLoader() {
         add(
-                LinkerCode.IMAGE_STATIC,
+                Code.IMAGE_STATIC,
                 "no dynamic program was found in the image, so the spec cannot harm it, and it cannot load the driver",
                 "check that the directory is the image's root");
         return findings.toList();
@@ -59,7 +60,7 @@ final class Verdicts {
             Optional<Loaded> now = after.find(name);
             if (own.isPresent() && now.isPresent() && differ(before, own.get(), after, now.get())) {
                 add(
-                        LinkerCode.LOADER_FOREIGN_LIBC,
+                        Code.LOADER_FOREIGN_LIBC,
                         "every dynamic program in the image will die at start: " + name + " was "
                                 + own.get().source() + " and becomes "
                                 + now.get().chain(),
@@ -75,13 +76,13 @@ final class Verdicts {
         Optional<Loaded> now = after.find(name).filter(found -> found.elf().isPresent());
         if (now.isEmpty()) {
             add(
-                    LinkerCode.IMAGE_LIBRARY_LOST,
+                    Code.IMAGE_LIBRARY_LOST,
                     name + " was " + own.chain() + "; with the spec the loader looks in "
                             + after.searchPath().describe() + ", and finds none",
                     fix(before, own, after));
         } else if (differ(before, own, after, now.get())) {
             add(
-                    LinkerCode.IMAGE_LIBRARY_SHADOWED,
+                    Code.IMAGE_LIBRARY_SHADOWED,
                     name + " was " + own.source() + " and becomes " + now.get().chain(),
                     fix(before, own, after));
         }
@@ -138,7 +139,7 @@ final class Verdicts {
                         + CacheHook.CONF;
     }
 
-    private void add(LinkerCode code, String message, String fix) {
+    private void add(Code code, String message, String fix) {
         findings.add(code.at(location, message, fix));
     }
 }

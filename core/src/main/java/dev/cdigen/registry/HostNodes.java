@@ -3,8 +3,8 @@ package dev.cdigen.registry;
 import static java.util.Objects.requireNonNull;
 
 import dev.cdigen.document.Quoted;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.finding.internal.Code;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.FileStatus;
 import dev.cdigen.host.internal.HostPath;
@@ -42,7 +42,7 @@ final class HostNodes {
         }
         String hostType = requireNonNull(TYPES.get(onHost.get().type()));
         if (!type.isEmpty() && !type.equals(hostType)) {
-            findings.add(RegistryCode.DEVICE_NODE_UNUSABLE.at(
+            findings.add(Code.DEVICE_NODE_UNUSABLE.at(
                     location,
                     Quoted.of(path) + " has type " + hostType + " on the host, not " + type,
                     "correct or remove the type"));
@@ -65,7 +65,7 @@ final class HostNodes {
     }
 
     private static Finding explain(Optional<FileStatus> entry, String path, String location) {
-        Code code = RegistryCode.DEVICE_NODE_UNUSABLE;
+        Code code = Code.DEVICE_NODE_UNUSABLE;
         if (entry.isEmpty()) {
             return code.at(
                     location, path + " does not exist on the host", "load the driver, or generate the spec again");

@@ -5,8 +5,7 @@ import dev.cdigen.document.Node;
 import dev.cdigen.document.SyntaxException;
 import dev.cdigen.document.YamlScalars;
 import dev.cdigen.finding.CdiException;
-import dev.cdigen.finding.internal.Code;
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,12 +28,12 @@ final class OciConfig {
         try {
             root = Json.parse(text);
         } catch (SyntaxException e) {
-            Code code = e.isOverLimit() ? CommonCode.LIMIT_EXCEEDED : RegistryCode.OCI_CONFIG_INVALID;
+            Code code = e.isOverLimit() ? Code.LIMIT_EXCEEDED : Code.OCI_CONFIG_INVALID;
             throw code.refusal(
                     file + ":" + e.line(), e.problem(), "name a bundle's config.json, or correct the syntax");
         }
         if (root.member("ociVersion").isEmpty()) {
-            throw RegistryCode.OCI_CONFIG_INVALID.refusal(
+            throw Code.OCI_CONFIG_INVALID.refusal(
                     file + ":" + root.line(),
                     "this is no OCI runtime config, as it has no ociVersion",
                     "name a bundle's config.json; runc spec writes one");
@@ -122,7 +121,6 @@ final class OciConfig {
     }
 
     private CdiException wrongType(Node value, String what, String expected) {
-        return RegistryCode.OCI_CONFIG_INVALID.refusal(
-                file + ":" + value.line(), what + " is not " + expected, "make it one");
+        return Code.OCI_CONFIG_INVALID.refusal(file + ":" + value.line(), what + " is not " + expected, "make it one");
     }
 }

@@ -2,6 +2,7 @@ package dev.cdigen.registry;
 
 import dev.cdigen.document.Text;
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.Host;
@@ -116,7 +117,7 @@ public final class Registry {
 
     private Finding explain(String name) {
         if (catalog.isInConflict(name)) {
-            return RegistryCode.DEVICE_UNRESOLVED.at(
+            return Code.DEVICE_UNRESOLVED.at(
                     name, "two files in one directory define this device", "remove one of them");
         }
         String where = directories.stream().map(HostPath::toString).collect(Collectors.joining(" or "));
@@ -126,7 +127,7 @@ public final class Registry {
                 : known.size() > MAX_SUGGESTIONS
                         ? "use a whole name that cdi list shows, such as " + known.get(0)
                         : "use one of " + String.join(", ", known);
-        return RegistryCode.DEVICE_UNRESOLVED.at(
+        return Code.DEVICE_UNRESOLVED.at(
                 name.isEmpty() ? "--device" : name, "no valid spec in " + where + " defines this device", fix);
     }
 }

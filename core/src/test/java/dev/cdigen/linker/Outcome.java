@@ -1,5 +1,6 @@
 package dev.cdigen.linker;
 
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import java.util.List;
 import java.util.stream.Stream;
@@ -7,22 +8,22 @@ import java.util.stream.Stream;
 /** What a spec does to an image, worst first. */
 enum Outcome {
     /** The container does not start. */
-    STOP(LinkerCode.CONTAINER_WILL_NOT_START, LinkerCode.LINK_IS_MOUNT),
+    STOP(Code.CONTAINER_WILL_NOT_START, Code.LINK_IS_MOUNT),
     /** Its programs die in the loader. */
-    CRASH(LinkerCode.LOADER_FOREIGN_LIBC),
+    CRASH(Code.LOADER_FOREIGN_LIBC),
     /** One of its libraries is lost or replaced. */
-    HARM(LinkerCode.IMAGE_LIBRARY_LOST, LinkerCode.IMAGE_LIBRARY_SHADOWED),
+    HARM(Code.IMAGE_LIBRARY_LOST, Code.IMAGE_LIBRARY_SHADOWED),
     /** The driver does not load. */
-    MISS(LinkerCode.IMAGE_DRIVER_MISSING, LinkerCode.IMAGE_STATIC),
+    MISS(Code.IMAGE_DRIVER_MISSING, Code.IMAGE_STATIC),
     /** The image's copy of the driver loads. */
-    STALE(LinkerCode.IMAGE_DRIVER_STALE),
+    STALE(Code.IMAGE_DRIVER_STALE),
     OK;
 
     @SuppressWarnings("ImmutableEnumChecker") // Stream.toList() is.
     private final List<String> codes;
 
-    Outcome(LinkerCode... codes) {
-        this.codes = Stream.of(codes).map(LinkerCode::id).toList();
+    Outcome(Code... codes) {
+        this.codes = Stream.of(codes).map(Code::id).toList();
     }
 
     static Outcome of(Prediction prediction) {

@@ -2,7 +2,7 @@ package dev.cdigen.change.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
@@ -43,7 +43,7 @@ public final class LockFile {
     public static <T> T holding(Path file, String name, Work<T> work) throws IOException {
         // Opening a FIFO blocks.
         if (isSpecial(file)) {
-            throw CommonCode.IO_FAILED.refusal(
+            throw Code.IO_FAILED.refusal(
                     name, "its lock, " + file.getFileName() + ", is not a regular file", "delete that");
         }
         THIS_PROCESS.lock();

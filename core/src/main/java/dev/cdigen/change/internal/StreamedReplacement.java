@@ -1,7 +1,7 @@
 package dev.cdigen.change.internal;
 
 import dev.cdigen.change.FileChange;
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -40,8 +40,7 @@ public final class StreamedReplacement implements FileChange {
     /** Plans to replace whatever {@code target} holds now; with mode 0600 if {@code ownerOnly}. */
     public static StreamedReplacement plan(Path target, Content content, boolean ownerOnly) throws IOException {
         if (Files.exists(target) && !Files.isRegularFile(target)) {
-            throw CommonCode.IO_FAILED.refusal(
-                    target, "not a regular file", "name a file, not a directory, pipe or device");
+            throw Code.IO_FAILED.refusal(target, "not a regular file", "name a file, not a directory, pipe or device");
         }
         boolean same = Files.exists(target) && holds(target, content);
         return new StreamedReplacement(target, content, ownerOnly, same ? "" : diff(target, content));

@@ -1,6 +1,7 @@
 package dev.cdigen.containerd.internal;
 
 import dev.cdigen.document.Text;
+import dev.cdigen.finding.Code;
 import dev.cdigen.host.internal.HostPath;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -33,7 +34,7 @@ public final class ConfigFile {
         if (document.hasErrors()) {
             // Later errors mostly follow from the first.
             TomlParseError error = document.errors().get(0);
-            throw ContainerdCode.CONTAINERD_CONFIG_INVALID.refusal(
+            throw Code.CONTAINERD_CONFIG_INVALID.refusal(
                     path + ":" + error.position().line(),
                     "not valid TOML at column " + error.position().column() + ": " + error.getMessage(),
                     "correct that line");

@@ -2,7 +2,7 @@ package dev.cdigen.containerd.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import dev.cdigen.host.internal.Glob;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Lookup;
@@ -99,7 +99,7 @@ public final class ConfigTree {
         if (lookup instanceof Lookup.Absent absent) {
             return absent.path();
         }
-        throw CommonCode.IO_FAILED.refusal(path, "its links lead in a circle", "repair the link");
+        throw Code.IO_FAILED.refusal(path, "its links lead in a circle", "repair the link");
     }
 
     /** Returns a file's exact text, byte-order mark included; nothing if it does not exist. */
@@ -126,7 +126,7 @@ public final class ConfigTree {
         if (file == null) {
             String text = text(path).orElse("");
             if (text.length() > MAX_LENGTH) {
-                throw CommonCode.LIMIT_EXCEEDED.refusal(
+                throw Code.LIMIT_EXCEEDED.refusal(
                         path, "larger than " + (MAX_LENGTH >> 10) + " KiB", "check that it is the right file");
             }
             file = ConfigFile.parse(path, text);
@@ -146,7 +146,7 @@ public final class ConfigTree {
             HostPath path = pending.removeFirst();
             if (!loaded.containsKey(path)) {
                 if (loaded.size() == MAX_FILES) {
-                    throw CommonCode.LIMIT_EXCEEDED.refusal(
+                    throw Code.LIMIT_EXCEEDED.refusal(
                             root, "imports more than " + MAX_FILES + " files", "narrow its imports");
                 }
                 ConfigFile file = file(path);
@@ -189,7 +189,7 @@ public final class ConfigTree {
     private HostPath named(ConfigFile importer, String entry) throws IOException {
         HostPath path = importer.path().parent().resolve(entry);
         if (text(path).isEmpty()) {
-            throw ContainerdCode.CONTAINERD_IMPORT_MISSING.refusal(
+            throw Code.CONTAINERD_IMPORT_MISSING.refusal(
                     importer.locate(Keys.IMPORTS),
                     "the import " + path + " does not exist, so containerd will not start",
                     "create it, or take it out of imports");
@@ -222,7 +222,7 @@ public final class ConfigTree {
         if (damage >= 0) {
             long line =
                     1 + IntStream.range(0, damage).filter(i -> bytes[i] == '\n').count();
-            throw ContainerdCode.CONTAINERD_CONFIG_INVALID.refusal(
+            throw Code.CONTAINERD_CONFIG_INVALID.refusal(
                     path + ":" + line, "not UTF-8, as TOML must be", "save the file as UTF-8");
         }
         return text;

@@ -1,7 +1,9 @@
 package dev.cdigen.containerd.internal;
 
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.Host;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Machine;
@@ -37,7 +39,7 @@ public record ContainerdChecks(List<Finding> findings, Optional<List<String>> sp
         } catch (CdiException e) {
             return new ContainerdChecks(e.findings(), Optional.empty());
         } catch (AccessDeniedException e) {
-            Finding unreadable = ContainerdCode.CONTAINERD_CONFIG_UNREADABLE.at(
+            Finding unreadable = Code.CONTAINERD_CONFIG_UNREADABLE.at(
                     String.valueOf(e.getFile()),
                     "this user may not read it, so containerd was not checked",
                     "run as root");
@@ -53,7 +55,7 @@ public record ContainerdChecks(List<Finding> findings, Optional<List<String>> sp
         List<Release> releases = tree.releases(named);
         Effective newest = tree.effective(releases.get(releases.size() - 1));
         return new ContainerdChecks(
-                ByRelease.ask(releases, release -> check(tree, release), ContainerdCode::softened),
+                ByRelease.ask(releases, release -> check(tree, release), Findings::softened),
                 newest.entry(Keys.CDI_SPEC_DIRS)
                         .filter(unused -> newest.release().hasCdi())
                         .map(Entry::strings));
@@ -77,7 +79,7 @@ public record ContainerdChecks(List<Finding> findings, Optional<List<String>> sp
         findings.addAll(DropInChecks.unused(tree, release));
         findings.addAll(DropInChecks.overriding(config, version));
         if (release.hasCdi() && !config.is(Keys.ENABLE_CDI, true)) {
-            findings.add(ContainerdCode.CONTAINERD_CDI_OFF.at(
+            findings.add(Code.CONTAINERD_CDI_OFF.at(
                     config.locate(Keys.ENABLE_CDI),
                     "CDI is off, so containerd ignores a pod's CDI devices",
                     "run cdi runtime configure --cdi-only"));
@@ -87,14 +89,14 @@ public record ContainerdChecks(List<Finding> findings, Optional<List<String>> sp
     }
 
     public static Finding criDisabled(String place) {
-        return ContainerdCode.CONTAINERD_CRI_DISABLED.at(
+        return Code.CONTAINERD_CRI_DISABLED.at(
                 place,
                 "CRI is disabled, so Kubernetes cannot use this containerd and its runtime settings have no effect",
                 "to turn it on, run cdi runtime configure --enable-cri; Docker does not need it");
     }
 
     public static Finding versionIgnored(HostPath config) {
-        return ContainerdCode.CONTAINERD_OLD_CONFIG.at(
+        return Code.CONTAINERD_OLD_CONFIG.at(
                 config,
                 "containerd 2.0 to 2.2 ignore the runtime settings in a version 1 config",
                 "for those, put version = 2 at the top and use long plugin names such as \"" + Keys.CRI_V2 + '"');

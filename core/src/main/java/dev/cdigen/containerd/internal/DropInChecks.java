@@ -1,5 +1,6 @@
 package dev.cdigen.containerd.internal;
 
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.internal.HostPath;
 import java.io.IOException;
@@ -24,7 +25,7 @@ public final class DropInChecks {
                 if (file.endsWith(".toml")
                         && !tree.loads(release, path)
                         && tree.host().text(path).orElse("").contains("nvidia")) {
-                    findings.add(ContainerdCode.CONTAINERD_DROP_IN_UNUSED.at(
+                    findings.add(Code.CONTAINERD_DROP_IN_UNUSED.at(
                             path,
                             "nothing imports this file, so containerd never reads it",
                             "add it to imports in " + tree.root() + ", or delete it and run cdi runtime configure"));
@@ -72,14 +73,14 @@ public final class DropInChecks {
     }
 
     private static Finding wipes(ConfigFile file, String plugin, String setting) {
-        return ContainerdCode.CONTAINERD_DROP_IN_WIPES.at(
+        return Code.CONTAINERD_DROP_IN_WIPES.at(
                 file.locate(Keys.plugin(plugin)),
                 "this table replaces the whole CRI table of earlier files, which loses " + setting,
                 "keep all CRI settings in one file");
     }
 
     private static Finding outdated(String place, String setting) {
-        return ContainerdCode.CONTAINERD_DROP_IN_OUTDATED.at(
+        return Code.CONTAINERD_DROP_IN_OUTDATED.at(
                 place,
                 "the NVIDIA runtime's drop-in overrides " + setting,
                 "make the two agree, or delete the drop-in and run cdi runtime configure");

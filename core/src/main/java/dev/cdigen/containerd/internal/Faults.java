@@ -1,5 +1,6 @@
 package dev.cdigen.containerd.internal;
 
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,13 +41,13 @@ public final class Faults {
             ConfigFile first = versioned.get(0);
             // 2.3 migrates each file alone, and so can take older imports.
             if (file.version() > first.version() || (file.version() < first.version() && differsInTable(file, first))) {
-                found.add(ContainerdCode.CONTAINERD_CONFIG_VERSION.at(
+                found.add(Code.CONTAINERD_CONFIG_VERSION.at(
                         file.locate(Keys.VERSION),
                         "this import has version " + file.version() + " and " + first.path() + " has version "
                                 + first.version() + ", so containerd fails or loses the settings of one",
                         "rewrite it for version " + first.version()));
             } else if (file.version() > 2 && !release.honours(file.version())) {
-                found.add(ContainerdCode.CONTAINERD_CONFIG_VERSION.at(
+                found.add(Code.CONTAINERD_CONFIG_VERSION.at(
                         file.locate(Keys.VERSION),
                         "config version " + file.version() + " is too new for containerd " + release,
                         "check the release, or rewrite the file for version 2"));
@@ -60,13 +61,13 @@ public final class Faults {
 
     private void checkFile(ConfigFile file) {
         if (!release.isV1() && !file.byteOrderMark().isEmpty()) {
-            found.add(ContainerdCode.CONTAINERD_CONFIG_INVALID.at(
+            found.add(Code.CONTAINERD_CONFIG_INVALID.at(
                     file.path() + ":1",
                     "containerd 2.x cannot read a file that starts with a byte-order mark",
                     "save it as UTF-8 without one"));
         }
         if (!release.isV1() && file.version() <= 1 && file.hasPlugin(Keys.CRI_V1) && file.hasPlugin(Keys.CRI_V2)) {
-            found.add(ContainerdCode.CONTAINERD_CONFIG_VERSION.at(
+            found.add(Code.CONTAINERD_CONFIG_VERSION.at(
                     file.locate(Keys.plugin(Keys.CRI_V2)),
                     "this table belongs to config version 2 and the file has none, so containerd 1.x reads plugins.cri"
                             + " instead and 2.x either of the two",
@@ -76,7 +77,7 @@ public final class Faults {
         file.pluginIds().forEach((id, key) -> {
             // 2.x ignores a table with a short name, but not such a name in a list.
             if (needsLongNames && !id.contains(".") && (release.isV1() || key.size() == 1)) {
-                found.add(ContainerdCode.CONTAINERD_CONFIG_VERSION.at(
+                found.add(Code.CONTAINERD_CONFIG_VERSION.at(
                         file.locate(key),
                         "containerd does not start with the short plugin name \"" + id + "\" after config version 1",
                         "write the whole id, in quotes, such as \"" + Keys.CRI_V2 + '"'));
@@ -91,7 +92,7 @@ public final class Faults {
         }
         if (!config.runtimes().contains(name)) {
             boolean lostRunc = name.equals(Keys.RUNC);
-            found.add(ContainerdCode.CONTAINERD_DEFAULT_MISSING.at(
+            found.add(Code.CONTAINERD_DEFAULT_MISSING.at(
                     config.locate(lostRunc ? Keys.RUNTIMES : Keys.DEFAULT_NAME),
                     "the default runtime \"" + name + "\" is not defined, so CRI does not start",
                     lostRunc
@@ -101,7 +102,7 @@ public final class Faults {
         }
         for (List<String> key : List.of(Keys.LEGACY_SYSTEMD_CGROUP, Keys.LEGACY_NO_PIVOT)) {
             if (release.isV1() && config.is(key, true) && !config.type(name).equals(Keys.LEGACY_SHIM)) {
-                found.add(ContainerdCode.CONTAINERD_CONFIG_INVALID.at(
+                found.add(Code.CONTAINERD_CONFIG_INVALID.at(
                         config.locate(key),
                         "CRI does not start with " + Keys.last(key) + " = true and \"" + name + "\" as the default",
                         "delete it, and use the runtime's options (SystemdCgroup, NoPivotRoot) instead"));

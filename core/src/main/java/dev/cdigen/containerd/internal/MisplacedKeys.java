@@ -1,5 +1,6 @@
 package dev.cdigen.containerd.internal;
 
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import java.util.ArrayList;
 import java.util.List;
@@ -99,7 +100,7 @@ public final class MisplacedKeys {
 
     private Optional<Finding> misplaced(List<String> key, String fix) {
         String place = key.size() == 1 ? "at the top of the file" : "under [" + Keys.dotted(Keys.parent(key)) + "]";
-        return Optional.of(ContainerdCode.CONTAINERD_MISPLACED_KEY.at(
+        return Optional.of(Code.CONTAINERD_MISPLACED_KEY.at(
                 file.locate(key), "containerd ignores " + Keys.last(key) + " " + place, fix));
     }
 }

@@ -1,6 +1,6 @@
 package dev.cdigen.containerd.internal;
 
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -26,7 +26,7 @@ public enum Release {
     public static Release parse(String text) {
         Matcher number = NUMBER.matcher(text.strip());
         if (!number.matches()) {
-            throw CommonCode.OPTION_INVALID.refusal(
+            throw Code.OPTION_INVALID.refusal(
                     "--containerd-version",
                     '"' + text + "\" is not a containerd release",
                     "give the number that containerd --version prints, such as 1.7.24 or 2.1");
@@ -42,7 +42,7 @@ public enum Release {
         if (major == 1 && minor == 7) {
             return number.group(3) != null && Integer.parseInt(number.group(3)) < 16 ? V1_7_EARLY : V1_7;
         }
-        throw CommonCode.UNSUPPORTED.refusal(
+        throw Code.UNSUPPORTED.refusal(
                 "--containerd-version", "containerd " + text + " is not supported", "use 1.6, 1.7 or 2.x");
     }
 

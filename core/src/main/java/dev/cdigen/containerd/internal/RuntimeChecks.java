@@ -1,5 +1,6 @@
 package dev.cdigen.containerd.internal;
 
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.internal.FileStatus;
 import dev.cdigen.host.internal.HostPath;
@@ -30,7 +31,7 @@ public final class RuntimeChecks {
         List<String> nvidia =
                 config.runtimes().stream().filter(config::isNvidia).toList();
         if (!nvidia.isEmpty() && !nvidia.contains(config.defaultRuntime())) {
-            findings.add(ContainerdCode.RUNTIME_UNSELECTED.at(
+            findings.add(Code.RUNTIME_UNSELECTED.at(
                     config.locate(Keys.runtime(nvidia.get(0))),
                     "the runtime \"" + nvidia.get(0) + "\" is not the default, so only pods that name it use it",
                     "give them a RuntimeClass with that handler, or run cdi runtime configure --set-as-default"));
@@ -41,7 +42,7 @@ public final class RuntimeChecks {
     public static List<Finding> of(Effective config, String name, Tree host) throws IOException {
         List<Finding> findings = new ArrayList<>();
         if (config.type(name).isEmpty()) {
-            findings.add(ContainerdCode.RUNTIME_TYPE_MISSING.at(
+            findings.add(Code.RUNTIME_TYPE_MISSING.at(
                     config.locate(Keys.runtime(name)),
                     "the runtime \"" + name + "\" has no runtime_type, so every pod that uses it fails",
                     "add runtime_type = \"" + Keys.RUNC_SHIM + '"'));
@@ -60,7 +61,7 @@ public final class RuntimeChecks {
                 config.entry(Keys.runtime(Keys.RUNC, Keys.SYSTEMD_CGROUP)).isPresent()
                         || config.defaultRuntime().equals(Keys.RUNC);
         if (runcIsConfigured && config.usesRuncShim(name) && config.usesSystemdCgroup(name) != systemd) {
-            findings.add(ContainerdCode.RUNTIME_CGROUP_MISMATCH.at(
+            findings.add(Code.RUNTIME_CGROUP_MISMATCH.at(
                     config.locate(Keys.runtime(name)),
                     "the runtime \"" + name + "\" and runc use different cgroup drivers, and the kubelet expects one",
                     "set SystemdCgroup = " + systemd + " in its options, as runc has it"));
@@ -88,7 +89,7 @@ public final class RuntimeChecks {
 
     private static Finding missing(Effective config, String runtime, List<String> key, String fault, String fix) {
         List<String> path = Keys.runtime(runtime, key);
-        return ContainerdCode.RUNTIME_FILE_MISSING.at(
+        return Code.RUNTIME_FILE_MISSING.at(
                 config.locate(path), config.string(path) + " " + fault, fix + ", or correct the path");
     }
 }

@@ -1,5 +1,6 @@
 package dev.cdigen.containerd.internal;
 
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.internal.Findings;
 import java.util.List;
 import java.util.Map;
@@ -74,7 +75,7 @@ final class ValueTypes {
         file.entries().forEach((key, entry) -> {
             Type type = typeOf(key);
             if (type != null && !type.admits(entry)) {
-                findings.add(ContainerdCode.CONTAINERD_CONFIG_INVALID.at(
+                findings.add(Code.CONTAINERD_CONFIG_INVALID.at(
                         file.locate(key),
                         Keys.dotted(key) + " has the wrong kind of value",
                         "write " + type.description));

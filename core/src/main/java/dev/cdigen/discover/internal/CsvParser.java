@@ -1,6 +1,7 @@
 package dev.cdigen.discover.internal;
 
 import dev.cdigen.document.Text;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.internal.Findings;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -33,7 +34,7 @@ final class CsvParser {
     static List<CsvRow> parse(String text, String list, Findings findings) {
         CsvParser parser = new CsvParser(list, findings);
         if (text.indexOf('\0') >= 0) {
-            findings.add(DiscoverCode.CSV_ROW_INVALID.at(
+            findings.add(Code.CSV_ROW_INVALID.at(
                     list + ":1",
                     "the file holds NUL bytes, as UTF-16 text or a workbook does",
                     "save it as CSV in UTF-8"));
@@ -134,7 +135,7 @@ final class CsvParser {
 
     private Optional<String> reject(String problem, String fix) {
         problems++;
-        findings.add(DiscoverCode.CSV_ROW_INVALID.at(list + ":" + line, problem, fix));
+        findings.add(Code.CSV_ROW_INVALID.at(list + ":" + line, problem, fix));
         return Optional.empty();
     }
 

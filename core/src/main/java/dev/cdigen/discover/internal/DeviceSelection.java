@@ -1,5 +1,6 @@
 package dev.cdigen.discover.internal;
 
+import dev.cdigen.finding.Code;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -36,7 +37,7 @@ final class DeviceSelection {
         for (String id : wanted) {
             if (!offered.contains(id) && !id.equals("all")) {
                 search.findings()
-                        .add(DiscoverCode.DEVICE_UNKNOWN.at(
+                        .add(Code.DEVICE_UNKNOWN.at(
                                 "--device-id",
                                 "this host has no device \"" + id + '"',
                                 "use all, a UUID, or one of " + String.join(", ", indices)));

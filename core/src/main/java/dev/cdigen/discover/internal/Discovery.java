@@ -3,9 +3,8 @@ package dev.cdigen.discover.internal;
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.discover.Mode;
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.finding.internal.Code;
-import dev.cdigen.finding.internal.CommonCode;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.Host;
 import dev.cdigen.host.internal.GapWatch;
@@ -74,10 +73,10 @@ public final class Discovery {
                     watch);
         } catch (CdiException e) {
             findings.addAll(e.findings());
-            boolean explained = e.findings().stream()
-                    .anyMatch(finding -> finding.code().equals(DiscoverCode.SNAPSHOT_INCOMPLETE.id()));
+            boolean explained =
+                    e.findings().stream().anyMatch(finding -> finding.code().equals(Code.SNAPSHOT_INCOMPLETE.id()));
             if (!explained) {
-                gaps(watch, DiscoverCode.SNAPSHOT_INCOMPLETE).ifPresent(findings::add);
+                gaps(watch, Code.SNAPSHOT_INCOMPLETE).ifPresent(findings::add);
             }
             throw new CdiException(findings.toList());
         }
@@ -100,7 +99,7 @@ public final class Discovery {
         reportMissing(search, dependencies.missing(), libraries);
         Optional<HostPath> hookProgram = hookProgram(search.roots());
         search.findings().requireNoErrors();
-        gaps(watch, DiscoverCode.SNAPSHOT_GAP).ifPresent(search.findings()::add);
+        gaps(watch, Code.SNAPSHOT_GAP).ifPresent(search.findings()::add);
         String triplet = SystemDirectories.triplet(libraries.libcuda().orElseThrow());
         return new Inventory(
                 devices.gpus(),
@@ -117,7 +116,7 @@ public final class Discovery {
     private static boolean isTegra(Search search) throws IOException {
         DiscoverOptions options = search.options();
         if (options.mode() == Mode.NVML && !options.csvFiles().isEmpty()) {
-            throw CommonCode.OPTION_INVALID.refusal(
+            throw Code.OPTION_INVALID.refusal(
                     "--csv.file", "lists are not read with --mode nvml", "leave one of the two options out");
         }
         return options.mode() == Mode.CSV
@@ -128,14 +127,14 @@ public final class Discovery {
         if (libraries.libcuda().isEmpty()) {
             search.findings()
                     .add(
-                            DiscoverCode.DRIVER_MISSING.at(
+                            Code.DRIVER_MISSING.at(
                                     search.roots().inDriver("/"),
                                     "no list row leads to a libcuda that is a 64-bit ELF file",
                                     "check --driver-root and --csv.ignore-pattern; if the lists lack it, give --csv.file one more with the row \"sym, DIRECTORY/libcuda.so.1\""));
         }
         Set<String> essential = libraries.neededByLibcuda();
         missing.forEach((name, requester) -> {
-            Code code = essential.contains(name) ? DiscoverCode.DRIVER_INCOMPLETE : DiscoverCode.FILE_LEFT_OUT;
+            Code code = essential.contains(name) ? Code.DRIVER_INCOMPLETE : Code.FILE_LEFT_OUT;
             search.findings()
                     .add(code.at(
                             requester.origin(),

@@ -1,7 +1,7 @@
 package dev.cdigen.discover.internal;
 
 import dev.cdigen.discover.Capability;
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.host.internal.GpuReport;
 import dev.cdigen.host.internal.HostPath;
@@ -29,7 +29,7 @@ final class DiscreteGpus {
                 && search.wants(HostPath.of(MODESET))
                 && search.node(MODESET).isEmpty()) {
             search.findings()
-                    .add(DiscoverCode.DRIVER_INCOMPLETE.at(
+                    .add(Code.DRIVER_INCOMPLETE.at(
                             search.roots().inDev(MODESET),
                             "this node, which Vulkan and displays need, does not exist yet",
                             "create it as root with `nvidia-modprobe -m`, and generate again"));
@@ -59,7 +59,7 @@ final class DiscreteGpus {
     private static Optional<DevNode> ownNode(Search search, GpuReport.Card card, String index) throws IOException {
         if (card.minor() < 0) {
             search.findings()
-                    .add(DiscoverCode.NVIDIA_SMI_NEEDED.at(
+                    .add(Code.NVIDIA_SMI_NEEDED.at(
                             "GPU " + index,
                             "the driver gives no device minor for it",
                             "name a working nvidia-smi with --nvidia-smi, or choose other GPUs with --device-id"));
@@ -81,7 +81,7 @@ final class DiscreteGpus {
                         .ifPresentOrElse(
                                 nodes::add,
                                 () -> search.findings()
-                                        .add(DiscoverCode.FILE_LEFT_OUT.at(
+                                        .add(Code.FILE_LEFT_OUT.at(
                                                 search.roots().inDev(path),
                                                 "the kernel has this DRM device, but its node does not exist",
                                                 "if graphics need it, run `udevadm settle` and generate again")));
@@ -117,7 +117,7 @@ final class DiscreteGpus {
             throws IOException {
         if (card.instances().isEmpty() && selection.takes(parent, card.uuid())) {
             search.findings()
-                    .add(DiscoverCode.GPU_LEFT_OUT.at(
+                    .add(Code.GPU_LEFT_OUT.at(
                             "GPU " + parent,
                             "MIG is on and it has no instance, so nothing can run on it",
                             "create instances with `nvidia-smi mig -cgi PROFILE -C`, and generate again"));
@@ -145,7 +145,7 @@ final class DiscreteGpus {
         int minor = GpuReport.number(minors.getOrDefault(gpu + "/" + instance + "/access", ""));
         if (minor < 0) {
             search.findings()
-                    .add(CommonCode.DRIVER_NOT_READY.at(
+                    .add(Code.DRIVER_NOT_READY.at(
                             "/proc/driver/nvidia-caps/mig-minors",
                             "has no line for " + gpu + "/" + instance + "/access",
                             "check that the driver is loaded and /proc is the host's"));

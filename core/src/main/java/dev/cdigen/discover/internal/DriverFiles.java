@@ -1,6 +1,7 @@
 package dev.cdigen.discover.internal;
 
 import dev.cdigen.discover.internal.DriverFile.Trait;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.host.internal.Elf;
@@ -156,7 +157,7 @@ final class DriverFiles {
         if (old == null || (named && !old.is(Trait.NAMED) && isSame(old, file))) {
             byPath.put(file.path(), named ? file.with(Trait.NAMED) : file);
         } else if (!isSame(old, file)) {
-            findings.add(DiscoverCode.PATH_CONFLICT.at(
+            findings.add(Code.PATH_CONFLICT.at(
                     file.origin(),
                     file.path() + " would be both " + old.source().path() + " and "
                             + file.source().path(),

@@ -1,7 +1,7 @@
 package dev.cdigen.discover.internal;
 
 import dev.cdigen.discover.ExtraMount;
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.host.internal.GapWatch;
 import dev.cdigen.host.internal.HostPath;
@@ -30,11 +30,11 @@ final class ExtraMounts {
                 }
             } else if (mount.isOptional()) {
                 search.findings()
-                        .add(DiscoverCode.FILE_LEFT_OUT.at(
+                        .add(Code.FILE_LEFT_OUT.at(
                                 option, path + " does not exist on the host", "nothing is needed, as it is optional"));
             } else {
                 search.findings()
-                        .add(CommonCode.OPTION_INVALID.at(
+                        .add(Code.OPTION_INVALID.at(
                                 option,
                                 path + " does not exist on the host",
                                 "check the path, or use --optional-mount"));
@@ -58,7 +58,7 @@ final class ExtraMounts {
 
     private static ContainerPath target(String option, String path) {
         if (!path.startsWith("/") || ContainerPath.of(path).isRoot()) {
-            throw CommonCode.OPTION_INVALID.refusal(
+            throw Code.OPTION_INVALID.refusal(
                     option,
                     '"' + path + "\" is no place to mount anything in a container",
                     "write HOST[:CONTAINER], with an absolute path other than /; mounts are always read-only");

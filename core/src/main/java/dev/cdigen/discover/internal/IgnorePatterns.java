@@ -1,5 +1,6 @@
 package dev.cdigen.discover.internal;
 
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.AbsolutePath;
 import dev.cdigen.host.internal.Glob;
@@ -51,7 +52,7 @@ final class IgnorePatterns {
     void reportUnused(Findings findings) {
         for (String pattern : patterns) {
             if (!used.contains(pattern)) {
-                findings.add(DiscoverCode.PATTERN_UNUSED.at(
+                findings.add(Code.PATTERN_UNUSED.at(
                         "--csv.ignore-pattern",
                         '"' + pattern + "\" matches no row",
                         "write the whole path, or **/ and the file's name"));

@@ -22,7 +22,7 @@ public record Inventory(
         List<Gpu> gpus,
         List<DevNode> sharedNodes,
         List<DriverFile> files,
-        List<Library> libraries,
+        List<DriverLibrary> libraries,
         List<DriverFile> extraMounts,
         String triplet,
         List<HostPath> lists,

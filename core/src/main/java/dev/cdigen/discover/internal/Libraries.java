@@ -102,12 +102,12 @@ final class Libraries {
         return closure;
     }
 
-    List<Library> toList() {
+    List<DriverLibrary> toList() {
         Set<String> essential = neededByLibcuda();
-        List<Library> libraries = new ArrayList<>();
-        byName.forEach((name, file) ->
-                libraries.add(new Library(name, file, essential.contains(name) || LibraryNames.isDesktopDriver(name))));
-        libraries.sort(Comparator.comparing(Library::name));
+        List<DriverLibrary> libraries = new ArrayList<>();
+        byName.forEach((name, file) -> libraries.add(
+                new DriverLibrary(name, file, essential.contains(name) || LibraryNames.isDesktopDriver(name))));
+        libraries.sort(Comparator.comparing(DriverLibrary::name));
         return List.copyOf(libraries);
     }
 }

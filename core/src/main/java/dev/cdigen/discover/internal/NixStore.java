@@ -1,6 +1,7 @@
 package dev.cdigen.discover.internal;
 
 import dev.cdigen.discover.internal.DriverFile.Trait;
+import dev.cdigen.finding.Code;
 import dev.cdigen.host.internal.AbsolutePath;
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.host.internal.Elf;
@@ -42,7 +43,7 @@ final class NixStore {
             if (mount.is(Trait.HOLDS_LIBC)) {
                 store.reaching(mount.source().path())
                         .ifPresent(library -> search.findings()
-                                .add(DiscoverCode.LOADER_MIXED_LIBC.at(
+                                .add(Code.LOADER_MIXED_LIBC.at(
                                         mount.origin(),
                                         "the run path of " + library.source().path()
                                                 + " reaches the C library in this mount, so programs would load parts of two",
@@ -77,13 +78,13 @@ final class NixStore {
         search.findings()
                 .add(
                         library.isPresent()
-                                ? DiscoverCode.LOADER_MIXED_LIBC.at(
+                                ? Code.LOADER_MIXED_LIBC.at(
                                         library.get().source().path(),
                                         "its run path reaches " + glibc
                                                 + ", which would put the host's libm or libdl into an image's programs, so that glibc is left out, and with it "
                                                 + names,
                                         "remove the entry from the run path, or leave the library out with --capabilities")
-                                : DiscoverCode.DRIVER_INCOMPLETE.at(
+                                : Code.DRIVER_INCOMPLETE.at(
                                         glibc,
                                         "this glibc does not exist, so " + names + " cannot start and are left out",
                                         "repair the store path"));

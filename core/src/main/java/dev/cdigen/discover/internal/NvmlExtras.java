@@ -1,5 +1,6 @@
 package dev.cdigen.discover.internal;
 
+import dev.cdigen.finding.Code;
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.host.internal.FileStatus;
 import dev.cdigen.host.internal.HostPath;
@@ -155,13 +156,13 @@ final class NvmlExtras {
         }
         if (status.get().uid() != 0 || status.get().isLink()) {
             search.findings()
-                    .add(DiscoverCode.FILE_LEFT_OUT.at(
+                    .add(Code.FILE_LEFT_OUT.at(
                             pipes,
                             "this is not root's own directory",
                             "if containers are to use MPS, add it with --mount"));
         } else if (addWritable(pipes)) {
             search.findings()
-                    .add(DiscoverCode.MPS_INCLUDED.at(
+                    .add(Code.MPS_INCLUDED.at(
                             pipes,
                             "containers will not start once this is gone, as after a reboot",
                             "generate again whenever MPS is started or stopped"));
@@ -185,8 +186,7 @@ final class NvmlExtras {
             }
             return found.isPresent();
         } catch (AccessDeniedException e) {
-            search.findings()
-                    .add(DiscoverCode.FILE_LEFT_OUT.at(place, "permission denied", "run as root to include it"));
+            search.findings().add(Code.FILE_LEFT_OUT.at(place, "permission denied", "run as root to include it"));
             return true;
         }
     }
@@ -208,7 +208,7 @@ final class NvmlExtras {
                     }
                     if (manifest.findFile().isEmpty()) {
                         search.findings()
-                                .add(DiscoverCode.FILE_LEFT_OUT.at(
+                                .add(Code.FILE_LEFT_OUT.at(
                                         manifest,
                                         "this manifest is a dangling link, or no regular file",
                                         "reinstall it, if containers need it"));

@@ -1,7 +1,7 @@
 package dev.cdigen.discover.internal;
 
 import dev.cdigen.finding.CdiException;
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import dev.cdigen.host.internal.Elf;
 import dev.cdigen.host.internal.Glob;
 import dev.cdigen.host.internal.GlobSet;
@@ -65,7 +65,7 @@ final class NvmlLibraries {
         String nvml = "libnvidia-ml.so." + version;
         if (search.wants(HostPath.ROOT.append(nvml)) && !taken.contains("64 " + nvml)) {
             search.findings()
-                    .add(DiscoverCode.DRIVER_INCOMPLETE.at(
+                    .add(Code.DRIVER_INCOMPLETE.at(
                             nvml,
                             "not in the library directories, so nvidia-smi and NVML will fail",
                             "install it, or leave utility out of --capabilities"));
@@ -121,14 +121,14 @@ final class NvmlLibraries {
         for (Place directory : libcudaDirectories()) {
             for (String name : directory.list()) {
                 if (Glob.matches("libcuda.so.*.*", name) && !name.endsWith(".so." + version)) {
-                    return CommonCode.DRIVER_MISMATCH.refusal(
+                    return Code.DRIVER_MISMATCH.refusal(
                             directory.append(name),
                             "the loaded kernel module is version " + version + ", and this library is not",
                             "reboot after a driver upgrade, or name the matching libraries with --library-search-path");
                 }
             }
         }
-        return DiscoverCode.DRIVER_MISSING.refusal(
+        return Code.DRIVER_MISSING.refusal(
                 search.roots().inDriver("/"),
                 "no 64-bit ELF file libcuda.so." + version + " is in the library directories",
                 "install the driver's libraries, or say where they are with --library-search-path or --driver-root");

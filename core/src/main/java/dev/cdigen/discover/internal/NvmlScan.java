@@ -1,6 +1,6 @@
 package dev.cdigen.discover.internal;
 
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import dev.cdigen.host.internal.GpuReport;
 import dev.cdigen.host.internal.Resolved;
 import java.io.IOException;
@@ -42,18 +42,18 @@ final class NvmlScan {
             return asked.get();
         }
         if (mig) {
-            throw DiscoverCode.NVIDIA_SMI_NEEDED.refusal(
+            throw Code.NVIDIA_SMI_NEEDED.refusal(
                     "/proc/driver/nvidia/capabilities",
                     "there are MIG devices, and only nvidia-smi knows their indices and UUIDs",
                     "name it with --nvidia-smi");
         }
         if (proc.driverVersion().isEmpty()) {
             throw installed
-                    ? CommonCode.DRIVER_NOT_READY.refusal(
+                    ? Code.DRIVER_NOT_READY.refusal(
                             "/proc/driver/nvidia/version",
                             "the driver is installed, but its kernel module is not loaded",
                             "load it as root with `nvidia-modprobe -c0 -u` or `modprobe nvidia`, or wait for it with --wait 30s")
-                    : DiscoverCode.DRIVER_MISSING.refusal(
+                    : Code.DRIVER_MISSING.refusal(
                             roots.inDriver("/"),
                             "no NVIDIA driver is here: no kernel module is loaded, and no library directory has libcuda",
                             "install the driver, say where it is with --driver-root, or read another host with --snapshot");
@@ -86,7 +86,7 @@ final class NvmlScan {
         }
         if (gpus.isEmpty() && !search.findings().hasErrors()) {
             search.findings()
-                    .add(CommonCode.DRIVER_NOT_READY.at(
+                    .add(Code.DRIVER_NOT_READY.at(
                             "/proc/driver/nvidia/gpus",
                             "the driver is loaded, but offers no GPU to use",
                             "look for NVRM lines in dmesg, or wait with --wait 30s"));

@@ -1,6 +1,6 @@
 package dev.cdigen.discover.internal;
 
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.host.internal.HostPath;
@@ -21,7 +21,7 @@ final class PathMap {
     PathMap(Map<String, String> fromTo) {
         for (Map.Entry<String, String> entry : fromTo.entrySet()) {
             if (!entry.getKey().startsWith("/") || !entry.getValue().startsWith("/")) {
-                throw CommonCode.OPTION_INVALID.refusal(
+                throw Code.OPTION_INVALID.refusal(
                         "--map-path",
                         '"' + entry.toString() + "\" has a relative path",
                         "write it as /usr/lib=/usr/lib/aarch64-linux-gnu");
@@ -47,7 +47,7 @@ final class PathMap {
     void reportUnused(Findings findings) {
         for (HostPath from : prefixes.keySet()) {
             if (!used.contains(from)) {
-                findings.add(DiscoverCode.PATTERN_UNUSED.at(
+                findings.add(Code.PATTERN_UNUSED.at(
                         "--map-path",
                         "none of the driver's files lies below " + from,
                         "write it as the spec's container paths do"));

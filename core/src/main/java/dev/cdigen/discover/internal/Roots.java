@@ -2,7 +2,7 @@ package dev.cdigen.discover.internal;
 
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.finding.CdiException;
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Lookup;
 import dev.cdigen.host.internal.Machine;
@@ -23,7 +23,7 @@ final class Roots {
         if (options.devRoot().isPresent()) {
             dev = host.rootedAt(requireDirectory("--dev-root", options.devRoot().get()));
             if (dev.lookUp(NodeDirectory.DEV) instanceof Lookup.Absent absent && absent.recorded()) {
-                throw CommonCode.OPTION_INVALID.refusal(
+                throw Code.OPTION_INVALID.refusal(
                         "--dev-root", dev.root() + " has no dev directory", "name the directory above dev, such as /");
             }
         } else {
@@ -106,14 +106,14 @@ final class Roots {
     }
 
     private static CdiException notADirectory(String option, String text) {
-        return CommonCode.OPTION_INVALID.refusal(
+        return Code.OPTION_INVALID.refusal(
                 option,
                 text + " is not a directory on the host",
                 "check the path; with --root or --snapshot, write it as that host sees it");
     }
 
     static CdiException notRecorded(String option, Object path) {
-        return DiscoverCode.SNAPSHOT_INCOMPLETE.refusal(
+        return Code.SNAPSHOT_INCOMPLETE.refusal(
                 option,
                 "the snapshot did not record " + path,
                 "rescan on the host with the same option: cdi scan " + option + " " + path + " --output FILE");

@@ -2,7 +2,7 @@ package dev.cdigen.discover.internal;
 
 import dev.cdigen.discover.Capability;
 import dev.cdigen.discover.DiscoverOptions;
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.AbsolutePath;
 import dev.cdigen.host.internal.ContainerPath;
@@ -46,7 +46,7 @@ record Search(
         Optional<DevNode> node = node(path);
         if (node.isEmpty()) {
             String otherRoot = roots.inDev("/").tree().root().isRoot() ? "" : "give --dev-root / if it is there, ";
-            findings.add(CommonCode.DRIVER_NOT_READY.at(
+            findings.add(Code.DRIVER_NOT_READY.at(
                     roots.inDev(path),
                     "this device node does not exist yet",
                     "create it as root with `" + createdBy + "`, " + otherRoot + "or wait for it with --wait 30s"));

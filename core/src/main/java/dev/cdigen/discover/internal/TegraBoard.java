@@ -1,6 +1,6 @@
 package dev.cdigen.discover.internal;
 
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.host.internal.Glob;
 import dev.cdigen.host.internal.GlobSet;
@@ -156,7 +156,7 @@ final class TegraBoard {
         }
         if (listed.contains(MEMORY) && !nodes.containsKey(ContainerPath.of(MEMORY))) {
             search.findings()
-                    .add(DiscoverCode.DRIVER_INCOMPLETE.at(
+                    .add(Code.DRIVER_INCOMPLETE.at(
                             search.roots().inDev(MEMORY),
                             "this listed node, which CUDA needs, does not exist",
                             "load it as root with `modprobe nvmap`, and generate again"));
@@ -174,11 +174,11 @@ final class TegraBoard {
         search.findings()
                 .add(
                         awaited.isPresent()
-                                ? CommonCode.DRIVER_NOT_READY.at(
+                                ? Code.DRIVER_NOT_READY.at(
                                         search.roots().inDev(awaited.get()),
                                         "the GPU's control node does not exist yet",
                                         "load the driver as root with `modprobe nvgpu`, or wait for it with --wait 30s")
-                                : DiscoverCode.DRIVER_MISSING.at(
+                                : Code.DRIVER_MISSING.at(
                                         "--csv.file",
                                         "the lists give no GPU node, such as " + NVGPU_CONTROL.get(1),
                                         "include devices.csv or l4t.csv, and check --csv.ignore-pattern and --dev-root"));

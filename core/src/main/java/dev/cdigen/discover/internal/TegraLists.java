@@ -1,5 +1,6 @@
 package dev.cdigen.discover.internal;
 
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Tree;
@@ -53,7 +54,7 @@ public final class TegraLists {
             lists.addAll(named(roots, path));
         }
         if (lists.isEmpty()) {
-            throw DiscoverCode.CSV_LIST_MISSING.refusal(
+            throw Code.CSV_LIST_MISSING.refusal(
                     roots.inDriver(DIRECTORY),
                     "holds none of " + String.join(", ", STOCK),
                     "install JetPack's container lists (nvidia-l4t-init), or name yours with --csv.file");
@@ -63,7 +64,7 @@ public final class TegraLists {
 
     private static List<Place> named(Roots roots, String path) throws IOException {
         Place place = roots.named(OPTION, path)
-                .orElseThrow(() -> DiscoverCode.CSV_LIST_MISSING.refusal(
+                .orElseThrow(() -> Code.CSV_LIST_MISSING.refusal(
                         path,
                         "no such list on the host",
                         "check the path; with --root or --snapshot, write it as that host sees it"));
@@ -77,7 +78,7 @@ public final class TegraLists {
                 .map(place::append)
                 .toList();
         if (lists.isEmpty()) {
-            throw DiscoverCode.CSV_LIST_MISSING.refusal(
+            throw Code.CSV_LIST_MISSING.refusal(
                     path, "holds no *.csv file", "name the lists, or the directory that has them");
         }
         return lists;
@@ -86,7 +87,7 @@ public final class TegraLists {
     static List<CsvRow> read(Place list, Findings findings) throws IOException {
         Optional<String> text = list.tree().text(list.path());
         if (text.isEmpty()) {
-            findings.add(DiscoverCode.CSV_LIST_MISSING.at(
+            findings.add(Code.CSV_LIST_MISSING.at(
                     list, "not a regular file", "name a list, not a pipe, a device or a broken link"));
         }
         return CsvParser.parse(text.orElse(""), list.toString(), findings);

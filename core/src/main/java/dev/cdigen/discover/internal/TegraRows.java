@@ -1,5 +1,6 @@
 package dev.cdigen.discover.internal;
 
+import dev.cdigen.finding.Code;
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Lookup;
@@ -76,7 +77,7 @@ final class TegraRows {
             String reason = Objects.requireNonNullElse(
                     e.getReason(), e instanceof AccessDeniedException ? "permission denied" : "cannot be read");
             search.findings()
-                    .add(DiscoverCode.CSV_ROW_INVALID.at(
+                    .add(Code.CSV_ROW_INVALID.at(
                             row.location(), e.getFile() + ": " + reason, "correct the row, or run as root"));
         }
     }
@@ -99,7 +100,7 @@ final class TegraRows {
         Lookup lookup = place.tree().lookUp(place.path());
         if (lookup instanceof Lookup.Absent end) {
             search.findings()
-                    .add(DiscoverCode.FILE_LEFT_OUT.at(
+                    .add(Code.FILE_LEFT_OUT.at(
                             row.location(),
                             place + " is a dangling link: " + end.path() + " does not exist",
                             "install what it points to, if containers need it"));
@@ -188,7 +189,7 @@ final class TegraRows {
                     ? "1 row names nothing on this host: line "
                     : rows.size() + " rows name nothing on this host: lines ";
             search.findings()
-                    .add(DiscoverCode.CSV_ROWS_ABSENT.at(
+                    .add(Code.CSV_ROWS_ABSENT.at(
                             rows.get(0).location(),
                             count + lines,
                             "this is normal unless containers need one of them"));
@@ -215,6 +216,6 @@ final class TegraRows {
     }
 
     private void unusable(CsvRow row, String problem, String fix) {
-        search.findings().add(DiscoverCode.CSV_ROW_UNUSABLE.at(row.location(), problem, fix));
+        search.findings().add(Code.CSV_ROW_UNUSABLE.at(row.location(), problem, fix));
     }
 }

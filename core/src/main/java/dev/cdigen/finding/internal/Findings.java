@@ -12,6 +12,16 @@ import java.util.Map;
 public final class Findings {
     private final Map<String, Finding> byText = new LinkedHashMap<>();
 
+    /** Returns the finding with another severity, for a job to which it matters more or less than usual. */
+    public static Finding withSeverity(Severity severity, Finding finding) {
+        return new Finding(finding.code(), severity, finding.location(), finding.message(), finding.fix());
+    }
+
+    /** Returns an error as a warning, for a fault that does not stand in the way of the work in hand. */
+    public static Finding softened(Finding finding) {
+        return finding.severity() == Severity.ERROR ? withSeverity(Severity.WARNING, finding) : finding;
+    }
+
     public void add(Finding finding) {
         byText.putIfAbsent(finding.toString(), finding);
     }

@@ -3,6 +3,7 @@ package dev.cdigen.generate.internal;
 import dev.cdigen.discover.internal.DriverFile;
 import dev.cdigen.discover.internal.DriverFile.Trait;
 import dev.cdigen.discover.internal.Inventory;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.host.internal.Tree;
@@ -89,7 +90,7 @@ final class HookLinks {
     private void reportLibc() {
         for (DriverFile mount : inventory.extraMounts()) {
             if (mount.is(Trait.HOLDS_LIBC)) {
-                findings.add(GenerateCode.LOADER_FOREIGN_LIBC.at(
+                findings.add(Code.LOADER_FOREIGN_LIBC.at(
                         mount.origin(),
                         "it holds a C library, which the cache hook can make the image's own; every program in the container then dies with a GLIBC_PRIVATE error",
                         "leave the mount out, or use --loader mounts"));
@@ -102,7 +103,7 @@ final class HookLinks {
                 .collect(Collectors.joining(", "));
         for (DriverFile file : inventory.files()) {
             if (file.is(Trait.HOLDS_LIBC)) {
-                findings.add(GenerateCode.LOADER_HOST_LIBC.at(
+                findings.add(Code.LOADER_HOST_LIBC.at(
                         file.origin(),
                         "the cache hook could make the host's C library the image's own, so it is left out"
                                 + (programs.isEmpty() ? "" : ", and with it " + programs),

@@ -1,8 +1,8 @@
 package dev.cdigen.generate.internal;
 
-import dev.cdigen.discover.internal.DiscoverCode;
 import dev.cdigen.discover.internal.DriverFile;
 import dev.cdigen.discover.internal.DriverFile.Trait;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.linker.internal.SystemDirectories;
@@ -32,14 +32,14 @@ final class Layout {
         this.findings = findings;
         for (DriverFile mount : extraMounts) {
             if (SystemDirectories.belongsToImage(mount.path())) {
-                findings.add(GenerateCode.MOUNT_HIDES_IMAGE.at(
+                findings.add(Code.MOUNT_HIDES_IMAGE.at(
                         mount.origin(),
                         "it hides all that the image and the driver have in " + mount.path(),
                         "mount it elsewhere, or mount single files"));
             }
             DriverFile other = extra.putIfAbsent(mount.path(), mount);
             if (other != null && !other.source().path().equals(mount.source().path())) {
-                findings.add(DiscoverCode.PATH_CONFLICT.at(
+                findings.add(Code.PATH_CONFLICT.at(
                         mount.origin(),
                         mount.path() + " is also the target of " + other.origin(),
                         "leave one of them out"));
@@ -75,7 +75,7 @@ final class Layout {
                         .path()
                         .append(mount.path().below(directory.path()))
                         .equals(mount.source().path()))
-                .ifPresent(directory -> findings.add(DiscoverCode.PATH_CONFLICT.at(
+                .ifPresent(directory -> findings.add(Code.PATH_CONFLICT.at(
                         mount.origin(),
                         mount.path() + " lies below the read-only mount " + directory.path(),
                         "choose another path in the container")));

@@ -1,10 +1,10 @@
 package dev.cdigen.generate.internal;
 
-import dev.cdigen.discover.internal.DiscoverCode;
 import dev.cdigen.discover.internal.DriverFile;
 import dev.cdigen.discover.internal.DriverFile.Trait;
+import dev.cdigen.discover.internal.DriverLibrary;
 import dev.cdigen.discover.internal.Inventory;
-import dev.cdigen.discover.internal.Library;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.linker.internal.LibraryNames;
@@ -59,15 +59,15 @@ final class NameMounts {
             addNames(layout, LIB64, library -> true);
             addNames(layout, USR_LIB, library -> true);
             // Debian looks in the triplet's directory first, and that is where a leftover would be.
-            addNames(layout, USR_LIB.append(inventory.triplet()), Library::contested);
+            addNames(layout, USR_LIB.append(inventory.triplet()), DriverLibrary::contested);
         }
         Stream.concat(inventory.files().stream(), inventory.extraMounts().stream())
                 .forEach(this::reportLibc);
         reportCommonNames();
     }
 
-    private void addNames(Layout layout, ContainerPath directory, Predicate<Library> wanted) {
-        for (Library library : inventory.libraries()) {
+    private void addNames(Layout layout, ContainerPath directory, Predicate<DriverLibrary> wanted) {
+        for (DriverLibrary library : inventory.libraries()) {
             if (wanted.test(library)) {
                 layout.offer(library.file().followed().at(directory.append(library.name())));
             }
@@ -76,7 +76,7 @@ final class NameMounts {
 
     private boolean isMountable(DriverFile file) {
         if (file.source().status().isDevice()) {
-            findings.add(DiscoverCode.FILE_LEFT_OUT.at(
+            findings.add(Code.FILE_LEFT_OUT.at(
                     file.origin(),
                     file.path() + " is a link to a device node, which only a hook can make",
                     "open " + file.source().path() + " instead, or use --loader hooks"));
@@ -96,7 +96,7 @@ final class NameMounts {
         if (file.is(Trait.NAMED)
                 && file.is(Trait.HOLDS_LIBC)
                 && (takesCommonName(file) || SystemDirectories.contains(file.path()))) {
-            findings.add(GenerateCode.LOADER_HOST_LIBC.at(
+            findings.add(Code.LOADER_HOST_LIBC.at(
                     file.origin(),
                     file.path() + " replaces the image's C library, which only works if both are the same build",
                     "leave it out"));
@@ -109,7 +109,7 @@ final class NameMounts {
                 .toList();
         if (!files.isEmpty()) {
             String paths = files.stream().map(file -> file.path().toString()).collect(Collectors.joining(", "));
-            findings.add(GenerateCode.COMMON_NAME_REPLACED.at(
+            findings.add(Code.COMMON_NAME_REPLACED.at(
                     files.get(0).origin(),
                     "the lists replace any library that an image has at " + paths,
                     "to keep the image's, use --csv.ignore-pattern"));

@@ -2,7 +2,7 @@ package dev.cdigen.generate.internal;
 
 import dev.cdigen.discover.internal.DevNode;
 import dev.cdigen.discover.internal.Gpu;
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.generate.DeviceNaming;
 import dev.cdigen.generate.GenerateOptions;
@@ -41,7 +41,7 @@ final class NamedDevices {
             ContainerEdits edits = edits(List.of(gpu));
             for (String name : names(gpu)) {
                 if (devices.putIfAbsent(name, Device.of(name, edits)) != null) {
-                    findings.add(GenerateCode.UUID_UNKNOWN.at(
+                    findings.add(Code.UUID_UNKNOWN.at(
                             "GPU " + gpu.index(),
                             "an earlier device has the same UUID, " + name,
                             "ask for this one by its index"));
@@ -52,7 +52,7 @@ final class NamedDevices {
             devices.put("all", Device.of("all", edits(gpus)));
         }
         if (devices.isEmpty()) {
-            findings.add(CommonCode.OPTION_INVALID.at(
+            findings.add(Code.OPTION_INVALID.at(
                     "--device-name-strategy",
                     "no device is left with a name",
                     "add type-index, or leave out --no-all-device"));
@@ -71,7 +71,7 @@ final class NamedDevices {
         if (options.naming().contains(DeviceNaming.UUID) && !gpu.uuid().isEmpty()) {
             names.add(gpu.uuid());
         } else if (options.naming().contains(DeviceNaming.UUID) && !gpu.integrated()) {
-            findings.add(GenerateCode.UUID_UNKNOWN.at(
+            findings.add(Code.UUID_UNKNOWN.at(
                     "GPU " + gpu.index(),
                     "its UUID is unknown, so it has no such name",
                     "run nvidia-smi once and generate again, or name it with --nvidia-smi"));
@@ -81,7 +81,7 @@ final class NamedDevices {
             names.add("tegra");
         }
         if (!allows(CdiVersion.V0_5_0) && names.removeIf(name -> Character.isDigit(name.charAt(0)))) {
-            findings.add(GenerateCode.VERSION_LEFT_OUT.at(
+            findings.add(Code.VERSION_LEFT_OUT.at(
                     "--cdi-version",
                     "names that start with a digit need CDI 0.5.0, and are left out",
                     "use --device-name-strategy type-index for gpu0, gpu1 and so on"));
@@ -123,7 +123,7 @@ final class NamedDevices {
         SortedSet<Long> groups = groups(nodes);
         if (!groups.isEmpty() && !allows(CdiVersion.V0_7_0)) {
             String flags = groups.stream().map(gid -> "--group-add " + gid).collect(Collectors.joining(" "));
-            findings.add(GenerateCode.NODE_GROUP_RESTRICTED.at(
+            findings.add(Code.NODE_GROUP_RESTRICTED.at(
                     "/dev",
                     "some nodes are open only to their group, and additionalGids is left out to fit CDI "
                             + options.maxVersion(),

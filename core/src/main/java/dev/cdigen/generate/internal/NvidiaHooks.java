@@ -2,6 +2,7 @@ package dev.cdigen.generate.internal;
 
 import dev.cdigen.discover.internal.DriverFile;
 import dev.cdigen.discover.internal.Inventory;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.host.internal.ContainerPath;
@@ -30,7 +31,7 @@ final class NvidiaHooks {
         this.ldconfig = options.ldconfigPath();
         this.findings = findings;
         if (known.isEmpty()) {
-            findings.add(GenerateCode.HOOK_NOT_FOUND.at(
+            findings.add(Code.HOOK_NOT_FOUND.at(
                     program,
                     "the hooks run this program, which the host does not have yet",
                     "install NVIDIA's container toolkit before starting a container, or give --nvidia-cdi-hook-path"));
@@ -72,7 +73,7 @@ final class NvidiaHooks {
     }
 
     private void refuse(String origin, String what, String why) {
-        findings.add(GenerateCode.HOOK_ARGUMENT.at(
+        findings.add(Code.HOOK_ARGUMENT.at(
                 origin, "NVIDIA's hook cannot be given " + what + ": " + why, "rename it, or use --loader mounts"));
     }
 

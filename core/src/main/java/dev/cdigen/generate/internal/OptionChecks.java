@@ -1,6 +1,6 @@
 package dev.cdigen.generate.internal;
 
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.spec.internal.Names;
@@ -16,17 +16,17 @@ public final class OptionChecks {
     public static void require(GenerateOptions options) {
         Findings findings = new Findings();
         if (!Names.isVendor(options.vendor())) {
-            findings.add(CommonCode.OPTION_INVALID.at(
-                    "--vendor", '"' + options.vendor() + "\" is not a CDI vendor", NAME_RULE));
+            findings.add(
+                    Code.OPTION_INVALID.at("--vendor", '"' + options.vendor() + "\" is not a CDI vendor", NAME_RULE));
         }
         if (!Names.isClass(options.deviceClass())) {
-            findings.add(CommonCode.OPTION_INVALID.at(
+            findings.add(Code.OPTION_INVALID.at(
                     "--class", '"' + options.deviceClass() + "\" is not a CDI class", NAME_RULE));
         }
         for (String entry : options.env()) {
             if (entry.indexOf('=') < 1) {
-                findings.add(CommonCode.OPTION_INVALID.at(
-                        "--env", '"' + entry + "\" has no name and value", "write NAME=value"));
+                findings.add(
+                        Code.OPTION_INVALID.at("--env", '"' + entry + "\" has no name and value", "write NAME=value"));
             }
         }
         requireAbsolute("--nvidia-cdi-hook-path", options.hookPath(), findings);
@@ -36,7 +36,7 @@ public final class OptionChecks {
 
     private static void requireAbsolute(String option, Optional<String> path, Findings findings) {
         if (path.isPresent() && !path.get().startsWith("/")) {
-            findings.add(CommonCode.OPTION_INVALID.at(
+            findings.add(Code.OPTION_INVALID.at(
                     option,
                     '"' + path.get() + "\" is not an absolute path",
                     "a runtime searches no PATH, so write the whole path"));

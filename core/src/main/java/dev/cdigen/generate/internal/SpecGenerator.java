@@ -3,7 +3,7 @@ package dev.cdigen.generate.internal;
 import dev.cdigen.discover.internal.DevNode;
 import dev.cdigen.discover.internal.DriverFile;
 import dev.cdigen.discover.internal.Inventory;
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.generate.Loader;
@@ -70,7 +70,7 @@ public final class SpecGenerator {
         layout.actions().forEach(action -> edits.addMount(Layout.mount(action)));
         env.addAll(loader.env());
         if (options.hookPath().isPresent() || options.ldconfigPath().isPresent()) {
-            findings.add(GenerateCode.OPTION_UNUSED.at(
+            findings.add(Code.OPTION_UNUSED.at(
                     "--loader",
                     "this loader runs no hook, so --nvidia-cdi-hook-path and --ldconfig-path do nothing",
                     "leave them out, or give --loader hooks"));
@@ -117,7 +117,7 @@ public final class SpecGenerator {
                 case V0_5_0 -> "nodes whose host path is not their container path need";
                 default -> "any spec needs";
             };
-            throw CommonCode.OPTION_INVALID.refusal(
+            throw Code.OPTION_INVALID.refusal(
                     "--cdi-version",
                     reason + " CDI " + spec.version() + ", and at most " + options.maxVersion() + " is allowed",
                     "give --cdi-version " + spec.version() + " if your engine reads it");

@@ -1,7 +1,7 @@
 package dev.cdigen.host.internal;
 
 import dev.cdigen.document.Text;
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import dev.cdigen.host.Host;
 import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;
@@ -41,9 +41,9 @@ public final class DirectoryMachine implements Machine {
             if (Files.isDirectory(root)) {
                 return new DirectoryMachine(root.toRealPath(), false, null);
             }
-            throw CommonCode.OPTION_INVALID.refusal(root, "not a directory", "name the directory to read as /");
+            throw Code.OPTION_INVALID.refusal(root, "not a directory", "name the directory to read as /");
         } catch (IOException e) {
-            throw CommonCode.IO_FAILED.refusal(root, "cannot be entered", "check its permissions");
+            throw Code.IO_FAILED.refusal(root, "cannot be entered", "check its permissions");
         }
     }
 
@@ -70,7 +70,7 @@ public final class DirectoryMachine implements Machine {
         try (DirectoryStream<Path> entries = Files.newDirectoryStream(locate(directory))) {
             for (Path entry : entries) {
                 if (names.size() == MAX_NAMES) {
-                    throw CommonCode.LIMIT_EXCEEDED.refusal(
+                    throw Code.LIMIT_EXCEEDED.refusal(
                             directory, "holds more than " + MAX_NAMES + " names", "name a smaller directory");
                 }
                 names.add(entry.getFileName().toString());
@@ -121,7 +121,7 @@ public final class DirectoryMachine implements Machine {
         try {
             return root.resolve(path.toString().substring(1));
         } catch (InvalidPathException e) {
-            throw CommonCode.IO_FAILED.refusal(
+            throw Code.IO_FAILED.refusal(
                     path,
                     "Java cannot express this file name: " + e.getReason(),
                     "for letters outside ASCII, run Java with LC_ALL=C.UTF-8");

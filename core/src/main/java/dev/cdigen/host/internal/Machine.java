@@ -1,6 +1,6 @@
 package dev.cdigen.host.internal;
 
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import dev.cdigen.host.Host;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -55,7 +55,7 @@ public non-sealed interface Machine extends Host {
      */
     default HostPath requirePath(String option, String path) {
         if (!path.startsWith("/") || path.indexOf('\0') >= 0) {
-            throw CommonCode.OPTION_INVALID.refusal(
+            throw Code.OPTION_INVALID.refusal(
                     option,
                     '"' + path + "\" is not an absolute path",
                     "write the path as the host sees it, from its /");
@@ -74,7 +74,7 @@ public non-sealed interface Machine extends Host {
 
     @Override
     default Host withNvidiaSmi(Path program) {
-        throw CommonCode.OPTION_INVALID.refusal(
+        throw Code.OPTION_INVALID.refusal(
                 "--nvidia-smi", "a snapshot has its own answers from nvidia-smi", "give the option to cdi scan");
     }
 }

@@ -2,7 +2,7 @@ package dev.cdigen.host.internal;
 
 import dev.cdigen.document.Text;
 import dev.cdigen.finding.CdiException;
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Files;
@@ -26,7 +26,7 @@ final class NvidiaSmi {
 
     static GpuReport ask(Path program, Duration limit) throws IOException {
         if (!Files.isExecutable(program) || Files.isDirectory(program)) {
-            throw CommonCode.OPTION_INVALID.refusal(
+            throw Code.OPTION_INVALID.refusal(
                     program, "not a program that can be run", "give --nvidia-smi the path of nvidia-smi");
         }
         return SmiParser.parse(run(program, limit, "-L"), run(program, limit, "-q", "-x"));
@@ -52,12 +52,12 @@ final class NvidiaSmi {
         try {
             byte[] bytes = output.get(limit.toMillis(), TimeUnit.MILLISECONDS);
             if (bytes.length == MAX_OUTPUT) {
-                throw CommonCode.LIMIT_EXCEEDED.refusal(
+                throw Code.LIMIT_EXCEEDED.refusal(
                         program, "prints more than " + (MAX_OUTPUT >> 20) + " MiB", "check that it is nvidia-smi");
             }
             String text = Text.decode(bytes);
             if (process.exitValue() == LIBRARY_MISMATCH) {
-                throw CommonCode.DRIVER_MISMATCH.refusal(
+                throw Code.DRIVER_MISMATCH.refusal(
                         program,
                         "its library is not of the loaded kernel module's version",
                         "reboot after a driver upgrade");
@@ -85,7 +85,7 @@ final class NvidiaSmi {
     }
 
     private static CdiException notReady(List<String> command, String problem) {
-        return CommonCode.DRIVER_NOT_READY.refusal(
+        return Code.DRIVER_NOT_READY.refusal(
                 String.join(" ", command),
                 problem,
                 "look for NVRM lines in dmesg, or wait for the driver with --wait 30s");

@@ -1,6 +1,7 @@
 package dev.cdigen.host.internal;
 
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
 import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -140,7 +141,7 @@ public final class SmiParser {
     }
 
     private static CdiException unreadable(int line, String problem) {
-        return HostCode.NVIDIA_SMI_UNREADABLE.refusal(
+        return Code.NVIDIA_SMI_UNREADABLE.refusal(
                 "nvidia-smi -q -x:" + Math.max(line, 1),
                 problem,
                 "run it as root to see what it prints, or name another with --nvidia-smi");

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cdigen.document.Json;
 import dev.cdigen.document.SyntaxException;
+import dev.cdigen.finding.Code;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -21,7 +22,7 @@ final class SnapshotReader {
         try {
             return new SnapshotReader().snapshot(new Fields(Json.parse(text)), fileName);
         } catch (SyntaxException e) {
-            throw HostCode.SNAPSHOT_INVALID.refusal(
+            throw Code.SNAPSHOT_INVALID.refusal(
                     fileName + ":" + e.line(),
                     e.problem(),
                     "a snapshot is UTF-8 JSON; write it again with cdi scan --output FILE");
@@ -34,7 +35,7 @@ final class SnapshotReader {
         }
         long version = root.number("version");
         if (version != SnapshotWriter.VERSION) {
-            throw HostCode.SNAPSHOT_INVALID.refusal(
+            throw Code.SNAPSHOT_INVALID.refusal(
                     fileName + ":" + root.require("version").line(),
                     "snapshot version " + version + " is unknown to this release, which reads version "
                             + SnapshotWriter.VERSION,

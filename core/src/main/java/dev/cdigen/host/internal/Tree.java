@@ -1,7 +1,7 @@
 package dev.cdigen.host.internal;
 
 import dev.cdigen.document.Text;
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -144,7 +144,7 @@ public final class Tree {
         }
         byte[] bytes = machine.read(file.get().path());
         if (bytes.length > MAX_TEXT_BYTES) {
-            throw CommonCode.LIMIT_EXCEEDED.refusal(
+            throw Code.LIMIT_EXCEEDED.refusal(
                     file.get().path(),
                     "larger than " + (MAX_TEXT_BYTES >> 20) + " MiB",
                     "check that it is the right file");
@@ -166,13 +166,13 @@ public final class Tree {
                     next.add(directory.append(part));
                 }
                 if (++globSteps > MAX_GLOB_STEPS) {
-                    throw CommonCode.LIMIT_EXCEEDED.refusal(
+                    throw Code.LIMIT_EXCEEDED.refusal(
                             pattern,
                             "this and earlier patterns lead through more than " + MAX_GLOB_STEPS + " directories",
                             "use narrower patterns");
                 }
                 if (next.size() > MAX_MATCHES) {
-                    throw CommonCode.LIMIT_EXCEEDED.refusal(
+                    throw Code.LIMIT_EXCEEDED.refusal(
                             pattern, "matches more than " + MAX_MATCHES + " paths", "use a narrower pattern");
                 }
             }

@@ -1,12 +1,12 @@
 package dev.cdigen.registry.internal;
 
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Machine;
 import dev.cdigen.host.internal.Resolved;
 import dev.cdigen.host.internal.Tree;
-import dev.cdigen.spec.internal.SpecCode;
 import dev.cdigen.spec.internal.SpecFile;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -107,7 +107,7 @@ public final class Catalog {
             displaced.forEach(definition -> conflicts.add(definition.qualifiedName()));
             findings.add(Conflicts.describe(displaced, by.name(), "remove one of the two files"));
         } else {
-            findings.add(SpecCode.SPEC_SHADOWED.at(
+            findings.add(Code.SPEC_SHADOWED.at(
                     displaced.get(0).location(),
                     "engines take " + Definition.summary(displaced) + " from " + by.name() + " instead",
                     "remove the file that is out of date"));

@@ -2,10 +2,10 @@ package dev.cdigen.registry.internal;
 
 import dev.cdigen.document.Text;
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.spec.Device;
 import dev.cdigen.spec.Spec;
-import dev.cdigen.spec.internal.SpecCode;
 import dev.cdigen.spec.internal.SpecFile;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
@@ -42,7 +42,7 @@ public final class Conflicts {
     }
 
     static Finding describe(List<Definition> shared, String otherFile, String fix) {
-        return SpecCode.SPEC_CONFLICT.at(
+        return Code.SPEC_CONFLICT.at(
                 shared.get(0).location(),
                 "this file and " + otherFile + " both define " + Definition.summary(shared)
                         + ", so engines use neither",

@@ -1,12 +1,11 @@
 package dev.cdigen.registry.internal;
 
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.finding.internal.CommonCode;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Tree;
-import dev.cdigen.spec.internal.SpecCode;
 import dev.cdigen.spec.internal.SpecFile;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -41,8 +40,8 @@ final class SpecDirectory {
             if (tree.find(directory)
                     .filter(found -> !found.status().isDirectory())
                     .isPresent()) {
-                findings.add(CommonCode.IO_FAILED.at(
-                        directory, "not a directory", "name the directory that holds the specs"));
+                findings.add(
+                        Code.IO_FAILED.at(directory, "not a directory", "name the directory that holds the specs"));
             }
             return tree.list(directory);
         } catch (IOException e) {
@@ -60,7 +59,7 @@ final class SpecDirectory {
                 return Optional.empty();
             }
             String text = tree.text(path)
-                    .orElseThrow(() -> SpecCode.SPEC_INVALID.refusal(
+                    .orElseThrow(() -> Code.SPEC_INVALID.refusal(
                             name,
                             "neither a regular file nor a link that leads to one",
                             "remove it, or generate the spec again"));
@@ -74,7 +73,7 @@ final class SpecDirectory {
 
     private static Finding describe(HostPath path, IOException failure) {
         return failure instanceof AccessDeniedException
-                ? CommonCode.IO_FAILED.at(path, DENIED, "make it readable by all, or run as root")
-                : CommonCode.IO_FAILED.at(path, "cannot be read: " + failure.getMessage(), "check its file system");
+                ? Code.IO_FAILED.at(path, DENIED, "make it readable by all, or run as root")
+                : Code.IO_FAILED.at(path, "cannot be read: " + failure.getMessage(), "check its file system");
     }
 }

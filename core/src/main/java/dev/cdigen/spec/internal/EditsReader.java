@@ -2,6 +2,7 @@ package dev.cdigen.spec.internal;
 
 import dev.cdigen.document.Node;
 import dev.cdigen.document.Quoted;
+import dev.cdigen.finding.Code;
 import dev.cdigen.spec.ContainerEdits;
 import dev.cdigen.spec.DeviceNode;
 import dev.cdigen.spec.Hook;
@@ -89,7 +90,7 @@ final class EditsReader {
                 && node.fileMode().isPresent()
                 && OCTAL_WITHOUT_ZERO.matcher(mode.text()).matches()) {
             problems.add(
-                    SpecCode.SPEC_MISREAD,
+                    Code.SPEC_MISREAD,
                     mode.line(),
                     "engines read fileMode " + mode.text() + " as decimal",
                     "for mode 0" + mode.text() + " write " + Integer.parseInt(mode.text(), 8));
@@ -161,6 +162,6 @@ final class EditsReader {
     }
 
     private void unusable(Node node, String message, String fix) {
-        problems.add(SpecCode.SPEC_UNUSABLE, node.line(), message, fix);
+        problems.add(Code.SPEC_UNUSABLE, node.line(), message, fix);
     }
 }

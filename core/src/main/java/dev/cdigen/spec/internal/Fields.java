@@ -3,6 +3,7 @@ package dev.cdigen.spec.internal;
 import dev.cdigen.document.Node;
 import dev.cdigen.document.Quoted;
 import dev.cdigen.document.YamlScalars;
+import dev.cdigen.finding.Code;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -37,7 +38,7 @@ final class Fields {
                 problems.invalid(value, "unknown field " + Quoted.of(key) + " in " + what, suggestion(key, names));
             } else if (!isNull(value) && values.put(name.get(), value) != null) {
                 problems.add(
-                        SpecCode.SPEC_MISREAD,
+                        Code.SPEC_MISREAD,
                         value.line(),
                         name.get() + " is given twice, in different letter case",
                         "keep one");
@@ -147,7 +148,7 @@ final class Fields {
         String text = YamlScalars.asString(scalar);
         if (!text.equals(scalar.text())) {
             problems.add(
-                    SpecCode.SPEC_MISREAD,
+                    Code.SPEC_MISREAD,
                     value.line(),
                     "engines read " + name + " " + Quoted.of(scalar.text()) + " as " + Quoted.of(text),
                     "put it in quotes");

@@ -1,5 +1,6 @@
 package dev.cdigen.spec.internal;
 
+import dev.cdigen.finding.Code;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -35,7 +36,7 @@ final class PasteFaults {
                                 .limit(found.start())
                                 .filter(c -> c == '\n')
                                 .count();
-                problems.add(SpecCode.SPEC_MISREAD, line, fault.message(), fault.fix());
+                problems.add(Code.SPEC_MISREAD, line, fault.message(), fault.fix());
             }
         }
     }

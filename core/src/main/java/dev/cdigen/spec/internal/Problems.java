@@ -1,9 +1,9 @@
 package dev.cdigen.spec.internal;
 
 import dev.cdigen.document.Node;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
-import dev.cdigen.finding.internal.Code;
 import dev.cdigen.finding.internal.Findings;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -38,7 +38,7 @@ final class Problems {
     }
 
     void invalid(Node node, String message, String fix) {
-        add(SpecCode.SPEC_INVALID, node.line(), message, fix);
+        add(Code.SPEC_INVALID, node.line(), message, fix);
     }
 
     /** Returns the value, or records the rule that it breaks. */
@@ -68,7 +68,7 @@ final class Problems {
         Findings findings = new Findings();
         found.stream().sorted(Comparator.comparingInt(AtLine::line)).forEach(at -> findings.add(at.finding()));
         if (truncated) {
-            Code code = errors > 0 ? SpecCode.SPEC_INVALID : SpecCode.SPEC_UNUSABLE;
+            Code code = errors > 0 ? Code.SPEC_INVALID : Code.SPEC_UNUSABLE;
             findings.add(code.at(file, "there are more than " + MAX_SHOWN + " problems", "fix these to see the rest"));
         }
         return findings.toList();

@@ -1,6 +1,7 @@
 package dev.cdigen.spec.internal;
 
 import dev.cdigen.document.Text;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.spec.Spec;
 import java.util.IdentityHashMap;
@@ -49,8 +50,8 @@ public final class SpecFile {
         if (isReadByEngines(name) || !(isReadByEngines(lowerCase) || lowerCase.endsWith(".yml"))) {
             return Optional.empty();
         }
-        return Optional.of(SpecCode.SPEC_IGNORED.at(
-                name, "engines read only files whose names end in .json or .yaml", "rename it"));
+        return Optional.of(
+                Code.SPEC_IGNORED.at(name, "engines read only files whose names end in .json or .yaml", "rename it"));
     }
 
     public String name() {

@@ -5,7 +5,7 @@ import dev.cdigen.document.Node;
 import dev.cdigen.document.Quoted;
 import dev.cdigen.document.SyntaxException;
 import dev.cdigen.document.Yaml;
-import dev.cdigen.finding.internal.CommonCode;
+import dev.cdigen.finding.Code;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -39,14 +39,14 @@ final class SpecSyntax {
             Node document = Yaml.parseFirst(text, ignored::add);
             if (!ignored.isEmpty() && document instanceof Node.Mapping) {
                 problems.add(
-                        SpecCode.SPEC_MISREAD,
+                        Code.SPEC_MISREAD,
                         ignored.get(0),
                         "engines ignore everything after the first document",
                         "give each spec a file of its own");
             }
             if (notJson != null && file.endsWith(".json")) {
                 problems.add(
-                        SpecCode.SPEC_MISREAD,
+                        Code.SPEC_MISREAD,
                         notJson.line(),
                         "not JSON, so engines take it for YAML: " + notJson.problem(),
                         "correct the syntax");
@@ -61,13 +61,13 @@ final class SpecSyntax {
     private static void refuse(SyntaxException failure, Problems problems) {
         if (failure.isOverLimit()) {
             problems.add(
-                    CommonCode.LIMIT_EXCEEDED,
+                    Code.LIMIT_EXCEEDED,
                     failure.line(),
                     failure.problem(),
                     "check that it is the right file, or split it");
         } else {
             problems.add(
-                    SpecCode.SPEC_INVALID,
+                    Code.SPEC_INVALID,
                     failure.line(),
                     failure.problem(),
                     "correct the syntax, or generate the file again");
@@ -81,18 +81,18 @@ final class SpecSyntax {
             line += c == '\n' ? 1 : 0;
             // Decoding leaves U+FFFD where the bytes were not UTF-8.
             if (c >= 0xFFFD || c == 0) {
-                problems.add(SpecCode.SPEC_INVALID, line, "the text is not UTF-8", "save the file as UTF-8");
+                problems.add(Code.SPEC_INVALID, line, "the text is not UTF-8", "save the file as UTF-8");
                 return false;
             }
             if (c == 0x85 || c == 0x2028 || c == 0x2029) {
                 problems.add(
-                        SpecCode.SPEC_MISREAD,
+                        Code.SPEC_MISREAD,
                         line,
                         "engines take " + Quoted.of(String.valueOf(c)) + " for the end of a line",
                         "remove it");
             } else if (Character.isISOControl(c) && "\t\n\r".indexOf(c) < 0) {
                 problems.add(
-                        SpecCode.SPEC_INVALID,
+                        Code.SPEC_INVALID,
                         line,
                         "engines refuse the control character " + Quoted.of(String.valueOf(c)),
                         "remove it");

@@ -1,0 +1,95 @@
+package dev.cdigen.cli;
+
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
+import dev.cdigen.finding.Spelling;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Spells the jobs and options in a finding as commands and flags, ready for a shell. */
+final class CommandLineSpelling implements Spelling {
+    private static final Pattern PLAIN_WORD = Pattern.compile("[\\w@%+=:,./-]+");
+
+    @Override
+    public String job(Job job, List<String> options) {
+        return ("cdi " + command(job) + " " + String.join(" ", options)).strip();
+    }
+
+    @Override
+    public String option(Option option, Optional<String> value) {
+        // A switch takes its value only after an equals sign.
+        String separator = option == Option.CDI ? "=" : " ";
+        return flag(option) + value.map(word -> separator + quoted(word)).orElse("");
+    }
+
+    private static String quoted(String word) {
+        return PLAIN_WORD.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'";
+    }
+
+    private static String command(Job job) {
+        return switch (job) {
+            case BUNDLE -> "kubernetes bundle";
+            case CONFIGURE -> "runtime configure";
+            case DOCTOR -> "doctor";
+            case GENERATE -> "generate";
+            case LIST -> "list";
+            case REMOVE -> "runtime remove";
+            case SCAN -> "scan";
+        };
+    }
+
+    private static String flag(Option option) {
+        return switch (option) {
+            case ALL_DEVICE -> "--no-all-device";
+            case BUNDLE_SPEC -> "--spec";
+            case CAPABILITIES -> "--capabilities";
+            case CDI -> "--cdi.enabled";
+            case CDI_ONLY -> "--cdi-only";
+            case CONFIG -> "--config";
+            case CONFIG_SEARCH_PATHS -> "--config-search-path";
+            case CONTAINERD_RELEASE -> "--containerd-version";
+            case CSV_FILES -> "--csv.file";
+            case CSV_IGNORE_PATTERNS -> "--csv.ignore-pattern";
+            case DEVICE_CLASS -> "--class";
+            case DEVICE_IDS -> "--device-id";
+            case DEV_ROOT -> "--dev-root";
+            case DOCTOR_CONFIG -> "--config";
+            case DOCTOR_SPEC -> "--spec";
+            case DRIVER_ROOT -> "--driver-root";
+            case DROP_IN -> "--drop-in-config";
+            case ENABLE_CRI -> "--enable-cri";
+            case ENGINE -> "--engine";
+            case ENV -> "--env";
+            case HOOK_PATH -> "--nvidia-cdi-hook-path";
+            case IMAGE -> "--image-root";
+            case IMAGE_LIBRARY_PATH -> "--image-library-path";
+            case IMAGE_PROGRAM -> "--image-program";
+            case LDCONFIG_PATH -> "--ldconfig-path";
+            case LIBRARY_SEARCH_PATHS -> "--library-search-path";
+            case LIST_STRATEGY -> "--device-list-strategy";
+            case LOADER -> "--loader";
+            case MAX_VERSION -> "--cdi-version";
+            case MODE -> "--mode";
+            case MOUNTS -> "--mount";
+            case NAMESPACE -> "--namespace";
+            case NAMING -> "--device-name-strategy";
+            case NVIDIA_SMI -> "--nvidia-smi";
+            case OPTIONAL_MOUNT -> "--optional-mount";
+            case OUTPUT -> "--output";
+            case PATH_MAP -> "--map-path";
+            case PATIENCE -> "--wait";
+            case PLUGIN_IMAGE -> "--image";
+            case PRINT -> "--print";
+            case ROOT -> "--root";
+            case RUNTIME_CLASS_FILE -> "--runtime-class";
+            case RUNTIME_NAME -> "--nvidia-runtime-name";
+            case RUNTIME_PATH -> "--nvidia-runtime-path";
+            case SET_AS_DEFAULT -> "--set-as-default";
+            case SNAPSHOT -> "--snapshot";
+            case SPEC_DIRECTORIES -> "--spec-dir";
+            case TOOLKIT -> "--toolkit";
+            case VENDOR -> "--vendor";
+        };
+    }
+}

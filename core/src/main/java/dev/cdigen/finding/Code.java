@@ -1,0 +1,161 @@
+package dev.cdigen.finding;
+
+import static dev.cdigen.finding.Severity.ERROR;
+import static dev.cdigen.finding.Severity.NOTE;
+import static dev.cdigen.finding.Severity.WARNING;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * The kinds of {@link Finding}, each with an {@link #explanation}. Later releases may add more.
+ *
+ * <pre>{@code
+ * boolean stale = diagnosis.findings().stream().anyMatch(Code.SPEC_STALE::matches);
+ * }</pre>
+ */
+public enum Code {
+    BUNDLE_CONFLICT(ERROR),
+    BUNDLE_LEFT_OUT(WARNING),
+    BUNDLE_SPEC_UNMET(WARNING),
+    CHECK_SKIPPED(NOTE),
+    COMMON_NAME_REPLACED(NOTE),
+    CONTAINERD_CDI_OFF(WARNING),
+    CONTAINERD_CDI_UNAVAILABLE(NOTE),
+    CONTAINERD_CONFIG_GENERATED(ERROR),
+    CONTAINERD_CONFIG_INVALID(ERROR),
+    CONTAINERD_CONFIG_UNREADABLE(NOTE),
+    CONTAINERD_CONFIG_VERSION(ERROR),
+    CONTAINERD_CRI_DISABLED(WARNING),
+    CONTAINERD_DEFAULT_MISSING(ERROR),
+    CONTAINERD_DROP_IN_OUTDATED(WARNING),
+    CONTAINERD_DROP_IN_UNUSED(WARNING),
+    CONTAINERD_DROP_IN_WIPES(WARNING),
+    CONTAINERD_EDIT_REFUSED(ERROR),
+    CONTAINERD_IMPORT_MISSING(ERROR),
+    CONTAINERD_MISPLACED_KEY(ERROR),
+    CONTAINERD_OLD_CONFIG(WARNING),
+    CONTAINERD_RELEASES_DIFFER(NOTE),
+    CONTAINER_WILL_NOT_START(ERROR),
+    CSV_LIST_MISSING(ERROR),
+    CSV_ROWS_ABSENT(NOTE),
+    CSV_ROW_INVALID(ERROR),
+    CSV_ROW_UNUSABLE(WARNING),
+    DEPENDENCY_LEFT_OUT(WARNING),
+    DEVICE_NODE_UNUSABLE(ERROR),
+    DEVICE_UNKNOWN(ERROR),
+    DEVICE_UNRESOLVED(ERROR),
+    DOCKER_CDI_OFF(WARNING),
+    DRIVER_INCOMPLETE(WARNING),
+    DRIVER_MISMATCH(ERROR),
+    DRIVER_MISSING(ERROR),
+    DRIVER_NOT_READY(ERROR),
+    ENGINE_UNNAMED(NOTE),
+    FILE_LEFT_OUT(NOTE),
+    GPU_LEFT_OUT(WARNING),
+    GPU_NOT_OFFERED(NOTE),
+    HOOK_ARGUMENT(ERROR),
+    HOOK_NOT_FOUND(NOTE),
+    HOOK_UNUSABLE(ERROR),
+    IMAGE_DRIVER_MISSING(ERROR),
+    IMAGE_DRIVER_STALE(ERROR),
+    IMAGE_LIBRARY_LOST(ERROR),
+    IMAGE_LIBRARY_SHADOWED(WARNING),
+    IMAGE_MUSL(WARNING),
+    IMAGE_STATIC(NOTE),
+    INTERNAL_ERROR(ERROR),
+    IO_FAILED(ERROR),
+    LIBRARY_UNUSABLE(ERROR),
+    LIMIT_EXCEEDED(ERROR),
+    LINK_IS_MOUNT(ERROR),
+    LOADER_FOREIGN_LIBC(ERROR),
+    LOADER_HOST_LIBC(WARNING),
+    LOADER_MIXED_LIBC(WARNING),
+    MANIFEST_LEFT_OUT(WARNING),
+    MANIFEST_WITHOUT_LIBRARY(WARNING),
+    MOUNT_HIDES_IMAGE(WARNING),
+    MOUNT_ON_DANGLING_LINK(WARNING),
+    MPS_INCLUDED(NOTE),
+    NODE_GROUP_RESTRICTED(NOTE),
+    NODE_ROOT_ONLY(NOTE),
+    NVIDIA_SMI_NEEDED(ERROR),
+    NVIDIA_SMI_UNREADABLE(ERROR),
+    OCI_CONFIG_INVALID(ERROR),
+    OPTION_INVALID(ERROR),
+    OPTION_UNUSED(NOTE),
+    OUTPUT_NAME(NOTE),
+    PATH_CONFLICT(ERROR),
+    PATTERN_UNUSED(WARNING),
+    RUNTIME_CGROUP_MISMATCH(WARNING),
+    RUNTIME_FILE_MISSING(ERROR),
+    RUNTIME_TYPE_MISSING(ERROR),
+    RUNTIME_UNSELECTED(NOTE),
+    SNAPSHOT_GAP(NOTE),
+    SNAPSHOT_INCOMPLETE(ERROR),
+    SNAPSHOT_INVALID(ERROR),
+    SPEC_CONFLICT(ERROR),
+    SPEC_DIR_UNSCANNED(WARNING),
+    SPEC_IGNORED(WARNING),
+    SPEC_INCOMPLETE(ERROR),
+    SPEC_INVALID(ERROR),
+    SPEC_MISREAD(WARNING),
+    SPEC_MISSING(WARNING),
+    SPEC_NONE(NOTE),
+    SPEC_SHADOWED(WARNING),
+    SPEC_STALE(ERROR),
+    SPEC_UNSAFE_ELSEWHERE(WARNING),
+    SPEC_UNUSABLE(WARNING),
+    SPEC_VERSION(ERROR),
+    TOOLKIT_CONFIG_INVALID(ERROR),
+    TOOLKIT_MISSING(ERROR),
+    TOOLKIT_NEEDS_SPEC(WARNING),
+    UNDO_EDIT_KEPT(WARNING),
+    UNDO_RECORD_INVALID(ERROR),
+    UNDO_RECORD_MISSING(ERROR),
+    UNSUPPORTED(ERROR),
+    UUID_UNKNOWN(WARNING),
+    VERSION_LEFT_OUT(NOTE);
+
+    private final Severity severity;
+
+    Code(Severity severity) {
+        this.severity = severity;
+    }
+
+    /** Returns the code whose {@link #id} is {@code id}, if this release has it. */
+    public static Optional<Code> of(String id) {
+        return Arrays.stream(values()).filter(code -> code.id().equals(id)).findFirst();
+    }
+
+    /** Returns the name that {@link Finding#code} gives: {@code spec-stale} for {@link #SPEC_STALE}. */
+    public String id() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    /** Returns the usual severity. A job to which the fault matters more, or less, may report another. */
+    public Severity severity() {
+        return severity;
+    }
+
+    /** Returns whether {@code finding} is of this kind. */
+    public boolean matches(Finding finding) {
+        return finding.code().equals(id());
+    }
+
+    /** Returns the manual's entry, as Markdown: what the code means, and how to put it right. */
+    public String explanation() {
+        return CodesPage.entry(this);
+    }
+
+    /** Makes a finding whose location is the text of {@code place}. */
+    public Finding at(Object place, String message, String fix) {
+        return new Finding(id(), severity, place.toString(), message, fix);
+    }
+
+    /** Makes the exception for a problem that ends the work at once. */
+    public CdiException refusal(Object place, String message, String fix) {
+        return new CdiException(List.of(at(place, message, fix)));
+    }
+}
