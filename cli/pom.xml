@@ -185,7 +185,7 @@
                 </goals>
                 <configuration>
                   <deb>${project.build.directory}/cdigen_${project.version}_all.deb</deb>
-                  <controlDir>${project.basedir}/src/build/deb</controlDir>
+                  <controlDir>${project.basedir}/packaging/deb</controlDir>
                   <attach>false</attach>
                   <dataSet>
                     <data>
@@ -232,7 +232,7 @@
                     </data>
                     <data>
                       <type>directory</type>
-                      <src>${project.basedir}/src/dist/share/cdigen/systemd</src>
+                      <src>${project.basedir}/packaging/systemd</src>
                       <mapper>
                         <type>perm</type>
                         <prefix>/lib/systemd/system</prefix>
@@ -242,7 +242,7 @@
                     </data>
                     <data>
                       <type>directory</type>
-                      <src>${project.basedir}/src/dist/share/cdigen/udev</src>
+                      <src>${project.basedir}/packaging/udev</src>
                       <mapper>
                         <type>perm</type>
                         <prefix>/lib/udev/rules.d</prefix>

@@ -23,6 +23,15 @@
       <directoryMode>0755</directoryMode>
     </fileSet>
     <fileSet>
+      <directory>packaging</directory>
+      <outputDirectory>share/cdigen</outputDirectory>
+      <excludes>
+        <exclude>deb/**</exclude>
+      </excludes>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
       <directory>${project.build.directory}/dist</directory>
       <outputDirectory/>
       <fileMode>0644</fileMode>
