@@ -3,8 +3,10 @@ package dev.cdigen.host.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cdigen.document.Json;
+import dev.cdigen.document.JsonObject;
 import dev.cdigen.document.SyntaxException;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Job;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -20,16 +22,16 @@ final class SnapshotReader {
 
     static Recording read(String text, String fileName) {
         try {
-            return new SnapshotReader().snapshot(new Fields(Json.parse(text)), fileName);
+            return new SnapshotReader().snapshot(new JsonObject(Json.parse(text)), fileName);
         } catch (SyntaxException e) {
             throw Code.SNAPSHOT_INVALID.refusal(
                     fileName + ":" + e.line(),
                     e.problem(),
-                    "a snapshot is UTF-8 JSON; write it again with cdi scan --output FILE");
+                    "a snapshot is UTF-8 JSON; write it again with " + Job.SCAN);
         }
     }
 
-    private Recording snapshot(Fields root, String fileName) throws SyntaxException {
+    private Recording snapshot(JsonObject root, String fileName) throws SyntaxException {
         if (!root.text("format").equals(SnapshotWriter.FORMAT)) {
             throw root.invalid("not a cdigen snapshot: \"format\" is not \"" + SnapshotWriter.FORMAT + '"');
         }
@@ -41,7 +43,7 @@ final class SnapshotReader {
                             + SnapshotWriter.VERSION,
                     "upgrade cdigen, or scan again with this release");
         }
-        for (Map.Entry<String, Fields> file :
+        for (Map.Entry<String, JsonObject> file :
                 root.object("files").objectsByName().entrySet()) {
             file(path(file.getKey(), file.getValue()), file.getValue());
         }
@@ -51,7 +53,7 @@ final class SnapshotReader {
         return root.has("nvidiaSmi") ? recording.withGpus(Optional.of(gpus(root.object("nvidiaSmi")))) : recording;
     }
 
-    private void file(HostPath path, Fields file) throws SyntaxException {
+    private void file(HostPath path, JsonObject file) throws SyntaxException {
         recording.statuses().put(path, status(file));
         if (file.has("names")) {
             List<String> names = file.texts("names").stream().sorted().toList();
@@ -76,7 +78,7 @@ final class SnapshotReader {
         }
     }
 
-    private static FileStatus status(Fields file) throws SyntaxException {
+    private static FileStatus status(JsonObject file) throws SyntaxException {
         String type = file.text("type");
         if (type.equals("link") && !file.text("target").isEmpty()) {
             return FileStatus.link(file.text("target"));
@@ -96,7 +98,7 @@ final class SnapshotReader {
         throw file.invalid(type.equals("link") ? "a link has no \"target\"" : "unknown \"type\" \"" + type + '"');
     }
 
-    private static int mode(Fields file) throws SyntaxException {
+    private static int mode(JsonObject file) throws SyntaxException {
         try {
             return Integer.parseInt(file.text("mode"), 8) & 07777;
         } catch (NumberFormatException e) {
@@ -104,7 +106,7 @@ final class SnapshotReader {
         }
     }
 
-    private static byte[] base64(Fields file) throws SyntaxException {
+    private static byte[] base64(JsonObject file) throws SyntaxException {
         try {
             return Base64.getDecoder().decode(file.text("base64"));
         } catch (IllegalArgumentException e) {
@@ -112,7 +114,7 @@ final class SnapshotReader {
         }
     }
 
-    private static Elf elf(Fields elf) throws SyntaxException {
+    private static Elf elf(JsonObject elf) throws SyntaxException {
         return new Elf(
                 elf.smallNumber("bits"),
                 elf.smallNumber("machine"),
@@ -124,11 +126,11 @@ final class SnapshotReader {
                 elf.text("interpreter"));
     }
 
-    private static GpuReport gpus(Fields report) throws SyntaxException {
+    private static GpuReport gpus(JsonObject report) throws SyntaxException {
         List<GpuReport.Card> cards = new ArrayList<>();
-        for (Fields card : report.objects("gpus")) {
+        for (JsonObject card : report.objects("gpus")) {
             List<GpuReport.Instance> instances = new ArrayList<>();
-            for (Fields mig : card.objects("instances")) {
+            for (JsonObject mig : card.objects("instances")) {
                 instances.add(new GpuReport.Instance(
                         mig.smallNumber("index"),
                         GpuReport.uuid(mig.text("uuid")),
@@ -146,7 +148,7 @@ final class SnapshotReader {
         return new GpuReport(report.text("driverVersion"), cards);
     }
 
-    private static HostPath path(String text, Fields place) throws SyntaxException {
+    private static HostPath path(String text, JsonObject place) throws SyntaxException {
         if (!text.startsWith("/")) {
             throw place.invalid('"' + text + "\" is not an absolute path");
         }

@@ -42,10 +42,10 @@ final class EditsReader {
     }
 
     /** Returns as much of a spec's or a device's edits as is sound. */
-    ContainerEdits read(Fields owner) {
+    ContainerEdits read(GoStruct owner) {
         ContainerEdits.Builder edits = ContainerEdits.builder();
         owner.find("containerEdits").ifPresent(node -> {
-            Fields fields = new Fields(node, "containerEdits", EDITS, problems);
+            GoStruct fields = new GoStruct(node, "containerEdits", EDITS, problems);
             fields.strings("env", Rules::requireEnv).forEach(edits::addEnv);
             each(fields.items("deviceNodes"), item -> Optional.of(deviceNode(item)), edits::addDeviceNode);
             each(fields.items("netDevices"), this::netDevice, edits::addNetDevice);
@@ -67,7 +67,7 @@ final class EditsReader {
     }
 
     private DeviceNode deviceNode(Node item) {
-        Fields fields = new Fields(item, "a device node", NODE, problems);
+        GoStruct fields = new GoStruct(item, "a device node", NODE, problems);
         DeviceNode.Builder builder = DeviceNode.builder(fields.required("path").orElse(STAND_IN_PATH));
         fields.string("hostPath", builder::hostPath);
         fields.string("type", builder::type);
@@ -99,14 +99,14 @@ final class EditsReader {
     }
 
     private Optional<NetDevice> netDevice(Node item) {
-        Fields fields = new Fields(item, "a network device", NET_DEVICE, problems);
+        GoStruct fields = new GoStruct(item, "a network device", NET_DEVICE, problems);
         Optional<String> onHost = fields.required("hostInterfaceName");
         Optional<String> name = fields.required("name");
         return onHost.flatMap(host -> name.map(inside -> NetDevice.of(host, inside)));
     }
 
     private Optional<Hook> hook(Node item) {
-        Fields fields = new Fields(item, "a hook", HOOK, problems);
+        GoStruct fields = new GoStruct(item, "a hook", HOOK, problems);
         Optional<String> stage = fields.required("hookName", Rules::requireHookName);
         Optional<String> path = fields.required("path");
         List<String> args = fields.strings("args", UnaryOperator.identity());
@@ -124,7 +124,7 @@ final class EditsReader {
 
     private Optional<Mount> mount(Node item) {
         int errors = problems.errors();
-        Fields fields = new Fields(item, "a mount", MOUNT, problems);
+        GoStruct fields = new GoStruct(item, "a mount", MOUNT, problems);
         Optional<String> source = fields.required("hostPath");
         Optional<String> target = fields.required("containerPath");
         List<String> options = fields.strings("options", UnaryOperator.identity());
@@ -141,7 +141,7 @@ final class EditsReader {
     }
 
     private IntelRdt intelRdt(Node node) {
-        Fields fields = new Fields(node, "intelRdt", RDT, problems);
+        GoStruct fields = new GoStruct(node, "intelRdt", RDT, problems);
         IntelRdt.Builder rdt = IntelRdt.builder().enableMonitoring(fields.isTrue("enableMonitoring"));
         fields.string("closID", rdt::closId);
         fields.string("l3CacheSchema", rdt::l3CacheSchema);
@@ -152,7 +152,7 @@ final class EditsReader {
         return rdt.build();
     }
 
-    private void warnIfRelative(Fields fields, String name, String path) {
+    private void warnIfRelative(GoStruct fields, String name, String path) {
         if (!path.startsWith("/")) {
             unusable(
                     fields.placeOf(name),

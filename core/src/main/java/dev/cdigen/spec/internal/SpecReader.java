@@ -35,7 +35,7 @@ final class SpecReader {
 
     /** Returns the spec if engines would load it. */
     Optional<Spec> read(Node document) {
-        Fields fields = new Fields(document, "the spec", SPEC, problems);
+        GoStruct fields = new GoStruct(document, "the spec", SPEC, problems);
         Optional<CdiVersion> version = fields.required("cdiVersion", SpecReader::requireVersion);
         Spec.Builder spec = Spec.builder(
                         fields.required("kind", Rules::requireKind).orElse(STAND_IN_KIND))
@@ -52,7 +52,7 @@ final class SpecReader {
                 .filter(built -> problems.errors() == 0);
     }
 
-    private List<Device> devices(Fields spec, Node document) {
+    private List<Device> devices(GoStruct spec, Node document) {
         int errors = problems.errors();
         List<Node> items = spec.items("devices");
         if (items.isEmpty() && errors == problems.errors() && (errors == 0 || document instanceof Node.Mapping)) {
@@ -63,7 +63,7 @@ final class SpecReader {
 
     private Optional<Device> device(Node node) {
         int errors = problems.errors();
-        Fields fields = new Fields(node, "a device", DEVICE, problems);
+        GoStruct fields = new GoStruct(node, "a device", DEVICE, problems);
         Optional<String> name = fields.required("name", this::requireNewName);
         Map<String, String> annotations = fields.stringMap("annotations");
         ContainerEdits edits = editsReader.read(fields);

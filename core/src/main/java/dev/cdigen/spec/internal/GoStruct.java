@@ -21,13 +21,13 @@ import java.util.function.UnaryOperator;
  * One object of a spec, read as Go reads it into a struct: names match in any case, an unknown name is an error, and
  * null and the empty string mean absent. What is wrong is recorded, and the value is then absent too.
  */
-final class Fields {
+final class GoStruct {
     private final Node node;
     private final String what;
     private final Problems problems;
     private final Map<String, Node> values = new HashMap<>();
 
-    Fields(Node node, String what, List<String> names, Problems problems) {
+    GoStruct(Node node, String what, List<String> names, Problems problems) {
         this.node = node;
         this.what = what;
         this.problems = problems;

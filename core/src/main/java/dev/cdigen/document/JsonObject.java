@@ -1,54 +1,52 @@
-package dev.cdigen.host.internal;
+package dev.cdigen.document;
 
-import dev.cdigen.document.Node;
-import dev.cdigen.document.SyntaxException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** The members of one JSON object in a snapshot, by type. An absent text or list is empty. */
-final class Fields {
+/** The members of one JSON object, by type. An absent text or list is empty, and a member of another type is an error. */
+public final class JsonObject {
     private final Node.Mapping object;
 
-    Fields(Node node) throws SyntaxException {
+    public JsonObject(Node node) throws SyntaxException {
         if (!(node instanceof Node.Mapping mapping)) {
             throw new SyntaxException(node.line(), "an object is needed here");
         }
         this.object = mapping;
     }
 
-    SyntaxException invalid(String problem) {
+    public SyntaxException invalid(String problem) {
         return new SyntaxException(object.line(), problem);
     }
 
-    boolean has(String name) {
+    public boolean has(String name) {
         return object.members().containsKey(name);
     }
 
-    Node require(String name) throws SyntaxException {
+    public Node require(String name) throws SyntaxException {
         return object.member(name).orElseThrow(() -> invalid('"' + name + "\" is missing"));
     }
 
-    boolean isNull(String name) throws SyntaxException {
+    public boolean isNull(String name) throws SyntaxException {
         return require(name) instanceof Node.Scalar scalar && scalar.kind() == Node.Kind.NULL;
     }
 
-    String text(String name) throws SyntaxException {
+    public String text(String name) throws SyntaxException {
         return has(name) ? scalar(require(name), name, Node.Kind.STRING) : "";
     }
 
-    boolean flag(String name) throws SyntaxException {
+    public boolean flag(String name) throws SyntaxException {
         return has(name) && scalar(require(name), name, Node.Kind.BOOLEAN).equals("true");
     }
 
     /** Returns a number that fits 32 bits without a sign, as user, group and device numbers do. */
-    long number(String name) throws SyntaxException {
+    public long number(String name) throws SyntaxException {
         return number(name, require(name), 0xffff_ffffL);
     }
 
-    long number(String name, long ifAbsent) throws SyntaxException {
+    public long number(String name, long ifAbsent) throws SyntaxException {
         return has(name) ? number(name) : ifAbsent;
     }
 
@@ -60,11 +58,11 @@ final class Fields {
         return Long.parseLong(text);
     }
 
-    int smallNumber(String name) throws SyntaxException {
+    public int smallNumber(String name) throws SyntaxException {
         return (int) number(name, require(name), Integer.MAX_VALUE);
     }
 
-    List<String> texts(String name) throws SyntaxException {
+    public List<String> texts(String name) throws SyntaxException {
         List<String> texts = new ArrayList<>();
         for (Node item : items(name)) {
             texts.add(scalar(item, name, Node.Kind.STRING));
@@ -72,20 +70,20 @@ final class Fields {
         return texts;
     }
 
-    Fields object(String name) throws SyntaxException {
-        return new Fields(require(name));
+    public JsonObject object(String name) throws SyntaxException {
+        return new JsonObject(require(name));
     }
 
-    List<Fields> objects(String name) throws SyntaxException {
-        List<Fields> objects = new ArrayList<>();
+    public List<JsonObject> objects(String name) throws SyntaxException {
+        List<JsonObject> objects = new ArrayList<>();
         for (Node item : items(name)) {
-            objects.add(new Fields(item));
+            objects.add(new JsonObject(item));
         }
         return objects;
     }
 
-    Map<String, Fields> objectsByName() throws SyntaxException {
-        Map<String, Fields> objects = new LinkedHashMap<>();
+    public Map<String, JsonObject> objectsByName() throws SyntaxException {
+        Map<String, JsonObject> objects = new LinkedHashMap<>();
         for (String name : object.members().keySet()) {
             objects.put(name, object(name));
         }
