@@ -1,0 +1,66 @@
+/* Keeps the driver's libraries to the GPUs that the container was given. */
+#include "hook.h"
+
+#define PROFILE_DIRECTORY "/etc/nvidia/nvidia-application-profiles-rc.d"
+#define PROFILE_NAME "10-container.conf"
+#define SETTINGS_DIRECTORY "/proc/driver/nvidia"
+#define SETTINGS_NAME "params"
+#define SETTING_ON "\nModifyDeviceFiles: 1\n"
+#define NODES_UNPROTECTED "the driver may still make device nodes"
+
+static bool is_gpu_name(struct bytes name) {
+  struct bytes number = rest(name, sizeof "nvidia" - 1);
+  return starts_with(name, "nvidia") && take_decimal(&number) >= 0 && number.size == 0;
+}
+
+/* One bit for each GPU's minor number. Rootless engines mount nodes on files, so a listing's types would mislead. */
+static uint64_t gpu_mask(void) {
+  struct listing dev = {.directory = open_directory(text("/dev"), ANY_MOUNT)};
+  uint64_t mask = 0;
+  for (const char *name; (name = next_name(&dev));) {
+    if (!is_gpu_name(text(name))) continue;
+    struct stat node = status_of(dev.directory, name);
+    uint64_t minor = (node.st_rdev & 0xff) | (node.st_rdev >> 12 & 0xfff00);
+    if (S_ISCHR(node.st_mode) && minor < 64) mask |= 1ul << minor;
+  }
+  SYS(close, dev.directory);
+  return mask;
+}
+
+void limit_gpus(void) {
+  uint64_t mask = gpu_mask();
+  if (mask == 0) return;
+  char storage[256];
+  struct buffer profile = BUFFER(storage);
+  put_text(&profile, "{\"profiles\":[{\"name\":\"_container_\",\"settings\":[\"EGLVisibleDGPUDevices\",0x");
+  put_digits(&profile, mask, 16);
+  put_text(&profile, "]}],\"rules\":[{\"pattern\":[],\"profile\":\"_container_\"}]}\n");
+
+  long directory = open_directory(text(PROFILE_DIRECTORY), OWN_MOUNT_CREATING);
+  long error = directory < 0 ? directory : replace_file(directory, PROFILE_NAME, written(&profile));
+  if (error) leave_reason(PROFILE_DIRECTORY "/" PROFILE_NAME, "EGL and Vulkan may list other GPUs", error);
+  SYS(close, directory);
+}
+
+struct bytes read_driver_settings(void) {
+  static char storage[1 << 16];
+  struct buffer settings = BUFFER(storage);
+  /* So that the first line starts like any other. */
+  put_char(&settings, '\n');
+  long file = SYS(openat, AT_FDCWD, SETTINGS_DIRECTORY "/" SETTINGS_NAME, O_RDONLY);
+  long error = file < 0 ? file : read_all(file, &settings);
+  SYS(close, file);
+  if (error && error != -ENOENT) leave_reason(SETTINGS_DIRECTORY "/" SETTINGS_NAME, NODES_UNPROTECTED, error);
+  if (error || !contains(written(&settings), SETTING_ON)) return MISSING;
+  storage[find(written(&settings), SETTING_ON) + find(text(SETTING_ON), "1")] = '0';
+  return rest(written(&settings), 1);
+}
+
+void cover_driver_settings(struct bytes settings) {
+  long proc = open_directory(text("/proc"), ANY_MOUNT);
+  long directory = open_directory(text(SETTINGS_DIRECTORY), ANY_MOUNT);
+  long error = directory < 0 ? directory : cover_file(directory, SETTINGS_NAME, settings, proc);
+  if (error && error != -ENOENT) leave_reason(SETTINGS_DIRECTORY "/" SETTINGS_NAME, NODES_UNPROTECTED, error);
+  SYS(close, directory);
+  SYS(close, proc);
+}
