@@ -74,12 +74,14 @@ final class CommandLineSpelling implements Spelling {
             case MOUNTS -> "--mount";
             case NAMESPACE -> "--namespace";
             case NAMING -> "--device-name-strategy";
+            case NODE_SELECTOR -> "--node-selector";
             case NVIDIA_SMI -> "--nvidia-smi";
             case OPTIONAL_MOUNT -> "--optional-mount";
             case OUTPUT -> "--output";
             case PATH_MAP -> "--map-path";
             case PATIENCE -> "--wait";
             case PLUGIN_IMAGE -> "--image";
+            case PLUGIN_NAME -> "--name";
             case PRINT -> "--print";
             case ROOT -> "--root";
             case RUNTIME_CLASS_FILE -> "--runtime-class";

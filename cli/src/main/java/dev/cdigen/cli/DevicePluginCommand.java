@@ -2,6 +2,8 @@ package dev.cdigen.cli;
 
 import dev.cdigen.kubernetes.DevicePlugin;
 import dev.cdigen.kubernetes.RuntimeClass;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -45,6 +47,21 @@ final class DevicePluginCommand extends ManifestAction {
             description = "envvar (default), volume-mounts, cdi-annotations or cdi-cri.")
     private String strategy = "envvar";
 
+    @Option(
+            names = "--name",
+            order = 6,
+            paramLabel = "NAME",
+            description = "The DaemonSet's name (default: nvidia-device-plugin-daemonset).")
+    private @Nullable String name;
+
+    @Option(
+            names = "--node-selector",
+            order = 7,
+            paramLabel = "KEY=VALUE",
+            split = ",",
+            description = "Run only on nodes with this label. Repeat it for more.")
+    private Map<String, String> nodeSelector = new LinkedHashMap<>();
+
     @CommandLine.Spec
     @SuppressWarnings("NullAway.Init") // Set by picocli.
     private CommandSpec command;
@@ -60,6 +77,12 @@ final class DevicePluginCommand extends ManifestAction {
         }
         if (image != null) {
             plugin = plugin.withImage(image);
+        }
+        if (name != null) {
+            plugin = plugin.withName(name);
+        }
+        for (Map.Entry<String, String> label : nodeSelector.entrySet()) {
+            plugin = plugin.withNodeSelector(label.getKey(), label.getValue());
         }
         return (namespace == null ? plugin : plugin.withNamespace(namespace)).toYaml();
     }

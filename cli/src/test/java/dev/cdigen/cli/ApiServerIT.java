@@ -38,6 +38,7 @@ class ApiServerIT {
             }
             """;
 
+    private static final String NVIDIAS = "daemonset.apps/nvidia-device-plugin-daemonset\n";
     private static final String CLASSES = "apis/node.k8s.io/v1/runtimeclasses";
     private static final String CLASS =
             "{apiVersion: node.k8s.io/v1, kind: RuntimeClass, metadata: {name: '%s'}, handler: '%s'}";
@@ -88,7 +89,7 @@ class ApiServerIT {
         }
 
         assertEquals(
-                "namespace/gpu\n" + "daemonset.apps/nvidia-device-plugin-daemonset\n".repeat(5)
+                "namespace/gpu\n" + NVIDIAS.repeat(2) + "daemonset.apps/jetsons\n" + NVIDIAS.repeat(3)
                         + "runtimeclass.node.k8s.io/gpu.example.com\nruntimeclass.node.k8s.io/nvidia\n"
                         + "pod/gpu\n".repeat(2),
                 withServer(script));

@@ -22,7 +22,9 @@ class KubernetesCommandTest {
         "device-plugin-jetson, device-plugin --jetson",
         "device-plugin-by-class, device-plugin --runtime-class nvidia --namespace gpu --image localhost:5000/plugin:1",
         "device-plugin-volume-mounts, device-plugin --jetson --device-list-strategy volume-mounts",
-        "device-plugin-cdi, device-plugin --device-list-strategy cdi-cri"
+        "device-plugin-cdi, device-plugin --device-list-strategy cdi-cri",
+        "device-plugin-jetson-cdi, device-plugin --jetson --device-list-strategy cdi-cri --name jetsons"
+                + " --node-selector kubernetes.io/arch=arm64 --node-selector jetson=true"
     })
     void printsTheExactManifest(String golden, String arguments) throws IOException {
         Run run = kubernetes(arguments);
@@ -39,8 +41,9 @@ class KubernetesCommandTest {
         "device-plugin --namespace a.b, option-invalid",
         "device-plugin --image=, option-invalid",
         "device-plugin --image https://example.com/plugin, option-invalid",
-        "device-plugin --jetson --device-list-strategy cdi-annotations, unsupported",
-        "device-plugin --jetson --device-list-strategy cdi-cri, unsupported"
+        "device-plugin --name a.b, option-invalid",
+        "device-plugin --node-selector Example.com/a=b, option-invalid",
+        "device-plugin --node-selector a=b/c, option-invalid"
     })
     void refusesAndPrintsNoManifest(String arguments, String code) {
         Run run = kubernetes(arguments);
@@ -55,6 +58,7 @@ class KubernetesCommandTest {
                 "bundle",
                 "bundle --output -",
                 "runtime-class --check",
+                "device-plugin --node-selector jetson",
                 "device-plugin --device-list-strategy cdi"
             })
     void wrongUsageExitsWithTwo(String arguments) {

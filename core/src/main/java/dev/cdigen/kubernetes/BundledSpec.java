@@ -3,7 +3,10 @@ package dev.cdigen.kubernetes;
 import dev.cdigen.document.Text;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
 import dev.cdigen.finding.internal.Findings;
+import dev.cdigen.generate.Loader;
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Resolved;
@@ -54,7 +57,7 @@ final class BundledSpec {
                 unmet(
                         file,
                         "it has no device \"" + name + "\", which the device plugin asks the NVIDIA runtime for",
-                        "write the spec with cdi generate");
+                        "write the spec with " + Job.GENERATE);
             }
         }
         return spec;
@@ -83,7 +86,7 @@ final class BundledSpec {
                 unmet(
                         parsed.locationOf(node),
                         "the node has the host's devices under /dev, and nothing at " + path,
-                        "generate the spec with --dev-root /");
+                        "generate the spec with " + Option.DEV_ROOT.with("/"));
             }
         }
     }
@@ -100,7 +103,8 @@ final class BundledSpec {
             unmet(
                     place,
                     "the hook runs Ubuntu's ldconfig.real, which the node lacks",
-                    "generate the spec without --ldconfig-path, or with --loader mounts");
+                    "generate the spec without " + Option.LDCONFIG_PATH + ", or with "
+                            + Option.LOADER.with(Loader.MOUNTS));
         }
     }
 

@@ -5,15 +5,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import tools.jackson.core.JsonGenerator;
 
-/** Writes the manifest of a {@link DevicePlugin}. */
-record DaemonSet(
-        boolean jetson,
-        String image,
-        String namespace,
-        DevicePlugin.ListStrategy strategy,
-        Optional<RuntimeClass> runtimeClass) {
+/** The settings of a {@link DevicePlugin}, which changes only fresh copies of them, and their manifest. */
+final class DaemonSet {
     // The names of NVIDIA's own manifest, so that applying ours replaces it and no node runs two plugins.
     private static final String NAME = "nvidia-device-plugin-daemonset";
     private static final String LABEL = "nvidia-device-plugin-ds";
@@ -25,10 +22,33 @@ record DaemonSet(
 
     private record Volume(String name, String onNode, String type, String inPod, boolean readOnly) {}
 
+    private final boolean jetson;
+    final SortedMap<String, String> nodeSelector = new TreeMap<>();
+    String name = NAME;
+    String namespace = "kube-system";
+    String image = "nvcr.io/nvidia/k8s-device-plugin:v0.20.0";
+    DevicePlugin.ListStrategy strategy = DevicePlugin.ListStrategy.ENVVAR;
+    Optional<RuntimeClass> runtimeClass = Optional.empty();
+
+    DaemonSet(boolean jetson) {
+        this.jetson = jetson;
+    }
+
+    DaemonSet copy() {
+        DaemonSet copy = new DaemonSet(jetson);
+        copy.nodeSelector.putAll(nodeSelector);
+        copy.name = name;
+        copy.namespace = namespace;
+        copy.image = image;
+        copy.strategy = strategy;
+        copy.runtimeClass = runtimeClass;
+        return copy;
+    }
+
     void write(JsonGenerator yaml) {
         yaml.writeStartObject().writeStringProperty("apiVersion", "apps/v1").writeStringProperty("kind", "DaemonSet");
         yaml.writeObjectPropertyStart("metadata")
-                .writeStringProperty("name", NAME)
+                .writeStringProperty("name", name)
                 .writeStringProperty("namespace", namespace)
                 .writeEndObject();
         yaml.writeObjectPropertyStart("spec");
@@ -39,14 +59,22 @@ record DaemonSet(
         yaml.writeEndObject().writeEndObject().writeEndObject();
     }
 
-    private static void writeLabel(JsonGenerator yaml, String outer, String inner) {
+    /** Each DaemonSet has a label of its own, or it would select the pods of another. */
+    private void writeLabel(JsonGenerator yaml, String outer, String inner) {
         yaml.writeObjectPropertyStart(outer).writeObjectPropertyStart(inner);
-        yaml.writeStringProperty("name", LABEL).writeEndObject().writeEndObject();
+        yaml.writeStringProperty("name", name.equals(NAME) ? LABEL : name)
+                .writeEndObject()
+                .writeEndObject();
     }
 
     private void writePod(JsonGenerator yaml) {
         yaml.writeObjectPropertyStart("spec");
         runtimeClass.ifPresent(selected -> yaml.writeStringProperty("runtimeClassName", selected.name()));
+        if (!nodeSelector.isEmpty()) {
+            yaml.writeObjectPropertyStart("nodeSelector");
+            nodeSelector.forEach(yaml::writeStringProperty);
+            yaml.writeEndObject();
+        }
         yaml.writeStringProperty("priorityClassName", "system-node-critical");
         yaml.writeArrayPropertyStart("tolerations").writeStartObject();
         yaml.writeStringProperty("key", "nvidia.com/gpu")
@@ -68,8 +96,8 @@ record DaemonSet(
         yaml.writeStartObject().writeStringProperty("name", CONTAINER).writeStringProperty("image", image);
         yaml.writeArrayPropertyStart("env");
         environment()
-                .forEach((name, value) -> yaml.writeStartObject()
-                        .writeStringProperty("name", name)
+                .forEach((variable, value) -> yaml.writeStartObject()
+                        .writeStringProperty("name", variable)
                         .writeStringProperty("value", value)
                         .writeEndObject());
         yaml.writeEndArray();

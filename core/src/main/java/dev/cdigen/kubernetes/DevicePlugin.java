@@ -4,8 +4,10 @@ import dev.cdigen.document.Quoted;
 import dev.cdigen.document.Yaml;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /**
@@ -36,38 +38,42 @@ public final class DevicePlugin {
         }
     }
 
-    private static final String IMAGE = "nvcr.io/nvidia/k8s-device-plugin:v0.20.0";
-    private static final String NAMESPACE = "kube-system";
-    private static final Pattern DNS_LABEL = Pattern.compile("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?");
     private static final Pattern REFERENCE = Pattern.compile("(?!.*://)[\\w\\[][\\w.:/@+\\[\\]-]*");
 
-    private final boolean jetson;
-    private final String image;
-    private final String namespace;
-    private final ListStrategy strategy;
-    private final Optional<RuntimeClass> runtimeClass;
+    private final DaemonSet manifest;
 
-    private DevicePlugin(
-            boolean jetson,
-            String image,
-            String namespace,
-            ListStrategy strategy,
-            Optional<RuntimeClass> runtimeClass) {
-        this.jetson = jetson;
-        this.image = image;
-        this.namespace = namespace;
-        this.strategy = strategy;
-        this.runtimeClass = runtimeClass;
+    private DevicePlugin(DaemonSet manifest) {
+        this.manifest = manifest;
     }
 
     /** Returns the plugin for nodes with discrete GPUs. */
     public static DevicePlugin forDiscreteGpus() {
-        return new DevicePlugin(false, IMAGE, NAMESPACE, ListStrategy.ENVVAR, Optional.empty());
+        return new DevicePlugin(new DaemonSet(false));
     }
 
     /** Returns the plugin for Jetson nodes, each of which has the one device {@code tegra}. */
     public static DevicePlugin forJetson() {
-        return new DevicePlugin(true, IMAGE, NAMESPACE, ListStrategy.ENVVAR, Optional.empty());
+        return new DevicePlugin(new DaemonSet(true));
+    }
+
+    /**
+     * Returns this plugin under another name than NVIDIA's own manifest has, so that a cluster can hold several.
+     *
+     * @throws CdiException if {@code name} is not a DNS label
+     */
+    public DevicePlugin withName(String name) {
+        return with(copy -> copy.name = ObjectNames.requireDnsLabel(Option.PLUGIN_NAME, name));
+    }
+
+    /**
+     * Returns this plugin for only those nodes that have this label, besides any given before.
+     *
+     * @throws CdiException if no node can have such a label
+     */
+    public DevicePlugin withNodeSelector(String key, String value) {
+        return with(copy -> copy.nodeSelector.put(
+                ObjectNames.requireLabelKey(Option.NODE_SELECTOR, key),
+                ObjectNames.requireLabelValue(Option.NODE_SELECTOR, value)));
     }
 
     /**
@@ -79,9 +85,11 @@ public final class DevicePlugin {
         // The API server takes any text here, and the pods then fail one by one.
         if (!REFERENCE.matcher(image).matches()) {
             throw Code.OPTION_INVALID.refusal(
-                    "--image", Quoted.of(image) + " is not an image reference", "write it as REGISTRY/NAME:TAG");
+                    Option.PLUGIN_IMAGE,
+                    Quoted.of(image) + " is not an image reference",
+                    "write it as REGISTRY/NAME:TAG");
         }
-        return new DevicePlugin(jetson, image, namespace, strategy, runtimeClass);
+        return with(copy -> copy.image = image);
     }
 
     /**
@@ -90,37 +98,30 @@ public final class DevicePlugin {
      * @throws CdiException if {@code namespace} is not a DNS label
      */
     public DevicePlugin withNamespace(String namespace) {
-        if (!DNS_LABEL.matcher(namespace).matches()) {
-            throw Code.OPTION_INVALID.refusal(
-                    "--namespace",
-                    "Kubernetes does not accept the namespace " + Quoted.of(namespace),
-                    "use at most 63 lower-case letters, digits and inner hyphens");
-        }
-        return new DevicePlugin(jetson, image, namespace, strategy, runtimeClass);
+        return with(copy -> copy.namespace = ObjectNames.requireDnsLabel(Option.NAMESPACE, namespace));
     }
 
     /**
-     * Returns this plugin with another strategy than {@link ListStrategy#ENVVAR}.
-     *
-     * @throws CdiException for a CDI strategy on a Jetson
+     * Returns this plugin with another strategy than {@link ListStrategy#ENVVAR}. With a CDI strategy it starts only
+     * where the driver has NVML, which on a Jetson means JetPack 6 or later.
      */
     public DevicePlugin withListStrategy(ListStrategy strategy) {
-        if (jetson && strategy.isCdi()) {
-            throw Code.UNSUPPORTED.refusal(
-                    "--device-list-strategy " + strategy.spelling(),
-                    "the device plugin supports its CDI strategies only on NVML-based systems, and not on a Jetson",
-                    "use envvar; the NVIDIA runtime's CDI mode then applies the spec (cdi kubernetes bundle --spec)");
-        }
-        return new DevicePlugin(jetson, image, namespace, strategy, runtimeClass);
+        return with(copy -> copy.strategy = strategy);
     }
 
     /** Returns this plugin for nodes on which the NVIDIA runtime is not the default, so that its pods must name it. */
     public DevicePlugin withRuntimeClass(RuntimeClass runtimeClass) {
-        return new DevicePlugin(jetson, image, namespace, strategy, Optional.of(runtimeClass));
+        return with(copy -> copy.runtimeClass = Optional.of(runtimeClass));
     }
 
     /** Returns the manifest, for {@code kubectl apply}. */
     public String toYaml() {
-        return Yaml.write(new DaemonSet(jetson, image, namespace, strategy, runtimeClass)::write);
+        return Yaml.write(manifest::write);
+    }
+
+    private DevicePlugin with(Consumer<DaemonSet> change) {
+        DaemonSet copy = manifest.copy();
+        change.accept(copy);
+        return new DevicePlugin(copy);
     }
 }

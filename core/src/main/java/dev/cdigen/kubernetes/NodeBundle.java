@@ -7,6 +7,7 @@ import dev.cdigen.discover.internal.Inventory;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Option;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.Host;
 import dev.cdigen.host.internal.Machine;
@@ -49,9 +50,9 @@ public final class NodeBundle {
         Machine machine = Machine.of(host);
         if (machine.isSnapshot()) {
             throw Code.UNSUPPORTED.refusal(
-                    "--snapshot",
+                    Option.SNAPSHOT,
                     "a snapshot records the driver's file names, and a bundle needs their contents",
-                    "run this on the host, or with --root on a copy of its files");
+                    "run this on the host, or with " + Option.ROOT + " on a copy of its files");
         }
         Findings findings = new Findings();
         Inventory inventory = Discovery.run(host, options.discovery());

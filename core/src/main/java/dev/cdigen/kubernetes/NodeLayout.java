@@ -1,6 +1,7 @@
 package dev.cdigen.kubernetes;
 
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.linker.internal.LibraryNames;
@@ -96,7 +97,7 @@ final class NodeLayout {
                 findings.add(Code.BUNDLE_CONFLICT.at(
                         member.path(),
                         "the node would need both a file and a directory here",
-                        "leave one of them out, or change --map-path"));
+                        "leave one of them out, or change " + Option.PATH_MAP));
             }
         });
         members.sort(Comparator.comparing(Member::path));

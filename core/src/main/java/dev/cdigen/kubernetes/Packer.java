@@ -4,6 +4,7 @@ import dev.cdigen.discover.internal.DriverFile;
 import dev.cdigen.discover.internal.Inventory;
 import dev.cdigen.discover.internal.TegraLists;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.host.internal.HostPath;
@@ -64,7 +65,7 @@ final class Packer {
     /** Puts the lists where NVIDIA's runtime reads them. It goes by name, so a linked list keeps its link's name. */
     void addLists(List<HostPath> lists, String driverRoot) throws IOException {
         Map<HostPath, String> names = new HashMap<>();
-        Resolved root = host.find(host.machine().requirePath("--driver-root", driverRoot))
+        Resolved root = host.find(host.machine().requirePath(Option.DRIVER_ROOT.toString(), driverRoot))
                 .orElseThrow();
         for (Tree tree : List.of(host, host.rootedAt(root))) {
             for (HostPath list : tree.glob(HostPath.of(TegraLists.DIRECTORY + "/*.csv"))) {

@@ -1,6 +1,7 @@
 package dev.cdigen.kubernetes;
 
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.host.internal.HostPath;
@@ -13,7 +14,7 @@ import java.util.Optional;
 
 /** Adds NVIDIA's runtime programs and their config to a bundle. */
 final class Toolkit {
-    /** Where {@code cdi runtime configure} expects the runtime, wherever the host has it. */
+    /** Where containerd's config expects the runtime, wherever the host has it. */
     static final ContainerPath BIN = ContainerPath.of("/usr/bin");
 
     private static final String RUNTIME = "nvidia-container-runtime";
@@ -41,7 +42,7 @@ final class Toolkit {
     void addPrograms(String triplet) throws IOException {
         if (!addFirst(RUNTIME, PATH, BIN)) {
             findings.add(Code.TOOLKIT_MISSING.at(
-                    "--toolkit",
+                    Option.TOOLKIT,
                     RUNTIME + " is in none of " + String.join(", ", PATH),
                     "install the package nvidia-container-toolkit on the host"));
         }
@@ -64,7 +65,7 @@ final class Toolkit {
             config.useSpec(spec.get().kind());
         } else if (config.isInCdiMode()) {
             findings.add(Code.TOOLKIT_NEEDS_SPEC.at(
-                    path, "the runtime's mode is cdi, and the bundle has no spec for it", "add --spec FILE"));
+                    path, "the runtime's mode is cdi, and the bundle has no spec for it", "add " + Option.BUNDLE_SPEC));
         }
         packer.layout().add(Member.written(ContainerPath.of(ToolkitConfig.PATH), 0644, config.text()));
     }

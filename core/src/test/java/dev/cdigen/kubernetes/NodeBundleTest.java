@@ -123,6 +123,6 @@ class NodeBundleTest {
     void snapshotIsRefused() throws IOException {
         Host snapshot = Host.snapshot(Golden.DIRECTORY.resolve("jetson-orin/host.json"));
 
-        assertEquals(List.of("unsupported --snapshot"), refusal(snapshot, PLAIN));
+        assertEquals(List.of("unsupported Host.snapshot"), refusal(snapshot, PLAIN));
     }
 }

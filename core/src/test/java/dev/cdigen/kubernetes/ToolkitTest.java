@@ -111,6 +111,8 @@ class ToolkitTest {
 
     @Test
     void hostWithoutTheRuntimeIsRefused() {
-        assertEquals(List.of("toolkit-missing --toolkit"), refusal(Hosts.bareJetson(""), PLAIN.withToolkit(true)));
+        assertEquals(
+                List.of("toolkit-missing BundleOptions.withToolkit"),
+                refusal(Hosts.bareJetson(""), PLAIN.withToolkit(true)));
     }
 }
