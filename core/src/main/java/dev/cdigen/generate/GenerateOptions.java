@@ -52,7 +52,7 @@ public final class GenerateOptions {
         this.values = values;
     }
 
-    /** Returns the options of a plain {@code cdi generate}. */
+    /** Returns the options that suit most hosts. */
     public static GenerateOptions defaults() {
         return DEFAULTS;
     }

@@ -4,8 +4,16 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.Host;
 import dev.cdigen.host.internal.Machine;
+import dev.cdigen.linker.internal.files.ImageFiles;
+import dev.cdigen.linker.internal.ldso.DynamicProgram;
+import dev.cdigen.linker.internal.ldso.LdSo;
+import dev.cdigen.linker.internal.runtime.LinkingEdits;
+import dev.cdigen.linker.internal.runtime.StartedContainer;
+import dev.cdigen.linker.internal.verdict.ImageVerdicts;
+import dev.cdigen.linker.internal.verdict.SpecVerdicts;
 import dev.cdigen.spec.Spec;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,7 +32,7 @@ public final class Linker {
      * @param location what the findings call the spec, such as its path
      */
     public static List<Finding> check(Host host, Spec spec, String location) throws IOException {
-        return SpecCheck.findings(Machine.of(host), Edits.of(spec), location);
+        return SpecVerdicts.findings(Machine.of(host), LinkingEdits.of(spec), location);
     }
 
     /**
@@ -35,19 +43,31 @@ public final class Linker {
      * @throws CdiException if the image's root is no directory, shows no sign of being a root, or lacks the program that was named
      */
     public static Prediction predict(Host host, Spec spec, String location, Image image) throws IOException {
-        Machine files = ImageFiles.open(image);
-        Edits edits = Edits.of(spec);
-        Container before = Container.start(Machine.of(host), files, Edits.NONE);
-        Container after = Container.start(Machine.of(host), files, edits);
-        Optional<Program> program = Program.find(before.view(), image.program());
+        Machine files = ImageFiles.open(image.root(), image.program().isPresent());
+        LinkingEdits edits = LinkingEdits.of(spec);
+        StartedContainer before = StartedContainer.start(Machine.of(host), files, LinkingEdits.NONE);
+        StartedContainer after = StartedContainer.start(Machine.of(host), files, edits);
+        Optional<DynamicProgram> program = DynamicProgram.find(before.view(), image.program());
 
-        Verdicts verdicts = new Verdicts(location, after);
+        ImageVerdicts verdicts = new ImageVerdicts(location, after);
         if (program.isEmpty()) {
             return new Prediction(Map.of(), Map.of(), verdicts.withoutLoader());
         }
         LdSo plain = new LdSo(before, program.get(), image.libraryPath());
         LdSo edited = new LdSo(after, program.get(), edits.libraryPath().orElse(image.libraryPath()));
         return new Prediction(
-                plain.libraries(), after.starts() ? edited.libraries() : Map.of(), verdicts.compare(plain, edited));
+                libraries(plain), after.starts() ? libraries(edited) : Map.of(), verdicts.compare(plain, edited));
+    }
+
+    private static Map<String, Library> libraries(LdSo loader) throws IOException {
+        Map<String, Library> libraries = new HashMap<>();
+        loader.libraries()
+                .forEach((name, file) -> libraries.put(
+                        name,
+                        new Library(
+                                file.path().toString(),
+                                file.source().fromHost(),
+                                file.source().path().toString())));
+        return libraries;
     }
 }

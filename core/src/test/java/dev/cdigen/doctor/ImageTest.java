@@ -83,7 +83,7 @@ class ImageTest {
                 crash::message);
         assertTrue(crash.message().contains("the update-ldcache hook"), crash::message);
         assertEquals(
-                "use a spec from cdi generate with its default loader, or put the line /lib64 in the image's /etc/ld.so.conf.d/zz-image.conf",
+                "use a spec from Cdi.generate with its default loader, or put the line /lib64 in the image's /etc/ld.so.conf.d/zz-image.conf",
                 crash.fix());
     }
 
@@ -192,7 +192,7 @@ class ImageTest {
                 edits -> edits.addMount(bind(Hosts.X86_LIB + file, "/opt" + file)));
 
         assertEquals(
-                "use a spec from cdi generate with its default loader, or also mount it at /opt/libcuda.so.1 and add /opt to the image's LD_LIBRARY_PATH",
+                "use a spec from Cdi.generate with its default loader, or also mount it at /opt/libcuda.so.1 and add /opt to the image's LD_LIBRARY_PATH",
                 only("image-driver-missing", doctor(host, redHat())).fix());
     }
 

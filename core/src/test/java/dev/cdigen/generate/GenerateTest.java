@@ -43,14 +43,14 @@ class GenerateTest {
 
         assertEquals(CdiVersion.V0_3_0, outcome.spec().version());
         assertEquals(List.of(Hosts.uuid(0), "all"), outcome.deviceNames());
-        assertEquals(List.of("version-left-out --cdi-version"), outcome.noticed());
+        assertEquals(List.of("version-left-out GenerateOptions.withMaxVersion"), outcome.noticed());
     }
 
     @Test
     void whatCannotBeLeftOutToFitAVersionIsRefused() {
         assertEquals(
                 List.of(
-                        "--cdi-version: error: a dot in the class needs CDI 0.6.0, and at most 0.5.0 is allowed; give --cdi-version 0.6.0 if your engine reads it [option-invalid]"),
+                        "GenerateOptions.withMaxVersion: error: a dot in the class needs CDI 0.6.0, and at most 0.5.0 is allowed; give GenerateOptions.withMaxVersion(\"0.6.0\") if your engine reads it [option-invalid]"),
                 Outcome.errors(
                         () -> Outcome.of(debian, GenerateOptions.defaults().withDeviceClass("gpu.shared"))));
     }
@@ -66,11 +66,11 @@ class GenerateTest {
 
         assertEquals(
                 List.of(
-                        "option-invalid --vendor",
-                        "option-invalid --class",
-                        "option-invalid --env",
-                        "option-invalid --nvidia-cdi-hook-path",
-                        "option-invalid --ldconfig-path"),
+                        "option-invalid GenerateOptions.withVendor",
+                        "option-invalid GenerateOptions.withDeviceClass",
+                        "option-invalid GenerateOptions.withEnv",
+                        "option-invalid GenerateOptions.withHookPath",
+                        "option-invalid GenerateOptions.withLdconfigPath"),
                 Outcome.refusal(() -> Outcome.of(debian, options)));
     }
 
@@ -208,7 +208,10 @@ class GenerateTest {
                 .withCsvIgnorePatterns(List.of("x"));
 
         assertEquals(
-                List.of("pattern-unused --csv.ignore-pattern", "pattern-unused --map-path", "option-unused --loader"),
+                List.of(
+                        "pattern-unused --csv.ignore-pattern",
+                        "pattern-unused --map-path",
+                        "option-unused GenerateOptions.withLoader"),
                 Outcome.of(
                                 debian,
                                 GenerateOptions.defaults().withDiscovery(typos).withLdconfigPath("/sbin/ldconfig"))

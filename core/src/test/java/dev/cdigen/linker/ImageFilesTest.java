@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.linker.internal.files.ImageFiles;
 import dev.cdigen.testing.FakeElf;
 import dev.cdigen.testing.FakeHost;
 import java.io.IOException;
@@ -19,7 +20,7 @@ class ImageFilesTest {
     Path directory;
 
     private String refusal() {
-        return assertThrows(CdiException.class, () -> ImageFiles.open(Image.at(directory)))
+        return assertThrows(CdiException.class, () -> ImageFiles.open(directory, false))
                 .findings()
                 .get(0)
                 .fix();
@@ -27,7 +28,7 @@ class ImageFilesTest {
 
     @Test
     void emptyDirectoryIsRefused() {
-        assertEquals("unpack the image into it, or name the image's program with --image-program", refusal());
+        assertEquals("unpack the image into it, or name the image's program with Image.withProgram", refusal());
     }
 
     @Test
@@ -41,13 +42,13 @@ class ImageFilesTest {
     void oneProgramIsAnImage() throws IOException {
         FakeHost.in(directory).elf("/server", FakeElf.library(""));
 
-        assertEquals(List.of("server"), ImageFiles.open(Image.at(directory)).list(HostPath.ROOT));
+        assertEquals(List.of("server"), ImageFiles.open(directory, false).list(HostPath.ROOT));
     }
 
     @Test
     void fileThatCannotBeReadIsNamedWithTheImagesDirectory() throws IOException {
         FakeHost.in(directory).directory("/etc");
-        ImageFiles files = ImageFiles.open(Image.at(directory));
+        ImageFiles files = ImageFiles.open(directory, false);
 
         assertEquals(
                 directory + "/etc/gone",

@@ -11,6 +11,10 @@ import dev.cdigen.generate.Loader;
 import dev.cdigen.host.Host;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Tree;
+import dev.cdigen.linker.internal.files.MountedFiles;
+import dev.cdigen.linker.internal.runtime.LinkingEdits;
+import dev.cdigen.linker.internal.runtime.NvidiaHookCall;
+import dev.cdigen.linker.internal.runtime.StartedContainer;
 import dev.cdigen.spec.ContainerEdits;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.spec.SpecFormat;
@@ -112,7 +116,8 @@ class LoaderLawTest {
 
         assertEquals(
                 Optional.empty(),
-                MountedFiles.find(Container.startEmpty(host, Edits.of(spec)).view(), "libc.so.6"));
+                MountedFiles.find(
+                        StartedContainer.startEmpty(host, LinkingEdits.of(spec)).view(), "libc.so.6"));
         assertFalse(disturbed(prediction, plan).contains("libc.so.6"), prediction.findings()::toString);
     }
 
@@ -152,7 +157,7 @@ class LoaderLawTest {
             edits.mounts().forEach(mount -> paths.add(HostPath.of(mount.containerPath())));
             edits.deviceNodes().forEach(node -> paths.add(HostPath.of(node.path())));
             edits.hooks().stream()
-                    .flatMap(hook -> new NvidiaHook(hook).values("link").stream())
+                    .flatMap(hook -> new NvidiaHookCall(hook).values("link").stream())
                     .forEach(link -> paths.add(HostPath.of(link.substring(link.indexOf("::") + 2))));
         }
 

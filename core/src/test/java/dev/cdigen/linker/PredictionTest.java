@@ -57,7 +57,7 @@ class PredictionTest {
                         + " /usr/lib64/libc.so.6 and becomes the host's /nix/store/hhhh-glibc-2.40/lib/libc.so.6, which"
                         + " the loader finds through the cache that the update-ldcache hook rebuilds with the host's "
                         + LDCONFIG + ", which scans /nix/store/hhhh-glibc-2.40/lib because it is built into that"
-                        + " ldconfig; use a spec from cdi generate with its default loader, or put the line /lib64 in"
+                        + " ldconfig; use a spec from Cdi.generate with its default loader, or put the line /lib64 in"
                         + " the image's /etc/ld.so.conf.d/zz-image.conf [loader-foreign-libc]",
                 report(unsafe, Roots.redHat(INCLUDE)));
     }
@@ -115,7 +115,7 @@ class PredictionTest {
                 "drop the link or mount that brings /lib/x86_64-linux-gnu/libx.so from the spec, unless it is meant",
                 findings(earlier, image).get(0).fix());
         assertEquals(
-                "use a spec from cdi generate with its default loader, or put the line /lib in the image's"
+                "use a spec from Cdi.generate with its default loader, or put the line /lib in the image's"
                         + " /etc/ld.so.conf.d/00-image.conf",
                 findings(cached, image).get(0).fix());
     }
@@ -173,7 +173,7 @@ class PredictionTest {
     void aDriverWhereNoLoaderLooksIsMissing() throws IOException {
         assertEquals(
                 "spec: error: libcuda.so.1 is not found: the spec mounts it at /driver/lib/libcuda.so.1, and the loader"
-                        + " looks in the cache, /lib64, /usr/lib64; use a spec from cdi generate with its default"
+                        + " looks in the cache, /lib64, /usr/lib64; use a spec from Cdi.generate with its default"
                         + " loader, or add /driver/lib to the image's LD_LIBRARY_PATH [image-driver-missing]",
                 report(new Sketch().mount("/driver"), Roots.redHat("")));
     }
@@ -204,7 +204,7 @@ class PredictionTest {
         assertEquals(
                 "spec: error: libcuda.so.1 is not the host's but the image's /stubs/libcuda.so.1, which the loader"
                         + " finds through the image's /etc/ld.so.cache; remove /stubs/libcuda.so.1 from the image, or"
-                        + " use cdi generate --loader env [image-driver-stale]",
+                        + " use Cdi.generate with GenerateOptions.withLoader(ENV) [image-driver-stale]",
                 report(byName, image));
     }
 

@@ -3,9 +3,11 @@ package dev.cdigen.generate.internal;
 import dev.cdigen.discover.internal.DevNode;
 import dev.cdigen.discover.internal.Gpu;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.generate.DeviceNaming;
 import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.generate.internal.loader.DriverLoader;
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.spec.CdiVersion;
 import dev.cdigen.spec.ContainerEdits;
@@ -15,7 +17,6 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -26,12 +27,12 @@ import java.util.stream.Collectors;
 /** Gives each GPU its names and its edits, within the CDI version that is allowed. */
 final class NamedDevices {
     private final GenerateOptions options;
-    private final Optional<NvidiaHooks> hooks;
+    private final DriverLoader loader;
     private final Findings findings;
 
-    NamedDevices(GenerateOptions options, Optional<NvidiaHooks> hooks, Findings findings) {
+    NamedDevices(GenerateOptions options, DriverLoader loader, Findings findings) {
         this.options = options;
-        this.hooks = hooks;
+        this.loader = loader;
         this.findings = findings;
     }
 
@@ -53,9 +54,10 @@ final class NamedDevices {
         }
         if (devices.isEmpty()) {
             findings.add(Code.OPTION_INVALID.at(
-                    "--device-name-strategy",
+                    Option.NAMING,
                     "no device is left with a name",
-                    "add type-index, or leave out --no-all-device"));
+                    "add " + Option.NAMING.with(DeviceNaming.TYPE_INDEX) + ", or leave out "
+                            + Option.ALL_DEVICE.with(false)));
         }
         return List.copyOf(devices.values());
     }
@@ -74,7 +76,7 @@ final class NamedDevices {
             findings.add(Code.UUID_UNKNOWN.at(
                     "GPU " + gpu.index(),
                     "its UUID is unknown, so it has no such name",
-                    "run nvidia-smi once and generate again, or name it with --nvidia-smi"));
+                    "run nvidia-smi once and generate again, or name it with " + Option.NVIDIA_SMI));
         }
         // The ID that NVIDIA's device plugin hands out on a Jetson.
         if (gpu.integrated()) {
@@ -82,9 +84,9 @@ final class NamedDevices {
         }
         if (!allows(CdiVersion.V0_5_0) && names.removeIf(name -> Character.isDigit(name.charAt(0)))) {
             findings.add(Code.VERSION_LEFT_OUT.at(
-                    "--cdi-version",
+                    Option.MAX_VERSION,
                     "names that start with a digit need CDI 0.5.0, and are left out",
-                    "use --device-name-strategy type-index for gpu0, gpu1 and so on"));
+                    "use " + Option.NAMING.with(DeviceNaming.TYPE_INDEX) + " for gpu0, gpu1 and so on"));
         }
         return names;
     }
@@ -92,9 +94,7 @@ final class NamedDevices {
     private ContainerEdits edits(List<Gpu> gpus) {
         ContainerEdits.Builder edits = ContainerEdits.builder();
         addNodes(edits, gpus.stream().flatMap(gpu -> gpu.nodes().stream()).toList());
-        hooks.flatMap(nvidia -> nvidia.createSymlinks(
-                        gpus.stream().flatMap(gpu -> gpu.links().stream()).toList()))
-                .ifPresent(edits::addHook);
+        loader.deviceHooks(gpus).forEach(edits::addHook);
         return edits.build();
     }
 
@@ -118,7 +118,7 @@ final class NamedDevices {
         }
     }
 
-    /** Says what a user other than root must do, if the spec cannot do it for them. */
+    /** A rootful engine gives the nodes to the container's user. Says what others must do, if the spec cannot. */
     void reportGroups(List<DevNode> nodes) {
         SortedSet<Long> groups = groups(nodes);
         if (!groups.isEmpty() && !allows(CdiVersion.V0_7_0)) {
@@ -127,7 +127,8 @@ final class NamedDevices {
                     "/dev",
                     "some nodes are open only to their group, and additionalGids is left out to fit CDI "
                             + options.maxVersion(),
-                    "for a user other than root, run with " + flags + ", or generate with --cdi-version 0.7.0"));
+                    "in a rootless engine, or if the program drops root itself, run with " + flags
+                            + ", or generate with " + Option.MAX_VERSION.with(CdiVersion.V0_7_0)));
         }
     }
 

@@ -1,8 +1,10 @@
 package dev.cdigen.generate.internal;
 
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.generate.Loader;
 import dev.cdigen.spec.internal.Names;
 import java.util.Optional;
 
@@ -16,25 +18,37 @@ public final class OptionChecks {
     public static void require(GenerateOptions options) {
         Findings findings = new Findings();
         if (!Names.isVendor(options.vendor())) {
-            findings.add(
-                    Code.OPTION_INVALID.at("--vendor", '"' + options.vendor() + "\" is not a CDI vendor", NAME_RULE));
+            findings.add(Code.OPTION_INVALID.at(
+                    Option.VENDOR, '"' + options.vendor() + "\" is not a CDI vendor", NAME_RULE));
         }
         if (!Names.isClass(options.deviceClass())) {
             findings.add(Code.OPTION_INVALID.at(
-                    "--class", '"' + options.deviceClass() + "\" is not a CDI class", NAME_RULE));
+                    Option.DEVICE_CLASS, '"' + options.deviceClass() + "\" is not a CDI class", NAME_RULE));
         }
         for (String entry : options.env()) {
             if (entry.indexOf('=') < 1) {
-                findings.add(
-                        Code.OPTION_INVALID.at("--env", '"' + entry + "\" has no name and value", "write NAME=value"));
+                findings.add(Code.OPTION_INVALID.at(
+                        Option.ENV, '"' + entry + "\" has no name and value", "write NAME=value"));
             }
         }
-        requireAbsolute("--nvidia-cdi-hook-path", options.hookPath(), findings);
-        requireAbsolute("--ldconfig-path", options.ldconfigPath(), findings);
+        requireAbsolute(Option.HOOK_PATH, options.hookPath(), findings);
+        requireAbsolute(Option.LDCONFIG_PATH, options.ldconfigPath(), findings);
         findings.requireNoErrors();
     }
 
-    private static void requireAbsolute(String option, Optional<String> path, Findings findings) {
+    /** Notes the options that the chosen loader has no use for. */
+    static void reportUnused(GenerateOptions options, Findings findings) {
+        if (options.loader() != Loader.HOOKS
+                && (options.hookPath().isPresent() || options.ldconfigPath().isPresent())) {
+            findings.add(Code.OPTION_UNUSED.at(
+                    Option.LOADER,
+                    "this loader runs no hook of NVIDIA's, so " + Option.HOOK_PATH + " and " + Option.LDCONFIG_PATH
+                            + " do nothing",
+                    "leave them out, or give " + Option.LOADER.with(Loader.HOOKS)));
+        }
+    }
+
+    private static void requireAbsolute(Option option, Optional<String> path, Findings findings) {
         if (path.isPresent() && !path.get().startsWith("/")) {
             findings.add(Code.OPTION_INVALID.at(
                     option,

@@ -1,19 +1,19 @@
 package dev.cdigen.generate.internal;
 
 import dev.cdigen.discover.internal.DevNode;
-import dev.cdigen.discover.internal.DriverFile;
 import dev.cdigen.discover.internal.Inventory;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.generate.GenerateOptions;
-import dev.cdigen.generate.Loader;
+import dev.cdigen.generate.internal.loader.DriverLoader;
 import dev.cdigen.spec.ContainerEdits;
 import dev.cdigen.spec.Spec;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Turns an inventory into a spec. The same inventory and options give the same spec. */
@@ -24,34 +24,30 @@ public final class SpecGenerator {
     private final Inventory inventory;
     private final GenerateOptions options;
     private final Findings findings;
-    private final ContainerEdits.Builder edits = ContainerEdits.builder();
-    private final List<String> env = new ArrayList<>(List.of(NO_SECOND_INJECTION));
+    private final DriverLoader loader;
 
-    private SpecGenerator(Inventory inventory, GenerateOptions options, Findings findings) {
+    private SpecGenerator(Inventory inventory, GenerateOptions options, DriverLoader loader, Findings findings) {
         this.inventory = inventory;
         this.options = options;
+        this.loader = loader;
         this.findings = findings;
     }
 
     /** Returns the spec and adds to {@code findings}, or throws them all if one is an error. */
     public static Spec generate(Inventory inventory, GenerateOptions options, Findings findings) {
         findings.addAll(inventory.findings());
-        return new SpecGenerator(inventory, options, findings).spec();
+        return new SpecGenerator(inventory, options, DriverLoader.of(inventory, options, findings), findings).spec();
     }
 
     private Spec spec() {
-        Optional<NvidiaHooks> hooks = options.loader() == Loader.HOOKS
-                ? Optional.of(new NvidiaHooks(inventory, options, findings))
-                : Optional.empty();
-        Layout layout = new Layout(
-                inventory.extraMounts().stream()
-                        .filter(mount -> !mount.source().status().isDevice())
-                        .toList(),
-                findings);
-        hooks.ifPresentOrElse(nvidia -> loadByHooks(layout, nvidia), () -> loadByMounts(layout));
-        addEnv();
+        ContainerEdits.Builder edits = ContainerEdits.builder();
+        ContainerEdits driver = loader.sharedEdits();
+        driver.mounts().forEach(edits::addMount);
+        driver.hooks().forEach(edits::addHook);
+        env(driver).forEach(edits::addEnv);
+        OptionChecks.reportUnused(options, findings);
 
-        NamedDevices devices = new NamedDevices(options, hooks, findings);
+        NamedDevices devices = new NamedDevices(options, loader, findings);
         List<DevNode> shared = sharedNodes();
         devices.addNodes(edits, shared);
         devices.reportGroups(
@@ -64,41 +60,14 @@ public final class SpecGenerator {
         return requireVersion(builder.build());
     }
 
-    private void loadByMounts(Layout layout) {
-        NameMounts loader = new NameMounts(inventory, options.loader() == Loader.ENV, findings);
-        loader.addTo(layout);
-        layout.actions().forEach(action -> edits.addMount(Layout.mount(action)));
-        env.addAll(loader.env());
-        if (options.hookPath().isPresent() || options.ldconfigPath().isPresent()) {
-            findings.add(Code.OPTION_UNUSED.at(
-                    "--loader",
-                    "this loader runs no hook, so --nvidia-cdi-hook-path and --ldconfig-path do nothing",
-                    "leave them out, or give --loader hooks"));
-        }
-    }
-
-    private void loadByHooks(Layout layout, NvidiaHooks hooks) {
-        HookLinks loader = new HookLinks(inventory, findings);
-        loader.addTo(layout);
-        List<DriverFile> actions = layout.actions();
-        actions.stream()
-                .filter(action -> action.link().isEmpty())
-                .forEach(action -> edits.addMount(Layout.mount(action)));
-        hooks.createSymlinks(actions.stream()
-                        .filter(action -> action.link().isPresent())
-                        .toList())
-                .ifPresent(edits::addHook);
-        edits.addHook(hooks.updateLdcache(loader.folders()));
-    }
-
-    private void addEnv() {
-        for (String entry : options.env()) {
-            boolean displacesDriver = options.loader() == Loader.ENV && entry.startsWith("LD_LIBRARY_PATH=");
-            env.add(displacesDriver ? NameMounts.withDriverDirectory(entry) : entry);
-        }
+    /** Of two entries with one name, the later wins. */
+    private Collection<String> env(ContainerEdits driver) {
+        List<String> entries = new ArrayList<>(List.of(NO_SECOND_INJECTION));
+        entries.addAll(driver.env());
+        options.env().forEach(entry -> entries.add(loader.userVariable(entry)));
         Map<String, String> byName = new LinkedHashMap<>();
-        env.forEach(entry -> byName.put(entry.substring(0, entry.indexOf('=')), entry));
-        byName.values().forEach(edits::addEnv);
+        entries.forEach(entry -> byName.put(entry.substring(0, entry.indexOf('=')), entry));
+        return byName.values();
     }
 
     /** A device that the user asks to mount becomes a node, since a mounted one cannot be opened. */
@@ -118,9 +87,9 @@ public final class SpecGenerator {
                 default -> "any spec needs";
             };
             throw Code.OPTION_INVALID.refusal(
-                    "--cdi-version",
+                    Option.MAX_VERSION,
                     reason + " CDI " + spec.version() + ", and at most " + options.maxVersion() + " is allowed",
-                    "give --cdi-version " + spec.version() + " if your engine reads it");
+                    "give " + Option.MAX_VERSION.with(spec.version()) + " if your engine reads it");
         }
         return spec;
     }

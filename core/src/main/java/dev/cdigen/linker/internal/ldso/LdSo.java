@@ -1,8 +1,10 @@
-package dev.cdigen.linker;
+package dev.cdigen.linker.internal.ldso;
 
 import dev.cdigen.host.internal.Elf;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Resolved;
+import dev.cdigen.linker.internal.files.ContainerFiles;
+import dev.cdigen.linker.internal.runtime.StartedContainer;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -16,57 +18,57 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /** The dynamic loader, glibc's or musl's, in a program that has started and now asks for libraries by name. */
-final class LdSo {
+public final class LdSo {
     /** musl is one file, and answers to the names of all of glibc's parts. */
     private static final Pattern MUSL_PARTS = Pattern.compile("lib(c|pthread|rt|m|dl|util|xnet)\\..*");
 
-    private final View view;
-    private final Program program;
+    private final ContainerFiles view;
+    private final DynamicProgram program;
     private final SearchPath searchPath;
-    private final Loaded main;
-    private final Optional<Loaded> interpreter;
+    private final LoadedFile main;
+    private final Optional<LoadedFile> interpreter;
     private final Map<String, Request> atStart = new LinkedHashMap<>();
 
     /** A name that {@code requester} asked for, and what it got. */
-    record Request(String name, Loaded requester, Optional<Loaded> result) {}
+    public record Request(String name, LoadedFile requester, Optional<LoadedFile> result) {}
 
-    LdSo(Container container, Program program, String libraryPath) throws IOException {
+    public LdSo(StartedContainer container, DynamicProgram program, String libraryPath) throws IOException {
         this.view = container.view();
         this.program = program;
         this.searchPath = new SearchPath(container, program, libraryPath);
-        this.main = new Loaded(
+        this.main = new LoadedFile(
                 program.path(),
                 program.path(),
                 view.source(program.path()),
                 Optional.of(program.elf()),
                 "",
                 Optional.empty());
-        this.interpreter = open(new SearchPath.Place(program.loader(), "the program's header"), main);
+        this.interpreter = open(new SearchPath.Candidate(program.loader(), "the program's header"), main);
         String own = program.loader().name();
         atStart.put(own, new Request(own, main, interpreter));
         load(program.elf().needed(), atStart);
     }
 
-    Program program() {
+    public DynamicProgram program() {
         return program;
     }
 
-    SearchPath searchPath() {
+    public SearchPath searchPath() {
         return searchPath;
     }
 
-    Optional<Loaded> interpreter() {
+    public Optional<LoadedFile> interpreter() {
         return interpreter;
     }
 
     /** Returns where {@code dlopen(name)} ends. */
-    Optional<Loaded> find(String name) throws IOException {
+    public Optional<LoadedFile> find(String name) throws IOException {
         Request loaded = atStart.get(name);
         return loaded != null ? loaded.result() : search(name, main);
     }
 
     /** Returns what {@code dlopen(name)} asks for that is not loaded yet, breadth first. */
-    List<Request> load(String name) throws IOException {
+    public List<Request> load(String name) throws IOException {
         Map<String, Request> process = new LinkedHashMap<>(atStart);
         process.remove(name);
         int known = process.size();
@@ -75,8 +77,8 @@ final class LdSo {
     }
 
     /** Returns each name that leads to a library. */
-    Map<String, Library> libraries() throws IOException {
-        Map<String, Library> libraries = new TreeMap<>();
+    public Map<String, LoadedFile> libraries() throws IOException {
+        Map<String, LoadedFile> libraries = new TreeMap<>();
         Set<String> names = searchPath.names(main);
         names.addAll(atStart.keySet());
         if (program.usesMusl()) {
@@ -84,9 +86,7 @@ final class LdSo {
                     names, "libc.so.6", "libdl.so.2", "libm.so.6", "libpthread.so.0", "librt.so.1", "libutil.so.1");
         }
         for (String name : names) {
-            find(name)
-                    .filter(found -> found.elf().isPresent())
-                    .ifPresent(found -> libraries.put(name, found.toLibrary()));
+            find(name).filter(found -> found.elf().isPresent()).ifPresent(found -> libraries.put(name, found));
         }
         return libraries;
     }
@@ -97,21 +97,22 @@ final class LdSo {
         while (!wanted.isEmpty()) {
             Request next = wanted.remove();
             if (!process.containsKey(next.name())) {
-                Optional<Loaded> found = search(next.name(), next.requester());
+                Optional<LoadedFile> found = search(next.name(), next.requester());
                 process.put(next.name(), new Request(next.name(), next.requester(), found));
-                for (String needed : found.flatMap(Loaded::elf).map(Elf::needed).orElse(List.of())) {
+                for (String needed :
+                        found.flatMap(LoadedFile::elf).map(Elf::needed).orElse(List.of())) {
                     wanted.add(new Request(needed, found.orElseThrow(), Optional.empty()));
                 }
             }
         }
     }
 
-    private Optional<Loaded> search(String name, Loaded requester) throws IOException {
+    private Optional<LoadedFile> search(String name, LoadedFile requester) throws IOException {
         if (program.usesMusl() && MUSL_PARTS.matcher(name).matches()) {
             return interpreter;
         }
-        for (SearchPath.Place place : searchPath.files(name, requester)) {
-            Optional<Loaded> found = open(place, requester);
+        for (SearchPath.Candidate place : searchPath.files(name, requester)) {
+            Optional<LoadedFile> found = open(place, requester);
             // A library for another processor is passed over; any other file ends the search, loadable or not.
             if (found.isPresent() && found.get().elf().map(program.elf()::fits).orElse(true)) {
                 return found;
@@ -120,7 +121,7 @@ final class LdSo {
         return Optional.empty();
     }
 
-    private Optional<Loaded> open(SearchPath.Place place, Loaded requester) throws IOException {
+    private Optional<LoadedFile> open(SearchPath.Candidate place, LoadedFile requester) throws IOException {
         Optional<Resolved> file = view.tree().find(place.path());
         if (file.isEmpty()) {
             return Optional.empty();
@@ -128,10 +129,10 @@ final class LdSo {
         HostPath real = file.get().path();
         Optional<Elf> elf = file.get().status().isFile() ? view.elf(real) : Optional.empty();
         return Optional.of(
-                new Loaded(place.path(), real, view.source(real), elf, place.route(), Optional.of(requester)));
+                new LoadedFile(place.path(), real, view.source(real), elf, place.route(), Optional.of(requester)));
     }
 
-    View view() {
+    public ContainerFiles view() {
         return view;
     }
 }

@@ -1,11 +1,16 @@
-package dev.cdigen.linker;
+package dev.cdigen.linker.internal.verdict;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Job;
 import dev.cdigen.host.internal.Elf;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Resolved;
 import dev.cdigen.linker.internal.LibraryNames;
+import dev.cdigen.linker.internal.LoaderAdvice;
+import dev.cdigen.linker.internal.files.MountedFiles;
+import dev.cdigen.linker.internal.ldso.LdSo;
+import dev.cdigen.linker.internal.ldso.LoadedFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -20,9 +25,11 @@ final class DriverVerdicts {
     private static final HostPath GLIBC_SHIM = HostPath.of("/lib/libgcompat.so.0");
 
     private final LdSo loader;
+    private final CompatDriver compat;
     private final String location;
 
-    private DriverVerdicts(LdSo loader, String location) {
+    private DriverVerdicts(LdSo loader, CompatDriver compat, String location) {
+        this.compat = compat;
         this.loader = loader;
         this.location = location;
     }
@@ -30,16 +37,18 @@ final class DriverVerdicts {
     /** Returns the first fault of each entry point that the spec mounts. */
     static List<Finding> findings(LdSo loader, String location) throws IOException {
         List<Finding> findings = new ArrayList<>();
+        CompatDriver compat = CompatDriver.of(loader);
         for (String name : ENTRY_POINTS) {
             Optional<HostPath> mounted = MountedFiles.find(loader.view(), name);
             if (mounted.isPresent()) {
-                new DriverVerdicts(loader, location)
+                new DriverVerdicts(loader, compat, location)
                         .firstFault(name, mounted.get())
                         .filter(fault -> findings.stream()
                                 .noneMatch(earlier -> earlier.code().equals(fault.code())))
                         .ifPresent(findings::add);
             }
         }
+        compat.note(location).ifPresent(findings::add);
         return findings;
     }
 
@@ -62,13 +71,14 @@ final class DriverVerdicts {
         return Optional.empty();
     }
 
-    private Optional<Finding> judge(String name, Loaded found) throws IOException {
+    private Optional<Finding> judge(String name, LoadedFile found) throws IOException {
         if (found.elf().isEmpty()) {
             return Optional.of(Code.IMAGE_DRIVER_MISSING.at(
                     location, name + " is " + found.chain() + ", and that is no library", wrongFileFix(found)));
         }
         if (LibraryNames.isDriverOwn(name)
                 && !found.source().fromHost()
+                && !compat.provides(found)
                 && MountedFiles.find(loader.view(), name).isPresent()) {
             return Optional.of(Code.IMAGE_DRIVER_STALE.at(
                     location, name + " is not the host's but " + found.chain(), wrongFileFix(found)));
@@ -77,15 +87,15 @@ final class DriverVerdicts {
             return Optional.of(Code.LOADER_MIXED_LIBC.at(
                     location,
                     "the driver loads " + found.chain() + ", beside the image's libc; the two may not work together",
-                    "write the spec anew with cdi generate, or drop the mount of that glibc"));
+                    "write the spec anew with " + Job.GENERATE + ", or drop the mount of that glibc"));
         }
         return Optional.empty();
     }
 
-    private boolean liesBesideAnotherLibc(Loaded part) throws IOException {
-        Optional<Loaded> own = loader.find(SpecCheck.LIBC);
+    private boolean liesBesideAnotherLibc(LoadedFile part) throws IOException {
+        Optional<LoadedFile> own = loader.find(SpecVerdicts.LIBC);
         Optional<Resolved> sibling =
-                loader.view().tree().findFile(part.real().parent().append(SpecCheck.LIBC));
+                loader.view().tree().findFile(part.real().parent().append(SpecVerdicts.LIBC));
         return own.isPresent()
                 && sibling.filter(libc -> loader.view().source(libc.path()).fromHost())
                         .isPresent()
@@ -94,7 +104,7 @@ final class DriverVerdicts {
                         loader.view().read(sibling.get().path()));
     }
 
-    private String wrongFileFix(Loaded found) {
+    private String wrongFileFix(LoadedFile found) {
         if (found.source().fromHost()) {
             return "reinstall the driver on the host";
         }
@@ -102,7 +112,7 @@ final class DriverVerdicts {
                 + (loader.searchPath().libraryPath().contains(found.path().parent())
                         ? " or its directory from LD_LIBRARY_PATH"
                         : "")
-                + ", or use cdi generate --loader env";
+                + ", or " + LoaderAdvice.ENV.text();
     }
 
     private Finding missing(String name, HostPath mounted) throws IOException {
@@ -125,7 +135,7 @@ final class DriverVerdicts {
                 location,
                 name + " is not found: the spec mounts it at " + mounted + ", and the loader looks in "
                         + loader.searchPath().describe(),
-                (nix ? "use cdi generate --loader env" : Verdicts.OUR_SPEC) + ", or " + byHand);
+                (nix ? LoaderAdvice.ENV.text() : ImageVerdicts.OUR_SPEC) + ", or " + byHand);
     }
 
     private Finding missingDependency(LdSo.Request request) {
@@ -134,7 +144,7 @@ final class DriverVerdicts {
                 request.requester().path() + " needs " + request.name() + ", which is not in its run path or in "
                         + loader.searchPath().describe(),
                 LibraryNames.isDriverOwn(request.name())
-                        ? Verdicts.OUR_SPEC
+                        ? ImageVerdicts.OUR_SPEC
                         : "install " + request.name() + " in the image");
     }
 }

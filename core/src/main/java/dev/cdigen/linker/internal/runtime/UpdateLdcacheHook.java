@@ -1,8 +1,11 @@
-package dev.cdigen.linker;
+package dev.cdigen.linker.internal.runtime;
 
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Tree;
 import dev.cdigen.linker.internal.LdSoConf;
+import dev.cdigen.linker.internal.files.BuiltInDirectories;
+import dev.cdigen.linker.internal.files.ContainerFiles;
+import dev.cdigen.linker.internal.files.LibraryCache;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -12,19 +15,19 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** NVIDIA's {@code update-ldcache}: it writes drop-ins into the container, and runs the host's {@code ldconfig} there. */
-final class CacheHook {
-    static final HostPath CONF = HostPath.of("/etc/ld.so.conf");
-    static final HostPath DROP_INS = HostPath.of("/etc/ld.so.conf.d");
+public final class UpdateLdcacheHook {
+    public static final HostPath CONF = HostPath.of("/etc/ld.so.conf");
+    public static final HostPath DROP_INS = HostPath.of("/etc/ld.so.conf.d");
 
     private final Tree host;
-    private final View view;
-    private final NvidiaHook hook;
+    private final ContainerFiles view;
+    private final NvidiaHookCall hook;
     private final List<HostPath> folders;
 
     /** Each directory for {@code ldconfig}, in order, with the reason that it is scanned. */
     private final Map<HostPath, String> directories = new LinkedHashMap<>();
 
-    CacheHook(Tree host, View view, NvidiaHook hook) {
+    UpdateLdcacheHook(Tree host, ContainerFiles view, NvidiaHookCall hook) {
         this.host = host;
         this.view = view;
         this.hook = hook;
@@ -33,10 +36,10 @@ final class CacheHook {
     }
 
     /** Returns the cache that the hook leaves, if it writes one. */
-    Optional<Cache> run() throws IOException {
+    public Optional<LibraryCache> run() throws IOException {
         // A spec does not say which release its hook is, but the program holds the names of its drop-ins.
-        String program =
-                BuiltIns.content(host, HostPath.ROOT.resolve(hook.hook().path()));
+        String program = BuiltInDirectories.content(
+                host, HostPath.ROOT.resolve(hook.hook().path()));
         boolean old = program.contains("nvcr-*.conf") && !program.contains("zz-nvcr-*.conf");
         if (old) {
             prepareAsOldReleases(program.contains("00-nvcr-*.conf") ? "00-nvcr-*.conf" : "nvcr-*.conf");
@@ -46,12 +49,12 @@ final class CacheHook {
         LdSoConf.listings(view.tree(), CONF)
                 .forEach((directory, file) -> directories.putIfAbsent(directory, file + " lists it"));
         HostPath ldconfig = ldconfig();
-        BuiltIns.ofLdconfig(host, ldconfig)
+        BuiltInDirectories.ofLdconfig(host, ldconfig)
                 .forEach(directory -> directories.putIfAbsent(directory, "it is built into that ldconfig"));
 
-        Cache cache = Ldconfig.run(
+        LibraryCache cache = Ldconfig.run(
                 view, directories, "the cache that the update-ldcache hook rebuilds with the host's " + ldconfig);
-        return old && view.tree().findFile(Cache.FILE).isEmpty() ? Optional.empty() : Optional.of(cache);
+        return old && view.tree().findFile(LibraryCache.FILE).isEmpty() ? Optional.empty() : Optional.of(cache);
     }
 
     private HostPath ldconfig() throws IOException {
@@ -73,15 +76,15 @@ final class CacheHook {
         if (view.tree().findEntry(CONF).isEmpty()) {
             view.write(CONF, "include " + DROP_INS + "/*.conf\n");
         }
-        int machine = BuiltIns.machine(view.tree());
-        List<HostPath> system = BuiltIns.ofFamily(view.tree(), machine);
+        int machine = BuiltInDirectories.machine(view.tree());
+        List<HostPath> system = BuiltInDirectories.ofFamily(view.tree(), machine);
         List<HostPath> added = new ArrayList<>(folders);
         added.removeAll(system);
         added.removeAll(LdSoConf.directories(view.tree(), CONF));
         view.write(DROP_INS.append("00-nvcr-*.conf"), lines(added));
         view.write(DROP_INS.append("zz-nvcr-*.conf"), lines(system));
         if (view.tree().findFile(HostPath.of("/etc/alpine-release")).isPresent()) {
-            HostPath file = Program.muslPathFile(machine);
+            HostPath file = BuiltInDirectories.muslPathFile(machine);
             view.write(file, view.tree().text(file).orElse("") + lines(added) + lines(system));
         }
     }

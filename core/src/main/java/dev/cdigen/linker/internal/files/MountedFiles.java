@@ -1,4 +1,4 @@
-package dev.cdigen.linker;
+package dev.cdigen.linker.internal.files;
 
 import dev.cdigen.host.internal.Elf;
 import dev.cdigen.host.internal.HostPath;
@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** The host's files that a container has been given, as far as they could be libraries. */
-final class MountedFiles {
+public final class MountedFiles {
     /** Where a mounted prefix, such as a store path or a driver root, keeps its libraries. */
     private static final List<String> LIBRARY_DIRECTORIES =
             List.of("", "lib", "lib64", "lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu");
@@ -18,9 +18,9 @@ final class MountedFiles {
     private MountedFiles() {}
 
     /** Returns their paths in the container. */
-    static List<HostPath> of(View view) throws IOException {
+    public static List<HostPath> of(ContainerFiles view) throws IOException {
         List<HostPath> files = new ArrayList<>();
-        for (View.Bind bind : view.binds()) {
+        for (ContainerFiles.Bind bind : view.binds()) {
             if (!bind.status().isDirectory()) {
                 files.add(bind.point());
                 continue;
@@ -36,7 +36,7 @@ final class MountedFiles {
     }
 
     /** Returns the first that has {@code soname}. A file that cannot be read is taken at its name. */
-    static Optional<HostPath> find(View view, String soname) throws IOException {
+    public static Optional<HostPath> find(ContainerFiles view, String soname) throws IOException {
         String stem = soname.split("\\.so", 2)[0];
         for (HostPath path : of(view)) {
             Optional<Resolved> file = path.name().startsWith(stem) ? view.tree().findFile(path) : Optional.empty();

@@ -1,4 +1,4 @@
-package dev.cdigen.linker;
+package dev.cdigen.linker.internal.files;
 
 import dev.cdigen.host.internal.Elf;
 import dev.cdigen.host.internal.HostPath;
@@ -13,16 +13,16 @@ import java.util.Optional;
 import java.util.Set;
 
 /** A container's library cache, which remembers why it has each entry. */
-final class Cache {
-    static final HostPath FILE = HostPath.of("/etc/ld.so.cache");
+public final class LibraryCache {
+    public static final HostPath FILE = HostPath.of("/etc/ld.so.cache");
 
     private final Map<String, List<Line>> byName = new HashMap<>();
 
     /** An entry, and the words that complete "the loader finds it through". */
-    record Line(LdSoCache.Entry entry, String route) {}
+    public record Line(LdSoCache.Entry entry, String route) {}
 
-    static Cache read(View view) throws IOException {
-        Cache cache = new Cache();
+    public static LibraryCache read(ContainerFiles view) throws IOException {
+        LibraryCache cache = new LibraryCache();
         Optional<Resolved> file = view.tree().findFile(FILE);
         if (file.isPresent()) {
             String route = view.source(file.get().path()).toString();
@@ -31,23 +31,23 @@ final class Cache {
         return cache;
     }
 
-    void add(LdSoCache.Entry entry, String route) {
+    public void add(LdSoCache.Entry entry, String route) {
         byName.computeIfAbsent(entry.name(), name -> new ArrayList<>()).add(new Line(entry, route));
     }
 
-    Set<String> names() {
+    public Set<String> names() {
         return byName.keySet();
     }
 
     /** Returns the first path that is cached for a name, whatever its processor. */
-    Optional<HostPath> anyPath(String name) {
+    public Optional<HostPath> anyPath(String name) {
         return byName.getOrDefault(name, List.of()).stream()
                 .findFirst()
                 .map(line -> HostPath.of(line.entry().path()));
     }
 
     /** Returns the one entry that a loader tries. Builds for particular processors are passed over. */
-    Optional<Line> find(String name, Elf program) {
+    public Optional<Line> find(String name, Elf program) {
         return byName.getOrDefault(name, List.of()).stream()
                 .filter(line -> line.entry().fits(program) && line.entry().hwcap() == 0)
                 .findFirst();

@@ -1,4 +1,4 @@
-package dev.cdigen.linker;
+package dev.cdigen.linker.internal.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -24,20 +24,20 @@ import java.util.TreeSet;
  * A container's files: an image, what was written over it, and the mounts on top. As a {@link Machine} it follows no
  * link itself, so only a {@link Tree} does, and that stays inside.
  */
-final class View implements Machine {
+public final class ContainerFiles implements Machine {
     private static final FileStatus PLAIN_FILE = FileStatus.of(FileStatus.Type.FILE, 0644);
 
     private final Machine host;
     private final Optional<Machine> image;
     private final Map<HostPath, Bind> binds = new HashMap<>();
     private final Map<HostPath, Written> written = new HashMap<>();
-    private final Map<Source, Optional<FileStatus>> statuses = new HashMap<>();
-    private final Map<Source, Optional<Elf>> elves = new HashMap<>();
+    private final Map<FileOrigin, Optional<FileStatus>> statuses = new HashMap<>();
+    private final Map<FileOrigin, Optional<Elf>> elves = new HashMap<>();
     private Tree tree = new Tree(this);
 
     /** A mount in place. One without a source shows an empty file or directory. */
-    record Bind(Mount mount, HostPath point, FileStatus status, Optional<HostPath> source) {
-        boolean isReadOnly() {
+    public record Bind(Mount mount, HostPath point, FileStatus status, Optional<HostPath> source) {
+        public boolean isReadOnly() {
             return mount.options().lastIndexOf("ro") > mount.options().lastIndexOf("rw");
         }
     }
@@ -45,17 +45,17 @@ final class View implements Machine {
     private record Written(FileStatus status, String text) {}
 
     /** Without an image, the container has only what the spec brings. */
-    View(Machine host, Optional<Machine> image) {
+    public ContainerFiles(Machine host, Optional<Machine> image) {
         this.host = host;
         this.image = image;
     }
 
     /** Returns the files as they are now. */
-    Tree tree() {
+    public Tree tree() {
         return tree;
     }
 
-    void mount(Bind bind) throws IOException {
+    public void mount(Bind bind) throws IOException {
         makeDirectories(bind.point().parent());
         if (bind.status().isDirectory()) {
             binds.keySet().removeIf(point -> point.startsWith(bind.point()));
@@ -66,7 +66,7 @@ final class View implements Machine {
     }
 
     /** Writes a file, unless there is no way to its directory. */
-    void write(HostPath path, String text) throws IOException {
+    public void write(HostPath path, String text) throws IOException {
         Optional<HostPath> directory = place(path.parent());
         if (directory.isPresent()) {
             put(directory.get().append(path.name()), PLAIN_FILE, text);
@@ -74,12 +74,12 @@ final class View implements Machine {
     }
 
     /** Makes a link at a path that has no link among its parents. */
-    void link(HostPath path, String target) throws IOException {
+    public void link(HostPath path, String target) throws IOException {
         put(path, FileStatus.link(target), "");
     }
 
     /** Returns where {@code path} leads, or would once it was created; nothing if its links go in a circle. */
-    Optional<HostPath> place(HostPath path) throws IOException {
+    public Optional<HostPath> place(HostPath path) throws IOException {
         Lookup lookup = tree.lookUp(path);
         return lookup instanceof Lookup.Absent absent
                 ? Optional.of(absent.path())
@@ -99,7 +99,7 @@ final class View implements Machine {
     }
 
     /** Returns the mount that {@code path} is, or lies in. */
-    Optional<Bind> bindOver(HostPath path) {
+    public Optional<Bind> bindOver(HostPath path) {
         Bind bind = binds.get(path);
         return bind != null || path.isRoot() ? Optional.ofNullable(bind) : bindOver(path.parent());
     }
@@ -108,11 +108,11 @@ final class View implements Machine {
         return binds.values().stream().sorted(Comparator.comparing(Bind::point)).toList();
     }
 
-    Source source(HostPath path) {
+    public FileOrigin source(HostPath path) {
         Optional<Bind> bind = bindOver(path);
         return bind.isEmpty()
-                ? new Source(false, path)
-                : new Source(
+                ? new FileOrigin(false, path)
+                : new FileOrigin(
                         true,
                         bind.get()
                                 .source()
@@ -136,7 +136,7 @@ final class View implements Machine {
         if (entry != null || machine.isEmpty()) {
             return Optional.ofNullable(entry).map(Written::status);
         }
-        Source source = source(path);
+        FileOrigin source = source(path);
         Optional<FileStatus> status = statuses.get(source);
         if (status == null) {
             status = stat(machine.get(), source.path());
@@ -181,7 +181,7 @@ final class View implements Machine {
         if (machine.isEmpty()) {
             return Optional.empty();
         }
-        Source source = source(file);
+        FileOrigin source = source(file);
         Optional<Elf> elf = elves.get(source);
         if (elf == null) {
             elf = machine.get().elf(source.path());

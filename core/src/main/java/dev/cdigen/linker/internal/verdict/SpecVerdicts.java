@@ -1,38 +1,45 @@
-package dev.cdigen.linker;
+package dev.cdigen.linker.internal.verdict;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Job;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.Elf;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Machine;
 import dev.cdigen.host.internal.Resolved;
 import dev.cdigen.linker.internal.LibraryNames;
+import dev.cdigen.linker.internal.files.ContainerFiles;
+import dev.cdigen.linker.internal.files.MountedFiles;
+import dev.cdigen.linker.internal.ldso.SearchPath;
+import dev.cdigen.linker.internal.runtime.LinkingEdits;
+import dev.cdigen.linker.internal.runtime.NvidiaHookCall;
+import dev.cdigen.linker.internal.runtime.StartedContainer;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 
 /** Finds the faults that a spec has whatever the image, by applying it to an empty one. */
-final class SpecCheck {
+public final class SpecVerdicts {
     static final String LIBC = "libc.so.6";
 
-    private SpecCheck() {}
+    private SpecVerdicts() {}
 
-    static List<Finding> findings(Machine host, Edits edits, String location) throws IOException {
-        Container container = Container.startEmpty(host, edits);
+    public static List<Finding> findings(Machine host, LinkingEdits edits, String location) throws IOException {
+        StartedContainer container = StartedContainer.startEmpty(host, edits);
         Findings findings = new Findings();
         container.obstacles().stream()
                 .filter(obstacle -> obstacle.code() == Code.LINK_IS_MOUNT)
                 .forEach(obstacle -> findings.add(obstacle.at(location)));
-        if (edits.hooks().stream().anyMatch(NvidiaHook::updatesCache)) {
+        if (edits.hooks().stream().anyMatch(NvidiaHookCall::updatesCache)) {
             foreignLibc(container, location).ifPresent(findings::add);
         }
         mixedLibc(container.view(), location).ifPresent(findings::add);
         return findings.toList();
     }
 
-    private static Optional<Finding> foreignLibc(Container container, String location) throws IOException {
-        View view = container.view();
+    private static Optional<Finding> foreignLibc(StartedContainer container, String location) throws IOException {
+        ContainerFiles view = container.view();
         Optional<HostPath> libc = container.cache().anyPath(LIBC);
         if (libc.isEmpty()) {
             libc = MountedFiles.find(view, LIBC);
@@ -40,11 +47,11 @@ final class SpecCheck {
         return libc.map(path -> Code.LOADER_FOREIGN_LIBC.at(
                 location,
                 "the spec mounts a libc at " + path + " and has the update-ldcache hook, which can make it the libc of"
-                        + " an image; every program there then dies with a GLIBC_PRIVATE symbol error",
-                "write the spec anew with cdi generate, or drop the mount or the hook"));
+                        + " an image and so crash every program there",
+                "write the spec anew with " + Job.GENERATE + ", or drop the mount or the hook"));
     }
 
-    private static Optional<Finding> mixedLibc(View view, String location) throws IOException {
+    private static Optional<Finding> mixedLibc(ContainerFiles view, String location) throws IOException {
         for (HostPath path : MountedFiles.of(view)) {
             Optional<Resolved> file =
                     LibraryNames.isDriverOwn(path.name()) ? view.tree().findFile(path) : Optional.empty();
@@ -57,7 +64,7 @@ final class SpecCheck {
                             location,
                             "the run path of " + path + " reaches the host's glibc in " + directory
                                     + ", parts of which can then load beside an image's libc and fail",
-                            "write the spec anew with cdi generate, or drop the mount of that glibc"));
+                            "write the spec anew with " + Job.GENERATE + ", or drop the mount of that glibc"));
                 }
             }
         }

@@ -1,39 +1,46 @@
-package dev.cdigen.linker;
+package dev.cdigen.linker.internal.verdict;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Job;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.linker.internal.LdSoConf;
 import dev.cdigen.linker.internal.LibraryNames;
+import dev.cdigen.linker.internal.files.BuiltInDirectories;
+import dev.cdigen.linker.internal.files.ContainerFiles;
+import dev.cdigen.linker.internal.ldso.LdSo;
+import dev.cdigen.linker.internal.ldso.LoadedFile;
+import dev.cdigen.linker.internal.runtime.StartedContainer;
+import dev.cdigen.linker.internal.runtime.UpdateLdcacheHook;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
 /** Turns the difference between a container without a spec and one with it into findings. */
-final class Verdicts {
-    static final String OUR_SPEC = "use a spec from cdi generate with its default loader";
+public final class ImageVerdicts {
+    static final String OUR_SPEC = "use a spec from " + Job.GENERATE + " with its default loader";
 
     /** A link that is meant to lead to whichever vendor's GLX library drives the GPU. */
     private static final String ANY_VENDOR = "libGLX_indirect.so.0";
 
     private final String location;
-    private final Container container;
+    private final StartedContainer container;
     private final Findings findings = new Findings();
 
-    Verdicts(String location, Container container) {
+    public ImageVerdicts(String location, StartedContainer container) {
         this.location = location;
         this.container = container;
         // A runtime stops at its first error, and later ones often only follow from it.
-        for (Container.Obstacle obstacle : container.obstacles()) {
+        for (StartedContainer.Obstacle obstacle : container.obstacles()) {
             if (!findings.hasErrors()) {
                 findings.add(obstacle.at(location));
             }
         }
     }
 
-    List<Finding> withoutLoader() {
+    public List<Finding> withoutLoader() {
         add(
                 Code.IMAGE_STATIC,
                 "no dynamic program was found in the image, so the spec cannot harm it, and it cannot load the driver",
@@ -41,7 +48,7 @@ final class Verdicts {
         return findings.toList();
     }
 
-    List<Finding> compare(LdSo before, LdSo after) throws IOException {
+    public List<Finding> compare(LdSo before, LdSo after) throws IOException {
         if (container.starts() && !crashes(before, after)) {
             for (String name : before.libraries().keySet()) {
                 if (!LibraryNames.isDriverOwn(name) && !name.equals(ANY_VENDOR)) {
@@ -55,9 +62,9 @@ final class Verdicts {
 
     /** A loader works only with the libc of its own build. */
     private boolean crashes(LdSo before, LdSo after) throws IOException {
-        for (String name : List.of(SpecCheck.LIBC, before.program().loader().name())) {
-            Optional<Loaded> own = before.find(name);
-            Optional<Loaded> now = after.find(name);
+        for (String name : List.of(SpecVerdicts.LIBC, before.program().loader().name())) {
+            Optional<LoadedFile> own = before.find(name);
+            Optional<LoadedFile> now = after.find(name);
             if (own.isPresent() && now.isPresent() && differ(before, own.get(), after, now.get())) {
                 add(
                         Code.LOADER_FOREIGN_LIBC,
@@ -72,8 +79,8 @@ final class Verdicts {
     }
 
     private void compare(String name, LdSo before, LdSo after) throws IOException {
-        Loaded own = before.find(name).orElseThrow();
-        Optional<Loaded> now = after.find(name).filter(found -> found.elf().isPresent());
+        LoadedFile own = before.find(name).orElseThrow();
+        Optional<LoadedFile> now = after.find(name).filter(found -> found.elf().isPresent());
         if (now.isEmpty()) {
             add(
                     Code.IMAGE_LIBRARY_LOST,
@@ -89,7 +96,7 @@ final class Verdicts {
     }
 
     /** A byte-identical glibc is harmless. Other libraries can be too large to compare. */
-    private static boolean differ(LdSo before, Loaded own, LdSo after, Loaded now) throws IOException {
+    private static boolean differ(LdSo before, LoadedFile own, LdSo after, LoadedFile now) throws IOException {
         if (own.source().equals(now.source())) {
             return false;
         }
@@ -100,10 +107,10 @@ final class Verdicts {
     }
 
     /** Returns the fix on the spec's side, and the one on the image's side if there is one. */
-    private String fix(LdSo before, Loaded own, LdSo after) throws IOException {
+    private String fix(LdSo before, LoadedFile own, LdSo after) throws IOException {
         HostPath directory = own.path().parent();
-        Optional<Loaded> rival = after.find(own.path().name());
-        Optional<View.Bind> covering = after.view().bindOver(own.real());
+        Optional<LoadedFile> rival = after.find(own.path().name());
+        Optional<ContainerFiles.Bind> covering = after.view().bindOver(own.real());
         if (covering.isPresent()) {
             return drop("mount at " + covering.get().mount().containerPath());
         }
@@ -115,13 +122,13 @@ final class Verdicts {
         }
         if (before.program().usesMusl()) {
             return OUR_SPEC + ", or list " + directory + " in the image's "
-                    + Program.muslPathFile(before.program().elf().machine());
+                    + BuiltInDirectories.muslPathFile(before.program().elf().machine());
         }
         if (!container.hasRebuiltCache() && rival.isPresent()) {
             return drop("link or mount that brings " + rival.get().path());
         }
         boolean listed = rival.isPresent()
-                && LdSoConf.directories(after.view().tree(), CacheHook.CONF)
+                && LdSoConf.directories(after.view().tree(), UpdateLdcacheHook.CONF)
                         .contains(rival.get().path().parent());
         return OUR_SPEC + ", or " + listing(before.view(), directory, listed);
     }
@@ -131,12 +138,12 @@ final class Verdicts {
     }
 
     /** The line goes {@code first} only if it must beat a listed directory, as it then beats the image's others too. */
-    private static String listing(View image, HostPath directory, boolean first) throws IOException {
-        HostPath dropIn = CacheHook.DROP_INS.append(first ? "00-image.conf" : "zz-image.conf");
-        return LdSoConf.includes(image.tree(), CacheHook.CONF, dropIn)
+    private static String listing(ContainerFiles image, HostPath directory, boolean first) throws IOException {
+        HostPath dropIn = UpdateLdcacheHook.DROP_INS.append(first ? "00-image.conf" : "zz-image.conf");
+        return LdSoConf.includes(image.tree(), UpdateLdcacheHook.CONF, dropIn)
                 ? "put the line " + directory + " in the image's " + dropIn
                 : "put the line " + directory + " at the " + (first ? "top" : "end") + " of the image's "
-                        + CacheHook.CONF;
+                        + UpdateLdcacheHook.CONF;
     }
 
     private void add(Code code, String message, String fix) {

@@ -1,4 +1,4 @@
-package dev.cdigen.linker;
+package dev.cdigen.linker.internal.files;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -20,15 +20,15 @@ import java.util.regex.Pattern;
  * The directories that were compiled into a glibc. They are read from its {@code ld.so} or {@code ldconfig}, because
  * a Nix, Arch or Yocto build has its own; where the program cannot be read, those of its family stand in.
  */
-final class BuiltIns {
+public final class BuiltInDirectories {
 
     /** glibc keeps them side by side, each ending in a slash and a NUL. No other such string names a lib directory. */
     private static final Pattern TABLE =
             Pattern.compile("(?=[\\w./+-]{0,200}/lib(?:64)?/)(?:/[\\w./+-]{1,200}/\0){1,16}");
 
-    private BuiltIns() {}
+    private BuiltInDirectories() {}
 
-    static List<HostPath> ofLoader(Tree container, HostPath loader, int machine) throws IOException {
+    public static List<HostPath> ofLoader(Tree container, HostPath loader, int machine) throws IOException {
         List<HostPath> table = table(container, loader);
         if (!table.isEmpty()) {
             return table;
@@ -39,7 +39,7 @@ final class BuiltIns {
         return isDebian(container) ? ofFamily(container, machine) : paths("/lib64", "/usr/lib64");
     }
 
-    static List<HostPath> ofLdconfig(Tree host, HostPath ldconfig) throws IOException {
+    public static List<HostPath> ofLdconfig(Tree host, HostPath ldconfig) throws IOException {
         List<HostPath> table = table(host, ldconfig);
         HostPath real = host.find(ldconfig).map(Resolved::path).orElse(ldconfig);
         if (table.isEmpty()) {
@@ -76,19 +76,24 @@ final class BuiltIns {
     }
 
     /** Returns the directories that {@code ldconfig} scans on Debian and its kin, or else on Red Hat and its kin. */
-    static List<HostPath> ofFamily(Tree tree, int machine) throws IOException {
+    public static List<HostPath> ofFamily(Tree tree, int machine) throws IOException {
         String triplet = processor(machine) + "-linux-gnu";
         return isDebian(tree)
                 ? paths("/lib/" + triplet, "/usr/lib/" + triplet, "/lib", "/usr/lib")
                 : paths("/lib", "/usr/lib", "/lib64", "/usr/lib64");
     }
 
-    static String processor(int machine) {
+    /** Returns the file that takes the place of musl's built-in directories. */
+    public static HostPath muslPathFile(int machine) {
+        return HostPath.of("/etc/ld-musl-" + processor(machine) + ".path");
+    }
+
+    private static String processor(int machine) {
         return machine == Elf.AARCH64 ? "aarch64" : "x86_64";
     }
 
     /** Tells a tree's architecture by the name of its loader. */
-    static int machine(Tree tree) throws IOException {
+    public static int machine(Tree tree) throws IOException {
         for (HostPath loader : paths("/lib/ld-linux-aarch64.so.1", "/lib/ld-musl-aarch64.so.1")) {
             if (tree.findEntry(loader).isPresent()) {
                 return Elf.AARCH64;
@@ -98,7 +103,7 @@ final class BuiltIns {
     }
 
     /** Returns a program's bytes as characters; none if it is absent, or too large to be one of those we ask about. */
-    static String content(Tree tree, HostPath program) throws IOException {
+    public static String content(Tree tree, HostPath program) throws IOException {
         Optional<Resolved> file =
                 tree.findFile(program).filter(found -> tree.machine().knowsContent(found.path()));
         try {

@@ -1,7 +1,8 @@
-package dev.cdigen.linker;
+package dev.cdigen.linker.internal.runtime;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.host.internal.FileStatus;
 import dev.cdigen.host.internal.HostPath;
@@ -9,6 +10,9 @@ import dev.cdigen.host.internal.Lookup;
 import dev.cdigen.host.internal.Machine;
 import dev.cdigen.host.internal.Resolved;
 import dev.cdigen.host.internal.Tree;
+import dev.cdigen.linker.internal.LoaderAdvice;
+import dev.cdigen.linker.internal.files.ContainerFiles;
+import dev.cdigen.linker.internal.files.LibraryCache;
 import dev.cdigen.spec.Mount;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -16,67 +20,67 @@ import java.util.List;
 import java.util.Optional;
 
 /** What a runtime and NVIDIA's hooks have made of an image by the time that its first program starts. */
-final class Container {
-    private static final String REGENERATE = "write the spec anew with cdi generate";
+public final class StartedContainer {
+    private static final String REGENERATE = "write the spec anew with " + Job.GENERATE;
 
     private final Tree host;
-    private final View view;
+    private final ContainerFiles view;
     private final List<Obstacle> obstacles = new ArrayList<>();
-    private Optional<Cache> rebuiltCache = Optional.empty();
+    private Optional<LibraryCache> rebuiltCache = Optional.empty();
 
     /** Something that stops a runtime. */
-    record Obstacle(Code code, String message, String fix) {
-        Finding at(String location) {
+    public record Obstacle(Code code, String message, String fix) {
+        public Finding at(String location) {
             return code.at(location, message, fix);
         }
     }
 
-    private Container(Machine host, Optional<Machine> image) {
+    private StartedContainer(Machine host, Optional<Machine> image) {
         this.host = new Tree(host);
-        this.view = new View(host, image);
+        this.view = new ContainerFiles(host, image);
     }
 
-    static Container start(Machine host, Machine image, Edits edits) throws IOException {
-        return new Container(host, Optional.of(image)).apply(edits);
+    public static StartedContainer start(Machine host, Machine image, LinkingEdits edits) throws IOException {
+        return new StartedContainer(host, Optional.of(image)).apply(edits);
     }
 
     /** Applies the edits to an image with nothing in it. */
-    static Container startEmpty(Machine host, Edits edits) throws IOException {
-        return new Container(host, Optional.empty()).apply(edits);
+    public static StartedContainer startEmpty(Machine host, LinkingEdits edits) throws IOException {
+        return new StartedContainer(host, Optional.empty()).apply(edits);
     }
 
-    View view() {
+    public ContainerFiles view() {
         return view;
     }
 
     /** Returns all obstacles in order, though a runtime would stop at the first. */
-    List<Obstacle> obstacles() {
+    public List<Obstacle> obstacles() {
         return obstacles;
     }
 
-    boolean starts() {
+    public boolean starts() {
         return obstacles.stream().noneMatch(obstacle -> obstacle.code().severity() == Severity.ERROR);
     }
 
-    boolean hasRebuiltCache() {
+    public boolean hasRebuiltCache() {
         return rebuiltCache.isPresent();
     }
 
-    Cache cache() throws IOException {
-        return rebuiltCache.isPresent() ? rebuiltCache.get() : Cache.read(view);
+    public LibraryCache cache() throws IOException {
+        return rebuiltCache.isPresent() ? rebuiltCache.get() : LibraryCache.read(view);
     }
 
-    private Container apply(Edits edits) throws IOException {
+    private StartedContainer apply(LinkingEdits edits) throws IOException {
         for (Mount mount : edits.mounts()) {
             mount(mount);
         }
-        for (NvidiaHook hook : edits.hooks()) {
+        for (NvidiaHookCall hook : edits.hooks()) {
             if (hook.createsLinks()) {
                 for (String link : hook.values("link")) {
                     link(link);
                 }
             } else if (hook.updatesCache()) {
-                Optional<Cache> cache = new CacheHook(host, view, hook).run();
+                Optional<LibraryCache> cache = new UpdateLdcacheHook(host, view, hook).run();
                 rebuiltCache = cache.isPresent() ? cache : rebuiltCache;
             }
         }
@@ -90,7 +94,7 @@ final class Container {
             stop("the mount at " + destination + " meets links that go in a circle", "remove them from the image");
             return;
         }
-        View.Bind bind = bind(mount, point.get());
+        ContainerFiles.Bind bind = bind(mount, point.get());
         Optional<Resolved> existing = view.tree().find(point.get());
         if (existing.isPresent()
                 && existing.get().status().isDirectory() != bind.status().isDirectory()) {
@@ -106,16 +110,16 @@ final class Container {
         }
     }
 
-    private View.Bind bind(Mount mount, HostPath point) throws IOException {
+    private ContainerFiles.Bind bind(Mount mount, HostPath point) throws IOException {
         boolean binds = mount.options().contains("bind")
                 || mount.options().contains("rbind")
                 || mount.type().orElse("bind").equals("bind");
         if (!binds) {
-            return new View.Bind(mount, point, FileStatus.DIRECTORY, Optional.empty());
+            return new ContainerFiles.Bind(mount, point, FileStatus.DIRECTORY, Optional.empty());
         }
         Lookup source = host.lookUp(HostPath.ROOT.resolve(mount.hostPath()));
         if (source instanceof Lookup.Found found) {
-            return new View.Bind(
+            return new ContainerFiles.Bind(
                     mount,
                     point,
                     found.resolved().status(),
@@ -125,7 +129,7 @@ final class Container {
             stop("the host has no " + mount.hostPath() + " to mount", REGENERATE);
         }
         FileStatus guess = view.tree().find(point).map(Resolved::status).orElse(FileStatus.of(FileStatus.Type.FILE, 0));
-        return new View.Bind(mount, point, guess, Optional.empty());
+        return new ContainerFiles.Bind(mount, point, guess, Optional.empty());
     }
 
     private void noteDanglingLink(HostPath destination) throws IOException {
@@ -136,7 +140,7 @@ final class Container {
                     Code.MOUNT_ON_DANGLING_LINK,
                     "the mount at " + destination + " meets a link to " + target.get()
                             + ", which does not exist; runc starts this container, but crun may not",
-                    "remove the link from the image, or use cdi generate --loader hooks"));
+                    "remove the link from the image, or " + LoaderAdvice.HOOKS.text()));
         }
     }
 
@@ -157,7 +161,7 @@ final class Container {
 
     private void link(HostPath link, HostPath path, String target) throws IOException {
         Optional<FileStatus> existing = view.tree().findEntry(path).map(Resolved::status);
-        Optional<View.Bind> mounted =
+        Optional<ContainerFiles.Bind> mounted =
                 view.bindOver(path).filter(bind -> bind.point().equals(path));
         if (existing.filter(status -> status.target().equals(target)).isPresent()) {
             return;
@@ -183,7 +187,7 @@ final class Container {
         while (view.tree().findEntry(above).isEmpty()) {
             above = above.parent();
         }
-        Optional<View.Bind> readOnly = view.bindOver(above).filter(View.Bind::isReadOnly);
+        Optional<ContainerFiles.Bind> readOnly = view.bindOver(above).filter(ContainerFiles.Bind::isReadOnly);
         if (view.tree().findDirectory(above).isEmpty()) {
             stop(
                     what + " " + path + " cannot be created, as " + above + " is no directory",

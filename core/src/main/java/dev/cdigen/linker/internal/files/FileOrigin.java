@@ -1,9 +1,9 @@
-package dev.cdigen.linker;
+package dev.cdigen.linker.internal.files;
 
 import dev.cdigen.host.internal.HostPath;
 
 /** Which file something in a container really is. Two paths with one source are one inode. */
-record Source(boolean fromHost, HostPath path) {
+public record FileOrigin(boolean fromHost, HostPath path) {
     @Override
     public String toString() {
         return (fromHost ? "the host's " : "the image's ") + path;

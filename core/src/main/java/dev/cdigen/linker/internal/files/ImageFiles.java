@@ -1,6 +1,7 @@
-package dev.cdigen.linker;
+package dev.cdigen.linker.internal.files;
 
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
 import dev.cdigen.host.internal.DirectoryMachine;
 import dev.cdigen.host.internal.Elf;
 import dev.cdigen.host.internal.FileStatus;
@@ -15,7 +16,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** The files of an unpacked image. A failure names the local file, which cannot be taken for a path of the host. */
-record ImageFiles(Machine files, Path root) implements Machine {
+public record ImageFiles(Machine files, Path root) implements Machine {
     private static final List<String> USUAL_NAMES = List.of("bin", "dev", "etc", "lib", "lib64", "nix", "sbin", "usr");
 
     private interface Reading<T> {
@@ -23,18 +24,18 @@ record ImageFiles(Machine files, Path root) implements Machine {
     }
 
     /** Refuses a directory with no sign of being a root, as any spec would seem harmless in it. */
-    static ImageFiles open(Image image) throws IOException {
-        ImageFiles files = new ImageFiles(DirectoryMachine.under(image.root()), image.root());
-        if (image.program().isPresent() || files.looksLikeARoot()) {
+    public static ImageFiles open(Path root, boolean programIsNamed) throws IOException {
+        ImageFiles files = new ImageFiles(DirectoryMachine.under(root), root);
+        if (programIsNamed || files.looksLikeARoot()) {
             return files;
         }
-        Path inBundle = image.root().resolve("rootfs");
+        Path inBundle = root.resolve("rootfs");
         throw Code.OPTION_INVALID.refusal(
-                image.root(),
+                root,
                 "this is not the root of an image: it has no program, and no directory such as bin, etc or usr",
                 Files.isDirectory(inBundle)
                         ? "name " + inBundle
-                        : "unpack the image into it, or name the image's program with --image-program");
+                        : "unpack the image into it, or name the image's program with " + Option.IMAGE_PROGRAM);
     }
 
     /** An image built from scratch may be one program and nothing else. */

@@ -1,4 +1,4 @@
-package dev.cdigen.linker;
+package dev.cdigen.linker.internal.runtime;
 
 import dev.cdigen.host.internal.AbsolutePath;
 import dev.cdigen.spec.ContainerEdits;
@@ -17,12 +17,12 @@ import java.util.stream.Stream;
  *
  * @param libraryPath the {@code LD_LIBRARY_PATH} that replaces the image's
  */
-record Edits(List<Mount> mounts, List<NvidiaHook> hooks, Optional<String> libraryPath) {
-    static final Edits NONE = new Edits(List.of(), List.of(), Optional.empty());
+public record LinkingEdits(List<Mount> mounts, List<NvidiaHookCall> hooks, Optional<String> libraryPath) {
+    public static final LinkingEdits NONE = new LinkingEdits(List.of(), List.of(), Optional.empty());
 
     private static final String LIBRARY_PATH = "LD_LIBRARY_PATH=";
 
-    static Edits of(Spec spec) {
+    public static LinkingEdits of(Spec spec) {
         List<ContainerEdits> all = Stream.concat(
                         Stream.of(spec.edits()), spec.devices().stream().map(Device::edits))
                 .toList();
@@ -33,14 +33,14 @@ record Edits(List<Mount> mounts, List<NvidiaHook> hooks, Optional<String> librar
                 lastByDestination.put(mount.containerPath(), mount);
             }
         }
-        return new Edits(
+        return new LinkingEdits(
                 lastByDestination.values().stream()
-                        .sorted(Comparator.comparingInt(Edits::depth))
+                        .sorted(Comparator.comparingInt(LinkingEdits::depth))
                         .toList(),
                 all.stream()
                         .flatMap(edits -> edits.hooks().stream())
                         .distinct()
-                        .map(NvidiaHook::new)
+                        .map(NvidiaHookCall::new)
                         .toList(),
                 all.stream()
                         .flatMap(edits -> edits.env().stream())

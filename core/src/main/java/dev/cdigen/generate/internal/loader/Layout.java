@@ -1,11 +1,14 @@
-package dev.cdigen.generate.internal;
+package dev.cdigen.generate.internal.loader;
 
 import dev.cdigen.discover.internal.DriverFile;
 import dev.cdigen.discover.internal.DriverFile.Trait;
+import dev.cdigen.discover.internal.DriverLibrary;
+import dev.cdigen.discover.internal.Inventory;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.linker.internal.SystemDirectories;
+import dev.cdigen.spec.ContainerEdits;
 import dev.cdigen.spec.Mount;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -27,10 +30,13 @@ final class Layout {
     private final Map<ContainerPath, DriverFile> extra = new HashMap<>();
     private final Map<ContainerPath, DriverFile> actions = new LinkedHashMap<>();
 
-    /** Starts from the user's mounts, which win over the driver's files. */
-    Layout(List<DriverFile> extraMounts, Findings findings) {
+    /** Starts from the user's mounts, which win over the driver's files. A device among them becomes a node instead. */
+    Layout(Inventory inventory, Findings findings) {
         this.findings = findings;
-        for (DriverFile mount : extraMounts) {
+        for (DriverFile mount : inventory.extraMounts()) {
+            if (mount.source().status().isDevice()) {
+                continue;
+            }
             if (SystemDirectories.belongsToImage(mount.path())) {
                 findings.add(Code.MOUNT_HIDES_IMAGE.at(
                         mount.origin(),
@@ -51,6 +57,11 @@ final class Layout {
     /** Adds an action, unless its path has one. */
     void offer(DriverFile file) {
         actions.putIfAbsent(file.path(), file);
+    }
+
+    /** Adds a mount for each library's name in {@code directory}. */
+    void offerNames(ContainerPath directory, List<DriverLibrary> libraries) {
+        libraries.forEach(library -> offer(library.file().followed().at(directory.append(library.name()))));
     }
 
     /** Returns the actions by path, without those below a mount: a runtime would fail, or write to the host. */
@@ -90,7 +101,14 @@ final class Layout {
         return Optional.ofNullable(top);
     }
 
-    static Mount mount(DriverFile file) {
+    /** Returns edits with a mount for each action that is no link. */
+    static ContainerEdits.Builder mounting(List<DriverFile> actions) {
+        ContainerEdits.Builder edits = ContainerEdits.builder();
+        actions.stream().filter(action -> action.link().isEmpty()).forEach(action -> edits.addMount(mount(action)));
+        return edits;
+    }
+
+    private static Mount mount(DriverFile file) {
         List<String> readOnly = file.isDirectory() ? DIRECTORY : FILE;
         return Mount.of(
                 file.source().path().toString(), file.path().toString(), file.is(Trait.WRITABLE) ? WRITABLE : readOnly);

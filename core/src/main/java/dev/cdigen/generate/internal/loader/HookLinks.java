@@ -1,10 +1,12 @@
-package dev.cdigen.generate.internal;
+package dev.cdigen.generate.internal.loader;
 
 import dev.cdigen.discover.internal.DriverFile;
 import dev.cdigen.discover.internal.DriverFile.Trait;
 import dev.cdigen.discover.internal.Inventory;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
 import dev.cdigen.finding.internal.Findings;
+import dev.cdigen.generate.Loader;
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.host.internal.Tree;
 import dev.cdigen.linker.internal.SystemDirectories;
@@ -92,8 +94,8 @@ final class HookLinks {
             if (mount.is(Trait.HOLDS_LIBC)) {
                 findings.add(Code.LOADER_FOREIGN_LIBC.at(
                         mount.origin(),
-                        "it holds a C library, which the cache hook can make the image's own; every program in the container then dies with a GLIBC_PRIVATE error",
-                        "leave the mount out, or use --loader mounts"));
+                        "it holds a C library, which the cache hook can make the image's own, so that every program there dies",
+                        "leave the mount out, or use " + Option.LOADER.with(Loader.MOUNTS)));
             }
         }
         String programs = inventory.files().stream()
@@ -107,7 +109,7 @@ final class HookLinks {
                         file.origin(),
                         "the cache hook could make the host's C library the image's own, so it is left out"
                                 + (programs.isEmpty() ? "" : ", and with it " + programs),
-                        "use --loader mounts to keep it"));
+                        "use " + Option.LOADER.with(Loader.MOUNTS) + " to keep it"));
             }
         }
     }

@@ -1,4 +1,4 @@
-package dev.cdigen.linker;
+package dev.cdigen.linker.internal.runtime;
 
 import dev.cdigen.spec.Hook;
 import java.util.ArrayList;
@@ -7,12 +7,12 @@ import java.util.Iterator;
 import java.util.List;
 
 /** A hook read as a call of {@code nvidia-cdi-hook COMMAND} or {@code nvidia-ctk hook COMMAND}. */
-record NvidiaHook(Hook hook) {
+public record NvidiaHookCall(Hook hook) {
     boolean createsLinks() {
         return calls("create-symlinks");
     }
 
-    boolean updatesCache() {
+    public boolean updatesCache() {
         return calls("update-ldcache");
     }
 
@@ -21,7 +21,7 @@ record NvidiaHook(Hook hook) {
     }
 
     /** Returns the values of an option, in any spelling that the hook's parser takes. */
-    List<String> values(String option) {
+    public List<String> values(String option) {
         List<String> values = new ArrayList<>();
         Iterator<String> args = hook.args().iterator();
         while (args.hasNext()) {

@@ -1,9 +1,10 @@
-package dev.cdigen.linker;
+package dev.cdigen.linker.internal.ldso;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.host.internal.Elf;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Resolved;
+import dev.cdigen.linker.internal.files.ContainerFiles;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -13,7 +14,7 @@ import java.util.Optional;
  *
  * @param path its file in the image
  */
-record Program(HostPath path, Elf elf) {
+public record DynamicProgram(HostPath path, Elf elf) {
     private static final HostPath SHELL = HostPath.of("/bin/sh");
     private static final List<String> LOADERS = List.of(
             "/lib64/ld-linux-x86-64.so.2",
@@ -22,17 +23,17 @@ record Program(HostPath path, Elf elf) {
             "/nix/store/*-glibc*/lib/ld-linux-*.so.?");
 
     /** Returns nothing if the named program is static, or if none is named and the image has no loader. */
-    static Optional<Program> find(View image, Optional<String> named) throws IOException {
+    public static Optional<DynamicProgram> find(ContainerFiles image, Optional<String> named) throws IOException {
         if (named.isPresent()) {
-            return Optional.of(require(image, named.get())).filter(Program::isDynamic);
+            return Optional.of(require(image, named.get())).filter(DynamicProgram::isDynamic);
         }
-        Optional<Program> shell = read(image, SHELL).filter(Program::isDynamic);
+        Optional<DynamicProgram> shell = read(image, SHELL).filter(DynamicProgram::isDynamic);
         if (shell.isPresent()) {
             return shell;
         }
         for (String pattern : LOADERS) {
             for (HostPath loader : image.tree().glob(HostPath.of(pattern))) {
-                Optional<Elf> elf = read(image, loader).map(Program::elf);
+                Optional<Elf> elf = read(image, loader).map(DynamicProgram::elf);
                 if (elf.isPresent()) {
                     return Optional.of(plain(loader, elf.get()));
                 }
@@ -41,33 +42,31 @@ record Program(HostPath path, Elf elf) {
         return Optional.empty();
     }
 
-    private static Program require(View image, String path) throws IOException {
+    private static DynamicProgram require(ContainerFiles image, String path) throws IOException {
         return read(image, HostPath.ROOT.resolve(path))
                 .orElseThrow(() -> Code.OPTION_INVALID.refusal(
                         path, "the image has no ELF program of this name", "name one by its full path in the image"));
     }
 
-    private static Optional<Program> read(View image, HostPath path) throws IOException {
+    private static Optional<DynamicProgram> read(ContainerFiles image, HostPath path) throws IOException {
         Optional<HostPath> file = image.tree().findFile(path).map(Resolved::path);
-        return file.isEmpty() ? Optional.empty() : image.elf(file.get()).map(elf -> new Program(file.get(), elf));
+        return file.isEmpty()
+                ? Optional.empty()
+                : image.elf(file.get()).map(elf -> new DynamicProgram(file.get(), elf));
     }
 
     /** Imagines a program that needs only libc. */
-    private static Program plain(HostPath loader, Elf like) {
+    private static DynamicProgram plain(HostPath loader, Elf like) {
         List<String> libc = List.of("libc.so.6");
-        return new Program(
+        return new DynamicProgram(
                 loader, new Elf(like.bits(), like.machine(), true, "", libc, List.of(), List.of(), loader.toString()));
     }
 
-    static HostPath muslPathFile(int machine) {
-        return HostPath.of("/etc/ld-musl-" + BuiltIns.processor(machine) + ".path");
-    }
-
-    HostPath loader() {
+    public HostPath loader() {
         return HostPath.ROOT.resolve(elf.interpreter());
     }
 
-    boolean usesMusl() {
+    public boolean usesMusl() {
         return loader().name().startsWith("ld-musl-");
     }
 

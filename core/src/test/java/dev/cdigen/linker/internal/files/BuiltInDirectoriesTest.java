@@ -1,4 +1,4 @@
-package dev.cdigen.linker;
+package dev.cdigen.linker.internal.files;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
@@ -8,10 +8,10 @@ import dev.cdigen.testing.FakeHost;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 
-class BuiltInsTest {
+class BuiltInDirectoriesTest {
     private static String scanned(String... table) throws IOException {
         FakeHost host = FakeHost.create().file("/sbin/ldconfig", "\0" + String.join("/\0", table) + "/\0");
-        return BuiltIns.ofLdconfig(new Tree(host), HostPath.of("/sbin/ldconfig"))
+        return BuiltInDirectories.ofLdconfig(new Tree(host), HostPath.of("/sbin/ldconfig"))
                 .toString();
     }
 

@@ -1,10 +1,13 @@
-package dev.cdigen.linker;
+package dev.cdigen.linker.internal.runtime;
 
 import dev.cdigen.host.internal.Elf;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Resolved;
 import dev.cdigen.linker.internal.LdSoCache;
 import dev.cdigen.linker.internal.LibraryNames;
+import dev.cdigen.linker.internal.files.ContainerFiles;
+import dev.cdigen.linker.internal.files.FileOrigin;
+import dev.cdigen.linker.internal.files.LibraryCache;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.util.HashSet;
@@ -39,9 +42,10 @@ final class Ldconfig {
      * @param directories each with the reason that it is scanned
      * @param description what to call the cache
      */
-    static Cache run(View view, Map<HostPath, String> directories, String description) throws IOException {
-        Cache cache = new Cache();
-        Set<Source> seen = new HashSet<>();
+    static LibraryCache run(ContainerFiles view, Map<HostPath, String> directories, String description)
+            throws IOException {
+        LibraryCache cache = new LibraryCache();
+        Set<FileOrigin> seen = new HashSet<>();
         for (Map.Entry<HostPath, String> listed : directories.entrySet()) {
             HostPath directory = listed.getKey();
             Optional<HostPath> real = view.tree().findDirectory(directory).map(Resolved::path);
@@ -61,7 +65,7 @@ final class Ldconfig {
         return cache;
     }
 
-    private static Map<String, Candidate> scan(View view, HostPath directory) throws IOException {
+    private static Map<String, Candidate> scan(ContainerFiles view, HostPath directory) throws IOException {
         Map<String, Candidate> best = new TreeMap<>();
         for (String name : view.tree().list(directory)) {
             HostPath path = directory.append(name);
@@ -81,13 +85,13 @@ final class Ldconfig {
         return best;
     }
 
-    private static void mendLink(View view, HostPath link, Candidate library) throws IOException {
+    private static void mendLink(ContainerFiles view, HostPath link, Candidate library) throws IOException {
         if (library.ownKey()
-                || view.bindOver(link).filter(View.Bind::isReadOnly).isPresent()) {
+                || view.bindOver(link).filter(ContainerFiles.Bind::isReadOnly).isPresent()) {
             return;
         }
         Optional<Resolved> entry = view.tree().findEntry(link);
-        Optional<Source> target = view.tree().find(link).map(found -> view.source(found.path()));
+        Optional<FileOrigin> target = view.tree().find(link).map(found -> view.source(found.path()));
         if ((entry.isEmpty() || entry.get().status().isLink())
                 && !target.equals(Optional.of(view.source(library.file())))) {
             view.link(link, library.name());

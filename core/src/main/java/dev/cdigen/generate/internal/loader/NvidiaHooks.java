@@ -1,10 +1,12 @@
-package dev.cdigen.generate.internal;
+package dev.cdigen.generate.internal.loader;
 
 import dev.cdigen.discover.internal.DriverFile;
 import dev.cdigen.discover.internal.Inventory;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.generate.Loader;
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.spec.Hook;
@@ -34,7 +36,7 @@ final class NvidiaHooks {
             findings.add(Code.HOOK_NOT_FOUND.at(
                     program,
                     "the hooks run this program, which the host does not have yet",
-                    "install NVIDIA's container toolkit before starting a container, or give --nvidia-cdi-hook-path"));
+                    "install NVIDIA's container toolkit before starting a container, or give " + Option.HOOK_PATH));
         }
     }
 
@@ -74,7 +76,9 @@ final class NvidiaHooks {
 
     private void refuse(String origin, String what, String why) {
         findings.add(Code.HOOK_ARGUMENT.at(
-                origin, "NVIDIA's hook cannot be given " + what + ": " + why, "rename it, or use --loader mounts"));
+                origin,
+                "NVIDIA's hook cannot be given " + what + ": " + why,
+                "rename it, or use " + Option.LOADER.with(Loader.MOUNTS)));
     }
 
     private Hook hook(String name, List<String> arguments) {

@@ -1,10 +1,13 @@
-package dev.cdigen.linker;
+package dev.cdigen.linker.internal.ldso;
 
 import dev.cdigen.host.internal.Elf;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Resolved;
 import dev.cdigen.host.internal.Tree;
 import dev.cdigen.linker.internal.LibraryNames;
+import dev.cdigen.linker.internal.files.BuiltInDirectories;
+import dev.cdigen.linker.internal.files.LibraryCache;
+import dev.cdigen.linker.internal.runtime.StartedContainer;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,57 +17,60 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** The places where one container's loader looks for a library, in order. */
-final class SearchPath {
+public final class SearchPath {
     private static final String MUSL_DEFAULT = "/lib:/usr/local/lib:/usr/lib";
 
     private final Tree tree;
     private final boolean musl;
     private final Elf program;
-    private final List<Place> environment;
-    private final Cache cache;
-    private final List<Place> system;
+    private final List<Candidate> environment;
+    private final LibraryCache cache;
+    private final List<Candidate> system;
 
     /** A directory or a file, and the words that complete "the loader finds it through". */
-    record Place(HostPath path, String route) {}
+    record Candidate(HostPath path, String route) {}
 
-    SearchPath(Container container, Program program, String libraryPath) throws IOException {
+    SearchPath(StartedContainer container, DynamicProgram program, String libraryPath) throws IOException {
         this.tree = container.view().tree();
         this.musl = program.usesMusl();
         this.program = program.elf();
         this.environment = places(List.of(libraryPath.split("[:;]", -1)), "LD_LIBRARY_PATH");
         HostPath loader = tree.find(program.loader()).map(Resolved::path).orElse(program.loader());
         // Nix's glibc looks for its cache in the store, where there is none.
-        this.cache = musl || loader.startsWith(HostPath.NIX_STORE) ? new Cache() : container.cache();
+        this.cache = musl || loader.startsWith(HostPath.NIX_STORE) ? new LibraryCache() : container.cache();
         if (musl) {
-            HostPath file = Program.muslPathFile(program.elf().machine());
+            HostPath file = BuiltInDirectories.muslPathFile(program.elf().machine());
             Optional<String> listed = tree.text(file);
             this.system = places(
                     List.of(listed.orElse(MUSL_DEFAULT).split("[:\n]", -1)),
                     listed.isPresent() ? file.toString() : "musl's default path");
         } else {
-            this.system = BuiltIns.ofLoader(tree, loader, program.elf().machine()).stream()
-                    .map(directory -> new Place(directory, "its built-in directory " + directory))
+            this.system = BuiltInDirectories.ofLoader(
+                            tree, loader, program.elf().machine())
+                    .stream()
+                    .map(directory -> new Candidate(directory, "its built-in directory " + directory))
                     .toList();
         }
     }
 
     /** Returns the files to try when {@code requester} asks for {@code name}. */
-    List<Place> files(String name, Loaded requester) throws IOException {
+    List<Candidate> files(String name, LoadedFile requester) throws IOException {
         if (name.contains("/")) {
-            return List.of(new Place(HostPath.ROOT.resolve(name), "a full path in " + requester.path()));
+            return List.of(new Candidate(HostPath.ROOT.resolve(name), "a full path in " + requester.path()));
         }
-        List<Place> files = new ArrayList<>();
-        early(requester).forEach(place -> files.add(new Place(place.path().append(name), place.route())));
+        List<Candidate> files = new ArrayList<>();
+        early(requester).forEach(place -> files.add(new Candidate(place.path().append(name), place.route())));
         cache.find(name, program)
-                .ifPresent(line -> files.add(new Place(HostPath.of(line.entry().path()), line.route())));
-        system.forEach(place -> files.add(new Place(place.path().append(name), place.route())));
+                .ifPresent(
+                        line -> files.add(new Candidate(HostPath.of(line.entry().path()), line.route())));
+        system.forEach(place -> files.add(new Candidate(place.path().append(name), place.route())));
         return files;
     }
 
     /** Returns every library name that {@code requester} might find. */
-    Set<String> names(Loaded requester) throws IOException {
+    public Set<String> names(LoadedFile requester) throws IOException {
         Set<String> names = new TreeSet<>(cache.names());
-        for (Place directory :
+        for (Candidate directory :
                 Stream.concat(early(requester).stream(), system.stream()).toList()) {
             tree.list(directory.path()).stream().filter(LibraryNames::isLibrary).forEach(names::add);
         }
@@ -72,12 +78,12 @@ final class SearchPath {
     }
 
     /** Returns the directories of {@code LD_LIBRARY_PATH}. */
-    List<HostPath> libraryPath() {
-        return environment.stream().map(Place::path).toList();
+    public List<HostPath> libraryPath() {
+        return environment.stream().map(Candidate::path).toList();
     }
 
     /** Says where the search goes when the requester has no run path. */
-    String describe() {
+    public String describe() {
         List<String> places = new ArrayList<>();
         libraryPath().forEach(directory -> places.add(directory.toString()));
         if (!cache.names().isEmpty()) {
@@ -88,9 +94,9 @@ final class SearchPath {
     }
 
     /** Returns the directories that come before the cache. */
-    private List<Place> early(Loaded requester) throws IOException {
-        List<Place> inherited = new ArrayList<>();
-        for (Optional<Loaded> at = Optional.of(requester);
+    private List<Candidate> early(LoadedFile requester) throws IOException {
+        List<Candidate> inherited = new ArrayList<>();
+        for (Optional<LoadedFile> at = Optional.of(requester);
                 at.isPresent();
                 at = at.get().parent()) {
             if (musl || !hasRunpath(at.get())) {
@@ -106,18 +112,18 @@ final class SearchPath {
                 : Stream.concat(inherited.stream(), environment.stream()).toList();
     }
 
-    private static boolean hasRunpath(Loaded object) {
+    private static boolean hasRunpath(LoadedFile object) {
         return object.elf().filter(elf -> !elf.runpath().isEmpty()).isPresent();
     }
 
-    private List<Place> runPath(Loaded object) throws IOException {
+    private List<Candidate> runPath(LoadedFile object) throws IOException {
         return object.elf().isEmpty()
                 ? List.of()
                 : places(runPath(tree, object.path(), object.elf().get()), "the run path of " + object.path());
     }
 
     /** Returns the run path of a file that was opened as {@code path}, with {@code $ORIGIN} filled in. */
-    static List<String> runPath(Tree tree, HostPath path, Elf elf) throws IOException {
+    public static List<String> runPath(Tree tree, HostPath path, Elf elf) throws IOException {
         String origin = tree.find(path.parent())
                 .map(Resolved::path)
                 .orElse(path.parent())
@@ -129,10 +135,10 @@ final class SearchPath {
     }
 
     /** A relative directory depends on where the program is started, and is left out. */
-    private static List<Place> places(List<String> directories, String route) {
+    private static List<Candidate> places(List<String> directories, String route) {
         return directories.stream()
                 .filter(directory -> directory.startsWith("/") && directory.indexOf('\0') < 0)
-                .map(directory -> new Place(HostPath.of(directory), route))
+                .map(directory -> new Candidate(HostPath.of(directory), route))
                 .toList();
     }
 }

@@ -1,7 +1,8 @@
-package dev.cdigen.linker;
+package dev.cdigen.linker.internal.ldso;
 
 import dev.cdigen.host.internal.Elf;
 import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.linker.internal.files.FileOrigin;
 import java.util.Optional;
 
 /**
@@ -13,13 +14,11 @@ import java.util.Optional;
  * @param route the words that complete "the loader finds it through"
  * @param parent what asked for it; nothing for the program
  */
-record Loaded(HostPath path, HostPath real, Source source, Optional<Elf> elf, String route, Optional<Loaded> parent) {
-    Library toLibrary() {
-        return new Library(path.toString(), source.fromHost(), source.path().toString());
-    }
+public record LoadedFile(
+        HostPath path, HostPath real, FileOrigin source, Optional<Elf> elf, String route, Optional<LoadedFile> parent) {
 
     /** Says which file this is and how the loader came to it. */
-    String chain() {
+    public String chain() {
         return source + (source.path().equals(path) ? "" : " at " + path) + ", which the loader finds through " + route;
     }
 }

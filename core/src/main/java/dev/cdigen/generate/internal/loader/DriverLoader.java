@@ -1,0 +1,34 @@
+package dev.cdigen.generate.internal.loader;
+
+import dev.cdigen.discover.internal.Gpu;
+import dev.cdigen.discover.internal.Inventory;
+import dev.cdigen.finding.internal.Findings;
+import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.spec.ContainerEdits;
+import dev.cdigen.spec.Hook;
+import java.util.List;
+
+/** One way to give a container the driver's files and have its programs find the libraries, for one host. */
+public interface DriverLoader {
+    /** Returns the loader that the options name. */
+    static DriverLoader of(Inventory inventory, GenerateOptions options, Findings findings) {
+        return switch (options.loader()) {
+            case MOUNTS -> new MountsLoader(inventory, findings);
+            case HOOKS -> new HooksLoader(inventory, options, findings);
+            case ENV -> new EnvLoader(inventory, findings);
+        };
+    }
+
+    /** Returns the mounts, hooks and variables that every device shares. */
+    ContainerEdits sharedEdits();
+
+    /** Returns the hooks of a device that stands for {@code gpus}. */
+    default List<Hook> deviceHooks(List<Gpu> gpus) {
+        return List.of();
+    }
+
+    /** Returns what becomes of the user's {@code NAME=value}, which replaces the loader's own variable of that name. */
+    default String userVariable(String entry) {
+        return entry;
+    }
+}

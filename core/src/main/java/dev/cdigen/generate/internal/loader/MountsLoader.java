@@ -1,0 +1,40 @@
+package dev.cdigen.generate.internal.loader;
+
+import dev.cdigen.discover.internal.DriverLibrary;
+import dev.cdigen.discover.internal.Inventory;
+import dev.cdigen.finding.internal.Findings;
+import dev.cdigen.host.internal.ContainerPath;
+import dev.cdigen.spec.ContainerEdits;
+
+/** Mounts every path of the driver, and each library's name where a loader looks. It runs no hook. */
+final class MountsLoader implements DriverLoader {
+    /** Red Hat's loader looks here. Not {@code /usr/lib64}: Arch has a link there that some builds of crun refuse. */
+    private static final ContainerPath LIB64 = ContainerPath.of("/lib64");
+
+    /** Debian's, Arch's and musl's loaders look here. */
+    private static final ContainerPath USR_LIB = ContainerPath.of("/usr/lib");
+
+    private final Inventory inventory;
+    private final Findings findings;
+
+    MountsLoader(Inventory inventory, Findings findings) {
+        this.inventory = inventory;
+        this.findings = findings;
+    }
+
+    @Override
+    public ContainerEdits sharedEdits() {
+        Layout layout = new Layout(inventory, findings);
+        FileMounts.of(inventory, findings).forEach(layout::offer);
+        layout.offerNames(LIB64, inventory.libraries());
+        layout.offerNames(USR_LIB, inventory.libraries());
+        // Debian looks in the triplet's directory first, and that is where a leftover would be.
+        layout.offerNames(
+                USR_LIB.append(inventory.triplet()),
+                inventory.libraries().stream().filter(DriverLibrary::contested).toList());
+        // Triton, and so torch.compile, looks for libcuda only in ldconfig -p unless told.
+        return Layout.mounting(layout.actions())
+                .addEnv("TRITON_LIBCUDA_PATH=" + LIB64)
+                .build();
+    }
+}

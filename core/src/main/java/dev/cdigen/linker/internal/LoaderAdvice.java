@@ -1,0 +1,15 @@
+package dev.cdigen.linker.internal;
+
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
+
+/** The loaders that the model can advise. It cannot name the public constants, as generating depends on this topic. */
+public enum LoaderAdvice {
+    ENV,
+    HOOKS;
+
+    /** Returns the advice as a finding's fix words it. */
+    public String text() {
+        return "use " + Job.GENERATE.with(Option.LOADER.with(this));
+    }
+}
