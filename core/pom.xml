@@ -32,6 +32,11 @@
       <artifactId>tomlj</artifactId>
       <version>2.2.0</version>
     </dependency>
+    <dependency>
+      <groupId>io.github.java-diff-utils</groupId>
+      <artifactId>java-diff-utils</artifactId>
+      <version>4.18</version>
+    </dependency>
     <!-- Only the node bundle needs it. -->
     <dependency>
       <groupId>org.apache.commons</groupId>

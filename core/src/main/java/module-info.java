@@ -1,6 +1,7 @@
 /** Container Device Interface specs and containerd settings for NVIDIA GPUs. */
 module dev.cdigen {
     requires transitive org.jspecify;
+    requires io.github.javadiffutils;
     requires java.xml;
     requires org.tomlj;
     requires tools.jackson.core;

@@ -35,6 +35,10 @@ final class ContainerdOptions {
     @Mixin
     private RootOption root = new RootOption();
 
+    String engine() {
+        return engine;
+    }
+
     Containerd containerd() {
         if (!engine.equals("containerd")) {
             throw unsupported(

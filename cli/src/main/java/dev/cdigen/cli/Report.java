@@ -60,49 +60,54 @@ final class Report {
         members.add(writer);
     }
 
-    void requireRestart() {
-        restartRequired = true;
-    }
-
     /** Applies changes in order, as the options say. Does nothing once the command has {@link #failed}. */
     void write(List<FileChange> changes, WriteOptions options) throws IOException {
         if (failed()) {
             return;
         }
         for (FileChange change : changes) {
-            boolean needed = change.isNeeded();
             if (options.writes()) {
                 change.apply();
             }
-            describe(change, needed, options);
+            if (change.isNeeded()) {
+                describe(change.parts(), options);
+            } else {
+                print(change.name() + " is up to date\n");
+            }
         }
     }
 
-    /** Carries out a plan for containerd, as the options say, unless its findings fail the command. */
-    void write(ConfigPlan plan, WriteOptions options) throws IOException {
+    /** Carries out a plan for an engine, as the options say, unless its findings fail the command. */
+    void write(String engine, ConfigPlan plan, WriteOptions options) throws IOException {
         add(plan.findings());
         if (failed()) {
             return;
         }
         ConfigPlan done = options.writes() ? plan.apply() : plan;
-        done.changes().forEach(change -> describe(change, true, options));
+        describe(done.changes(), options);
         if (done.changes().isEmpty()) {
-            print("containerd's config is up to date; no restart is needed\n");
-        } else if (done.restartRequired()) {
-            requireRestart();
+            print(engine + "'s config is up to date; no restart is needed\n");
+        }
+        adviseRestart(done.servicesToRestart(), options);
+    }
+
+    /** Says which systemd services must be restarted for the changes to take effect. */
+    void adviseRestart(List<String> services, WriteOptions options) {
+        for (String service : services) {
+            restartRequired = true;
             print(
                     options.writes()
-                            ? "restart containerd for this to take effect: systemctl restart containerd\n"
-                            : "containerd would need a restart\n");
+                            ? "restart " + service + " for this to take effect: systemctl restart " + service + "\n"
+                            : service + " would need a restart\n");
         }
     }
 
-    /** Reports a change that has been applied, or under {@code --check} would be. */
-    void describe(FileChange change, boolean needed, WriteOptions options) {
-        if (!needed) {
-            print(change.name() + " is up to date\n");
-            return;
-        }
+    /** Reports those of the changes that have been made, or under {@code --check} would be. */
+    void describe(List<FileChange> changes, WriteOptions options) {
+        changes.stream().filter(FileChange::isNeeded).forEach(change -> describe(change, options));
+    }
+
+    private void describe(FileChange change, WriteOptions options) {
         changedFiles.add(change.name());
         checkFailed |= options.failsOnChange();
         if (options.showsDiff()) {

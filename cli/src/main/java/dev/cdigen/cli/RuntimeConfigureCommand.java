@@ -81,7 +81,7 @@ final class RuntimeConfigureCommand extends Action {
         Containerd containerd = target.containerd();
         refusals.requireNone();
         if (print == null) {
-            report.write(containerd.configure(options()), write);
+            report.write(target.engine(), containerd.configure(options()), write);
             return;
         }
         if (write.isAnyGiven()) {

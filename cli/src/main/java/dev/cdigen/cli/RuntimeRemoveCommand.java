@@ -18,6 +18,6 @@ final class RuntimeRemoveCommand extends Action {
 
     @Override
     void run(Report report) throws IOException {
-        report.write(target.containerd().remove(), write);
+        report.write(target.engine(), target.containerd().remove(), write);
     }
 }

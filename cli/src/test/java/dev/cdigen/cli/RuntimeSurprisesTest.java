@@ -4,7 +4,6 @@ import static dev.cdigen.cli.ContainerdHost.CONFIG;
 import static dev.cdigen.cli.ContainerdHost.CRI;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.change.FileChange;
@@ -15,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -137,13 +137,17 @@ class RuntimeSurprisesTest {
     }
 
     @Test
-    void changeOfAPlanCannotBeAppliedPastTheUndoRecord() throws IOException {
-        FileChange change = Containerd.on(host.files())
-                .configure(RuntimeOptions.defaults())
-                .changes()
-                .get(0);
-
-        assertThrows(UnsupportedOperationException.class, change::apply);
-        assertEquals("version = 2\n", host.config());
+    void applyingAPlansChangesOneByOneCarriesOutThePlanWithItsUndoRecord() throws IOException {
+        Containerd containerd = Containerd.on(host.files());
+        for (FileChange change : containerd
+                .configure(RuntimeOptions.defaults().withDropIn(DROP_IN))
+                .changes()) {
+            change.apply();
+            assertEquals(
+                    Set.of("config.toml", "config.toml.cdigen-undo", "conf.d/nvidia.toml"),
+                    host.configFiles().keySet());
+        }
+        containerd.remove().changes().get(1).apply();
+        assertEquals(Map.of("config.toml", "version = 2\n"), host.configFiles());
     }
 }

@@ -1,21 +1,22 @@
 package dev.cdigen.change;
 
-import dev.cdigen.change.internal.Preview;
+import dev.cdigen.change.internal.Part;
 import dev.cdigen.change.internal.Replacement;
-import dev.cdigen.change.internal.StreamedReplacement;
+import dev.cdigen.change.internal.Transaction;
 import dev.cdigen.finding.CdiException;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 
-/** A planned change to one file. Planning reads the file and writes nothing. */
-public sealed interface FileChange permits Preview, Replacement, StreamedReplacement {
+/** A planned change to one file, and to any that it cannot work without. Planning writes nothing. */
+public sealed interface FileChange permits Part, Transaction {
     /**
      * Plans to give {@code target} the content {@code text}, as UTF-8.
      *
      * @throws CdiException if {@code target} exists and is not a regular file
      */
     static FileChange plan(Path target, String text) throws IOException {
-        return Replacement.plan(target, target.toString(), text);
+        return Transaction.of(Replacement.plan(target, target.toString(), text));
     }
 
     /** Returns the file's name as reports show it. */
@@ -24,14 +25,17 @@ public sealed interface FileChange permits Preview, Replacement, StreamedReplace
     /** Returns whether applying this would change anything. */
     boolean isNeeded();
 
-    /** Returns the change as a unified diff; empty if none is needed. */
+    /** Returns the change as a unified diff; empty if none is needed. Directories and programs are summarised. */
     String diff();
+
+    /** Returns a change for each file or directory that this covers, needed or not, in the order of writing. */
+    List<FileChange> parts();
 
     /**
      * Changes the file if that is needed. Whatever happens, it holds its old content or its new. An existing file keeps
      * its mode, its owner and any symbolic link to it; a new one gets mode 0644, and any missing parents.
      *
-     * @throws UnsupportedOperationException if it is one of a larger plan's changes, which are applied together
+     * <p>A change that is part of a larger plan is never made alone: this carries out the whole plan.
      */
     void apply() throws IOException;
 }

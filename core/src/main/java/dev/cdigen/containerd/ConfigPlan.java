@@ -1,9 +1,9 @@
 package dev.cdigen.containerd;
 
 import dev.cdigen.change.FileChange;
-import dev.cdigen.change.internal.LockFile;
-import dev.cdigen.change.internal.Preview;
-import dev.cdigen.change.internal.Replacement;
+import dev.cdigen.change.internal.Part;
+import dev.cdigen.change.internal.Transaction;
+import dev.cdigen.change.internal.Write;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
 import java.io.IOException;
@@ -11,29 +11,27 @@ import java.util.List;
 
 /** Changes to containerd's config that have been worked out and checked. Making one writes nothing. */
 public final class ConfigPlan {
-    /** Reads the files as they are now. */
-    interface Planner {
-        Draft draft() throws IOException;
-    }
-
-    private final Planner planner;
+    private final Transaction.Planner<Draft> planner;
     private final Draft draft;
 
-    private ConfigPlan(Planner planner, Draft draft) {
+    private ConfigPlan(Transaction.Planner<Draft> planner, Draft draft) {
         this.planner = planner;
         this.draft = draft;
     }
 
-    static ConfigPlan of(Planner planner) throws IOException {
-        return new ConfigPlan(planner, planner.draft());
+    static ConfigPlan of(Transaction.Planner<Draft> planner) throws IOException {
+        return new ConfigPlan(planner, planner.plan());
     }
 
     /**
-     * Returns a change for each file that would differ, for inspection. Their diffs have no context lines and show no
-     * credentials. Write them with {@link #apply}, which alone takes the lock and keeps the undo record.
+     * Returns a change for each file that would differ. Their diffs have no context lines and show no credentials. They
+     * are only ever made together: applying any of them is the same as {@link #apply}.
      */
     public List<FileChange> changes() {
-        return draft.changes().stream().<FileChange>map(Preview::new).toList();
+        return draft.transaction().writes().stream()
+                .filter(Write::isNeeded)
+                .<FileChange>map(write -> new Part(write, this::apply))
+                .toList();
     }
 
     /** Returns the warnings and notes. */
@@ -43,7 +41,12 @@ public final class ConfigPlan {
 
     /** Returns whether the changes take effect only once containerd is restarted. */
     public boolean restartRequired() {
-        return draft.restartRequired();
+        return draft.needsRestart();
+    }
+
+    /** Returns the systemd services to restart once the changes are made; none unless {@link #restartRequired}. */
+    public List<String> servicesToRestart() {
+        return restartRequired() ? List.of("containerd") : List.of();
     }
 
     /**
@@ -54,18 +57,6 @@ public final class ConfigPlan {
      * @throws CdiException if the files have changed so that the work is now refused, or the undo record is unusable
      */
     public ConfigPlan apply() throws IOException {
-        if (draft.isEmpty()) {
-            return this;
-        }
-        try {
-            return LockFile.holding(draft.lockFile(), draft.config().toString(), () -> {
-                ConfigPlan current = of(planner);
-                // Taking the lock may have created directories, which only the first draft saw missing.
-                Replacement.applyAll(current.draft.writes(draft.directories()));
-                return current;
-            });
-        } finally {
-            draft.deleteEmptyDirectories();
-        }
+        return new ConfigPlan(planner, Transaction.applyAfresh(draft, planner, Draft::transaction));
     }
 }

@@ -168,7 +168,7 @@ final class Configuration {
     }
 
     private void requireRecordCanBeKept(ConfigTree edited) throws IOException {
-        HostPath record = UndoRecord.pathFor(disk.root());
+        HostPath record = disk.journal().path();
         // The config may itself be a fragment that the usual root imports.
         for (ConfigTree tree : List.of(edited, new ConfigTree(machine, HostPath.of(ContainerdChecks.DEFAULT_CONFIG)))) {
             if (wouldLoad(tree, record)) {
@@ -180,7 +180,7 @@ final class Configuration {
             }
         }
         try {
-            UndoRecord.read(disk);
+            disk.journal().read();
         } catch (AccessDeniedException notRoot) {
             // Only its owner may read it, and anyone may plan.
         }
@@ -197,7 +197,7 @@ final class Configuration {
     private void requireOwnFile(ConfigTree edited, HostPath manifest) throws IOException {
         // With the file in place, so that a pattern in imports can match it.
         if (edited.with(manifest, Optional.of("")).loads(Release.V2_3, manifest)
-                || manifest.equals(UndoRecord.pathFor(disk.root()))) {
+                || manifest.equals(disk.journal().path())) {
             throw Code.OPTION_INVALID.refusal(
                     "--runtime-class",
                     manifest + " is part of containerd's config",

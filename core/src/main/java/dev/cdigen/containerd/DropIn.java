@@ -16,7 +16,7 @@ record DropIn(HostPath path) {
     /** Returns the tree in which the file exists, as the root may import it by name already. */
     ConfigTree created(ConfigTree tree) throws IOException {
         if (tree.realPath(path).equals(tree.realPath(tree.root()))
-                || path.equals(UndoRecord.pathFor(tree.root()))
+                || path.equals(tree.journal().path())
                 || path.toString().contains("*")) {
             throw Code.OPTION_INVALID.refusal(
                     "--drop-in-config",

@@ -1,5 +1,7 @@
 package dev.cdigen.containerd;
 
+import dev.cdigen.change.internal.TextEdit;
+import dev.cdigen.change.internal.UndoRecord;
 import dev.cdigen.containerd.internal.ConfigFile;
 import dev.cdigen.containerd.internal.ConfigTree;
 import dev.cdigen.containerd.internal.Effective;
@@ -17,6 +19,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Plans one {@code remove}: takes back the recorded steps, newest first. */
 final class Removal {
@@ -36,14 +39,13 @@ final class Removal {
     }
 
     Draft draft() throws IOException {
-        UndoRecord record = UndoRecord.read(disk)
+        UndoRecord record = disk.journal()
+                .read()
                 .orElseThrow(() -> Code.UNDO_RECORD_MISSING.refusal(
-                        UndoRecord.pathFor(disk.root()),
+                        disk.journal().path(),
                         "there is no undo record, so cdi has not configured this file or has already undone it",
                         "check --config; settings made by other means must be removed by hand"));
-        List<HostPath> files = record.steps().stream()
-                .map(UndoRecord.Step::file)
-                .distinct()
+        List<HostPath> files = record.files().stream()
                 .sorted(Comparator.comparing(file -> file.equals(disk.root())))
                 .toList();
         ConfigTree restored = disk;
@@ -54,47 +56,40 @@ final class Removal {
         if (findings.toList().isEmpty() && !exact.containsAll(files)) {
             requireRuntimesGone(restored, record);
         }
-        return Draft.ofUndoing(disk, restored, record, findings.toList());
+        Set<HostPath> manifests = record.edits().stream()
+                .filter(Draft::isManifest)
+                .map(TextEdit::file)
+                .collect(Collectors.toSet());
+        return Draft.ofUndoing(disk, restored, manifests, findings.toList());
     }
 
     private Optional<String> restore(HostPath file, UndoRecord record) throws IOException {
-        List<UndoRecord.Step> steps =
-                record.steps().stream().filter(step -> step.file().equals(file)).toList();
-        Optional<String> text = disk.text(file);
-        for (int i = steps.size() - 1; i >= 0; i--) {
-            text = undo(steps.get(i), text);
-        }
-        if (text.equals(steps.get(0).before())) {
+        TextEdit first = record.editsOf(file).get(0);
+        Optional<String> text = record.undo(file, disk.text(file), this::without, this::addsKeptImport);
+        if (text.equals(first.before())) {
             exact.add(file);
-        } else if (text.isPresent()
-                && (steps.get(0).before().isEmpty() || steps.get(0).manifest())) {
+        } else if (text.isPresent() && (first.before().isEmpty() || Draft.isManifest(first))) {
             kept.add(file.toString());
             findings.add(Code.UNDO_EDIT_KEPT.at(
                     file,
                     "this file stays, because of changes made since configure",
-                    steps.get(0).manifest()
+                    Draft.isManifest(first)
                             ? "delete it if it is not needed"
                             : "if it is not needed, first take it out of any imports, and then delete it"));
         }
         return text;
     }
 
-    private Optional<String> undo(UndoRecord.Step step, Optional<String> text) {
-        if (text.isEmpty() || text.equals(step.before())) {
-            return text;
-        }
-        boolean untouched = text.equals(step.after());
-        if (step.manifest()) {
-            return untouched ? step.before() : text;
-        }
-        if (untouched && kept.isEmpty()) {
-            return step.before();
-        }
-        Revert revert = new Revert(step, kept, findings);
-        return untouched && !revert.addsKeptImport()
-                ? step.before()
-                : Optional.of(revert.applyTo(ConfigFile.parse(step.file(), text.get()))
-                        .text());
+    private String without(TextEdit edit, String text) {
+        return Draft.isManifest(edit)
+                ? text
+                : new Revert(edit, kept, findings)
+                        .applyTo(ConfigFile.parse(edit.file(), text))
+                        .text();
+    }
+
+    private boolean addsKeptImport(TextEdit edit) {
+        return !kept.isEmpty() && !Draft.isManifest(edit) && new Revert(edit, kept, findings).addsKeptImport();
     }
 
     /** Converting a config to a newer version, or splitting it, takes our keys to where no recorded step finds them. */
@@ -110,19 +105,19 @@ final class Removal {
                         left.locate(Keys.runtime(name, Keys.TYPE)),
                         "the runtime \"" + name + "\" has been moved here since configure added it",
                         "delete its tables and any default_runtime_name that names it, and run remove again; to keep it, delete "
-                                + UndoRecord.pathFor(disk.root()));
+                                + disk.journal().path());
             }
         }
     }
 
     private static boolean wasAdded(String runtime, UndoRecord record) {
-        return record.steps().stream()
-                .anyMatch(step -> !step.manifest()
+        return record.edits().stream()
+                .anyMatch(step -> !Draft.isManifest(step)
                         && defines(step, step.after(), runtime)
                         && !defines(step, step.before(), runtime));
     }
 
-    private static boolean defines(UndoRecord.Step step, Optional<String> text, String runtime) {
+    private static boolean defines(TextEdit step, Optional<String> text, String runtime) {
         ConfigFile file = ConfigFile.parse(step.file(), text.orElse(""));
         return file.entriesIn(Keys.plugin(Keys.criPlugin(Math.max(1, file.version()))))
                 .containsKey(Keys.runtime(runtime, Keys.BINARY));

@@ -1,5 +1,6 @@
 package dev.cdigen.containerd;
 
+import dev.cdigen.change.internal.TextEdit;
 import dev.cdigen.containerd.internal.ConfigFile;
 import dev.cdigen.containerd.internal.Entry;
 import dev.cdigen.containerd.internal.Keys;
@@ -25,7 +26,7 @@ final class Revert {
     private final Findings findings;
     private final LineRevert lines;
 
-    Revert(UndoRecord.Step step, Set<String> keptImports, Findings findings) {
+    Revert(TextEdit step, Set<String> keptImports, Findings findings) {
         this.before = ConfigFile.parse(step.file(), step.before().orElse(""));
         this.after = ConfigFile.parse(step.file(), step.after().orElseThrow());
         this.keptImports = keptImports;

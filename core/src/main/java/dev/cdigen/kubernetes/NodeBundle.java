@@ -2,6 +2,7 @@ package dev.cdigen.kubernetes;
 
 import dev.cdigen.change.FileChange;
 import dev.cdigen.change.internal.StreamedReplacement;
+import dev.cdigen.change.internal.Transaction;
 import dev.cdigen.discover.internal.Discovery;
 import dev.cdigen.discover.internal.Inventory;
 import dev.cdigen.finding.CdiException;
@@ -91,8 +92,8 @@ public final class NodeBundle {
     public FileChange planWrite(Path file) throws IOException {
         requireNotPacked(file);
         try {
-            return StreamedReplacement.plan(
-                    file, new Archive(members), members.stream().anyMatch(Member::isPrivate));
+            return Transaction.of(StreamedReplacement.plan(
+                    file, new Archive(members), members.stream().anyMatch(Member::isPrivate)));
         } catch (NoClassDefFoundError absent) {
             throw Code.UNSUPPORTED.refusal(
                     file,

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.change.internal.Replacement;
+import dev.cdigen.change.internal.Transaction;
 import dev.cdigen.finding.CdiException;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -77,33 +78,24 @@ class FileChangeTest {
     @Test
     void aFailureIsReportedUnderTheFilesShownName() throws IOException {
         Path blocked = Files.writeString(directory.resolve("file"), "").resolve("child");
-        FileChange change = Replacement.of(blocked, "/etc/child", null, "text");
+        FileChange change = Transaction.of(Replacement.of(blocked, "/etc/child", null, "text"));
         assertEquals(
                 "/etc/child",
                 assertThrows(FileAlreadyExistsException.class, change::apply).getFile());
     }
 
     @Test
-    void aFailedSeriesTakesBackWhatItHadDone() throws IOException {
-        Path edited = Files.writeString(directory.resolve("edited"), "old");
-        Path deleted = Files.writeString(directory.resolve("deleted"), "kept");
-        List<Replacement> changes = List.of(
-                Replacement.of(directory.resolve("created"), "created", null, "new"),
-                Replacement.of(edited, "edited", "old", "new"),
-                Replacement.of(deleted, "deleted", "kept", null),
-                Replacement.of(edited.resolve("child"), "child", null, "new"));
-
-        assertThrows(IOException.class, () -> Replacement.applyAll(changes));
-
-        assertEquals(List.of("deleted", "edited"), names());
-        assertEquals(List.of("kept", "old"), List.of(Files.readString(deleted), Files.readString(edited)));
+    void aNameAsLongAsNamesCanBeStillHasRoomForItsLock() throws IOException {
+        String name = "n".repeat(255);
+        FileChange.plan(directory.resolve(name), "text").apply();
+        assertEquals(List.of(name), names());
     }
 
     @Test
     void anOwnerOnlyFileIsNarrowedEvenIfItWasWider() throws IOException {
         Path file = directory.resolve("file");
         FileChange.plan(file, "old").apply();
-        Replacement.of(file, "file", "old", "new").ownerOnly().apply();
+        Transaction.of(Replacement.of(file, "file", "old", "new").ownerOnly()).apply();
         assertEquals("rw-------", mode(file));
     }
 }

@@ -1,14 +1,11 @@
 package dev.cdigen.change.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -19,9 +16,12 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
+import org.jspecify.annotations.Nullable;
 
 /** Replaces a file by renaming a complete, synced copy over it. */
 final class AtomicFile {
+    static final String OWNER_ONLY = "rw-------";
+    private static final String READABLE = "rw-r--r--";
     private static final int MAX_LINKS = 40;
     private static final int BUFFER_BYTES = 1 << 16;
 
@@ -34,14 +34,11 @@ final class AtomicFile {
 
     private AtomicFile() {}
 
-    static void write(Path target, byte[] content, boolean ownerOnly) throws IOException {
-        write(target, out -> out.write(content), ownerOnly);
-    }
-
-    static void write(Path target, Source content, boolean ownerOnly) throws IOException {
+    /** Without a {@code mode}, such as {@link #OWNER_ONLY}, an existing file keeps its own and its owner. */
+    static void write(Path target, Source content, @Nullable String mode) throws IOException {
         Path file = followLinks(target);
-        Path directory = requireNonNull(file.getParent());
-        createDirectories(directory);
+        Path directory = Directories.parentOf(file);
+        Directories.create(directory);
         // Starts as mode 0600, so that nobody reads it who may not read the file.
         Path temporary = Files.createTempFile(directory, temporaryPrefix(file), TEMPORARY_SUFFIX);
         try {
@@ -49,43 +46,43 @@ final class AtomicFile {
                 OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel), BUFFER_BYTES);
                 content.writeTo(out);
                 out.flush();
-                copyAttributes(file, temporary, ownerOnly);
+                if (mode == null && Files.exists(file)) {
+                    setAttributes(temporary, Files.readAttributes(file, PosixFileAttributes.class));
+                } else {
+                    Files.setPosixFilePermissions(
+                            temporary, PosixFilePermissions.fromString(mode == null ? READABLE : mode));
+                }
                 channel.force(true);
             }
             Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE, StandardCopyOption.REPLACE_EXISTING);
         } finally {
             Files.deleteIfExists(temporary);
         }
-        sync(directory);
+        Directories.sync(directory);
     }
 
     static void delete(Path target) throws IOException {
         Path file = followLinks(target);
         Files.deleteIfExists(file);
-        sync(requireNonNull(file.getParent()));
+        Directories.sync(Directories.parentOf(file));
+    }
+
+    /** Returns the way back to {@code content}, with the mode and owner that the file has now. Null means no file. */
+    static Write.Rollback rollbackTo(Path target, byte @Nullable [] content) throws IOException {
+        if (content == null || Files.notExists(target)) {
+            return () -> delete(target);
+        }
+        PosixFileAttributes attributes = Files.readAttributes(target, PosixFileAttributes.class);
+        return () -> {
+            write(target, out -> out.write(content), PosixFilePermissions.toString(attributes.permissions()));
+            setAttributes(target, attributes);
+        };
     }
 
     /** Deletes the temporary copies of {@code target}. Nobody else may be writing it. */
     static void deleteLeftovers(Path target) throws IOException {
         Path file = followLinks(target);
-        Path directory = requireNonNull(file.getParent());
-        if (Files.isDirectory(directory) && Files.isWritable(directory)) {
-            try (DirectoryStream<Path> leftovers =
-                    Files.newDirectoryStream(directory, temporaryPrefix(file) + "*" + TEMPORARY_SUFFIX)) {
-                for (Path leftover : leftovers) {
-                    Files.deleteIfExists(leftover);
-                }
-            }
-        }
-    }
-
-    /** Rootless engines must be able to enter them, whatever root's umask. */
-    static void createDirectories(Path directory) throws IOException {
-        if (!Files.isDirectory(directory)) {
-            createDirectories(requireNonNull(directory.getParent()));
-            Files.setPosixFilePermissions(
-                    Files.createDirectories(directory), PosixFilePermissions.fromString("rwxr-xr-x"));
-        }
+        Directories.deleteMatches(Directories.parentOf(file), temporaryPrefix(file) + "*" + TEMPORARY_SUFFIX);
     }
 
     /** Returns the failure as one of the file that the user knows, and not of a temporary file or a local path. */
@@ -97,6 +94,8 @@ final class AtomicFile {
             renamed = new FileAlreadyExistsException(name);
         } else if (failure instanceof NoSuchFileException) {
             renamed = new NoSuchFileException(name);
+        } else if (Thread.currentThread().isInterrupted()) {
+            renamed = new FileSystemException(name, null, "interrupted");
         } else {
             renamed = new FileSystemException(
                     name, null, failure instanceof FileSystemException e ? e.getReason() : failure.getMessage());
@@ -111,7 +110,7 @@ final class AtomicFile {
                 + Integer.toHexString(String.valueOf(file.getFileName()).hashCode()) + "-";
     }
 
-    private static Path followLinks(Path path) throws IOException {
+    static Path followLinks(Path path) throws IOException {
         Path file = path.toAbsolutePath();
         for (int links = 0; Files.isSymbolicLink(file); links++) {
             if (links == MAX_LINKS) {
@@ -122,24 +121,10 @@ final class AtomicFile {
         return file;
     }
 
-    private static void copyAttributes(Path from, Path to, boolean ownerOnly) throws IOException {
-        if (ownerOnly || !Files.exists(from)) {
-            Files.setPosixFilePermissions(to, PosixFilePermissions.fromString(ownerOnly ? "rw-------" : "rw-r--r--"));
-            return;
-        }
-        PosixFileAttributes old = Files.readAttributes(from, PosixFileAttributes.class);
-        PosixFileAttributeView view = Files.getFileAttributeView(to, PosixFileAttributeView.class);
-        view.setOwner(old.owner());
-        view.setGroup(old.group());
-        view.setPermissions(old.permissions());
-    }
-
-    /** Makes a rename survive a power cut, so that several changes reach the disk in their order. */
-    private static void sync(Path directory) {
-        try (FileChannel channel = FileChannel.open(directory, StandardOpenOption.READ)) {
-            channel.force(true);
-        } catch (IOException unsupported) {
-            // Some file systems cannot sync a directory. The file is in place, so the change has not failed.
-        }
+    private static void setAttributes(Path file, PosixFileAttributes attributes) throws IOException {
+        PosixFileAttributeView view = Files.getFileAttributeView(file, PosixFileAttributeView.class);
+        view.setOwner(attributes.owner());
+        view.setGroup(attributes.group());
+        view.setPermissions(attributes.permissions());
     }
 }

@@ -1,7 +1,5 @@
 package dev.cdigen.change.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.cdigen.finding.Code;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -15,7 +13,10 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 public final class LockFile {
     /** The kernel's locks belong to a process, so they do not keep its threads apart. */
     private static final ReentrantLock THIS_PROCESS = new ReentrantLock();
+
+    /** In characters of up to four bytes, so that the lock's own name fits. Longer names may share a lock. */
+    private static final int MAX_NAME_LENGTH = 60;
 
     private static final Set<OpenOption> OPEN =
             Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS);
@@ -32,26 +36,58 @@ public final class LockFile {
      *
      * @param <T> its result
      */
-    public interface Work<T> {
+    interface Work<T> {
         T run() throws IOException;
     }
 
-    private LockFile() {}
+    private final Path file;
+    private final String name;
 
-    /** Waits for {@code file}, does the work and deletes the file. A failure to lock is reported for {@code name}. */
+    private LockFile(Path file, String name) {
+        this.file = file;
+        this.name = name;
+    }
+
+    /** Returns the lock for {@code subject}. A failure to take it is reported for {@code name}. */
+    public static LockFile beside(Path subject, String name) {
+        int[] start = String.valueOf(subject.getFileName())
+                .codePoints()
+                .limit(MAX_NAME_LENGTH)
+                .toArray();
+        return new LockFile(
+                subject.toAbsolutePath().resolveSibling(new String(start, 0, start.length) + ".cdigen-lock"), name);
+    }
+
+    /** Waits for each lock, in an order that all processes share, does the work and deletes the files. */
+    static <T> T holding(List<LockFile> locks, Work<T> work) throws IOException {
+        NavigableMap<Path, LockFile> ordered = new TreeMap<>();
+        locks.forEach(lock -> ordered.putIfAbsent(lock.file, lock));
+        Work<T> locked = work;
+        for (LockFile lock : ordered.descendingMap().values()) {
+            Work<T> inner = locked;
+            locked = () -> lock.holding(inner);
+        }
+        return locked.run();
+    }
+
+    /** Returns whether the file is there for this user to take: a run is at work, or was killed. */
+    boolean isPresent() {
+        return Files.isRegularFile(file) && Files.isWritable(file);
+    }
+
     @SuppressWarnings("try") // The first channel is there for its lock alone.
-    public static <T> T holding(Path file, String name, Work<T> work) throws IOException {
+    private <T> T holding(Work<T> work) throws IOException {
         // Opening a FIFO blocks.
-        if (isSpecial(file)) {
+        if (isSpecial()) {
             throw Code.IO_FAILED.refusal(
                     name, "its lock, " + file.getFileName() + ", is not a regular file", "delete that");
         }
         THIS_PROCESS.lock();
         try {
             while (true) {
-                try (FileChannel locked = lock(file, name);
-                        FileChannel current = reopen(file)) {
-                    if (current != null && isHeld(current, file)) {
+                try (FileChannel locked = lock();
+                        FileChannel current = reopen()) {
+                    if (current != null && isHeld(current)) {
                         try {
                             return work.run();
                         } finally {
@@ -66,7 +102,7 @@ public final class LockFile {
     }
 
     /** Asks once, since another run may create or delete the file at any moment. */
-    private static boolean isSpecial(Path file) {
+    private boolean isSpecial() {
         try {
             return Files.readAttributes(file, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS)
                     .isOther();
@@ -75,13 +111,18 @@ public final class LockFile {
         }
     }
 
-    private static FileChannel lock(Path file, String name) throws IOException {
+    private FileChannel lock() throws IOException {
         try {
-            AtomicFile.createDirectories(requireNonNull(file.toAbsolutePath().getParent()));
+            Directories.create(Directories.parentOf(file));
             FileChannel channel = FileChannel.open(
-                    file, OPEN, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+                    file,
+                    OPEN,
+                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(AtomicFile.OWNER_ONLY)));
             try {
-                channel.lock();
+                // Only waiting can be interrupted, and then the file is the holder's to delete.
+                if (channel.tryLock() == null) {
+                    channel.lock();
+                }
                 return channel;
             } catch (IOException e) {
                 channel.close();
@@ -93,7 +134,7 @@ public final class LockFile {
     }
 
     /** The result stays open to the end, since closing any channel to a file gives up the process's lock on it. */
-    private static @Nullable FileChannel reopen(Path file) throws IOException {
+    private @Nullable FileChannel reopen() throws IOException {
         try {
             return FileChannel.open(file, StandardOpenOption.WRITE);
         } catch (NoSuchFileException deletedByLastHolder) {
@@ -105,7 +146,7 @@ public final class LockFile {
      * Returns whether this process holds the file that is now at the path. The last holder may have deleted the one
      * that it waited for. The JVM knows files by inode and refuses to lock one twice, which tells the two apart.
      */
-    private static boolean isHeld(FileChannel current, Path file) throws IOException {
+    private boolean isHeld(FileChannel current) throws IOException {
         if (!file.getFileSystem().equals(FileSystems.getDefault())) {
             return true; // No other process sees it.
         }

@@ -1,6 +1,5 @@
 package dev.cdigen.change.internal;
 
-import dev.cdigen.change.FileChange;
 import dev.cdigen.finding.Code;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -11,7 +10,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 
 /** A change to a file that is too large to hold in memory. Its diff compares summaries of the two contents. */
-public final class StreamedReplacement implements FileChange {
+public final class StreamedReplacement implements Write {
     /** Content that can be produced again and again. No method closes the stream that it is given. */
     public interface Content {
         void writeTo(OutputStream out) throws IOException;
@@ -47,6 +46,11 @@ public final class StreamedReplacement implements FileChange {
     }
 
     @Override
+    public Path target() {
+        return target;
+    }
+
+    @Override
     public String name() {
         return target.toString();
     }
@@ -61,15 +65,11 @@ public final class StreamedReplacement implements FileChange {
         return diff;
     }
 
+    /** The old content is too large to keep, so this is the last step of its transaction. */
     @Override
-    public void apply() throws IOException {
-        try {
-            if (isNeeded()) {
-                AtomicFile.write(target, content::writeTo, ownerOnly);
-            }
-        } catch (IOException e) {
-            throw AtomicFile.failureOf(name(), e);
-        }
+    public Rollback perform() throws IOException {
+        AtomicFile.write(target, content::writeTo, ownerOnly ? AtomicFile.OWNER_ONLY : null);
+        return () -> {};
     }
 
     private static String diff(Path target, Content content) throws IOException {

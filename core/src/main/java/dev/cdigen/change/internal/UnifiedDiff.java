@@ -1,16 +1,18 @@
 package dev.cdigen.change.internal;
 
-import java.util.ArrayList;
-import java.util.BitSet;
+import com.github.difflib.DiffUtils;
+import com.github.difflib.UnifiedDiffUtils;
+import com.github.difflib.algorithm.Change;
+import com.github.difflib.algorithm.DiffAlgorithmListener;
+import com.github.difflib.patch.DeltaType;
+import com.github.difflib.patch.Patch;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 
 /** The difference between two texts, in the form that {@code patch} reads. */
 final class UnifiedDiff {
-    /** Past this many line pairs the differing middle is shown as replaced whole, which is still a true diff. */
-    private static final long MAX_PAIRS = 16_000_000;
-
-    /** One line of the diff, and how many lines of each text come before it. */
-    private record Line(char mark, String text, int before, int after) {}
+    /** Aligning takes time by the square of the lines that differ. Past this many, all is shown as replaced. */
+    private static final int MAX_DIFFERING_LINES = 4000;
 
     private UnifiedDiff() {}
 
@@ -18,86 +20,45 @@ final class UnifiedDiff {
         if (before.equals(after)) {
             return "";
         }
-        List<Line> lines = align(split(before), split(after));
-        BitSet shown = new BitSet();
-        for (int i = 0; i < lines.size(); i++) {
-            if (lines.get(i).mark() != ' ') {
-                shown.set(Math.max(0, i - context), Math.min(lines.size(), i + context + 1));
+        List<String> old = lines(before);
+        List<String> lines = UnifiedDiffUtils.generateUnifiedDiff(name, name, old, align(old, lines(after)), context);
+        StringBuilder diff = new StringBuilder(lines.get(0) + "\n" + lines.get(1) + "\n");
+        for (String line : lines.subList(2, lines.size())) {
+            if (line.startsWith("@@")) {
+                diff.append(line).append('\n');
+            } else {
+                diff.append(line).append(line.endsWith("\n") ? "" : "\n\\ No newline at end of file\n");
             }
-        }
-        StringBuilder diff = new StringBuilder("--- " + name + "\n+++ " + name + "\n");
-        int start = shown.nextSetBit(0);
-        while (start >= 0) {
-            int end = shown.nextClearBit(start);
-            appendHunk(diff, lines.subList(start, end));
-            start = shown.nextSetBit(end);
         }
         return diff.toString();
     }
 
-    private static List<String> split(String text) {
+    /** Each with its ending, so that a change to that alone shows. */
+    private static List<String> lines(String text) {
         return text.isEmpty() ? List.of() : List.of(text.split("(?<=\n)"));
     }
 
-    /** Lines the texts up along their longest common subsequence. */
-    private static List<Line> align(List<String> a, List<String> b) {
-        int head = 0;
-        while (head < a.size() && head < b.size() && a.get(head).equals(b.get(head))) {
-            head++;
-        }
-        int endA = a.size();
-        int endB = b.size();
-        while (endA > head && endB > head && a.get(endA - 1).equals(b.get(endB - 1))) {
-            endA--;
-            endB--;
-        }
-        boolean small = (endA - head + 1L) * (endB - head + 1L) <= MAX_PAIRS;
-        char[][] common = small ? commonLengths(a.subList(head, endA), b.subList(head, endB)) : null;
-        List<Line> lines = new ArrayList<>();
-        int i = 0;
-        int j = 0;
-        while (i < a.size() || j < b.size()) {
-            if (i < head
-                    || (i >= endA && j >= endB)
-                    || (i < endA && j < endB && a.get(i).equals(b.get(j)))) {
-                lines.add(new Line(' ', a.get(i), i++, j++));
-            } else if (j >= endB
-                    || (i < endA
-                            && (common == null || common[i - head + 1][j - head] >= common[i - head][j - head + 1]))) {
-                lines.add(new Line('-', a.get(i), i++, j));
-            } else {
-                lines.add(new Line('+', b.get(j), i, j++));
-            }
-        }
-        return lines;
-    }
-
-    private static char[][] commonLengths(List<String> a, List<String> b) {
-        char[][] common = new char[a.size() + 1][b.size() + 1];
-        for (int i = a.size() - 1; i >= 0; i--) {
-            for (int j = b.size() - 1; j >= 0; j--) {
-                common[i][j] = (char)
-                        (a.get(i).equals(b.get(j))
-                                ? common[i + 1][j + 1] + 1
-                                : Math.max(common[i + 1][j], common[i][j + 1]));
-            }
-        }
-        return common;
-    }
-
-    private static void appendHunk(StringBuilder diff, List<Line> hunk) {
-        diff.append("@@ -").append(range(hunk.get(0).before(), hunk, '+'));
-        diff.append(" +").append(range(hunk.get(0).after(), hunk, '-')).append(" @@\n");
-        for (Line line : hunk) {
-            diff.append(line.mark()).append(line.text());
-            if (!line.text().endsWith("\n")) {
-                diff.append("\n\\ No newline at end of file\n");
-            }
+    private static Patch<String> align(List<String> before, List<String> after) {
+        try {
+            return DiffUtils.diff(before, after, new Limit());
+        } catch (CancellationException tooDifferent) {
+            return Patch.generate(
+                    before, after, List.of(new Change(DeltaType.CHANGE, 0, before.size(), 0, after.size())));
         }
     }
 
-    private static String range(int linesBefore, List<Line> hunk, char otherSide) {
-        long count = hunk.stream().filter(line -> line.mark() != otherSide).count();
-        return (count == 0 ? linesBefore : linesBefore + 1) + "," + count;
+    private static final class Limit implements DiffAlgorithmListener {
+        @Override
+        public void diffStart() {}
+
+        @Override
+        public void diffStep(int differingLines, int most) {
+            if (differingLines > MAX_DIFFERING_LINES) {
+                throw new CancellationException();
+            }
+        }
+
+        @Override
+        public void diffEnd() {}
     }
 }

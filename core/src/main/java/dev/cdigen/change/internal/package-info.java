@@ -1,4 +1,4 @@
-/** How files are replaced, deleted and locked. Not API. */
+/** One transaction for any set of files: lock, write, journal, roll back and undo. Not API. */
 @NullMarked
 package dev.cdigen.change.internal;
 

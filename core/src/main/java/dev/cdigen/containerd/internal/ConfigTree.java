@@ -2,10 +2,11 @@ package dev.cdigen.containerd.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cdigen.change.internal.HostFiles;
+import dev.cdigen.change.internal.UndoJournal;
 import dev.cdigen.finding.Code;
 import dev.cdigen.host.internal.Glob;
 import dev.cdigen.host.internal.HostPath;
-import dev.cdigen.host.internal.Lookup;
 import dev.cdigen.host.internal.Machine;
 import dev.cdigen.host.internal.Tree;
 import java.io.IOException;
@@ -92,14 +93,15 @@ public final class ConfigTree {
 
     /** Returns where {@code path} is, or would be created, once its links are followed. */
     public HostPath realPath(HostPath path) throws IOException {
-        Lookup lookup = tree.lookUp(path);
-        if (lookup instanceof Lookup.Found found) {
-            return found.resolved().path();
-        }
-        if (lookup instanceof Lookup.Absent absent) {
-            return absent.path();
-        }
-        throw Code.IO_FAILED.refusal(path, "its links lead in a circle", "repair the link");
+        return files().realPath(path);
+    }
+
+    public HostFiles files() {
+        return new HostFiles(tree);
+    }
+
+    public UndoJournal journal() {
+        return new UndoJournal(files(), root);
     }
 
     /** Returns a file's exact text, byte-order mark included; nothing if it does not exist. */

@@ -1,0 +1,41 @@
+package dev.cdigen.change.internal;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Lookup;
+import dev.cdigen.host.internal.Tree;
+import java.io.IOException;
+import java.nio.file.Path;
+
+/**
+ * Where this process writes a host's paths. Links are followed as the host would, and so never lead out of its root.
+ *
+ * @param tree a host that is no snapshot
+ */
+public record HostFiles(Tree tree) {
+    /** Returns where {@code path} is on the host, or would be created, once its links are followed. */
+    public HostPath realPath(HostPath path) throws IOException {
+        Lookup lookup = tree.lookUp(path);
+        if (lookup instanceof Lookup.Found found) {
+            return found.resolved().path();
+        }
+        if (lookup instanceof Lookup.Absent absent) {
+            return absent.path();
+        }
+        throw Code.IO_FAILED.refusal(path, "its links lead in a circle", "repair the link");
+    }
+
+    /** Returns the file that {@code path} leads to. */
+    public Path local(HostPath path) throws IOException {
+        return tree.machine().localPath(realPath(path)).orElseThrow();
+    }
+
+    /** Returns the entry itself, even if it is a link. */
+    public Path localEntry(HostPath path) throws IOException {
+        return local(path.parent()).resolve(path.name());
+    }
+
+    HostPath onHost(Path local) throws IOException {
+        return HostPath.of("/" + local(HostPath.ROOT).toAbsolutePath().relativize(local));
+    }
+}
