@@ -2,7 +2,7 @@ package dev.cdigen;
 
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.discover.internal.Discovery;
-import dev.cdigen.discover.internal.Scanner;
+import dev.cdigen.discover.internal.SnapshotMaker;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.internal.Findings;
@@ -57,8 +57,8 @@ public final class Cdi {
      * @throws CdiException if the driver is absent or not ready, or a list is wrong, so that no snapshot is half-made
      */
     public static Scanned scan(Host host, DiscoverOptions options) throws IOException {
-        Scanner scanner = new Scanner(host, options);
-        List<Finding> findings = scanner.scan();
-        return new Scanned(scanner.text(), findings);
+        SnapshotMaker maker = new SnapshotMaker(host, options);
+        List<Finding> findings = maker.scan();
+        return new Scanned(maker.text(), findings);
     }
 }

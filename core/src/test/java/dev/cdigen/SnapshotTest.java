@@ -9,6 +9,8 @@ import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.discover.ExtraMount;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.generate.Loader;
 import dev.cdigen.host.Host;
@@ -74,20 +76,24 @@ class SnapshotTest {
     static Stream<Arguments> pathOptions() {
         return Stream.of(
                 Arguments.of(
-                        "--mount /srv/data",
+                        Option.MOUNTS.with("/srv/data"),
                         DiscoverOptions.defaults().withMounts(List.of(ExtraMount.of("/srv/data")))),
                 Arguments.of(
-                        "--optional-mount /srv/none",
+                        Option.OPTIONAL_MOUNT.with("/srv/none"),
                         DiscoverOptions.defaults()
                                 .withMounts(List.of(ExtraMount.of("/srv/none").optional()))),
-                Arguments.of("--mount /etc", DiscoverOptions.defaults().withMounts(List.of(ExtraMount.of("/etc")))),
                 Arguments.of(
-                        "--csv.file /srv/my.csv",
+                        Option.MOUNTS.with("/etc"),
+                        DiscoverOptions.defaults().withMounts(List.of(ExtraMount.of("/etc")))),
+                Arguments.of(
+                        Option.CSV_FILES.with("/srv/my.csv"),
                         DiscoverOptions.defaults().withCsvFiles(List.of(Hosts.LISTS, "/srv/my.csv"))),
                 Arguments.of(
-                        "--library-search-path /srv/data",
+                        Option.LIBRARY_SEARCH_PATHS.with("/srv/data"),
                         DiscoverOptions.defaults().withLibrarySearchPaths(List.of("/srv/data"))),
-                Arguments.of("--dev-root /srv/data", DiscoverOptions.defaults().withDevRoot("/srv/data")));
+                Arguments.of(
+                        Option.DEV_ROOT.with("/srv/data"),
+                        DiscoverOptions.defaults().withDevRoot("/srv/data")));
     }
 
     @ParameterizedTest
@@ -102,7 +108,9 @@ class SnapshotTest {
                 .get(0);
 
         assertEquals("snapshot-incomplete", refusal.code());
-        assertEquals("rescan on the host with the same option: cdi scan " + option + " --output FILE", refusal.fix());
+        assertEquals(
+                "rescan on the host with the same option: " + Job.SCAN.with(option, Option.OUTPUT.with("FILE")),
+                refusal.fix());
         assertEquals(Outcome.of(host, options), Outcome.of(snapshot(host, options), options));
     }
 
@@ -117,7 +125,7 @@ class SnapshotTest {
         Outcome outcome = Outcome.of(Host.snapshot(Files.writeString(file, older)));
 
         assertEquals(Outcome.of(host).spec(), outcome.spec());
-        assertEquals(List.of("snapshot-gap --snapshot"), outcome.noticed());
+        assertEquals(List.of("snapshot-gap Host.snapshot"), outcome.noticed());
     }
 
     @Test

@@ -5,6 +5,7 @@ import static dev.cdigen.testing.Hosts.NIX_GLIBC;
 import static dev.cdigen.testing.Hosts.NIX_PROGRAMS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.cdigen.finding.Option;
 import dev.cdigen.host.internal.Elf;
 import dev.cdigen.testing.FakeElf;
 import dev.cdigen.testing.FakeHost;
@@ -68,7 +69,7 @@ class NixStoreTest {
         DiscoverOptions mount = DiscoverOptions.defaults().withMounts(List.of(ExtraMount.of(path)));
 
         assertEquals(
-                List.of("loader-foreign-libc --mount " + path),
+                List.of("loader-foreign-libc " + Option.MOUNTS.with(path)),
                 Outcome.refusal(() -> Outcome.of(host, Outcome.hooks().withDiscovery(mount))));
     }
 

@@ -80,7 +80,7 @@ class NvmlTest {
     void unknownDeviceIdListsTheKnownOnes() {
         assertEquals(
                 List.of(
-                        "--device-id: error: this host has no device \"7\"; use all, a UUID, or one of 0, 1, 2:0, 2:1 [device-unknown]"),
+                        "DiscoverOptions.withDeviceIds: error: this host has no device \"7\"; use all, a UUID, or one of 0, 1, 2:0, 2:1 [device-unknown]"),
                 Outcome.errors(
                         () -> Outcome.of(divided, DiscoverOptions.defaults().withDeviceIds(List.of("7")))));
     }
@@ -91,7 +91,7 @@ class NvmlTest {
 
         assertEquals(
                 List.of(
-                        "/dev/nvidia-caps/nvidia-cap202: error: this device node does not exist yet; create it as root with `nvidia-modprobe -f /proc/driver/nvidia/capabilities/gpu1/mig/gi7/ci0/access`, or wait for it with --wait 30s [driver-not-ready]"),
+                        "/dev/nvidia-caps/nvidia-cap202: error: this device node does not exist yet; create it as root with `nvidia-modprobe -f /proc/driver/nvidia/capabilities/gpu1/mig/gi7/ci0/access`, or wait for it with DiscoverOptions.withPatience(\"30s\") [driver-not-ready]"),
                 Outcome.errors(() -> Outcome.of(divided)));
         assertEquals(
                 3,
@@ -297,7 +297,7 @@ class NvmlTest {
     @Test
     void devRootWithNoDevIsAMistakeAndNotWorthWaitingFor() {
         assertEquals(
-                List.of("option-invalid --dev-root"),
+                List.of("option-invalid DiscoverOptions.withDevRoot"),
                 Outcome.refusal(
                         () -> Outcome.of(host, DiscoverOptions.defaults().withDevRoot("/dev"))));
     }

@@ -34,7 +34,7 @@ class TegraBoardTest {
 
         assertEquals(
                 List.of(
-                        "/dev/nvgpu/igpu0/ctrl: error: the GPU's control node does not exist yet; load the driver as root with `modprobe nvgpu`, or wait for it with --wait 30s [driver-not-ready]"),
+                        "/dev/nvgpu/igpu0/ctrl: error: the GPU's control node does not exist yet; load the driver as root with `modprobe nvgpu`, or wait for it with DiscoverOptions.withPatience(\"30s\") [driver-not-ready]"),
                 Outcome.errors(() -> Outcome.of(host)));
     }
 
@@ -42,7 +42,9 @@ class TegraBoardTest {
     void listsWithNoGpuNodeOrNoLibcudaAreRefusedForGood() {
         FakeHost host = Hosts.bareJetson("").file(LISTS + "/l4t.csv", "");
 
-        assertEquals(List.of("driver-missing --csv.file", "driver-missing /"), Outcome.refusal(() -> Outcome.of(host)));
+        assertEquals(
+                List.of("driver-missing DiscoverOptions.withCsvFiles", "driver-missing /"),
+                Outcome.refusal(() -> Outcome.of(host)));
         assertFalse(assertThrows(CdiException.class, () -> Outcome.of(host)).isTemporary());
     }
 

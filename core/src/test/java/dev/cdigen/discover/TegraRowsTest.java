@@ -200,7 +200,7 @@ class TegraRowsTest {
     @Test
     void ignorePatternThatMatchesNothingIsReported() throws IOException {
         assertEquals(
-                List.of("pattern-unused --csv.ignore-pattern"),
+                List.of("pattern-unused DiscoverOptions.withCsvIgnorePatterns"),
                 Outcome.of(bareJetson(""), DiscoverOptions.defaults().withCsvIgnorePatterns(List.of("/opt/*.1")))
                         .noticed());
     }

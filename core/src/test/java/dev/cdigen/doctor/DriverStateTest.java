@@ -34,7 +34,7 @@ class DriverStateTest {
     @Test
     void uvmNodeThatNothingHasCreatedIsNamedWithItsCommand() throws IOException {
         assertEquals(
-                "/dev/nvidia-uvm: error: this device node does not exist yet; create it as root with `nvidia-modprobe -c0 -u`, or wait for it with --wait 30s [driver-not-ready]",
+                "/dev/nvidia-uvm: error: this device node does not exist yet; create it as root with `nvidia-modprobe -c0 -u`, or wait for it with DiscoverOptions.withPatience(\"30s\") [driver-not-ready]",
                 only("driver-not-ready", Doctor.on(desktop().remove("/dev/nvidia-uvm")))
                         .toString());
     }
@@ -105,7 +105,7 @@ class DriverStateTest {
         Doctor doctor =
                 Doctor.on(desktop()).withDiscovery(DiscoverOptions.defaults().withDriverRoot("/typo"));
 
-        assertEquals(List.of("option-invalid --driver-root"), Outcome.refusal(doctor::examine));
+        assertEquals(List.of("option-invalid DiscoverOptions.withDriverRoot"), Outcome.refusal(doctor::examine));
     }
 
     @Test

@@ -159,7 +159,7 @@ class GenerateTest {
 
         assertEquals(Map.of("/data", "/srv"), outcome.mountsBelow("/d"));
         assertTrue(outcome.sharedNodes().contains("/dev/gdrdrv"));
-        assertEquals(List.of("file-left-out --optional-mount"), outcome.noticed());
+        assertEquals(List.of("file-left-out ExtraMount.optional"), outcome.noticed());
     }
 
     @Test
@@ -167,15 +167,15 @@ class GenerateTest {
         debian.file("/a/file", "").file("/b/file", "");
 
         assertEquals(
-                List.of("option-invalid --mount"),
+                List.of("option-invalid DiscoverOptions.withMounts"),
                 Outcome.refusal(() -> Outcome.of(debian, mounting(ExtraMount.of("/gone")))));
         assertEquals(
-                List.of("path-conflict --mount /b"),
+                List.of("path-conflict DiscoverOptions.withMounts(\"/b\")"),
                 Outcome.refusal(() -> Outcome.of(
                         debian,
                         mounting(ExtraMount.of("/a"), ExtraMount.of("/b").at("/a")))));
         assertEquals(
-                List.of("path-conflict --mount /b"),
+                List.of("path-conflict DiscoverOptions.withMounts(\"/b\")"),
                 Outcome.refusal(() -> Outcome.of(
                         debian,
                         mounting(ExtraMount.of("/a"), ExtraMount.of("/b").at("/a/b")))));
@@ -209,8 +209,8 @@ class GenerateTest {
 
         assertEquals(
                 List.of(
-                        "pattern-unused --csv.ignore-pattern",
-                        "pattern-unused --map-path",
+                        "pattern-unused DiscoverOptions.withCsvIgnorePatterns",
+                        "pattern-unused DiscoverOptions.withPathMap",
                         "option-unused GenerateOptions.withLoader"),
                 Outcome.of(
                                 debian,
@@ -221,7 +221,7 @@ class GenerateTest {
     @Test
     void extraMountThatHidesTheImagesFilesIsWarnedOf() throws IOException {
         assertEquals(
-                List.of("mount-hides-image --mount /a"),
+                List.of("mount-hides-image DiscoverOptions.withMounts(\"/a\")"),
                 Outcome.of(debian.directory("/a"), mounting(ExtraMount.of("/a").at("/lib64")))
                         .noticed());
     }

@@ -9,7 +9,7 @@ package dev.cdigen.discover.internal;
  * @param line counted from 1
  */
 public record CsvRow(String type, String path, String list, int line) {
-    boolean device() {
+    public boolean device() {
         return type.equals("dev");
     }
 

@@ -23,6 +23,8 @@ public record DriverFile(
     public enum Trait {
         /** A list row or an option names this very path. */
         NAMED,
+        /** A manifest or another file asks for it by this very path. */
+        LOADED_BY_PATH,
         /** Programs write to it, as to a socket. */
         WRITABLE,
         /** It is a C library, or a directory with one in it. */

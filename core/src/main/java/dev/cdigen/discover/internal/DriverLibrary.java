@@ -7,4 +7,6 @@ package dev.cdigen.discover.internal;
  * @param file the entry that provides it
  * @param contested whether an image may hold a leftover of that name, which must then be covered
  */
-public record DriverLibrary(String name, DriverFile file, boolean contested) {}
+public record DriverLibrary(String name, DriverFile file, boolean contested) {
+    public static final String LIBCUDA = "libcuda.so.1";
+}

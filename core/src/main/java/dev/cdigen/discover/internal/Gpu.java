@@ -7,11 +7,13 @@ import java.util.List;
  *
  * @param index such as {@code 0}, or {@code 2:1} for a MIG instance
  * @param uuid empty if it has none, or none is known
+ * @param model as the driver names the card; empty if unknown
  * @param integrated whether it is a Jetson's own GPU
  * @param nodes the nodes that are its own
  * @param links links to those nodes
  */
-public record Gpu(String index, String uuid, boolean integrated, List<DevNode> nodes, List<DriverFile> links) {
+public record Gpu(
+        String index, String uuid, String model, boolean integrated, List<DevNode> nodes, List<DriverFile> links) {
     public boolean isMig() {
         return index.contains(":");
     }

@@ -2,6 +2,7 @@ package dev.cdigen.discover.internal;
 
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.linker.internal.SystemDirectories;
 import java.util.List;
 import java.util.Optional;
 
@@ -13,7 +14,6 @@ import java.util.Optional;
  * @param files one entry for each container path, sorted by it
  * @param libraries the names by which a loader should find the driver's own libraries, sorted
  * @param extraMounts what the user asked for besides
- * @param triplet Debian's name for the driver's architecture
  * @param lists the Tegra lists that were read, if any
  * @param hookProgram NVIDIA's hook program, if the host has it
  * @param findings warnings and notes
@@ -24,7 +24,17 @@ public record Inventory(
         List<DriverFile> files,
         List<DriverLibrary> libraries,
         List<DriverFile> extraMounts,
-        String triplet,
+
         List<HostPath> lists,
         Optional<HostPath> hookProgram,
-        List<Finding> findings) {}
+        List<Finding> findings) {
+    /** Returns Debian's name for the architecture of the {@link #libraries}. If there are any, {@code libcuda} is one. */
+    public String triplet() {
+        return libraries.stream()
+                .filter(library -> library.name().equals(DriverLibrary.LIBCUDA))
+                .flatMap(library -> library.file().elf().stream())
+                .map(SystemDirectories::triplet)
+                .findFirst()
+                .orElseThrow();
+    }
+}

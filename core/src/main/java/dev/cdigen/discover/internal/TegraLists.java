@@ -1,6 +1,11 @@
 package dev.cdigen.discover.internal;
 
+import dev.cdigen.discover.internal.source.HostView;
+import dev.cdigen.discover.internal.source.RootedPath;
+import dev.cdigen.discover.internal.source.Roots;
+import dev.cdigen.discover.internal.tegra.CsvParser;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Tree;
@@ -14,17 +19,15 @@ import java.util.Optional;
 public final class TegraLists {
     public static final String DIRECTORY = "/etc/nvidia-container-runtime/host-files-for-container.d";
 
-    private static final String OPTION = "--csv.file";
-
     /** JetPack 4 keeps lists of the whole CUDA toolkit beside these; they are read only when named. */
     private static final List<String> STOCK = List.of("devices.csv", "drivers.csv", "l4t.csv");
 
     private TegraLists() {}
 
     /** Returns the stock lists that exist: the driver root's, or else the host's. */
-    static List<Place> stock(Roots roots) throws IOException {
-        List<Place> lists = new ArrayList<>();
-        for (Place directory : List.of(roots.inDriver(DIRECTORY), roots.onHost(DIRECTORY))) {
+    public static List<RootedPath> stock(Roots roots) throws IOException {
+        List<RootedPath> lists = new ArrayList<>();
+        for (RootedPath directory : List.of(roots.inDriver(DIRECTORY), roots.onHost(DIRECTORY))) {
             for (String name : STOCK) {
                 if (directory.append(name).find().isPresent()) {
                     lists.add(directory.append(name));
@@ -47,32 +50,33 @@ public final class TegraLists {
         return rows;
     }
 
-    static List<Place> find(Search search) throws IOException {
-        Roots roots = search.roots();
-        List<Place> lists = search.options().csvFiles().isEmpty() ? stock(roots) : new ArrayList<>();
-        for (String path : search.options().csvFiles()) {
+    public static List<RootedPath> find(HostView host) throws IOException {
+        Roots roots = host.roots();
+        List<RootedPath> lists = host.options().csvFiles().isEmpty() ? stock(roots) : new ArrayList<>();
+        for (String path : host.options().csvFiles()) {
             lists.addAll(named(roots, path));
         }
         if (lists.isEmpty()) {
             throw Code.CSV_LIST_MISSING.refusal(
                     roots.inDriver(DIRECTORY),
                     "holds none of " + String.join(", ", STOCK),
-                    "install JetPack's container lists (nvidia-l4t-init), or name yours with --csv.file");
+                    "install JetPack's container lists (nvidia-l4t-init), or name yours with " + Option.CSV_FILES);
         }
         return lists;
     }
 
-    private static List<Place> named(Roots roots, String path) throws IOException {
-        Place place = roots.named(OPTION, path)
+    private static List<RootedPath> named(Roots roots, String path) throws IOException {
+        RootedPath place = roots.named(Option.CSV_FILES, path)
                 .orElseThrow(() -> Code.CSV_LIST_MISSING.refusal(
                         path,
                         "no such list on the host",
-                        "check the path; with --root or --snapshot, write it as that host sees it"));
-        roots.requireContent(OPTION, place);
+                        "check the path; with " + Option.ROOT + " or " + Option.SNAPSHOT
+                                + ", write it as that host sees it"));
+        roots.requireContent(Option.CSV_FILES, place);
         if (!place.isDirectory()) {
             return List.of(place);
         }
-        List<Place> lists = place.list().stream()
+        List<RootedPath> lists = place.list().stream()
                 .filter(name ->
                         !name.startsWith(".") && name.toLowerCase(Locale.ROOT).endsWith(".csv"))
                 .map(place::append)
@@ -84,7 +88,7 @@ public final class TegraLists {
         return lists;
     }
 
-    static List<CsvRow> read(Place list, Findings findings) throws IOException {
+    public static List<CsvRow> read(RootedPath list, Findings findings) throws IOException {
         Optional<String> text = list.tree().text(list.path());
         if (text.isEmpty()) {
             findings.add(Code.CSV_LIST_MISSING.at(

@@ -106,7 +106,7 @@ public final class DirectoryMachine implements Machine {
     }
 
     @Override
-    public HostPath requirePath(String option, String path) {
+    public HostPath requirePath(Object option, String path) {
         boolean relative = local && !path.isEmpty() && !path.startsWith("/");
         return Machine.super.requirePath(option, relative ? Path.of("").toAbsolutePath() + "/" + path : path);
     }

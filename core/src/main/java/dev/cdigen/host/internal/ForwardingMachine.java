@@ -28,7 +28,7 @@ abstract class ForwardingMachine implements Machine {
     }
 
     @Override
-    public HostPath requirePath(String option, String path) {
+    public HostPath requirePath(Object option, String path) {
         return source.requirePath(option, path);
     }
 

@@ -14,6 +14,11 @@ public final class HostPath extends AbsolutePath<HostPath> {
         return new HostPath(normalise(path));
     }
 
+    /** Returns whether this is a path of the Nix store, or lies below one. */
+    public boolean isInNixStore() {
+        return startsWith(NIX_STORE) && !equals(NIX_STORE);
+    }
+
     @Override
     HostPath create(String normalised) {
         return new HostPath(normalised);

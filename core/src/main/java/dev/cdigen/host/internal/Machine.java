@@ -1,6 +1,8 @@
 package dev.cdigen.host.internal;
 
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
 import dev.cdigen.host.Host;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -51,9 +53,9 @@ public non-sealed interface Machine extends Host {
     /**
      * Returns the host path that a user means by {@code path}.
      *
-     * @param option the option that gave it, for the message if it is relative and cannot be
+     * @param option the {@link Option} or other place that gave it, for the message if it is relative and cannot be
      */
-    default HostPath requirePath(String option, String path) {
+    default HostPath requirePath(Object option, String path) {
         if (!path.startsWith("/") || path.indexOf('\0') >= 0) {
             throw Code.OPTION_INVALID.refusal(
                     option,
@@ -75,6 +77,6 @@ public non-sealed interface Machine extends Host {
     @Override
     default Host withNvidiaSmi(Path program) {
         throw Code.OPTION_INVALID.refusal(
-                "--nvidia-smi", "a snapshot has its own answers from nvidia-smi", "give the option to cdi scan");
+                Option.NVIDIA_SMI, "a snapshot has its own answers from nvidia-smi", "give the option to " + Job.SCAN);
     }
 }

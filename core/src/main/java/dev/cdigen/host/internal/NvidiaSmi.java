@@ -3,6 +3,7 @@ package dev.cdigen.host.internal;
 import dev.cdigen.document.Text;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Files;
@@ -27,7 +28,7 @@ final class NvidiaSmi {
     static GpuReport ask(Path program, Duration limit) throws IOException {
         if (!Files.isExecutable(program) || Files.isDirectory(program)) {
             throw Code.OPTION_INVALID.refusal(
-                    program, "not a program that can be run", "give --nvidia-smi the path of nvidia-smi");
+                    program, "not a program that can be run", "give " + Option.NVIDIA_SMI + " the path of nvidia-smi");
         }
         return SmiParser.parse(run(program, limit, "-L"), run(program, limit, "-q", "-x"));
     }
@@ -88,6 +89,6 @@ final class NvidiaSmi {
         return Code.DRIVER_NOT_READY.refusal(
                 String.join(" ", command),
                 problem,
-                "look for NVRM lines in dmesg, or wait for the driver with --wait 30s");
+                "look for NVRM lines in dmesg, or wait for the driver with " + Option.PATIENCE.with("30s"));
     }
 }

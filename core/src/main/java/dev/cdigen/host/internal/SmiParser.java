@@ -2,6 +2,7 @@ package dev.cdigen.host.internal;
 
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
 import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -144,6 +145,6 @@ public final class SmiParser {
         return Code.NVIDIA_SMI_UNREADABLE.refusal(
                 "nvidia-smi -q -x:" + Math.max(line, 1),
                 problem,
-                "run it as root to see what it prints, or name another with --nvidia-smi");
+                "run it as root to see what it prints, or name another with " + Option.NVIDIA_SMI);
     }
 }

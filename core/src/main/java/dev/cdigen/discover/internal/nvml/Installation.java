@@ -1,0 +1,80 @@
+package dev.cdigen.discover.internal.nvml;
+
+import dev.cdigen.discover.internal.DriverLibrary;
+import dev.cdigen.discover.internal.files.DriverFiles;
+import dev.cdigen.discover.internal.files.ManifestSearch;
+import dev.cdigen.discover.internal.files.Programs;
+import dev.cdigen.discover.internal.source.HostView;
+import dev.cdigen.discover.internal.source.RootedPath;
+import dev.cdigen.finding.internal.Findings;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Resolved;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The desktop driver as it is installed on a host. */
+final class Installation {
+    private static final List<String> PROGRAMS = List.of(
+            "nvidia-smi",
+            "nvidia-debugdump",
+            "nvidia-persistenced",
+            "nvidia-cuda-mps-control",
+            "nvidia-cuda-mps-server",
+            "nvidia-imex",
+            "nvidia-imex-ctl");
+    private static final List<String> MANIFESTS = List.of(
+            "vulkan/icd.d/nvidia_icd*.json",
+            "vulkan/icd.d/nvidia_layers.json",
+            "vulkan/implicit_layer.d/nvidia_layers.json",
+            "glvnd/egl_vendor.d/*nvidia*.json",
+            "egl/egl_external_platform.d/*nvidia*.json",
+            "OpenCL/vendors/nvidia.icd",
+            "nvidia/nvoptix.bin",
+            "X11/xorg.conf.d/10-nvidia.conf",
+            "X11/xorg.conf.d/nvidia-drm-outputclass.conf");
+
+    private final HostView host;
+    private final Findings findings;
+
+    /** The directories above the libraries, where a self-contained installation has its {@code bin} and {@code share}. */
+    private final List<RootedPath> prefixes = new ArrayList<>();
+
+    Installation(HostView host, Findings findings) throws IOException {
+        this.host = host;
+        this.findings = findings;
+        for (RootedPath directory : host.libraryDirectories().withLibcuda()) {
+            prefixes.add(directory.parent());
+            // On NixOS the directory is a farm of links into the driver's store path.
+            directory
+                    .append(DriverLibrary.LIBCUDA)
+                    .findFile()
+                    .ifPresent(file ->
+                            prefixes.add(host.roots().pathOf(file).parent().parent()));
+        }
+    }
+
+    boolean exists() {
+        return !prefixes.isEmpty();
+    }
+
+    Optional<HostPath> nvidiaSmi() throws IOException {
+        Optional<RootedPath> program = new Programs(host, prefixes).find("nvidia-smi");
+        return program.isEmpty() ? Optional.empty() : program.get().find().map(Resolved::path);
+    }
+
+    /** Returns the libraries, programs, firmware and sockets. */
+    DriverFiles files(String version) throws IOException {
+        DriverFiles files = new DriverFiles(host, findings);
+        new NvmlLibraries(host, files, findings).add(version);
+        new Programs(host, prefixes).addTo(files, PROGRAMS);
+        Firmware.addTo(files, host.roots(), version);
+        new Sockets(host, files, findings).add();
+        return files;
+    }
+
+    void addManifests(DriverFiles files) throws IOException {
+        new ManifestSearch(host, prefixes, files, findings).add(MANIFESTS);
+    }
+}

@@ -1,0 +1,61 @@
+package dev.cdigen.discover.internal.nvml;
+
+import dev.cdigen.discover.Mode;
+import dev.cdigen.discover.internal.DevNode;
+import dev.cdigen.discover.internal.Gpu;
+import dev.cdigen.discover.internal.files.Completion;
+import dev.cdigen.discover.internal.files.DriverFiles;
+import dev.cdigen.discover.internal.source.DeviceSelection;
+import dev.cdigen.discover.internal.source.HostView;
+import dev.cdigen.discover.internal.source.InventoryPart;
+import dev.cdigen.discover.internal.source.Source;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
+import dev.cdigen.finding.internal.Findings;
+import dev.cdigen.host.internal.GpuReport;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A host with the desktop or data-centre driver. */
+public final class NvmlSource implements Source {
+    @Override
+    public Mode mode() {
+        return Mode.NVML;
+    }
+
+    @Override
+    public boolean appliesTo(HostView host) throws IOException {
+        return LoadedDriver.exists(host);
+    }
+
+    @Override
+    public InventoryPart read(HostView host, Findings findings) throws IOException {
+        Installation installation = new Installation(host, findings);
+        GpuReport report = LoadedDriver.report(host, installation);
+        DriverFiles files = installation.files(report.driverVersion());
+        installation.addManifests(files);
+        List<Gpu> gpus = gpus(host, report.gpus(), findings);
+        List<DevNode> controlNodes = new DiscreteGpus(host, findings).controlNodes();
+        return new InventoryPart(gpus, controlNodes, Completion.of(host, files, findings), List.of());
+    }
+
+    private static List<Gpu> gpus(HostView host, List<GpuReport.Card> cards, Findings findings) throws IOException {
+        DeviceSelection selection = new DeviceSelection(host.options());
+        DiscreteGpus discrete = new DiscreteGpus(host, findings);
+        List<Gpu> gpus = new ArrayList<>();
+        for (int index = 0; index < cards.size(); index++) {
+            gpus.addAll(discrete.of(cards.get(index), index, selection));
+        }
+        if (!cards.isEmpty()) {
+            selection.reportUnknown(findings);
+        }
+        if (gpus.isEmpty() && !findings.hasErrors()) {
+            findings.add(Code.DRIVER_NOT_READY.at(
+                    "/proc/driver/nvidia/gpus",
+                    "the driver is loaded, but offers no GPU to use",
+                    "look for NVRM lines in dmesg, or wait with " + Option.PATIENCE.with("30s")));
+        }
+        return gpus;
+    }
+}

@@ -1,0 +1,13 @@
+package dev.cdigen.discover.internal.source;
+
+import dev.cdigen.discover.internal.DriverFile;
+import dev.cdigen.discover.internal.DriverLibrary;
+import java.util.List;
+
+/**
+ * Files for a container.
+ *
+ * @param entries one for each container path, sorted by it
+ * @param libraries the names by which a loader should find the driver's own libraries among them, sorted
+ */
+public record FileSet(List<DriverFile> entries, List<DriverLibrary> libraries) {}

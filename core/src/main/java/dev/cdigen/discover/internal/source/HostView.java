@@ -1,0 +1,78 @@
+package dev.cdigen.discover.internal.source;
+
+import dev.cdigen.discover.Capability;
+import dev.cdigen.discover.DiscoverOptions;
+import dev.cdigen.discover.internal.DevNode;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
+import dev.cdigen.finding.internal.Findings;
+import dev.cdigen.host.internal.AbsolutePath;
+import dev.cdigen.host.internal.ContainerPath;
+import dev.cdigen.host.internal.Machine;
+import java.io.IOException;
+import java.util.Optional;
+
+/**
+ * A host as the options say to see it. It holds no results, and serves one discovery on one thread.
+ *
+ * @param options what was asked for
+ * @param roots where to look
+ * @param libraryDirectories where to look for libraries
+ * @param pathMap where the driver's files belong in a container
+ * @param ignored the list rows and dependencies to pass over
+ */
+public record HostView(
+        DiscoverOptions options,
+        Roots roots,
+        LibraryDirectories libraryDirectories,
+        PathMap pathMap,
+        PathPatterns ignored) {
+    public static HostView of(Machine machine, DiscoverOptions options) throws IOException {
+        Roots roots = new Roots(machine, options);
+        return new HostView(
+                options,
+                roots,
+                new LibraryDirectories(roots, options),
+                new PathMap(options.pathMap()),
+                new PathPatterns(options.csvIgnorePatterns()));
+    }
+
+    /** Returns whether a file or node serves a capability that was asked for. */
+    public boolean wants(AbsolutePath<?> path) {
+        return !isNarrowed() || Capabilities.serves(path, options.capabilities());
+    }
+
+    public boolean isNarrowed() {
+        return options.capabilities().size() < Capability.values().length;
+    }
+
+    /** Returns the node at {@code path} below the device root. */
+    public Optional<DevNode> node(String path) throws IOException {
+        return roots.inDev(path)
+                .find()
+                .filter(found -> found.status().isDevice())
+                .map(found -> new DevNode(ContainerPath.of(path), found));
+    }
+
+    /** Returns the node at {@code path}, and reports the driver as not ready if there is none. */
+    public Optional<DevNode> requireNode(String path, String createdBy, Findings findings) throws IOException {
+        Optional<DevNode> node = node(path);
+        if (node.isEmpty()) {
+            String otherRoot = roots.inDev("/").tree().root().isRoot()
+                    ? ""
+                    : "give " + Option.DEV_ROOT.with("/") + " if it is there, ";
+            findings.add(Code.DRIVER_NOT_READY.at(
+                    roots.inDev(path),
+                    "this device node does not exist yet",
+                    "create it as root with `" + createdBy + "`, " + otherRoot + "or wait for it with "
+                            + Option.PATIENCE.with("30s")));
+        }
+        return node;
+    }
+
+    /** Warns of the patterns and mappings that nothing has matched, which are probably mistyped. */
+    public void reportUnusedOptions(Findings findings) {
+        ignored.reportUnused(findings);
+        pathMap.reportUnused(findings);
+    }
+}

@@ -1,0 +1,63 @@
+package dev.cdigen.discover.internal.tegra;
+
+import dev.cdigen.discover.Mode;
+import dev.cdigen.discover.internal.CsvRow;
+import dev.cdigen.discover.internal.Gpu;
+import dev.cdigen.discover.internal.TegraLists;
+import dev.cdigen.discover.internal.files.Completion;
+import dev.cdigen.discover.internal.files.DriverFiles;
+import dev.cdigen.discover.internal.source.HostView;
+import dev.cdigen.discover.internal.source.InventoryPart;
+import dev.cdigen.discover.internal.source.RootedPath;
+import dev.cdigen.discover.internal.source.Source;
+import dev.cdigen.finding.internal.Findings;
+import dev.cdigen.host.internal.HostPath;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** A Jetson, or any host whose lists the user names. */
+public final class TegraSource implements Source {
+    @Override
+    public Mode mode() {
+        return Mode.CSV;
+    }
+
+    @Override
+    public boolean appliesTo(HostView host) throws IOException {
+        return !host.options().csvFiles().isEmpty() || TegraBoard.isPresent(host);
+    }
+
+    @Override
+    public InventoryPart read(HostView host, Findings findings) throws IOException {
+        List<RootedPath> lists = TegraLists.find(host);
+        DriverFiles files = new DriverFiles(host, findings);
+        TegraRows rows = new TegraRows(host, files, findings);
+        List<String> listedNodes = new ArrayList<>();
+        List<HostPath> listFiles = new ArrayList<>();
+        for (RootedPath list : lists) {
+            list.findFile().ifPresent(file -> listFiles.add(file.path()));
+            for (CsvRow row : TegraLists.read(list, findings)) {
+                rows.add(row);
+                TegraRows.devicePath(row)
+                        .filter(path -> !rows.isIgnored(row))
+                        .ifPresent(path -> listedNodes.add(path.toString()));
+            }
+        }
+        rows.reportAbsent();
+        // What follows from a list that cannot be read would only mislead.
+        findings.requireNoErrors();
+
+        // Programs read it to learn which JetPack they are on.
+        Optional<RootedPath> release = TegraBoard.release(host.roots());
+        if (release.isPresent()
+                && !files.contains(release.get())
+                && !host.ignored().matches(TegraBoard.RELEASE)) {
+            files.addChain(release.get(), TegraBoard.RELEASE, false);
+        }
+
+        List<Gpu> gpus = new TegraBoard(host, rows.nodes(), listedNodes, findings).gpus();
+        return new InventoryPart(gpus, List.of(), Completion.of(host, files, findings), listFiles);
+    }
+}
