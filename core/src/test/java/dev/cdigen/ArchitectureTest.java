@@ -19,7 +19,7 @@ class ArchitectureTest {
             .importPackages("dev.cdigen");
 
     private static boolean isApiPackage(String name) {
-        return name.startsWith("dev.cdigen") && !name.contains(".internal") && !name.equals("dev.cdigen.document");
+        return name.startsWith("dev.cdigen") && !name.contains(".internal") && !name.startsWith("dev.cdigen.document");
     }
 
     private static boolean isApi(JavaClass type) {

@@ -4,6 +4,7 @@ import dev.cdigen.change.FileChange;
 import dev.cdigen.change.internal.Part;
 import dev.cdigen.change.internal.Transaction;
 import dev.cdigen.change.internal.Write;
+import dev.cdigen.containerd.internal.edit.ConfigChange;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
 import java.io.IOException;
@@ -11,15 +12,15 @@ import java.util.List;
 
 /** Changes to containerd's config that have been worked out and checked. Making one writes nothing. */
 public final class ConfigPlan {
-    private final Transaction.Planner<Draft> planner;
-    private final Draft draft;
+    private final Transaction.Planner<ConfigChange> planner;
+    private final ConfigChange change;
 
-    private ConfigPlan(Transaction.Planner<Draft> planner, Draft draft) {
+    private ConfigPlan(Transaction.Planner<ConfigChange> planner, ConfigChange change) {
         this.planner = planner;
-        this.draft = draft;
+        this.change = change;
     }
 
-    static ConfigPlan of(Transaction.Planner<Draft> planner) throws IOException {
+    static ConfigPlan of(Transaction.Planner<ConfigChange> planner) throws IOException {
         return new ConfigPlan(planner, planner.plan());
     }
 
@@ -28,20 +29,20 @@ public final class ConfigPlan {
      * are only ever made together: applying any of them is the same as {@link #apply}.
      */
     public List<FileChange> changes() {
-        return draft.transaction().writes().stream()
+        return change.transaction().writes().stream()
                 .filter(Write::isNeeded)
-                .<FileChange>map(write -> new Part(write, this::apply))
+                .<FileChange>map(write -> new Part(write, change.transaction(), this::apply))
                 .toList();
     }
 
     /** Returns the warnings and notes. */
     public List<Finding> findings() {
-        return draft.findings();
+        return change.findings();
     }
 
     /** Returns whether the changes take effect only once containerd is restarted. */
     public boolean restartRequired() {
-        return draft.needsRestart();
+        return change.needsRestart();
     }
 
     /** Returns the systemd services to restart once the changes are made; none unless {@link #restartRequired}. */
@@ -57,6 +58,6 @@ public final class ConfigPlan {
      * @throws CdiException if the files have changed so that the work is now refused, or the undo record is unusable
      */
     public ConfigPlan apply() throws IOException {
-        return new ConfigPlan(planner, Transaction.applyAfresh(draft, planner, Draft::transaction));
+        return new ConfigPlan(planner, Transaction.applyAfresh(change, planner, ConfigChange::transaction));
     }
 }

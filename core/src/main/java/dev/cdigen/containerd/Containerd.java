@@ -1,10 +1,14 @@
 package dev.cdigen.containerd;
 
-import dev.cdigen.containerd.internal.ConfigTree;
-import dev.cdigen.containerd.internal.ContainerdChecks;
-import dev.cdigen.containerd.internal.Release;
+import dev.cdigen.containerd.internal.edit.ConfigurePlanner;
+import dev.cdigen.containerd.internal.edit.RemovePlanner;
+import dev.cdigen.containerd.internal.edit.RuntimeRequest;
+import dev.cdigen.containerd.internal.print.SnippetWriter;
+import dev.cdigen.containerd.internal.read.ConfigTree;
+import dev.cdigen.containerd.internal.read.Release;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
 import dev.cdigen.host.Host;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Machine;
@@ -40,14 +44,16 @@ public final class Containerd {
         Machine machine = Machine.of(host);
         if (machine.isSnapshot()) {
             throw Code.UNSUPPORTED.refusal(
-                    "--snapshot", "a snapshot never holds containerd's config", "use the host itself, or --root");
+                    Option.SNAPSHOT,
+                    "a snapshot never holds containerd's config",
+                    "use the host itself, or " + Option.ROOT);
         }
         return new Containerd(machine, Optional.empty(), Optional.empty());
     }
 
     /** Names the root config, by its path on the host. It need not exist. */
     public Containerd withConfig(String path) {
-        return new Containerd(machine, Optional.of(machine.requirePath("--config", path)), release);
+        return new Containerd(machine, Optional.of(machine.requirePath(Option.CONFIG, path)), release);
     }
 
     /**
@@ -66,8 +72,8 @@ public final class Containerd {
      * @throws CdiException if no edit is certain to be right
      */
     public ConfigPlan configure(RuntimeOptions options) throws IOException {
-        options.requireConsistent();
-        return ConfigPlan.of(() -> new Configuration(read(), release, options).draft());
+        RuntimeRequest request = options.toRequest();
+        return ConfigPlan.of(() -> new ConfigurePlanner(read(), release, request).plan());
     }
 
     /**
@@ -76,7 +82,7 @@ public final class Containerd {
      * @throws CdiException if there is no record of one, or if undoing it would break the config
      */
     public ConfigPlan remove() throws IOException {
-        return ConfigPlan.of(() -> new Removal(read(), release).draft());
+        return ConfigPlan.of(() -> new RemovePlanner(read(), release).plan());
     }
 
     /**
@@ -95,11 +101,11 @@ public final class Containerd {
      * @throws CdiException if that form cannot express the options
      */
     public Snippet print(RuntimeOptions options, Snippet.Format format) throws IOException {
-        options.requireConsistent();
-        return new Snippets(format, options, release).of(read(), config.isPresent());
+        RuntimeRequest request = options.toRequest();
+        return new SnippetWriter(format, request, release).of(read(), config.isPresent());
     }
 
     private ConfigTree read() {
-        return new ConfigTree(machine, config.orElse(HostPath.of(ContainerdChecks.DEFAULT_CONFIG)));
+        return new ConfigTree(machine, config.orElse(ConfigTree.DEFAULT_ROOT));
     }
 }

@@ -1,17 +1,18 @@
 package dev.cdigen.containerd;
 
-import dev.cdigen.containerd.internal.ConfigTree;
-import dev.cdigen.containerd.internal.ContainerdChecks;
-import dev.cdigen.containerd.internal.DropInChecks;
-import dev.cdigen.containerd.internal.Effective;
-import dev.cdigen.containerd.internal.Entry;
-import dev.cdigen.containerd.internal.Faults;
-import dev.cdigen.containerd.internal.Keys;
-import dev.cdigen.containerd.internal.MisplacedKeys;
-import dev.cdigen.containerd.internal.Release;
+import dev.cdigen.containerd.internal.check.DropInChecks;
+import dev.cdigen.containerd.internal.check.IgnoredSettings;
+import dev.cdigen.containerd.internal.check.MisplacedKeys;
+import dev.cdigen.containerd.internal.check.StartupFaults;
+import dev.cdigen.containerd.internal.read.ConfigTree;
+import dev.cdigen.containerd.internal.read.EffectiveConfig;
+import dev.cdigen.containerd.internal.read.Keys;
+import dev.cdigen.containerd.internal.read.Release;
+import dev.cdigen.document.toml.Entry;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Option;
 import dev.cdigen.finding.internal.Findings;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -20,16 +21,16 @@ import java.util.Optional;
 
 /** The runtime and CDI settings that containerd takes from a config and its imports. */
 public final class ContainerdSettings {
-    private final Effective config;
+    private final EffectiveConfig config;
     private final List<String> files;
     private final List<Finding> findings;
 
     /** One of containerd's runtimes, which Kubernetes calls a handler. */
     public static final class Handler {
-        private final Effective config;
+        private final EffectiveConfig config;
         private final String name;
 
-        private Handler(Effective config, String name) {
+        private Handler(EffectiveConfig config, String name) {
             this.config = config;
             this.name = name;
         }
@@ -54,30 +55,30 @@ public final class ContainerdSettings {
         }
     }
 
-    private ContainerdSettings(Effective config, List<String> files, List<Finding> findings) {
+    private ContainerdSettings(EffectiveConfig config, List<String> files, List<Finding> findings) {
         this.config = config;
         this.files = files;
         this.findings = findings;
     }
 
     static ContainerdSettings of(ConfigTree tree, Optional<Release> named) throws IOException {
-        List<Effective> configs = new ArrayList<>();
+        List<EffectiveConfig> configs = new ArrayList<>();
         for (Release release : tree.releases(named)) {
             configs.add(tree.effective(release));
         }
-        List<Effective> loading = configs.stream()
-                .filter(config -> Faults.ofLoading(config).isEmpty())
+        List<EffectiveConfig> loading = configs.stream()
+                .filter(config -> StartupFaults.ofLoading(config).isEmpty())
                 .toList();
         if (loading.isEmpty()) {
-            throw new CdiException(Faults.ofLoading(configs.get(configs.size() - 1)));
+            throw new CdiException(StartupFaults.ofLoading(configs.get(configs.size() - 1)));
         }
-        Effective shown = loading.get(loading.size() - 1);
-        List<Finding> findings = new ArrayList<>(Faults.of(shown));
+        EffectiveConfig shown = loading.get(loading.size() - 1);
+        List<Finding> findings = new ArrayList<>(StartupFaults.of(shown));
         findings.addAll(MisplacedKeys.in(shown, tree.version()));
         findings.addAll(DropInChecks.overriding(shown, tree.version()));
         boolean mayIgnore = named.map(release -> !release.honours(1)).orElse(true);
         if (mayIgnore && tree.version() == 1 && shown.files().stream().anyMatch(file -> file.hasPlugin(Keys.CRI_V1))) {
-            findings.add(ContainerdChecks.versionIgnored(tree.root()));
+            findings.add(IgnoredSettings.versionIgnored(tree.root()));
         }
         findings.replaceAll(Findings::softened);
         configs.forEach(other -> difference(shown, other).ifPresent(findings::add));
@@ -127,13 +128,13 @@ public final class ContainerdSettings {
         return findings;
     }
 
-    private static <T> Setting<T> setting(Effective config, List<String> key, T value) {
+    private static <T> Setting<T> setting(EffectiveConfig config, List<String> key, T value) {
         return new Setting<>(value, config.entry(key).flatMap(Entry::location));
     }
 
-    private static Optional<Finding> difference(Effective shown, Effective other) {
+    private static Optional<Finding> difference(EffectiveConfig shown, EffectiveConfig other) {
         List<String> differences = new ArrayList<>();
-        if (!Faults.ofLoading(other).isEmpty()) {
+        if (!StartupFaults.ofLoading(other).isEmpty()) {
             differences.add("the config does not load");
         } else {
             if (!other.runtimes().equals(shown.runtimes())) {
@@ -151,6 +152,6 @@ public final class ContainerdSettings {
                 : Optional.of(Code.CONTAINERD_RELEASES_DIFFER.at(
                         shown.files().get(0).path(),
                         "on containerd " + other.release() + " " + String.join(" and ", differences),
-                        "name the release with --containerd-version"));
+                        "name the release with " + Option.CONTAINERD_RELEASE));
     }
 }

@@ -1,22 +1,21 @@
 package dev.cdigen.containerd;
 
-import dev.cdigen.containerd.internal.Keys;
+import dev.cdigen.containerd.internal.edit.RuntimeRequest;
+import dev.cdigen.containerd.internal.read.Keys;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
 import dev.cdigen.kubernetes.RuntimeClass;
 import java.util.Optional;
 import java.util.function.Consumer;
 
 /** What to give containerd. Immutable; paths are paths on the host. */
 public final class RuntimeOptions {
-    private static final String DEFAULT_NAME = "nvidia";
-    private static final String DEFAULT_BINARY = "/usr/bin/nvidia-container-runtime";
-
     private final Values values;
 
     /** Changed only between being copied and being wrapped. */
     private static final class Values {
-        String name = DEFAULT_NAME;
+        String name = RuntimeRequest.DEFAULT_NAME;
         Optional<String> binary = Optional.empty();
         boolean setAsDefault;
         Optional<String> runtimeClassFile = Optional.empty();
@@ -43,7 +42,9 @@ public final class RuntimeOptions {
     public RuntimeOptions withRuntimeName(String name) {
         if (RuntimeClass.forHandler(name).handler().equals(Keys.RUNC)) {
             throw Code.OPTION_INVALID.refusal(
-                    "--nvidia-runtime-name", "that would replace runc", "choose another name, and --set-as-default");
+                    Option.RUNTIME_NAME,
+                    "that would replace runc",
+                    "choose another name, and " + Option.SET_AS_DEFAULT);
         }
         return with(copy -> copy.name = name);
     }
@@ -56,9 +57,9 @@ public final class RuntimeOptions {
     public RuntimeOptions withRuntimePath(String path) {
         if (!path.startsWith("/") || path.chars().anyMatch(Character::isISOControl)) {
             throw Code.OPTION_INVALID.refusal(
-                    "--nvidia-runtime-path",
+                    Option.RUNTIME_PATH,
                     '"' + path + "\" is not an absolute path",
-                    "give the whole path, such as " + DEFAULT_BINARY);
+                    "give the whole path, such as " + RuntimeRequest.DEFAULT_PROGRAM);
         }
         return with(copy -> copy.binary = Optional.of(path));
     }
@@ -70,7 +71,7 @@ public final class RuntimeOptions {
 
     /** Also writes the RuntimeClass that selects the runtime, to this file. */
     public RuntimeOptions withRuntimeClassFile(String path) {
-        requireFileName("--runtime-class", path);
+        requireFileName(Option.RUNTIME_CLASS_FILE, path);
         return with(copy -> copy.runtimeClassFile = Optional.of(path));
     }
 
@@ -86,7 +87,7 @@ public final class RuntimeOptions {
 
     /** Writes the settings to this file, and makes sure that the root imports it. */
     public RuntimeOptions withDropIn(String path) {
-        requireFileName("--drop-in-config", path);
+        requireFileName(Option.DROP_IN, path);
         return with(copy -> copy.dropIn = Optional.of(path));
     }
 
@@ -95,58 +96,19 @@ public final class RuntimeOptions {
         return with(copy -> copy.enableCri = enableCri);
     }
 
-    String name() {
-        return values.name;
+    RuntimeRequest toRequest() {
+        return new RuntimeRequest(
+                values.name,
+                values.binary,
+                values.setAsDefault,
+                values.runtimeClassFile,
+                values.cdi,
+                values.cdiOnly,
+                values.dropIn,
+                values.enableCri);
     }
 
-    String binary() {
-        return values.binary.orElse(DEFAULT_BINARY);
-    }
-
-    boolean namesBinary() {
-        return values.binary.isPresent();
-    }
-
-    boolean setsDefault() {
-        return values.setAsDefault;
-    }
-
-    Optional<String> runtimeClassFile() {
-        return values.runtimeClassFile;
-    }
-
-    boolean addsRuntime() {
-        return !values.cdiOnly;
-    }
-
-    boolean wantsCdi() {
-        return values.cdi.orElse(true);
-    }
-
-    boolean insistsOnCdi() {
-        return values.cdi.orElse(values.cdiOnly);
-    }
-
-    Optional<String> dropIn() {
-        return values.dropIn;
-    }
-
-    boolean enablesCri() {
-        return values.enableCri;
-    }
-
-    void requireConsistent() {
-        boolean aboutRuntime =
-                setsDefault() || runtimeClassFile().isPresent() || namesBinary() || !name().equals(DEFAULT_NAME);
-        if (values.cdiOnly && (aboutRuntime || !wantsCdi())) {
-            throw Code.OPTION_INVALID.refusal(
-                    "--cdi-only",
-                    "it turns CDI on and adds no runtime, which the other options contradict",
-                    "drop it, or those about the runtime and --cdi.enabled=false");
-        }
-    }
-
-    private static void requireFileName(String option, String path) {
+    private static void requireFileName(Option option, String path) {
         if (path.endsWith("/")) {
             throw Code.OPTION_INVALID.refusal(option, '"' + path + "\" is a directory", "add the file's name");
         }

@@ -7,7 +7,7 @@ import static dev.cdigen.containerd.ConfigFixture.toml;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.cdigen.containerd.internal.Keys;
+import dev.cdigen.containerd.internal.read.Keys;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -157,8 +157,8 @@ class ConfigLawsTest {
     /** Returns the values that are none of our business, as the TOML library reads them. */
     private static Map<String, String> othersValues(String text, RuntimeOptions options) {
         TomlTable document = Toml.parse(text);
-        String ours = "version|.*\\.(enable_cdi|default_runtime_name|runc\\.runtime_type|runtimes\\." + options.name()
-                + "\\..*)";
+        String ours = "version|.*\\.(enable_cdi|default_runtime_name|runc\\.runtime_type|runtimes\\."
+                + options.toRequest().name() + "\\..*)";
         return document.dottedKeySet().stream()
                 .filter(key -> !key.matches(ours))
                 .collect(Collectors.toMap(

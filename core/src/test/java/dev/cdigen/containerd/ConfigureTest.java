@@ -16,6 +16,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.cdigen.change.FileChange;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Option;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -76,11 +77,11 @@ class ConfigureTest {
 
     @ParameterizedTest
     @CsvSource({
-        "/var/lib/rancher/k3s/agent/etc/containerd/config.toml, --print k3s",
+        "/var/lib/rancher/k3s/agent/etc/containerd/config.toml, print(\"k3s\")",
         "/var/lib/rancher/rke2/agent/etc/containerd/config.toml, RKE2 adds",
         "/run/k0s/containerd-cri.toml, /etc/k0s/containerd.d",
         "/var/snap/microk8s/current/args/containerd.toml, containerd-template.toml",
-        "/nix/store/abc-containerd.toml, --print nix"
+        "/nix/store/abc-containerd.toml, print(\"nix\")"
     })
     void aGeneratedConfigIsRefusedWithTheRightRouteEvenThroughALink(String path, String route) {
         ConfigFixture node = new ConfigFixture().file(path, NODE);
@@ -130,9 +131,9 @@ class ConfigureTest {
         ConfigFixture node = ConfigFixture.of(NODE);
         Containerd old = node.containerd().withRelease("v1.6.20~ds1");
         assertEquals(
-                List.of("ERROR unsupported --cdi.enabled"), refusal(() -> old.configure(AS_DEFAULT.withCdi(true))));
+                List.of("ERROR unsupported " + Option.CDI), refusal(() -> old.configure(AS_DEFAULT.withCdi(true))));
         assertEquals(
-                List.of("NOTE containerd-cdi-unavailable --containerd-version"),
+                List.of("NOTE containerd-cdi-unavailable " + Option.CONTAINERD_RELEASE),
                 summary(old.configure(AS_DEFAULT).apply().findings()));
         assertFalse(node.text(CONFIG).contains("enable_cdi"));
     }
@@ -271,7 +272,7 @@ class ConfigureTest {
                 plan.changes().stream().map(FileChange::name).toList());
         assertFalse(plan.restartRequired());
         assertEquals(
-                List.of("ERROR option-invalid --runtime-class"),
+                List.of("ERROR option-invalid " + Option.RUNTIME_CLASS_FILE),
                 refusal(() -> node.configure(AS_DEFAULT.withRuntimeClassFile(CONFIG))));
     }
 }

@@ -2,6 +2,7 @@ package dev.cdigen.change.internal;
 
 import dev.cdigen.document.Text;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
 import dev.cdigen.host.internal.HostPath;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -73,7 +74,7 @@ public record UndoJournal(HostFiles files, HostPath subject) {
             throw Code.UNDO_RECORD_INVALID.refusal(
                     path(),
                     "this undo record was made for " + original + ", and covers other files too",
-                    "use it at that path, with --root if the files are a copy");
+                    "use it at that path, with " + Option.ROOT + " if the files are a copy");
         }
         return new UndoRecord(
                 subject,

@@ -1,10 +1,11 @@
 package dev.cdigen.change.internal;
 
 import dev.cdigen.document.Json;
-import dev.cdigen.document.Node;
+import dev.cdigen.document.JsonObject;
 import dev.cdigen.document.SyntaxException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.host.internal.HostPath;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import tools.jackson.core.JsonGenerator;
@@ -42,46 +43,38 @@ final class UndoRecordJson {
 
     static UndoRecord read(String text, HostPath path) {
         try {
-            return read(Json.parse(text), path);
+            return read(new JsonObject(Json.parse(text)), path);
         } catch (SyntaxException | IllegalArgumentException e) {
             throw Code.UNDO_RECORD_INVALID.refusal(
                     path, "this undo record is damaged", "restore it, or delete it and undo the edits by hand");
         }
     }
 
-    private static UndoRecord read(Node root, HostPath path) {
-        int version = Integer.parseInt(
-                root.member("version").orElse(root) instanceof Node.Scalar number ? number.text() : "");
+    private static UndoRecord read(JsonObject root, HostPath path) throws SyntaxException {
+        long version = root.number("version");
         if (version != VERSION) {
             throw Code.UNDO_RECORD_INVALID.refusal(
                     path,
                     "this undo record has version " + version + ", and this cdigen reads up to " + VERSION,
                     "use the newer cdigen that wrote it");
         }
-        return new UndoRecord(
-                HostPath.of(string(root.member("config"))),
-                items(root, "steps").stream().map(UndoRecordJson::edit).toList(),
-                items(root, "directories").stream()
-                        .map(directory -> HostPath.of(string(Optional.of(directory))))
-                        .toList());
-    }
-
-    private static TextEdit edit(Node step) {
-        return new TextEdit(
-                HostPath.of(string(step.member("file"))),
-                string(step.member("kind")),
-                step.member("before").map(before -> string(Optional.of(before))),
-                Optional.of(string(step.member("after"))));
-    }
-
-    private static String string(Optional<Node> node) {
-        return node.flatMap(Node::string).orElseThrow(IllegalArgumentException::new);
-    }
-
-    private static List<Node> items(Node parent, String name) {
-        if (parent.member(name).orElse(parent) instanceof Node.Sequence sequence) {
-            return sequence.items();
+        root.require("steps");
+        List<TextEdit> edits = new ArrayList<>();
+        for (JsonObject step : root.objects("steps")) {
+            edits.add(edit(step));
         }
-        throw new IllegalArgumentException(name);
+        return new UndoRecord(
+                HostPath.of(root.text("config")),
+                edits,
+                root.texts("directories").stream().map(HostPath::of).toList());
+    }
+
+    private static TextEdit edit(JsonObject step) throws SyntaxException {
+        step.require("after");
+        return new TextEdit(
+                HostPath.of(step.text("file")),
+                step.text("kind"),
+                step.has("before") ? Optional.of(step.text("before")) : Optional.empty(),
+                Optional.of(step.text("after")));
     }
 }

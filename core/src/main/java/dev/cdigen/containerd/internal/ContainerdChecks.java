@@ -1,11 +1,23 @@
 package dev.cdigen.containerd.internal;
 
+import dev.cdigen.containerd.internal.check.ByRelease;
+import dev.cdigen.containerd.internal.check.DropInChecks;
+import dev.cdigen.containerd.internal.check.IgnoredSettings;
+import dev.cdigen.containerd.internal.check.MisplacedKeys;
+import dev.cdigen.containerd.internal.check.RuntimeChecks;
+import dev.cdigen.containerd.internal.check.StartupFaults;
+import dev.cdigen.containerd.internal.read.ConfigTree;
+import dev.cdigen.containerd.internal.read.EffectiveConfig;
+import dev.cdigen.containerd.internal.read.Keys;
+import dev.cdigen.containerd.internal.read.Release;
+import dev.cdigen.document.toml.Entry;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.Host;
-import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Machine;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -21,7 +33,7 @@ import java.util.Optional;
  *     release, the config cannot be loaded, or the release has no CDI
  */
 public record ContainerdChecks(List<Finding> findings, Optional<List<String>> specDirectories) {
-    public static final String DEFAULT_CONFIG = "/etc/containerd/config.toml";
+    public static final String DEFAULT_CONFIG = ConfigTree.DEFAULT_ROOT.toString();
 
     /**
      * Examines a config and its imports. A broken or unreadable config is a finding and not an exception.
@@ -32,7 +44,7 @@ public record ContainerdChecks(List<Finding> findings, Optional<List<String>> sp
      */
     public static ContainerdChecks run(Host host, String config, Optional<String> release) throws IOException {
         Machine machine = Machine.of(host);
-        ConfigTree tree = new ConfigTree(machine, machine.requirePath("--config", config));
+        ConfigTree tree = new ConfigTree(machine, machine.requirePath(Option.CONFIG, config));
         Optional<Release> named = release.map(Release::parse);
         try {
             return examine(tree, named);
@@ -53,7 +65,7 @@ public record ContainerdChecks(List<Finding> findings, Optional<List<String>> sp
             return new ContainerdChecks(DropInChecks.unused(tree, Release.V2_3), Optional.empty());
         }
         List<Release> releases = tree.releases(named);
-        Effective newest = tree.effective(releases.get(releases.size() - 1));
+        EffectiveConfig newest = tree.effective(releases.get(releases.size() - 1));
         return new ContainerdChecks(
                 ByRelease.ask(releases, release -> check(tree, release), Findings::softened),
                 newest.entry(Keys.CDI_SPEC_DIRS)
@@ -62,19 +74,19 @@ public record ContainerdChecks(List<Finding> findings, Optional<List<String>> sp
     }
 
     private static List<Finding> check(ConfigTree tree, Release release) throws IOException {
-        Effective config = tree.effective(release);
-        List<Finding> unloadable = Faults.ofLoading(config);
+        EffectiveConfig config = tree.effective(release);
+        List<Finding> unloadable = StartupFaults.ofLoading(config);
         if (!unloadable.isEmpty()) {
             return unloadable;
         }
         if (config.criDisabledAt().isPresent()) {
-            return List.of(criDisabled(config.criDisabledAt().get()));
+            return List.of(IgnoredSettings.criDisabled(config.criDisabledAt().get()));
         }
         int version = tree.version();
         if (!release.honours(version) && config.files().stream().anyMatch(file -> file.hasPlugin(Keys.CRI_V1))) {
-            return List.of(versionIgnored(tree.root()));
+            return List.of(IgnoredSettings.versionIgnored(tree.root()));
         }
-        List<Finding> findings = new ArrayList<>(Faults.of(config));
+        List<Finding> findings = new ArrayList<>(StartupFaults.of(config));
         findings.addAll(MisplacedKeys.in(config, version));
         findings.addAll(DropInChecks.unused(tree, release));
         findings.addAll(DropInChecks.overriding(config, version));
@@ -82,23 +94,9 @@ public record ContainerdChecks(List<Finding> findings, Optional<List<String>> sp
             findings.add(Code.CONTAINERD_CDI_OFF.at(
                     config.locate(Keys.ENABLE_CDI),
                     "CDI is off, so containerd ignores a pod's CDI devices",
-                    "run cdi runtime configure --cdi-only"));
+                    "run " + Job.CONFIGURE.with(Option.CDI_ONLY)));
         }
         findings.addAll(RuntimeChecks.of(config, tree.host()));
         return findings;
-    }
-
-    public static Finding criDisabled(String place) {
-        return Code.CONTAINERD_CRI_DISABLED.at(
-                place,
-                "CRI is disabled, so Kubernetes cannot use this containerd and its runtime settings have no effect",
-                "to turn it on, run cdi runtime configure --enable-cri; Docker does not need it");
-    }
-
-    public static Finding versionIgnored(HostPath config) {
-        return Code.CONTAINERD_OLD_CONFIG.at(
-                config,
-                "containerd 2.0 to 2.2 ignore the runtime settings in a version 1 config",
-                "for those, put version = 2 at the top and use long plugin names such as \"" + Keys.CRI_V2 + '"');
     }
 }

@@ -1,4 +1,4 @@
-/** What each containerd release makes of a config, and the checks built on that. Not API. */
+/** Where doctor comes in to check containerd's config. Not API. */
 @NullMarked
 package dev.cdigen.containerd.internal;
 

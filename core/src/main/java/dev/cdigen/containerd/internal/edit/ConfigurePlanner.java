@@ -1,0 +1,221 @@
+package dev.cdigen.containerd.internal.edit;
+
+import dev.cdigen.containerd.internal.check.ByRelease;
+import dev.cdigen.containerd.internal.check.DropInChecks;
+import dev.cdigen.containerd.internal.check.IgnoredSettings;
+import dev.cdigen.containerd.internal.check.MisplacedKeys;
+import dev.cdigen.containerd.internal.check.RuntimeChecks;
+import dev.cdigen.containerd.internal.read.ConfigFile;
+import dev.cdigen.containerd.internal.read.ConfigTree;
+import dev.cdigen.containerd.internal.read.EffectiveConfig;
+import dev.cdigen.containerd.internal.read.GeneratedConfigs;
+import dev.cdigen.containerd.internal.read.Keys;
+import dev.cdigen.containerd.internal.read.Release;
+import dev.cdigen.document.toml.KeyPaths;
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Option;
+import dev.cdigen.finding.Severity;
+import dev.cdigen.finding.internal.Findings;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Machine;
+import dev.cdigen.kubernetes.RuntimeClass;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Plans one {@code configure}: prepares the files, writes the settings into one of them, and checks the result. */
+public final class ConfigurePlanner {
+    private final ConfigTree disk;
+    private final Optional<Release> named;
+    private final RuntimeRequest request;
+    private final Machine machine;
+    private final Findings findings = new Findings();
+
+    public ConfigurePlanner(ConfigTree disk, Optional<Release> named, RuntimeRequest request) {
+        this.disk = disk;
+        this.named = named;
+        this.request = request;
+        this.machine = disk.host().machine();
+    }
+
+    public ConfigChange plan() throws IOException {
+        GeneratedConfigs.requireEditable(disk, disk.root());
+        Optional<DropIn> dropIn = request.dropIn().map(path -> new DropIn(machine.requirePath(Option.DROP_IN, path)));
+        ConfigTree edited = edit(dropIn);
+        for (HostPath file : edited.editedFiles()) {
+            GeneratedConfigs.requireEditable(disk, file);
+        }
+        requireRecordCanBeKept(edited);
+        Optional<HostPath> manifest =
+                request.runtimeClassFile().map(path -> machine.requirePath(Option.RUNTIME_CLASS_FILE, path));
+        if (manifest.isPresent()) {
+            requireOwnFile(edited, manifest.get());
+            edited = edited.with(
+                    manifest.get(),
+                    Optional.of(RuntimeClass.forHandler(request.name()).toYaml()));
+        }
+        return ConfigChange.ofEdits(disk, edited, manifest.map(Set::of).orElse(Set.of()), findings.toList());
+    }
+
+    private ConfigTree edit(Optional<DropIn> dropIn) throws IOException {
+        ConfigTree withCri = withCri(dropIn.isPresent() ? dropIn.get().created(disk) : disk);
+        int version = withCri.version();
+        List<Release> releases = releases(version);
+        ConfigTree prepared = withVersion(withCri);
+        if (dropIn.isPresent()) {
+            prepared = dropIn.get().imported(prepared, releases);
+        }
+        EditVerifier verifier = new EditVerifier(prepared, releases);
+        TargetSettings wanted = new TargetSettings(request, verifier.configs());
+        Map<List<String>, Object> missing = wanted.missing();
+        ConfigTree result;
+        if (missing.isEmpty()) {
+            // Nothing to say, so no reason to add a version or create a file.
+            boolean hasDropIn =
+                    dropIn.isPresent() && disk.text(dropIn.get().path()).isPresent();
+            result = hasDropIn ? prepared : withCri(disk);
+        } else {
+            ConfigFile target =
+                    dropIn.isPresent() ? dropIn.get().file(prepared, releases) : lastWithCri(prepared, releases);
+            result = prepared.with(write(target, pluginOf(target, version), missing));
+        }
+        verifier.require(result, wanted);
+        findings.addAll(warnings(result.written(), releases));
+        findings.addAll(wanted.notes());
+        return result;
+    }
+
+    private List<Release> releases(int version) {
+        List<Release> releases = named.map(List::of).orElse(Release.honouring(version));
+        if (version == 1 && named.isEmpty()) {
+            findings.add(IgnoredSettings.versionIgnored(disk.root()));
+        } else if (version == 1 && !named.get().honours(version)) {
+            throw new CdiException(
+                    List.of(Findings.withSeverity(Severity.ERROR, IgnoredSettings.versionIgnored(disk.root()))));
+        }
+        return releases;
+    }
+
+    private ConfigTree withCri(ConfigTree tree) throws IOException {
+        ConfigTree result = tree;
+        for (ConfigFile file : tree.load(named.orElse(Release.V2_3))) {
+            List<String> disabled = new ArrayList<>(file.strings(Keys.DISABLED_PLUGINS));
+            if (!disabled.removeAll(Keys.CRI_PLUGINS)) {
+                continue;
+            }
+            if (!request.enablesCri()) {
+                Finding off = IgnoredSettings.criDisabled(file.locate(Keys.DISABLED_PLUGINS));
+                throw new CdiException(List.of(Findings.withSeverity(Severity.ERROR, off)));
+            }
+            result = result.with(file.set(Map.of(Keys.DISABLED_PLUGINS, disabled)));
+        }
+        return result;
+    }
+
+    private static ConfigTree withVersion(ConfigTree tree) throws IOException {
+        ConfigFile root = tree.file(tree.root());
+        return root.isVersionFree() ? tree.with(root.withVersion(tree.version())) : tree;
+    }
+
+    /** On 1.x the last file with a CRI table is the only one that counts, and on 2.x it wins. */
+    private static ConfigFile lastWithCri(ConfigTree tree, List<Release> releases) throws IOException {
+        int version = tree.version();
+        return tree.load(releases.get(releases.size() - 1)).stream()
+                .filter(file -> file.hasPlugin(pluginOf(file, version)))
+                .reduce(tree.file(tree.root()), (earlier, later) -> later);
+    }
+
+    private static String pluginOf(ConfigFile file, int version) {
+        return Keys.criPlugin(file.version() == 0 ? version : file.version());
+    }
+
+    private static ConfigFile write(ConfigFile file, String plugin, Map<List<String>, Object> settings) {
+        // 2.x ignores case, so a second spelling of a key or table would compete with the first.
+        Map<List<String>, List<String>> spellings = new HashMap<>();
+        file.toml()
+                .entriesIn(Keys.plugin(plugin))
+                .keySet()
+                .forEach(key -> spellings.put(Keys.canonical(key, Release.V2_3), key));
+        Map<List<String>, Object> values = new LinkedHashMap<>();
+        settings.forEach(
+                (key, value) -> values.put(KeyPaths.join(Keys.plugin(plugin), spelling(key, spellings)), value));
+        return file.set(values);
+    }
+
+    private static List<String> spelling(List<String> key, Map<List<String>, List<String>> spellings) {
+        List<String> known = key.isEmpty() ? key : spellings.get(key);
+        return known != null
+                ? known
+                : KeyPaths.join(spelling(KeyPaths.parent(key), spellings), List.of(KeyPaths.last(key)));
+    }
+
+    /** Returns what doctor would say about our runtime and about ignored keys, neither of which makes the edit wrong. */
+    private List<Finding> warnings(ConfigTree result, List<Release> releases) throws IOException {
+        ByRelease.Check check = release -> {
+            EffectiveConfig config = result.effective(release);
+            List<Finding> found = new ArrayList<>(MisplacedKeys.in(config, result.version()));
+            found.addAll(DropInChecks.overriding(config, result.version()));
+            if (request.addsRuntime()) {
+                found.addAll(RuntimeChecks.of(config, request.name(), disk.host()));
+            }
+            return found;
+        };
+        return ByRelease.ask(releases, check, finding -> finding).stream()
+                .map(Findings::softened)
+                .toList();
+    }
+
+    private void requireRecordCanBeKept(ConfigTree edited) throws IOException {
+        HostPath record = disk.journal().path();
+        // The config may itself be a fragment that the usual root imports.
+        for (ConfigTree tree : List.of(edited, new ConfigTree(machine, ConfigTree.DEFAULT_ROOT))) {
+            if (wouldLoad(tree, record)) {
+                throw Code.CONTAINERD_EDIT_REFUSED.refusal(
+                        tree.root(),
+                        "a pattern in its imports would load the undo record " + record
+                                + ", and containerd would not start",
+                        "end the pattern in *.toml");
+            }
+        }
+        try {
+            disk.journal().read();
+        } catch (AccessDeniedException notRoot) {
+            // Only its owner may read it, and anyone may plan.
+        }
+    }
+
+    private static boolean wouldLoad(ConfigTree tree, HostPath file) throws IOException {
+        try {
+            return tree.with(file, Optional.of("")).loads(Release.V2_3, file);
+        } catch (CdiException | AccessDeniedException anotherConfigsFault) {
+            return false;
+        }
+    }
+
+    private void requireOwnFile(ConfigTree edited, HostPath manifest) throws IOException {
+        // With the file in place, so that a pattern in imports can match it.
+        if (edited.with(manifest, Optional.of("")).loads(Release.V2_3, manifest)
+                || manifest.equals(disk.journal().path())) {
+            throw Code.OPTION_INVALID.refusal(
+                    Option.RUNTIME_CLASS_FILE,
+                    manifest + " is part of containerd's config",
+                    "name another file, ending in .yaml");
+        }
+        if (disk.text(manifest)
+                .filter(text -> !text.isBlank() && !text.contains("RuntimeClass"))
+                .isPresent()) {
+            throw Code.OPTION_INVALID.refusal(
+                    Option.RUNTIME_CLASS_FILE,
+                    manifest + " exists and is not a RuntimeClass",
+                    "name another file, or delete this one first");
+        }
+    }
+}

@@ -1,0 +1,58 @@
+package dev.cdigen.containerd.internal.edit;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
+import java.util.Optional;
+
+/**
+ * What one {@code configure} asks for. The public {@code RuntimeOptions} builds it, and says what each part means.
+ *
+ * @param name the runtime's name
+ * @param program its program, if one was named
+ * @param setsDefault whether it is to be the default
+ * @param runtimeClassFile where to write its RuntimeClass
+ * @param cdi whether to turn CDI on, if that was said
+ * @param cdiOnly whether to add no runtime
+ * @param dropIn the file for the settings, if they do not go in place
+ * @param enablesCri whether to turn CRI on where it is off
+ */
+public record RuntimeRequest(
+        String name,
+        Optional<String> program,
+        boolean setsDefault,
+        Optional<String> runtimeClassFile,
+        Optional<Boolean> cdi,
+        boolean cdiOnly,
+        Optional<String> dropIn,
+        boolean enablesCri) {
+    public static final String DEFAULT_NAME = "nvidia";
+    public static final String DEFAULT_PROGRAM = "/usr/bin/nvidia-container-runtime";
+
+    /** Refuses parts that contradict each other. */
+    public RuntimeRequest {
+        boolean aboutRuntime =
+                setsDefault || runtimeClassFile.isPresent() || program.isPresent() || !name.equals(DEFAULT_NAME);
+        if (cdiOnly && (aboutRuntime || !cdi.orElse(true))) {
+            throw Code.OPTION_INVALID.refusal(
+                    Option.CDI_ONLY,
+                    "it turns CDI on and adds no runtime, which the other options contradict",
+                    "drop it, or those about the runtime and " + Option.CDI.with(false));
+        }
+    }
+
+    public String binary() {
+        return program.orElse(DEFAULT_PROGRAM);
+    }
+
+    public boolean addsRuntime() {
+        return !cdiOnly;
+    }
+
+    public boolean wantsCdi() {
+        return cdi.orElse(true);
+    }
+
+    boolean insistsOnCdi() {
+        return cdi.orElse(cdiOnly);
+    }
+}

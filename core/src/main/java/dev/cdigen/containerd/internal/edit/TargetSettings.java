@@ -1,0 +1,181 @@
+package dev.cdigen.containerd.internal.edit;
+
+import dev.cdigen.containerd.internal.read.EffectiveConfig;
+import dev.cdigen.containerd.internal.read.Keys;
+import dev.cdigen.document.toml.Entry;
+import dev.cdigen.document.toml.KeyPaths;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Option;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Works out the CRI settings that give every release in question what the options ask for. */
+public final class TargetSettings {
+    private final RuntimeRequest request;
+    private final List<EffectiveConfig> configs;
+    private final Map<List<String>, Object> values = new LinkedHashMap<>();
+
+    public TargetSettings(RuntimeRequest request, List<EffectiveConfig> configs) {
+        this.request = request;
+        this.configs = configs;
+        if (request.insistsOnCdi()
+                && configs.stream().noneMatch(config -> config.release().hasCdi())) {
+            throw Code.UNSUPPORTED.refusal(
+                    request.addsRuntime() ? Option.CDI : Option.CDI_ONLY,
+                    "containerd 1.6 has no CDI",
+                    "upgrade to 1.7 or later, or drop the option and select the NVIDIA runtime");
+        }
+        if (request.wantsCdi() && configs.stream().anyMatch(TargetSettings::needsCdiKey)) {
+            values.put(Keys.ENABLE_CDI, true);
+        }
+        if (request.setsDefault()) {
+            configs.forEach(TargetSettings::requireNoLegacyDefault);
+            values.put(Keys.DEFAULT_NAME, request.name());
+        }
+        if (request.addsRuntime()) {
+            addRuntime();
+        }
+    }
+
+    /** Returns every setting, whether the config has it already or not. */
+    public Map<List<String>, Object> all() {
+        return Collections.unmodifiableMap(values);
+    }
+
+    /** Returns the settings that some release does not yet get from a file. */
+    Map<List<String>, Object> missing() {
+        Map<List<String>, Object> missing = new LinkedHashMap<>(values);
+        missing.keySet().removeIf(key -> configs.stream().allMatch(config -> isMet(config, key)));
+        return missing;
+    }
+
+    boolean isMet(EffectiveConfig config, List<String> key) {
+        if (key.equals(Keys.ENABLE_CDI) && !config.release().hasCdi()) {
+            return true;
+        }
+        // The built-in runc of 1.x does not count: it goes as soon as a file defines any runtime.
+        return config.entry(key)
+                .filter(entry -> entry.value().equals(values.get(key)))
+                .filter(entry ->
+                        entry.location().isPresent() || !config.release().isV1())
+                .isPresent();
+    }
+
+    /** Returns what a user should know even though the settings are right. */
+    public List<Finding> notes() {
+        List<Finding> notes = new ArrayList<>();
+        if (request.wantsCdi()
+                && configs.stream().noneMatch(config -> config.release().hasCdi())) {
+            notes.add(Code.CONTAINERD_CDI_UNAVAILABLE.at(
+                    Option.CONTAINERD_RELEASE,
+                    "containerd 1.6 has no CDI, so pods get a GPU only through the NVIDIA runtime",
+                    "for CDI, upgrade to 1.7 or later and run this again"));
+        }
+        if (request.addsRuntime()
+                && !request.setsDefault()
+                && request.runtimeClassFile().isEmpty()
+                && !configs.stream().allMatch(config -> config.defaultRuntime().equals(request.name()))) {
+            notes.add(Code.RUNTIME_UNSELECTED.at(
+                    "runtime " + request.name(),
+                    "it is not the default, so no pod will use it until a RuntimeClass selects it",
+                    "add " + Option.SET_AS_DEFAULT + ", or " + Option.RUNTIME_CLASS_FILE.with("FILE")
+                            + " and apply that file"));
+        }
+        return notes;
+    }
+
+    private static boolean needsCdiKey(EffectiveConfig config) {
+        return config.release().hasCdi() && (config.release().isV1() || !config.is(Keys.ENABLE_CDI, true));
+    }
+
+    private static void requireNoLegacyDefault(EffectiveConfig config) {
+        if (config.legacyDefault().isPresent()) {
+            throw Code.CONTAINERD_EDIT_REFUSED.refusal(
+                    config.locate(Keys.DEFAULT_NAME),
+                    "on containerd 1.x this default_runtime table overrides default_runtime_name",
+                    "delete the table, or use " + Option.RUNTIME_CLASS_FILE + "; on 2.x, name the release with "
+                            + Option.CONTAINERD_RELEASE);
+        }
+    }
+
+    private void addRuntime() {
+        String name = request.name();
+        configs.forEach(this::requireNameIsFree);
+        if (configs.stream().anyMatch(TargetSettings::needsRuncType)) {
+            values.put(Keys.runtime(Keys.RUNC, Keys.TYPE), Keys.RUNC_SHIM);
+        }
+        values.put(Keys.runtime(name, Keys.TYPE), Keys.RUNC_SHIM);
+        values.put(Keys.runtime(name, Keys.BINARY), binary());
+        Keys.INHERITED.forEach(key -> inherited(key).ifPresent(value -> values.put(Keys.runtime(name, key), value)));
+    }
+
+    /** A program that the config already names, as the GPU Operator's does, may be the only one that exists. */
+    private String binary() {
+        return configs.stream()
+                .map(config -> config.string(Keys.runtime(request.name(), Keys.BINARY)))
+                .filter(existing -> !existing.isEmpty() && request.program().isEmpty())
+                .findFirst()
+                .orElse(request.binary());
+    }
+
+    private void requireNameIsFree(EffectiveConfig config) {
+        String name = request.name();
+        String type = config.type(name);
+        if (!type.isEmpty() && !type.equals(Keys.LEGACY_SHIM) && !config.usesRuncShim(name)) {
+            throw Code.CONTAINERD_EDIT_REFUSED.refusal(
+                    config.locate(Keys.runtime(name, Keys.TYPE)),
+                    "the runtime \"" + name + "\" exists, and uses another shim: " + type,
+                    "choose another name with " + Option.RUNTIME_NAME);
+        }
+    }
+
+    private static boolean needsRuncType(EffectiveConfig config) {
+        boolean inUse =
+                config.runtimes().contains(Keys.RUNC) || config.defaultRuntime().equals(Keys.RUNC);
+        boolean written = config.entry(Keys.runtime(Keys.RUNC, Keys.TYPE))
+                .flatMap(Entry::location)
+                .isPresent();
+        return config.release().isV1() && inUse && !written;
+    }
+
+    /** Returns the value that the runtime takes over, which every release must agree on. */
+    private Optional<Object> inherited(List<String> key) {
+        List<Optional<Entry>> entries =
+                configs.stream().map(config -> inherited(config, key)).toList();
+        Set<Optional<Object>> meanings = entries.stream()
+                .map(entry -> entry.filter(set -> !set.isZero()).map(Entry::value))
+                .collect(Collectors.toSet());
+        Optional<Entry> first = entries.stream().flatMap(Optional::stream).findFirst();
+        if (meanings.size() > 1) {
+            throw Code.CONTAINERD_EDIT_REFUSED.refusal(
+                    first.flatMap(Entry::location).orElseThrow(),
+                    "containerd's releases differ on whether this " + KeyPaths.last(key)
+                            + " belongs to the default runtime, from which the new one inherits",
+                    "name the release with " + Option.CONTAINERD_RELEASE);
+        }
+        // A cgroup driver that was spelt out stays spelt out, for whoever next changes them all.
+        return first.filter(entry -> !entry.isZero() || key.equals(Keys.SYSTEMD_CGROUP))
+                .map(Entry::value);
+    }
+
+    private Optional<Entry> inherited(EffectiveConfig config, List<String> key) {
+        String name = request.name();
+        String current = config.defaultRuntime();
+        Optional<Entry> own = config.entry(Keys.runtime(name, key));
+        if (own.isPresent() || (current.equals(name) && config.runtimes().contains(name))) {
+            return own;
+        }
+        if (key.equals(Keys.SYSTEMD_CGROUP) && config.type(current).equals(Keys.LEGACY_SHIM)) {
+            return config.entry(Keys.LEGACY_SYSTEMD_CGROUP).filter(entry -> !entry.isZero());
+        }
+        // Another shim's settings, such as Kata's, mean nothing to ours.
+        return config.entry(Keys.runtime(config.usesRuncShim(current) ? current : Keys.RUNC, key));
+    }
+}

@@ -1,0 +1,108 @@
+package dev.cdigen.containerd.internal.read;
+
+import dev.cdigen.document.SyntaxException;
+import dev.cdigen.document.toml.Entry;
+import dev.cdigen.document.toml.KeyPaths;
+import dev.cdigen.document.toml.TomlEditor;
+import dev.cdigen.document.toml.TomlFile;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
+import dev.cdigen.host.internal.HostPath;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * One file of containerd's config. Keys are paths from the top of the file.
+ *
+ * @param path where it is on the host
+ * @param toml its content
+ */
+public record ConfigFile(HostPath path, TomlFile toml) {
+    /** Refuses text that is not TOML, or whose keys have types that containerd cannot read. */
+    public static ConfigFile parse(HostPath path, String text) {
+        try {
+            ConfigFile file = new ConfigFile(path, TomlFile.parse(path.toString(), text));
+            ValueTypes.require(file);
+            return file;
+        } catch (SyntaxException e) {
+            throw Code.CONTAINERD_CONFIG_INVALID.refusal(path + ":" + e.line(), e.problem(), "correct that line");
+        }
+    }
+
+    public String text() {
+        return toml.text();
+    }
+
+    public Optional<Entry> entry(List<String> key) {
+        return toml.entry(key);
+    }
+
+    public List<String> strings(List<String> key) {
+        return toml.strings(key);
+    }
+
+    public String locate(List<String> key) {
+        return toml.locate(key);
+    }
+
+    /** Returns the declared version; 0 if there is none. */
+    public int version() {
+        return entry(Keys.VERSION)
+                .map(entry -> ((Long) entry.value()).intValue())
+                .orElse(0);
+    }
+
+    public boolean hasPlugin(String id) {
+        return entry(Keys.plugin(id)).isPresent();
+    }
+
+    /** Returns every plugin id that the file uses, with a key at which it does. */
+    public Map<String, List<String>> pluginIds() {
+        Map<String, List<String>> ids = new LinkedHashMap<>();
+        toml.entriesIn(Keys.PLUGINS).keySet().forEach(key -> ids.put(key.get(0), Keys.plugin(key.get(0))));
+        for (List<String> list : List.of(Keys.DISABLED_PLUGINS, Keys.REQUIRED_PLUGINS)) {
+            strings(list).forEach(id -> ids.put(id, list));
+        }
+        return ids;
+    }
+
+    /** Returns whether the file has no version, and nothing whose meaning would change if it had one. */
+    public boolean isVersionFree() {
+        return version() == 0 && pluginIds().isEmpty() && strings(Keys.IMPORTS).isEmpty();
+    }
+
+    public ConfigFile set(Map<List<String>, Object> values) {
+        return edited(TomlEditor.set(toml, values));
+    }
+
+    public ConfigFile remove(List<String> key) {
+        return edited(TomlEditor.remove(toml, key));
+    }
+
+    /** A new list goes directly below the version. */
+    public ConfigFile withImports(List<String> imports) {
+        return entry(Keys.IMPORTS).isEmpty() && entry(Keys.VERSION).isPresent()
+                ? edited(TomlEditor.insertAfter(toml, Keys.VERSION, KeyPaths.last(Keys.IMPORTS), imports))
+                : set(Map.of(Keys.IMPORTS, imports));
+    }
+
+    /** Declares the version on the first line. Lower down, it would join any table that is later uncommented above it. */
+    public ConfigFile withVersion(int version) {
+        return entry(Keys.VERSION).isPresent()
+                ? set(Map.of(Keys.VERSION, (long) version))
+                : edited(TomlEditor.prepend(toml, "version = " + version));
+    }
+
+    /** Returns this file with the result of an edit, or refuses if there is none. */
+    public ConfigFile edited(Optional<TomlFile> result) {
+        return new ConfigFile(
+                path,
+                result.orElseThrow(() -> Code.CONTAINERD_EDIT_REFUSED.refusal(
+                        path,
+                        "its layout cannot take the edit without other values changing",
+                        "edit it by hand, with the output of " + Job.CONFIGURE.with(Option.PRINT.with("toml")))));
+    }
+}

@@ -1,0 +1,26 @@
+package dev.cdigen.document.toml;
+
+import java.util.regex.Pattern;
+
+/** Hides credentials in a diff. A line that we change can hold one: in an inline table, or as an unended last line. */
+public final class Secrets {
+    private static final String STRING = "\"{3}.*?\"{3,5}|'{3}.*?'{3,5}|\"(?:[^\"\\\\\\n]++|\\\\.)*+\"|'[^'\\n]*+'";
+
+    private static final Pattern CREDENTIAL = Pattern.compile(
+            "((?:auth|authorization|cookie|key|password|secret|token|username)[\"']?[ \\t]*+=[ \\t]*+)" + "(" + STRING
+                    + "|\\[(?:" + STRING + "|[\\s,]++)*+])",
+            Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
+
+    /** As in {@code https://user:password@mirror.example}. */
+    private static final Pattern USER_IN_URL = Pattern.compile("(?<=://)[^/\\s\"'@]++@");
+
+    private Secrets() {}
+
+    /** Returns TOML with the same lines, and each credential replaced. */
+    public static String mask(String toml) {
+        String masked = CREDENTIAL
+                .matcher(toml)
+                .replaceAll(match -> "$1\"(hidden)\"" + match.group(2).replaceAll("[^\\n]", ""));
+        return USER_IN_URL.matcher(masked).replaceAll("(hidden)@");
+    }
+}
