@@ -3,6 +3,7 @@ module dev.cdigen {
     requires transitive org.jspecify;
     requires io.github.javadiffutils;
     requires java.xml;
+    requires org.snakeyaml.engine;
     requires org.tomlj;
     requires tools.jackson.core;
     requires tools.jackson.dataformat.yaml;

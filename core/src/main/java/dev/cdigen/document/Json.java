@@ -21,7 +21,7 @@ public final class Json {
     private Json() {}
 
     public static Node parse(String text) throws SyntaxException {
-        return NodeReader.read(FACTORY.createParser(ObjectReadContext.empty(), Text.withoutByteOrderMark(text)));
+        return JsonReader.read(FACTORY.createParser(ObjectReadContext.empty(), Text.withoutByteOrderMark(text)));
     }
 
     /** Returns what {@code content} writes, one member to a line, with arrays indented and a final newline. */

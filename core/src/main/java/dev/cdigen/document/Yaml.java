@@ -7,16 +7,14 @@ import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.regex.Pattern;
 import tools.jackson.core.JsonGenerator;
-import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.dataformat.yaml.YAMLFactory;
-import tools.jackson.dataformat.yaml.YAMLParser;
 import tools.jackson.dataformat.yaml.YAMLWriteFeature;
 import tools.jackson.dataformat.yaml.util.StringQuotingChecker;
 
 /** YAML as Go programs read it: version 1.1's booleans and numbers, aliases and merges, and no repeated key. */
 public final class Yaml {
-    /** The limit of the parser beneath Jackson. */
+    /** The parser's own limit. */
     private static final int MAX_LENGTH = 3 << 20;
     /** That parser takes quadratic time over a long word. */
     private static final int MAX_LINE_LENGTH = 1 << 18;
@@ -51,9 +49,7 @@ public final class Yaml {
         requireModestSize(text);
         String source = withSpacesBetweenTokens(
                 OLD_LINE_END.matcher(Text.withoutByteOrderMark(text)).replaceAll("\n"));
-        try (YAMLParser parser = (YAMLParser) FACTORY.createParser(ObjectReadContext.empty(), source)) {
-            return new YamlReader(parser, source).read(ignored);
-        }
+        return new YamlReader(source).read(ignored);
     }
 
     /** Returns what {@code content} writes. Strings are always quoted: Go would read a bare {@code 010} as 8. */

@@ -9,116 +9,116 @@ import java.util.Map;
 import java.util.function.IntConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
-import tools.jackson.core.JsonToken;
-import tools.jackson.core.exc.StreamConstraintsException;
-import tools.jackson.dataformat.yaml.YAMLParser;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.common.Anchor;
+import org.snakeyaml.engine.v2.events.AliasEvent;
+import org.snakeyaml.engine.v2.events.Event;
+import org.snakeyaml.engine.v2.events.NodeEvent;
+import org.snakeyaml.engine.v2.events.ScalarEvent;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.parser.Parser;
+import org.snakeyaml.engine.v2.parser.ParserImpl;
+import org.snakeyaml.engine.v2.scanner.StreamReader;
 
-/**
- * Builds a {@link Node} from YAML. Jackson's tokens say neither whether a scalar was quoted nor what its anchor is,
- * so both are read from the token's stretch of the source.
- */
+/** Builds a {@link Node} from the events of a YAML parser, which give each value's line, style, tag and anchor. */
 final class YamlReader {
     /** Each value counts for one, and a long scalar for more, every time that an alias repeats it. */
     private static final int MAX_WEIGHT = 300_000;
 
     private static final int CHARACTERS_PER_WEIGHT = 32;
-    private static final Pattern ANCHOR_OR_TAG = Pattern.compile("(?:&(\\S+)|(!\\S*))\\s*");
+    private static final int MAX_DEPTH = 500;
+    private static final Pattern TYPED_TAG = Pattern.compile("tag:yaml.org,2002:(int|float|bool|null)");
     private static final Pattern ESCAPE = Pattern.compile("\\\\(u[dD][89a-fA-F]..|.)");
-    private static final Pattern PROBLEM_AND_LINE =
-            Pattern.compile("(?m)^(\\S.*?)(?:\\. \\(Do not use . for indentation\\))?\n in \\w+, line (\\d+),");
 
     private record Anchored(Node node, int weight) {}
 
-    private record Written(Node.Scalar scalar, @Nullable String anchor, boolean plain) {}
+    private final Parser events;
+    /** As code points, which is what the parser's positions count. */
+    private final int[] source;
 
-    private final YAMLParser parser;
-    private final String source;
-    private final Map<String, Anchored> anchors = new HashMap<>();
+    private final Map<Anchor, Anchored> anchors = new HashMap<>();
     private int weight;
-    private int codePointCursor;
-    private int charCursor;
+    private int depth;
+    /** The line of the last event. */
+    private int line = 1;
 
-    YamlReader(YAMLParser parser, String source) {
-        this.parser = parser;
-        this.source = source;
+    YamlReader(String text) {
+        LoadSettings settings = LoadSettings.builder().build();
+        this.events = new ParserImpl(settings, new StreamReader(settings, text));
+        this.source = text.codePoints().toArray();
     }
 
+    /** Reads the first document, and gives {@code ignored} the line of whatever follows it. */
     Node read(IntConsumer ignored) throws SyntaxException {
-        Node document;
-        try {
-            if (parser.nextToken() == null) {
-                throw new SyntaxException(1, "the file is empty");
-            }
-            document = value(line());
-        } catch (JacksonException | IllegalArgumentException e) {
-            // The second kind is how the scanner reports an escape beyond Unicode.
-            throw describe(e);
+        next();
+        if (is(next(), Event.ID.StreamEnd)) {
+            throw new SyntaxException(1, "the file is empty");
         }
-        reportRest(ignored);
+        Event first = next();
+        Node document = value(first, line);
+        try {
+            next();
+            if (is(next(), Event.ID.DocumentStart)
+                    && !(next() instanceof ScalarEvent scalar
+                            && scalar.getValue().isEmpty())) {
+                ignored.accept(line);
+            }
+        } catch (SyntaxException e) {
+            ignored.accept(e.line());
+        }
         return document;
     }
 
-    private void reportRest(IntConsumer ignored) {
-        try {
-            JsonToken next = parser.nextToken();
-            if (next != null && !(next.isScalarValue() && parser.getString().isEmpty())) {
-                ignored.accept(line());
-            }
-        } catch (JacksonException | IllegalArgumentException e) {
-            ignored.accept(describe(e).line());
-        }
-    }
-
-    /** A block under a key starts on the next line; {@code line} is the key's, where people look. */
-    private Node value(int line) throws SyntaxException {
-        if (parser.isCurrentAlias()) {
-            return alias(parser.getString());
+    /** A block under a key starts on the next line; {@code blockLine} is the key's, where people look. */
+    private Node value(Event start, int blockLine) throws SyntaxException {
+        if (start instanceof AliasEvent alias) {
+            return resolve(alias.getAlias());
         }
         int before = weight;
         weigh(1);
-        Node node;
-        String anchor;
-        if (parser.currentToken().isStructStart()) {
-            anchor = parser.getObjectId();
-            node = parser.currentToken() == JsonToken.START_OBJECT ? mapping(line) : sequence(line);
-        } else {
-            Written written = scalar();
-            anchor = written.anchor();
-            node = written.scalar();
-        }
-        if (anchor != null) {
-            anchors.put(anchor, new Anchored(node, weight - before));
-        }
+        Node node = start instanceof ScalarEvent scalar ? scalar(scalar) : collection(start, blockLine);
+        ((NodeEvent) start).getAnchor().ifPresent(name -> anchors.put(name, new Anchored(node, weight - before)));
         return node;
     }
 
-    private Node alias(String name) throws SyntaxException {
+    private Node resolve(Anchor name) throws SyntaxException {
         Anchored anchored = anchors.get(name);
         if (anchored == null) {
-            throw new SyntaxException(line(), "the alias " + Quoted.of("*" + name) + " follows no complete anchor");
+            throw new SyntaxException(line, "the alias " + Quoted.of("*" + name) + " follows no complete anchor");
         }
         weigh(anchored.weight());
         return anchored.node();
     }
 
-    private Node mapping(int line) throws SyntaxException {
+    private Node collection(Event start, int blockLine) throws SyntaxException {
+        if (++depth > MAX_DEPTH) {
+            throw SyntaxException.overLimit(line, "values are nested more than " + MAX_DEPTH + " deep");
+        }
+        Node node = is(start, Event.ID.MappingStart) ? mapping(blockLine) : sequence(blockLine);
+        depth--;
+        return node;
+    }
+
+    private Node mapping(int blockLine) throws SyntaxException {
         Map<String, Node> members = new LinkedHashMap<>();
-        while (parser.nextToken() != JsonToken.END_OBJECT) {
-            int keyLine = line();
-            Written key = scalar();
-            parser.nextToken();
-            Node value = value(keyLine);
-            if (key.plain() && key.scalar().text().equals("<<")) {
+        for (Event event = next(); !is(event, Event.ID.MappingEnd); event = next()) {
+            int keyLine = line;
+            if (!(value(event, keyLine) instanceof Node.Scalar key)) {
+                throw new SyntaxException(keyLine, "a key is a list or a mapping");
+            }
+            Node value = value(next(), keyLine);
+            if (event instanceof ScalarEvent written
+                    && written.isPlain()
+                    && key.text().equals("<<")) {
                 merge(members, value, keyLine);
-            } else if (key.scalar().kind() == Node.Kind.NULL) {
+            } else if (key.kind() == Node.Kind.NULL) {
                 throw new SyntaxException(keyLine, "a key is empty or null");
             } else {
-                put(members, YamlScalars.asString(key.scalar()), value, keyLine);
+                put(members, YamlScalars.asString(key), value, keyLine);
             }
         }
-        return new Node.Mapping(line, Collections.unmodifiableMap(members));
+        return new Node.Mapping(blockLine, Collections.unmodifiableMap(members));
     }
 
     /** Go's strict reader lets nothing override a merged key. */
@@ -139,79 +139,61 @@ final class YamlReader {
         }
     }
 
-    private Node sequence(int line) throws SyntaxException {
+    private Node sequence(int blockLine) throws SyntaxException {
         List<Node> items = new ArrayList<>();
-        while (parser.nextToken() != JsonToken.END_ARRAY) {
-            items.add(value(line()));
+        for (Event event = next(); !is(event, Event.ID.SequenceEnd); event = next()) {
+            items.add(value(event, line));
         }
-        return new Node.Sequence(line, List.copyOf(items));
+        return new Node.Sequence(blockLine, List.copyOf(items));
     }
 
-    private Written scalar() throws SyntaxException {
-        String text = parser.getString();
+    private Node scalar(ScalarEvent scalar) throws SyntaxException {
+        String text = scalar.getValue();
         weigh(text.length() / CHARACTERS_PER_WEIGHT);
-        int start = index(parser.currentTokenLocation().getCharOffset());
-        int end = index(parser.currentLocation().getCharOffset());
-        String anchor = null;
-        String tag = null;
-        Matcher property = ANCHOR_OR_TAG.matcher(source);
-        while (property.region(start, end).lookingAt()) {
-            anchor = property.group(1) == null ? anchor : property.group(1);
-            tag = property.group(2) == null ? tag : property.group(2);
-            start = property.end();
+        if (scalar.isDQuoted()) {
+            requireKnownEscapes(scalar);
         }
-        char style = start < end ? source.charAt(start) : ' ';
-        if (style == '"') {
-            requireKnownEscapes(start, end);
-        }
-        boolean plain = "\"'|>".indexOf(style) < 0;
-        boolean typed = tag == null ? plain : tag.matches("!!(int|float|bool|null)");
-        Node.Kind kind = typed ? YamlScalars.kindOf(text) : Node.Kind.STRING;
-        return new Written(new Node.Scalar(line(), kind, text), anchor, plain);
+        boolean typed = scalar.getTag().map(TYPED_TAG.asMatchPredicate()::test).orElse(scalar.isPlain());
+        return new Node.Scalar(line, typed ? YamlScalars.kindOf(text) : Node.Kind.STRING, text);
     }
 
     /** JSON and YAML 1.2 allow an escaped slash and half a surrogate pair, and some libraries write them. */
-    private void requireKnownEscapes(int start, int end) throws SyntaxException {
-        Matcher escape = ESCAPE.matcher(source).region(start, end);
+    private void requireKnownEscapes(ScalarEvent scalar) throws SyntaxException {
+        int start = scalar.getStartMark().orElseThrow().getIndex();
+        int end = scalar.getEndMark().orElseThrow().getIndex();
+        Matcher escape = ESCAPE.matcher(new String(source, start, end - start));
         while (escape.find()) {
             if (escape.group(1).equals("/") || escape.group(1).length() > 2) {
                 throw new SyntaxException(
-                        line(), "engines refuse the escape " + escape.group() + " and need the character itself");
+                        line, "engines refuse the escape " + escape.group() + " and need the character itself");
             }
         }
-    }
-
-    /** The parser counts code points. Its positions only creep forward, so converting them is linear in all. */
-    private int index(long codePoints) {
-        charCursor = source.offsetByCodePoints(charCursor, (int) codePoints - codePointCursor);
-        codePointCursor = (int) codePoints;
-        return charCursor;
     }
 
     private void weigh(int more) throws SyntaxException {
         weight += more;
         if (weight > MAX_WEIGHT) {
-            throw SyntaxException.overLimit(line(), "more than " + MAX_WEIGHT + " values, with aliases expanded");
+            throw SyntaxException.overLimit(line, "more than " + MAX_WEIGHT + " values, with aliases expanded");
         }
     }
 
-    private int line() {
-        return parser.currentTokenLocation().getLineNr();
+    private Event next() throws SyntaxException {
+        try {
+            Event event = events.next();
+            line = event.getStartMark().orElseThrow().getLine() + 1;
+            return event;
+        } catch (MarkedYamlEngineException e) {
+            throw new SyntaxException(
+                    e.getProblemMark().map(mark -> mark.getLine() + 1).orElse(line),
+                    e.getProblem().replaceFirst("\\. \\(Do not use . for indentation\\)", ""));
+        } catch (YamlEngineException e) {
+            throw new SyntaxException(line, String.valueOf(e.getMessage()));
+        } catch (IllegalArgumentException beyondUnicode) {
+            throw new SyntaxException(line, "an escape names no character");
+        }
     }
 
-    /** The scanner's message gives the context first and the problem last, each with an excerpt. */
-    private SyntaxException describe(RuntimeException failure) {
-        if (!(failure instanceof JacksonException known)) {
-            return new SyntaxException(line(), "an escape names no character");
-        }
-        if (known instanceof StreamConstraintsException) {
-            return NodeReader.describe(known, line());
-        }
-        return PROBLEM_AND_LINE
-                .matcher(known.getOriginalMessage())
-                .results()
-                .reduce((first, last) -> last)
-                .map(match -> new SyntaxException(Integer.parseInt(match.group(2)), match.group(1)))
-                .orElseGet(() -> NodeReader.describe(known, line()));
+    private static boolean is(Event event, Event.ID kind) {
+        return event.getEventId() == kind;
     }
 }

@@ -11,20 +11,20 @@ import tools.jackson.core.JsonToken;
 import tools.jackson.core.exc.StreamConstraintsException;
 
 /** Builds a {@link Node} from JSON. */
-final class NodeReader {
+final class JsonReader {
     /** Keeps a file of tiny values from filling the heap. */
     private static final int MAX_VALUES = 1_000_000;
 
     private final JsonParser parser;
     private int values;
 
-    private NodeReader(JsonParser parser) {
+    private JsonReader(JsonParser parser) {
         this.parser = parser;
     }
 
     /** Reads the parser's only document, and closes it. */
     static Node read(JsonParser parser) throws SyntaxException {
-        NodeReader reader = new NodeReader(parser);
+        JsonReader reader = new JsonReader(parser);
         try (parser) {
             if (parser.nextToken() == null) {
                 throw new SyntaxException(1, "the file is empty");
@@ -40,7 +40,7 @@ final class NodeReader {
     }
 
     /** Words a parser's failure without its references to Jackson's own settings. */
-    static SyntaxException describe(JacksonException failure, int lastLine) {
+    private static SyntaxException describe(JacksonException failure, int lastLine) {
         int line = failure.getLocation() == null
                 ? lastLine
                 : Math.max(lastLine, failure.getLocation().getLineNr());
