@@ -135,15 +135,7 @@ final class Injection {
         if (added.isEmpty()) {
             return;
         }
-        boolean userNamespace = config.list("linux.namespaces").stream()
-                .anyMatch(namespace ->
-                        config.member(namespace, "linux.namespaces", "type").equals("user"));
-        List<Node> mounts = replacing(
-                "mounts",
-                "destination",
-                added.stream()
-                        .map(mount -> OciValues.mount(mount, userNamespace))
-                        .toList());
+        List<Node> mounts = replacing("mounts", "destination", added.stream().map(OciValues::mount).toList());
         // A parent mounted later would hide what is below it.
         mounts.sort(Comparator.comparingInt(mount -> depth(config.member(mount, "mounts", "destination"))));
         config.set("mounts", OciValues.list(mounts));

@@ -43,12 +43,12 @@ final class OciValues {
         return object(rule);
     }
 
-    static Node mount(Mount mount, boolean userNamespace) {
+    static Node mount(Mount mount) {
         Map<String, Node> members = new LinkedHashMap<>();
         members.put("destination", string(mount.containerPath()));
         mount.type().ifPresent(type -> members.put("type", string(type)));
         members.put("source", string(mount.hostPath()));
-        putStrings(members, "options", userNamespace ? withIdMapping(mount) : mount.options());
+        putStrings(members, "options", mount.options());
         return object(members);
     }
 
@@ -91,19 +91,6 @@ final class OciValues {
 
     private static Node object(Map<String, Node> members) {
         return new Node.Mapping(NO_LINE, members);
-    }
-
-    private static List<String> withIdMapping(Mount mount) {
-        List<String> options = new ArrayList<>(mount.options());
-        if (options.contains("idmap") || options.contains("ridmap")) {
-            return options;
-        }
-        if (options.lastIndexOf("rbind") > options.lastIndexOf("bind")) {
-            options.add("ridmap");
-        } else if (options.contains("bind") || mount.type().equals(Optional.of("bind"))) {
-            options.add("idmap");
-        }
-        return options;
     }
 
     private static void putNumbers(Map<String, Node> members, DeviceNode node) {

@@ -99,22 +99,13 @@ class InjectionTest {
                         "'mounts':[{'destination':'/a/b'},{'destination':'/a'},{'destination':'/z/'}]"));
     }
 
-    @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            quoteCharacter = '"',
-            value = {
-                "bind|'bind','idmap'",
-                "bind,rbind|'bind','rbind','ridmap'",
-                "rbind,idmap|'rbind','idmap'",
-                "ro|'ro'"
-            })
-    void bindMountsAreIdMappedUnderAUserNamespace(String options, String expected) throws IOException {
+    @Test
+    void mountOptionsStayAsTheyAreUnderAUserNamespace() throws IOException {
         String linux = "'linux':{'namespaces':[{'type':'user'}]}";
 
         assertEquals(
-                linux + ",'mounts':[{'destination':'/b','source':'/a','options':[" + expected + "]}]",
-                inject("mounts: [{hostPath: /a, containerPath: /b, options: [" + options + "]}]", linux));
+                linux + ",'mounts':[{'destination':'/b','source':'/a','options':['rbind']}]",
+                inject("mounts: [{hostPath: /a, containerPath: /b, options: [rbind]}]", linux));
     }
 
     @Test

@@ -27,7 +27,9 @@ final class EditsReader {
     private static final List<String> HOOK = List.of("hookName", "path", "args", "env", "timeout");
     private static final List<String> MOUNT = List.of("hostPath", "containerPath", "options", "type");
     private static final List<String> RDT =
-            List.of("closID", "l3CacheSchema", "memBwSchema", "schemata", "enableMonitoring");
+            List.of("closID", "l3CacheSchema", "memBwSchema", "schemata", "enableMonitoring", "enableCMT", "enableMBM");
+    /** Fields of CDI 0.7 to 1.0, which 1.1.0 took out of every version. */
+    private static final List<String> WITHDRAWN_RDT = List.of("enableCMT", "enableMBM");
     /** Too large for permission bits, and just what {@code chmod} takes. */
     private static final Pattern OCTAL_WITHOUT_ZERO = Pattern.compile("[67][0-7][0-7]");
     /** Lets the rest of a node with no path be checked. */
@@ -148,6 +150,13 @@ final class EditsReader {
         fields.string("memBwSchema", rdt::memBwSchema);
         if (fields.find("schemata").isPresent()) {
             rdt.schemata(fields.strings("schemata", UnaryOperator.identity()));
+        }
+        for (String name : WITHDRAWN_RDT) {
+            fields.find(name).ifPresent(value -> problems.add(
+                    Code.SPEC_UNUSABLE,
+                    value.line(),
+                    "engines built on CDI 1.1.0 or later refuse a spec with " + name + ", and cdigen does not apply it",
+                    "remove it; from CDI 1.1.0, use enableMonitoring"));
         }
         return rdt.build();
     }
