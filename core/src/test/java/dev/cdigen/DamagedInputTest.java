@@ -28,8 +28,12 @@ import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import net.jqwik.api.statistics.Statistics;
 
-/** Whatever a host's text files or a snapshot hold, the result is a valid spec or a refusal with a fix. */
+/**
+ * Whatever a host's text files or a snapshot hold, the result is a valid spec or a refusal with a fix. Some
+ * damage is harmless and some is not, so each property needs its share of both: refusing everything does not pass.
+ */
 class DamagedInputTest {
     private static final List<String> SPLINTERS = List.of(
             "\0",
@@ -75,14 +79,23 @@ class DamagedInputTest {
         return damaged.toString();
     }
 
-    private static void assertSpecOrRefusal(Callable<Host> host, long seed) throws Exception {
+    private static void assertSpecOrRefusal(Callable<Host> host, long seed, int percentSpecs, int percentRefusals) throws Exception {
+        Statistics.collect(givesSpec(host, seed));
+        Statistics.coverage(share -> {
+            share.check(true).percentage(percent -> percent >= percentSpecs);
+            share.check(false).percentage(percent -> percent >= percentRefusals);
+        });
+    }
+
+    private static boolean givesSpec(Callable<Host> host, long seed) throws Exception {
         try {
             Spec spec = Outcome.of(
                             host.call(),
                             GenerateOptions.defaults()
-                                    .withLoader(List.of(Loader.values()).get(Math.floorMod(seed, 3))))
+                                    .withLoader(Loader.values()[Math.floorMod(seed, Loader.values().length)]))
                     .spec();
             assertEquals(spec, Spec.parse(spec.text(SpecFormat.JSON), "spec.json"));
+            return true;
         } catch (CdiException refusal) {
             assertTrue(
                     refusal.findings().stream()
@@ -90,6 +103,7 @@ class DamagedInputTest {
                                     && !finding.fix().isEmpty()
                                     && !finding.location().startsWith("spec.json")),
                     refusal.getMessage());
+            return false;
         }
     }
 
@@ -104,7 +118,7 @@ class DamagedInputTest {
                         Hosts.jetsonOrin(FakeHost.create()),
                         Hosts.LISTS + (seed % 4 == 0 ? "/devices.csv" : "/drivers.csv"),
                         seed),
-                seed);
+                seed, 50, 30);
     }
 
     @Provide
@@ -119,7 +133,7 @@ class DamagedInputTest {
 
     @Property(seed = "2", tries = 300)
     void procAndManifests(@ForAll("textFiles") String path, @ForAll long seed) throws Exception {
-        assertSpecOrRefusal(() -> damageFile(Hosts.debian(FakeHost.create()), path, seed), seed);
+        assertSpecOrRefusal(() -> damageFile(Hosts.debian(FakeHost.create()), path, seed), seed, 75, 5);
     }
 
     @Property(seed = "3", tries = 300)
@@ -130,7 +144,7 @@ class DamagedInputTest {
                 () -> seed % 5 == 0
                         ? damageFile(host, "/proc/driver/nvidia-caps/mig-minors", seed)
                         : host.answering(damage(Hosts.MIG_LIST, seed), damage(Hosts.MIG_XML, seed)),
-                seed);
+                seed, 5, 75);
     }
 
     @Provide
@@ -147,6 +161,6 @@ class DamagedInputTest {
         parts.set(part, damage(parts.get(part), seed).replace("\0", "\\u0000"));
         Path file = Files.writeString(FakeHost.create().root().resolve("host.json"), String.join("\"", parts));
 
-        assertSpecOrRefusal(() -> Host.snapshot(file), seed);
+        assertSpecOrRefusal(() -> Host.snapshot(file), seed, 25, 50);
     }
 }

@@ -1,6 +1,7 @@
 package dev.cdigen.testing;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static org.junit.jupiter.api.Assertions.fail;
+import static org.junit.jupiter.api.Assumptions.abort;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,10 +16,16 @@ public final class Project {
 
     private Project() {}
 
-    /** Returns one of other people's sample files, which are no part of the project; skips the test without them. */
+    /**
+     * Returns one of other people's sample files, which are no part of the project. Without them the test is skipped,
+     * or fails where {@code CI} is set, so that a green build there has run everything.
+     */
     public static Path sample(String path) {
         Path samples = ROOT.resolveSibling("shared/data");
-        assumeTrue(Files.isDirectory(samples), "third-party samples are not beside this checkout");
+        if (!Files.isDirectory(samples)) {
+            String reason = "the third-party samples are not in " + samples;
+            return System.getenv("CI") == null ? abort(reason) : fail(reason);
+        }
         return samples.resolve(path);
     }
 }
