@@ -177,7 +177,7 @@
       </build>
     </profile>
 
-    <!-- Fails on a change that breaks callers of an earlier release. Put -Dapi.baseline=VERSION in .mvn/maven.config. -->
+    <!-- Fails on a change that breaks callers of an earlier release. -Dapi.baseline names its jar, as .ci/run does. -->
     <profile>
       <id>compatibility</id>
       <activation>
@@ -199,17 +199,18 @@
                 </goals>
                 <configuration>
                   <oldVersion>
-                    <dependency>
-                      <groupId>${project.groupId}</groupId>
-                      <artifactId>${project.artifactId}</artifactId>
-                      <version>${api.baseline}</version>
-                    </dependency>
+                    <file>
+                      <path>${api.baseline}</path>
+                    </file>
                   </oldVersion>
                   <parameter>
                     <excludes>
                       <exclude>*.internal</exclude>
                       <exclude>dev.cdigen.document</exclude>
                     </excludes>
+                    <ignoreMissingClassesByRegularExpressions>
+                      <ignoreMissingClassesByRegularExpression>dev\.cdigen\..*\.internal\..*</ignoreMissingClassesByRegularExpression>
+                    </ignoreMissingClassesByRegularExpressions>
                     <onlyModified>true</onlyModified>
                     <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
                     <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>

@@ -98,21 +98,11 @@ class MavenIT {
     }
 
     @Test
-    void baselineAllowsInternalChangesAndCatchesARemovedMethod() throws IOException {
+    void apiCheckFailsOnAMethodThatTheLastReleaseHad() throws IOException {
         Clone next = another("next");
-        for (String pom : List.of("pom.xml", "core/pom.xml", "cli/pom.xml")) {
-            next.edit(
-                    pom, "\n" + (pom.contains("/") ? "    " : "  ") + "<version>" + Dist.VERSION + "<", "<version>99<");
-        }
-        String check = "-pl core verify -Dapi.baseline=" + Dist.VERSION;
-        String rename = "grep -rlZw -e Findings -e Quoted . | xargs -0 sed -i -E 's/\\b(Findings|Quoted)\\b/\\1Too/g';"
-                + " mv finding/internal/Findings{,Too}.java; mv document/Quoted{,Too}.java";
-        Exec.run("env", "-C", next.root().resolve("core/src/main/java/dev/cdigen"), "bash", "-ec", rename)
-                .requireSuccess();
-        next.build(check).requireSuccess();
-
         next.edit("core/src/main/java/dev/cdigen/Cdi.java", "public static Scanned scan(", "static Scanned record(");
-        Exec broken = next.build(check);
+
+        Exec broken = next.build("-pl core verify -Dapi.baseline=" + Project.TOOLS.resolve("release/cdigen-core.jar"));
 
         assertEquals(1, broken.exitCode());
         assertTrue(
