@@ -79,7 +79,8 @@ class DamagedInputTest {
         return damaged.toString();
     }
 
-    private static void assertSpecOrRefusal(Callable<Host> host, long seed, int percentSpecs, int percentRefusals) throws Exception {
+    private static void assertSpecOrRefusal(Callable<Host> host, long seed, int percentSpecs, int percentRefusals)
+            throws Exception {
         Statistics.collect(givesSpec(host, seed));
         Statistics.coverage(share -> {
             share.check(true).percentage(percent -> percent >= percentSpecs);
@@ -92,7 +93,8 @@ class DamagedInputTest {
             Spec spec = Outcome.of(
                             host.call(),
                             GenerateOptions.defaults()
-                                    .withLoader(Loader.values()[Math.floorMod(seed, Loader.values().length)]))
+                                    .withLoader(
+                                            List.of(Loader.values()).get(Math.floorMod(seed, Loader.values().length))))
                     .spec();
             assertEquals(spec, Spec.parse(spec.text(SpecFormat.JSON), "spec.json"));
             return true;
@@ -118,7 +120,9 @@ class DamagedInputTest {
                         Hosts.jetsonOrin(FakeHost.create()),
                         Hosts.LISTS + (seed % 4 == 0 ? "/devices.csv" : "/drivers.csv"),
                         seed),
-                seed, 50, 30);
+                seed,
+                50,
+                30);
     }
 
     @Provide
@@ -144,7 +148,9 @@ class DamagedInputTest {
                 () -> seed % 5 == 0
                         ? damageFile(host, "/proc/driver/nvidia-caps/mig-minors", seed)
                         : host.answering(damage(Hosts.MIG_LIST, seed), damage(Hosts.MIG_XML, seed)),
-                seed, 5, 75);
+                seed,
+                5,
+                75);
     }
 
     @Provide

@@ -77,7 +77,8 @@ class FirstReleaseTest {
     void runKeepsItsExitCodeAndJsonKeys(String arguments, int exitCode, String keys, @TempDir Path scratch)
             throws IOException, SyntaxException {
         Path root = copy(RECORDED.resolve("host"), scratch.resolve("host"));
-        Hosts.debian(FakeHost.in(Files.createDirectory(root.resolve("unloaded")))).remove("/proc");
+        Hosts.debian(FakeHost.in(Files.createDirectory(root.resolve("unloaded"))))
+                .remove("/proc");
 
         Run run = Run.cdi(Arrays.stream(arguments.split(" "))
                 .map(word -> word.replace("ROOT", root.toString()).replace("GOLDEN", Golden.DIRECTORY.toString()))

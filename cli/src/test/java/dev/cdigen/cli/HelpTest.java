@@ -17,7 +17,7 @@ class HelpTest {
                 .map(command -> command.getCommandSpec().qualifiedName());
     }
 
-    private static Stream<CommandLine> withDescendants(CommandLine command) {
+    static Stream<CommandLine> withDescendants(CommandLine command) {
         return Stream.concat(
                 Stream.of(command), command.getSubcommands().values().stream().flatMap(HelpTest::withDescendants));
     }

@@ -135,7 +135,8 @@ final class Injection {
         if (added.isEmpty()) {
             return;
         }
-        List<Node> mounts = replacing("mounts", "destination", added.stream().map(OciValues::mount).toList());
+        List<Node> mounts = replacing(
+                "mounts", "destination", added.stream().map(OciValues::mount).toList());
         // A parent mounted later would hide what is below it.
         mounts.sort(Comparator.comparingInt(mount -> depth(config.member(mount, "mounts", "destination"))));
         config.set("mounts", OciValues.list(mounts));

@@ -6,11 +6,9 @@ import dev.cdigen.spec.Hook;
 import dev.cdigen.spec.IntelRdt;
 import dev.cdigen.spec.Mount;
 import dev.cdigen.spec.NetDevice;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalLong;
 
 /** CDI's values in the shape that the OCI runtime specification gives them. */

@@ -9,8 +9,6 @@ import dev.cdigen.testing.FakeHost;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 class InjectionTest {
     private final FakeHost host = FakeHost.create()

@@ -152,11 +152,13 @@ final class EditsReader {
             rdt.schemata(fields.strings("schemata", UnaryOperator.identity()));
         }
         for (String name : WITHDRAWN_RDT) {
-            fields.find(name).ifPresent(value -> problems.add(
-                    Code.SPEC_UNUSABLE,
-                    value.line(),
-                    "engines built on CDI 1.1.0 or later refuse a spec with " + name + ", and cdigen does not apply it",
-                    "remove it; from CDI 1.1.0, use enableMonitoring"));
+            fields.find(name)
+                    .ifPresent(value -> problems.add(
+                            Code.SPEC_UNUSABLE,
+                            value.line(),
+                            "engines built on CDI 1.1.0 or later refuse a spec with " + name
+                                    + ", and cdigen does not apply it",
+                            "remove it; from CDI 1.1.0, use enableMonitoring"));
         }
         return rdt.build();
     }

@@ -1,0 +1,67 @@
+package dev.cdigen.cli;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
+import dev.cdigen.testing.Exec;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class CommandLineSpellingTest {
+    private static final CommandLineSpelling SPELLING = new CommandLineSpelling();
+
+    @ParameterizedTest
+    @EnumSource
+    void jobIsACommand(Job job) {
+        String command = SPELLING.job(job, List.of());
+
+        Run help =
+                Run.cdi(Arrays.stream((command + " --help").split(" ")).skip(1).toArray());
+
+        assertTrue(help.out().startsWith("Usage: " + command + " "), help.toString());
+    }
+
+    @Test
+    void everyOptionIsAFlagOfSomeCommand() {
+        List<String> flags = HelpTest.withDescendants(Commands.build(""))
+                .flatMap(command -> command.getCommandSpec().optionsMap().keySet().stream())
+                .toList();
+
+        assertEquals(
+                List.of(),
+                Arrays.stream(Option.values())
+                        .filter(option -> !flags.contains(SPELLING.option(option, Optional.empty())))
+                        .toList());
+    }
+
+    @Test
+    void shellGivesAValueBackAsOneWord() throws IOException {
+        String path = "/a b/it's $HOME `id` \"*\" \\";
+        String line = Code.SPEC_STALE
+                .at("spec", "stale", Job.GENERATE.with(Option.OUTPUT.with(path)))
+                .spelled(SPELLING)
+                .fix();
+
+        assertEquals(
+                "generate\n--output\n" + path + "\n",
+                Exec.run("sh", "-c", "cdi() { printf '%s\\n' \"$@\"; }; " + line)
+                        .out());
+    }
+
+    @Test
+    void explainTakesACodeAsItIsCopiedFromAFinding() {
+        Run run = Run.cdi("explain", "[io-failed]");
+
+        assertEquals(new Run(0, "io-failed\n\n" + Code.IO_FAILED.explanation() + "\n", ""), run);
+        assertEquals(run, Run.cdi("explain", "IO_FAILED"));
+        assertEquals(2, Run.cdi("explain", "no-such-code").exitCode());
+    }
+}
