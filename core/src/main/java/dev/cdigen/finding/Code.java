@@ -132,7 +132,8 @@ public enum Code {
     UNDO_RECORD_MISSING(ERROR),
     UNSUPPORTED(ERROR),
     UUID_UNKNOWN(WARNING),
-    VERSION_LEFT_OUT(NOTE);
+    VERSION_LEFT_OUT(NOTE),
+    WSL_STORE_AMBIGUOUS(ERROR);
 
     private final Severity severity;
 
