@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -41,7 +42,7 @@ final class InjectCommand extends Action {
             arity = "1..*",
             paramLabel = "CONFIG",
             hideParamSyntax = true,
-            description = "The bundle's config.json.")
+            description = "The bundle's config.json; - for standard input.")
     private List<String> operands = new ArrayList<>();
 
     @Mixin
@@ -52,25 +53,36 @@ final class InjectCommand extends Action {
 
     @Override
     void run(Report report) throws IOException {
-        if (output == null && (write.isAnyGiven() || wantsJson())) {
-            throw usageError("--check, --diff, --dry-run and --json need --output");
-        }
+        Optional<Path> file = outputFile(output, write);
         // In "--device A B config.json", picocli cannot tell B from the file.
         int last = operands.size() - 1;
         List<String> names =
                 Stream.concat(devices.stream(), operands.stream().limit(last)).toList();
+        Path config = Path.of(operands.get(last));
+        boolean piped = StandardInput.isNamedBy(config);
         Registry registry = specs.read();
-        String config = registry.inject(Path.of(operands.get(last)), names);
-        report.add(registry.findings().stream().map(InjectCommand::asWarning).toList());
-        if (output != null) {
-            report.write(List.of(FileChange.plan(output, config)), write);
-        } else if (!report.failed()) {
-            report.print(config);
+        if (file.isPresent()) {
+            FileChange change = piped
+                    ? registry.planInject(StandardInput.read(), StandardInput.NAME, names, file.get())
+                    : registry.planInject(config, names, file.get());
+            warnOfBrokenSpecs(registry, report);
+            report.write(List.of(change), write);
+        } else {
+            String text = piped
+                    ? registry.inject(StandardInput.read(), StandardInput.NAME, names)
+                    : registry.inject(config, names);
+            warnOfBrokenSpecs(registry, report);
+            if (!report.failed()) {
+                report.print(text);
+            }
         }
     }
 
     /** A broken file stops no engine that has found its devices, but it may be why an older definition was used. */
-    private static Finding asWarning(Finding finding) {
-        return new Finding(finding.code(), Severity.WARNING, finding.location(), finding.message(), finding.fix());
+    private static void warnOfBrokenSpecs(Registry registry, Report report) {
+        report.add(registry.findings().stream()
+                .map(found ->
+                        new Finding(found.code(), Severity.WARNING, found.location(), found.message(), found.fix()))
+                .toList());
     }
 }

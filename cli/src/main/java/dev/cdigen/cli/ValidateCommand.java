@@ -15,7 +15,7 @@ import picocli.CommandLine.Parameters;
         description = "Say whether container engines accept spec files, and give every problem with its line.",
         footer = "  cdi validate /etc/cdi/nvidia.yaml")
 final class ValidateCommand extends Action {
-    @Parameters(arity = "1..*", paramLabel = "FILE", description = "A spec, in JSON or YAML.")
+    @Parameters(arity = "1..*", paramLabel = "FILE", description = "A spec, in JSON or YAML; - for standard input.")
     private List<Path> files = new ArrayList<>();
 
     @Override
@@ -24,7 +24,7 @@ final class ValidateCommand extends Action {
             List<Finding> findings = validate(file);
             report.add(findings);
             if (findings.stream().noneMatch(finding -> finding.severity() == Severity.ERROR)) {
-                report.print(file + " is valid\n");
+                report.print((StandardInput.isNamedBy(file) ? StandardInput.NAME : file) + " is valid\n");
             }
         }
     }
@@ -32,7 +32,9 @@ final class ValidateCommand extends Action {
     /** One file that cannot be read does not keep the others from being checked. */
     private static List<Finding> validate(Path file) {
         try {
-            return Spec.validate(file);
+            return StandardInput.isNamedBy(file)
+                    ? Spec.validate(StandardInput.read(), StandardInput.NAME)
+                    : Spec.validate(file);
         } catch (IOException e) {
             return List.of(Failures.describe(e));
         }

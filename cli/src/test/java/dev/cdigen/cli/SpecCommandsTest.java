@@ -43,6 +43,17 @@ class SpecCommandsTest {
     }
 
     @Test
+    void validateAndInjectReadStandardInput() {
+        assertEquals(new Run(0, "standard input is valid\n", ""), Run.piping("\uFEFF" + SPEC, "validate", "-"));
+        assertEquals(
+                new Run(1, "", BROKEN.formatted("error").replace("/etc/cdi/broken.json", "standard input")),
+                Run.piping("", "validate", "-"));
+        assertEquals(
+                new Run(0, INJECTED, ""),
+                Run.piping("{\"ociVersion\": \"1.0.2\"}", "inject", "--root", root, "--device", BOTH, "-"));
+    }
+
+    @Test
     void validateGoesOnPastAFileThatIsMissing() {
         Path missing = root.resolve("missing.json");
 

@@ -50,7 +50,9 @@ final class JsonReader {
                 .orElse("malformed text")
                 .replaceAll(
                         " \\((start marker at|for \\w+ starting at|not recognized as one since) .*|, from `[^`]*`|: enable `.*",
-                        "");
+                        "")
+                // A word that has lost its quotes may be a password.
+                .replaceFirst("(?<=^Unrecognized token) '.*?'(?=:|$)", "");
         return failure instanceof StreamConstraintsException
                 ? SyntaxException.overLimit(line, problem)
                 : new SyntaxException(line, problem);

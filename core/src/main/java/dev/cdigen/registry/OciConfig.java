@@ -1,25 +1,37 @@
 package dev.cdigen.registry;
 
+import dev.cdigen.change.FileChange;
+import dev.cdigen.change.internal.Replacement;
+import dev.cdigen.change.internal.Transaction;
 import dev.cdigen.document.Json;
 import dev.cdigen.document.Node;
 import dev.cdigen.document.SyntaxException;
 import dev.cdigen.document.YamlScalars;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 
 /** An OCI runtime config under edit. A field is named by its dotted path, such as {@code process.env}. */
 final class OciConfig {
     private final String file;
+    private final Node original;
     private Node root;
 
     private OciConfig(String file, Node root) {
         this.file = file;
+        this.original = root;
         this.root = root;
     }
 
@@ -97,6 +109,19 @@ final class OciConfig {
 
     String text() {
         return Json.text(root);
+    }
+
+    /** Plans to write the config, with none but {@code allowed} permissions for users other than its owner. */
+    FileChange planWrite(Path output, Set<PosixFilePermission> allowed) throws IOException {
+        Replacement write =
+                Replacement.plan(output, output.toString(), text()).confidential(new OciSecrets(original, root));
+        Set<PosixFilePermission> mode = new HashSet<>(
+                Files.exists(output)
+                        ? Files.getPosixFilePermissions(output)
+                        : PosixFilePermissions.fromString("rw-r--r--"));
+        boolean narrowed =
+                mode.removeIf(bit -> !allowed.contains(bit) && !bit.name().startsWith("OWNER"));
+        return Transaction.of(narrowed ? write.withMode(PosixFilePermissions.toString(mode)) : write);
     }
 
     private Optional<Node> find(String path) {

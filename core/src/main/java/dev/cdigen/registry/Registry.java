@@ -1,9 +1,13 @@
 package dev.cdigen.registry;
 
+import dev.cdigen.change.FileChange;
+import dev.cdigen.document.Quoted;
 import dev.cdigen.document.Text;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.Host;
 import dev.cdigen.host.internal.HostPath;
@@ -13,10 +17,12 @@ import dev.cdigen.registry.internal.Catalog;
 import dev.cdigen.registry.internal.Definition;
 import dev.cdigen.spec.Spec;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
@@ -54,7 +60,7 @@ public final class Registry {
         return new Registry(
                 machine,
                 specDirectories.stream()
-                        .map(path -> machine.requirePath("--spec-dir", path))
+                        .map(path -> machine.requirePath(Option.SPEC_DIRECTORIES, path))
                         .toList());
     }
 
@@ -91,10 +97,29 @@ public final class Registry {
      * @throws CdiException if a device is unknown, the host lacks one of its nodes or the config is malformed
      */
     public String inject(String config, String fileName, List<String> deviceNames) throws IOException {
+        return edit(config, fileName, deviceNames).text();
+    }
+
+    /**
+     * Plans to write the result of {@link #inject(Path, List)} to {@code output}. A config can hold passwords, so the
+     * output is no more open than {@code config}, and the diff hides the config's variables, arguments and annotations.
+     */
+    public FileChange planInject(Path config, List<String> deviceNames, Path output) throws IOException {
+        return edit(Text.read(config), config.toString(), deviceNames)
+                .planWrite(output, Files.getPosixFilePermissions(config));
+    }
+
+    /** Does as {@link #planInject(Path, List, Path)} with a config that is no file, for an output that only its owner reads. */
+    public FileChange planInject(String config, String fileName, List<String> deviceNames, Path output)
+            throws IOException {
+        return edit(config, fileName, deviceNames).planWrite(output, Set.of());
+    }
+
+    private OciConfig edit(String config, String fileName, List<String> deviceNames) throws IOException {
         List<Definition> requested = resolve(deviceNames);
         OciConfig edited = OciConfig.parse(config, fileName);
         new Injection(edited, new HostNodes(new Tree(machine))).apply(requested);
-        return edited.text();
+        return edited;
     }
 
     private Optional<Definition> find(String deviceName) {
@@ -123,11 +148,11 @@ public final class Registry {
         String where = directories.stream().map(HostPath::toString).collect(Collectors.joining(" or "));
         List<String> known = deviceNames();
         String fix = known.isEmpty()
-                ? "write one with cdi generate --output"
+                ? "write one with " + Job.GENERATE.with(Option.OUTPUT.with("/etc/cdi/nvidia.json"))
                 : known.size() > MAX_SUGGESTIONS
-                        ? "use a whole name that cdi list shows, such as " + known.get(0)
+                        ? "use a whole name that " + Job.LIST + " shows, such as " + known.get(0)
                         : "use one of " + String.join(", ", known);
         return Code.DEVICE_UNRESOLVED.at(
-                name.isEmpty() ? "--device" : name, "no valid spec in " + where + " defines this device", fix);
+                name.isEmpty() ? Quoted.of(name) : name, "no valid spec in " + where + " defines this device", fix);
     }
 }

@@ -66,13 +66,16 @@ public final class Spec {
     public static List<Finding> validate(Path file) throws IOException {
         String name = file.toString();
         try {
-            return Stream.concat(
-                            SpecFile.checkName(name).stream(),
-                            SpecFile.parse(Text.read(file), name).findings().stream())
+            return Stream.concat(SpecFile.checkName(name).stream(), validate(Text.read(file), name).stream())
                     .toList();
         } catch (CdiException unreadable) {
             return unreadable.findings();
         }
+    }
+
+    /** Does as {@link #validate(Path)} with text, which findings call {@code fileName}. */
+    public static List<Finding> validate(String text, String fileName) {
+        return SpecFile.parse(text, fileName).findings();
     }
 
     public CdiVersion version() {
