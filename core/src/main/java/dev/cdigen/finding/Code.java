@@ -17,6 +17,7 @@ import java.util.Optional;
  * }</pre>
  */
 public enum Code {
+    BASE_SPEC_STALE(ERROR),
     BUNDLE_CONFLICT(ERROR),
     BUNDLE_LEFT_OUT(WARNING),
     BUNDLE_SPEC_UNMET(WARNING),
