@@ -1,5 +1,6 @@
 # qemu, and the Debian systems that it boots, in .ci/tools/vm/NAME: root, kernel, initrd and architecture.
-apt-get install -y -qq --no-install-recommends cpio e2fsprogs kmod mmdebstrap qemu-system-x86 util-linux xz-utils
+apt-get install -y -qq --no-install-recommends cpio e2fsprogs kmod mmdebstrap qemu-system-arm qemu-system-x86 \
+  util-linux xz-utils
 
 mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 'Codename: bookworm' | sed -n 1p)
 base=base-files,busybox-static,coreutils,dash,findutils,grep,gzip,kmod,libc-bin,libstdc++6,mount,sed,systemd,tar,util-linux
@@ -44,3 +45,14 @@ initrd() {
 }
 
 guest node amd64 trixie runc
+guest jetson arm64 trixie runc,zlib1g
+
+# Debian 12's Java modules for arm64, which need no newer C library than JetPack 6 has.
+target=$PWD/.ci/tools/jmods-aarch64
+if [ ! -d "$target" ]; then
+  work=$(mktemp -d)
+  mmdebstrap --quiet --variant=extract --architectures=arm64 --include=openjdk-17-jdk-headless bookworm "$work" \
+    "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror bookworm main"
+  mv "$work/usr/lib/jvm/java-17-openjdk-arm64/jmods" "$target"
+  rm -r "$work"
+fi
