@@ -73,7 +73,7 @@ final class InjectCommand extends Action {
                     : registry.inject(config, names);
             warnOfBrokenSpecs(registry, report);
             if (!report.failed()) {
-                report.print(text);
+                report.printResult(text);
             }
         }
     }

@@ -41,7 +41,7 @@ public final class Main {
     private static int reportUsage(ParameterException problem, String[] args) {
         CommandLine command = problem.getCommandLine();
         String name = command.getCommandSpec().qualifiedName();
-        command.getErr().println(name + ": " + problem.getMessage());
+        command.getErr().println(name + ": " + Terminal.lines(String.valueOf(problem.getMessage())));
         CommandLine.UnmatchedArgumentException.printSuggestions(problem, command.getErr());
         command.getErr().println("Try '" + name + " --help'.");
         return ExitCode.USAGE;

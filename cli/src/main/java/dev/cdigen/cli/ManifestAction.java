@@ -30,7 +30,7 @@ abstract class ManifestAction extends Action {
         if (file.isPresent()) {
             report.write(List.of(FileChange.plan(file.get(), manifest())), write);
         } else {
-            report.print(manifest());
+            report.printResult(manifest());
         }
     }
 }

@@ -50,8 +50,13 @@ final class Report {
                         finding.severity() == Severity.ERROR || (strict && finding.severity() == Severity.WARNING));
     }
 
-    /** Adds to standard output, unless that is JSON. */
+    /** Adds text for people to standard output, unless that is JSON. Control characters are escaped. */
     void print(String text) {
+        printResult(Terminal.lines(text));
+    }
+
+    /** Adds a spec, manifest or other document, to the byte. */
+    void printResult(String text) {
         output.add(text);
     }
 
@@ -72,7 +77,7 @@ final class Report {
             if (change.isNeeded()) {
                 describe(change.parts(), options);
             } else {
-                print(change.name() + " is up to date\n");
+                print(Terminal.oneLine(change.name()) + " is up to date\n");
             }
         }
     }
@@ -115,14 +120,14 @@ final class Report {
             diff.append(text);
             print(text);
         }
-        print((options.writes() ? "changed " : "would change ") + change.name() + "\n");
+        print((options.writes() ? "changed " : "would change ") + Terminal.oneLine(change.name()) + "\n");
     }
 
     int finish(PrintWriter out, PrintWriter err) {
         if (json) {
             writeJson(out);
         } else {
-            findings.forEach(err::println);
+            findings.forEach(finding -> err.println(Terminal.oneLine(finding)));
             err.flush();
             output.forEach(out::print);
         }
@@ -148,7 +153,7 @@ final class Report {
             members.forEach(writer -> writer.accept(object));
             object.writeEndObject();
         }
-        out.println(text);
+        out.println(Terminal.oneLine(text));
     }
 
     private static void writeFinding(JsonGenerator object, Finding finding) {

@@ -89,7 +89,7 @@ final class RuntimeConfigureCommand extends Action {
         }
         Snippet snippet = containerd.print(options(), print);
         report.add(snippet.findings());
-        report.print(snippet.text());
+        report.printResult(snippet.text());
         report.addMembers(json -> json.writeStringProperty("text", snippet.text()));
     }
 

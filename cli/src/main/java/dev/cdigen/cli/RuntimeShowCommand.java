@@ -25,14 +25,17 @@ final class RuntimeShowCommand extends Action {
     }
 
     private static String text(ContainerdSettings settings) {
-        String files = settings.files().isEmpty() ? "no config" : String.join(", ", settings.files());
+        String files = settings.files().isEmpty() ? "no config" : Terminal.oneLine(String.join(", ", settings.files()));
         StringBuilder text = new StringBuilder("containerd " + settings.release() + ", with " + files + "\n")
                 .append(line("CRI enabled", settings.criEnabled()))
                 .append(line("CDI enabled", settings.cdiEnabled()))
                 .append(line("CDI spec directories", settings.cdiSpecDirectories()))
                 .append(line("default runtime", settings.defaultRuntime()));
         for (ContainerdSettings.Handler runtime : settings.runtimes()) {
-            text.append("runtime ").append(runtime.name()).append(":\n").append(line("  type", runtime.type()));
+            text.append("runtime ")
+                    .append(Terminal.oneLine(runtime.name()))
+                    .append(":\n")
+                    .append(line("  type", runtime.type()));
             if (!runtime.binary().value().isEmpty()) {
                 text.append(line("  binary", runtime.binary()));
             }
@@ -42,7 +45,8 @@ final class RuntimeShowCommand extends Action {
     }
 
     private static String line(String label, Setting<?> setting) {
-        return label + ": " + setting.value() + " (" + setting.location().orElse("built in") + ")\n";
+        return Terminal.oneLine(label + ": " + setting.value() + " ("
+                        + setting.location().orElse("built in") + ")") + "\n";
     }
 
     private static void writeJson(JsonGenerator json, ContainerdSettings settings) {

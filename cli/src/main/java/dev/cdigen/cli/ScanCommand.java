@@ -44,7 +44,7 @@ final class ScanCommand extends Action {
         if (file.isPresent()) {
             report.write(List.of(result.planWrite(file.get())), write);
         } else if (!report.failed()) {
-            report.print(result.text());
+            report.printResult(result.text());
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.cdigen.containerd;
 
 import dev.cdigen.containerd.internal.edit.RuntimeRequest;
 import dev.cdigen.containerd.internal.read.Keys;
+import dev.cdigen.document.Quoted;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
@@ -55,7 +56,11 @@ public final class RuntimeOptions {
      * @throws CdiException if the path is not absolute
      */
     public RuntimeOptions withRuntimePath(String path) {
-        if (!path.startsWith("/") || path.chars().anyMatch(Character::isISOControl)) {
+        if (path.chars().anyMatch(Character::isISOControl)) {
+            throw Code.OPTION_INVALID.refusal(
+                    Option.RUNTIME_PATH, Quoted.of(path) + " holds a control character", "type the path again");
+        }
+        if (!path.startsWith("/")) {
             throw Code.OPTION_INVALID.refusal(
                     Option.RUNTIME_PATH,
                     '"' + path + "\" is not an absolute path",
