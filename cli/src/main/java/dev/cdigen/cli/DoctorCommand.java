@@ -2,6 +2,7 @@ package dev.cdigen.cli;
 
 import dev.cdigen.doctor.Diagnosis;
 import dev.cdigen.doctor.Doctor;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.linker.Image;
 import java.io.IOException;
@@ -16,7 +17,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "doctor",
         description = "Say why a container does not, or will not, get its GPU. Changes nothing.",
-        footer = "  cdi doctor --engine podman:4.9.3")
+        footer = "  cdi doctor --strict")
 final class DoctorCommand extends Action {
     @Option(
             names = "--spec-dir",
@@ -33,10 +34,10 @@ final class DoctorCommand extends Action {
     @Option(
             names = "--engine",
             order = 3,
-            paramLabel = "NAME:RELEASE",
-            description =
-                    "The engine that must read the specs: containerd, cri-o, docker or podman, as in podman:4.9.3.")
-    private @Nullable String engine;
+            paramLabel = "NAME[:RELEASE]",
+            description = "An engine that must read the specs: containerd, cri-o, docker, k3s, podman or rke2, as in"
+                    + " podman:4.9.3, or podman@USER if rootless. Repeatable. Default: those that the host uses.")
+    private List<String> engines = new ArrayList<>();
 
     @Option(
             names = "--config",
@@ -66,6 +67,9 @@ final class DoctorCommand extends Action {
             description = "The image's own LD_LIBRARY_PATH. Default: none.")
     private @Nullable String imageLibraryPath;
 
+    @Option(names = "--prometheus", order = 8, description = "Print the result as Prometheus gauges.")
+    private boolean prometheus;
+
     @Mixin
     private final DiscoverFlags discovery = new DiscoverFlags();
 
@@ -76,8 +80,12 @@ final class DoctorCommand extends Action {
     void run(Report report) throws IOException {
         Diagnosis diagnosis = doctor().examine();
         report.add(diagnosis.findings());
-        report.print(summary(diagnosis));
+        report.print(prometheus ? PrometheusText.of(diagnosis, !report.failed()) : summary(diagnosis));
         report.addMembers(json -> {
+            json.writeArrayPropertyStart("engines");
+            diagnosis.engines().forEach(json::writeString);
+            json.writeEndArray();
+            json.writeNumberProperty("gpus", diagnosis.gpuCount());
             json.writeArrayPropertyStart("devices");
             for (String name : diagnosis.deviceNames()) {
                 json.writeStartObject();
@@ -92,12 +100,15 @@ final class DoctorCommand extends Action {
         if (spec != null && !specDirectories.isEmpty()) {
             throw usageError("--spec cannot go with --spec-dir");
         }
+        if (prometheus && wantsJson()) {
+            throw usageError("--prometheus cannot go with --json");
+        }
         if (imageRoot == null && (imageProgram != null || imageLibraryPath != null)) {
             throw usageError("--image-program and --image-library-path need --image-root");
         }
         Doctor doctor = Doctor.on(host.host()).withDiscovery(discovery.options());
         doctor = spec == null ? doctor.withSpecDirectories(specDirectories) : doctor.withSpec(spec);
-        doctor = engine == null ? doctor : doctor.withEngine(engine);
+        doctor = doctor.withEngines(engines);
         doctor = config == null ? doctor : doctor.withContainerdConfig(config);
         return imageRoot == null ? doctor : doctor.withImage(image(imageRoot));
     }
@@ -110,10 +121,10 @@ final class DoctorCommand extends Action {
     private static String summary(Diagnosis diagnosis) {
         long errors = count(diagnosis, Severity.ERROR);
         long warnings = count(diagnosis, Severity.WARNING);
-        boolean skipped =
-                diagnosis.findings().stream().anyMatch(finding -> finding.code().equals("check-skipped"));
+        boolean skipped = diagnosis.findings().stream().anyMatch(Code.CHECK_SKIPPED::matches);
         return "checked " + counted(diagnosis.deviceNames().size(), "device")
-                + diagnosis.containerdConfig().map(path -> " and " + path).orElse("") + ": "
+                + diagnosis.containerdConfig().map(path -> " and " + path).orElse("")
+                + (diagnosis.engines().isEmpty() ? "" : " for " + String.join(", ", diagnosis.engines())) + ": "
                 + (errors + warnings == 0
                         ? "no problem found"
                         : counted(errors, "error") + ", " + counted(warnings, "warning"))

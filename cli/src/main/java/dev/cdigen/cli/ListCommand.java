@@ -1,7 +1,6 @@
 package dev.cdigen.cli;
 
-import dev.cdigen.finding.Finding;
-import dev.cdigen.finding.Severity;
+import dev.cdigen.finding.Code;
 import dev.cdigen.registry.Registry;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -21,9 +20,7 @@ final class ListCommand extends Action {
         List<String> names = registry.deviceNames();
         report.add(registry.findings());
         if (names.isEmpty() && !report.failed()) {
-            report.add(List.of(new Finding(
-                    "spec-none",
-                    Severity.NOTE,
+            report.add(List.of(Code.SPEC_NONE.at(
                     "--spec-dir",
                     "the spec directories define no device",
                     "write a spec with cdi generate --output /etc/cdi/nvidia.json")));

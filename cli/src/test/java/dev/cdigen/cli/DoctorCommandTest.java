@@ -59,10 +59,11 @@ class DoctorCommandTest {
 
         Run run = Run.cdi("doctor", "--root", root, "--spec-dir", "/srv/cdi", "--config", "/srv/config.toml");
 
-        assertEquals(new Run(1, "checked 1 device and /srv/config.toml: 1 error, 1 warning\n", """
+        assertEquals(
+                new Run(1, "checked 1 device and /srv/config.toml for containerd: 1 error, 1 warning\n", """
                 /srv/cdi/acme.yaml:6: error: containers will not start, because the host lacks what the spec mounts: /opt/firmware; write the spec anew with the tool that made it [spec-stale]
                 /srv/cdi/acme.yaml: warning: containerd never reads this file, as it looks only in /etc/cdi, /var/run/cdi; add /srv/cdi to cdi_spec_dirs in /srv/config.toml, or move the file [spec-dir-unscanned]
-                /srv/cdi/acme.yaml:1: note: older engines drop a spec of CDI 0.6.0, and no engine was named; check yours with --engine, as in --engine podman:4.9.3 [engine-unnamed]
+                /srv/cdi/acme.yaml:1: note: older engines drop a spec of CDI 0.6.0, and the engine's release is not known; name it, as in --engine podman:4.9.3 [engine-unnamed]
                 """), run);
         assertEquals(before, files());
     }

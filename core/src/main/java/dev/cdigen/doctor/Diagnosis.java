@@ -1,6 +1,10 @@
 package dev.cdigen.doctor;
 
+import dev.cdigen.doctor.internal.Examination;
+import dev.cdigen.engine.internal.Engines;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Severity;
+import dev.cdigen.host.internal.HostPath;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -10,18 +14,44 @@ public final class Diagnosis {
     private final List<Finding> findings;
     private final List<String> deviceNames;
     private final Optional<String> containerdConfig;
+    private final List<String> engines;
+    private final int gpuCount;
 
-    Diagnosis(List<Finding> findings, List<String> deviceNames, Optional<String> containerdConfig) {
+    Diagnosis(List<Finding> findings, Examination examination) {
         this.findings = findings.stream()
                 .sorted(Comparator.comparing(Finding::severity).reversed())
                 .toList();
-        this.deviceNames = List.copyOf(deviceNames);
-        this.containerdConfig = containerdConfig;
+        this.deviceNames = examination.specs().deviceNames();
+        this.containerdConfig = examination.engines().stream()
+                .filter(engine -> Engines.isContainerd(engine.installation()))
+                .flatMap(engine -> engine.config().stream())
+                .flatMap(config -> config.files().stream())
+                .map(HostPath::toString)
+                .findFirst();
+        this.engines = examination.engines().stream()
+                .map(engine -> engine.installation().nameAndRelease())
+                .toList();
+        this.gpuCount = examination.driver().gpuCount();
     }
 
     /** Returns the errors, then the warnings, then the notes. A healthy host has at most notes. */
     public List<Finding> findings() {
         return findings;
+    }
+
+    /** Returns whether any finding is an error, so that some container will not get its GPU. */
+    public boolean hasErrors() {
+        return findings.stream().anyMatch(finding -> finding.severity() == Severity.ERROR);
+    }
+
+    /** Returns the engines that were examined, as {@link Doctor#withEngine} takes them: {@code podman:4.9.3}. */
+    public List<String> engines() {
+        return engines;
+    }
+
+    /** Returns how many whole GPUs the driver has in working order. */
+    public int gpuCount() {
+        return gpuCount;
     }
 
     /** Returns the devices whose definitions were examined, such as {@code nvidia.com/gpu=0}, sorted. */

@@ -21,6 +21,11 @@ public final class Quoted {
                 .toString();
     }
 
+    /** Returns one word of a shell command. */
+    public static String forShell(String word) {
+        return word.matches("[\\w@%+=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+    }
+
     private static boolean isHidden(int c) {
         return Character.isISOControl(c)
                 || Character.getType(c) == Character.FORMAT

@@ -3,6 +3,8 @@ package dev.cdigen.doctor;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.host.Host;
 import dev.cdigen.spec.ContainerEdits;
@@ -23,8 +25,8 @@ import java.util.stream.Stream;
 final class Clinic {
     static final String SPEC = "/etc/cdi/nvidia.json";
     static final String CONFIG = "/etc/containerd/config.toml";
-    static final String REGENERATE =
-            "write the spec anew, keeping any options used before, such as --loader: cdi generate --output " + SPEC;
+    static final String ANEW = "write the spec anew, with any other options used before: ";
+    static final String REGENERATE = ANEW + Job.GENERATE.with(Option.OUTPUT.with(SPEC));
     static final String HOOK = "/usr/bin/nvidia-cdi-hook";
 
     private Clinic() {}

@@ -14,6 +14,8 @@ import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.discover.ExtraMount;
 import dev.cdigen.discover.Mode;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;
@@ -125,16 +127,22 @@ class DriverStateTest {
                 .withDeviceIds(List.of("0"))
                 .withMounts(List.of(ExtraMount.of("/srv/a b").at("/a").optional()))
                 .withPathMap(Map.of("/x", "/y"));
-        String command =
-                "cdi generate --mode nvml --dev-root / --csv.ignore-pattern '**/it'\\''s*' --capabilities compute,utility"
-                        + " --device-id 0 --optional-mount '/srv/a b:/a' --map-path /x=/y --output " + SPEC;
+        String command = Job.GENERATE.with(
+                Option.MODE.with(Mode.NVML),
+                Option.DEV_ROOT.with("/"),
+                Option.CSV_IGNORE_PATTERNS.with("**/it's*"),
+                Option.CAPABILITIES.with("compute,utility"),
+                Option.DEVICE_IDS.with("0"),
+                Option.OPTIONAL_MOUNT.with("/srv/a b:/a"),
+                Option.PATH_MAP.with("/x=/y"),
+                Option.OUTPUT.with(SPEC));
 
         assertEquals(
                 "run " + command,
                 only("spec-missing", Doctor.on(desktop()).withDiscovery(options))
                         .fix());
         assertEquals(
-                "write the spec anew, keeping any options used before, such as --loader: " + command,
+                Clinic.ANEW + command,
                 only(
                                 "spec-stale",
                                 Doctor.on(withOurSpec(desktop()).remove("/usr/bin/nvidia-smi"))

@@ -13,6 +13,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.containerd.Containerd;
 import dev.cdigen.containerd.RuntimeOptions;
+import dev.cdigen.finding.Option;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Outcome;
 import java.io.IOException;
@@ -120,7 +121,8 @@ class EngineSetupTest {
     void criThatIsOffMattersOnlyOnceADockerHostHasKubernetes() throws IOException {
         FakeHost host = withOurSpec(desktop())
                 .file(CONFIG, "disabled_plugins = [\"cri\"]\n")
-                .script("/usr/bin/dockerd", "");
+                .script("/usr/bin/dockerd", "")
+                .script("/usr/bin/runc", "");
 
         assertEquals(List.of(), alarms(host));
         assertEquals(List.of("containerd-cri-disabled"), codes(host, "1.7.24"));
@@ -137,7 +139,7 @@ class EngineSetupTest {
     @Test
     void namedConfigThatDoesNotExistIsRefused() {
         assertEquals(
-                List.of("option-invalid --config"),
+                List.of("option-invalid " + Option.DOCTOR_CONFIG),
                 Outcome.refusal(Doctor.on(desktop()).withContainerdConfig("/typo.toml")::examine));
     }
 

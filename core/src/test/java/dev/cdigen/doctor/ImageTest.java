@@ -17,6 +17,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Option;
 import dev.cdigen.host.Host;
 import dev.cdigen.linker.Image;
 import dev.cdigen.testing.FakeCache;
@@ -134,7 +135,7 @@ class ImageTest {
     @Test
     void imageWithNoSpecToApplyIsNotPassedInSilence() throws IOException {
         assertEquals(
-                "--image-root",
+                Option.IMAGE.toString(),
                 only("check-skipped", doctor(desktop(), redHat())).location());
     }
 

@@ -44,7 +44,7 @@ class ListClashesTest {
                 Hosts.LISTS + "/drivers.csv:3: error: " + BESIDE_LIBCUDA
                         + " is a regular file, so NVIDIA's runtime mounts it and also makes it a link, and containers stop with \"device or resource busy\"; make it a link again with `ln -sf libcuda.so.1.1 "
                         + BESIDE_LIBCUDA
-                        + "`; for a kind node, copy the driver with cdi kubernetes bundle, which keeps links [link-is-mount]",
+                        + "`; for a kind node, copy the driver with NodeBundle.collect [link-is-mount]",
                 only("link-is-mount", Doctor.on(withRuntime(copied(orin(), BESIDE_LIBCUDA))))
                         .toString());
     }
@@ -56,7 +56,8 @@ class ListClashesTest {
                         "/etc/docker/daemon.json",
                         "{\"runtimes\": {\"nvidia\": {\"path\": \"nvidia-container-runtime\"}}}");
 
-        assertEquals(List.of("link-is-mount", "spec-missing"), alarmCodes(Doctor.on(host)));
+        assertEquals(
+                List.of("link-is-mount"), alarmCodes(Doctor.on(host.script("/usr/bin/nvidia-container-runtime", ""))));
     }
 
     @ParameterizedTest
@@ -71,7 +72,7 @@ class ListClashesTest {
         assertEquals(List.of("spec-missing"), alarmCodes(Doctor.on(host)));
 
         host.file("/etc/nvidia-container-runtime/config.toml", "[nvidia-container-runtime]\nmode = \"cdi\"\n");
-        assertEquals(List.of(), alarms(withRuntime(host)));
+        assertEquals(List.of("spec-missing"), alarmCodes(Doctor.on(withRuntime(host))));
     }
 
     @Test

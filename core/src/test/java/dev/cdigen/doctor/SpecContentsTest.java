@@ -194,7 +194,7 @@ class SpecContentsTest {
                 Outcome.of(host, GenerateOptions.defaults().withMaxVersion(CdiVersion.V0_7_0))
                         .spec());
 
-        assertEquals(List.of(), notes(Doctor.on(host).withEngine("docker:28.2.0")));
+        assertEquals(List.of(), notes(Doctor.on(host).withEngine("docker:29.2.0")));
         assertEquals(
                 "under rootless podman, join the group on the host and run with --group-add keep-groups",
                 only("node-group-restricted", Doctor.on(host).withEngine("podman:5.4.0"))

@@ -18,6 +18,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.cdigen.discover.Capability;
 import dev.cdigen.discover.DiscoverOptions;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
 import dev.cdigen.host.internal.FileStatus;
 import dev.cdigen.spec.DeviceNode;
 import dev.cdigen.spec.Spec;
@@ -96,7 +98,7 @@ class StaleSpecTest {
         host.file(SPEC, fresh).file("/var/run/cdi/nvidia.json", stale);
         assertEquals(List.of("spec-stale", "spec-shadowed"), alarmCodes(Doctor.on(host)));
         assertEquals(
-                "write the spec anew, keeping any options used before, such as --loader: cdi generate --output /var/run/cdi/nvidia.json",
+                Clinic.ANEW + Job.GENERATE.with(Option.OUTPUT.with("/var/run/cdi/nvidia.json")),
                 only("spec-stale", Doctor.on(host)).fix());
     }
 
@@ -144,11 +146,17 @@ class StaleSpecTest {
     }
 
     @Test
-    void gpuAddedBehindIsStaleUnlessItWasLeftOutOnPurpose() throws IOException {
+    void gpuAddedBehindIsStaleOnlyIfTheSpecIsMeantToHaveIt() throws IOException {
         FakeHost host = Hosts.gpu(withOurSpec(desktop()), "NVIDIA L4", "0000:5e:00.0", 1);
         DiscoverOptions first = DiscoverOptions.defaults().withDeviceIds(List.of("0"));
 
-        assertEquals(List.of(CHANGED + "no spec offers GPU 1"), alarms(host));
+        DiscoverOptions all = DiscoverOptions.defaults().withDeviceIds(List.of("all"));
+
+        assertEquals(List.of(), alarms(host));
+        assertEquals(List.of("gpu-not-offered: no spec offers GPU 1"), notes(Doctor.on(host)));
+        assertEquals(
+                List.of("spec-stale: no spec offers GPU 1"),
+                alarms(Doctor.on(host).withDiscovery(all)));
         assertEquals(List.of(), alarms(Doctor.on(host).withDiscovery(first)));
     }
 
@@ -183,12 +191,15 @@ class StaleSpecTest {
         Spec both = Outcome.of(thorWithDiscreteGpu()).spec();
 
         assertEquals(
-                List.of(CHANGED + "no spec offers GPU 1"),
-                alarms(install(thorWithDiscreteGpu(), Outcome.of(thor()).spec())));
+                "no spec offers GPU 1",
+                only(
+                                "gpu-not-offered",
+                                Doctor.on(install(
+                                        thorWithDiscreteGpu(),
+                                        Outcome.of(thor()).spec())))
+                        .message());
         assertEquals(
-                List.of(
-                        "spec-stale: the host lacks device nodes that the spec names: /dev/dri/card1, /dev/dri/renderD129, /dev/nvidia1",
-                        CHANGED + "the host has no device 1"),
+                List.of("gpu-missing: a GPU of this spec is gone: the spec has 2, and the driver sees 1 on the host"),
                 alarms(install(thor(), both)));
     }
 

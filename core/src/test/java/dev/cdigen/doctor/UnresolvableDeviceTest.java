@@ -15,7 +15,11 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.cdigen.containerd.Containerd;
 import dev.cdigen.containerd.RuntimeOptions;
+import dev.cdigen.engine.internal.EngineName;
+import dev.cdigen.engine.internal.Engines;
+import dev.cdigen.finding.Option;
 import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.host.internal.VisibleHost;
 import dev.cdigen.spec.CdiVersion;
 import dev.cdigen.spec.SpecFormat;
 import dev.cdigen.testing.FakeHost;
@@ -49,8 +53,8 @@ class UnresolvableDeviceTest {
     void fieldThatAnOldPodmanCannotReadIsNamed() throws IOException {
         assertEquals(
                 SPEC
-                        + ":2: error: podman 4.9.3 reads CDI up to 0.6.0, so it drops this 0.7.0 file and calls its devices unresolvable; additionalGids needs 0.7.0; upgrade podman, or "
-                        + REGENERATE + " --cdi-version 0.6.0 [spec-version]",
+                        + ":2: error: podman 4.9.3 reads CDI up to 0.6.0, so it drops this 0.7.0 file; additionalGids needs 0.7.0; upgrade podman, or "
+                        + REGENERATE + " and " + Option.MAX_VERSION.with("0.6.0") + " [spec-version]",
                 only("spec-version", Doctor.on(orinWithGroups()).withEngine("podman:4.9.3"))
                         .toString());
     }
@@ -61,7 +65,7 @@ class UnresolvableDeviceTest {
 
         assertEquals(List.of(), alarms(doctor));
         assertEquals(
-                "for a user other than root, run with --group-add 44 --group-add 104, or under rootless podman --group-add keep-groups",
+                "under rootless podman run with --group-add keep-groups, and for a program that drops root with --group-add 44 --group-add 104",
                 only("node-group-restricted", doctor).fix());
     }
 
@@ -97,17 +101,20 @@ class UnresolvableDeviceTest {
         "crio:1.24.6,0.3.0",
         "cri-o:1.30.0,0.7.0"
     })
-    void eachReleaseReadsUpToItsOwnVersion(String engine, @Nullable String version) {
+    void eachReleaseReadsUpToItsOwnVersion(String engine, @Nullable String version) throws IOException {
         assertEquals(
                 Optional.ofNullable(version),
-                Engine.parse(engine).newestVersion().map(CdiVersion::toString));
+                Engines.named(EngineName.parse(engine, Option.ENGINE), new VisibleHost(FakeHost.create()))
+                        .newestVersion()
+                        .map(CdiVersion::toString));
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "podman", "podman:", "podman:4", "podman:latest", "lxc:5.0.0", "4.9.3"})
-    void engineWithoutANameOrAReleaseIsRefused(String text) {
+    @ValueSource(
+            strings = {"", "k3s:1.32.2", "cri-o@alice", "podman:", "podman:4", "podman:latest", "lxc:5.0.0", "4.9.3"})
+    void textThatNamesNoEngineOrReleaseIsRefused(String text) {
         assertEquals(
-                List.of("option-invalid --engine"),
+                List.of("option-invalid " + Option.ENGINE),
                 Outcome.refusal(() -> Doctor.on(FakeHost.create()).withEngine(text)));
     }
 
@@ -209,7 +216,8 @@ class UnresolvableDeviceTest {
         host.file("/etc/docker/daemon.json", "{\"features\": {\"cdi\": true}, \"cdi-spec-dirs\": [\"/opt/cdi\"]}");
         assertEquals(List.of("spec-dir-unscanned"), alarmCodes(old));
         host.file("/etc/docker/daemon.json", "{\n\"features\"}");
-        assertEquals("/etc/docker/daemon.json:2", only("check-skipped", old).location());
+        assertEquals(
+                "/etc/docker/daemon.json:2", only("engine-config-invalid", old).location());
     }
 
     @Test
@@ -245,7 +253,8 @@ class UnresolvableDeviceTest {
     void newSpecWithNoEngineNamedGetsANote() throws IOException {
         assertEquals(
                 SPEC
-                        + ":2: note: older engines drop a spec of CDI 0.7.0, and no engine was named; check yours with --engine, as in --engine podman:4.9.3 [engine-unnamed]",
+                        + ":2: note: older engines drop a spec of CDI 0.7.0, and the engine's release is not known; name it, as in "
+                        + Option.ENGINE.with("podman:4.9.3") + " [engine-unnamed]",
                 only("engine-unnamed", Doctor.on(orinWithGroups())).toString());
     }
 }

@@ -117,6 +117,11 @@ public final class DirectoryMachine implements Machine {
         return program == null ? Optional.empty() : Optional.of(NvidiaSmi.ask(program, NvidiaSmi.TIME_LIMIT));
     }
 
+    @Override
+    public Optional<String> versionOutput(HostPath program) throws IOException {
+        return local ? VersionOutput.of(locate(program)) : Optional.empty();
+    }
+
     private Path locate(HostPath path) {
         try {
             return root.resolve(path.toString().substring(1));

@@ -74,6 +74,11 @@ public non-sealed interface Machine extends Host {
         return Optional.empty();
     }
 
+    /** Returns what a program prints for {@code --version}. Only the local host runs one. */
+    default Optional<String> versionOutput(HostPath program) throws IOException {
+        return Optional.empty();
+    }
+
     @Override
     default Host withNvidiaSmi(Path program) {
         throw Code.OPTION_INVALID.refusal(

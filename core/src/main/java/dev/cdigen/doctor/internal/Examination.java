@@ -1,0 +1,95 @@
+package dev.cdigen.doctor.internal;
+
+import dev.cdigen.discover.DiscoverOptions;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.VisibleHost;
+import dev.cdigen.linker.Image;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** What is known of one host: its engines, their specs and the driver. For one thread. */
+public final class Examination {
+    private final VisibleHost host;
+    private final DiscoverOptions discovery;
+    private final Optional<Image> image;
+    private final List<ExaminedEngine> engines;
+    private final ExaminedSpecs specs;
+    private final DriverState driver;
+    private final Map<String, DeliveredFiles> deliveredBySpec = new HashMap<>();
+
+    public Examination(
+            VisibleHost host,
+            List<ExaminedEngine> engines,
+            SpecSource source,
+            DiscoverOptions discovery,
+            Optional<Image> image)
+            throws IOException {
+        this.host = host;
+        this.discovery = discovery;
+        this.image = image;
+        this.engines = engines;
+        this.specs = source.read(host, engines);
+        this.driver = DriverState.find(host, discovery, specs);
+    }
+
+    public VisibleHost host() {
+        return host;
+    }
+
+    public DiscoverOptions discovery() {
+        return discovery;
+    }
+
+    public Optional<Image> image() {
+        return image;
+    }
+
+    public List<ExaminedEngine> engines() {
+        return engines;
+    }
+
+    public ExaminedSpecs specs() {
+        return specs;
+    }
+
+    public DriverState driver() {
+        return driver;
+    }
+
+    /** Returns the engines that read a spec. Any of them may be meant to read one that is not yet installed. */
+    public List<ExaminedEngine> readersOf(ExaminedSpec spec) throws IOException {
+        List<ExaminedEngine> readers = new ArrayList<>();
+        for (ExaminedEngine engine : engines) {
+            if (spec.directory().isEmpty()
+                    || engine.installation().isNamed()
+                    || engine.specDirectories().isEmpty()
+                    || engine.reads(spec.directory().get())) {
+                readers.add(engine);
+            }
+        }
+        return readers;
+    }
+
+    public DeliveredFiles delivered(ExaminedSpec spec) throws IOException {
+        DeliveredFiles delivered = deliveredBySpec.get(spec.file().name());
+        if (delivered == null) {
+            delivered = DeliveredFiles.of(spec, host);
+            deliveredBySpec.put(spec.file().name(), delivered);
+        }
+        return delivered;
+    }
+
+    /** Returns the fix for a spec that no longer fits its host, with more options for the job if it takes any. */
+    public String regenerate(ExaminedSpec spec, String... options) {
+        return new GenerateAdvice(discovery).replacing(spec, driver, List.of(options));
+    }
+
+    /** Returns the job that writes a first spec. */
+    public String generate(HostPath file) {
+        return new GenerateAdvice(discovery).writing(file.toString(), List.of());
+    }
+}

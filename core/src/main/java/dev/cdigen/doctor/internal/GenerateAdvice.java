@@ -1,0 +1,78 @@
+package dev.cdigen.doctor.internal;
+
+import dev.cdigen.discover.DiscoverOptions;
+import dev.cdigen.discover.ExtraMount;
+import dev.cdigen.discover.internal.Gpu;
+import dev.cdigen.discover.internal.Inventory;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/** Words the job that writes a spec from the host as the doctor was told to read it. */
+record GenerateAdvice(DiscoverOptions options) {
+    private static final String ANEW = "write the spec anew";
+
+    /** Returns the fix for a spec, which never offers a GPU that the spec kept from containers. */
+    String replacing(ExaminedSpec spec, DriverState driver, List<String> more) {
+        if (!spec.isMainGpuSpec()) {
+            return ANEW + " with the tool that made it";
+        }
+        if (driver.hasLostGpuOf(spec)) {
+            return "once every GPU is back, " + ANEW;
+        }
+        List<String> kept = options.deviceIds();
+        if (kept.isEmpty()) {
+            List<Gpu> all = driver.inventory().map(Inventory::gpus).orElse(List.of());
+            List<Gpu> offered = all.stream().filter(spec::offers).toList();
+            boolean hasChoice = all.size() > 1 || driver.bus().addresses().size() > 1;
+            if (hasChoice && offered.isEmpty()) {
+                return ANEW + ", choosing its GPUs with " + Option.DEVICE_IDS;
+            }
+            kept = offered.size() == all.size()
+                    ? List.of()
+                    : offered.stream().map(Gpu::index).toList();
+        }
+        return ANEW + ", with any other options used before: "
+                + new GenerateAdvice(options.withDeviceIds(kept))
+                        .writing(spec.file().name(), more);
+    }
+
+    String writing(String output, List<String> more) {
+        DiscoverOptions usual = DiscoverOptions.defaults();
+        List<String> given = new ArrayList<>();
+        if (options.mode() != usual.mode()) {
+            given.add(Option.MODE.with(options.mode()));
+        }
+        if (!options.driverRoot().equals(usual.driverRoot())) {
+            given.add(Option.DRIVER_ROOT.with(options.driverRoot()));
+        }
+        options.devRoot().map(Option.DEV_ROOT::with).ifPresent(given::add);
+        given.addAll(each(Option.CSV_FILES, options.csvFiles()));
+        given.addAll(each(Option.CSV_IGNORE_PATTERNS, options.csvIgnorePatterns()));
+        given.addAll(each(Option.LIBRARY_SEARCH_PATHS, options.librarySearchPaths()));
+        given.addAll(each(Option.CONFIG_SEARCH_PATHS, options.configSearchPaths()));
+        if (!options.capabilities().equals(usual.capabilities())) {
+            given.add(Option.CAPABILITIES.with(options.capabilities().stream()
+                    .sorted()
+                    .map(capability -> capability.name().toLowerCase(Locale.ROOT))
+                    .collect(Collectors.joining(","))));
+        }
+        given.addAll(each(Option.DEVICE_IDS, options.deviceIds()));
+        for (ExtraMount mount : options.mounts()) {
+            given.add((mount.isOptional() ? Option.OPTIONAL_MOUNT : Option.MOUNTS)
+                    .with(mount.hostPath()
+                            + mount.containerPath().map(path -> ":" + path).orElse("")));
+        }
+        options.pathMap().forEach((from, to) -> given.add(Option.PATH_MAP.with(from + "=" + to)));
+        given.add(Option.OUTPUT.with(output));
+        given.addAll(more);
+        return Job.GENERATE.with(given.toArray());
+    }
+
+    private static List<String> each(Option option, List<String> values) {
+        return values.stream().map(option::with).toList();
+    }
+}

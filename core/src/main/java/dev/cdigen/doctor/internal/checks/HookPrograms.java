@@ -1,0 +1,102 @@
+package dev.cdigen.doctor.internal.checks;
+
+import dev.cdigen.doctor.internal.Examination;
+import dev.cdigen.doctor.internal.ExaminedSpec;
+import dev.cdigen.document.Quoted;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.host.internal.Elf;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Resolved;
+import dev.cdigen.host.internal.VisibleHost;
+import dev.cdigen.spec.ContainerEdits;
+import dev.cdigen.spec.Hook;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Can the runtime start each hook on the host? None is started to find out. */
+final class HookPrograms {
+    private static final HostPath SHELL = HostPath.of("/bin/sh");
+    private static final String LDCONFIG_OPTION = "--ldconfig-path";
+
+    private HookPrograms() {}
+
+    static List<Finding> check(ExaminedSpec spec, Examination examination) throws IOException {
+        Map<String, Hook> programs = new LinkedHashMap<>();
+        for (Hook hook : spec.all(ContainerEdits::hooks)) {
+            // A startContainer hook's program is the image's.
+            if (!hook.hookName().equals("startContainer")) {
+                programs.putIfAbsent(hook.path(), hook);
+                ldconfig(hook).ifPresent(path -> programs.putIfAbsent(path, hook));
+            }
+        }
+        programs.keySet().removeIf(path -> !path.startsWith("/"));
+        List<Finding> findings = new ArrayList<>();
+        for (Map.Entry<String, Hook> program : programs.entrySet()) {
+            fault(HostPath.of(program.getKey()), examination.host())
+                    .ifPresent(fault -> findings.add(Code.HOOK_UNUSABLE.at(
+                            spec.locate(program.getValue()),
+                            "a " + program.getValue().hookName() + " hook runs " + Phrases.visible(program.getKey())
+                                    + ", which " + fault,
+                            "install a working one there, or " + examination.regenerate(spec))));
+        }
+        return findings;
+    }
+
+    /** Returns the program that NVIDIA's cache hook is told to run. Its older spelling has an {@code @} in front. */
+    private static Optional<String> ldconfig(Hook hook) {
+        List<String> words = hook.args().stream()
+                .flatMap(argument -> Stream.of(argument.split("=", 2)))
+                .toList();
+        int at = words.indexOf(LDCONFIG_OPTION);
+        return at < 0
+                ? Optional.empty()
+                : words.stream().skip(at + 1L).findFirst().map(path -> path.replaceFirst("^@", ""));
+    }
+
+    private static Optional<String> fault(HostPath path, VisibleHost host) throws IOException {
+        Optional<Resolved> file = host.find(path);
+        if (file.isEmpty()) {
+            return host.lacks(path) ? Optional.of("does not exist") : Optional.empty();
+        }
+        if (!file.get().status().isExecutable()) {
+            return Optional.of(file.get().status().isFile() ? "lacks execute permission" : "is not a file");
+        }
+        // The shell shows what this host runs. Without one, this is a partial copy that holds no interpreters.
+        Optional<Resolved> shell =
+                host.peek(SHELL).filter(found -> found.status().isFile());
+        Optional<Elf> usual = shell.isEmpty() ? Optional.empty() : host.elf(shell.get());
+        return usual.isEmpty() ? Optional.empty() : formatFault(file.get(), usual.get(), host);
+    }
+
+    private static Optional<String> formatFault(Resolved file, Elf usual, VisibleHost host) throws IOException {
+        Optional<Elf> elf = host.elf(file);
+        if (elf.isPresent()) {
+            return elf.get().bits() == usual.bits() && !elf.get().fits(usual)
+                    ? Optional.of("is built for another processor")
+                    : missingInterpreter(elf.get().interpreter(), host);
+        }
+        Optional<String> text = host.text(file);
+        if (text.isEmpty()) {
+            return Optional.empty();
+        }
+        // The kernel ends the name only at a blank or a line feed, so a carriage return is part of it.
+        Matcher shebang = Pattern.compile("#![ \t]*([^ \t\n]+)").matcher(text.get());
+        return shebang.lookingAt()
+                ? missingInterpreter(shebang.group(1), host)
+                : Optional.of("is neither a program nor a script that starts with #!");
+    }
+
+    private static Optional<String> missingInterpreter(String path, VisibleHost host) throws IOException {
+        return path.startsWith("/") && host.lacks(HostPath.of(path))
+                ? Optional.of("needs the missing interpreter " + Quoted.of(path))
+                : Optional.empty();
+    }
+}

@@ -1,0 +1,37 @@
+package dev.cdigen.doctor.internal.checks;
+
+import dev.cdigen.doctor.internal.ExaminedSpec;
+import dev.cdigen.document.Quoted;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Wording that several checks share. */
+final class Phrases {
+    private static final int MAX_NAMED = 3;
+
+    private Phrases() {}
+
+    /** Names the first few and counts the rest, so that hundreds of faults with one cause make one line. */
+    static String some(Collection<?> items) {
+        String named = items.stream().limit(MAX_NAMED).map(Phrases::visible).collect(Collectors.joining(", "));
+        return items.size() <= MAX_NAMED ? named : named + " and " + (items.size() - MAX_NAMED) + " more";
+    }
+
+    /** Returns one finding for all the faults of one kind, if there are any, at the first one's part of the spec. */
+    static List<Finding> stale(ExaminedSpec spec, Map<String, ?> faults, String lead, String fix) {
+        return faults.values().stream()
+                .limit(1)
+                .map(first -> Code.SPEC_STALE.at(spec.locate(first), lead + some(faults.keySet()), fix))
+                .toList();
+    }
+
+    /** Quotes a spec's text if it has a stray blank or a control character, which is then likely to be the fault. */
+    static String visible(Object item) {
+        String text = item.toString();
+        return text.equals(text.strip()) && text.chars().noneMatch(Character::isISOControl) ? text : Quoted.of(text);
+    }
+}

@@ -1,0 +1,78 @@
+package dev.cdigen.doctor.internal.checks;
+
+import dev.cdigen.doctor.internal.Examination;
+import dev.cdigen.doctor.internal.ExaminedEngine;
+import dev.cdigen.doctor.internal.ExaminedSpec;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Severity;
+import dev.cdigen.finding.internal.Findings;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.registry.internal.LinkedDirectories;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Does each engine look where the specs are? */
+final class SpecPlace {
+    private SpecPlace() {}
+
+    static List<Finding> check(Examination examination) throws IOException {
+        List<ExaminedSpec> specs = new ArrayList<>(examination.specs().inForce());
+        specs.addAll(examination.specs().unread());
+        specs.removeIf(spec -> spec.directory().isEmpty());
+        List<ExaminedEngine> engines = examination.engines().stream()
+                .filter(engine -> engine.specDirectories().isPresent())
+                .toList();
+        List<Finding> findings = new ArrayList<>();
+        for (ExaminedSpec spec : specs) {
+            for (ExaminedEngine engine : engines) {
+                if (!engine.reads(spec.directory().orElseThrow()) && !hasItsOwn(engine, spec, examination)) {
+                    findings.add(missed(engine, spec));
+                }
+            }
+        }
+        if (engines.isEmpty()) {
+            findings.addAll(examination
+                    .host()
+                    .attempt(() -> LinkedDirectories.check(
+                            examination.host().tree(), examination.specs().directories()))
+                    .orElse(List.of()));
+        }
+        return findings;
+    }
+
+    /** Where engines have a spec each, one does not miss the other's. A spec that none reads is missed by all. */
+    private static boolean hasItsOwn(ExaminedEngine engine, ExaminedSpec other, Examination examination)
+            throws IOException {
+        Set<String> own = new HashSet<>();
+        for (ExaminedSpec spec : examination.specs().inForce()) {
+            if (engine.reads(spec.directory().orElseThrow())) {
+                own.addAll(spec.deviceNames());
+            }
+        }
+        for (ExaminedEngine reader : examination.engines()) {
+            if (reader.reads(other.directory().orElseThrow())) {
+                return own.containsAll(other.deviceNames());
+            }
+        }
+        return false;
+    }
+
+    private static Finding missed(ExaminedEngine engine, ExaminedSpec spec) throws IOException {
+        HostPath directory = spec.directory().orElseThrow();
+        List<HostPath> links = engine.namesFor(directory);
+        if (!links.isEmpty()) {
+            return Findings.withSeverity(Severity.ERROR, LinkedDirectories.skipped(links.get(0)));
+        }
+        List<HostPath> read = engine.specDirectories().orElseThrow();
+        return Code.SPEC_DIR_UNSCANNED.at(
+                spec.file().name(),
+                engine + " never reads this file, as it looks "
+                        + (read.isEmpty() ? "in no directory" : "only in " + Phrases.some(read)),
+                "add " + directory + " to " + engine.config().orElseThrow().specDirectoriesKey()
+                        + (read.isEmpty() ? "" : ", or move the file"));
+    }
+}

@@ -1,0 +1,109 @@
+package dev.cdigen.engine.internal;
+
+import dev.cdigen.containerd.Setting;
+import dev.cdigen.document.toml.Entry;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Option;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.VisibleHost;
+import dev.cdigen.registry.internal.Catalog;
+import dev.cdigen.spec.CdiVersion;
+import dev.cdigen.spec.Device;
+import dev.cdigen.spec.Spec;
+import dev.cdigen.spec.internal.SpecFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** CRI-O, which always has CDI on. */
+final class CriO implements Engine {
+    private static final HostPath CONFIG = HostPath.of("/etc/crio/crio.conf");
+
+    @Override
+    public String name() {
+        return "cri-o";
+    }
+
+    @Override
+    public Optional<HostPath> program(VisibleHost host) throws IOException {
+        return ProgramPath.USUAL.find("crio", host);
+    }
+
+    @Override
+    public List<String> packages() {
+        return List.of("cri-o");
+    }
+
+    @Override
+    public CdiReleases cdiReleases() {
+        return CdiReleases.from("1.24.0", CdiVersion.V0_3_0)
+                .then("1.25.0", CdiVersion.V0_5_0)
+                .then("1.28.0", CdiVersion.V0_6_0)
+                .then("1.30.0", CdiVersion.V0_7_0)
+                .then("1.31.0", CdiVersion.V0_8_0)
+                .then("1.33.0", CdiVersion.V1_0_0)
+                .then("1.35.0", CdiVersion.V1_1_0);
+    }
+
+    @Override
+    public EngineConfig read(Installation installation) throws IOException {
+        HostPath main = installation.config().orElse(CONFIG);
+        TomlFiles files = new TomlFiles(installation, List.of(main, HostPath.of(main + ".d/*")));
+        return new EngineConfig(
+                files.paths(),
+                EngineConfig.builtIn(installation.hasCdi()),
+                files.strings("crio", "runtime", "cdi_spec_dirs")
+                        .orElse(EngineConfig.builtIn(Catalog.DEFAULT_DIRECTORIES)),
+                "crio.runtime.cdi_spec_dirs in " + main,
+                files.string("crio", "runtime", "default_runtime").orElse(EngineConfig.builtIn("")),
+                runtimes(files),
+                ServiceUnit.read("crio", installation).path(),
+                !files.isFalse("crio", "runtime", "selinux"));
+    }
+
+    @Override
+    public List<Finding> check(Installation installation, SpecFile file, Spec spec) {
+        boolean setsLibraryPath = Stream.concat(
+                        Stream.of(spec.edits()), spec.devices().stream().map(Device::edits))
+                .flatMap(edits -> edits.env().stream())
+                .anyMatch(entry -> entry.startsWith("LD_LIBRARY_PATH="));
+        return setsLibraryPath
+                        && installation.release().filter(CriO::letsImageWin).isPresent()
+                ? List.of(Code.SPEC_ENV_OVERRIDDEN.at(
+                        file.name(),
+                        installation
+                                + " lets an image's LD_LIBRARY_PATH replace the spec's, so CUDA images lose the driver",
+                        "upgrade to 1.31.11, 1.32.7, 1.33.3 or later, or write the spec with "
+                                + Option.LOADER.with("mounts")))
+                : List.of();
+    }
+
+    @Override
+    public Optional<String> restartCommand(Installation installation) {
+        return Optional.of("systemctl restart crio");
+    }
+
+    private static boolean letsImageWin(ReleaseNumber release) {
+        return !release.isAtLeast("1.31.11")
+                || release.isBetween("1.32.0", "1.32.7")
+                || release.isBetween("1.33.0", "1.33.3");
+    }
+
+    /** A runtime with no path is the program of its own name. */
+    private static List<EngineConfig.OciRuntime> runtimes(TomlFiles files) {
+        List<EngineConfig.OciRuntime> runtimes = new ArrayList<>();
+        for (String name : files.namesIn("crio", "runtime", "runtimes")) {
+            Optional<String> table =
+                    files.last("crio", "runtime", "runtimes", name).flatMap(Entry::location);
+            runtimes.add(new EngineConfig.OciRuntime(
+                    name,
+                    files.string("crio", "runtime", "runtimes", name, "runtime_path")
+                            .filter(path -> !path.value().isEmpty())
+                            .orElse(new Setting<>(name, table))));
+        }
+        return runtimes;
+    }
+}

@@ -1,0 +1,89 @@
+package dev.cdigen.engine.internal;
+
+import dev.cdigen.containerd.Setting;
+import dev.cdigen.document.Json;
+import dev.cdigen.document.JsonObject;
+import dev.cdigen.document.SyntaxException;
+import dev.cdigen.document.Text;
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Tree;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What Docker's {@code daemon.json} says about CDI and runtimes.
+ *
+ * @param text nothing if there is no such file
+ */
+record DaemonJson(
+        HostPath path,
+        Optional<String> text,
+        Optional<Setting<Boolean>> cdi,
+        Optional<Setting<List<String>>> specDirectories,
+        Optional<Setting<String>> defaultRuntime,
+        List<EngineConfig.OciRuntime> runtimes,
+        boolean selinux) {
+
+    /** One of {@link JsonObject}'s ways to read a member. */
+    private interface Member<T> {
+        T of(JsonObject object, String name) throws SyntaxException;
+    }
+
+    /**
+     * Reads the file, which may be absent or blank.
+     *
+     * @throws CdiException if Docker could not
+     */
+    static DaemonJson read(HostPath path, Tree host) throws IOException {
+        Optional<String> text = host.text(path);
+        try {
+            boolean blank = Text.withoutByteOrderMark(text.orElse("")).isBlank();
+            JsonObject root = new JsonObject(Json.parse(blank ? "{}" : text.orElseThrow()));
+            return new DaemonJson(
+                    path,
+                    text,
+                    isSet(root, "features")
+                            ? setting(path, root.object("features"), "cdi", JsonObject::flag)
+                            : Optional.empty(),
+                    setting(path, root, "cdi-spec-dirs", JsonObject::texts),
+                    setting(path, root, "default-runtime", JsonObject::text)
+                            .filter(name -> !name.value().isEmpty()),
+                    isSet(root, "runtimes") ? runtimes(path, root.object("runtimes")) : List.of(),
+                    isSet(root, "selinux-enabled") && root.flag("selinux-enabled"));
+        } catch (SyntaxException e) {
+            throw Code.ENGINE_CONFIG_INVALID.refusal(
+                    path + ":" + e.line(),
+                    "Docker cannot use this file: " + e.getMessage(),
+                    "correct this line; JSON has no comments, and no comma after a last item");
+        }
+    }
+
+    private static List<EngineConfig.OciRuntime> runtimes(HostPath path, JsonObject all) throws SyntaxException {
+        List<EngineConfig.OciRuntime> runtimes = new ArrayList<>();
+        for (Map.Entry<String, JsonObject> runtime : all.objectsByName().entrySet()) {
+            runtimes.add(new EngineConfig.OciRuntime(
+                    runtime.getKey(),
+                    setting(path, runtime.getValue(), "path", JsonObject::text).orElse(EngineConfig.builtIn(""))));
+        }
+        return runtimes;
+    }
+
+    private static <T> Optional<Setting<T>> setting(HostPath path, JsonObject object, String name, Member<T> member)
+            throws SyntaxException {
+        return isSet(object, name)
+                ? Optional.of(new Setting<>(
+                        member.of(object, name),
+                        Optional.of(path + ":" + object.require(name).line())))
+                : Optional.empty();
+    }
+
+    /** Docker takes null for a key that is not there. */
+    private static boolean isSet(JsonObject object, String name) throws SyntaxException {
+        return object.has(name) && !object.isNull(name);
+    }
+}

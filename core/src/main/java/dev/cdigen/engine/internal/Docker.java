@@ -1,0 +1,188 @@
+package dev.cdigen.engine.internal;
+
+import dev.cdigen.containerd.Setting;
+import dev.cdigen.document.Quoted;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Severity;
+import dev.cdigen.finding.internal.Findings;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.VisibleHost;
+import dev.cdigen.registry.internal.Catalog;
+import dev.cdigen.spec.CdiVersion;
+import dev.cdigen.spec.Spec;
+import dev.cdigen.spec.internal.SpecFile;
+import dev.cdigen.toolkit.internal.NvidiaRuntime;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Docker's daemon: the system's, a user's rootless one, or the snap. */
+final class Docker implements Engine {
+    /** From this release {@code --gpus} goes through CDI, links are followed, and rootless has spec directories. */
+    static final String GPUS_BY_CDI_SINCE = "29.2.0";
+
+    private static final HostPath CONFIG = HostPath.of("/etc/docker/daemon.json");
+    private static final String CDI_BY_DEFAULT_SINCE = "28.2.0";
+    private static final EngineConfig.OciRuntime RUNC =
+            new EngineConfig.OciRuntime("runc", EngineConfig.builtIn("runc"));
+
+    @Override
+    public String name() {
+        return "docker";
+    }
+
+    @Override
+    public Optional<HostPath> program(VisibleHost host) throws IOException {
+        return ProgramPath.USUAL.plus(DockerSnap.FILES.append("bin")).find("dockerd", host);
+    }
+
+    @Override
+    public List<String> packages() {
+        return List.of("docker-ce", "docker.io", "moby-engine", "docker-engine", "docker");
+    }
+
+    @Override
+    public boolean isInUse(Installation installation) throws IOException {
+        return installation.program().isPresent()
+                || installation.host().peek(CONFIG).isPresent();
+    }
+
+    @Override
+    public Optional<String> rootlessTrace() {
+        return Optional.of(".config/systemd/user/docker.service");
+    }
+
+    @Override
+    public CdiReleases cdiReleases() {
+        return CdiReleases.from("25.0.0", CdiVersion.V0_6_0)
+                // The long-lived branch got a newer library than 26 has.
+                .then("25.0.17", CdiVersion.V0_8_0)
+                .then("26.0.0", CdiVersion.V0_6_0)
+                .then("26.1.0", CdiVersion.V0_7_0)
+                .then("27.4.0", CdiVersion.V0_8_0)
+                .then("28.1.0", CdiVersion.V1_0_0)
+                .then("29.2.0", CdiVersion.V1_1_0);
+    }
+
+    @Override
+    public boolean followsLinkedDirectories(Installation installation) {
+        return installation.release().isPresent() && !installation.isBefore(GPUS_BY_CDI_SINCE);
+    }
+
+    @Override
+    public boolean isConfined(Installation installation) {
+        return DockerSnap.is(installation);
+    }
+
+    @Override
+    public EngineConfig read(Installation installation) throws IOException {
+        ServiceUnit unit = ServiceUnit.read(name(), installation);
+        DaemonJson file =
+                DaemonJson.read(config(installation, unit), installation.host().tree());
+        boolean onByDefault = !installation.isBefore(CDI_BY_DEFAULT_SINCE);
+        return new EngineConfig(
+                file.text().isPresent() ? List.of(file.path()) : List.of(),
+                installation.hasCdi()
+                        ? file.cdi().orElse(EngineConfig.builtIn(onByDefault))
+                        : EngineConfig.builtIn(false),
+                file.specDirectories().orElse(EngineConfig.builtIn(usualSpecDirectories(installation))),
+                "cdi-spec-dirs in " + file.path(),
+                file.defaultRuntime().orElse(EngineConfig.builtIn("runc")),
+                Stream.concat(Stream.of(RUNC), file.runtimes().stream()).toList(),
+                DockerSnap.is(installation) ? DockerSnap.PATH : unit.path(),
+                unit.hasFlag("--selinux-enabled") || file.selinux());
+    }
+
+    @Override
+    public List<Finding> check(Installation installation) throws IOException {
+        EngineConfig config = read(installation);
+        ServiceUnit unit = ServiceUnit.read(name(), installation);
+        List<Finding> findings = new ArrayList<>();
+        Optional<String> flag = unreadFlag(unit);
+        if (flag.isPresent()) {
+            findings.add(Code.CHECK_SKIPPED.at(
+                    "docker.service",
+                    "dockerd is started with " + flag.get() + ", and only daemon.json was judged",
+                    "move the setting there"));
+        } else {
+            undefinedDefault(installation, config).ifPresent(findings::add);
+            cdiOff(installation, config, config(installation, unit)).ifPresent(findings::add);
+        }
+        findings.addAll(
+                DockerSnap.is(installation)
+                        ? DockerSnap.check(installation, config)
+                        : RuntimePrograms.check(installation, config));
+        return findings;
+    }
+
+    @Override
+    public List<Finding> check(Installation installation, SpecFile file, Spec spec) throws IOException {
+        return spec.kind().equals(DockerGpusFlag.KIND)
+                ? DockerGpusFlag.check(installation, read(installation).path()).stream()
+                        .toList()
+                : List.of();
+    }
+
+    @Override
+    public Optional<String> restartCommand(Installation installation) {
+        String systemctl = installation.user().isPresent() ? "systemctl --user" : "systemctl";
+        return Optional.of(
+                DockerSnap.is(installation)
+                        ? "snap restart docker"
+                        : systemctl + " daemon-reload && " + systemctl + " restart docker");
+    }
+
+    private static HostPath config(Installation installation, ServiceUnit unit) {
+        return installation
+                .config()
+                .or(() -> unit.fileAfter("--config-file"))
+                .or(() -> installation.user().map(user -> user.home().append(".config/docker/daemon.json")))
+                .orElse(DockerSnap.is(installation) ? DockerSnap.CONFIG : CONFIG);
+    }
+
+    private static List<String> usualSpecDirectories(Installation installation) {
+        List<String> directories = new ArrayList<>(Catalog.DEFAULT_DIRECTORIES);
+        installation
+                .user()
+                .filter(user -> !installation.isBefore(GPUS_BY_CDI_SINCE))
+                .ifPresent(user -> directories.addAll(
+                        List.of(user.home().append(".config/cdi").toString(), "/run/user/" + user.uid() + "/cdi")));
+        return directories;
+    }
+
+    private static Optional<String> unreadFlag(ServiceUnit unit) {
+        return Stream.of("--feature", "--cdi-spec-dir", "--add-runtime", "--default-runtime")
+                .filter(unit::hasFlag)
+                .findFirst();
+    }
+
+    /** A name with a dot in it is a shim's, which needs no definition. */
+    private static Optional<Finding> undefinedDefault(Installation installation, EngineConfig config) {
+        Setting<String> name = config.defaultRuntime();
+        return name.value().contains(".") || config.runtimes().stream().anyMatch(config::isDefault)
+                ? Optional.empty()
+                : Optional.of(Code.ENGINE_CONFIG_INVALID.at(
+                        name.location().orElseThrow(),
+                        "the default runtime " + Quoted.of(name.value()) + " is not defined, so " + installation
+                                + " does not start",
+                        "define it under \"runtimes\", or remove this line"));
+    }
+
+    /** Where NVIDIA's toolkit serves {@code --gpus}, only someone who asks about Docker misses CDI. */
+    private static Optional<Finding> cdiOff(Installation installation, EngineConfig config, HostPath file)
+            throws IOException {
+        if (config.cdiEnabled().value() || !installation.hasCdi()) {
+            return Optional.empty();
+        }
+        Finding off = Code.DOCKER_CDI_OFF.at(
+                config.cdiEnabled().location().orElse(file.toString()),
+                "CDI is off, so " + installation + " cannot give a container a CDI device",
+                "set \"features\": {\"cdi\": true} and restart Docker");
+        boolean served = !installation.isNamed()
+                && config.path().find(NvidiaRuntime.HOOK, installation.host()).isPresent();
+        return Optional.of(served ? Findings.withSeverity(Severity.NOTE, off) : off);
+    }
+}

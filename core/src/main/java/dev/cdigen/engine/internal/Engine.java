@@ -1,0 +1,74 @@
+package dev.cdigen.engine.internal;
+
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.VisibleHost;
+import dev.cdigen.spec.Spec;
+import dev.cdigen.spec.internal.SpecFile;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** One kind of container engine, and all that is particular to it. To add one, list it in {@link Engines}. */
+public interface Engine {
+    /** Returns what users call it, such as {@code cri-o}. */
+    String name();
+
+    /** Returns the program whose {@code --version} gives the release, if the host has it. */
+    Optional<HostPath> program(VisibleHost host) throws IOException;
+
+    /** Returns the names under which distributions package that program. */
+    List<String> packages();
+
+    /** Returns whether it runs this host's containers, so that it counts without being named. */
+    default boolean isInUse(Installation installation) throws IOException {
+        return installation.program().isPresent();
+    }
+
+    /** Returns a path below a home directory which shows that this user runs it rootless, if it can be run so. */
+    default Optional<String> rootlessTrace() {
+        return Optional.empty();
+    }
+
+    CdiReleases cdiReleases();
+
+    /** Returns how a release reads after the engine's name. */
+    default String describe(ReleaseNumber release) {
+        return release.toString();
+    }
+
+    /** Returns whether it reads a spec directory that is itself a link, which no released CDI library does. */
+    default boolean followsLinkedDirectories(Installation installation) {
+        return false;
+    }
+
+    /** Returns whether it sees other files than the host's, so that the host's specs are of no use to it. */
+    default boolean isConfined(Installation installation) {
+        return false;
+    }
+
+    /**
+     * Returns the settings in force.
+     *
+     * @throws CdiException if the engine could not load its config
+     */
+    EngineConfig read(Installation installation) throws IOException;
+
+    /**
+     * Returns what in its own setup keeps a GPU from a container.
+     *
+     * @throws CdiException if the engine could not load its config
+     */
+    default List<Finding> check(Installation installation) throws IOException {
+        return RuntimePrograms.check(installation, read(installation));
+    }
+
+    /** Returns what it does wrong with a spec that it accepts. */
+    default List<Finding> check(Installation installation, SpecFile file, Spec spec) throws IOException {
+        return List.of();
+    }
+
+    /** Returns the shell command that makes it take up a changed config; nothing if it has no daemon. */
+    Optional<String> restartCommand(Installation installation);
+}

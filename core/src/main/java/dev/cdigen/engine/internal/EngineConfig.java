@@ -1,0 +1,50 @@
+package dev.cdigen.engine.internal;
+
+import dev.cdigen.containerd.Setting;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.toolkit.internal.NvidiaRuntime;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The settings that decide whether an engine's containers get a GPU.
+ *
+ * @param files the config files that exist, in the order of loading
+ * @param specDirectoriesKey the setting that changes the directories, and its file, for a message
+ * @param runtimes the OCI runtimes that the config defines or selects
+ * @param path where it looks for a runtime that is given by its bare name
+ * @param usesSelinux whether it confines containers on a host that has SELinux
+ */
+public record EngineConfig(
+        List<HostPath> files,
+        Setting<Boolean> cdiEnabled,
+        Setting<List<String>> specDirectories,
+        String specDirectoriesKey,
+        Setting<String> defaultRuntime,
+        List<OciRuntime> runtimes,
+        ProgramPath path,
+        boolean usesSelinux) {
+
+    /**
+     * A runtime that a container can select by name.
+     *
+     * @param program a path or a bare name; empty if a shim of its own chooses that
+     */
+    public record OciRuntime(String name, Setting<String> program) {
+        public boolean isNvidias() {
+            return NvidiaRuntime.isProgram(program.value());
+        }
+    }
+
+    static <T> Setting<T> builtIn(T value) {
+        return new Setting<>(value, Optional.empty());
+    }
+
+    public boolean isDefault(OciRuntime runtime) {
+        return runtime.name().equals(defaultRuntime.value());
+    }
+
+    public List<OciRuntime> nvidiaRuntimes() {
+        return runtimes.stream().filter(OciRuntime::isNvidias).toList();
+    }
+}

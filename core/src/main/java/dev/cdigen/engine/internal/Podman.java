@@ -1,0 +1,132 @@
+package dev.cdigen.engine.internal;
+
+import dev.cdigen.containerd.Setting;
+import dev.cdigen.document.toml.Entry;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.VisibleHost;
+import dev.cdigen.registry.internal.Catalog;
+import dev.cdigen.spec.CdiVersion;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** podman, which has no daemon and always has CDI on. */
+final class Podman implements Engine {
+    private static final HostPath CONFIG = HostPath.of("/etc/containers/containers.conf");
+    private static final String SPEC_DIRS_SINCE = "5.5.0";
+
+    @Override
+    public String name() {
+        return "podman";
+    }
+
+    @Override
+    public Optional<HostPath> program(VisibleHost host) throws IOException {
+        return ProgramPath.USUAL.find("podman", host);
+    }
+
+    @Override
+    public List<String> packages() {
+        return List.of("podman");
+    }
+
+    @Override
+    public Optional<String> rootlessTrace() {
+        return Optional.of(".local/share/containers/storage");
+    }
+
+    @Override
+    public CdiReleases cdiReleases() {
+        return CdiReleases.from("4.1.0", CdiVersion.V0_4_0)
+                .then("4.3.0", CdiVersion.V0_5_0)
+                .then("4.7.0", CdiVersion.V0_6_0)
+                .then("5.1.0", CdiVersion.V0_7_0)
+                .then("5.2.0", CdiVersion.V0_8_0)
+                .then("5.5.0", CdiVersion.V1_0_0)
+                // No release up to 5.8.2 reads 1.1.0. Later ones are not known, and get no alarm.
+                .then("5.9.0", CdiVersion.V1_1_0);
+    }
+
+    @Override
+    public EngineConfig read(Installation installation) throws IOException {
+        TomlFiles files = new TomlFiles(installation, configFiles(installation));
+        Optional<Setting<String>> runtime = files.string("engine", "runtime");
+        return new EngineConfig(
+                files.paths(),
+                EngineConfig.builtIn(installation.hasCdi()),
+                specDirectories(installation, files),
+                "engine.cdi_spec_dirs in " + mainConfig(installation)
+                        + (installation.isBefore(SPEC_DIRS_SINCE) ? " (podman 5.5 or later)" : ""),
+                runtime.orElse(EngineConfig.builtIn("")),
+                runtime.isEmpty() ? List.of() : List.of(runtime(runtime.get(), files, installation.host())),
+                ProgramPath.USUAL,
+                !files.isFalse("containers", "label"));
+    }
+
+    @Override
+    public Optional<String> restartCommand(Installation installation) {
+        return Optional.empty();
+    }
+
+    private static HostPath mainConfig(Installation installation) {
+        return installation
+                .config()
+                .or(() -> installation.user().map(user -> user.home().append(".config/containers/containers.conf")))
+                .orElse(CONFIG);
+    }
+
+    private static List<HostPath> configFiles(Installation installation) {
+        List<HostPath> files = new ArrayList<>(List.of(HostPath.of("/usr/share/containers/containers.conf")));
+        installation.user().ifPresent(user -> {
+            HostPath rootless = CONFIG.parent().append("containers.rootless.conf");
+            files.addAll(withDropIns(CONFIG));
+            files.addAll(withDropIns(rootless));
+            files.add(HostPath.of(rootless + ".d/" + user.uid() + "/*.conf"));
+        });
+        files.addAll(withDropIns(mainConfig(installation)));
+        return files;
+    }
+
+    private static List<HostPath> withDropIns(HostPath file) {
+        return List.of(file, HostPath.of(file + ".d/*.conf"));
+    }
+
+    /** A list with {@code {append=true}} in it extends the one before, and so does each later list until one says not. */
+    private static Setting<List<String>> specDirectories(Installation installation, TomlFiles files) {
+        if (installation.isBefore(SPEC_DIRS_SINCE)) {
+            return EngineConfig.builtIn(Catalog.DEFAULT_DIRECTORIES);
+        }
+        Setting<List<String>> directories = EngineConfig.builtIn(
+                installation.isBefore("5.6.0") ? List.of("/etc/cdi") : Catalog.DEFAULT_DIRECTORIES);
+        boolean appends = false;
+        for (Entry list : files.all("engine", "cdi_spec_dirs")) {
+            for (Object item : TomlFiles.itemsIn(list)) {
+                if (item instanceof Map<?, ?> attributes && attributes.get("append") instanceof Boolean append) {
+                    appends = append;
+                }
+            }
+            List<String> all = new ArrayList<>(appends ? directories.value() : List.of());
+            all.addAll(TomlFiles.stringsIn(list));
+            directories = new Setting<>(all, list.location());
+        }
+        return directories;
+    }
+
+    /** The setting is a path, a name in the table of runtimes, or a program on the path. */
+    private static EngineConfig.OciRuntime runtime(Setting<String> chosen, TomlFiles files, VisibleHost host)
+            throws IOException {
+        List<String> candidates = files.strings("engine", "runtimes", chosen.value())
+                .map(Setting::value)
+                .orElse(List.of());
+        String program = candidates.isEmpty() ? chosen.value() : candidates.get(0);
+        for (String candidate : candidates) {
+            if (ProgramPath.USUAL.find(candidate, host).isPresent()) {
+                program = candidate;
+                break;
+            }
+        }
+        return new EngineConfig.OciRuntime(chosen.value(), new Setting<>(program, chosen.location()));
+    }
+}

@@ -1,0 +1,43 @@
+package dev.cdigen.engine.internal;
+
+import dev.cdigen.document.Quoted;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.internal.Findings;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Finds a default runtime, or one of NVIDIA's, whose program is gone. */
+final class RuntimePrograms {
+    private RuntimePrograms() {}
+
+    static List<Finding> check(Installation installation, EngineConfig config) throws IOException {
+        List<Finding> findings = new ArrayList<>();
+        for (EngineConfig.OciRuntime runtime : config.runtimes()) {
+            check(installation, config, runtime).ifPresent(findings::add);
+        }
+        return findings;
+    }
+
+    static Optional<Finding> check(Installation installation, EngineConfig config, EngineConfig.OciRuntime runtime)
+            throws IOException {
+        String program = runtime.program().value();
+        boolean isDefault = config.isDefault(runtime);
+        // A host without the engine's own program is a partial copy, which need not hold runc either.
+        boolean matters = runtime.isNvidias()
+                || (isDefault
+                        && !program.isEmpty()
+                        && (program.startsWith("/") || installation.program().isPresent()));
+        if (!matters || !config.path().lacks(program, installation.host())) {
+            return Optional.empty();
+        }
+        Finding missing = Code.RUNTIME_FILE_MISSING.at(
+                runtime.program().location().orElse(installation.name()),
+                Quoted.of(program) + " is missing or cannot be run, so " + installation + " starts no container"
+                        + (isDefault ? "" : " with the runtime " + Quoted.of(runtime.name())),
+                "install it, or correct the setting");
+        return Optional.of(isDefault ? missing : Findings.softened(missing));
+    }
+}

@@ -1,0 +1,94 @@
+package dev.cdigen.engine.internal;
+
+import dev.cdigen.containerd.Setting;
+import dev.cdigen.document.SyntaxException;
+import dev.cdigen.document.toml.Entry;
+import dev.cdigen.document.toml.TomlFile;
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Tree;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** TOML files that an engine loads one after another, so that a later one's key wins. */
+final class TomlFiles {
+    private final Map<HostPath, TomlFile> files = new LinkedHashMap<>();
+
+    /**
+     * Reads the files that match the patterns, in their order.
+     *
+     * @throws CdiException if one is not TOML
+     */
+    TomlFiles(Installation installation, List<HostPath> patterns) throws IOException {
+        Tree host = installation.host().tree();
+        for (HostPath pattern : patterns) {
+            for (HostPath file : host.glob(pattern)) {
+                Optional<String> text = host.text(file);
+                if (text.isPresent()) {
+                    files.put(file, parse(file, text.get()));
+                }
+            }
+        }
+    }
+
+    static TomlFile parse(HostPath file, String text) {
+        try {
+            return TomlFile.parse(file.toString(), text);
+        } catch (SyntaxException e) {
+            throw Code.ENGINE_CONFIG_INVALID.refusal(
+                    file + ":" + e.line(), "the engine cannot load this file: " + e.getMessage(), "correct this line");
+        }
+    }
+
+    List<HostPath> paths() {
+        return List.copyOf(files.keySet());
+    }
+
+    /** Returns what each file says of a key, in order. */
+    List<Entry> all(String... key) {
+        return files.values().stream()
+                .flatMap(file -> file.entry(List.of(key)).stream())
+                .toList();
+    }
+
+    Optional<Setting<String>> string(String... key) {
+        return last(key).map(entry -> new Setting<>(entry.value().toString(), entry.location()));
+    }
+
+    Optional<Setting<List<String>>> strings(String... key) {
+        return last(key).map(entry -> new Setting<>(stringsIn(entry), entry.location()));
+    }
+
+    boolean isFalse(String... key) {
+        return last(key).filter(entry -> entry.value().equals(false)).isPresent();
+    }
+
+    /** Returns the names in a table, from all the files, sorted. */
+    List<String> namesIn(String... table) {
+        return files.values().stream()
+                .flatMap(file -> file.entriesIn(List.of(table)).keySet().stream())
+                .map(key -> key.get(0))
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    Optional<Entry> last(String... key) {
+        return all(key).stream().reduce((earlier, later) -> later);
+    }
+
+    static List<?> itemsIn(Entry entry) {
+        return entry.value() instanceof List<?> items ? items : List.of();
+    }
+
+    static List<String> stringsIn(Entry entry) {
+        return itemsIn(entry).stream()
+                .filter(String.class::isInstance)
+                .map(String.class::cast)
+                .toList();
+    }
+}
