@@ -1,7 +1,10 @@
 package dev.cdigen;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.discover.internal.Discovery;
+import dev.cdigen.discover.internal.Inventory;
 import dev.cdigen.discover.internal.SnapshotMaker;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
@@ -9,9 +12,13 @@ import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.generate.internal.OptionChecks;
 import dev.cdigen.generate.internal.SpecGenerator;
+import dev.cdigen.generate.internal.loader.DriverLoader;
 import dev.cdigen.host.Host;
+import dev.cdigen.host.internal.Machine;
+import dev.cdigen.prepared.internal.PreparedStore;
 import dev.cdigen.spec.Spec;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 
 /**
@@ -46,9 +53,18 @@ public final class Cdi {
      */
     public static Generated generate(Host host, GenerateOptions options) throws IOException {
         OptionChecks.require(options);
+        Inventory inventory = Discovery.run(host, options.discovery());
         Findings findings = new Findings();
-        Spec spec = SpecGenerator.generate(Discovery.run(host, options.discovery()), options, findings);
-        return new Generated(spec, findings.toList());
+        findings.addAll(inventory.findings());
+        PreparedStore store = new PreparedStore(Machine.of(host), options.preparedDirectory());
+        DriverLoader loader;
+        try {
+            loader = DriverLoader.of(inventory, options, store, findings);
+        } catch (UncheckedIOException unreadableDriver) {
+            throw requireNonNull(unreadableDriver.getCause());
+        }
+        Spec spec = SpecGenerator.generate(inventory, options, loader, findings);
+        return new Generated(spec, findings.toList(), store, loader.hostFiles());
     }
 
     /**

@@ -1,8 +1,11 @@
 package dev.cdigen;
 
 import dev.cdigen.change.FileChange;
+import dev.cdigen.change.internal.Replacement;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.prepared.internal.PreparedDirectory;
+import dev.cdigen.prepared.internal.PreparedStore;
 import dev.cdigen.registry.internal.Conflicts;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.spec.SpecFormat;
@@ -10,13 +13,18 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /** A spec that was made for a host, and what was noticed on the way. */
 public final class Generated {
     private final Spec spec;
     private final List<Finding> findings;
+    private final PreparedStore store;
+    private final Optional<PreparedDirectory> hostFiles;
 
-    Generated(Spec spec, List<Finding> findings) {
+    Generated(Spec spec, List<Finding> findings, PreparedStore store, Optional<PreparedDirectory> hostFiles) {
+        this.store = store;
+        this.hostFiles = hostFiles;
         this.spec = spec;
         this.findings = findings;
     }
@@ -31,6 +39,11 @@ public final class Generated {
         return findings;
     }
 
+    /** Returns whether the spec works only with files that {@link #planWrite} puts on the host, so that its text is not enough. */
+    public boolean needsHostFiles() {
+        return hostFiles.isPresent();
+    }
+
     /** Plans to write the spec to {@code file}: as YAML if its name ends in {@code .yaml} or {@code .yml}, else as JSON. */
     public FileChange planWrite(Path file) throws IOException {
         String name = file.toString().toLowerCase(Locale.ROOT);
@@ -38,7 +51,8 @@ public final class Generated {
     }
 
     /**
-     * Plans to write the spec to {@code file}.
+     * Plans to write the spec to {@code file}, together with any {@linkplain #needsHostFiles files that it needs}. Those of
+     * earlier specs are cleared, unless a running container or another spec still uses them.
      *
      * @throws CdiException if another spec in that directory defines one of its devices, since engines then drop both;
      *     or if the file is a snapshot
@@ -49,6 +63,6 @@ public final class Generated {
         if (!conflicts.isEmpty()) {
             throw new CdiException(conflicts);
         }
-        return FileChange.plan(file, spec.text(format));
+        return store.plan(hostFiles, Replacement.plan(file, file.toString(), spec.text(format)));
     }
 }

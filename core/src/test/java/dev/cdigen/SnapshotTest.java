@@ -20,6 +20,7 @@ import dev.cdigen.testing.Outcome;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -52,7 +53,8 @@ class SnapshotTest {
                         .withCapabilities(Set.of(Capability.UTILITY))
                         .withDeviceIds(List.of("0")));
 
-        for (Loader loader : Loader.values()) {
+        // Merge links the files of a host, and mounts those of a snapshot.
+        for (Loader loader : EnumSet.complementOf(EnumSet.of(Loader.MERGE))) {
             for (Set<Capability> wanted : Stream.concat(
                             Stream.of(Capability.values()).map(Set::of), Stream.of(Set.of(Capability.values())))
                     .toList()) {

@@ -82,6 +82,7 @@ final class CommandLineSpelling implements Spelling {
             case PATIENCE -> "--wait";
             case PLUGIN_IMAGE -> "--image";
             case PLUGIN_NAME -> "--name";
+            case PREPARED_DIRECTORY -> "--prepared-dir";
             case PRINT -> "--print";
             case ROOT -> "--root";
             case RUNTIME_CLASS_FILE -> "--runtime-class";

@@ -60,6 +60,9 @@ final class GenerateCommand extends Action {
             report.write(
                     List.of(format == null ? result.planWrite(file.get()) : result.planWrite(file.get(), format)),
                     write);
+        } else if (result.needsHostFiles()) {
+            throw usageError(
+                    "this loader needs --output FILE: its spec works only with the files that are written with it");
         } else if (!report.failed()) {
             report.print(result.spec().text(Objects.requireNonNullElse(format, SpecFormat.JSON)));
         }

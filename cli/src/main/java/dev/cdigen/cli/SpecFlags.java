@@ -18,7 +18,7 @@ final class SpecFlags {
             names = "--loader",
             order = 10,
             paramLabel = "HOW",
-            description = "How programs find the libraries: mounts (default), hooks or env.")
+            description = "How programs find the libraries: mounts (default), merge, hooks or env.")
     private String loader = "mounts";
 
     @Option(
@@ -75,6 +75,13 @@ final class SpecFlags {
     private @Nullable String ldconfigPath;
 
     @Option(
+            names = "--prepared-dir",
+            order = 19,
+            paramLabel = "DIR",
+            description = "With --loader merge: where the host keeps its files (default: /var/lib/cdigen).")
+    private @Nullable String preparedDirectory;
+
+    @Option(
             names = {"--disable-hook", "--disable-hooks", "--enable-hook", "--enable-hooks"},
             hidden = true)
     private String @Nullable [] hookSwitches;
@@ -116,6 +123,9 @@ final class SpecFlags {
         }
         if (ldconfigPath != null) {
             options = options.withLdconfigPath(ldconfigPath);
+        }
+        if (preparedDirectory != null) {
+            options = options.withPreparedDirectory(preparedDirectory);
         }
         return options;
     }

@@ -116,7 +116,7 @@ class GenerateCommandTest {
             delimiter = '|',
             value = {
                 "--check | 2 | --json, --check, --diff and --dry-run need --output FILE",
-                "--loader ldconfig | 2 | --loader takes mounts, hooks, env, not \"ldconfig\"",
+                "--loader ldconfig | 2 | --loader takes mounts, hooks, env, merge, not \"ldconfig\"",
                 "--wait soon | 2 | --wait takes a time such as 500ms, 30s or 2m",
                 "--root / | 2 | --snapshot cannot go with --root",
                 "--mount /a:/b:rw | 2 | always read-only",

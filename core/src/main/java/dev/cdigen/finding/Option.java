@@ -46,6 +46,7 @@ public enum Option {
     PATIENCE("DiscoverOptions.withPatience"),
     PLUGIN_IMAGE("DevicePlugin.withImage"),
     PLUGIN_NAME("DevicePlugin.withName"),
+    PREPARED_DIRECTORY("GenerateOptions.withPreparedDirectory"),
     PRINT("Containerd.print"),
     ROOT("Host.under"),
     RUNTIME_CLASS_FILE("RuntimeOptions.withRuntimeClassFile"),

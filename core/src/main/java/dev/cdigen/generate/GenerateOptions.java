@@ -30,6 +30,9 @@ public final class GenerateOptions {
         @Nullable
         String ldconfigPath;
 
+        @Nullable
+        String preparedDirectory;
+
         Values copy() {
             Values copy = new Values();
             copy.discovery = discovery;
@@ -42,6 +45,7 @@ public final class GenerateOptions {
             copy.env = env;
             copy.hookPath = hookPath;
             copy.ldconfigPath = ldconfigPath;
+            copy.preparedDirectory = preparedDirectory;
             return copy;
         }
     }
@@ -107,6 +111,14 @@ public final class GenerateOptions {
         return with(copy -> copy.ldconfigPath = requireNonNull(program));
     }
 
+    /**
+     * Says where on the host {@link Loader#MERGE} keeps its files; {@code /var/lib/cdigen} by default. For a snapshot it
+     * must be given, and the files are written at that path on this machine.
+     */
+    public GenerateOptions withPreparedDirectory(String path) {
+        return with(copy -> copy.preparedDirectory = requireNonNull(path));
+    }
+
     /** Returns what {@link #withDiscovery} set, or its default. */
     public DiscoverOptions discovery() {
         return values.discovery;
@@ -155,6 +167,11 @@ public final class GenerateOptions {
     /** Returns what {@link #withLdconfigPath} set. */
     public Optional<String> ldconfigPath() {
         return Optional.ofNullable(values.ldconfigPath);
+    }
+
+    /** Returns what {@link #withPreparedDirectory} set. */
+    public Optional<String> preparedDirectory() {
+        return Optional.ofNullable(values.preparedDirectory);
     }
 
     private GenerateOptions with(Consumer<Values> change) {

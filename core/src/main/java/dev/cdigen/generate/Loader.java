@@ -6,6 +6,11 @@ public enum Loader {
     MOUNTS,
     /** NVIDIA's hooks make links and rebuild the image's cache, so that {@code ldconfig -p} lists the driver. */
     HOOKS,
-    /** {@code LD_LIBRARY_PATH}, which replaces the image's own. The only way into most images built with Nix. */
-    ENV
+    /** {@code LD_LIBRARY_PATH}, which replaces the image's own. Reaches images built with Nix, and runs no hook. */
+    ENV,
+    /**
+     * A small hook merges the driver into the image's cache. Serves the most images and starts them soonest, but needs
+     * files on the host, which {@code Generated.planWrite} writes.
+     */
+    MERGE
 }

@@ -13,6 +13,7 @@ import static dev.cdigen.doctor.Clinic.thorWithDiscreteGpu;
 import static dev.cdigen.doctor.Clinic.withOurSpec;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.cdigen.Cdi;
 import dev.cdigen.containerd.Containerd;
 import dev.cdigen.containerd.RuntimeOptions;
 import dev.cdigen.discover.Capability;
@@ -23,6 +24,7 @@ import dev.cdigen.generate.Loader;
 import dev.cdigen.host.Host;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;
+import dev.cdigen.testing.Installed;
 import dev.cdigen.testing.Outcome;
 import dev.cdigen.testing.Planted;
 import dev.cdigen.testing.Project;
@@ -58,12 +60,13 @@ class HealthyHostTest {
         for (Loader loader : Loader.values()) {
             install(
                     host,
-                    Outcome.of(
+                    Installed.spec(
+                            Cdi.generate(
                                     host,
-                                    (loader == Loader.HOOKS
+                                    loader == Loader.HOOKS
                                             ? Outcome.hooks()
-                                            : GenerateOptions.defaults().withLoader(loader)))
-                            .spec());
+                                            : GenerateOptions.defaults().withLoader(loader)),
+                            host));
 
             assertEquals(List.of(), alarms(Doctor.on(host).withEngine("podman:4.3.1")), loader.name());
         }

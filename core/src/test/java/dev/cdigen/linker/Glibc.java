@@ -21,6 +21,9 @@ enum Glibc {
 
     static final String LOADER = "ld-linux-x86-64.so.2";
 
+    /** Where an imitation of Nix's loader seeks its cache, as its own store path would not fit. An image links it there. */
+    static final String NIX_CACHE = "/nix/ld.so.cache";
+
     private static final List<String> PARTS = List.of(LOADER, "libc.so.6", "libm.so.6", "libdl.so.2");
 
     private final Path libraries;
@@ -45,6 +48,10 @@ enum Glibc {
         }
     }
 
+    void installLdconfig(FakeHost root) throws IOException {
+        root.file("/sbin/ldconfig", Files.readAllBytes(ldconfig), "rwxr-xr-x");
+    }
+
     /** Writes a root's library cache, as its package manager would have. */
     void cache(FakeHost root) throws IOException {
         Exec.run(ldconfig, "-r", root.root()).requireSuccess();
@@ -57,7 +64,7 @@ enum Glibc {
      */
     static void installAsNix(FakeHost root, String prefix) throws IOException {
         DEBIAN.install(root, prefix + "/lib");
-        String loader = moved(DEBIAN.libraries.resolve(LOADER), prefix).replace("/etc/ld.so.cache", "/nix/ld.so.cache");
+        String loader = moved(DEBIAN.libraries.resolve(LOADER), prefix).replace("/etc/ld.so.cache", NIX_CACHE);
         root.file(prefix + "/lib/" + LOADER, loader.getBytes(ISO_8859_1), "rwxr-xr-x");
         root.file(prefix + "/bin/ldconfig", moved(DEBIAN.ldconfig, prefix).getBytes(ISO_8859_1), "rwxr-xr-x");
     }

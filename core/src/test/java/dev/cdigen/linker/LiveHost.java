@@ -1,11 +1,13 @@
 package dev.cdigen.linker;
 
 import dev.cdigen.Cdi;
+import dev.cdigen.Generated;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.generate.Loader;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.testing.FakeHost;
+import dev.cdigen.testing.Installed;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,8 +35,9 @@ enum LiveHost {
 
     Spec generate(FakeHost host, Loader loader) throws IOException {
         GenerateOptions options = GenerateOptions.defaults().withLoader(loader);
-        return Cdi.generate(host, (loader == Loader.HOOKS ? options.withLdconfigPath(ldconfig()) : options))
-                .spec();
+        Generated generated =
+                Cdi.generate(host, loader == Loader.HOOKS ? options.withLdconfigPath(ldconfig()) : options);
+        return Installed.spec(generated, host);
     }
 
     FakeHost build(Path root, Workshop workshop, byte[] hook) throws IOException {

@@ -27,10 +27,19 @@ enum LiveImage {
     OLD_DRIVER,
     CACHED_STUB,
     NIX,
-    NIX_DRIVER_RUNPATH;
+    NIX_DRIVER_RUNPATH,
+    CUDA("--env=LD_LIBRARY_PATH=/usr/local/nvidia/lib:/usr/local/nvidia/lib64"),
+    VLLM("--env=LD_LIBRARY_PATH=/usr/local/nvidia/lib:/usr/local/nvidia/lib64"),
+    DEEPSTREAM,
+    NEWER_COMPAT;
 
     static final String OWN = "libown.so.1";
 
+    /** The file name of a compat driver that is newer than any host's. */
+    static final String NEWER_LIBCUDA = "libcuda.so.610.10.01";
+
+    private static final String COMPAT = "/usr/local/cuda-13/compat";
+    private static final String LIBRARY_PATH = "--env=LD_LIBRARY_PATH=";
     private static final String TRIPLET = "/usr/lib/x86_64-linux-gnu";
     private static final String NIX_GLIBC = "/nix/store/iiii-glibc";
     private static final String EXECUTABLE = "rwxr-xr-x";
@@ -50,13 +59,21 @@ enum LiveImage {
         return option;
     }
 
+    /** Returns what the image's programs open to get the driver. */
+    String driver() {
+        return this == DEEPSTREAM ? "/opt/deepstream/lib/libcuda.so" : "libcuda.so.1";
+    }
+
     Image at(Path root) {
-        return Image.at(root).withProgram("/probe").withLibraryPath(this == OWN_LIBRARY_PATH ? "/srv/lib" : "");
+        return Image.at(root)
+                .withProgram("/probe")
+                .withLibraryPath(option.startsWith(LIBRARY_PATH) ? option.substring(LIBRARY_PATH.length()) : "");
     }
 
     void build(Path root, Workshop workshop) throws IOException {
         FakeHost image = FakeHost.in(Files.createDirectories(root)).directory("/etc");
         image.file("/probe", workshop.probe(), EXECUTABLE);
+        Glibc.DEBIAN.installLdconfig(image);
         switch (this) {
             case UBI, UBI_NO_INCLUDE, CENTOS_7, ARCH -> redHat(image, workshop);
             case MUSL -> musl(image, workshop);
@@ -89,6 +106,9 @@ enum LiveImage {
             case OWN_LIBRARY_PATH -> add(image, workshop, "/srv/lib/" + OWN, OWN);
             case OLD_DRIVER -> add(image, workshop, TRIPLET + "/libcuda.so.470.57", "libcuda.so.1");
             case CACHED_STUB -> add(image, workshop, "/opt/app/lib/libcuda.so.1", "libcuda.so.1");
+            case CUDA, VLLM -> compat(image, workshop, "libcuda.so.535.54.03");
+            case NEWER_COMPAT -> compat(image, workshop, NEWER_LIBCUDA);
+            case DEEPSTREAM -> image.link(driver(), TRIPLET + "/libcuda.so.1");
             default -> {}
         }
         Glibc.DEBIAN.cache(image);
@@ -96,6 +116,17 @@ enum LiveImage {
             case DANGLING_LIBCUDA -> image.link(TRIPLET + "/libcuda.so.1", "libcuda.so.470.57");
             case EMPTY_LIBCUDA -> image.file(TRIPLET + "/libcuda.so.1", "");
             default -> {}
+        }
+    }
+
+    private void compat(FakeHost image, Workshop workshop, String libcuda) throws IOException {
+        add(image, workshop, COMPAT + "/" + libcuda, "libcuda.so.1");
+        image.link(COMPAT + "/libcuda.so.1", libcuda)
+                .link("/etc/alternatives/cuda", "/usr/local/cuda-13")
+                .link("/usr/local/cuda", "/etc/alternatives/cuda")
+                .file("/etc/ld.so.conf.d/nvidia.conf", "/usr/local/nvidia/lib\n/usr/local/nvidia/lib64\n");
+        if (this == VLLM) {
+            image.file("/etc/ld.so.conf.d/00-cuda-compat.conf", COMPAT + "\n");
         }
     }
 
@@ -108,6 +139,7 @@ enum LiveImage {
             image.directory("/usr/lib64").link("/lib64", "usr/lib64");
         }
         glibc.install(image, "/usr/lib64");
+        glibc.installLdconfig(image);
         add(image, workshop, "/usr/lib64/" + OWN, OWN);
         add(image, workshop, "/opt/app/lib/" + OWN, OWN);
         image.file("/etc/ld.so.conf.d/app.conf", "/opt/app/lib\n")
@@ -126,6 +158,7 @@ enum LiveImage {
     private void nix(FakeHost image, Workshop workshop) throws IOException {
         String runpath = (this == NIX_DRIVER_RUNPATH ? "/run/opengl-driver/lib:" : "") + "/nix/store/aaaa-app/lib";
         Glibc.installAsNix(image, NIX_GLIBC);
+        image.link(Glibc.NIX_CACHE, NIX_GLIBC + "/etc/ld.so.cache");
         add(image, workshop, "/nix/store/aaaa-app/lib/" + OWN, OWN);
         image.file(
                 "/probe",

@@ -11,6 +11,7 @@ import dev.cdigen.generate.Loader;
 import dev.cdigen.host.Host;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Tree;
+import dev.cdigen.linker.internal.MergeHook;
 import dev.cdigen.linker.internal.files.MountedFiles;
 import dev.cdigen.linker.internal.runtime.LinkingEdits;
 import dev.cdigen.linker.internal.runtime.NvidiaHookCall;
@@ -20,6 +21,7 @@ import dev.cdigen.spec.Spec;
 import dev.cdigen.spec.SpecFormat;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;
+import dev.cdigen.testing.Installed;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -28,6 +30,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Assume;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
@@ -56,8 +59,8 @@ class LoaderLawTest {
         return ImagePlan.any();
     }
 
-    private static Spec generate(Host host, Loader loader) throws IOException {
-        return Cdi.generate(host, GenerateOptions.defaults().withLoader(loader)).spec();
+    private static Spec generate(FakeHost host, Loader loader) throws IOException {
+        return Installed.spec(Cdi.generate(host, GenerateOptions.defaults().withLoader(loader)), host);
     }
 
     private static Prediction predict(HostPlan plan, Loader loader, ImagePlan image) throws IOException {
@@ -94,6 +97,17 @@ class LoaderLawTest {
 
         assertEquals(List.of(), disturbed(prediction, host), prediction.findings()::toString);
         assertDriverLoads(prediction);
+    }
+
+    @Property(seed = "8", tries = 150)
+    void mergeDoesTheSame(@ForAll("hosts") HostPlan host, @ForAll("images") ImagePlan image) throws IOException {
+        Prediction prediction = predict(host, Loader.MERGE, image);
+
+        assertEquals(List.of(), disturbed(prediction, host), prediction.findings()::toString);
+        // musl reads no cache, and the hook's links replace nothing.
+        if (image.family() != ImagePlan.Family.ALPINE || image.leftover() == ImagePlan.Leftover.NONE) {
+            assertDriverLoads(prediction);
+        }
     }
 
     @Property(seed = "2", tries = 100)
@@ -157,6 +171,7 @@ class LoaderLawTest {
             edits.mounts().forEach(mount -> paths.add(HostPath.of(mount.containerPath())));
             edits.deviceNodes().forEach(node -> paths.add(HostPath.of(node.path())));
             edits.hooks().stream()
+                    .filter(hook -> !MergeHook.isCalledBy(hook))
                     .flatMap(hook -> new NvidiaHookCall(hook).values("link").stream())
                     .forEach(link -> paths.add(HostPath.of(link.substring(link.indexOf("::") + 2))));
         }
@@ -190,6 +205,7 @@ class LoaderLawTest {
 
     @Property(seed = "7", tries = 60)
     void aSnapshotChangesNothing(@ForAll("hosts") HostPlan plan, @ForAll Loader loader) throws IOException {
+        Assume.that(loader != Loader.MERGE); // It has no files to link, so they are mounted.
         FakeHost host = plan.build();
         String text = Cdi.scan(host, DiscoverOptions.defaults()).text();
         Host snapshot =
@@ -197,6 +213,8 @@ class LoaderLawTest {
 
         assertEquals(
                 generate(host, loader).text(SpecFormat.JSON),
-                generate(snapshot, loader).text(SpecFormat.JSON));
+                Cdi.generate(snapshot, GenerateOptions.defaults().withLoader(loader))
+                        .spec()
+                        .text(SpecFormat.JSON));
     }
 }

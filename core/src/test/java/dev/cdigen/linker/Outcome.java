@@ -17,6 +17,8 @@ enum Outcome {
     MISS(Code.IMAGE_DRIVER_MISSING, Code.IMAGE_STATIC),
     /** The image's copy of the driver loads. */
     STALE(Code.IMAGE_DRIVER_STALE),
+    /** The image's compat driver loads, and is newer than the host's. */
+    COMPAT,
     OK;
 
     @SuppressWarnings("ImmutableEnumChecker") // Stream.toList() is.
@@ -27,10 +29,11 @@ enum Outcome {
     }
 
     static Outcome of(Prediction prediction) {
+        Library libcuda = prediction.after().get("libcuda.so.1");
         return Stream.of(values())
                 .filter(outcome ->
                         prediction.findings().stream().map(Finding::code).anyMatch(outcome.codes::contains))
                 .findFirst()
-                .orElse(OK);
+                .orElse(libcuda == null || libcuda.fromHost() ? OK : COMPAT);
     }
 }

@@ -204,7 +204,7 @@ class PredictionTest {
         assertEquals(
                 "spec: error: libcuda.so.1 is not the host's but the image's /stubs/libcuda.so.1, which the loader"
                         + " finds through the image's /etc/ld.so.cache; remove /stubs/libcuda.so.1 from the image, or"
-                        + " use Cdi.generate with GenerateOptions.withLoader(ENV) [image-driver-stale]",
+                        + " use Cdi.generate with GenerateOptions.withLoader(MERGE) [image-driver-stale]",
                 report(byName, image));
     }
 

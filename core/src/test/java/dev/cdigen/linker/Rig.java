@@ -29,6 +29,9 @@ final class Rig {
     /** Names a real {@code nvidia-cdi-hook} to use in place of the stand-in. */
     static final String HOOK_PROPERTY = "cdigen.hook";
 
+    /** Goes before a runtime's name. */
+    static final String ROOTLESS = "rootless ";
+
     private static final int SEGMENTATION_FAULT = 128 + 11;
     private static final List<String> IMAGE_NAMES =
             List.of("libc.so.6", "libm.so.6", LiveImage.OWN, "libGLX_mesa.so.0");
@@ -39,7 +42,12 @@ final class Rig {
     private final Map<Path, Map<String, String>> baselines = new HashMap<>();
 
     /** How a container fared, and all that podman printed. */
-    record Result(Outcome outcome, Exec run, Prediction prediction) {}
+    record Result(Outcome outcome, Exec run, Prediction prediction) {
+        /** Returns the path that {@code ldconfig -p} lists first for {@code libcuda.so.1}; empty if none. */
+        String cached() {
+            return answers(run).getOrDefault("cached", "");
+        }
+    }
 
     Rig(Path directory) throws IOException {
         this.directory = directory;
@@ -77,8 +85,8 @@ final class Rig {
     /** Runs a program with the spec's device {@code all}. */
     Exec exec(FakeHost host, Spec spec, Path image, String runtime, String option, String... command)
             throws IOException {
-        return Podman.in(directory)
-                .runtime(runtime)
+        Podman podman = Podman.in(directory).runtime(runtime.replace(ROOTLESS, ""));
+        return (runtime.startsWith(ROOTLESS) ? podman.rootless() : podman)
                 .host(host)
                 .file("/var/run/cdi/nvidia.json", spec.text(SpecFormat.JSON))
                 .options(option)
@@ -87,9 +95,9 @@ final class Rig {
 
     /** Runs the probe, without asking whether the model agrees. */
     Result observe(FakeHost host, Spec spec, LiveImage layout, Path image, String runtime) throws IOException {
-        Exec run = exec(host, spec, image, runtime, layout.option(), probe());
+        Exec run = exec(host, spec, image, runtime, layout.option(), probe(layout));
         return new Result(
-                outcome(baseline(layout, image), run),
+                outcome(layout, baseline(layout, image), run),
                 run,
                 Linker.predict(host, spec, "nvidia.json", layout.at(image)));
     }
@@ -98,7 +106,7 @@ final class Rig {
         Result result = observe(host, spec, layout, image, runtime);
         Prediction prediction = result.prediction();
         String evidence = result.run().out() + result.run().err() + prediction.findings();
-        boolean refused = runtime.equals("crun")
+        boolean refused = runtime.endsWith("crun")
                 && prediction.findings().stream()
                         .anyMatch(finding -> finding.code().equals("mount-on-dangling-link"));
         assertEquals(result.outcome(), refused ? Outcome.STOP : Outcome.of(prediction), evidence);
@@ -117,20 +125,21 @@ final class Rig {
 
     private Map<String, String> baseline(LiveImage layout, Path image) throws IOException {
         if (!baselines.containsKey(image)) {
-            Exec run = Podman.in(directory).options(layout.option()).run(image, "", probe());
+            Exec run = Podman.in(directory).options(layout.option()).run(image, "", probe(layout));
             run.requireSuccess();
             baselines.put(image, answers(run));
         }
         return requireNonNull(baselines.get(image));
     }
 
-    private static String[] probe() {
-        return Stream.of(List.of("/probe", LiveHost.NODE), IMAGE_NAMES, DRIVER_NAMES)
+    private static String[] probe(LiveImage layout) {
+        return Stream.of(List.of("/probe", LiveHost.NODE), IMAGE_NAMES, DRIVER_NAMES, List.of(layout.driver()))
                 .flatMap(List::stream)
+                .distinct()
                 .toArray(String[]::new);
     }
 
-    private static Outcome outcome(Map<String, String> before, Exec run) {
+    private static Outcome outcome(LiveImage layout, Map<String, String> before, Exec run) {
         Map<String, String> after = answers(run);
         if (run.exitCode() != 0) {
             return run.exitCode() == SEGMENTATION_FAULT || run.err().startsWith("/probe:")
@@ -143,9 +152,12 @@ final class Rig {
                 return Outcome.HARM;
             }
         }
-        String driver = after.get("libcuda.so.1 says");
+        String driver = after.get(layout.driver() + " says");
         if (driver == null) {
             return Outcome.MISS;
+        }
+        if (driver.endsWith(LiveImage.NEWER_LIBCUDA)) {
+            return Outcome.COMPAT;
         }
         return driver.equals("the host's") ? Outcome.OK : Outcome.STALE;
     }

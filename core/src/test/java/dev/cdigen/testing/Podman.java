@@ -30,7 +30,8 @@ public final class Podman {
             if mountpoint -q /sys/fs/cgroup/unified; then umount /sys/fs/cgroup/unified; fi
             rm -rf /etc/cdi
             . "$work/setup"
-            exec podman --root /run/storage --runroot /run/state --tmpdir /run/libpod --storage-driver vfs \\
+            exec ${become:-} podman --root /run/podman/storage --runroot /run/podman/state --tmpdir /run/podman/tmp \\
+              --storage-driver vfs \\
               --cgroup-manager cgroupfs --events-backend none "$@"
             """;
 
@@ -68,6 +69,21 @@ public final class Podman {
     /** Chooses {@code runc} or {@code crun}. */
     public Podman runtime(String name) {
         runtime = name;
+        return this;
+    }
+
+    /** Runs podman as a user without privileges, who has a range of IDs to map. */
+    public Podman rootless() {
+        setup.add("""
+                echo guest:x:4000:4000::/run/podman:/bin/sh >>/etc/passwd
+                echo guest:200000:65536 | tee /etc/subuid >/etc/subgid
+                install -d -o 4000 -g 4000 -m 700 /run/podman
+                while IFS= read -r path; do
+                  while path=$(dirname "$path"); [ "$path" != / ]; do chmod o+x "$path"; done
+                done <"$work/shared"
+                export HOME=/run/podman XDG_RUNTIME_DIR=/run/podman USER=guest
+                become='setpriv --reuid 4000 --regid 4000 --clear-groups'
+                """);
         return this;
     }
 

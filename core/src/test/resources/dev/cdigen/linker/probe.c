@@ -1,8 +1,9 @@
-/* Says which file each argument loads, whose driver answers, and whether the GPU's node opens. */
+/* Says which file each argument loads, whose driver answers, what ldconfig -p lists, and whether the GPU's node opens. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <link.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -29,6 +30,25 @@ static void load(const char *name) {
   if (driver) printf("%s says=%s\n", name, driver());
 }
 
+/* The first path that the cache has for libcuda.so.1. An image may lack a shell, and so popen. */
+static void list_cache(void) {
+  int ends[2];
+  char line[4096];
+  if (pipe(ends) != 0) return;
+  if (fork() == 0) {
+    dup2(ends[1], STDOUT_FILENO);
+    execl("/sbin/ldconfig", "ldconfig", "-p", NULL);
+    _exit(1);
+  }
+  close(ends[1]);
+  for (FILE *listing = fdopen(ends[0], "r"); fgets(line, sizeof line, listing);) {
+    if (strstr(line, "\tlibcuda.so.1 (")) {
+      printf("cached=%s", strstr(line, "=> ") + 3);
+      break;
+    }
+  }
+}
+
 int main(int count, char **names) {
   FILE *node = fopen(names[1], "r+");
   setbuf(stdout, NULL);
@@ -41,5 +61,6 @@ int main(int count, char **names) {
     }
     wait(NULL);
   }
+  list_cache();
   return 0;
 }

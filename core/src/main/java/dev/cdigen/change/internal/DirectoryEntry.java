@@ -7,6 +7,10 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Arrays;
+import java.util.Set;
 
 /** What a {@link NewDirectory} holds under one name. */
 public sealed interface DirectoryEntry {
@@ -14,6 +18,12 @@ public sealed interface DirectoryEntry {
     boolean isAt(Path path) throws IOException;
 
     void createAt(Path path) throws IOException;
+
+    private static void sync(Path file) throws IOException {
+        try (FileChannel channel = FileChannel.open(file)) {
+            channel.force(true);
+        }
+    }
 
     /**
      * A hard link to a file, or a copy where linking fails.
@@ -36,10 +46,40 @@ public sealed interface DirectoryEntry {
                 Files.createLink(path, source);
             } catch (FileSystemException | UnsupportedOperationException otherFileSystemOrOwner) {
                 Files.copy(source, path, StandardCopyOption.COPY_ATTRIBUTES);
-                try (FileChannel copy = FileChannel.open(path)) {
-                    copy.force(true);
-                }
+                sync(path);
             }
+        }
+    }
+
+    /** A small file that everyone may read and, if it is a program, run. */
+    final class Content implements DirectoryEntry {
+        private final byte[] bytes;
+        private final boolean program;
+
+        public Content(byte[] bytes, boolean program) {
+            this.bytes = bytes.clone();
+            this.program = program;
+        }
+
+        @Override
+        public boolean isAt(Path path) throws IOException {
+            return Files.isRegularFile(path, LinkOption.NOFOLLOW_LINKS)
+                    && Files.getPosixFilePermissions(path).equals(mode())
+                    && Arrays.equals(Files.readAllBytes(path), bytes);
+        }
+
+        @Override
+        public void createAt(Path path) throws IOException {
+            Files.setPosixFilePermissions(Files.write(path, bytes), mode());
+            sync(path);
+            if (program && !Files.isExecutable(path)) {
+                throw new FileSystemException(
+                        path.toString(), null, "no program can run there, as it is mounted noexec");
+            }
+        }
+
+        private Set<PosixFilePermission> mode() {
+            return PosixFilePermissions.fromString(program ? "rwxr-xr-x" : "rw-r--r--");
         }
     }
 

@@ -74,7 +74,7 @@ public final class NewDirectory extends DirectoryWrite {
 
     private static String summary(Collection<DirectoryEntry> entries) {
         long files = entries.stream()
-                .filter(DirectoryEntry.HardLink.class::isInstance)
+                .filter(entry -> !(entry instanceof DirectoryEntry.SymbolicLink))
                 .count();
         return "a directory with files: " + files + ", symbolic links: " + (entries.size() - files) + "\n";
     }

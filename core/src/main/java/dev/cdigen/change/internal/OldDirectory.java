@@ -7,19 +7,26 @@ import java.nio.file.Path;
 
 /**
  * Deletes a directory with all that is in it, following no link. It loses its name at once, and its content only when
- * the whole transaction has succeeded. Whether anything still uses it is for the planner to know.
+ * the whole transaction has succeeded.
  */
 public final class OldDirectory extends DirectoryWrite {
-    private final boolean existed;
+    /** Asked at the last moment, since a use may begin after the planning. */
+    public interface Use {
+        boolean exists() throws IOException;
+    }
 
-    private OldDirectory(Path target, String name) {
+    private final boolean existed;
+    private final Use use;
+
+    private OldDirectory(Path target, String name, Use use) {
         super(target, name);
+        this.use = use;
         this.existed = exists();
     }
 
     /** Diffs and failures call it {@code name}. */
-    public static OldDirectory plan(Path target, String name) {
-        return new OldDirectory(target, name);
+    public static OldDirectory plan(Path target, String name, Use use) {
+        return new OldDirectory(target, name, use);
     }
 
     @Override
@@ -34,7 +41,7 @@ public final class OldDirectory extends DirectoryWrite {
 
     @Override
     public Rollback perform() throws IOException {
-        return exists() ? move(target(), scratch()) : () -> {};
+        return exists() && !use.exists() ? move(target(), scratch()) : () -> {};
     }
 
     private boolean exists() {

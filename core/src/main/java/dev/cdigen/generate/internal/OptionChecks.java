@@ -33,6 +33,7 @@ public final class OptionChecks {
         }
         requireAbsolute(Option.HOOK_PATH, options.hookPath(), findings);
         requireAbsolute(Option.LDCONFIG_PATH, options.ldconfigPath(), findings);
+        requireAbsolute(Option.PREPARED_DIRECTORY, options.preparedDirectory(), findings);
         findings.requireNoErrors();
     }
 

@@ -34,9 +34,8 @@ public final class SpecGenerator {
     }
 
     /** Returns the spec and adds to {@code findings}, or throws them all if one is an error. */
-    public static Spec generate(Inventory inventory, GenerateOptions options, Findings findings) {
-        findings.addAll(inventory.findings());
-        return new SpecGenerator(inventory, options, DriverLoader.of(inventory, options, findings), findings).spec();
+    public static Spec generate(Inventory inventory, GenerateOptions options, DriverLoader loader, Findings findings) {
+        return new SpecGenerator(inventory, options, loader, findings).spec();
     }
 
     private Spec spec() {

@@ -58,6 +58,12 @@ public final class LdSoCache {
         return new LdSoCache(content).entries();
     }
 
+    /** Returns whether {@code content} starts as a cache of either format does. */
+    public static boolean hasHeader(byte[] content) {
+        LdSoCache cache = new LdSoCache(content);
+        return cache.hasHeader(0, NEW_MAGIC, NEW_HEADER) || cache.hasHeader(0, OLD_MAGIC, OLD_HEADER);
+    }
+
     private static int flagsOf(Elf elf) {
         if (elf.bits() == 64 && elf.machine() == Elf.X86_64) {
             return FLAGS_X86_64;

@@ -6,7 +6,8 @@ import dev.cdigen.finding.Option;
 /** The loaders that the model can advise. It cannot name the public constants, as generating depends on this topic. */
 public enum LoaderAdvice {
     ENV,
-    HOOKS;
+    MERGE,
+    MOUNTS;
 
     /** Returns the advice as a finding's fix words it. */
     public String text() {

@@ -57,10 +57,13 @@ class TransactionTest {
     private List<Write> everyKind() throws IOException {
         return List.of(
                 directory(library),
-                Program.plan(root.resolve("bin/hook"), "hook", "ELF".getBytes(UTF_8)),
+                NewDirectory.plan(
+                        root.resolve("bin"),
+                        "hook",
+                        Map.of("hook", new DirectoryEntry.Content("ELF".getBytes(UTF_8), true))),
                 Replacement.plan(root.resolve("spec"), "spec", "new\n"),
                 Replacement.plan(root.resolve("secret"), "secret", null),
-                OldDirectory.plan(root.resolve("state/old"), "old"));
+                OldDirectory.plan(root.resolve("state/old"), "old", () -> false));
     }
 
     /** Returns each entry's target, or else its mode and text. */
@@ -88,7 +91,7 @@ class TransactionTest {
         assertEquals(
                 List.of(
                         "+a directory with files: 1, symbolic links: 1",
-                        "+a program of 3 bytes, CRC 4a637295, mode rwxr-xr-x",
+                        "+a directory with files: 1, symbolic links: 0",
                         "-old",
                         "+new",
                         "-mine",

@@ -4,23 +4,32 @@ import dev.cdigen.discover.internal.Gpu;
 import dev.cdigen.discover.internal.Inventory;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.prepared.internal.PreparedDirectory;
+import dev.cdigen.prepared.internal.PreparedStore;
 import dev.cdigen.spec.ContainerEdits;
 import dev.cdigen.spec.Hook;
 import java.util.List;
+import java.util.Optional;
 
 /** One way to give a container the driver's files and have its programs find the libraries, for one host. */
 public interface DriverLoader {
     /** Returns the loader that the options name. */
-    static DriverLoader of(Inventory inventory, GenerateOptions options, Findings findings) {
+    static DriverLoader of(Inventory inventory, GenerateOptions options, PreparedStore store, Findings findings) {
         return switch (options.loader()) {
             case MOUNTS -> new MountsLoader(inventory, findings);
             case HOOKS -> new HooksLoader(inventory, options, findings);
             case ENV -> new EnvLoader(inventory, findings);
+            case MERGE -> new MergeLoader(inventory, store, findings);
         };
     }
 
     /** Returns the mounts, hooks and variables that every device shares. */
     ContainerEdits sharedEdits();
+
+    /** Returns what the host must have besides the spec. */
+    default Optional<PreparedDirectory> hostFiles() {
+        return Optional.empty();
+    }
 
     /** Returns the hooks of a device that stands for {@code gpus}. */
     default List<Hook> deviceHooks(List<Gpu> gpus) {

@@ -21,9 +21,9 @@ public final class LibraryCache {
     /** An entry, and the words that complete "the loader finds it through". */
     public record Line(LdSoCache.Entry entry, String route) {}
 
-    public static LibraryCache read(ContainerFiles view) throws IOException {
+    public static LibraryCache read(ContainerFiles view, HostPath path) throws IOException {
         LibraryCache cache = new LibraryCache();
-        Optional<Resolved> file = view.tree().findFile(FILE);
+        Optional<Resolved> file = view.tree().findFile(path);
         if (file.isPresent()) {
             String route = view.source(file.get().path()).toString();
             LdSoCache.parse(view.read(file.get().path())).forEach(entry -> cache.add(entry, route));
@@ -33,6 +33,18 @@ public final class LibraryCache {
 
     public void add(LdSoCache.Entry entry, String route) {
         byName.computeIfAbsent(entry.name(), name -> new ArrayList<>()).add(new Line(entry, route));
+    }
+
+    /** Adds an entry in place of all that have its name and processor. */
+    public void replace(LdSoCache.Entry entry, String route) {
+        byName.computeIfAbsent(entry.name(), name -> new ArrayList<>())
+                .removeIf(line -> line.entry().flags() == entry.flags());
+        add(entry, route);
+    }
+
+    /** Returns the cache that a loader reads. One that Nix built has its own, in its store path. */
+    public static HostPath fileOf(HostPath loader) {
+        return loader.startsWith(HostPath.NIX_STORE) ? loader.parent().parent().append(FILE.toString()) : FILE;
     }
 
     public Set<String> names() {

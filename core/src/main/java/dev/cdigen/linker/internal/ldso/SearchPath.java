@@ -18,6 +18,9 @@ import java.util.stream.Stream;
 
 /** The places where one container's loader looks for a library, in order. */
 public final class SearchPath {
+    /** How the route to a library in a run path starts. */
+    public static final String RUN_PATH = "the run path of ";
+
     private static final String MUSL_DEFAULT = "/lib:/usr/local/lib:/usr/lib";
 
     private final Tree tree;
@@ -36,8 +39,7 @@ public final class SearchPath {
         this.program = program.elf();
         this.environment = places(List.of(libraryPath.split("[:;]", -1)), "LD_LIBRARY_PATH");
         HostPath loader = tree.find(program.loader()).map(Resolved::path).orElse(program.loader());
-        // Nix's glibc looks for its cache in the store, where there is none.
-        this.cache = musl || loader.startsWith(HostPath.NIX_STORE) ? new LibraryCache() : container.cache();
+        this.cache = musl ? new LibraryCache() : container.cache(LibraryCache.fileOf(loader));
         if (musl) {
             HostPath file = BuiltInDirectories.muslPathFile(program.elf().machine());
             Optional<String> listed = tree.text(file);
@@ -119,7 +121,7 @@ public final class SearchPath {
     private List<Candidate> runPath(LoadedFile object) throws IOException {
         return object.elf().isEmpty()
                 ? List.of()
-                : places(runPath(tree, object.path(), object.elf().get()), "the run path of " + object.path());
+                : places(runPath(tree, object.path(), object.elf().get()), RUN_PATH + object.path());
     }
 
     /** Returns the run path of a file that was opened as {@code path}, with {@code $ORIGIN} filled in. */

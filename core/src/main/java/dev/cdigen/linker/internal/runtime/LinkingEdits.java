@@ -3,6 +3,7 @@ package dev.cdigen.linker.internal.runtime;
 import dev.cdigen.host.internal.AbsolutePath;
 import dev.cdigen.spec.ContainerEdits;
 import dev.cdigen.spec.Device;
+import dev.cdigen.spec.Hook;
 import dev.cdigen.spec.Mount;
 import dev.cdigen.spec.Spec;
 import java.util.Comparator;
@@ -17,7 +18,7 @@ import java.util.stream.Stream;
  *
  * @param libraryPath the {@code LD_LIBRARY_PATH} that replaces the image's
  */
-public record LinkingEdits(List<Mount> mounts, List<NvidiaHookCall> hooks, Optional<String> libraryPath) {
+public record LinkingEdits(List<Mount> mounts, List<Hook> hooks, Optional<String> libraryPath) {
     public static final LinkingEdits NONE = new LinkingEdits(List.of(), List.of(), Optional.empty());
 
     private static final String LIBRARY_PATH = "LD_LIBRARY_PATH=";
@@ -37,11 +38,7 @@ public record LinkingEdits(List<Mount> mounts, List<NvidiaHookCall> hooks, Optio
                 lastByDestination.values().stream()
                         .sorted(Comparator.comparingInt(LinkingEdits::depth))
                         .toList(),
-                all.stream()
-                        .flatMap(edits -> edits.hooks().stream())
-                        .distinct()
-                        .map(NvidiaHookCall::new)
-                        .toList(),
+                all.stream().flatMap(edits -> edits.hooks().stream()).distinct().toList(),
                 all.stream()
                         .flatMap(edits -> edits.env().stream())
                         .filter(entry -> entry.startsWith(LIBRARY_PATH))

@@ -11,24 +11,29 @@ import dev.cdigen.host.internal.Machine;
 import dev.cdigen.host.internal.Resolved;
 import dev.cdigen.host.internal.Tree;
 import dev.cdigen.linker.internal.LoaderAdvice;
+import dev.cdigen.linker.internal.MergeHook;
 import dev.cdigen.linker.internal.files.ContainerFiles;
 import dev.cdigen.linker.internal.files.LibraryCache;
+import dev.cdigen.spec.Hook;
 import dev.cdigen.spec.Mount;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
-/** What a runtime and NVIDIA's hooks have made of an image by the time that its first program starts. */
+/** What a runtime and the hooks have made of an image by the time that its first program starts. */
 public final class StartedContainer {
     private static final String REGENERATE = "write the spec anew with " + Job.GENERATE;
 
     private final Tree host;
     private final ContainerFiles view;
     private final List<Obstacle> obstacles = new ArrayList<>();
-    private Optional<LibraryCache> rebuiltCache = Optional.empty();
+    private final Map<HostPath, LibraryCache> caches = new HashMap<>();
+    private boolean rebuiltCache;
 
-    /** Something that stops a runtime. */
+    /** Something that stops a runtime or a hook. */
     public record Obstacle(Code code, String message, String fix) {
         public Finding at(String location) {
             return code.at(location, message, fix);
@@ -63,25 +68,35 @@ public final class StartedContainer {
     }
 
     public boolean hasRebuiltCache() {
-        return rebuiltCache.isPresent();
+        return rebuiltCache;
     }
 
-    public LibraryCache cache() throws IOException {
-        return rebuiltCache.isPresent() ? rebuiltCache.get() : LibraryCache.read(view);
+    /** Returns the library cache in {@code file}, as the hooks have left it. */
+    public LibraryCache cache(HostPath file) throws IOException {
+        LibraryCache cache = caches.get(file);
+        if (cache == null) {
+            cache = LibraryCache.read(view, file);
+            caches.put(file, cache);
+        }
+        return cache;
     }
 
     private StartedContainer apply(LinkingEdits edits) throws IOException {
         for (Mount mount : edits.mounts()) {
             mount(mount);
         }
-        for (NvidiaHookCall hook : edits.hooks()) {
-            if (hook.createsLinks()) {
+        for (Hook call : edits.hooks()) {
+            NvidiaHookCall hook = new NvidiaHookCall(call);
+            if (MergeHook.isCalledBy(call)) {
+                obstacles.addAll(new MergeHookRun(this, call).run());
+            } else if (hook.createsLinks()) {
                 for (String link : hook.values("link")) {
                     link(link);
                 }
             } else if (hook.updatesCache()) {
                 Optional<LibraryCache> cache = new UpdateLdcacheHook(host, view, hook).run();
-                rebuiltCache = cache.isPresent() ? cache : rebuiltCache;
+                cache.ifPresent(rebuilt -> caches.put(LibraryCache.FILE, rebuilt));
+                rebuiltCache |= cache.isPresent();
             }
         }
         return this;
@@ -140,7 +155,7 @@ public final class StartedContainer {
                     Code.MOUNT_ON_DANGLING_LINK,
                     "the mount at " + destination + " meets a link to " + target.get()
                             + ", which does not exist; runc starts this container, but crun may not",
-                    "remove the link from the image, or " + LoaderAdvice.HOOKS.text()));
+                    "remove the link from the image, or " + LoaderAdvice.MERGE.text()));
         }
     }
 

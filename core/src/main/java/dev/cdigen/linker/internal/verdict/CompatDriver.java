@@ -5,6 +5,7 @@ import dev.cdigen.finding.Finding;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Resolved;
 import dev.cdigen.linker.internal.DriverVersion;
+import dev.cdigen.linker.internal.LoaderAdvice;
 import dev.cdigen.linker.internal.files.ContainerFiles;
 import dev.cdigen.linker.internal.files.MountedFiles;
 import dev.cdigen.linker.internal.ldso.LdSo;
@@ -67,6 +68,7 @@ final class CompatDriver {
                 .or(() -> passedOver.map(file -> Code.IMAGE_COMPAT_DRIVER.at(
                         location,
                         "the image's compat driver " + file + " is newer than the host's, but is not used",
-                        "on a data-centre GPU, add " + USUAL.parent() + " to LD_LIBRARY_PATH")));
+                        "on a data-centre GPU, " + LoaderAdvice.MERGE.text() + ", or add " + USUAL.parent()
+                                + " to LD_LIBRARY_PATH")));
     }
 }

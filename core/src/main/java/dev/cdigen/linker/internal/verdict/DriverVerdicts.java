@@ -11,6 +11,7 @@ import dev.cdigen.linker.internal.LoaderAdvice;
 import dev.cdigen.linker.internal.files.MountedFiles;
 import dev.cdigen.linker.internal.ldso.LdSo;
 import dev.cdigen.linker.internal.ldso.LoadedFile;
+import dev.cdigen.linker.internal.ldso.SearchPath;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -108,11 +109,12 @@ final class DriverVerdicts {
         if (found.source().fromHost()) {
             return "reinstall the driver on the host";
         }
-        return "remove " + found.path() + " from the image"
-                + (loader.searchPath().libraryPath().contains(found.path().parent())
-                        ? " or its directory from LD_LIBRARY_PATH"
-                        : "")
-                + ", or " + LoaderAdvice.ENV.text();
+        String removal = "remove " + found.path() + " from the image";
+        if (loader.searchPath().libraryPath().contains(found.path().parent())) {
+            return removal + " or its directory from LD_LIBRARY_PATH, or " + LoaderAdvice.ENV.text();
+        }
+        // A run path comes before any cache.
+        return found.route().startsWith(SearchPath.RUN_PATH) ? removal : removal + ", or " + LoaderAdvice.MERGE.text();
     }
 
     private Finding missing(String name, HostPath mounted) throws IOException {

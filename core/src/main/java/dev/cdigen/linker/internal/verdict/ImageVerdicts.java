@@ -51,13 +51,18 @@ public final class ImageVerdicts {
     public List<Finding> compare(LdSo before, LdSo after) throws IOException {
         if (container.starts() && !crashes(before, after)) {
             for (String name : before.libraries().keySet()) {
-                if (!LibraryNames.isDriverOwn(name) && !name.equals(ANY_VENDOR)) {
+                if (LibraryNames.isDriverOwn(name) ? isHidden(name, after) : !name.equals(ANY_VENDOR)) {
                     compare(name, before, after);
                 }
             }
             findings.addAll(DriverVerdicts.findings(after, location));
         }
         return findings.toList();
+    }
+
+    /** An image may add to a Jetson's driver, in a directory that the spec then covers. */
+    private static boolean isHidden(String name, LdSo after) throws IOException {
+        return !LibraryNames.isDesktopDriver(name) && after.find(name).isEmpty();
     }
 
     /** A loader works only with the libc of its own build. */

@@ -10,6 +10,7 @@ import dev.cdigen.host.internal.Machine;
 import dev.cdigen.host.internal.Resolved;
 import dev.cdigen.linker.internal.LibraryNames;
 import dev.cdigen.linker.internal.files.ContainerFiles;
+import dev.cdigen.linker.internal.files.LibraryCache;
 import dev.cdigen.linker.internal.files.MountedFiles;
 import dev.cdigen.linker.internal.ldso.SearchPath;
 import dev.cdigen.linker.internal.runtime.LinkingEdits;
@@ -31,7 +32,7 @@ public final class SpecVerdicts {
         container.obstacles().stream()
                 .filter(obstacle -> obstacle.code() == Code.LINK_IS_MOUNT)
                 .forEach(obstacle -> findings.add(obstacle.at(location)));
-        if (edits.hooks().stream().anyMatch(NvidiaHookCall::updatesCache)) {
+        if (edits.hooks().stream().map(NvidiaHookCall::new).anyMatch(NvidiaHookCall::updatesCache)) {
             foreignLibc(container, location).ifPresent(findings::add);
         }
         mixedLibc(container.view(), location).ifPresent(findings::add);
@@ -40,7 +41,7 @@ public final class SpecVerdicts {
 
     private static Optional<Finding> foreignLibc(StartedContainer container, String location) throws IOException {
         ContainerFiles view = container.view();
-        Optional<HostPath> libc = container.cache().anyPath(LIBC);
+        Optional<HostPath> libc = container.cache(LibraryCache.FILE).anyPath(LIBC);
         if (libc.isEmpty()) {
             libc = MountedFiles.find(view, LIBC);
         }

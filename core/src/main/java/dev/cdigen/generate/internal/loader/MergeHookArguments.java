@@ -1,0 +1,90 @@
+package dev.cdigen.generate.internal.loader;
+
+import dev.cdigen.discover.internal.DriverLibrary;
+import dev.cdigen.discover.internal.Gpu;
+import dev.cdigen.discover.internal.Inventory;
+import dev.cdigen.host.internal.ContainerPath;
+import dev.cdigen.host.internal.GlobSet;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.linker.internal.DriverVersion;
+import dev.cdigen.linker.internal.MergeHook;
+import dev.cdigen.spec.Hook;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+
+/** Tells the merge loader's hook what to do on one host. */
+final class MergeHookArguments {
+    private static final ContainerPath USR_LIB = ContainerPath.of("/usr/lib");
+
+    /** What musl, the link editor and DeepStream's absolute links seek without the cache. Each link costs start time. */
+    private static final GlobSet LINKED = GlobSet.of(
+            "libcuda.so*",
+            "libnvidia-ml.so*",
+            "libnvidia-ptxjitcompiler.so.1",
+            "libnvcuvid.so*",
+            "libnvidia-encode.so*");
+
+    /** NVIDIA supports forward compatibility on these. On others a compat driver fails where the host's would work. */
+    private static final Pattern DATA_CENTRE_GPU =
+            Pattern.compile("Tesla .*|(?:NVIDIA |GRID )?(?!GB10\\b)G?[ABHL]\\d.*|.* Server Edition");
+
+    /** A hook with no environment of its own could inherit the image's. */
+    private static final List<String> ENV = List.of("LC_ALL=C");
+
+    private MergeHookArguments() {}
+
+    static Hook hook(HostPath program, Inventory inventory) {
+        List<String> words =
+                new ArrayList<>(List.of(program.name(), MergeHook.LIBRARIES, PreparedLayout.LIBRARIES.toString()));
+        if (inventory.gpus().stream().noneMatch(Gpu::integrated)) {
+            Collections.addAll(words, MergeHook.LIMIT_GPUS, MergeHook.KEEP_DEVICE_NODES);
+        }
+        compatibleVersion(inventory)
+                .ifPresent(version -> Collections.addAll(
+                        words, MergeHook.COMPAT, "/usr/local/cuda/compat", MergeHook.DRIVER_VERSION, version.text()));
+        for (String name : linkedNames(inventory)) {
+            for (ContainerPath directory : List.of(USR_LIB, USR_LIB.append(inventory.triplet()))) {
+                Collections.addAll(
+                        words,
+                        MergeHook.LINK,
+                        PreparedLayout.LIBRARIES.append(name).toString(),
+                        directory.append(name).toString());
+            }
+        }
+        return Hook.of("createContainer", program.toString(), words, ENV);
+    }
+
+    /** Returns the driver's version, if every GPU can run an image's newer one. */
+    private static Optional<DriverVersion> compatibleVersion(Inventory inventory) {
+        boolean supported = !inventory.gpus().isEmpty()
+                && inventory.gpus().stream().map(Gpu::model).allMatch(DATA_CENTRE_GPU.asMatchPredicate());
+        return inventory.libraries().stream()
+                .filter(library -> supported && library.name().equals(DriverLibrary.LIBCUDA))
+                .findFirst()
+                .flatMap(library ->
+                        DriverVersion.ofLibcuda(library.file().source().path().name()));
+    }
+
+    /** Returns the linked names, and those of the driver that they cannot load without. */
+    private static Set<String> linkedNames(Inventory inventory) {
+        Set<String> names = new TreeSet<>();
+        inventory.libraries().stream()
+                .map(DriverLibrary::name)
+                .filter(LINKED::matches)
+                .forEach(name -> addWithNeeds(name, inventory, names));
+        return names;
+    }
+
+    private static void addWithNeeds(String name, Inventory inventory, Set<String> names) {
+        for (DriverLibrary library : inventory.libraries()) {
+            if (library.name().equals(name) && names.add(name)) {
+                library.file().elf().orElseThrow().needed().forEach(needed -> addWithNeeds(needed, inventory, names));
+            }
+        }
+    }
+}
