@@ -12,6 +12,10 @@
   <artifactId>cdigen-cli</artifactId>
   <name>cdigen command</name>
 
+  <properties>
+    <grpc.version>1.85.1</grpc.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.cdigen</groupId>
@@ -33,9 +37,34 @@
       <artifactId>commons-compress</artifactId>
       <version>1.28.0</version>
     </dependency>
+    <!-- For the device plugin alone. -->
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-netty</artifactId>
+      <version>${grpc.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-stub</artifactId>
+      <version>${grpc.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-javalite</artifactId>
+      <version>4.36.2</version>
+    </dependency>
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>packaging/systemd</directory>
+        <targetPath>dev/cdigen/cli/systemd</targetPath>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
@@ -48,6 +77,8 @@
             <configuration>
               <outputFile>${project.build.directory}/cdi.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
+              <!-- Leaves out the classes that nothing refers to, which is most of Netty, Guava and Commons. -->
+              <minimizeJar>true</minimizeJar>
               <!-- Only Jackson's streaming is used. -->
               <artifactSet>
                 <excludes>
@@ -61,7 +92,17 @@
                   <excludes>
                     <exclude>**/module-info.class</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
+                    <exclude>META-INF/io.netty.versions.properties</exclude>
+                    <exclude>META-INF/native-image/**</exclude>
+                    <exclude>**/*.proto</exclude>
                   </excludes>
+                </filter>
+                <!-- The build's own steps run against this jar, and use more of picocli. -->
+                <filter>
+                  <artifact>info.picocli:picocli</artifact>
+                  <includes>
+                    <include>**</include>
+                  </includes>
                 </filter>
               </filters>
               <transformers>

@@ -17,6 +17,7 @@ module dev.cdigen {
     exports dev.cdigen.finding;
     exports dev.cdigen.generate;
     exports dev.cdigen.host;
+    exports dev.cdigen.kubelet;
     exports dev.cdigen.kubernetes;
     exports dev.cdigen.linker;
     exports dev.cdigen.registry;

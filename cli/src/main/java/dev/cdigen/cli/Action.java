@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cdigen.finding.CdiException;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -41,7 +42,7 @@ abstract class Action implements Callable<Integer> {
 
     @Override
     public final Integer call() {
-        Report report = new Report(json, strict);
+        Report report = newReport();
         try {
             run(report);
         } catch (CdiException e) {
@@ -55,8 +56,19 @@ abstract class Action implements Callable<Integer> {
         } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
             report.add(List.of(Failures.unexpected(e)));
         }
-        return report.finish(
-                command.commandLine().getOut(), command.commandLine().getErr());
+        return print(report);
+    }
+
+    final Report newReport() {
+        return new Report(json, strict);
+    }
+
+    /** Prints a report, and returns its exit code. A command that keeps running may print several. */
+    final int print(Report report) {
+        PrintWriter out = command.commandLine().getOut();
+        int exitCode = report.finish(out, command.commandLine().getErr());
+        out.flush();
+        return exitCode;
     }
 
     final boolean wantsJson() {

@@ -6,9 +6,9 @@ import picocli.CommandLine.Option;
 /** {@code cdi kubernetes}. */
 @Command(
         name = "kubernetes",
-        description = "Write the manifests that give pods a GPU, or pack the driver for a kind node.",
+        description = "Offer GPUs to the kubelet, write manifests, or pack the driver for a kind node.",
         synopsisSubcommandLabel = "COMMAND",
-        subcommands = {RuntimeClassCommand.class, DevicePluginCommand.class, BundleCommand.class},
+        subcommands = {ServeCommand.class, RuntimeClassCommand.class, DevicePluginCommand.class, BundleCommand.class},
         footerHeading = "%nExample:%n",
         footer = "  cdi kubernetes runtime-class | kubectl apply -f -")
 final class KubernetesCommand {

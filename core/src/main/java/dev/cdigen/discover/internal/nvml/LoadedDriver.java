@@ -13,7 +13,7 @@ final class LoadedDriver {
     private LoadedDriver() {}
 
     static boolean exists(HostView host) throws IOException {
-        return !ProcDriver.version(host.roots()).isEmpty()
+        return !ProcDriver.version(host.roots().host()).isEmpty()
                 || host.node("/dev/nvidiactl").isPresent();
     }
 

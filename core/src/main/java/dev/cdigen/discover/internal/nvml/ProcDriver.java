@@ -3,6 +3,8 @@ package dev.cdigen.discover.internal.nvml;
 import dev.cdigen.discover.internal.source.RootedPath;
 import dev.cdigen.discover.internal.source.Roots;
 import dev.cdigen.host.internal.GpuReport;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Tree;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -20,7 +22,11 @@ public final class ProcDriver {
 
     /** Returns the driver's version and its GPUs in PCI order, which is the order of their indices. */
     public static GpuReport read(Roots roots) throws IOException {
-        RootedPath gpus = roots.onHost(DIRECTORY + "/gpus");
+        return read(roots.host());
+    }
+
+    public static GpuReport read(Tree host) throws IOException {
+        RootedPath gpus = new RootedPath(host, HostPath.of(DIRECTORY + "/gpus"));
         List<GpuReport.Card> cards = new ArrayList<>();
         for (String name : gpus.list()) {
             Map<String, String> fields = fields(text(gpus.append(name).append("information")), ':');
@@ -36,13 +42,16 @@ public final class ProcDriver {
         }
         cards.sort(Comparator.comparing((GpuReport.Card card) -> card.bus().length())
                 .thenComparing(GpuReport.Card::bus));
-        return new GpuReport(version(roots), cards);
+        return new GpuReport(version(host), cards);
     }
 
-    static String version(Roots roots) throws IOException {
-        String text =
-                text(roots.onHost(DIRECTORY + "/version")).lines().findFirst().orElse("") + " "
-                        + text(roots.onHost("/sys/module/nvidia/version"));
+    static String version(Tree host) throws IOException {
+        String text = host.text(HostPath.of(DIRECTORY + "/version"))
+                        .orElse("")
+                        .lines()
+                        .findFirst()
+                        .orElse("") + " "
+                + host.text(HostPath.of("/sys/module/nvidia/version")).orElse("");
         if (text.isBlank()) {
             return "";
         }

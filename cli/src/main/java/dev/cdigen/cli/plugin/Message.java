@@ -1,0 +1,76 @@
+package dev.cdigen.cli.plugin;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.CodedOutputStream;
+import com.google.protobuf.WireFormat;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** An immutable protobuf message, by field number. The few that the plugin needs are not worth generated classes. */
+record Message(ByteString bytes) {
+    static final Message EMPTY = new Message(ByteString.EMPTY);
+
+    private interface Field {
+        void writeTo(CodedOutputStream out) throws IOException;
+    }
+
+    Message with(int field, long number) {
+        return with(out -> out.writeInt64(field, number));
+    }
+
+    Message with(int field, String text) {
+        return with(out -> out.writeString(field, text));
+    }
+
+    Message with(int field, Message message) {
+        return with(out -> out.writeBytes(field, message.bytes));
+    }
+
+    Message with(int field, List<Message> repeated) {
+        Message longer = this;
+        for (Message message : repeated) {
+            longer = longer.with(field, message);
+        }
+        return longer;
+    }
+
+    private Message with(Field field) {
+        try (ByteString.Output added = ByteString.newOutput()) {
+            CodedOutputStream out = CodedOutputStream.newInstance(added, 0);
+            field.writeTo(out);
+            out.flush();
+            return new Message(bytes.concat(added.toByteString()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    List<Message> messages(int field) {
+        List<Message> found = new ArrayList<>();
+        CodedInputStream in = bytes.newCodedInput();
+        try {
+            for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
+                if (WireFormat.getTagFieldNumber(tag) == field) {
+                    found.add(new Message(in.readBytes()));
+                } else {
+                    in.skipField(tag);
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return found;
+    }
+
+    List<String> texts(int field) {
+        return messages(field).stream().map(text -> text.bytes.toStringUtf8()).toList();
+    }
+
+    /** Returns a single text, which is empty if it is absent. */
+    String text(int field) {
+        return String.join("", texts(field));
+    }
+}

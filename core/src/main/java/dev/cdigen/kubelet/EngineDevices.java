@@ -1,0 +1,82 @@
+package dev.cdigen.kubelet;
+
+import dev.cdigen.document.Json;
+import dev.cdigen.document.JsonObject;
+import dev.cdigen.document.SyntaxException;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
+import dev.cdigen.finding.internal.Findings;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Machine;
+import dev.cdigen.registry.internal.Catalog;
+import dev.cdigen.registry.internal.Definition;
+import java.util.List;
+
+/** Finds the GPU devices that a running engine would give to a pod, and reports why if there is none. */
+final class EngineDevices {
+    private final GpuOffer.Engine engine;
+    private final String label;
+    private final Findings findings;
+
+    EngineDevices(GpuOffer.Engine engine, Findings findings) {
+        this.engine = engine;
+        this.label = engine.name() + " " + engine.version();
+        this.findings = findings;
+    }
+
+    List<Definition> read(Machine machine) {
+        List<String> directories = specDirectories();
+        if (directories.isEmpty()) {
+            return List.of();
+        }
+        Catalog catalog = Catalog.read(
+                machine, directories.stream().map(HostPath.ROOT::append).toList());
+        findings.addAll(catalog.findings());
+        List<Definition> devices = catalog.devices().values().stream()
+                .filter(device -> device.spec().kind().equals(GpuOffer.RESOURCE))
+                .toList();
+        if (devices.isEmpty()) {
+            findings.add(Code.SPEC_MISSING.at(
+                    String.join(", ", directories),
+                    "no spec that " + engine.name() + " reads defines " + GpuOffer.RESOURCE,
+                    "run " + Job.GENERATE.with(Option.OUTPUT.with(directories.get(0) + "/nvidia.json"))));
+        }
+        return devices;
+    }
+
+    private List<String> specDirectories() {
+        return switch (engine.name()) {
+            case "containerd" -> containerdDirectories();
+            case "cri-o" -> Catalog.DEFAULT_DIRECTORIES;
+            default -> none(Code.UNSUPPORTED, "it is not known to apply CDI devices", "use containerd or CRI-O");
+        };
+    }
+
+    private List<String> containerdDirectories() {
+        try {
+            JsonObject config = new JsonObject(Json.parse(engine.config()));
+            if (!config.has("cdiSpecDirs")) {
+                return none(Code.CONTAINERD_CDI_UNAVAILABLE, "it has no CDI", "upgrade to containerd 1.7 or later");
+            }
+            // The switch is to go, and CDI is then always on.
+            boolean off = config.has("enableCDI") && !config.isNull("enableCDI") && !config.flag("enableCDI");
+            if (off
+                    || config.isNull("cdiSpecDirs")
+                    || config.texts("cdiSpecDirs").isEmpty()) {
+                return none(
+                        Code.CONTAINERD_CDI_OFF,
+                        "it runs with CDI off, and would start a pod without its GPU",
+                        "run " + Job.CONFIGURE.with(Option.CDI_ONLY) + ", and restart containerd");
+            }
+            return config.texts("cdiSpecDirs");
+        } catch (SyntaxException e) {
+            return none(Code.UNSUPPORTED, "its settings cannot be read: " + e.getMessage(), "upgrade cdigen");
+        }
+    }
+
+    private List<String> none(Code code, String message, String fix) {
+        findings.add(code.at(label, message, fix));
+        return List.of();
+    }
+}

@@ -1,0 +1,181 @@
+package dev.cdigen.kubelet;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.cdigen.Cdi;
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.generate.DeviceNaming;
+import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.spec.SpecFormat;
+import dev.cdigen.testing.FakeHost;
+import dev.cdigen.testing.Hosts;
+import java.io.IOException;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class GpuOfferTest {
+    private static final String SPEC = "/etc/cdi/nvidia.json";
+    private static final String MIG_A = "MIG-aaaaaaaa-2222-3333-4444-555555555555";
+    private static final String MIG_B = "MIG-bbbbbbbb-2222-3333-4444-555555555555";
+    private static final String SECOND_GPU = "/proc/driver/nvidia/gpus/0000:5e:00.0";
+    private static final GpuOffer.Engine CONTAINERD =
+            new GpuOffer.Engine("containerd", "v2.1.4", "{\"enableCDI\": true, \"cdiSpecDirs\": [\"/etc/cdi\"]}");
+
+    private final FakeHost server = Hosts.multiGpuMig(FakeHost.create());
+
+    @Test
+    void eachGpuAndMigDeviceIsOfferedOnceUnderItsUuid() throws IOException {
+        GpuOffer offer = offer(withSpec(server));
+
+        assertEquals(List.of(Hosts.uuid(0), Hosts.uuid(2), MIG_A, MIG_B), healthy(offer));
+        assertEquals(List.of(), offer.findings());
+    }
+
+    @Test
+    void specWithoutUuidsIsOfferedByIndex() throws IOException {
+        withSpec(server, GenerateOptions.defaults().withNaming(List.of(DeviceNaming.INDEX, DeviceNaming.TYPE_INDEX)));
+
+        assertEquals(List.of("0", "1", "2:0", "2:1"), healthy(offer(server)));
+    }
+
+    @Test
+    void specWithOnlyAllIsOneGpu() throws IOException {
+        FakeHost wsl = FakeHost.create().node("/dev/dxg").file(SPEC, """
+                {"cdiVersion": "0.5.0", "kind": "nvidia.com/gpu",
+                 "devices": [{"name": "all", "containerEdits": {"deviceNodes": [{"path": "/dev/dxg"}]}}]}
+                """);
+
+        assertEquals(List.of("all"), healthy(offer(wsl)));
+    }
+
+    @Test
+    void replicasOfAJetsonsGpuAreOneCdiDevice() throws IOException {
+        GpuOffer offer = GpuOffer.read(withSpec(Hosts.jetsonOrin(FakeHost.create())), CONTAINERD, 3);
+
+        assertEquals(List.of("tegra::0", "tegra::1", "tegra::2"), healthy(offer));
+        assertEquals(List.of("nvidia.com/gpu=tegra"), offer.cdiNames(List.of("tegra::2", "tegra::0")));
+        assertThrows(CdiException.class, () -> offer.cdiNames(List.of("tegra::3")));
+    }
+
+    @Test
+    void numaNodeIsTheCardsWhereTheKernelKnowsOne() throws IOException {
+        server.file("/sys/bus/pci/devices/0000:3b:00.0/numa_node", "-1\n")
+                .file("/sys/bus/pci/devices/0000:5e:00.0/numa_node", "0\n")
+                .file("/sys/bus/pci/devices/0000:af:00.0/numa_node", "1\n");
+
+        assertEquals(
+                List.of(OptionalInt.empty(), OptionalInt.of(0), OptionalInt.of(1), OptionalInt.of(1)),
+                offer(withSpec(server)).units().stream()
+                        .map(GpuOffer.Unit::numaNode)
+                        .toList());
+    }
+
+    static Stream<Consumer<FakeHost>> lossesOfTheSecondGpu() {
+        return Stream.of(
+                host -> host.remove("/dev/nvidia2"),
+                host -> host.remove(SECOND_GPU),
+                host -> host.file(SECOND_GPU + "/information", "GPU UUID: GPU-another\nDevice Minor: 2\n"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("lossesOfTheSecondGpu")
+    void gpuThatGoesAwayIsUnhealthy(Consumer<FakeHost> loss) throws IOException {
+        GpuOffer before = offer(withSpec(server));
+        loss.accept(server);
+        GpuOffer after = offer(server);
+
+        assertFalse(before.isCurrent());
+        assertEquals(4, after.units().size());
+        assertEquals(List.of(Hosts.uuid(0), MIG_A, MIG_B), healthy(after));
+        assertEquals(List.of("gpu-unhealthy"), codes(after));
+    }
+
+    @Test
+    void noGpuIsHealthyWithoutTheControlNode() throws IOException {
+        assertEquals(List.of(), healthy(offer(withSpec(server).remove("/dev/nvidiactl"))));
+    }
+
+    @Test
+    void offerIsCurrentUntilSomethingThatItReadChanges() throws IOException {
+        GpuOffer withoutSpec = offer(server);
+        GpuOffer offer = offer(withSpec(server));
+        server.file("/etc/hostname", "node\n").node("/dev/ttyUSB0");
+
+        assertFalse(withoutSpec.isCurrent());
+        assertTrue(offer.isCurrent());
+        withSpec(server, GenerateOptions.defaults().withAllDevice(false));
+        assertFalse(offer.isCurrent());
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+                    containerd | 1.6.20  | {}                                                | containerd-cdi-unavailable
+                    containerd | v1.7.24 | {"enableCDI": false, "cdiSpecDirs": ["/etc/cdi"]} | containerd-cdi-off
+                    containerd | v2.1.4  | {"enableCDI": true, "cdiSpecDirs": null}          | containerd-cdi-off
+                    containerd | v2.1.4  | {"enableCDI": true, "cdiSpecDirs": ["/run/cdi"]}  | spec-missing
+                    containerd | v2.1.4  | ''                                                | unsupported
+                    docker     | 28.2.2  | {}                                                | unsupported
+                    """)
+    void nothingIsOfferedThatTheEngineWouldIgnore(String name, String version, String config, String code)
+            throws IOException {
+        GpuOffer offer = GpuOffer.read(withSpec(server), new GpuOffer.Engine(name, version, config), 1);
+
+        assertEquals(List.of(), offer.units());
+        assertEquals(List.of(code), codes(offer));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {"cri-o | 1.33.3 | ''", "containerd | v2.4.0 | {\"cdiSpecDirs\": [\"/etc/cdi\"]}"})
+    void engineWithoutASwitchHasCdiOn(String name, String version, String config) throws IOException {
+        GpuOffer offer = GpuOffer.read(withSpec(server), new GpuOffer.Engine(name, version, config), 1);
+
+        assertEquals(4, healthy(offer).size());
+    }
+
+    @Test
+    void devicesThatTwoFilesDefineAreNotOffered() throws IOException {
+        GpuOffer offer = offer(withSpec(server).file("/etc/cdi/copy.json", spec(server, GenerateOptions.defaults())));
+
+        assertEquals(List.of(), offer.units());
+        assertEquals(List.of("spec-conflict", "spec-missing"), codes(offer));
+    }
+
+    private static FakeHost withSpec(FakeHost host) throws IOException {
+        return withSpec(host, GenerateOptions.defaults());
+    }
+
+    private static FakeHost withSpec(FakeHost host, GenerateOptions options) throws IOException {
+        return host.file(SPEC, spec(host, options));
+    }
+
+    private static String spec(FakeHost host, GenerateOptions options) throws IOException {
+        return Cdi.generate(host, options).spec().text(SpecFormat.JSON);
+    }
+
+    private static GpuOffer offer(FakeHost host) throws IOException {
+        return GpuOffer.read(host, CONTAINERD, 1);
+    }
+
+    private static List<String> healthy(GpuOffer offer) {
+        return offer.units().stream()
+                .filter(GpuOffer.Unit::healthy)
+                .map(GpuOffer.Unit::id)
+                .toList();
+    }
+
+    private static List<String> codes(GpuOffer offer) {
+        return offer.findings().stream().map(Finding::code).toList();
+    }
+}
