@@ -1,5 +1,8 @@
 package dev.cdigen.cli;
 
+import dev.cdigen.Cdi;
+import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.host.Host;
 import dev.cdigen.kubernetes.BundleOptions;
 import dev.cdigen.kubernetes.NodeBundle;
 import java.io.IOException;
@@ -14,7 +17,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "bundle",
         description = "Pack the driver's files for a kind node, as a tar archive to extract at its root.",
-        footer = "  cdi kubernetes bundle --toolkit --spec nvidia.json --output driver.tar")
+        footer = "  cdi kubernetes bundle --plugin --output node.tar")
 final class BundleCommand extends Action {
     @Option(
             names = "--output",
@@ -25,12 +28,18 @@ final class BundleCommand extends Action {
             description = "The archive to write.")
     private @Nullable Path output;
 
-    @Option(names = "--toolkit", order = 2, description = "Add NVIDIA's runtime programs and their config.toml.")
+    @Option(
+            names = "--plugin",
+            order = 2,
+            description = "Add a spec, cdi with its Java, and cdi-start, which makes the node offer the GPU.")
+    private boolean plugin;
+
+    @Option(names = "--toolkit", order = 3, description = "Add NVIDIA's runtime programs and their config.toml.")
     private boolean toolkit;
 
     @Option(
             names = "--spec",
-            order = 3,
+            order = 4,
             paramLabel = "FILE",
             description = "Add this CDI spec and what it mounts, and set the runtime's mode to cdi.")
     private @Nullable Path spec;
@@ -48,11 +57,16 @@ final class BundleCommand extends Action {
     void run(Report report) throws IOException {
         Path file = outputFile(output, write)
                 .orElseThrow(() -> usageError("a bundle cannot go to standard output; give --output a file"));
-        BundleOptions options = BundleOptions.of(discover.options());
-        if (toolkit) {
-            options = options.withToolkit(true);
+        Host board = host.host();
+        BundleOptions options = BundleOptions.of(discover.options()).withToolkit(toolkit);
+        if (spec != null) {
+            options = options.withSpec(spec);
+        } else if (plugin) {
+            // The bundle reports what discovery finds, so the spec's findings would be repeats.
+            GenerateOptions defaults = GenerateOptions.defaults().withDiscovery(discover.options());
+            options = options.withGeneratedSpec(Cdi.generate(board, defaults).spec());
         }
-        NodeBundle bundle = NodeBundle.collect(host.host(), spec == null ? options : options.withSpec(spec));
+        NodeBundle bundle = NodeBundle.collect(board, plugin ? NodeKit.addTo(options) : options);
         report.add(bundle.findings());
         report.write(List.of(bundle.planWrite(file)), write);
     }

@@ -1,29 +1,48 @@
 package dev.cdigen.kubernetes;
 
 import dev.cdigen.discover.DiscoverOptions;
+import dev.cdigen.host.internal.ContainerPath;
+import dev.cdigen.spec.Spec;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What goes into a {@link NodeBundle}. */
 public final class BundleOptions {
+    /** One of the caller's own files, which is looked at when the bundle is collected. */
+    interface Extra {
+        Member member() throws IOException;
+    }
+
     private final DiscoverOptions discovery;
     private final boolean toolkit;
-    private final Optional<Path> spec;
+    private final Optional<Path> specFile;
+    private final Optional<Spec> spec;
+    private final List<Extra> extras;
 
-    private BundleOptions(DiscoverOptions discovery, boolean toolkit, Optional<Path> spec) {
+    private BundleOptions(
+            DiscoverOptions discovery,
+            boolean toolkit,
+            Optional<Path> specFile,
+            Optional<Spec> spec,
+            List<Extra> extras) {
         this.discovery = discovery;
         this.toolkit = toolkit;
+        this.specFile = specFile;
         this.spec = spec;
+        this.extras = extras;
     }
 
     /** Returns the options for the driver's files and lists that {@code discovery} finds, and nothing else. */
     public static BundleOptions of(DiscoverOptions discovery) {
-        return new BundleOptions(discovery, false, Optional.empty());
+        return new BundleOptions(discovery, false, Optional.empty(), Optional.empty(), List.of());
     }
 
     /** Returns these options with NVIDIA's runtime programs and their {@code config.toml}, corrected for the node. */
     public BundleOptions withToolkit(boolean wanted) {
-        return new BundleOptions(discovery, wanted, spec);
+        return new BundleOptions(discovery, wanted, specFile, spec, extras);
     }
 
     /**
@@ -31,7 +50,36 @@ public final class BundleOptions {
      * puts NVIDIA's runtime in CDI mode.
      */
     public BundleOptions withSpec(Path file) {
-        return new BundleOptions(discovery, toolkit, Optional.of(file));
+        return new BundleOptions(discovery, toolkit, Optional.of(file), Optional.empty(), extras);
+    }
+
+    /**
+     * Returns these options with {@code generated} as {@code /etc/cdi/nvidia.json}, and whatever it mounts. This is
+     * all that containerd needs, so no {@code config.toml} comes with it.
+     */
+    public BundleOptions withGeneratedSpec(Spec generated) {
+        return new BundleOptions(discovery, toolkit, Optional.empty(), Optional.of(generated), extras);
+    }
+
+    /** Returns these options with a copy of the local regular {@code file} at the absolute {@code pathInNode}. */
+    public BundleOptions withFile(String pathInNode, Path file) {
+        ContainerPath path = ContainerPath.of(pathInNode);
+        return with(() -> Member.copy(path, file));
+    }
+
+    /** Returns these options with a file at the absolute {@code pathInNode}: a program, if it starts with {@code #!}. */
+    public BundleOptions withText(String pathInNode, String text) {
+        Member member = Member.written(ContainerPath.of(pathInNode), text.startsWith("#!") ? 0755 : 0644, text);
+        return with(() -> member);
+    }
+
+    private BundleOptions with(Extra extra) {
+        return new BundleOptions(
+                discovery,
+                toolkit,
+                specFile,
+                spec,
+                Stream.concat(extras.stream(), Stream.of(extra)).toList());
     }
 
     DiscoverOptions discovery() {
@@ -42,7 +90,15 @@ public final class BundleOptions {
         return toolkit;
     }
 
-    Optional<Path> spec() {
+    Optional<Path> specFile() {
+        return specFile;
+    }
+
+    Optional<Spec> generatedSpec() {
         return spec;
+    }
+
+    List<Extra> extras() {
+        return extras;
     }
 }

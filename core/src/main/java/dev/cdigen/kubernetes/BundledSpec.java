@@ -1,6 +1,5 @@
 package dev.cdigen.kubernetes;
 
-import dev.cdigen.document.Text;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
@@ -35,10 +34,10 @@ final class BundledSpec {
     private final String text;
     private final Findings findings;
 
-    BundledSpec(Packer packer, Path file, Findings findings) throws IOException {
+    BundledSpec(Packer packer, Path file, String text, Findings findings) {
         this.packer = packer;
         this.file = file;
-        this.text = Text.read(file);
+        this.text = text;
         this.parsed = SpecFile.parse(text, file.toString());
         this.findings = findings;
     }

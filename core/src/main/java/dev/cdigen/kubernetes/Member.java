@@ -2,6 +2,8 @@ package dev.cdigen.kubernetes;
 
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.host.internal.HostPath;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
@@ -26,6 +28,13 @@ record Member(ContainerPath path, int mode, Content content) {
 
     static Member written(ContainerPath path, int mode, String text) {
         return new Member(path, mode, new Written(text));
+    }
+
+    /** Copies a file of this machine, which need not be the host that the driver comes from. */
+    static Member copy(ContainerPath path, Path local) throws IOException {
+        int mode = (int) Files.getAttribute(local, "unix:mode") & 0777;
+        return new Member(
+                path, mode, new Copy(HostPath.of(local.toAbsolutePath().toString()), local));
     }
 
     static Member link(ContainerPath path, String text) {

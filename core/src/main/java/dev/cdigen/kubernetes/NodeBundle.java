@@ -5,6 +5,7 @@ import dev.cdigen.change.internal.StreamedReplacement;
 import dev.cdigen.change.internal.Transaction;
 import dev.cdigen.discover.internal.Discovery;
 import dev.cdigen.discover.internal.Inventory;
+import dev.cdigen.document.Text;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
@@ -14,6 +15,7 @@ import dev.cdigen.host.Host;
 import dev.cdigen.host.internal.Machine;
 import dev.cdigen.host.internal.Tree;
 import dev.cdigen.spec.Spec;
+import dev.cdigen.spec.SpecFormat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -66,16 +68,28 @@ public final class NodeBundle {
         if (options.toolkit()) {
             toolkit.addPrograms(inventory.triplet());
         }
-        Optional<Spec> spec = options.spec().isEmpty()
-                ? Optional.empty()
-                : Optional.of(new BundledSpec(packer, options.spec().get(), findings)
-                        .add(!inventory.lists().isEmpty()));
-        if (options.toolkit() || spec.isPresent()) {
+        Optional<Spec> spec =
+                addSpec(options, packer, findings, !inventory.lists().isEmpty());
+        if (options.toolkit() || options.specFile().isPresent()) {
             toolkit.addConfig(spec);
+        }
+        for (BundleOptions.Extra extra : options.extras()) {
+            packer.layout().add(extra.member());
         }
         List<Member> members = packer.layout().members();
         findings.requireNoErrors();
-        return new NodeBundle(members, findings.toList(), options.spec());
+        return new NodeBundle(members, findings.toList(), options.specFile());
+    }
+
+    private static Optional<Spec> addSpec(BundleOptions options, Packer packer, Findings findings, boolean jetson)
+            throws IOException {
+        Path file = options.specFile().orElse(Path.of("nvidia.json"));
+        Optional<String> text = options.specFile().isPresent()
+                ? Optional.of(Text.read(file))
+                : options.generatedSpec().map(spec -> spec.text(SpecFormat.JSON));
+        return text.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new BundledSpec(packer, file, text.get(), findings).add(jetson));
     }
 
     /** Returns the warnings and notes. There is no error among them. */
