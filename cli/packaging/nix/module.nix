@@ -3,6 +3,8 @@
 let
   cfg = config.services.cdigen;
   shim = "io.containerd.runc.v2";
+  # The spec mounts their sockets while those exist.
+  daemons = [ "nvidia-fabricmanager" "nvidia-persistenced" ];
   flag = default: description: lib.mkOption { type = lib.types.bool; inherit default description; };
   generate = [ "${cfg.package}/bin/cdi" "generate" "--output" "/run/cdi/nvidia.json" "--wait" cfg.wait ];
 in
@@ -28,7 +30,9 @@ in
     };
     containerd = {
       enable = flag true "Whether to turn CDI on in containerd's settings.";
-      addRuntime = flag true "Whether to add the runtime `nvidia` too.";
+      addRuntime = flag (pkgs ? nvidia-container-toolkit.tools) "Whether to add the runtime `nvidia` too." // {
+        defaultText = "whether `pkgs` has NVIDIA's runtime";
+      };
       setAsDefault = flag false "Whether `nvidia` is the runtime of every pod that names none.";
       systemdCgroup = flag true "The cgroup driver of `nvidia`, which must agree with runc and the kubelet.";
     };
@@ -52,7 +56,7 @@ in
     systemd.services.cdigen = {
       description = "Write the CDI spec for NVIDIA GPUs";
       wantedBy = [ "multi-user.target" ];
-      after = [ "systemd-modules-load.service" "nvidia-persistenced.service" "nvpmodel.service" ];
+      after = [ "systemd-modules-load.service" "nvpmodel.service" ] ++ map (name: "${name}.service") daemons;
       before = [ "containerd.service" "crio.service" "docker.service" "kubelet.service" "podman-restart.service" ];
       path = [ "/run/current-system/sw" ];
       startLimitIntervalSec = 0;
@@ -62,13 +66,17 @@ in
         # Device nodes are made on first use: these two make them.
         if command -v nvidia-modprobe >/dev/null; then timeout 30 nvidia-modprobe -c0 -u || true; fi
         if command -v nvidia-smi >/dev/null; then timeout 30 nvidia-smi -L || true; fi
-        exec ${lib.escapeShellArgs (generate ++ cfg.extraArgs)}
+        # cdigen.path watches nothing during a run, so it misses a daemon that restarts then.
+        sockets=$(echo /run/nvidia-*/socket)
+        trap '[ "$sockets" = "$(echo /run/nvidia-*/socket)" ] || touch /run/cdigen.trigger' EXIT
+        ${lib.escapeShellArgs (generate ++ cfg.extraArgs)}
       '';
     };
 
     systemd.paths.cdigen = {
       wantedBy = [ "multi-user.target" ];
       pathConfig.PathExists = "/run/cdigen.trigger";
+      pathConfig.PathChanged = map (name: "/run/${name}/socket") daemons;
     };
 
     services.udev.extraRules =

@@ -30,7 +30,8 @@ rec {
   };
 
   # Returns what one module defines when `settings` are the only other definitions.
-  evaluate = file: settings:
+  evaluate = evaluateWith pkgs;
+  evaluateWith = pkgs: file: settings:
     let
       module = import file { inherit config lib pkgs; };
       config = withDefaults module.options settings;

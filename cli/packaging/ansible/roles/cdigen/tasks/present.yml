@@ -24,6 +24,12 @@
       register: __cdigen_nodes
       changed_when: __cdigen_nodes.stdout == 'made'
 
+    - name: Look for NVIDIA's runtime
+      ansible.builtin.stat:
+        path: /usr/bin/nvidia-container-runtime
+        follow: true
+      register: __cdigen_runtime
+
     # A refusal comes here, before anything that containers depend on has been touched.
     - name: Check that the spec and the config can be written
       cdigen_run:

@@ -14,4 +14,5 @@ __cdigen_files:
 __cdigen_generate: >-
   {{ ['generate', '--output', __cdigen_spec, '--wait', cdigen_wait | string] + cdigen_generate_options }}
 __cdigen_configure: >-
-  {{ ['runtime', 'configure', '--config', cdigen_containerd_config] + cdigen_containerd_options }}
+  {{ ['runtime', 'configure', '--config', cdigen_containerd_config] + cdigen_containerd_options
+     + ([] if __cdigen_runtime.stat.exists or cdigen_containerd_options else ['--cdi-only']) }}

@@ -126,7 +126,9 @@ class AnsibleIT {
             assertTrue(unusable.exitCode() == 2 && unusable.out().contains("[runtime-file-missing]"), unusable.out());
             assertEquals(before, machine.sh(STATE));
 
+            machine.sh("rm /usr/bin/nvidia-container-runtime");
             play(machine, "").requireSuccess();
+            machine.sh("cd /etc/containerd; grep -q 'enable_cdi = true' config.toml && ! grep nvidia config.toml");
             assertEquals("nvidia.json\nstart\n", machine.sh("ls /run/cdi; cat /run/starts"));
 
             play(machine, "-e cdigen_state=absent").requireSuccess();

@@ -9,6 +9,7 @@ import dev.cdigen.testing.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -80,10 +81,15 @@ class BootIT {
     }
 
     @Test
-    void makesLazyNodesAndWaitsForALateOne() throws Exception {
+    void makesLazyNodesWaitsForALateOneAndFollowsTheDaemonsSockets() throws Exception {
         FakeHost server = Hosts.debian(FakeHost.in(Files.createDirectory(work.resolve("host"))));
         String setup = BootedMachine.installing(server, "/srv/gpu") + install + """
                 rm /srv/gpu/dev/nvidia-uvm /srv/gpu/dev/nvidia0
+                mkdir -p /srv/gpu/run; mount --bind /run /srv/gpu/run
+                for daemon in nvidia-fabricmanager nvidia-persistenced; do
+                  printf '%s\\n' '[Service]' Type=oneshot RemainAfterExit=yes RuntimeDirectory=$daemon \\
+                    "ExecStart=sh -c 'sleep 0.3; touch /run/$daemon/socket'" >/etc/systemd/system/$daemon.service
+                done
                 printf '%s\\n' '#!/bin/sh' 'echo "$@" >/run/asked' 'mknod /srv/gpu/dev/nvidia-uvm c 1 5' \\
                   >/usr/bin/nvidia-modprobe
                 chmod +x /usr/bin/nvidia-modprobe
@@ -97,6 +103,23 @@ class BootIT {
             machine.sh("mknod /srv/gpu/dev/nvidia0 c 1 5");
 
             assertEquals(machine.settled().sh("cdi generate --root /srv/gpu --env 'A=b c'"), machine.sh("cat " + SPEC));
+
+            for (String daemon : List.of("nvidia-fabricmanager", "nvidia-persistenced")) {
+                String mounted = "grep -q %s/socket %s".formatted(daemon, SPEC);
+                machine.sh("systemctl show -p After cdigen | grep -q %1$s; systemctl start %1$s".formatted(daemon));
+                machine.await(mounted);
+                machine.settled().sh("systemctl stop " + daemon);
+                machine.await("! " + mounted);
+            }
+
+            // A socket that comes once the run has read the host, as when its daemon restarts.
+            machine.settled().sh("""
+                    mkdir /etc/systemd/system/cdigen.service.d
+                    printf '%s\\n' '[Service]' 'ExecStartPost=install -D /dev/null /run/nvidia-fabricmanager/socket' \\
+                      >/etc/systemd/system/cdigen.service.d/late.conf
+                    systemctl daemon-reload; systemctl start cdigen
+                    """);
+            machine.await("grep -q nvidia-fabricmanager/socket " + SPEC);
         }
     }
 

@@ -97,6 +97,15 @@ class NixIT {
     }
 
     @Test
+    void moduleAddsNoRuntimeThatNixpkgsLacks() throws IOException {
+        assertEquals("{\"enable_cdi\":true}", evaluated("""
+                (evaluateWith (removeAttrs pkgs [ "nvidia-container-toolkit" ]) ./cdigen/share/cdigen/nix/module.nix {
+                  services.cdigen.enable = true;
+                }).virtualisation.containerd.settings.plugins."io.containerd.grpc.v1.cri"
+                """));
+    }
+
+    @Test
     void modulesBootScriptWritesTheSpec() throws IOException {
         assertEquals(Dist.jetsonSpec(), built("""
                 pkgs.runCommand "boot" { } ''
