@@ -74,11 +74,11 @@ static const char *merge(struct bytes cache, const struct options *options, stru
   close_everything();
   /* While still root, for images whose directories only root may enter. This fails if a link is on the way. */
   long native = open_directory(text(options->libraries), ANY_MOUNT);
-  long i386 = options->libraries32 ? open_directory(text(options->libraries32), ANY_MOUNT) : -ENOENT;
+  long narrow = options->libraries32 ? open_directory(text(options->libraries32), ANY_MOUNT) : -ENOENT;
 
   if (drop_privileges()) return "privileges cannot be dropped";
   if (!add_directory(&all, options->libraries, native, NATIVE_ABI) ||
-      (options->libraries32 && !add_directory(&all, options->libraries32, i386, ABI_I386))) {
+      (options->libraries32 && !add_directory(&all, options->libraries32, narrow, ABI_I386))) {
     return "the driver's directory cannot be read, or has too many libraries";
   }
   if (options->compat) find_compat(options->compat, &compat);

@@ -71,7 +71,7 @@ long mount_over(long source, long target, long mount) {
   long error = SYS(fchdir, descriptors);
   if (error) return error;
   /* A volume may pass new mounts on to the host. This fails, harmlessly, on a file that is no mount. */
-  SYS(mount, NULL, name_of(mount).text, NULL, MS_SLAVE, NULL);
+  SYS(mount, NULL, name_of(mount).text, NULL, MS_SLAVE | MS_REC, NULL);
   error = SYS(mount, name_of(source).text, name_of(target).text, NULL, MS_BIND, NULL);
   if (SYS(chdir, "/")) finish();
   return error;

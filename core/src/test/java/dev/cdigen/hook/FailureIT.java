@@ -1,0 +1,132 @@
+package dev.cdigen.hook;
+
+import static dev.cdigen.hook.Bundle.CACHE;
+import static dev.cdigen.hook.Bundle.DRIVER;
+import static dev.cdigen.hook.Bundle.entry;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.cdigen.testing.Exec;
+import dev.cdigen.testing.FakeCache;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Whatever goes wrong, the hook exits with 0, says why, and leaves the cache whole. */
+class FailureIT {
+    private static final String OWN = entry("/lib", "libz.so.1");
+
+    private Bundle bundle;
+
+    @BeforeEach
+    void makeBundle(@TempDir Path scratch) throws IOException {
+        bundle = new Bundle(scratch);
+        bundle.image().file(CACHE, FakeCache.of("/lib/libz.so.1"), "rw-r--r--");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            chroot:error=EPERM        | the container's root: cannot be entered: permission denied
+            clone:error=EAGAIN        | the driver was not added: error 11
+            setgroups:error=ENOMEM    | privileges cannot be dropped
+            setresgid:error=EPERM     | privileges cannot be dropped
+            setresuid:error=EAGAIN    | privileges cannot be dropped
+            capset:error=EPERM        | privileges cannot be dropped
+            prctl:error=ENOMEM:when=4 | system calls cannot be filtered
+            capset:signal=KILL        | reading the image's files took too long, or failed
+            capset:signal=SEGV        | reading the image's files took too long, or failed
+            write:error=ENOSPC:when=1 | the driver was not added: the file system is full
+            write:signal=SEGV:when=1  | stopped early: it received a signal
+            write:signal=ALRM:when=1  | stopped early: it ran out of time
+            """)
+    void aFailedSystemCallLeavesTheCacheAsItWas(String fault, String reason) throws IOException {
+        bundle.program("strace", "-f", "-o", "/bundle/rootfs/trace", "-e", "inject=" + fault, "/hook");
+
+        assertGivesUp(reason, bundle.run());
+    }
+
+    @Test
+    void aLimitOnFileSizesLeavesNoPartOfACache() throws IOException {
+        // Through a pipe, which has no such limit.
+        bundle.program("bash", "-c", "set -o pipefail; prlimit --fsize=60 /hook \"$@\" 2>&1 | cat >&2", "bash");
+
+        assertGivesUp("the driver was not added: it is too large", bundle.run());
+    }
+
+    @Test
+    void aRuntimeThatNeverEndsTheStateIsNotWaitedForWithoutEnd() throws IOException {
+        bundle.before("mkfifo pipe; exec <>pipe").program("timeout", "60", "/hook");
+
+        assertGivesUp("stopped early: it ran out of time", bundle.run());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--newer-option", "--link", "--link a", "--link a relative", "--compat", "--libraries=/a"})
+    void aWrongOptionIsNamed(String words) throws IOException {
+        String[] options = words.split(" ", -1);
+
+        assertGivesUp(options[0] + ": is unknown or lacks a proper value", bundle.run(options));
+    }
+
+    @Test
+    void aMissingDriverIsNamed() throws IOException {
+        bundle.image().remove(DRIVER);
+
+        assertGivesUp("the driver's directory cannot be read", bundle.run());
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            /state.json         | ''
+            /state.json         | {"bundle": "/absent"}
+            /state.json         | {"annotations": {"bundle": "/bundle"}}
+            /bundle/config.json | {"root": {"path": "rootfs"}
+            /bundle/config.json | {"root": {"path": ""}}
+            /bundle/config.json | {"root": {"path": "rootfs\\u0000"}}
+            /bundle/config.json | {"root": {"path": "/"}}
+            """)
+    void withoutAContainersRootNothingIsWritten(String file, String json) throws IOException {
+        bundle.host().file(file, json).file("/driver/libcuda.so.1", "");
+
+        assertGivesUp("the container's root: cannot be entered", bundle.run("--libraries", "/driver"));
+    }
+
+    @Test
+    void textInTheConfigurationCannotPassForTheRoot() throws IOException {
+        bundle.host().file("/bundle/config.json", """
+                {"process": {"env": ["A=\\\\", "B=\\"}, \\"root\\": {\\"path\\": \\"/etc\\"}"]},
+                 "root": {"path": "\\/bundle\\/a\\u0026\\"b\\u00e9\\u2028"},
+                 "annotations": {"root": "/etc", "path": "/etc"}}
+                """);
+
+        bundle.before("ln -s rootfs $host/bundle/$'a&\"b\\xc3\\xa9\\xe2\\x80\\xa8'")
+                .runCleanly();
+
+        assertEquals(List.of(OWN, entry(DRIVER, "libcuda.so.1")), bundle.cached(CACHE));
+    }
+
+    @Test
+    void aReadOnlyRootThatMayBeSharedIsCoveredAndNotWritten() throws IOException {
+        Exec run = bundle.before("mount --rbind $root $root; mount -o remount,bind,ro $root")
+                .after("/sbin/ldconfig -p -C etc/ld.so.cache")
+                .run("--link", "a", "/b");
+
+        assertTrue(run.out().contains(entry(DRIVER, "libcuda.so.1")), run.out());
+        assertGivesUp("/b: this link, and any like it, was not made: the file system is read-only", run);
+        assertFalse(Files.isSymbolicLink(bundle.path("/b")));
+    }
+
+    private void assertGivesUp(String reason, Exec run) throws IOException {
+        assertTrue(run.err().startsWith("cdigen-hook: ") && run.err().contains(reason), run.err());
+        assertEquals(List.of(OWN), bundle.cached(CACHE));
+        assertEquals("ld.so.cache\n", Exec.run("ls", "-A", bundle.path("/etc")).requireSuccess());
+    }
+}
