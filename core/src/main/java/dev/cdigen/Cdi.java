@@ -2,10 +2,12 @@ package dev.cdigen;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cdigen.containerd.Containerd;
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.discover.internal.Discovery;
 import dev.cdigen.discover.internal.Inventory;
 import dev.cdigen.discover.internal.SnapshotMaker;
+import dev.cdigen.doctor.Doctor;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.internal.Findings;
@@ -15,29 +17,29 @@ import dev.cdigen.generate.internal.SpecGenerator;
 import dev.cdigen.generate.internal.loader.DriverLoader;
 import dev.cdigen.host.Host;
 import dev.cdigen.host.internal.Machine;
+import dev.cdigen.kubelet.GpuOffer;
+import dev.cdigen.kubernetes.BundleOptions;
+import dev.cdigen.kubernetes.DevicePlugin;
+import dev.cdigen.kubernetes.NodeBundle;
+import dev.cdigen.kubernetes.RuntimeClass;
+import dev.cdigen.linker.Image;
+import dev.cdigen.linker.Linker;
+import dev.cdigen.linker.Prediction;
 import dev.cdigen.prepared.internal.PreparedStore;
+import dev.cdigen.registry.Registry;
 import dev.cdigen.spec.Spec;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.List;
 
 /**
- * The way in.
+ * The way in. Every job starts here, most of them with a {@link Host}.
  *
  * <pre>{@code
  * Generated result = Cdi.generate(Host.local(), GenerateOptions.defaults());
  * result.planWrite(Path.of("/etc/cdi/nvidia.json")).apply();
  * }</pre>
- *
- * <p>The other jobs start the same way, from a {@link Host}:
- *
- * <ul>
- *   <li>{@link dev.cdigen.containerd.Containerd} edits, restores and explains containerd's config.
- *   <li>{@link dev.cdigen.doctor.Doctor} says why a container does not get its GPU.
- *   <li>{@link dev.cdigen.registry.Registry} reads spec directories, and applies devices to an OCI config.
- *   <li>{@link dev.cdigen.linker.Linker} predicts what a spec does to an image's libraries.
- *   <li>{@link dev.cdigen.kubernetes.NodeBundle} packs the driver for a kind node.
- * </ul>
  *
  * <p>Nothing in the library prints, exits or reads the environment, and all of its values but builders can be shared
  * between threads. Bad input throws {@link CdiException}, whose findings say where, what, and what to do.
@@ -76,5 +78,60 @@ public final class Cdi {
         SnapshotMaker maker = new SnapshotMaker(host, options);
         List<Finding> findings = maker.scan();
         return new Scanned(maker.text(), findings);
+    }
+
+    /** Returns the host's doctor, which says why a container does not get its GPU. */
+    public static Doctor doctor(Host host) {
+        return Doctor.on(host);
+    }
+
+    /** Returns the host's containerd, whose config can be edited, restored and explained. */
+    public static Containerd containerd(Host host) {
+        return Containerd.on(host);
+    }
+
+    /** Reads the host's usual spec directories, to list their devices or to apply some to an OCI config. */
+    public static Registry registry(Host host) {
+        return Registry.read(host);
+    }
+
+    /** Reads these spec directories of the host, of which a later one wins. */
+    public static Registry registry(Host host, List<String> specDirectories) {
+        return Registry.read(host, specDirectories);
+    }
+
+    /** Returns the problems of any generator's spec file; none is an error if engines accept it. */
+    public static List<Finding> validate(Path file) throws IOException {
+        return Spec.validate(file);
+    }
+
+    /** Predicts what a spec, which findings call {@code location}, does to an image's libraries. */
+    public static Prediction predict(Host host, Spec spec, String location, Image image) throws IOException {
+        return Linker.predict(host, spec, location, image);
+    }
+
+    /** Returns the GPUs that a device plugin should offer a kubelet, each to as many pods as {@code replicas}. */
+    public static GpuOffer offer(Host host, GpuOffer.Engine engine, int replicas) throws IOException {
+        return GpuOffer.read(host, engine, replicas);
+    }
+
+    /** Collects the host's driver for a kind node. This alone needs {@code commons-compress} on the class path. */
+    public static NodeBundle bundle(Host host, BundleOptions options) throws IOException {
+        return NodeBundle.collect(host, options);
+    }
+
+    /** Returns the RuntimeClass by which pods select a containerd handler, such as {@code nvidia}. */
+    public static RuntimeClass runtimeClass(String handler) {
+        return RuntimeClass.forHandler(handler);
+    }
+
+    /** Returns the DaemonSet of NVIDIA's device plugin, for nodes with discrete GPUs. */
+    public static DevicePlugin nvidiaPlugin() {
+        return DevicePlugin.forDiscreteGpus();
+    }
+
+    /** Returns the DaemonSet of NVIDIA's device plugin, for Jetsons. */
+    public static DevicePlugin nvidiaPluginForJetson() {
+        return DevicePlugin.forJetson();
     }
 }

@@ -29,7 +29,9 @@ public sealed interface FileChange permits Part, Transaction {
     String diff();
 
     /** Returns a change for each file or directory that this covers, needed or not, in the order of writing. */
-    List<FileChange> parts();
+    default List<FileChange> parts() {
+        return List.of(this);
+    }
 
     /**
      * Changes the file if that is needed. Whatever happens, it holds its old content or its new. An existing file keeps

@@ -2,7 +2,6 @@ package dev.cdigen.change.internal;
 
 import dev.cdigen.change.FileChange;
 import java.io.IOException;
-import java.util.List;
 
 /**
  * One write of a plan, as callers see it.
@@ -30,11 +29,6 @@ public record Part(Write write, Transaction whole, Plan plan) implements FileCha
     @Override
     public String diff() {
         return write.diff();
-    }
-
-    @Override
-    public List<FileChange> parts() {
-        return List.of(this);
     }
 
     @Override
