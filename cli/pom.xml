@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.cdigen</groupId>
     <artifactId>cdigen</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>cdigen-cli</artifactId>
@@ -305,9 +305,13 @@
       </build>
     </profile>
 
-    <!-- A second archive with its own Java runtime, for the machine type of the JDK that builds it. Needs dist. -->
+    <!-- A second archive with its own Java runtime, by default the building JDK's. Needs dist. -->
     <profile>
       <id>jlink</id>
+      <properties>
+        <jlink.arch>${os.arch}</jlink.arch>
+        <jlink.jmods/>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -326,6 +330,9 @@
                     <argument>src/build/link-runtime</argument>
                     <argument>${java.home}</argument>
                   </arguments>
+                  <environmentVariables>
+                    <JMODS>${jlink.jmods}</JMODS>
+                  </environmentVariables>
                 </configuration>
               </execution>
             </executions>
@@ -340,7 +347,7 @@
                   <goal>single</goal>
                 </goals>
                 <configuration>
-                  <finalName>cdigen-${project.version}-linux-${os.arch}</finalName>
+                  <finalName>cdigen-${project.version}-linux-${jlink.arch}</finalName>
                   <descriptors>src/build/jlink.xml</descriptors>
                 </configuration>
               </execution>
