@@ -1,5 +1,8 @@
 package dev.cdigen.cli;
 
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.cdigen.containerd.internal.ContainerdChecks;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Golden;
 import java.io.IOException;
@@ -7,8 +10,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A directory that stands for a host with the NVIDIA runtime installed, for {@code cdi runtime} under {@code --root}. */
@@ -79,6 +86,24 @@ record ContainerdHost(FakeHost files) {
 
     Run run(String command, List<String> options) {
         return Run.cdi(arguments(command, options).toArray());
+    }
+
+    /** Returns the findings that doctor has for a config, as the command prints them. */
+    String diagnosis(String config) throws IOException {
+        return ContainerdChecks.run(files, config, Optional.empty()).findings().stream()
+                .map(finding -> finding.spelled(new CommandLineSpelling()) + "\n")
+                .collect(Collectors.joining());
+    }
+
+    /** Runs the {@code cdi runtime} command in the finding with this code. */
+    Run runAdvice(String findings, String code) {
+        Matcher advice = Pattern.compile(
+                        "cdi runtime (\\w+)((?: --[\\w-]+(?: /[^ ,]+| (?!as|and)\\w+)?)*).*\\[" + code + "]")
+                .matcher(findings);
+        assertTrue(advice.find(), findings);
+        return run(
+                advice.group(1),
+                Stream.of(advice.group(2).split(" ", -1)).skip(1).toList());
     }
 
     /** Returns the same as a command line for a process of its own. */

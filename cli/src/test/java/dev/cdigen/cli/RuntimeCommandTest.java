@@ -132,6 +132,7 @@ class RuntimeCommandTest {
         "--drop-in-config=/etc/containerd/config.toml, --drop-in-config, option-invalid",
         "--print=toml --runtime-class=/a, --print, option-invalid",
         "--print=toml --config=/gone.toml, /gone.toml, io-failed",
+        "--print=k3s --set-as-default, --set-as-default, containerd-edit-refused",
         "--print=kind --set-as-default, --set-as-default, containerd-edit-refused"
     })
     void whatCannotBeDoneIsRefusedByName(String options, String place, String code) throws IOException {

@@ -54,16 +54,6 @@ class RuntimeSurprisesTest {
     }
 
     @Test
-    void removeDoesNotClaimSuccessWhileTheRuntimeIsStillInForce() throws IOException {
-        host.run("configure", "--set-as-default");
-        host.withConfig(host.config()
-                .replace("version = 2", "version = 3")
-                .replace(CRI, "plugins.\"io.containerd.cri.v1.runtime\""));
-
-        assertRefused("the runtime \"nvidia\" has been moved here since configure added it", "remove");
-    }
-
-    @Test
     void keptDropInIsNotToBeDeletedWhileItIsImported() throws IOException {
         host.run("configure", "--drop-in-config", DROP_IN);
         host.files().file(DROP_IN, Files.readString(host.local(DROP_IN)) + "# note\n");

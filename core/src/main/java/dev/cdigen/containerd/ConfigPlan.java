@@ -40,14 +40,17 @@ public final class ConfigPlan {
         return change.findings();
     }
 
-    /** Returns whether the changes take effect only once containerd is restarted. */
+    /**
+     * Returns whether to restart containerd for the changes to take effect. False too where a restart would stop every
+     * pod; a {@code runtime-file-missing} warning then says what to install first.
+     */
     public boolean restartRequired() {
-        return change.needsRestart();
+        return !change.restarts().isEmpty();
     }
 
     /** Returns the systemd services to restart once the changes are made; none unless {@link #restartRequired}. */
     public List<String> servicesToRestart() {
-        return restartRequired() ? List.of("containerd") : List.of();
+        return change.restarts();
     }
 
     /**

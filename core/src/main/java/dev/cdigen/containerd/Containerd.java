@@ -5,6 +5,7 @@ import dev.cdigen.containerd.internal.edit.RemovePlanner;
 import dev.cdigen.containerd.internal.edit.RuntimeRequest;
 import dev.cdigen.containerd.internal.print.SnippetWriter;
 import dev.cdigen.containerd.internal.read.ConfigTree;
+import dev.cdigen.containerd.internal.read.GeneratedConfigs;
 import dev.cdigen.containerd.internal.read.Release;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
@@ -51,7 +52,7 @@ public final class Containerd {
         return new Containerd(machine, Optional.empty(), Optional.empty());
     }
 
-    /** Names the root config, by its path on the host. It need not exist. */
+    /** Names the root config, by its path on the host. Only the usual one need not exist. */
     public Containerd withConfig(String path) {
         return new Containerd(machine, Optional.of(machine.requirePath(Option.CONFIG, path)), release);
     }
@@ -73,25 +74,28 @@ public final class Containerd {
      */
     public ConfigPlan configure(RuntimeOptions options) throws IOException {
         RuntimeRequest request = options.toRequest();
-        return ConfigPlan.of(() -> new ConfigurePlanner(read(), release, request).plan());
+        return ConfigPlan.of(() -> new ConfigurePlanner(read().requireRoot(), release, request).plan());
     }
 
     /**
-     * Plans to undo every {@link #configure} so far, keeping what others have changed since.
+     * Plans to undo every {@link #configure} so far, keeping what others have changed since. With nothing to
+     * undo, the plan is empty and has a note.
      *
-     * @throws CdiException if there is no record of one, or if undoing it would break the config
+     * @throws CdiException if undoing it would break the config
      */
     public ConfigPlan remove() throws IOException {
         return ConfigPlan.of(() -> new RemovePlanner(read(), release).plan());
     }
 
     /**
-     * Returns the settings in force, for the named release or else the newest that can load the config.
+     * Returns the settings in force, for the named release or else the newest that can load the config. On a host
+     * whose only containerd is that of k3s, RKE2, k0s or MicroK8s, they are that one's.
      *
      * @throws CdiException if containerd could not load the config
      */
     public ContainerdSettings show() throws IOException {
-        return ContainerdSettings.of(read(), release);
+        return ContainerdSettings.of(
+                config.isPresent() ? read().requireRoot() : GeneratedConfigs.orEmbedded(read()), release);
     }
 
     /**

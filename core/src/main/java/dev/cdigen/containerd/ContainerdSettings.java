@@ -6,6 +6,7 @@ import dev.cdigen.containerd.internal.check.MisplacedKeys;
 import dev.cdigen.containerd.internal.check.StartupFaults;
 import dev.cdigen.containerd.internal.read.ConfigTree;
 import dev.cdigen.containerd.internal.read.EffectiveConfig;
+import dev.cdigen.containerd.internal.read.GeneratedConfigs;
 import dev.cdigen.containerd.internal.read.Keys;
 import dev.cdigen.containerd.internal.read.Release;
 import dev.cdigen.document.toml.Entry;
@@ -81,6 +82,7 @@ public final class ContainerdSettings {
             findings.add(IgnoredSettings.versionIgnored(tree.root()));
         }
         findings.replaceAll(Findings::softened);
+        findings.addAll(GeneratedConfigs.besideTheUsual(tree));
         configs.forEach(other -> difference(shown, other).ifPresent(findings::add));
         List<String> files = tree.text(tree.root()).isEmpty()
                 ? List.of()

@@ -16,7 +16,7 @@ public final class RuntimeOptions {
 
     /** Changed only between being copied and being wrapped. */
     private static final class Values {
-        String name = RuntimeRequest.DEFAULT_NAME;
+        String name = Keys.NVIDIA;
         Optional<String> binary = Optional.empty();
         boolean setAsDefault;
         Optional<String> runtimeClassFile = Optional.empty();

@@ -21,6 +21,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -28,6 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ConfigureTest {
     private static final RuntimeOptions TO_DROP_IN = AS_DEFAULT.withDropIn(DROP_IN);
@@ -274,5 +276,105 @@ class ConfigureTest {
         assertEquals(
                 List.of("ERROR option-invalid " + Option.RUNTIME_CLASS_FILE),
                 refusal(() -> node.configure(AS_DEFAULT.withRuntimeClassFile(CONFIG))));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "password = \"ab\"s3cret\"",
+                "password = s3cret",
+                "password = \"\\s3cret\"",
+                "s3cret",
+                "password = 'a' 's3cret'",
+                "password = \"a\", expected s3cret",
+                "password = ', expected s3cret\u0001'",
+                "a = 1\ns3cret.b = 1\ns3cret.b = 2"
+            })
+    void aSyntaxErrorQuotesNothingFromTheFile(String line) {
+        String message = assertThrows(
+                        CdiException.class, ConfigFixture.of(line + "\n").containerd()::show)
+                .getMessage();
+        assertTrue(message.contains("not valid TOML at column"), message);
+        assertFalse(message.contains("3cret"), message);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "1.6.28, config.toml",
+        "1.6.29, conf.d/a.toml",
+        "1.6, conf.d/a.toml",
+        "1.7.15, config.toml",
+        "1.7.16, conf.d/a.toml"
+    })
+    void aRelativePatternStartsWhereTheReleaseStartsIt(String release, String edited) throws IOException {
+        ConfigFixture node = ConfigFixture.of("version = 2\nimports = ['conf.d/*.toml']\n")
+                .file("/etc/containerd/conf.d/a.toml", "[CRI]\nsandbox_image = 'pause'\n");
+        assertEquals(
+                "/etc/containerd/" + edited,
+                node.containerd()
+                        .withRelease(release)
+                        .configure(AS_DEFAULT)
+                        .changes()
+                        .get(0)
+                        .name());
+        assertThrows(CdiException.class, () -> node.configure(AS_DEFAULT));
+    }
+
+    @Test
+    void aDropInIsWrittenEvenIfTheRootHasTheSettingsOrElseRefused() throws IOException {
+        ConfigFixture node = ConfigFixture.of(NODE);
+        node.configure(AS_DEFAULT);
+        assertEquals(
+                List.of("ERROR containerd-edit-refused config.toml:10"), refusal(() -> node.configure(TO_DROP_IN)));
+
+        Containerd containerd = node.containerd().withRelease("2.1");
+        containerd.configure(TO_DROP_IN).apply();
+
+        assertEquals(
+                Optional.of(DROP_IN + ":4"), containerd.show().defaultRuntime().location());
+        assertEquals(List.of(), containerd.configure(TO_DROP_IN).changes());
+        node.remove();
+        assertEquals(ConfigFixture.of(NODE).everything(), node.everything());
+    }
+
+    @Test
+    void aMistypedConfigIsNeitherCreatedNorShown() throws IOException {
+        ConfigFixture node = new ConfigFixture();
+        Containerd mistyped = node.containerd().withConfig("/etc/containerd/confg.toml");
+        assertEquals(List.of("ERROR io-failed confg.toml"), refusal(() -> mistyped.configure(AS_DEFAULT)));
+        assertEquals(List.of("ERROR io-failed confg.toml"), refusal(mistyped::show));
+        assertTrue(node.containerd().withConfig(CONFIG).configure(AS_DEFAULT).restartRequired());
+    }
+
+    @Test
+    void noRestartIsAdvisedThatWouldStopEveryPod() throws IOException {
+        RuntimeOptions gone = RuntimeOptions.defaults().withRuntimePath("/gone");
+        ConfigFixture node = ConfigFixture.of("version = 3\n");
+        assertEquals(List.of("containerd"), node.configure(gone).servicesToRestart());
+
+        for (RuntimeOptions options :
+                List.of(gone.withSetAsDefault(true), RuntimeOptions.defaults().withRuntimeName("b"))) {
+            ConfigPlan plan = node.configure(options);
+            assertFalse(plan.changes().isEmpty() || plan.restartRequired());
+            assertTrue(
+                    plan.findings().get(0).message().contains("no pod starts"),
+                    plan.findings().toString());
+        }
+        assertTrue(node.containerd().remove().restartRequired());
+
+        node = ConfigFixture.of("version = 3\n[CRI3.containerd.runtimes.kata]\nbase_runtime_spec = '/gone'\n");
+        assertFalse(node.configure(AS_DEFAULT).restartRequired());
+        assertFalse(node.containerd().remove().restartRequired());
+    }
+
+    @Test
+    void theDeprecatedCdiKeyIsNotPrintedForANamedTwoX() throws IOException {
+        Containerd containerd = new ConfigFixture().containerd();
+        assertTrue(containerd.print(AS_DEFAULT, Snippet.Format.TOML).text().contains("enable_cdi"));
+        assertFalse(containerd
+                .withRelease("2.2")
+                .print(AS_DEFAULT, Snippet.Format.TOML)
+                .text()
+                .contains("enable_cdi"));
     }
 }

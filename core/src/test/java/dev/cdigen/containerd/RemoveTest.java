@@ -18,9 +18,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RemoveTest {
     private static final String RECORD = CONFIG + ".cdigen-undo";
@@ -33,9 +35,55 @@ class RemoveTest {
     }
 
     @Test
-    void withoutARecordNothingIsGuessed() {
+    void withoutARecordNothingIsGuessedAndNothingFails() throws IOException {
+        ConfigFixture node = configured(NODE, AS_DEFAULT);
+        node.remove();
+        assertEquals(List.of("NOTE undo-record-missing config.toml.cdigen-undo"), node.remove());
+        assertEquals(ConfigFixture.of(NODE).everything(), node.everything());
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRuntimeThatWasThereBeforeIsNotTakenForAMovedOne(boolean dropIn) throws IOException {
+        String original = "version = 3\n[CRI3.containerd.runtimes.nvidia]\nruntime_type = 'SHIM'\n";
+        ConfigFixture node = configured(original, dropIn ? AS_DEFAULT.withDropIn(DROP_IN) : AS_DEFAULT);
+        node.edit(CONFIG, text -> "# mine\n" + text);
+        assertEquals(List.of(), node.remove());
+        assertEquals(ConfigFixture.of("# mine\n" + original).everything(), node.everything());
+    }
+
+    @Test
+    void aRuntimeThatSomeoneMovedToAnImportIsNotClaimedToBeGone() throws IOException {
+        String original = "version = 3\nimports = ['conf.d/*.toml']\n";
+        ConfigFixture node = configured(original, RuntimeOptions.defaults());
+        node.file(DROP_IN, node.text(CONFIG).replace(original, "")).file(CONFIG, original + "# split\n");
+        assertEquals(List.of("ERROR containerd-edit-refused conf.d/nvidia.toml:3"), refusal(node::remove));
+    }
+
+    @Test
+    void ourKeysAreFoundInAConfigThatWasConvertedToVersionThree() throws IOException {
+        ConfigFixture node = configured("disabled_plugins = ['cri']\n", AS_DEFAULT.withEnableCri(true));
+        String runc = "[CRI3.containerd.runtimes.runc]\nruntime_type = 'SHIM'\nsandboxer = 'podsandbox'\n";
+        node.file(CONFIG, """
+                version = 3
+                disabled_plugins = []
+                [CRI3]
+                enable_cdi = true
+                [CRI3.containerd]
+                default_runtime_name = 'nvidia'
+                [CRI3.containerd.runtimes.nvidia]
+                runtime_type = 'SHIM'
+                sandboxer = 'podsandbox'
+                [CRI3.containerd.runtimes.nvidia.options]
+                BinaryName = '/usr/bin/nvidia-container-runtime'
+                """ + runc);
+
+        assertEquals(List.of(), node.remove());
+
         assertEquals(
-                List.of("ERROR undo-record-missing config.toml.cdigen-undo"), refusal(ConfigFixture.of(NODE)::remove));
+                toml("version = 3\ndisabled_plugins = [\"io.containerd.grpc.v1.cri\"]\n[CRI3]\n[CRI3.containerd]\n"
+                        + runc),
+                node.text(CONFIG));
     }
 
     @Test
@@ -181,5 +229,25 @@ class RemoveTest {
         assertEquals(List.of(), node.remove());
         assertEquals(
                 ConfigFixture.of("version = 3\n# edited between two runs\n").everything(), node.everything());
+    }
+
+    /** Each {@code after} is what release 0.1.0 made of its {@code before}. They must never be regenerated. */
+    @ParameterizedTest
+    @ValueSource(strings = {"in-place", "drop-in", "runtime-class", "no-config"})
+    void whatTheFirstReleaseConfiguredIsUndoneToTheByte(String sample) throws IOException {
+        ConfigFixture node = frozen(sample + "/after");
+        assertEquals(List.of(), node.remove());
+        assertEquals(frozen(sample + "/before").everything(), node.everything());
+    }
+
+    private static ConfigFixture frozen(String name) throws IOException {
+        ConfigFixture node = new ConfigFixture();
+        Path top = Project.ROOT.resolve("core/src/test/resources/undo-records-0.1.0/" + name);
+        try (Stream<Path> tree = Files.exists(top) ? Files.walk(top) : Stream.empty()) {
+            for (Path file : tree.filter(Files::isRegularFile).toList()) {
+                node.host().file("/" + top.relativize(file), Files.readString(file));
+            }
+        }
+        return node;
     }
 }

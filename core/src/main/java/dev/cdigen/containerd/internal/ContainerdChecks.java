@@ -8,13 +8,13 @@ import dev.cdigen.containerd.internal.check.RuntimeChecks;
 import dev.cdigen.containerd.internal.check.StartupFaults;
 import dev.cdigen.containerd.internal.read.ConfigTree;
 import dev.cdigen.containerd.internal.read.EffectiveConfig;
+import dev.cdigen.containerd.internal.read.GeneratedConfigs;
 import dev.cdigen.containerd.internal.read.Keys;
 import dev.cdigen.containerd.internal.read.Release;
 import dev.cdigen.document.toml.Entry;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.Host;
@@ -38,7 +38,7 @@ public record ContainerdChecks(List<Finding> findings, Optional<List<String>> sp
     /**
      * Examines a config and its imports. A broken or unreadable config is a finding and not an exception.
      *
-     * @param release the release that runs, such as {@code 1.7.24}. Without it, every release that honours the config's
+     * @param release the release that runs, such as {@code 1.7.24}. Without it, every release that reads the config's
      *     version is considered, and an error on only some of them is a warning that names them.
      * @throws CdiException if {@code config} is not an absolute path or {@code release} is not a release
      */
@@ -80,7 +80,9 @@ public record ContainerdChecks(List<Finding> findings, Optional<List<String>> sp
             return unloadable;
         }
         if (config.criDisabledAt().isPresent()) {
-            return List.of(IgnoredSettings.criDisabled(config.criDisabledAt().get()));
+            return List.of(IgnoredSettings.criDisabled(
+                    config.criDisabledAt().get(),
+                    GeneratedConfigs.howToConfigure(tree, Option.ENABLE_CRI, Option.CDI_ONLY)));
         }
         int version = tree.version();
         if (!release.honours(version) && config.files().stream().anyMatch(file -> file.hasPlugin(Keys.CRI_V1))) {
@@ -94,9 +96,9 @@ public record ContainerdChecks(List<Finding> findings, Optional<List<String>> sp
             findings.add(Code.CONTAINERD_CDI_OFF.at(
                     config.locate(Keys.ENABLE_CDI),
                     "CDI is off, so containerd ignores a pod's CDI devices",
-                    "run " + Job.CONFIGURE.with(Option.CDI_ONLY)));
+                    GeneratedConfigs.howToConfigure(tree, Option.CDI_ONLY)));
         }
-        findings.addAll(RuntimeChecks.of(config, tree.host()));
+        findings.addAll(new RuntimeChecks(tree, config).all());
         return findings;
     }
 }

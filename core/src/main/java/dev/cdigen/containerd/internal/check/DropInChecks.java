@@ -10,7 +10,6 @@ import dev.cdigen.document.toml.Entry;
 import dev.cdigen.document.toml.KeyPaths;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.finding.Job;
 import dev.cdigen.host.internal.HostPath;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -37,7 +36,7 @@ public final class DropInChecks {
                     findings.add(Code.CONTAINERD_DROP_IN_UNUSED.at(
                             path,
                             "nothing imports this file, so containerd never reads it",
-                            "add it to imports in " + tree.root() + ", or delete it and run " + Job.CONFIGURE));
+                            "add it to imports in " + tree.root() + ", or delete it"));
                 }
             }
         }
@@ -91,8 +90,6 @@ public final class DropInChecks {
 
     private static Finding outdated(String place, String setting) {
         return Code.CONTAINERD_DROP_IN_OUTDATED.at(
-                place,
-                "the NVIDIA runtime's drop-in overrides " + setting,
-                "make the two agree, or delete the drop-in and run " + Job.CONFIGURE);
+                place, "the NVIDIA runtime's drop-in overrides " + setting, "delete it from the drop-in");
     }
 }

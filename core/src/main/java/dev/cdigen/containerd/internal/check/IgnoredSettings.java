@@ -3,19 +3,17 @@ package dev.cdigen.containerd.internal.check;
 import dev.cdigen.containerd.internal.read.Keys;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.finding.Job;
-import dev.cdigen.finding.Option;
 import dev.cdigen.host.internal.HostPath;
 
 /** The two ways in which containerd starts, and yet acts on none of its runtime settings. */
 public final class IgnoredSettings {
     private IgnoredSettings() {}
 
-    public static Finding criDisabled(String place) {
+    public static Finding criDisabled(String place, String howToEnable) {
         return Code.CONTAINERD_CRI_DISABLED.at(
                 place,
-                "CRI is disabled, so Kubernetes cannot use this containerd and its runtime settings have no effect",
-                "to turn it on, run " + Job.CONFIGURE.with(Option.ENABLE_CRI) + "; Docker does not need it");
+                "CRI is disabled, so Kubernetes cannot use this containerd, though Docker can",
+                "for Kubernetes, " + howToEnable);
     }
 
     public static Finding versionIgnored(HostPath config) {

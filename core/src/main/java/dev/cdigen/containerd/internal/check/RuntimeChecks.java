@@ -1,49 +1,47 @@
 package dev.cdigen.containerd.internal.check;
 
+import dev.cdigen.containerd.internal.read.ConfigTree;
 import dev.cdigen.containerd.internal.read.EffectiveConfig;
+import dev.cdigen.containerd.internal.read.GeneratedConfigs;
 import dev.cdigen.containerd.internal.read.Keys;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.host.internal.FileStatus;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Resolved;
-import dev.cdigen.host.internal.Tree;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /** Finds runtimes that are defined but will not give a pod its GPU. */
 public final class RuntimeChecks {
-    private RuntimeChecks() {}
+    private final ConfigTree tree;
+    private final EffectiveConfig config;
+
+    public RuntimeChecks(ConfigTree tree, EffectiveConfig config) {
+        this.tree = tree;
+        this.config = config;
+    }
 
     /** Checks every runtime. Those of other vendors are looked at only where they can take the node down. */
-    public static List<Finding> of(EffectiveConfig config, Tree host) throws IOException {
+    public List<Finding> all() throws IOException {
         List<Finding> findings = new ArrayList<>();
         for (String name : config.runtimes()) {
             if (config.isNvidia(name) || name.equals(config.defaultRuntime())) {
-                findings.addAll(of(config, name, host));
-            }
-            if (isMissing(config, name, Keys.BASE_SPEC, host, file -> true)) {
-                findings.add(
-                        missing(config, name, Keys.BASE_SPEC, "does not exist, so CRI does not start", "create it"));
+                findings.addAll(of(name));
             }
         }
-        List<String> nvidia =
-                config.runtimes().stream().filter(config::isNvidia).toList();
-        if (!nvidia.isEmpty() && !nvidia.contains(config.defaultRuntime())) {
-            findings.add(Code.RUNTIME_UNSELECTED.at(
-                    config.locate(Keys.runtime(nvidia.get(0))),
-                    "the runtime \"" + nvidia.get(0) + "\" is not the default, so only pods that name it use it",
-                    "give them a RuntimeClass with that handler, or run " + Job.CONFIGURE.with(Option.SET_AS_DEFAULT)));
-        }
+        findings.addAll(stoppingEveryPod());
+        unselected().ifPresent(findings::add);
         return findings;
     }
 
-    public static List<Finding> of(EffectiveConfig config, String name, Tree host) throws IOException {
+    /** Checks one runtime, but for what {@link #stoppingEveryPod} finds. */
+    public List<Finding> of(String name) throws IOException {
         List<Finding> findings = new ArrayList<>();
         if (config.type(name).isEmpty()) {
             findings.add(Code.RUNTIME_TYPE_MISSING.at(
@@ -51,13 +49,11 @@ public final class RuntimeChecks {
                     "the runtime \"" + name + "\" has no runtime_type, so every pod that uses it fails",
                     "add runtime_type = \"" + Keys.RUNC_SHIM + '"'));
         }
-        if (isMissing(config, name, Keys.BINARY, host, FileStatus::isExecutable)) {
+        if (!name.equals(config.defaultRuntime()) && lacksProgram(name)) {
             findings.add(missing(
-                    config,
-                    name,
-                    Keys.BINARY,
+                    Keys.runtime(name, Keys.BINARY),
                     "is missing or cannot be run, so every pod that uses \"" + name + "\" fails",
-                    "install it before containerd restarts"));
+                    "install it before containerd restarts, or correct the path"));
         }
         boolean systemd = config.usesSystemdCgroup(Keys.RUNC);
         // A runc that the config leaves out says nothing about the driver that the node needs.
@@ -73,16 +69,57 @@ public final class RuntimeChecks {
         return findings;
     }
 
+    /** Finds the missing files for want of which no pod would start once containerd has read this config. */
+    public List<Finding> stoppingEveryPod() throws IOException {
+        List<Finding> findings = new ArrayList<>();
+        if (lacksProgram(config.defaultRuntime())) {
+            findings.add(missing(
+                    Keys.runtime(config.defaultRuntime(), Keys.BINARY),
+                    "is missing or cannot be run, so after a restart or reboot no pod starts",
+                    "install it or choose another default, and only then restart containerd"));
+        }
+        for (String name : config.runtimes()) {
+            List<String> key = Keys.runtime(name, Keys.BASE_SPEC);
+            if (isMissing(key, file -> true)) {
+                findings.add(missing(
+                        key,
+                        "is missing, so after a restart or reboot CRI does not start",
+                        "create it or correct the path, and only then restart containerd"));
+            }
+        }
+        return findings;
+    }
+
+    private Optional<Finding> unselected() throws IOException {
+        List<String> nvidia =
+                config.runtimes().stream().filter(config::isNvidia).toList();
+        if (nvidia.isEmpty() || nvidia.contains(config.defaultRuntime())) {
+            return Optional.empty();
+        }
+        String name = nvidia.get(0);
+        Object[] options = name.equals(Keys.NVIDIA)
+                ? new Object[] {Option.SET_AS_DEFAULT}
+                : new Object[] {Option.RUNTIME_NAME.with(name), Option.SET_AS_DEFAULT};
+        String asDefault = lacksProgram(name) ? "" : ", or " + GeneratedConfigs.howToConfigure(tree, options);
+        return Optional.of(Code.RUNTIME_UNSELECTED.at(
+                config.locate(Keys.runtime(name)),
+                "the runtime \"" + name + "\" is not the default, so only pods that name it use it",
+                "give them a RuntimeClass with that handler" + asDefault));
+    }
+
+    private boolean lacksProgram(String runtime) throws IOException {
+        return isMissing(Keys.runtime(runtime, Keys.BINARY), FileStatus::isExecutable);
+    }
+
     /** A bare name is looked up on the daemon's PATH, which is not known here. */
-    private static boolean isMissing(
-            EffectiveConfig config, String runtime, List<String> key, Tree host, Predicate<FileStatus> usable)
-            throws IOException {
-        String path = config.string(Keys.runtime(runtime, key));
+    private boolean isMissing(List<String> key, Predicate<FileStatus> usable) throws IOException {
+        String path = config.string(key);
         if (!path.startsWith("/") || EffectiveConfig.isPlaceholder(path)) {
             return false;
         }
         try {
-            return host.findFile(HostPath.of(path))
+            return tree.host()
+                    .findFile(HostPath.of(path))
                     .map(Resolved::status)
                     .filter(usable)
                     .isEmpty();
@@ -91,9 +128,7 @@ public final class RuntimeChecks {
         }
     }
 
-    private static Finding missing(EffectiveConfig config, String runtime, List<String> key, String fault, String fix) {
-        List<String> path = Keys.runtime(runtime, key);
-        return Code.RUNTIME_FILE_MISSING.at(
-                config.locate(path), config.string(path) + " " + fault, fix + ", or correct the path");
+    private Finding missing(List<String> key, String fault, String fix) {
+        return Code.RUNTIME_FILE_MISSING.at(config.locate(key), config.string(key) + " " + fault, fix);
     }
 }

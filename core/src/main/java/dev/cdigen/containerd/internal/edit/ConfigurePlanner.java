@@ -29,7 +29,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /** Plans one {@code configure}: prepares the files, writes the settings into one of them, and checks the result. */
 public final class ConfigurePlanner {
@@ -47,7 +46,10 @@ public final class ConfigurePlanner {
     }
 
     public ConfigChange plan() throws IOException {
-        GeneratedConfigs.requireEditable(disk, disk.root());
+        // A drop-in may need no edit of the root.
+        if (request.dropIn().isEmpty()) {
+            GeneratedConfigs.requireEditable(disk, disk.root());
+        }
         Optional<DropIn> dropIn = request.dropIn().map(path -> new DropIn(machine.requirePath(Option.DROP_IN, path)));
         ConfigTree edited = edit(dropIn);
         for (HostPath file : edited.editedFiles()) {
@@ -56,26 +58,31 @@ public final class ConfigurePlanner {
         requireRecordCanBeKept(edited);
         Optional<HostPath> manifest =
                 request.runtimeClassFile().map(path -> machine.requirePath(Option.RUNTIME_CLASS_FILE, path));
+        Map<HostPath, FileKind> kinds = new HashMap<>();
         if (manifest.isPresent()) {
+            kinds.put(manifest.get(), FileKind.MANIFEST);
             requireOwnFile(edited, manifest.get());
             edited = edited.with(
                     manifest.get(),
                     Optional.of(RuntimeClass.forHandler(request.name()).toYaml()));
         }
-        return ConfigChange.ofEdits(disk, edited, manifest.map(Set::of).orElse(Set.of()), findings.toList());
+        findings.addAll(GeneratedConfigs.besideTheUsual(disk));
+        return new EditedFiles(disk, edited, kinds).recorded(named, findings.toList());
     }
 
     private ConfigTree edit(Optional<DropIn> dropIn) throws IOException {
         ConfigTree withCri = withCri(dropIn.isPresent() ? dropIn.get().created(disk) : disk);
         int version = withCri.version();
-        List<Release> releases = releases(version);
+        requireVersionIsRead(version);
         ConfigTree prepared = withVersion(withCri);
+        List<Release> releases = prepared.releases(named);
         if (dropIn.isPresent()) {
             prepared = dropIn.get().imported(prepared, releases);
         }
         EditVerifier verifier = new EditVerifier(prepared, releases);
         TargetSettings wanted = new TargetSettings(request, verifier.configs());
-        Map<List<String>, Object> missing = wanted.missing();
+        Map<List<String>, Object> missing =
+                dropIn.isPresent() ? wanted.missingFrom(dropIn.get().settings(prepared)) : wanted.missing();
         ConfigTree result;
         if (missing.isEmpty()) {
             // Nothing to say, so no reason to add a version or create a file.
@@ -88,20 +95,22 @@ public final class ConfigurePlanner {
             result = prepared.with(write(target, pluginOf(target, version), missing));
         }
         verifier.require(result, wanted);
-        findings.addAll(warnings(result.written(), releases));
-        findings.addAll(wanted.notes());
+        List<Finding> warnings = warnings(result.written(), releases);
+        findings.addAll(warnings);
+        String asDefault =
+                warnings.stream().anyMatch(Code.RUNTIME_FILE_MISSING::matches) ? "" : Option.SET_AS_DEFAULT + ", or ";
+        findings.addAll(
+                wanted.notes("add " + asDefault + Option.RUNTIME_CLASS_FILE.with("FILE") + " and apply that file"));
         return result;
     }
 
-    private List<Release> releases(int version) {
-        List<Release> releases = named.map(List::of).orElse(Release.honouring(version));
+    private void requireVersionIsRead(int version) {
         if (version == 1 && named.isEmpty()) {
             findings.add(IgnoredSettings.versionIgnored(disk.root()));
         } else if (version == 1 && !named.get().honours(version)) {
             throw new CdiException(
                     List.of(Findings.withSeverity(Severity.ERROR, IgnoredSettings.versionIgnored(disk.root()))));
         }
-        return releases;
     }
 
     private ConfigTree withCri(ConfigTree tree) throws IOException {
@@ -112,7 +121,8 @@ public final class ConfigurePlanner {
                 continue;
             }
             if (!request.enablesCri()) {
-                Finding off = IgnoredSettings.criDisabled(file.locate(Keys.DISABLED_PLUGINS));
+                Finding off =
+                        IgnoredSettings.criDisabled(file.locate(Keys.DISABLED_PLUGINS), "add " + Option.ENABLE_CRI);
                 throw new CdiException(List.of(Findings.withSeverity(Severity.ERROR, off)));
             }
             result = result.with(file.set(Map.of(Keys.DISABLED_PLUGINS, disabled)));
@@ -164,7 +174,7 @@ public final class ConfigurePlanner {
             List<Finding> found = new ArrayList<>(MisplacedKeys.in(config, result.version()));
             found.addAll(DropInChecks.overriding(config, result.version()));
             if (request.addsRuntime()) {
-                found.addAll(RuntimeChecks.of(config, request.name(), disk.host()));
+                found.addAll(new RuntimeChecks(result, config).of(request.name()));
             }
             return found;
         };

@@ -2,14 +2,17 @@ package dev.cdigen.containerd.internal.edit;
 
 import dev.cdigen.containerd.internal.read.ConfigFile;
 import dev.cdigen.containerd.internal.read.ConfigTree;
+import dev.cdigen.containerd.internal.read.CriMerge;
 import dev.cdigen.containerd.internal.read.Keys;
 import dev.cdigen.containerd.internal.read.Release;
+import dev.cdigen.document.toml.Entry;
 import dev.cdigen.document.toml.KeyPaths;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.host.internal.HostPath;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** A file of our own beside the root config, which the root imports. */
@@ -44,6 +47,11 @@ record DropIn(HostPath path) {
         return result;
     }
 
+    /** Returns the CRI settings that the file holds. */
+    Map<List<String>, Entry> settings(ConfigTree tree) throws IOException {
+        return CriMerge.table(tree.file(path), Keys.criPlugin(tree.version()), Release.V2_3);
+    }
+
     /** Returns the file, unless a CRI table in it would replace another file's, or be replaced by one. */
     ConfigFile file(ConfigTree tree, List<Release> releases) throws IOException {
         String plugin = Keys.criPlugin(tree.version());
@@ -54,8 +62,7 @@ record DropIn(HostPath path) {
                         && !tree.realPath(other.path()).equals(tree.realPath(path))) {
                     throw Code.CONTAINERD_EDIT_REFUSED.refusal(
                             other.locate(Keys.plugin(plugin)),
-                            "containerd 1.x reads the CRI table of one file only, so a drop-in would replace this whole"
-                                    + " table or be replaced by it",
+                            "containerd 1.x reads one file's CRI table only, so this one and a drop-in's cannot both count",
                             "drop " + Option.DROP_IN + " to edit in place; on 2.x, name the release with "
                                     + Option.CONTAINERD_RELEASE);
                 }

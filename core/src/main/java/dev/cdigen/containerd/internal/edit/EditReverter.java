@@ -104,7 +104,9 @@ final class EditReverter {
         List<String> original = before.strings(key);
         for (int i = 0; i < original.size(); i++) {
             if (!after.strings(key).contains(original.get(i)) && !items.contains(original.get(i))) {
-                items.add(Math.min(i, items.size()), original.get(i));
+                // After version 1, containerd does not start with a short plugin name.
+                boolean outdated = original.get(i).equals(Keys.CRI_V1) && file.version() > Math.max(1, after.version());
+                items.add(Math.min(i, items.size()), outdated ? Keys.CRI_V2 : original.get(i));
             }
         }
         if (file.entry(key).isEmpty() || items.equals(file.strings(key))) {

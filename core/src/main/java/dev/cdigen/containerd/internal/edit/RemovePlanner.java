@@ -15,12 +15,15 @@ import dev.cdigen.finding.Option;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.HostPath;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /** Plans one {@code remove}: takes back the recorded steps, newest first. */
 public final class RemovePlanner {
@@ -40,12 +43,20 @@ public final class RemovePlanner {
     }
 
     public ConfigChange plan() throws IOException {
-        UndoRecord record = disk.journal()
-                .read()
-                .orElseThrow(() -> Code.UNDO_RECORD_MISSING.refusal(
-                        disk.journal().path(),
-                        "there is no undo record, so cdi has not configured this file or has already undone it",
-                        "check " + Option.CONFIG + "; settings made by other means must be removed by hand"));
+        Optional<UndoRecord> record = disk.journal().read();
+        if (record.isPresent()) {
+            return undo(record.get());
+        }
+        Finding nothing = Code.UNDO_RECORD_MISSING.at(
+                disk.journal().path(),
+                "there is no undo record, so there is nothing to undo",
+                "if there should be, check " + Option.CONFIG + "; settings made by other means are removed by hand");
+        return new ConfigChange(disk.journal().undoing(List.of()), List.of(nothing), List.of());
+    }
+
+    private ConfigChange undo(UndoRecord record) throws IOException {
+        Map<HostPath, FileKind> kinds = new HashMap<>();
+        record.edits().forEach(edit -> kinds.put(edit.file(), FileKind.of(edit)));
         List<HostPath> files = record.files().stream()
                 .sorted(Comparator.comparing(file -> file.equals(disk.root())))
                 .toList();
@@ -53,15 +64,12 @@ public final class RemovePlanner {
         for (HostPath file : files) {
             restored = restored.with(file, restore(file, record));
         }
+        restored = withoutCopiesInTheRoot(restored, record);
         requireNoNewFaults(restored);
-        if (findings.toList().isEmpty() && !exact.containsAll(files)) {
+        if (findings.toList().isEmpty()) {
             requireRuntimesGone(restored, record);
         }
-        Set<HostPath> manifests = record.edits().stream()
-                .filter(ConfigChange::isManifest)
-                .map(TextEdit::file)
-                .collect(Collectors.toSet());
-        return ConfigChange.ofUndoing(disk, restored, manifests, findings.toList());
+        return new EditedFiles(disk, restored, kinds).undoing(named, findings.toList());
     }
 
     private Optional<String> restore(HostPath file, UndoRecord record) throws IOException {
@@ -69,62 +77,78 @@ public final class RemovePlanner {
         Optional<String> text = record.undo(file, disk.text(file), this::without, this::addsKeptImport);
         if (text.equals(first.before())) {
             exact.add(file);
-        } else if (text.isPresent() && (first.before().isEmpty() || ConfigChange.isManifest(first))) {
+        } else if (text.isPresent() && (first.before().isEmpty() || !isConfig(first))) {
             kept.add(file.toString());
             findings.add(Code.UNDO_EDIT_KEPT.at(
                     file,
                     "this file stays, because of changes made since configure",
-                    ConfigChange.isManifest(first)
-                            ? "delete it if it is not needed"
-                            : "if it is not needed, first take it out of any imports, and then delete it"));
+                    isConfig(first) && !file.equals(disk.root())
+                            ? "if it is not needed, first take it out of any imports, and then delete it"
+                            : "delete it if it is not needed"));
         }
         return text;
     }
 
     private String without(TextEdit edit, String text) {
-        return ConfigChange.isManifest(edit)
-                ? text
-                : new EditReverter(edit, kept, findings)
-                        .applyTo(ConfigFile.parse(edit.file(), text))
-                        .text();
+        if (!isConfig(edit)) {
+            return text;
+        }
+        ConfigFile file = new MigrationReverter(edit).applyTo(ConfigFile.parse(edit.file(), text));
+        return new EditReverter(edit, kept, findings).applyTo(file).text();
     }
 
     private boolean addsKeptImport(TextEdit edit) {
-        return !kept.isEmpty()
-                && !ConfigChange.isManifest(edit)
-                && new EditReverter(edit, kept, findings).addsKeptImport();
+        return !kept.isEmpty() && isConfig(edit) && new EditReverter(edit, kept, findings).addsKeptImport();
     }
 
-    /** Converting a config to a newer version, or splitting it, takes our keys to where no recorded step finds them. */
+    /** Converting a config to a newer version also copies the settings of its imports into the root. */
+    private ConfigTree withoutCopiesInTheRoot(ConfigTree restored, UndoRecord record) throws IOException {
+        List<TextEdit> ofImports = new ArrayList<>(record.edits());
+        ofImports.removeIf(edit -> !isConfig(edit) || edit.file().equals(disk.root()));
+        if (ofImports.isEmpty() || exact.contains(disk.root())) {
+            return restored;
+        }
+        Collections.reverse(ofImports);
+        ConfigFile root = restored.file(disk.root());
+        for (TextEdit edit : ofImports) {
+            root = new MigrationReverter(edit).applyTo(root);
+        }
+        return root.text().equals(restored.file(disk.root()).text()) ? restored : restored.with(root);
+    }
+
+    /** Splitting a config takes our keys to where no recorded edit finds them. */
     private void requireRuntimesGone(ConfigTree restored, UndoRecord record) throws IOException {
         Release release = named.orElse(Release.V2_3);
-        if (!faults(restored, release).isEmpty()) {
+        if (exact.containsAll(record.files()) || !faults(restored, release).isEmpty()) {
             return;
         }
         EffectiveConfig left = restored.effective(release);
-        for (String name : left.runtimes()) {
-            if (left.isNvidia(name) && wasAdded(name, record)) {
-                throw Code.CONTAINERD_EDIT_REFUSED.refusal(
-                        left.locate(Keys.runtime(name, Keys.TYPE)),
-                        "the runtime \"" + name + "\" has been moved here since configure added it",
-                        "delete its tables and any default_runtime_name that names it, and run remove again; to keep it, delete "
-                                + disk.journal().path());
+        for (TextEdit edit : record.edits()) {
+            for (String name : isConfig(edit) ? addedRuntimes(edit) : Set.<String>of()) {
+                // A file that had the runtime before we added it to another is no move.
+                boolean moved = !disk.file(edit.file()).runtimes().contains(name)
+                        || restored.file(edit.file()).runtimes().contains(name);
+                if (moved && left.runtimes().contains(name)) {
+                    throw Code.CONTAINERD_EDIT_REFUSED.refusal(
+                            left.locate(Keys.runtime(name, Keys.TYPE)),
+                            "the runtime \"" + name + "\" has been moved here since configure added it",
+                            "delete its tables and try again; to keep it, delete "
+                                    + disk.journal().path());
+                }
             }
         }
     }
 
-    private static boolean wasAdded(String runtime, UndoRecord record) {
-        return record.edits().stream()
-                .anyMatch(step -> !ConfigChange.isManifest(step)
-                        && defines(step, step.after(), runtime)
-                        && !defines(step, step.before(), runtime));
+    private static Set<String> addedRuntimes(TextEdit edit) {
+        Set<String> added =
+                ConfigFile.parse(edit.file(), edit.after().orElseThrow()).runtimes();
+        added.removeAll(ConfigFile.parse(edit.file(), edit.before().orElse("")).runtimes());
+        added.remove(Keys.RUNC);
+        return added;
     }
 
-    private static boolean defines(TextEdit step, Optional<String> text, String runtime) {
-        ConfigFile file = ConfigFile.parse(step.file(), text.orElse(""));
-        return file.toml()
-                .entriesIn(Keys.plugin(Keys.criPlugin(Math.max(1, file.version()))))
-                .containsKey(Keys.runtime(runtime, Keys.BINARY));
+    private static boolean isConfig(TextEdit edit) {
+        return FileKind.of(edit) == FileKind.CONFIG;
     }
 
     /** Somebody may have come to depend on what we added, say by making the runtime the default. */
@@ -138,7 +162,7 @@ public final class RemovePlanner {
                     throw Code.CONTAINERD_EDIT_REFUSED.refusal(
                             fault.location(),
                             "a later edit depends on what configure added: without it " + fault.message(),
-                            "take that edit back, and run remove again");
+                            "take that edit back, and try again");
                 }
             }
         }

@@ -1,5 +1,6 @@
 package dev.cdigen.containerd.internal.edit;
 
+import dev.cdigen.containerd.internal.read.Keys;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import java.util.Optional;
@@ -25,13 +26,12 @@ public record RuntimeRequest(
         boolean cdiOnly,
         Optional<String> dropIn,
         boolean enablesCri) {
-    public static final String DEFAULT_NAME = "nvidia";
     public static final String DEFAULT_PROGRAM = "/usr/bin/nvidia-container-runtime";
 
     /** Refuses parts that contradict each other. */
     public RuntimeRequest {
         boolean aboutRuntime =
-                setsDefault || runtimeClassFile.isPresent() || program.isPresent() || !name.equals(DEFAULT_NAME);
+                setsDefault || runtimeClassFile.isPresent() || program.isPresent() || !name.equals(Keys.NVIDIA);
         if (cdiOnly && (aboutRuntime || !cdi.orElse(true))) {
             throw Code.OPTION_INVALID.refusal(
                     Option.CDI_ONLY,

@@ -56,6 +56,14 @@ public final class TargetSettings {
         return missing;
     }
 
+    /** Returns the settings that one file lacks, even if another has them, or that are not in force. */
+    Map<List<String>, Object> missingFrom(Map<List<String>, Entry> file) {
+        Map<List<String>, Object> missing = new LinkedHashMap<>(values);
+        Set<List<String>> unmet = missing().keySet();
+        missing.keySet().removeIf(key -> file.containsKey(key) && !unmet.contains(key));
+        return missing;
+    }
+
     boolean isMet(EffectiveConfig config, List<String> key) {
         if (key.equals(Keys.ENABLE_CDI) && !config.release().hasCdi()) {
             return true;
@@ -69,7 +77,7 @@ public final class TargetSettings {
     }
 
     /** Returns what a user should know even though the settings are right. */
-    public List<Finding> notes() {
+    public List<Finding> notes(String howToSelect) {
         List<Finding> notes = new ArrayList<>();
         if (request.wantsCdi()
                 && configs.stream().noneMatch(config -> config.release().hasCdi())) {
@@ -85,8 +93,7 @@ public final class TargetSettings {
             notes.add(Code.RUNTIME_UNSELECTED.at(
                     "runtime " + request.name(),
                     "it is not the default, so no pod will use it until a RuntimeClass selects it",
-                    "add " + Option.SET_AS_DEFAULT + ", or " + Option.RUNTIME_CLASS_FILE.with("FILE")
-                            + " and apply that file"));
+                    howToSelect));
         }
         return notes;
     }

@@ -55,7 +55,10 @@ public final class SnippetWriter {
         TargetSettings wanted = new TargetSettings(request, new EditVerifier(tree, tree.releases(named)).configs());
         List<String> plugin = Keys.plugin(Keys.criPlugin(version));
         Map<List<String>, Object> values = new LinkedHashMap<>();
-        if (request.wantsCdi() && named.map(Release::hasCdi).orElse(true)) {
+        // On 2.x the key is deprecated, and CDI is on without it.
+        boolean mayNeedKey =
+                named.map(release -> release.isV1() && release.hasCdi()).orElse(true);
+        if (request.wantsCdi() && (mayNeedKey || !request.addsRuntime())) {
             values.put(Keys.ENABLE_CDI, true);
         }
         values.putAll(wanted.all());
@@ -66,7 +69,7 @@ public final class SnippetWriter {
             case NIX -> NixModule.of(plugin, values, request);
             case K3S -> k3s(plugin, version);
         };
-        return new Snippet(text, wanted.notes());
+        return new Snippet(text, wanted.notes("give pods a RuntimeClass with that handler"));
     }
 
     private void requireExpressible() {
@@ -82,6 +85,12 @@ public final class SnippetWriter {
                     Option.SET_AS_DEFAULT,
                     "a new kind node lacks the NVIDIA runtime's program, so with it as the default no pod would start",
                     "select it by RuntimeClass, or make it the default once the program is on the node");
+        }
+        if (format == Snippet.Format.K3S && request.setsDefault()) {
+            throw Code.CONTAINERD_EDIT_REFUSED.refusal(
+                    Option.SET_AS_DEFAULT,
+                    "a template cannot set the default, and k3s does not start with one that it did not find itself",
+                    "use a RuntimeClass; or put nvidia-container-runtime on its PATH, then default-runtime: nvidia in its config.yaml");
         }
         if (format == Snippet.Format.K3S && !request.addsRuntime()) {
             throw Code.UNSUPPORTED.refusal(
@@ -116,13 +125,9 @@ public final class SnippetWriter {
                 # Save as /var/lib/rancher/k3s/agent/etc/containerd/%s (for RKE2, rke2 in place of k3s).
                 # k3s adds a runtime itself for nvidia-container-runtime on its PATH. This table is for when it does not.
                 """.formatted(version < 3 ? "config.toml.tmpl" : "config-v3.toml.tmpl");
-        String asDefault = request.setsDefault()
-                ? "# The base sets the default runtime: put \"default-runtime: " + name
-                        + "\" in /etc/rancher/k3s/config.yaml.\n"
-                : "";
         // A brace in the path must not open a template action.
         String binary = Toml.tomlEscape(request.binary()).toString().replace("{", "\\u007B");
-        return header + asDefault + """
+        return header + """
                 {{ if not (index .ExtraRuntimes "%1$s").BinaryName }}
                 [%2$s]
                 runtime_type = "%3$s"

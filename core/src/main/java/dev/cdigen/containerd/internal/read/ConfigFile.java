@@ -13,6 +13,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /**
  * One file of containerd's config. Keys are paths from the top of the file.
@@ -53,6 +56,20 @@ public record ConfigFile(HostPath path, TomlFile toml) {
         return entry(Keys.VERSION)
                 .map(entry -> ((Long) entry.value()).intValue())
                 .orElse(0);
+    }
+
+    /** Returns the id of the plugin that holds its runtime settings. A file with no version goes by its tables. */
+    public String criPlugin() {
+        return version() != 0
+                ? Keys.criPlugin(version())
+                : Keys.CRI_TABLES.stream().filter(this::hasPlugin).findFirst().orElse(Keys.CRI_V1);
+    }
+
+    /** Returns a new set of the runtimes that this file has a table for. */
+    public Set<String> runtimes() {
+        return KeyPaths.within(CriMerge.table(this, criPlugin(), Release.V2_3), Keys.RUNTIMES).keySet().stream()
+                .map(key -> key.get(0))
+                .collect(Collectors.toCollection(TreeSet::new));
     }
 
     public boolean hasPlugin(String id) {

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.cdigen.change.internal.HostFiles;
 import dev.cdigen.change.internal.UndoJournal;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
 import dev.cdigen.host.internal.Glob;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Machine;
@@ -23,6 +25,7 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A root config and the files that it imports, as they are on a host or as they would be after some edits. It reads
@@ -66,6 +69,26 @@ public final class ConfigTree {
 
     public HostPath root() {
         return root;
+    }
+
+    /** Returns another config of the same host, as it is on disk. */
+    public ConfigTree startingAt(HostPath other) {
+        return new ConfigTree(tree.machine(), other);
+    }
+
+    /** Returns how a finding names a job on this config. */
+    public String job(Job job, List<Object> options) {
+        Stream<Object> config = root.equals(DEFAULT_ROOT) ? Stream.empty() : Stream.of(Option.CONFIG.with(root));
+        return job.with(Stream.concat(config, options.stream()).toArray());
+    }
+
+    /** Refuses a root that does not exist, unless it is the usual one. Any other is more likely a slip than new. */
+    public ConfigTree requireRoot() throws IOException {
+        if (!root.equals(DEFAULT_ROOT) && text(root).isEmpty()) {
+            throw Code.IO_FAILED.refusal(
+                    root, "no such file", "check " + Option.CONFIG + "; to start a new config there, create it empty");
+        }
+        return this;
     }
 
     /** Returns the tree in which {@code path} holds {@code text}, or is deleted if there is none. */
@@ -184,7 +207,18 @@ public final class ConfigTree {
 
     /** Returns the release that was named, or else all that honour the config's version. */
     public List<Release> releases(Optional<Release> named) throws IOException {
-        return named.isPresent() ? List.of(named.get()) : Release.honouring(version());
+        if (named.isPresent()) {
+            return List.of(named.get());
+        }
+        int version = version();
+        // The early releases differ from the later ones in nothing else.
+        boolean hasRelativePattern = load(Release.V2_3).stream()
+                .flatMap(file -> file.strings(Keys.IMPORTS).stream())
+                .anyMatch(entry -> entry.contains("*") && !entry.startsWith("/"));
+        return Stream.of(Release.values())
+                .filter(release -> release.honours(version))
+                .filter(release -> hasRelativePattern || !release.globsFromWorkingDirectory())
+                .toList();
     }
 
     public EffectiveConfig effective(Release release) throws IOException {

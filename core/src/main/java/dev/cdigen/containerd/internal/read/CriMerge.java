@@ -25,7 +25,7 @@ public final class CriMerge {
 
     static Map<List<String>, Entry> of(Release release, List<ConfigFile> files) {
         return switch (release) {
-            case V1_6, V1_7_EARLY, V1_7 -> lastTable(release, files);
+            case V1_6_EARLY, V1_6, V1_7_EARLY, V1_7 -> lastTable(release, files);
             case V2_0 -> mergeThenMigrate(release, files);
             case V2_3 -> migrateThenMerge(release, files);
         };

@@ -12,6 +12,7 @@ public final class EffectiveConfig {
     private final Release release;
     private final List<ConfigFile> files;
     private final Map<List<String>, Entry> entries;
+    private final List<String> runtimes;
 
     EffectiveConfig(Release release, List<ConfigFile> files) {
         this.release = release;
@@ -31,6 +32,11 @@ public final class EffectiveConfig {
             entries.put(Keys.CDI_SPEC_DIRS, Entry.builtIn(List.of()));
         }
         legacyDefault().ifPresent(this::adoptLegacyDefault);
+        this.runtimes = KeyPaths.within(entries, Keys.RUNTIMES).keySet().stream()
+                .map(key -> key.get(0))
+                .distinct()
+                .sorted()
+                .toList();
     }
 
     public Release release() {
@@ -70,11 +76,7 @@ public final class EffectiveConfig {
 
     /** Returns the runtimes' names, sorted. */
     public List<String> runtimes() {
-        return KeyPaths.within(entries, Keys.RUNTIMES).keySet().stream()
-                .map(key -> key.get(0))
-                .distinct()
-                .sorted()
-                .toList();
+        return runtimes;
     }
 
     public String type(String runtime) {

@@ -2,11 +2,15 @@ package dev.cdigen.containerd.internal.read;
 
 import dev.cdigen.document.Text;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
+import dev.cdigen.finding.Severity;
+import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.HostPath;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -63,35 +67,83 @@ public final class GeneratedConfigs {
     private GeneratedConfigs() {}
 
     public static void requireEditable(ConfigTree tree, HostPath file) throws IOException {
-        String text = Text.withoutByteOrderMark(tree.text(file).orElse(""));
-        for (Owner owner : OWNERS) {
-            if (owner.owns(file, tree.realPath(file), text)
-                    || (owner.equals(NIXOS) && isUnusedOnNixos(tree, file))
-                    || hasTheOnlyConfig(owner, tree, file)) {
-                throw Code.CONTAINERD_CONFIG_GENERATED.refusal(
-                        file,
-                        owner.name() + " generates containerd's config, so an edit here would not last",
-                        owner.route());
-            }
+        HostPath inUse = file.equals(tree.root()) ? orVisibleEmbedded(tree).root() : file;
+        Optional<Owner> owner = ownerOf(tree, inUse);
+        if (owner.isPresent()) {
+            throw Code.CONTAINERD_CONFIG_GENERATED.refusal(
+                    file,
+                    owner.get().name() + " generates containerd's config, so an edit here would not last",
+                    route(owner.get(), tree.startingAt(inUse), List.of()));
         }
     }
 
-    /** Where the usual config does not exist and this owner's does, nothing would read one that we created. */
-    private static boolean hasTheOnlyConfig(Owner owner, ConfigTree tree, HostPath file) throws IOException {
-        if (!file.equals(ConfigTree.DEFAULT_ROOT) || tree.text(file).isPresent()) {
-            return false;
+    /** Returns the fix that gives this config the options: a command for it, or the route through its generator. */
+    public static String howToConfigure(ConfigTree tree, Object... options) throws IOException {
+        Optional<Owner> owner = ownerOf(tree, tree.root());
+        return owner.isPresent()
+                ? route(owner.get(), tree, List.of(options))
+                : "run " + tree.job(Job.CONFIGURE, List.of(options));
+    }
+
+    /** Where the usual config does not exist, returns that of a distribution's own containerd, if there is one. */
+    public static ConfigTree orEmbedded(ConfigTree tree) throws IOException {
+        boolean unused = tree.root().equals(ConfigTree.DEFAULT_ROOT)
+                && tree.text(tree.root()).isEmpty();
+        return unused ? embedded(tree).map(tree::startingAt).orElse(tree) : tree;
+    }
+
+    /** Notes a distribution's containerd beside the usual one, which then serves Docker at most. */
+    public static List<Finding> besideTheUsual(ConfigTree tree) throws IOException {
+        try {
+            Optional<HostPath> other = tree.root().equals(ConfigTree.DEFAULT_ROOT) ? embedded(tree) : Optional.empty();
+            return other.stream()
+                    .map(config -> Code.CONTAINERD_CONFIG_GENERATED.at(
+                            tree.root(),
+                            "this host's Kubernetes runs a containerd of its own, which does not read this file",
+                            "for pods, add " + Option.CONFIG.with(config)))
+                    .map(finding -> Findings.withSeverity(Severity.NOTE, finding))
+                    .toList();
+        } catch (AccessDeniedException onlyRootSeesThatFar) {
+            return List.of();
         }
-        for (String embedded : EMBEDDED) {
-            try {
-                if (owner.path().matcher(embedded).matches()
-                        && tree.host().find(HostPath.of(embedded)).isPresent()) {
-                    return true;
-                }
-            } catch (AccessDeniedException onlyRootSeesThatFar) {
-                return false;
+    }
+
+    private static ConfigTree orVisibleEmbedded(ConfigTree tree) throws IOException {
+        try {
+            return orEmbedded(tree);
+        } catch (AccessDeniedException onlyRootSeesThatFar) {
+            return tree;
+        }
+    }
+
+    private static Optional<HostPath> embedded(ConfigTree tree) throws IOException {
+        for (String config : EMBEDDED) {
+            if (tree.host().find(HostPath.of(config)).isPresent()) {
+                return Optional.of(HostPath.of(config));
             }
         }
-        return false;
+        return Optional.empty();
+    }
+
+    private static Optional<Owner> ownerOf(ConfigTree tree, HostPath file) throws IOException {
+        String text = Text.withoutByteOrderMark(tree.text(file).orElse(""));
+        for (Owner owner : OWNERS) {
+            if (owner.owns(file, tree.realPath(file), text) || (owner.equals(NIXOS) && isUnusedOnNixos(tree, file))) {
+                return Optional.of(owner);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static String route(Owner owner, ConfigTree tree, List<Object> options) throws IOException {
+        Optional<Rancher> rancher = Rancher.owning(tree.root());
+        Optional<HostPath> dropIn = rancher.isPresent() ? rancher.get().dropIn(tree) : Optional.empty();
+        if (dropIn.isEmpty()) {
+            return owner.route();
+        }
+        List<Object> all = new ArrayList<>(options);
+        all.add(0, Option.DROP_IN.with(dropIn.get()));
+        return "it imports drop-ins, so run " + tree.job(Job.CONFIGURE, all);
     }
 
     /** NixOS starts containerd with a config in its store, and would never read one that we created. */
@@ -105,8 +157,7 @@ public final class GeneratedConfigs {
                 name,
                 ".*/" + program + "/agent/etc/containerd/config(-v3)?\\.toml(\\.tmpl)?",
                 "File generated by " + program,
-                name + " adds the NVIDIA runtime itself if it finds it at start; for other settings use the template"
-                        + " (config.toml.tmpl or config-v3.toml.tmpl) from "
+                name + " adds the NVIDIA runtime itself if it finds it at start; or else use the template from "
                         + Job.CONFIGURE.with(Option.PRINT.with("k3s")));
     }
 }

@@ -73,6 +73,7 @@ public final class Keys {
             .map(dotted -> List.of(dotted.split("\\.", -1)))
             .toList();
 
+    public static final String NVIDIA = "nvidia";
     public static final String RUNC = "runc";
     public static final String RUNC_SHIM = "io.containerd.runc.v2";
     public static final String LEGACY_SHIM = "io.containerd.runtime.v1.linux";

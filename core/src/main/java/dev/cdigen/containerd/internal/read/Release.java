@@ -2,13 +2,12 @@ package dev.cdigen.containerd.internal.read;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
-import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** The runs of containerd releases that read a config alike, oldest first. */
 public enum Release {
+    V1_6_EARLY("1.6 before 1.6.29"),
     V1_6("1.6"),
     V1_7_EARLY("1.7 before 1.7.16"),
     V1_7("1.7"),
@@ -34,30 +33,24 @@ public enum Release {
         }
         int major = Integer.parseInt(number.group(1));
         int minor = Integer.parseInt(number.group(2));
+        int patch = number.group(3) == null ? Integer.MAX_VALUE : Integer.parseInt(number.group(3));
         if (major == 2) {
             return minor < 3 ? V2_0 : V2_3;
         }
         if (major == 1 && minor == 6) {
-            return V1_6;
+            return patch < 29 ? V1_6_EARLY : V1_6;
         }
         if (major == 1 && minor == 7) {
-            return number.group(3) != null && Integer.parseInt(number.group(3)) < 16 ? V1_7_EARLY : V1_7;
+            return patch < 16 ? V1_7_EARLY : V1_7;
         }
         throw Code.UNSUPPORTED.refusal(
                 Option.CONTAINERD_RELEASE, "containerd " + text + " is not supported", "use 1.6, 1.7 or 2.x");
     }
 
-    /** Returns the releases that act on the runtime settings in a config of this version. */
-    public static List<Release> honouring(int version) {
-        // Early 1.7 differs from 1.7 only where it is like 1.6.
-        return Stream.of(V1_6, V1_7, V2_0, V2_3)
-                .filter(release -> release.honours(version))
-                .toList();
-    }
-
+    /** Returns whether it acts on the runtime settings in a config of this version. */
     public boolean honours(int version) {
         return switch (this) {
-            case V1_6, V1_7_EARLY, V1_7 -> version <= 2;
+            case V1_6_EARLY, V1_6, V1_7_EARLY, V1_7 -> version <= 2;
             case V2_0 -> version == 2 || version == 3;
             case V2_3 -> version <= Keys.NEWEST_VERSION;
         };
@@ -68,12 +61,12 @@ public enum Release {
     }
 
     public boolean hasCdi() {
-        return this != V1_6;
+        return compareTo(V1_6) > 0;
     }
 
     /** Returns whether a relative pattern in {@code imports} starts at the working directory and not at its file. */
     boolean globsFromWorkingDirectory() {
-        return compareTo(V1_7) < 0;
+        return this == V1_6_EARLY || this == V1_7_EARLY;
     }
 
     @Override
