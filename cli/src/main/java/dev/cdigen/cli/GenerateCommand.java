@@ -64,7 +64,7 @@ final class GenerateCommand extends Action {
             throw usageError(
                     "this loader needs --output FILE: its spec works only with the files that are written with it");
         } else if (!report.failed()) {
-            report.print(result.spec().text(Objects.requireNonNullElse(format, SpecFormat.JSON)));
+            report.printResult(result.spec().text(Objects.requireNonNullElse(format, SpecFormat.JSON)));
         }
     }
 
