@@ -59,6 +59,13 @@ final class DiscoverFlags {
     private List<String> ignorePatterns = new ArrayList<>();
 
     @Option(
+            names = "--exclude",
+            order = 104,
+            paramLabel = "GLOB",
+            description = "Leave out matching files and nodes, as with '**/socket'. Repeatable.")
+    private List<String> excludes = new ArrayList<>();
+
+    @Option(
             names = "--library-search-path",
             order = 105,
             paramLabel = "DIR",
@@ -81,7 +88,7 @@ final class DiscoverFlags {
     private List<String> capabilities = new ArrayList<>();
 
     @Option(
-            names = {"--device-id", "--device-ids"},
+            names = {"--device-id", "--device-ids", "--device", "--devices"},
             order = 108,
             split = ",",
             paramLabel = "ID",
@@ -133,6 +140,7 @@ final class DiscoverFlags {
                 .withDriverRoot(driverRoot)
                 .withCsvFiles(csvFiles)
                 .withCsvIgnorePatterns(ignorePatterns)
+                .withExcludes(excludes)
                 .withLibrarySearchPaths(librarySearchPaths)
                 .withConfigSearchPaths(configSearchPaths)
                 .withDeviceIds(deviceIds)

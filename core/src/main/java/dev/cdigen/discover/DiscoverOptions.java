@@ -31,6 +31,7 @@ public final class DiscoverOptions {
 
         List<String> csvFiles = List.of();
         List<String> csvIgnorePatterns = List.of();
+        List<String> excludes = List.of();
         List<String> librarySearchPaths = List.of();
         List<String> configSearchPaths = List.of();
         Set<Capability> capabilities = Set.of(Capability.values());
@@ -46,6 +47,7 @@ public final class DiscoverOptions {
             copy.devRoot = devRoot;
             copy.csvFiles = csvFiles;
             copy.csvIgnorePatterns = csvIgnorePatterns;
+            copy.excludes = excludes;
             copy.librarySearchPaths = librarySearchPaths;
             copy.configSearchPaths = configSearchPaths;
             copy.capabilities = capabilities;
@@ -91,6 +93,14 @@ public final class DiscoverOptions {
     /** Leaves out the rows that match these shell patterns, in which {@code **} spans any number of names. */
     public DiscoverOptions withCsvIgnorePatterns(List<String> patterns) {
         return with(copy -> copy.csvIgnorePatterns = List.copyOf(patterns));
+    }
+
+    /**
+     * Leaves out the files and nodes that match these shell patterns, or lie below a match, on any kind of host. {@code
+     * **} spans any number of names, and a pattern with no slash fits that name anywhere.
+     */
+    public DiscoverOptions withExcludes(List<String> patterns) {
+        return with(copy -> copy.excludes = List.copyOf(patterns));
     }
 
     /** Names directories to search for libraries before the usual ones. */
@@ -151,6 +161,11 @@ public final class DiscoverOptions {
     /** Returns what {@link #withCsvIgnorePatterns} set, or its default. */
     public List<String> csvIgnorePatterns() {
         return values.csvIgnorePatterns;
+    }
+
+    /** Returns what {@link #withExcludes} set, or its default. */
+    public List<String> excludes() {
+        return values.excludes;
     }
 
     /** Returns what {@link #withLibrarySearchPaths} set, or its default. */

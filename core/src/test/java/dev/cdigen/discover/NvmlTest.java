@@ -307,7 +307,7 @@ class NvmlTest {
         String manifest = "/usr/share/vulkan/icd.d/nvidia_icd.json";
 
         assertEquals(
-                List.of("file-left-out " + manifest),
+                List.of("file-left-out " + manifest, "file-left-out vulkan/icd.d/nvidia_icd*.json"),
                 Outcome.of(host.link(manifest, "gone")).noticed());
     }
 
@@ -345,7 +345,7 @@ class NvmlTest {
 
         assertEquals(
                 libraries,
-                String.join(" ", outcome.mountsBelow("/lib64/").keySet()).replace("/lib64/", ""));
+                String.join(" ", outcome.mountsBelow("/lib64/lib").keySet()).replace("/lib64/", ""));
         assertEquals(
                 List.of(sharedNodes, ownNodes),
                 List.of(outcome.sharedNodes().size(), outcome.nodes("0").size()));

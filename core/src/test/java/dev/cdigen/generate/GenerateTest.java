@@ -90,7 +90,7 @@ class GenerateTest {
                         "A=b=c"),
                 outcome.spec().edits().env());
         assertEquals(
-                List.copyOf(Outcome.of(debian).mountsBelow("/lib64/").values()),
+                List.copyOf(Outcome.of(debian).mountsBelow("/lib64/lib").values()),
                 List.copyOf(outcome.mountsBelow("/usr/lib/nvidia-cdi/").values()));
     }
 

@@ -45,6 +45,11 @@ public record DriverFile(
         traits = Set.copyOf(traits);
     }
 
+    /** Returns an entry for something that is no link and no library, and so needs no look inside. */
+    public static DriverFile plain(ContainerPath path, Resolved source, String origin) {
+        return new DriverFile(path, source, Optional.empty(), Optional.empty(), origin, Set.of());
+    }
+
     public boolean is(Trait trait) {
         return traits.contains(trait);
     }

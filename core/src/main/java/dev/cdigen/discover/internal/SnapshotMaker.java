@@ -27,7 +27,7 @@ import java.util.Optional;
 public final class SnapshotMaker {
     /** Recorded with all their links and headers, wherever they stand in a directory that discovery lists. */
     private static final GlobSet OF_INTEREST =
-            GlobSet.of("*nvidia*", "libnv*", "libcuda*", "libtegra*", "nvhost*", "nvmap");
+            GlobSet.of("*nvidia*", "libnv*", "libcuda*", "libtegra*", "nvhost*", "nvmap", "nvoptix*");
 
     /** Their entries are recorded whether or not this release uses them. */
     private static final List<String> NEIGHBOURS = List.of(
@@ -59,6 +59,7 @@ public final class SnapshotMaker {
         DiscoverOptions widest = options.withCapabilities(EnumSet.allOf(Capability.class))
                 .withDeviceIds(List.of())
                 .withCsvIgnorePatterns(List.of())
+                .withExcludes(List.of())
                 .withPatience(Duration.ZERO);
         List<DiscoverOptions> variants = List.of(
                 widest,

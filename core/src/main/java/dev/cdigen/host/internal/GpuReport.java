@@ -35,10 +35,16 @@ public record GpuReport(String driverVersion, List<Card> gpus) {
      *
      * @param index its place among its GPU's, which is not its GPU instance
      * @param uuid empty if unknown
+     * @param profile such as {@code 1g.24gb+gfx}; empty if unknown
      * @param gpuInstance the G of {@code giG}
      * @param computeInstance the C of {@code ciC}
      */
-    public record Instance(int index, String uuid, int gpuInstance, int computeInstance) {}
+    public record Instance(int index, String uuid, String profile, int gpuInstance, int computeInstance) {
+        /** Returns whether its profile has the attribute that lets it run graphics. */
+        public boolean hasGraphics() {
+            return List.of(profile.split("[+,]", -1)).contains("gfx");
+        }
+    }
 
     /** Turns any of the driver's spellings of a PCI address, such as {@code 00000000:3B:00.0}, into that of {@code /sys}. */
     public static String bus(String address) {

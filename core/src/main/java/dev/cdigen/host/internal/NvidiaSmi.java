@@ -1,7 +1,6 @@
 package dev.cdigen.host.internal;
 
 import dev.cdigen.document.Text;
-import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import java.io.IOException;
@@ -20,7 +19,6 @@ import java.util.concurrent.TimeoutException;
 final class NvidiaSmi {
     static final Duration TIME_LIMIT = Duration.ofSeconds(20);
 
-    private static final int LIBRARY_MISMATCH = 18;
     private static final int MAX_OUTPUT = 8 << 20;
 
     private NvidiaSmi() {}
@@ -57,23 +55,10 @@ final class NvidiaSmi {
                         program, "prints more than " + (MAX_OUTPUT >> 20) + " MiB", "check that it is nvidia-smi");
             }
             String text = Text.decode(bytes);
-            if (process.exitValue() == LIBRARY_MISMATCH) {
-                throw Code.DRIVER_MISMATCH.refusal(
-                        program,
-                        "its library is not of the loaded kernel module's version",
-                        "reboot after a driver upgrade");
-            }
-            if (process.exitValue() != 0) {
-                String said = text.strip()
-                        .lines()
-                        .findFirst()
-                        .map(line -> ": " + line)
-                        .orElse("");
-                throw notReady(command, "exited with " + process.exitValue() + said);
-            }
+            SmiExit.requireSuccess(program, String.join(" ", command), process.exitValue(), text);
             return text;
         } catch (TimeoutException e) {
-            throw notReady(command, "gave no answer within " + limit.toSeconds() + " s");
+            throw SmiExit.notReady(String.join(" ", command), "gave no answer within " + limit.toSeconds() + " s");
         } catch (ExecutionException e) {
             throw new IOException("cannot read from " + program, e.getCause());
         } catch (InterruptedException e) {
@@ -83,12 +68,5 @@ final class NvidiaSmi {
             process.descendants().forEach(ProcessHandle::destroyForcibly);
             process.destroyForcibly();
         }
-    }
-
-    private static CdiException notReady(List<String> command, String problem) {
-        return Code.DRIVER_NOT_READY.refusal(
-                String.join(" ", command),
-                problem,
-                "look for NVRM lines in dmesg, or wait for the driver with " + Option.PATIENCE.with("30s"));
     }
 }

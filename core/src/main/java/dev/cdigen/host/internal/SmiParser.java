@@ -16,21 +16,24 @@ import javax.xml.stream.XMLStreamConstants;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
 
-/** Joins {@code nvidia-smi -q -x}, which has minors and instance IDs, with {@code -L}, which has the MIG UUIDs. */
+/** Joins {@code nvidia-smi -q -x}, which has minors and instance IDs, with {@code -L}, which has the MIG UUIDs and profiles. */
 public final class SmiParser {
     private static final Pattern GPU_LINE = Pattern.compile("GPU \\d+:.*\\(UUID: ([^)]*)\\)");
-    private static final Pattern MIG_LINE = Pattern.compile("MIG \\S+\\s+Device\\s+(\\d+): \\(UUID: ([^)]*)\\)");
+    private static final Pattern MIG_LINE = Pattern.compile("MIG (\\S+)\\s+Device\\s+(\\d+): \\(UUID: ([^)]*)\\)");
     private static final String GPU = "/nvidia_smi_log/gpu";
     private static final String MIG = GPU + "/mig_devices/mig_device";
     private static final int MAX_PATH = 1024;
 
-    private final Map<String, String> migUuids;
+    /** What only {@code -L} says of a MIG device. */
+    private record Listed(String uuid, String profile) {}
+
+    private final Map<String, Listed> listed;
     private final Map<String, String> values = new HashMap<>();
     private final List<GpuReport.Card> gpus = new ArrayList<>();
     private final List<Map<String, String>> instances = new ArrayList<>();
 
-    private SmiParser(Map<String, String> migUuids) {
-        this.migUuids = migUuids;
+    private SmiParser(Map<String, Listed> listed) {
+        this.listed = listed;
     }
 
     public static GpuReport parse(String list, String xml) {
@@ -39,8 +42,8 @@ public final class SmiParser {
         factory.setProperty(XMLInputFactory.SUPPORT_DTD, false);
         factory.setProperty(XMLInputFactory.IS_SUPPORTING_EXTERNAL_ENTITIES, false);
         try {
-            return new SmiParser(migUuids(list))
-                    .read(factory.createXMLStreamReader(new StringReader(xml.stripLeading())));
+            return new SmiParser(listed(list))
+                    .read(factory.createXMLStreamReader(new StringReader(withoutWarnings(xml))));
         } catch (XMLStreamException e) {
             throw unreadable(
                     e.getLocation() == null ? 1 : e.getLocation().getLineNumber(), "the output is not well-formed XML");
@@ -50,9 +53,14 @@ public final class SmiParser {
         }
     }
 
-    /** Returns each MIG UUID under the key {@code GPU-UUID/index}. */
-    private static Map<String, String> migUuids(String list) {
-        Map<String, String> uuids = new HashMap<>();
+    /** It prints these, such as that of a corrupted infoROM, among its output. Their lines stay, to keep the numbering. */
+    private static String withoutWarnings(String xml) {
+        return xml.replaceAll("(?m)^WARNING: .*", "").stripLeading();
+    }
+
+    /** Returns each MIG device under the key {@code GPU-UUID/index}. */
+    private static Map<String, Listed> listed(String list) {
+        Map<String, Listed> devices = new HashMap<>();
         String gpu = "";
         for (String line : list.lines().map(String::strip).toList()) {
             Matcher gpuLine = GPU_LINE.matcher(line);
@@ -60,10 +68,11 @@ public final class SmiParser {
             if (gpuLine.matches()) {
                 gpu = gpuLine.group(1);
             } else if (migLine.matches()) {
-                uuids.put(gpu + "/" + migLine.group(1), GpuReport.uuid(migLine.group(2)));
+                devices.put(
+                        gpu + "/" + migLine.group(2), new Listed(GpuReport.uuid(migLine.group(3)), migLine.group(1)));
             }
         }
-        return uuids;
+        return devices;
     }
 
     private GpuReport read(XMLStreamReader reader) throws XMLStreamException {
@@ -84,7 +93,10 @@ public final class SmiParser {
                 path = path.substring(0, path.lastIndexOf('/'));
             }
         }
-        String version = values.getOrDefault("/nvidia_smi_log/driver_version", "");
+        // Driver 610 deprecates driver_version, and may say so after the number.
+        String version = values.getOrDefault(
+                        "/nvidia_smi_log/kmd_version", values.getOrDefault("/nvidia_smi_log/driver_version", ""))
+                .split("\\s", -1)[0];
         if (version.isEmpty()) {
             throw unreadable(1, "the output has no driver_version");
         }
@@ -126,11 +138,9 @@ public final class SmiParser {
 
     private GpuReport.Instance instance(String gpuUuid, Map<String, String> mig) {
         int index = number(mig, "index");
+        Listed line = listed.getOrDefault(gpuUuid + "/" + index, new Listed("", ""));
         GpuReport.Instance instance = new GpuReport.Instance(
-                index,
-                migUuids.getOrDefault(gpuUuid + "/" + index, ""),
-                number(mig, "gpu_instance_id"),
-                number(mig, "compute_instance_id"));
+                index, line.uuid(), line.profile(), number(mig, "gpu_instance_id"), number(mig, "compute_instance_id"));
         if (index < 0 || instance.gpuInstance() < 0 || instance.computeInstance() < 0) {
             throw unreadable(1, "a MIG device of " + gpuUuid + " lacks its index or an instance ID");
         }

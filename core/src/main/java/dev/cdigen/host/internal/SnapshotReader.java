@@ -134,6 +134,7 @@ final class SnapshotReader {
                 instances.add(new GpuReport.Instance(
                         mig.smallNumber("index"),
                         GpuReport.uuid(mig.text("uuid")),
+                        mig.text("profile"),
                         mig.smallNumber("gpuInstance"),
                         mig.smallNumber("computeInstance")));
             }

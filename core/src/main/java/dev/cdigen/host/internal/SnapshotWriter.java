@@ -126,6 +126,7 @@ final class SnapshotWriter {
             json.writeStartObject();
             json.writeNumberProperty("index", instance.index());
             unlessEmpty("uuid", instance.uuid());
+            unlessEmpty("profile", instance.profile());
             json.writeNumberProperty("gpuInstance", instance.gpuInstance());
             json.writeNumberProperty("computeInstance", instance.computeInstance());
             json.writeEndObject();

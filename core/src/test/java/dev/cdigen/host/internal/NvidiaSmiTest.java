@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class NvidiaSmiTest {
     @TempDir
@@ -39,8 +40,8 @@ class NvidiaSmiTest {
                 NvidiaSmi.ask(program, NvidiaSmi.TIME_LIMIT).gpus().get(2);
 
         List<GpuReport.Instance> instances = List.of(
-                new GpuReport.Instance(0, "MIG-aaaaaaaa-2222-3333-4444-555555555555", 2, 0),
-                new GpuReport.Instance(1, "MIG-bbbbbbbb-2222-3333-4444-555555555555", 7, 0));
+                new GpuReport.Instance(0, "MIG-aaaaaaaa-2222-3333-4444-555555555555", "3g.40gb", 2, 0),
+                new GpuReport.Instance(1, "MIG-bbbbbbbb-2222-3333-4444-555555555555", "1g.10gb", 7, 0));
         assertEquals(
                 new GpuReport.Card("NVIDIA A100-SXM4-80GB", Hosts.uuid(1), "0000:af:00.0", 1, true, instances),
                 divided);
@@ -73,6 +74,39 @@ class NvidiaSmiTest {
         assertEquals(
                 List.of("driver-mismatch " + program),
                 Outcome.refusal(() -> NvidiaSmi.ask(program, NvidiaSmi.TIME_LIMIT)));
+    }
+
+    @Test
+    void corruptedInforomIsOnlyAWarning() throws IOException {
+        Path program = program("if [ $1 = -L ]; then cat <<END\n" + Hosts.MIG_LIST + "END\nelse cat <<END\n"
+                + Hosts.MIG_XML + "END\nfi\necho WARNING: infoROM is corrupted at gpu 0000:3B:00.0\nexit 14\n");
+
+        assertEquals(SmiParser.parse(Hosts.MIG_LIST, Hosts.MIG_XML), NvidiaSmi.ask(program, NvidiaSmi.TIME_LIMIT));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"4, false", "9, true", "12, false", "15, false", "255, true"})
+    void onlyAFailureThatTimeCanCureIsWorthWaitingFor(int status, boolean temporary) {
+        Path program = program("exit " + status + "\n");
+
+        assertEquals(
+                temporary,
+                assertThrows(CdiException.class, () -> NvidiaSmi.ask(program, NvidiaSmi.TIME_LIMIT))
+                        .isTemporary());
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "<kmd_version>610.47</kmd_version>",
+                "<driver_version>610.47 [Deprecated; will be removed in CUDA 14.0]</driver_version>",
+                "<driver_version>Deprecated</driver_version><kmd_version>610.47</kmd_version>"
+            })
+    void versionIsReadUnderEitherName(String element) {
+        assertEquals(
+                "610.47",
+                SmiParser.parse("", "<nvidia_smi_log>" + element + "</nvidia_smi_log>")
+                        .driverVersion());
     }
 
     @Test

@@ -150,7 +150,9 @@ final class Dependencies {
             return false;
         }
         for (RootedPath candidate : byName ? candidates(name, requester) : List.of(byPath(reference, requester))) {
-            if (!host.ignored().matches(candidate.path().toString()) && fits(candidate, requester)) {
+            if (!host.ignored().matches(candidate.path().toString())
+                    && !host.excludes(candidate.path())
+                    && fits(candidate, requester)) {
                 files.addWithAliases(candidate, requester.origin(), false);
                 if (!byName) {
                     files.mark(candidate, Trait.LOADED_BY_PATH);
@@ -171,8 +173,11 @@ final class Dependencies {
 
     private List<RootedPath> candidates(String name, DriverFile requester) throws IOException {
         List<RootedPath> directories = runPath(host.roots(), requester);
+        // If two of the driver's own directories have it, the host's loader knows which is in use.
+        Optional<HostPath> inUse = host.libraryDirectories().loaded(name).map(HostPath::parent);
         homes.stream()
-                .sorted()
+                .sorted(Comparator.comparing((HostPath home) -> !inUse.equals(Optional.of(home)))
+                        .thenComparing(Comparator.naturalOrder()))
                 .forEach(home -> directories.add(host.roots().pathOf(new Resolved(home, FileStatus.DIRECTORY))));
         directories.addAll(host.libraryDirectories().all());
         return directories.stream().map(directory -> directory.append(name)).toList();
@@ -181,6 +186,7 @@ final class Dependencies {
     private boolean fits(RootedPath candidate, DriverFile requester) throws IOException {
         Optional<Resolved> file = candidate.findFile();
         return file.isPresent()
+                && !host.excludes(file.get().path())
                 && files.elf(file.get())
                         .filter(elf -> requester.elf().map(elf::fits).orElse(elf.bits() == 64))
                         .isPresent();

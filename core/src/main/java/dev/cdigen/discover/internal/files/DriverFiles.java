@@ -3,7 +3,6 @@ package dev.cdigen.discover.internal.files;
 import dev.cdigen.discover.internal.DriverFile;
 import dev.cdigen.discover.internal.DriverFile.Trait;
 import dev.cdigen.discover.internal.source.HostView;
-import dev.cdigen.discover.internal.source.PathMap;
 import dev.cdigen.discover.internal.source.RootedPath;
 import dev.cdigen.discover.internal.source.Roots;
 import dev.cdigen.finding.Code;
@@ -26,22 +25,25 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.SortedSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 /** Collects the driver's files, one entry for each container path. What a file is decides its entry. */
 public final class DriverFiles {
+    private final HostView host;
     private final Roots roots;
-    private final PathMap pathMap;
     private final Findings findings;
     /** In the order found, which is nearly sorted and so is quick to sort. */
     private final Map<ContainerPath, DriverFile> byPath = new LinkedHashMap<>();
 
     private final Map<HostPath, Optional<Elf>> elves = new HashMap<>();
     private final SortedMap<String, RootedPath> aliased = new TreeMap<>();
+    private final SortedSet<HostPath> excluded = new TreeSet<>();
 
     public DriverFiles(HostView host, Findings findings) {
         this.roots = host.roots();
-        this.pathMap = host.pathMap();
+        this.host = host;
         this.findings = findings;
     }
 
@@ -64,9 +66,9 @@ public final class DriverFiles {
         }
     }
 
-    /** Returns the libraries whose aliases are wanted, sorted. */
-    Collection<RootedPath> aliased() {
-        return aliased.values();
+    /** Returns the libraries that are still here and whose aliases are wanted, sorted. */
+    List<RootedPath> aliased() {
+        return aliased.values().stream().filter(this::contains).toList();
     }
 
     /** Adds a chain of links, with aliases beside its end, and beside its start if the end is in a read-only store. */
@@ -87,7 +89,7 @@ public final class DriverFiles {
     }
 
     public ContainerPath containerPath(RootedPath place) {
-        return pathMap.apply(place.path());
+        return host.pathMap().apply(place.path());
     }
 
     public Optional<Elf> elf(Resolved file) throws IOException {
@@ -144,7 +146,7 @@ public final class DriverFiles {
         DriverFile.Link step = new DriverFile.Link(target, containerPath(link.sibling(target)));
         ContainerPath path = containerPath(link);
         if (!byPath.containsKey(path)) {
-            byPath.put(path, entry(path, existing.find().orElseThrow(), Optional.of(step), existing.toString()));
+            add(entry(path, existing.find().orElseThrow(), Optional.of(step), existing.toString()));
         }
     }
 
@@ -153,7 +155,7 @@ public final class DriverFiles {
     }
 
     /** Returns an entry for {@code source} at {@code path}, without adding it. */
-    DriverFile entry(ContainerPath path, Resolved source, String origin) throws IOException {
+    public DriverFile entry(ContainerPath path, Resolved source, String origin) throws IOException {
         return entry(path, source, Optional.empty(), origin);
     }
 
@@ -177,6 +179,18 @@ public final class DriverFiles {
         put(file, false);
     }
 
+    /** Adds {@code file}, unless its path is taken. */
+    public void offer(DriverFile file) {
+        if (!byPath.containsKey(file.path())) {
+            add(file);
+        }
+    }
+
+    /** Returns the files that were to be added, but which the user excludes. */
+    SortedSet<HostPath> excluded() {
+        return excluded;
+    }
+
     /** Gives the entry at {@code place} one more trait. */
     void mark(RootedPath place, Trait trait) {
         byPath.computeIfPresent(containerPath(place), (path, file) -> file.with(trait));
@@ -192,6 +206,17 @@ public final class DriverFiles {
     }
 
     private void put(DriverFile file, boolean named) {
+        if (host.excludes(file.source().path())) {
+            excluded.add(file.source().path());
+        } else if (!host.excludes(file.path())) {
+            // A link to an excluded link would dangle.
+            boolean dangles =
+                    file.link().filter(link -> host.excludes(link.next())).isPresent();
+            merge(dangles ? file.followed() : file, named);
+        }
+    }
+
+    private void merge(DriverFile file, boolean named) {
         DriverFile old = byPath.get(file.path());
         if (old == null || (named && !old.is(Trait.NAMED) && isSame(old, file))) {
             byPath.put(file.path(), named ? file.with(Trait.NAMED) : file);

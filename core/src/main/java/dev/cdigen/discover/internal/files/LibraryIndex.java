@@ -68,7 +68,7 @@ final class LibraryIndex {
                 || (file.is(Trait.NAMED) && file.link().isPresent());
     }
 
-    private static boolean isPlugin(DriverFile file) {
+    static boolean isPlugin(DriverFile file) {
         for (String directory : PLUGINS) {
             if (file.path().toString().contains(directory)) {
                 return true;

@@ -1,5 +1,6 @@
 package dev.cdigen.discover.internal.files;
 
+import dev.cdigen.discover.internal.ManifestedLibrary;
 import dev.cdigen.discover.internal.source.HostView;
 import dev.cdigen.discover.internal.source.RootedPath;
 import dev.cdigen.finding.Code;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Finds the manifests and other settings of the graphics and OpenCL drivers, and puts them where an image looks. */
 public final class ManifestSearch {
@@ -41,12 +43,28 @@ public final class ManifestSearch {
 
     /** Adds what matches the patterns, such as {@code vulkan/icd.d/*.json}. The first directory to have a name provides it. */
     public void add(List<String> patterns) throws IOException {
+        add(patterns, manifest -> true);
+    }
+
+    /** Adds the host's manifest for each library that is among the files without one. Lists often forget them. */
+    public void addLacking() throws IOException {
+        add(
+                ManifestCheck.lacking(host, files).stream()
+                        .map(ManifestedLibrary::manifest)
+                        .toList(),
+                manifest -> !host.ignored().matches(manifest.path().toString()));
+    }
+
+    private void add(List<String> patterns, Predicate<RootedPath> wanted) throws IOException {
         Set<String> taken = new HashSet<>();
         for (RootedPath directory : directories) {
             for (String pattern : patterns) {
                 for (RootedPath manifest : directory.append(pattern).expand()) {
                     String name = manifest.path().below(directory.path());
-                    if (name.contains("i686") || !host.wants(HostPath.of(name))) {
+                    if (name.contains("i686")
+                            || !host.wants(HostPath.of(name))
+                            || host.excludes(manifest.path())
+                            || !wanted.test(manifest)) {
                         continue;
                     }
                     if (manifest.findFile().isEmpty()) {

@@ -40,7 +40,7 @@ public final class DiscreteGpus {
         }
         // Servers run well without it, so it is missed only by those who narrowed the spec to uses that need it.
         if (host.isNarrowed()
-                && host.wants(HostPath.of(MODESET))
+                && host.takes(HostPath.of(MODESET))
                 && host.node(MODESET).isEmpty()) {
             findings.add(Code.DRIVER_INCOMPLETE.at(
                     host.roots().inDev(MODESET),
@@ -48,7 +48,7 @@ public final class DiscreteGpus {
                     "create it as root with `nvidia-modprobe -m`, and generate again"));
         }
         for (String path : List.of(MODESET, "/dev/nvidia-uvm", "/dev/nvidia-uvm-tools")) {
-            host.node(path).filter(node -> host.wants(node.path())).ifPresent(nodes::add);
+            host.node(path).filter(node -> host.takes(node.path())).ifPresent(nodes::add);
         }
         return nodes;
     }
@@ -89,7 +89,7 @@ public final class DiscreteGpus {
                 .append("drm")
                 .list()) {
             String path = "/dev/dri/" + name;
-            if ((name.startsWith("card") || name.startsWith("renderD")) && host.wants(HostPath.of(path))) {
+            if ((name.startsWith("card") || name.startsWith("renderD")) && host.takes(HostPath.of(path))) {
                 host.node(path)
                         .ifPresentOrElse(
                                 nodes::add,
@@ -108,9 +108,10 @@ public final class DiscreteGpus {
             RootedPath link = host.roots()
                     .inDev("/dev/dri/by-path/pci-" + card.bus()
                             + (node.path().name().startsWith("card") ? "-card" : "-render"));
-            if (link.find()
-                    .filter(found -> found.path().equals(node.source().path()))
-                    .isPresent()) {
+            if (host.takes(link.path())
+                    && link.find()
+                            .filter(found -> found.path().equals(node.source().path()))
+                            .isPresent()) {
                 DriverFile.Link step = new DriverFile.Link("../" + node.path().name(), node.path());
                 links.add(new DriverFile(
                         ContainerPath.of(link.path().toString()),
@@ -136,13 +137,14 @@ public final class DiscreteGpus {
         for (GpuReport.Instance instance : card.instances()) {
             String index = parent + ":" + instance.index();
             if (selection.takes(index, "mig" + index, instance.uuid(), parent, card.uuid())) {
-                List<DevNode> nodes = new ArrayList<>();
+                List<DevNode> nodes = new ArrayList<>(instance.hasGraphics() ? drmNodes(card) : List.of());
+                List<DriverFile> links = byPathLinks(card, nodes);
                 ownNode(card, parent).ifPresent(nodes::add);
                 String gpuInstance = "gi" + instance.gpuInstance();
                 capability(minors, card, gpuInstance).ifPresent(nodes::add);
                 capability(minors, card, gpuInstance + "/ci" + instance.computeInstance())
                         .ifPresent(nodes::add);
-                gpus.add(new Gpu(index, instance.uuid(), card.name(), false, nodes, List.of()));
+                gpus.add(new Gpu(index, instance.uuid(), card.name(), false, nodes, links));
             }
         }
         return gpus;

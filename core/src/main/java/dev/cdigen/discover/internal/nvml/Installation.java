@@ -1,12 +1,15 @@
 package dev.cdigen.discover.internal.nvml;
 
+import dev.cdigen.discover.internal.DriverFile;
 import dev.cdigen.discover.internal.DriverLibrary;
 import dev.cdigen.discover.internal.files.DriverFiles;
+import dev.cdigen.discover.internal.files.ManifestCheck;
 import dev.cdigen.discover.internal.files.ManifestSearch;
 import dev.cdigen.discover.internal.files.Programs;
 import dev.cdigen.discover.internal.source.HostView;
 import dev.cdigen.discover.internal.source.RootedPath;
 import dev.cdigen.finding.internal.Findings;
+import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Resolved;
 import java.io.IOException;
@@ -34,6 +37,8 @@ final class Installation {
             "nvidia/nvoptix.bin",
             "X11/xorg.conf.d/10-nvidia.conf",
             "X11/xorg.conf.d/nvidia-drm-outputclass.conf");
+
+    private static final ContainerPath OPTIX_WEIGHTS = ContainerPath.of("/usr/share/nvidia/nvoptix.bin");
 
     private final HostView host;
     private final Findings findings;
@@ -76,5 +81,19 @@ final class Installation {
 
     void addManifests(DriverFiles files) throws IOException {
         new ManifestSearch(host, prefixes, files, findings).add(MANIFESTS);
+        addOptixWeights(files);
+        ManifestCheck.run(host, files, findings);
+    }
+
+    /** Some cloud images keep the denoiser's weights among the libraries, where OptiX does not look. */
+    private void addOptixWeights(DriverFiles files) throws IOException {
+        for (RootedPath directory : host.libraryDirectories().withLibcuda()) {
+            RootedPath weights = directory.append(OPTIX_WEIGHTS.name());
+            Optional<Resolved> file =
+                    host.wants(OPTIX_WEIGHTS) && weights.isRecorded() ? weights.findFile() : Optional.empty();
+            if (file.isPresent()) {
+                files.offer(DriverFile.plain(OPTIX_WEIGHTS, file.get(), weights.toString()));
+            }
+        }
     }
 }

@@ -13,7 +13,6 @@ import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** Finds the sockets and pipes by which programs reach the driver's daemons. They alone are mounted writable. */
 final class Sockets {
@@ -41,7 +40,7 @@ final class Sockets {
     /** Anyone can make a directory or a link in {@code /tmp}, and every container would then get it, writable. */
     private void addMpsPipes(RootedPath pipes) throws IOException {
         Optional<FileStatus> status = pipes.tree().findEntry(pipes.path()).map(Resolved::status);
-        if (status.isEmpty() || !host.wants(pipes.path())) {
+        if (status.isEmpty() || !host.takes(pipes.path())) {
             return;
         }
         if (status.get().uid() != 0 || status.get().isLink()) {
@@ -58,19 +57,18 @@ final class Sockets {
     }
 
     private boolean addWritable(RootedPath place) throws IOException {
+        // Taken as found, so that the same socket is not tried under /var/run.
+        if (host.excludes(place.path())) {
+            return true;
+        }
         try {
             // No link is followed: a daemon's user owns the socket's directory, and could point one anywhere.
             Optional<Resolved> found = place.tree()
                     .findEntry(place.path())
                     .filter(entry -> !entry.status().isLink());
             if (found.isPresent() && host.wants(place.path())) {
-                files.add(new DriverFile(
-                        files.containerPath(place),
-                        found.get(),
-                        Optional.empty(),
-                        Optional.empty(),
-                        place.toString(),
-                        Set.of(DriverFile.Trait.WRITABLE)));
+                files.add(DriverFile.plain(files.containerPath(place), found.get(), place.toString())
+                        .with(DriverFile.Trait.WRITABLE));
             }
             return found.isPresent();
         } catch (AccessDeniedException e) {

@@ -8,6 +8,7 @@ import dev.cdigen.finding.Option;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.AbsolutePath;
 import dev.cdigen.host.internal.ContainerPath;
+import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Machine;
 import java.io.IOException;
 import java.util.Optional;
@@ -20,13 +21,15 @@ import java.util.Optional;
  * @param libraryDirectories where to look for libraries
  * @param pathMap where the driver's files belong in a container
  * @param ignored the list rows and dependencies to pass over
+ * @param excluded the files and nodes to leave out
  */
 public record HostView(
         DiscoverOptions options,
         Roots roots,
         LibraryDirectories libraryDirectories,
         PathMap pathMap,
-        PathPatterns ignored) {
+        PathPatterns ignored,
+        PathPatterns excluded) {
     public static HostView of(Machine machine, DiscoverOptions options) throws IOException {
         Roots roots = new Roots(machine, options);
         return new HostView(
@@ -34,12 +37,22 @@ public record HostView(
                 roots,
                 new LibraryDirectories(roots, options),
                 new PathMap(options.pathMap()),
-                new PathPatterns(options.csvIgnorePatterns()));
+                PathPatterns.of(Option.CSV_IGNORE_PATTERNS, options.csvIgnorePatterns()),
+                PathPatterns.withDescendants("DiscoverOptions.withExcludes", options.excludes()));
     }
 
     /** Returns whether a file or node serves a capability that was asked for. */
     public boolean wants(AbsolutePath<?> path) {
         return !isNarrowed() || Capabilities.serves(path, options.capabilities());
+    }
+
+    /** Returns whether a path is both {@linkplain #wants wanted} and not excluded. */
+    public boolean takes(AbsolutePath<?> path) {
+        return !excludes(path) && wants(path);
+    }
+
+    public boolean excludes(AbsolutePath<?> path) {
+        return excluded.matches(path.toString());
     }
 
     public boolean isNarrowed() {
@@ -57,7 +70,12 @@ public record HostView(
     /** Returns the node at {@code path}, and reports the driver as not ready if there is none. */
     public Optional<DevNode> requireNode(String path, String createdBy, Findings findings) throws IOException {
         Optional<DevNode> node = node(path);
-        if (node.isEmpty()) {
+        if (excludes(HostPath.of(path))) {
+            findings.add(Code.OPTION_INVALID.at(
+                    "DiscoverOptions.withExcludes",
+                    path + " is excluded, but the GPU does not work without it",
+                    "narrow the pattern, or choose GPUs with " + Option.DEVICE_IDS));
+        } else if (node.isEmpty()) {
             String otherRoot = roots.inDev("/").tree().root().isRoot()
                     ? ""
                     : "give " + Option.DEV_ROOT.with("/") + " if it is there, ";
@@ -73,6 +91,7 @@ public record HostView(
     /** Warns of the patterns and mappings that nothing has matched, which are probably mistyped. */
     public void reportUnusedOptions(Findings findings) {
         ignored.reportUnused(findings);
+        excluded.reportUnused(findings);
         pathMap.reportUnused(findings);
     }
 }

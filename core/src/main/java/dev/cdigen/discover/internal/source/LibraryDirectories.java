@@ -32,6 +32,7 @@ public final class LibraryDirectories {
     private final Roots roots;
     private final DiscoverOptions options;
     private final Map<HostPath, RootedPath> byLocation = new LinkedHashMap<>();
+    private final List<LdSoCache.Entry> cached = new ArrayList<>();
 
     LibraryDirectories(Roots roots, DiscoverOptions options) {
         this.roots = roots;
@@ -66,6 +67,31 @@ public final class LibraryDirectories {
         return found;
     }
 
+    /**
+     * Returns the file that a 64-bit program on the host gets for {@code name}. The directories that the options name
+     * stand for its {@code LD_LIBRARY_PATH}; then comes the cache, and then what a new cache would hold.
+     */
+    public Optional<HostPath> loaded(String name) throws IOException {
+        List<RootedPath> searched = all();
+        List<RootedPath> candidates = new ArrayList<>();
+        named().forEach(directory -> candidates.add(directory.append(name)));
+        cached.stream()
+                .filter(entry -> entry.name().equals(name))
+                .forEach(entry -> candidates.add(roots.inDriver(entry.path())));
+        searched.forEach(directory -> candidates.add(directory.append(name)));
+        for (RootedPath candidate : candidates) {
+            Optional<HostPath> file = candidate.findFile().map(Resolved::path);
+            if (file.isPresent()
+                    && roots.machine()
+                            .elf(file.get())
+                            .filter(elf -> elf.bits() == 64)
+                            .isPresent()) {
+                return file;
+            }
+        }
+        return Optional.empty();
+    }
+
     private void find() throws IOException {
         for (RootedPath place : named()) {
             add(place);
@@ -94,8 +120,8 @@ public final class LibraryDirectories {
         }
         // Nearly all of its entries are in these, and so their names need not be looked at.
         Set<String> done = new HashSet<>(SystemDirectories.all());
-        for (LdSoCache.Entry entry :
-                LdSoCache.parse(roots.machine().read(cache.get().path()))) {
+        cached.addAll(LdSoCache.parse(roots.machine().read(cache.get().path())));
+        for (LdSoCache.Entry entry : cached) {
             String directory =
                     entry.path().substring(0, Math.max(0, entry.path().lastIndexOf('/')));
             if (directory.startsWith("/") && !done.contains(directory) && LibraryNames.isDriverOwn(entry.name())) {

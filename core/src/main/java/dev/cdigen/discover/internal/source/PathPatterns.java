@@ -1,7 +1,6 @@
 package dev.cdigen.discover.internal.source;
 
 import dev.cdigen.finding.Code;
-import dev.cdigen.finding.Option;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.AbsolutePath;
 import dev.cdigen.host.internal.Glob;
@@ -12,24 +11,38 @@ import java.util.Set;
 
 /** Patterns that leave paths out. A wildcard stays within one name, and {@code **} spans any number. */
 public final class PathPatterns {
+    private final Object option;
     private final List<String> patterns;
+    private final String suffix;
     private final Set<String> used = new HashSet<>();
 
-    PathPatterns(List<String> patterns) {
+    private PathPatterns(Object option, List<String> patterns, String suffix) {
+        this.option = option;
         this.patterns = patterns;
+        this.suffix = suffix;
+    }
+
+    /** Returns patterns that a whole path must match. */
+    public static PathPatterns of(Object option, List<String> patterns) {
+        return new PathPatterns(option, patterns, "");
+    }
+
+    /** Returns patterns that also take all that lies below a match. */
+    static PathPatterns withDescendants(Object option, List<String> patterns) {
+        return new PathPatterns(option, patterns, "/**");
     }
 
     public boolean matches(String path) {
-        boolean ignored = false;
+        boolean matched = false;
         for (String pattern : patterns) {
             // A bare name can only mean a file of that name, wherever it is.
-            List<String> parts = AbsolutePath.names(pattern.contains("/") ? pattern : "**/" + pattern);
-            if (matches(parts, AbsolutePath.names(path))) {
+            List<String> parts = AbsolutePath.names((pattern.contains("/") ? pattern : "**/" + pattern) + suffix);
+            if (!pattern.isEmpty() && matches(parts, AbsolutePath.names(path))) {
                 used.add(pattern);
-                ignored = true;
+                matched = true;
             }
         }
-        return ignored;
+        return matched;
     }
 
     private static boolean matches(List<String> parts, List<String> names) {
@@ -54,8 +67,8 @@ public final class PathPatterns {
         for (String pattern : patterns) {
             if (!used.contains(pattern)) {
                 findings.add(Code.PATTERN_UNUSED.at(
-                        Option.CSV_IGNORE_PATTERNS,
-                        '"' + pattern + "\" matches no row",
+                        option,
+                        '"' + pattern + "\" matches nothing",
                         "write the whole path, or **/ and the file's name"));
             }
         }

@@ -39,6 +39,13 @@ public record RootedPath(Tree tree, HostPath path) {
         return tree.findFile(path);
     }
 
+    /** Returns whether the host can say what is here. A snapshot may have the name in a listing, and no more. */
+    public boolean isRecorded() throws IOException {
+        Optional<Resolved> directory = parent().find();
+        return directory.isEmpty()
+                || tree.machine().knows(directory.get().path().append(name()));
+    }
+
     public boolean isDirectory() throws IOException {
         return tree.findDirectory(path).isPresent();
     }

@@ -130,7 +130,9 @@ final class TegraBoard {
         List<Gpu> gpus = new ArrayList<>();
         SortedMap<ContainerPath, DevNode> own = new TreeMap<>(nodes);
         if (!discrete.isEmpty()) {
-            host.node(THOR_DISPLAY).ifPresent(node -> own.put(node.path(), node));
+            host.node(THOR_DISPLAY)
+                    .filter(node -> !host.excludes(node.path()))
+                    .ifPresent(node -> own.put(node.path(), node));
         }
         DeviceSelection selection = new DeviceSelection(host.options());
         for (int i = 0; i < discrete.size(); i++) {
@@ -176,7 +178,9 @@ final class TegraBoard {
             discreteGpus.controlNodes().forEach(node -> nodes.put(node.path(), node));
             return;
         }
-        if (listed.contains(MEMORY) && !nodes.containsKey(ContainerPath.of(MEMORY))) {
+        if (listed.contains(MEMORY)
+                && !host.excludes(HostPath.of(MEMORY))
+                && !nodes.containsKey(ContainerPath.of(MEMORY))) {
             findings.add(Code.DRIVER_INCOMPLETE.at(
                     host.roots().inDev(MEMORY),
                     "this listed node, which CUDA needs, does not exist",
@@ -188,6 +192,12 @@ final class TegraBoard {
         Predicate<String> showsReadiness = control.isEmpty() ? GPU_NODES::matches : control::contains;
         if (nodes.keySet().stream().map(ContainerPath::toString).anyMatch(showsReadiness)) {
             return;
+        }
+        for (String path : control) {
+            if (host.excludes(HostPath.of(path))) {
+                host.requireNode(path, "modprobe nvgpu", findings);
+                return;
+            }
         }
         Optional<String> awaited = Stream.concat(
                         control.stream(), listed.stream().filter(GPU_NODES::matches))

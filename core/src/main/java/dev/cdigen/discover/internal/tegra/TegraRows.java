@@ -79,7 +79,7 @@ final class TegraRows {
                 noteAbsent(row);
             }
             for (RootedPath match : matches) {
-                if (!ignored.matches(match.path().toString()) && host.wants(match.path())) {
+                if (!ignored.matches(match.path().toString()) && host.takes(match.path())) {
                     add(match, row);
                 }
             }
@@ -142,7 +142,9 @@ final class TegraRows {
                 place.tree().findEntry(place.path()).orElseThrow().status().isLink();
         RootedPath end = linked ? files.addChain(place, row.location(), true) : place;
         ContainerPath path = ContainerPath.of(end.path().toString());
-        nodes.put(path, new DevNode(path, source));
+        if (!host.excludes(path)) {
+            nodes.put(path, new DevNode(path, source));
+        }
     }
 
     private void addDirectory(RootedPath place, CsvRow row) throws IOException {
@@ -155,7 +157,7 @@ final class TegraRows {
         }
         List<RootedPath> devices = NodeDirectory.nodes(place);
         for (RootedPath device : devices) {
-            if (!ignored.matches(device.path().toString())) {
+            if (!ignored.matches(device.path().toString()) && !host.excludes(device.path())) {
                 addNode(device, device.find().orElseThrow(), row);
             }
         }

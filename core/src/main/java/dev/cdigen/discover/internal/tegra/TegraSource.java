@@ -6,6 +6,8 @@ import dev.cdigen.discover.internal.Gpu;
 import dev.cdigen.discover.internal.TegraLists;
 import dev.cdigen.discover.internal.files.Completion;
 import dev.cdigen.discover.internal.files.DriverFiles;
+import dev.cdigen.discover.internal.files.ManifestCheck;
+import dev.cdigen.discover.internal.files.ManifestSearch;
 import dev.cdigen.discover.internal.source.HostView;
 import dev.cdigen.discover.internal.source.InventoryPart;
 import dev.cdigen.discover.internal.source.RootedPath;
@@ -57,6 +59,8 @@ public final class TegraSource implements Source {
             files.addChain(release.get(), TegraBoard.RELEASE, false);
         }
 
+        new ManifestSearch(host, List.of(), files, findings).addLacking();
+        ManifestCheck.run(host, files, findings);
         List<Gpu> gpus = new TegraBoard(host, rows.nodes(), listedNodes, findings).gpus();
         return new InventoryPart(gpus, List.of(), Completion.of(host, files, findings), listFiles);
     }

@@ -1,0 +1,31 @@
+package dev.cdigen.discover.internal.files;
+
+import dev.cdigen.discover.internal.DriverFile;
+import dev.cdigen.host.internal.ContainerPath;
+import dev.cdigen.host.internal.Elf;
+import dev.cdigen.linker.internal.SystemDirectories;
+import java.util.List;
+import java.util.Optional;
+
+/** Repeats the driver's GBM backends wherever an image's Mesa may look, which is only in its own library directory. */
+final class GbmBackends {
+    private GbmBackends() {}
+
+    static void addTo(DriverFiles files) {
+        for (DriverFile file : files.all()) {
+            String name = file.path().name();
+            Optional<Elf> library = file.elf().filter(elf -> elf.bits() == 64);
+            if (library.isPresent()
+                    && name.endsWith("_gbm.so")
+                    && file.path().parent().name().equals("gbm")) {
+                // Debian's, Red Hat's and Arch's. Not /usr/lib64: Arch has a link there that some builds of crun
+                // refuse.
+                for (String directory :
+                        List.of("/usr/lib/" + SystemDirectories.triplet(library.get()), "/lib64", "/usr/lib")) {
+                    files.offer(
+                            file.at(ContainerPath.of(directory).append("gbm").append(name)));
+                }
+            }
+        }
+    }
+}
