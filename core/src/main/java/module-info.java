@@ -14,6 +14,7 @@ module dev.cdigen {
     exports dev.cdigen.containerd;
     exports dev.cdigen.discover;
     exports dev.cdigen.doctor;
+    exports dev.cdigen.engine;
     exports dev.cdigen.finding;
     exports dev.cdigen.generate;
     exports dev.cdigen.host;

@@ -30,7 +30,7 @@ final class CommandLineSpelling implements Spelling {
     private static String command(Job job) {
         return switch (job) {
             case BUNDLE -> "kubernetes bundle";
-            case CONFIGURE -> "runtime configure";
+            case CONFIGURE, CONFIGURE_ENGINE -> "runtime configure";
             case DOCTOR -> "doctor";
             case GENERATE -> "generate";
             case LIST -> "list";
@@ -60,6 +60,9 @@ final class CommandLineSpelling implements Spelling {
             case DROP_IN -> "--drop-in-config";
             case ENABLE_CRI -> "--enable-cri";
             case ENGINE -> "--engine";
+            case ENGINE_CONFIG -> "--config";
+            case ENGINE_NAME -> "--runtime";
+            case ENGINE_SPEC_DIRECTORY -> "--spec-dir";
             case ENV -> "--env";
             case HOOK_PATH -> "--nvidia-cdi-hook-path";
             case IMAGE -> "--image-root";
@@ -91,6 +94,7 @@ final class CommandLineSpelling implements Spelling {
             case SET_AS_DEFAULT -> "--set-as-default";
             case SNAPSHOT -> "--snapshot";
             case SPEC_DIRECTORIES -> "--spec-dir";
+            case TAKE_OVER -> "--take-over";
             case TOOLKIT -> "--toolkit";
             case VENDOR -> "--vendor";
         };

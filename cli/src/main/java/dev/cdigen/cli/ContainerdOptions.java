@@ -1,6 +1,7 @@
 package dev.cdigen.cli;
 
 import dev.cdigen.containerd.Containerd;
+import dev.cdigen.engine.ContainerEngine;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
@@ -9,20 +10,21 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The options that say which containerd is meant. */
+/** The options that say which engine is meant. */
 final class ContainerdOptions {
     @Option(
             names = "--runtime",
             order = 1,
             paramLabel = "ENGINE",
-            description = "The engine: containerd, which is the default.")
+            description = "containerd (default), cri-o, docker, k3s, podman or rke2. Add @USER if it is rootless, and"
+                    + " :RELEASE if that cannot be found.")
     private String engine = "containerd";
 
     @Option(
             names = "--config",
             order = 2,
             paramLabel = "FILE",
-            description = "containerd's root config. Default: /etc/containerd/config.toml.")
+            description = "The engine's main config. Default: the usual one, such as /etc/containerd/config.toml.")
     private @Nullable String config;
 
     @Option(
@@ -35,17 +37,20 @@ final class ContainerdOptions {
     @Mixin
     private RootOption root = new RootOption();
 
-    String engine() {
-        return engine;
+    /** Returns whether the engine is containerd with no release after its name, for which there are more options. */
+    boolean isPlainContainerd() {
+        return engine.equals("containerd");
+    }
+
+    ContainerEngine engine() {
+        if (release != null && !isPlainContainerd()) {
+            throw unsupported("--containerd-version", "it is only for containerd", "write --runtime ENGINE:RELEASE");
+        }
+        ContainerEngine named = ContainerEngine.named(root.host(), release == null ? engine : engine + ":" + release);
+        return config == null ? named : named.withConfig(config);
     }
 
     Containerd containerd() {
-        if (!engine.equals("containerd")) {
-            throw unsupported(
-                    "--runtime",
-                    "cdi configures containerd only, not \"" + engine + '"',
-                    "podman, CRI-O and Docker from 28.2 read CDI specs as they are, so cdi generate is enough");
-        }
         Containerd containerd = Containerd.on(root.host());
         containerd = config == null ? containerd : containerd.withConfig(config);
         return release == null ? containerd : containerd.withRelease(release);

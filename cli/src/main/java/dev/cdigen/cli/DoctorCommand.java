@@ -35,9 +35,10 @@ final class DoctorCommand extends Action {
             names = "--engine",
             order = 3,
             paramLabel = "NAME[:RELEASE]",
-            description = "An engine that must read the specs: containerd, cri-o, docker, k3s, podman or rke2, as in"
-                    + " podman:4.9.3, or podman@USER if rootless. Repeatable. Default: those that the host uses.")
-    private List<String> engines = new ArrayList<>();
+            description =
+                    "An engine that must read the specs: containerd, cri-o, docker, k3s, podman or rke2, as in"
+                            + " podman:4.9.3, or podman@USER if rootless. Commas separate several. Default: those that the host uses.")
+    private @Nullable String engines;
 
     @Option(
             names = "--config",
@@ -108,7 +109,7 @@ final class DoctorCommand extends Action {
         }
         Doctor doctor = Doctor.on(host.host()).withDiscovery(discovery.options());
         doctor = spec == null ? doctor.withSpecDirectories(specDirectories) : doctor.withSpec(spec);
-        doctor = doctor.withEngines(engines);
+        doctor = engines == null ? doctor : doctor.withEngines(List.of(engines.split(",", -1)));
         doctor = config == null ? doctor : doctor.withContainerdConfig(config);
         return imageRoot == null ? doctor : doctor.withImage(image(imageRoot));
     }

@@ -2,6 +2,7 @@ package dev.cdigen.cli;
 
 import dev.cdigen.change.FileChange;
 import dev.cdigen.containerd.ConfigPlan;
+import dev.cdigen.engine.EnginePlan;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
@@ -96,14 +97,32 @@ final class Report {
         adviseRestart(done.servicesToRestart(), options);
     }
 
+    /** Does the same for any engine, whose restart may take another command than a system service's. */
+    void write(String engine, EnginePlan plan, WriteOptions options) throws IOException {
+        add(plan.findings());
+        if (failed()) {
+            return;
+        }
+        EnginePlan done = options.writes() ? plan.apply() : plan;
+        describe(done.changes(), options);
+        if (done.changes().isEmpty()) {
+            print(engine + "'s config is up to date; no restart is needed\n");
+        }
+        done.restartCommand().ifPresent(command -> adviseRestart(engine, command, options));
+    }
+
+    private void adviseRestart(String what, String command, WriteOptions options) {
+        restartRequired = true;
+        print(
+                options.writes()
+                        ? "restart " + what + " for this to take effect: " + command + "\n"
+                        : what + " would need a restart\n");
+    }
+
     /** Says which systemd services must be restarted for the changes to take effect. */
     void adviseRestart(List<String> services, WriteOptions options) {
         for (String service : services) {
-            restartRequired = true;
-            print(
-                    options.writes()
-                            ? "restart " + service + " for this to take effect: systemctl restart " + service + "\n"
-                            : service + " would need a restart\n");
+            adviseRestart(service, "systemctl restart " + service, options);
         }
     }
 

@@ -5,7 +5,7 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "runtime",
-        description = "Add the NVIDIA runtime and CDI to containerd's config, undo that, or show what is in force.",
+        description = "Set an engine up for CDI, undo that, or show what is in force.",
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {RuntimeConfigureCommand.class, RuntimeRemoveCommand.class, RuntimeShowCommand.class},
         footerHeading = "%nExample:%n",

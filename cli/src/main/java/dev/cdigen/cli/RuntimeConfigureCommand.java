@@ -11,7 +11,7 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "configure",
-        description = "Add the NVIDIA runtime to containerd's config and turn CDI on. containerd is not restarted.",
+        description = "Turn an engine's CDI on, and give containerd a runtime for GPU pods. Nothing is restarted.",
         footer = "  cdi runtime configure --set-as-default --diff")
 final class RuntimeConfigureCommand extends Action {
     @Mixin
@@ -71,6 +71,9 @@ final class RuntimeConfigureCommand extends Action {
     private Snippet.@Nullable Format print;
 
     @Mixin
+    private EngineEditOptions engine = new EngineEditOptions();
+
+    @Mixin
     private WriteOptions write = new WriteOptions();
 
     @Mixin
@@ -78,10 +81,14 @@ final class RuntimeConfigureCommand extends Action {
 
     @Override
     void run(Report report) throws IOException {
-        Containerd containerd = target.containerd();
         refusals.requireNone();
+        if (!target.isPlainContainerd() || engine.isAnyGiven()) {
+            engine.configure(target.engine(), report, write);
+            return;
+        }
+        Containerd containerd = target.containerd();
         if (print == null) {
-            report.write(target.engine(), containerd.configure(options()), write);
+            report.write("containerd", containerd.configure(options()), write);
             return;
         }
         if (write.isAnyGiven()) {

@@ -6,8 +6,7 @@ import picocli.CommandLine.Mixin;
 
 @Command(
         name = "remove",
-        description =
-                "Undo cdi runtime configure, keeping what others have changed since. containerd is not restarted.",
+        description = "Undo cdi runtime configure, keeping what others have changed since. Nothing is restarted.",
         footer = "  cdi runtime remove --diff")
 final class RuntimeRemoveCommand extends Action {
     @Mixin
@@ -18,6 +17,10 @@ final class RuntimeRemoveCommand extends Action {
 
     @Override
     void run(Report report) throws IOException {
-        report.write(target.engine(), target.containerd().remove(), write);
+        if (target.isPlainContainerd()) {
+            report.write("containerd", target.containerd().remove(), write);
+        } else {
+            report.write(target.engine().name(), target.engine().remove(), write);
+        }
     }
 }

@@ -1,16 +1,18 @@
 package dev.cdigen.cli;
 
+import static dev.cdigen.cli.SettingsOutput.line;
+import static dev.cdigen.cli.SettingsOutput.write;
+import static dev.cdigen.cli.SettingsOutput.writeValue;
+
 import dev.cdigen.containerd.ContainerdSettings;
-import dev.cdigen.containerd.Setting;
 import java.io.IOException;
-import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import tools.jackson.core.JsonGenerator;
 
 @Command(
         name = "show",
-        description = "Print containerd's runtimes, default and CDI settings, and the file that sets each.",
+        description = "Print an engine's runtimes, default and CDI settings, and the file that sets each.",
         footer = "  cdi runtime show --containerd-version 1.7")
 final class RuntimeShowCommand extends Action {
     @Mixin
@@ -18,6 +20,10 @@ final class RuntimeShowCommand extends Action {
 
     @Override
     void run(Report report) throws IOException {
+        if (!target.isPlainContainerd()) {
+            SettingsOutput.report(target.engine(), report);
+            return;
+        }
         ContainerdSettings settings = target.containerd().show();
         report.add(settings.findings());
         report.print(text(settings));
@@ -44,11 +50,6 @@ final class RuntimeShowCommand extends Action {
         return text.toString();
     }
 
-    private static String line(String label, Setting<?> setting) {
-        return Terminal.oneLine(label + ": " + setting.value() + " ("
-                        + setting.location().orElse("built in") + ")") + "\n";
-    }
-
     private static void writeJson(JsonGenerator json, ContainerdSettings settings) {
         json.writeStringProperty("release", settings.release());
         json.writeName("configFiles");
@@ -67,25 +68,5 @@ final class RuntimeShowCommand extends Action {
             json.writeEndObject();
         }
         json.writeEndArray();
-    }
-
-    private static void write(JsonGenerator json, String name, Setting<?> setting) {
-        json.writeObjectPropertyStart(name);
-        json.writeName("value");
-        writeValue(json, setting.value());
-        json.writeStringProperty("location", setting.location().orElse(null));
-        json.writeEndObject();
-    }
-
-    private static void writeValue(JsonGenerator json, Object value) {
-        if (value instanceof List<?> items) {
-            json.writeStartArray();
-            items.forEach(item -> writeValue(json, item));
-            json.writeEndArray();
-        } else if (value instanceof Boolean flag) {
-            json.writeBoolean(flag);
-        } else {
-            json.writeString(value.toString());
-        }
     }
 }

@@ -9,6 +9,7 @@ import java.util.Arrays;
 public enum Job {
     BUNDLE("NodeBundle.collect"),
     CONFIGURE("Containerd.configure"),
+    CONFIGURE_ENGINE("ContainerEngine.configure"),
     DOCTOR("Doctor.examine"),
     GENERATE("Cdi.generate"),
     LIST("Registry.deviceNames"),

@@ -24,6 +24,9 @@ public enum Option {
     DROP_IN("RuntimeOptions.withDropIn"),
     ENABLE_CRI("RuntimeOptions.withEnableCri"),
     ENGINE("Doctor.withEngine"),
+    ENGINE_CONFIG("ContainerEngine.withConfig"),
+    ENGINE_NAME("ContainerEngine.named"),
+    ENGINE_SPEC_DIRECTORY("ContainerEngine.withSpecDirectory"),
     ENV("GenerateOptions.withEnv"),
     HOOK_PATH("GenerateOptions.withHookPath"),
     IMAGE("Doctor.withImage"),
@@ -55,6 +58,7 @@ public enum Option {
     SET_AS_DEFAULT("RuntimeOptions.withSetAsDefault"),
     SNAPSHOT("Host.snapshot"),
     SPEC_DIRECTORIES("Doctor.withSpecDirectories"),
+    TAKE_OVER("ContainerEngine.withTakeOver"),
     TOOLKIT("BundleOptions.withToolkit"),
     VENDOR("GenerateOptions.withVendor");
 

@@ -31,16 +31,10 @@ public record ExaminedEngine(Installation installation, Optional<EngineConfig> c
         }
     }
 
-    /**
-     * Returns where it looks for the host's specs, if that is known and it reads any. A relative directory depends on
-     * where the engine was started, and is left out.
-     */
+    /** Returns where it looks for the host's specs, if that is known and it reads any. */
     public Optional<List<HostPath>> specDirectories() {
         return config.filter(known -> installation.hasCdi() && !isConfined())
-                .map(known -> known.specDirectories().value().stream()
-                        .filter(path -> path.startsWith("/"))
-                        .map(HostPath::of)
-                        .toList());
+                .map(EngineConfig::absoluteSpecDirectories);
     }
 
     /** Returns whether it reads the specs in a directory, under whatever name. */

@@ -6,10 +6,14 @@ import dev.cdigen.discover.internal.Gpu;
 import dev.cdigen.discover.internal.Inventory;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
+import dev.cdigen.generate.Loader;
+import dev.cdigen.linker.internal.MergeHook;
+import dev.cdigen.spec.ContainerEdits;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Words the job that writes a spec from the host as the doctor was told to read it. */
 record GenerateAdvice(DiscoverOptions options) {
@@ -37,7 +41,19 @@ record GenerateAdvice(DiscoverOptions options) {
         }
         return ANEW + ", with any other options used before: "
                 + new GenerateAdvice(options.withDeviceIds(kept))
-                        .writing(spec.file().name(), more);
+                        .writing(
+                                spec.file().name(),
+                                Stream.concat(loaderOf(spec), more.stream()).toList());
+    }
+
+    /** Returns the options for a loader that the spec shows, since with another some images would lose the driver. */
+    private static Stream<String> loaderOf(ExaminedSpec spec) {
+        if (spec.all(ContainerEdits::hooks).stream().anyMatch(MergeHook::isCalledBy)) {
+            return Stream.of(Option.LOADER.with(Loader.MERGE));
+        }
+        return spec.all(ContainerEdits::env).stream().anyMatch(entry -> entry.startsWith("LD_LIBRARY_PATH="))
+                ? Stream.of(Option.LOADER.with(Loader.ENV))
+                : Stream.empty();
     }
 
     String writing(String output, List<String> more) {

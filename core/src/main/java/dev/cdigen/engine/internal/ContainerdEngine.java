@@ -1,10 +1,21 @@
 package dev.cdigen.engine.internal;
 
+import dev.cdigen.change.internal.Part;
+import dev.cdigen.change.internal.Transaction;
+import dev.cdigen.containerd.ConfigPlan;
 import dev.cdigen.containerd.Containerd;
 import dev.cdigen.containerd.ContainerdSettings;
+import dev.cdigen.containerd.RuntimeOptions;
 import dev.cdigen.containerd.Setting;
 import dev.cdigen.containerd.internal.ContainerdChecks;
+import dev.cdigen.containerd.internal.edit.ConfigChange;
+import dev.cdigen.containerd.internal.edit.RemovePlanner;
+import dev.cdigen.containerd.internal.read.ConfigTree;
+import dev.cdigen.containerd.internal.read.Release;
+import dev.cdigen.engine.internal.edit.EngineChange;
+import dev.cdigen.engine.internal.edit.EngineRequest;
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.VisibleHost;
@@ -63,6 +74,11 @@ class ContainerdEngine implements Engine {
     }
 
     @Override
+    public boolean takesSpecDirectories(Installation installation) {
+        return false;
+    }
+
+    @Override
     public EngineConfig read(Installation installation) throws IOException {
         ContainerdSettings settings = containerd(installation).show();
         List<HostPath> files = settings.files().stream().map(HostPath::of).toList();
@@ -96,17 +112,64 @@ class ContainerdEngine implements Engine {
     }
 
     @Override
-    public Optional<String> restartCommand(Installation installation) {
-        return Optional.of("systemctl restart containerd");
+    public EngineChange configure(Installation installation, EngineRequest request) throws IOException {
+        requireReads(request.specDirectory(), installation);
+        ConfigPlan plan = containerd(installation).configure(options(installation, request));
+        Transaction writes = plan.changes().isEmpty()
+                ? Transaction.of(name(), List.of())
+                : ((Part) plan.changes().get(0)).whole();
+        return new EngineChange(writes, plan.findings(), new EngineChange.Restart(plan.servicesToRestart(), false));
     }
 
-    /** Returns the root config. */
-    HostPath config(Installation installation) throws IOException {
+    @Override
+    public EngineChange remove(Installation installation) throws IOException {
+        ConfigTree tree = new ConfigTree(installation.host().machine(), config(installation));
+
+        ConfigChange undoing =
+                new RemovePlanner(tree, supportedRelease(installation).map(Release::parse)).plan();
+        return new EngineChange(
+                undoing.transaction(), undoing.findings(), new EngineChange.Restart(undoing.restarts(), false));
+    }
+
+    @Override
+    public List<String> services(Installation installation) throws IOException {
+        return List.of("containerd");
+    }
+
+    @Override
+    public HostPath config(Installation installation) throws IOException {
         Optional<HostPath> started = ServiceUnit.read(name(), installation).fileAfter("--config");
         return installation.config().or(() -> started).orElse(HostPath.of(ContainerdChecks.DEFAULT_CONFIG));
     }
 
-    final Containerd containerd(Installation installation) throws IOException {
+    private RuntimeOptions options(Installation installation, EngineRequest request) throws IOException {
+        EngineConfig config = read(installation);
+        List<EngineConfig.OciRuntime> nvidia = config.nvidiaRuntimes();
+        if (!request.takeOver() || nvidia.isEmpty()) {
+            return request.containerd();
+        }
+        Optional<HostPath> runc = config.path().find("runc", installation.host());
+        if (nvidia.size() > 1 || runc.isEmpty()) {
+            throw Code.ENGINE_EDIT_REFUSED.refusal(
+                    config(installation), "it takes runc and a single handler", "set each BinaryName to runc by hand");
+        }
+        return request.containerd()
+                .withCdiOnly(false)
+                .withRuntimeName(nvidia.get(0).name())
+                .withRuntimePath(runc.get().toString());
+    }
+
+    final void requireReads(HostPath directory, Installation installation) throws IOException {
+        EngineConfig config = read(installation);
+        if (!config.listsSpecDirectory(directory, installation.host())) {
+            throw Code.ENGINE_EDIT_REFUSED.refusal(
+                    directory,
+                    installation + " does not read this directory",
+                    "use one that it reads, or add it to " + config.specDirectoriesKey());
+        }
+    }
+
+    private Containerd containerd(Installation installation) throws IOException {
         Containerd containerd = Containerd.on(installation.host().machine())
                 .withConfig(config(installation).toString());
         return supportedRelease(installation).map(containerd::withRelease).orElse(containerd);

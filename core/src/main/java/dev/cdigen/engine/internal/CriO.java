@@ -2,6 +2,9 @@ package dev.cdigen.engine.internal;
 
 import dev.cdigen.containerd.Setting;
 import dev.cdigen.document.toml.Entry;
+import dev.cdigen.engine.internal.edit.EngineChange;
+import dev.cdigen.engine.internal.edit.EngineFiles;
+import dev.cdigen.engine.internal.edit.EngineRequest;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
@@ -49,8 +52,13 @@ final class CriO implements Engine {
     }
 
     @Override
+    public HostPath config(Installation installation) {
+        return installation.config().orElse(CONFIG);
+    }
+
+    @Override
     public EngineConfig read(Installation installation) throws IOException {
-        HostPath main = installation.config().orElse(CONFIG);
+        HostPath main = config(installation);
         TomlFiles files = new TomlFiles(installation, List.of(main, HostPath.of(main + ".d/*")));
         return new EngineConfig(
                 files.paths(),
@@ -82,8 +90,32 @@ final class CriO implements Engine {
     }
 
     @Override
-    public Optional<String> restartCommand(Installation installation) {
-        return Optional.of("systemctl restart crio");
+    public EngineChange configure(Installation installation, EngineRequest request) throws IOException {
+        EngineConfig config = read(installation);
+        EngineFiles files = files(installation);
+        SpecDirectoryDropIn.add(installation, request, files, "crio.runtime", "");
+        if (request.takeOver()) {
+            for (EngineConfig.OciRuntime runtime : config.nvidiaRuntimes()) {
+                List<String> key = List.of("crio", "runtime", "runtimes", runtime.name(), "runtime_path");
+                TomlFiles.takeOver(runtime, key, plainRuntime(config, installation.host()), files);
+            }
+        }
+        return files.recorded();
+    }
+
+    @Override
+    public List<String> services(Installation installation) {
+        return List.of("crio");
+    }
+
+    /** CRI-O wants a whole path, and its own packages keep their runtimes off the usual one. */
+    private static String plainRuntime(EngineConfig config, VisibleHost host) throws IOException {
+        ProgramPath path = config.path().plus(HostPath.of("/usr/libexec/crio"));
+        Optional<HostPath> runc = path.find("runc", host);
+        return (runc.isPresent() ? runc : path.find("crun", host))
+                .orElseThrow(() -> Code.ENGINE_EDIT_REFUSED.refusal(
+                        "cri-o", "there is no runc or crun to take the place of NVIDIA's runtime", "install one"))
+                .toString();
     }
 
     private static boolean letsImageWin(ReleaseNumber release) {

@@ -2,8 +2,12 @@ package dev.cdigen.engine.internal;
 
 import dev.cdigen.containerd.Setting;
 import dev.cdigen.document.Quoted;
+import dev.cdigen.engine.internal.edit.EngineChange;
+import dev.cdigen.engine.internal.edit.EngineFiles;
+import dev.cdigen.engine.internal.edit.EngineRequest;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.HostPath;
@@ -26,6 +30,7 @@ final class Docker implements Engine {
 
     private static final HostPath CONFIG = HostPath.of("/etc/docker/daemon.json");
     private static final String CDI_BY_DEFAULT_SINCE = "28.2.0";
+
     private static final EngineConfig.OciRuntime RUNC =
             new EngineConfig.OciRuntime("runc", EngineConfig.builtIn("runc"));
 
@@ -78,10 +83,20 @@ final class Docker implements Engine {
     }
 
     @Override
+    public HostPath config(Installation installation) throws IOException {
+        Optional<HostPath> started = ServiceUnit.read(name(), installation).fileAfter("--config-file");
+        return installation
+                .config()
+                .or(() -> started)
+                .or(() -> installation.user().map(user -> user.home().append(".config/docker/daemon.json")))
+                .orElse(DockerSnap.is(installation) ? DockerSnap.CONFIG : CONFIG);
+    }
+
+    @Override
     public EngineConfig read(Installation installation) throws IOException {
         ServiceUnit unit = ServiceUnit.read(name(), installation);
         DaemonJson file =
-                DaemonJson.read(config(installation, unit), installation.host().tree());
+                DaemonJson.read(config(installation), installation.host().tree());
         boolean onByDefault = !installation.isBefore(CDI_BY_DEFAULT_SINCE);
         return new EngineConfig(
                 file.text().isPresent() ? List.of(file.path()) : List.of(),
@@ -109,7 +124,14 @@ final class Docker implements Engine {
                     "move the setting there"));
         } else {
             undefinedDefault(installation, config).ifPresent(findings::add);
-            cdiOff(installation, config, config(installation, unit)).ifPresent(findings::add);
+            cdiOff(installation, config, config(installation)).ifPresent(findings::add);
+        }
+        if (installation.user().isPresent()
+                && installation.release().filter(Docker::hidesSpecsFromRootless).isPresent()) {
+            findings.add(Code.SPEC_DIR_UNSCANNED.at(
+                    installation.name(),
+                    installation + " sees /etc/cdi and /var/run/cdi only as links, and skips them",
+                    "upgrade to Docker 27.4 or later, or keep the spec outside /etc and /run"));
         }
         findings.addAll(
                 DockerSnap.is(installation)
@@ -127,20 +149,34 @@ final class Docker implements Engine {
     }
 
     @Override
-    public Optional<String> restartCommand(Installation installation) {
-        String systemctl = installation.user().isPresent() ? "systemctl --user" : "systemctl";
-        return Optional.of(
-                DockerSnap.is(installation)
-                        ? "snap restart docker"
-                        : systemctl + " daemon-reload && " + systemctl + " restart docker");
+    public EngineChange configure(Installation installation, EngineRequest request) throws IOException {
+        ServiceUnit unit = ServiceUnit.read(name(), installation);
+        Optional<String> flag = unreadFlag(unit);
+        if (flag.isPresent()) {
+            throw Code.ENGINE_EDIT_REFUSED.refusal(
+                    "docker.service",
+                    "dockerd is started with " + flag.get() + ", and stops if a setting is both a flag and in its file",
+                    "move the setting to daemon.json");
+        }
+        EngineFiles files = files(installation);
+        DockerEdits edits = new DockerEdits(installation, read(installation), files, config(installation));
+        edits.turnCdiOn();
+        if (DockerSnap.is(installation)) {
+            // The snap's toolkit is its own, and stays.
+            edits.addSpecDirectory(EngineRequest.of(DockerSnap.SPEC_DIRECTORY, false));
+            return files.recorded();
+        }
+        edits.addSpecDirectory(request);
+        if (request.takeOver()) {
+            edits.takeOver();
+        }
+        DockerGpusFlag.arrange(installation, unit, request.takeOver(), files);
+        return files.recorded();
     }
 
-    private static HostPath config(Installation installation, ServiceUnit unit) {
-        return installation
-                .config()
-                .or(() -> unit.fileAfter("--config-file"))
-                .or(() -> installation.user().map(user -> user.home().append(".config/docker/daemon.json")))
-                .orElse(DockerSnap.is(installation) ? DockerSnap.CONFIG : CONFIG);
+    @Override
+    public List<String> services(Installation installation) {
+        return List.of(DockerSnap.is(installation) ? "snap.docker.dockerd" : "docker");
     }
 
     private static List<String> usualSpecDirectories(Installation installation) {
@@ -151,6 +187,11 @@ final class Docker implements Engine {
                 .ifPresent(user -> directories.addAll(
                         List.of(user.home().append(".config/cdi").toString(), "/run/user/" + user.uid() + "/cdi")));
         return directories;
+    }
+
+    /** Rootless, the daemon has a copy of /etc and /run made of links. Later releases mount the directories in it. */
+    private static boolean hidesSpecsFromRootless(ReleaseNumber release) {
+        return release.isBetween("25.0.0", "25.0.17") || release.isBetween("26.0.0", "27.4.0");
     }
 
     private static Optional<String> unreadFlag(ServiceUnit unit) {
@@ -174,13 +215,19 @@ final class Docker implements Engine {
     /** Where NVIDIA's toolkit serves {@code --gpus}, only someone who asks about Docker misses CDI. */
     private static Optional<Finding> cdiOff(Installation installation, EngineConfig config, HostPath file)
             throws IOException {
+        if (installation.release().isEmpty() && config.cdiEnabled().location().isEmpty()) {
+            return Optional.of(Code.CHECK_SKIPPED.at(
+                    file,
+                    "CDI is on by default only from Docker 28.2, and the release is not known",
+                    "name it, as in " + Option.ENGINE.with("docker:28.2.0")));
+        }
         if (config.cdiEnabled().value() || !installation.hasCdi()) {
             return Optional.empty();
         }
         Finding off = Code.DOCKER_CDI_OFF.at(
                 config.cdiEnabled().location().orElse(file.toString()),
                 "CDI is off, so " + installation + " cannot give a container a CDI device",
-                "set \"features\": {\"cdi\": true} and restart Docker");
+                installation.configureAdvice() + ", and restart Docker");
         boolean served = !installation.isNamed()
                 && config.path().find(NvidiaRuntime.HOOK, installation.host()).isPresent();
         return Optional.of(served ? Findings.withSeverity(Severity.NOTE, off) : off);

@@ -47,7 +47,7 @@ final class DockerSnap {
             return List.of(Code.DOCKER_SNAP_SPEC.at(
                     config.specDirectories().location().orElse(CONFIG.toString()),
                     "the Docker snap can use only a spec of its own, and its daemon does not read " + SPEC_DIRECTORY,
-                    "add that to cdi-spec-dirs"));
+                    installation.configureAdvice() + ", and restart Docker"));
         }
         return List.of(Code.CHECK_SKIPPED.at(
                 SPEC_DIRECTORY,

@@ -1,5 +1,8 @@
 package dev.cdigen.engine.internal;
 
+import dev.cdigen.engine.internal.edit.EngineChange;
+import dev.cdigen.engine.internal.edit.EngineFiles;
+import dev.cdigen.engine.internal.edit.EngineRequest;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.internal.HostPath;
@@ -43,10 +46,18 @@ public interface Engine {
         return false;
     }
 
+    /** Returns whether {@link #configure} can make it read another spec directory. */
+    default boolean takesSpecDirectories(Installation installation) {
+        return true;
+    }
+
     /** Returns whether it sees other files than the host's, so that the host's specs are of no use to it. */
     default boolean isConfined(Installation installation) {
         return false;
     }
+
+    /** Returns its main config file, which need not exist. */
+    HostPath config(Installation installation) throws IOException;
 
     /**
      * Returns the settings in force.
@@ -69,6 +80,23 @@ public interface Engine {
         return List.of();
     }
 
-    /** Returns the shell command that makes it take up a changed config; nothing if it has no daemon. */
-    Optional<String> restartCommand(Installation installation);
+    /**
+     * Plans the smallest edits that give it what is asked for. Its release is not one without CDI.
+     *
+     * @throws CdiException if no edit is certain to be right
+     */
+    EngineChange configure(Installation installation, EngineRequest request) throws IOException;
+
+    /** Plans to undo every {@link #configure} so far. With nothing to undo, the plan is empty. */
+    default EngineChange remove(Installation installation) throws IOException {
+        return files(installation).undone();
+    }
+
+    /** Starts a plan for its files. */
+    default EngineFiles files(Installation installation) throws IOException {
+        return new EngineFiles(installation.host(), config(installation), installation.restart());
+    }
+
+    /** Returns the systemd services to restart for a changed config; none if it has no daemon. */
+    List<String> services(Installation installation) throws IOException;
 }

@@ -2,7 +2,9 @@ package dev.cdigen.engine.internal;
 
 import dev.cdigen.containerd.Setting;
 import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.VisibleHost;
 import dev.cdigen.toolkit.internal.NvidiaRuntime;
+import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 
@@ -38,6 +40,24 @@ public record EngineConfig(
 
     static <T> Setting<T> builtIn(T value) {
         return new Setting<>(value, Optional.empty());
+    }
+
+    /** Returns the file that gives a setting its value. */
+    static Optional<HostPath> fileOf(Setting<?> setting) {
+        return setting.location().map(place -> HostPath.of(place.replaceFirst(":\\d+$", "")));
+    }
+
+    /** Returns whether one of the spec directories is {@code directory}, or leads to it. */
+    boolean listsSpecDirectory(HostPath directory, VisibleHost host) throws IOException {
+        return !host.leadingTo(directory, absoluteSpecDirectories()).isEmpty();
+    }
+
+    /** A relative directory depends on where the engine was started, which is not known. */
+    public List<HostPath> absoluteSpecDirectories() {
+        return specDirectories.value().stream()
+                .filter(directory -> directory.startsWith("/"))
+                .map(HostPath::of)
+                .toList();
     }
 
     public boolean isDefault(OciRuntime runtime) {

@@ -50,6 +50,13 @@ public record EngineName(Engine engine, Optional<String> user, Optional<ReleaseN
         return new EngineName(engine, user, release);
     }
 
+    @Override
+    public String toString() {
+        return engine.name()
+                + user.map(name -> "@" + name).orElse("")
+                + release.map(number -> ":" + number).orElse("");
+    }
+
     private static CdiException invalid(String text, Option option) {
         String names = Engines.all().stream().map(Engine::name).collect(Collectors.joining(", "));
         return Code.OPTION_INVALID.refusal(

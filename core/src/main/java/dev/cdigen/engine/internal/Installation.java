@@ -1,9 +1,17 @@
 package dev.cdigen.engine.internal;
 
+import dev.cdigen.engine.internal.edit.EngineChange;
+import dev.cdigen.engine.internal.edit.EngineRequest;
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.VisibleHost;
 import dev.cdigen.spec.CdiVersion;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -52,7 +60,7 @@ public record Installation(
 
     /** Returns the name with the release, if that is known, such as {@code podman@alice:5.4.0}. */
     public String nameAndRelease() {
-        return name() + release.map(known -> ":" + known).orElse("");
+        return new EngineName(engine, user.map(User::name), release).toString();
     }
 
     /** Returns whether the release is known, and older than {@code other}. */
@@ -68,6 +76,41 @@ public record Installation(
     /** Returns the newest CDI version that it reads; nothing if it has no CDI, or the release is not known. */
     public Optional<CdiVersion> newestVersion() {
         return release.flatMap(engine.cdiReleases()::newestReadBy);
+    }
+
+    /**
+     * Plans the edits that give the engine what is asked for.
+     *
+     * @throws CdiException if its release has no CDI, or no edit is certain to be right
+     */
+    public EngineChange configure(EngineRequest request) throws IOException {
+        if (!hasCdi()) {
+            throw Code.UNSUPPORTED.refusal(name(), this + " has no CDI", upgradeAdvice());
+        }
+        return engine.configure(this, request);
+    }
+
+    public EngineChange remove() throws IOException {
+        return engine.remove(this);
+    }
+
+    EngineChange.Restart restart() throws IOException {
+        return new EngineChange.Restart(engine.services(this), user.isPresent());
+    }
+
+    /** Returns the fix for a release that has no CDI. */
+    public String upgradeAdvice() {
+        return "upgrade to " + engine.name() + " "
+                + engine.describe(engine.cdiReleases().first()) + " or later";
+    }
+
+    /** Returns the fix that configures this engine, with more options for the job. */
+    public String configureAdvice(String... more) {
+        List<String> options = new ArrayList<>(List.of(Option.ENGINE_NAME.with(isNamed ? nameAndRelease() : name())));
+        config.map(Option.ENGINE_CONFIG::with).ifPresent(options::add);
+        options.addAll(List.of(more));
+        return user.map(owner -> "as " + owner.name() + ", ").orElse("") + "run "
+                + Job.CONFIGURE_ENGINE.with(options.toArray());
     }
 
     @Override

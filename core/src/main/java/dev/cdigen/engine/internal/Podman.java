@@ -2,6 +2,10 @@ package dev.cdigen.engine.internal;
 
 import dev.cdigen.containerd.Setting;
 import dev.cdigen.document.toml.Entry;
+import dev.cdigen.engine.internal.edit.EngineChange;
+import dev.cdigen.engine.internal.edit.EngineFiles;
+import dev.cdigen.engine.internal.edit.EngineRequest;
+import dev.cdigen.finding.Code;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.VisibleHost;
 import dev.cdigen.registry.internal.Catalog;
@@ -50,6 +54,11 @@ final class Podman implements Engine {
     }
 
     @Override
+    public boolean takesSpecDirectories(Installation installation) {
+        return !installation.isBefore(SPEC_DIRS_SINCE);
+    }
+
+    @Override
     public EngineConfig read(Installation installation) throws IOException {
         TomlFiles files = new TomlFiles(installation, configFiles(installation));
         Optional<Setting<String>> runtime = files.string("engine", "runtime");
@@ -57,7 +66,7 @@ final class Podman implements Engine {
                 files.paths(),
                 EngineConfig.builtIn(installation.hasCdi()),
                 specDirectories(installation, files),
-                "engine.cdi_spec_dirs in " + mainConfig(installation)
+                "engine.cdi_spec_dirs in " + config(installation)
                         + (installation.isBefore(SPEC_DIRS_SINCE) ? " (podman 5.5 or later)" : ""),
                 runtime.orElse(EngineConfig.builtIn("")),
                 runtime.isEmpty() ? List.of() : List.of(runtime(runtime.get(), files, installation.host())),
@@ -66,18 +75,38 @@ final class Podman implements Engine {
     }
 
     @Override
-    public Optional<String> restartCommand(Installation installation) {
-        return Optional.empty();
+    public EngineChange configure(Installation installation, EngineRequest request) throws IOException {
+        EngineConfig config = read(installation);
+        EngineFiles files = files(installation);
+        if (!takesSpecDirectories(installation)
+                && !config.listsSpecDirectory(request.specDirectory(), installation.host())) {
+            throw Code.ENGINE_EDIT_REFUSED.refusal(
+                    request.specDirectory(), installation + " cannot be given a spec directory", "use /etc/cdi");
+        }
+        SpecDirectoryDropIn.add(installation, request, files, "engine", ", {append = false}");
+        if (request.takeOver()) {
+            String plain = config.path().find("crun", installation.host()).isPresent() ? "crun" : "runc";
+            for (EngineConfig.OciRuntime runtime : config.nvidiaRuntimes()) {
+                TomlFiles.takeOver(runtime, List.of("engine", "runtime"), plain, files);
+            }
+        }
+        return files.recorded();
     }
 
-    private static HostPath mainConfig(Installation installation) {
+    @Override
+    public List<String> services(Installation installation) {
+        return List.of();
+    }
+
+    @Override
+    public HostPath config(Installation installation) {
         return installation
                 .config()
                 .or(() -> installation.user().map(user -> user.home().append(".config/containers/containers.conf")))
                 .orElse(CONFIG);
     }
 
-    private static List<HostPath> configFiles(Installation installation) {
+    private List<HostPath> configFiles(Installation installation) {
         List<HostPath> files = new ArrayList<>(List.of(HostPath.of("/usr/share/containers/containers.conf")));
         installation.user().ifPresent(user -> {
             HostPath rootless = CONFIG.parent().append("containers.rootless.conf");
@@ -85,7 +114,7 @@ final class Podman implements Engine {
             files.addAll(withDropIns(rootless));
             files.add(HostPath.of(rootless + ".d/" + user.uid() + "/*.conf"));
         });
-        files.addAll(withDropIns(mainConfig(installation)));
+        files.addAll(withDropIns(config(installation)));
         return files;
     }
 

@@ -1,5 +1,8 @@
 package dev.cdigen.engine.internal;
 
+import dev.cdigen.engine.internal.edit.EngineChange;
+import dev.cdigen.engine.internal.edit.EngineFiles;
+import dev.cdigen.engine.internal.edit.EngineRequest;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
@@ -59,15 +62,67 @@ final class Rancher extends ContainerdEngine {
         return super.check(installation).stream().map(this::withOwnFix).toList();
     }
 
-    /** A node runs one of the units, and restarting by pattern leaves the others alone. */
+    /** With containerd 2 CDI is on. A template cannot add the key to the table that its base defines for 1.7. */
     @Override
-    public Optional<String> restartCommand(Installation installation) {
-        return Optional.of("systemctl try-restart '" + name + "*.service'");
+    public EngineChange configure(Installation installation, EngineRequest request) throws IOException {
+        EngineConfig config = read(installation);
+        if (config.files().isEmpty()) {
+            throw Code.ENGINE_EDIT_REFUSED.refusal(
+                    config(installation), name + " has not written its containerd's config yet", "start it once");
+        }
+        if (!config.cdiEnabled().value()) {
+            throw Code.ENGINE_EDIT_REFUSED.refusal(
+                    config(installation),
+                    "CDI is off, and " + name + " writes this file at each start",
+                    turningCdiOn());
+        }
+        requireReads(request.specDirectory(), installation);
+        EngineFiles files = files(installation);
+        if (request.takeOver()) {
+            RancherTakeOver.keepHandlers(config(installation), config, files);
+            RancherTakeOver.dropDefault(settings(), installation.host(), files);
+            requireNoDefaultByFlag(installation, config);
+        }
+        return files.recorded();
     }
 
     @Override
-    HostPath config(Installation installation) {
+    public EngineChange remove(Installation installation) throws IOException {
+        return files(installation).undone();
+    }
+
+    @Override
+    public EngineFiles files(Installation installation) throws IOException {
+        return new EngineFiles(installation.host(), settings(), installation.restart());
+    }
+
+    @Override
+    public List<String> services(Installation installation) throws IOException {
+        // RKE2 installs the units of both roles, and a node runs only one.
+        List<String> roles = List.of(name.equals("k3s") ? name : name + "-server", name + "-agent");
+        boolean isServer = installation.host().mayHave(DATA.append(name).append("server"));
+        return List.of(roles.get(isServer ? 0 : 1));
+    }
+
+    @Override
+    public HostPath config(Installation installation) {
         return installation.config().orElse(DATA.append(name).append(CONFIG));
+    }
+
+    private HostPath settings() {
+        return HostPath.of("/etc/rancher/" + name + "/config.yaml");
+    }
+
+    private void requireNoDefaultByFlag(Installation installation, EngineConfig config) throws IOException {
+        for (String service : services(installation)) {
+            if (ServiceUnit.read(service, installation).hasFlag("--default-runtime")
+                    && config.nvidiaRuntimes().stream().anyMatch(config::isDefault)) {
+                throw Code.ENGINE_EDIT_REFUSED.refusal(
+                        service + ".service",
+                        "--default-runtime names NVIDIA's runtime, without which " + name + " would not start",
+                        "move the setting to " + settings());
+            }
+        }
     }
 
     /** Only root may look below {@code agent}. One that uses another containerd writes no config. */

@@ -3,6 +3,7 @@ package dev.cdigen.engine.internal;
 import dev.cdigen.document.Quoted;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Option;
 import dev.cdigen.finding.internal.Findings;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -37,7 +38,9 @@ final class RuntimePrograms {
                 runtime.program().location().orElse(installation.name()),
                 Quoted.of(program) + " is missing or cannot be run, so " + installation + " starts no container"
                         + (isDefault ? "" : " with the runtime " + Quoted.of(runtime.name())),
-                "install it, or correct the setting");
+                runtime.isNvidias()
+                        ? "install it, or " + installation.configureAdvice(Option.TAKE_OVER.toString())
+                        : "install it, or correct the setting");
         return Optional.of(isDefault ? missing : Findings.softened(missing));
     }
 }

@@ -3,7 +3,9 @@ package dev.cdigen.engine.internal;
 import dev.cdigen.containerd.Setting;
 import dev.cdigen.document.SyntaxException;
 import dev.cdigen.document.toml.Entry;
+import dev.cdigen.document.toml.TomlEditor;
 import dev.cdigen.document.toml.TomlFile;
+import dev.cdigen.engine.internal.edit.EngineFiles;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.host.internal.HostPath;
@@ -42,6 +44,17 @@ final class TomlFiles {
             throw Code.ENGINE_CONFIG_INVALID.refusal(
                     file + ":" + e.line(), "the engine cannot load this file: " + e.getMessage(), "correct this line");
         }
+    }
+
+    /** Takes over a runtime by giving another program to the key that names NVIDIA's. */
+    static void takeOver(EngineConfig.OciRuntime runtime, List<String> key, Object program, EngineFiles files)
+            throws IOException {
+        HostPath file = EngineConfig.fileOf(runtime.program()).orElseThrow();
+        String place = runtime.program().location().orElseThrow();
+        TomlFile edited = TomlEditor.set(parse(file, files.text(file).orElseThrow()), Map.of(key, program))
+                .orElseThrow(() -> Code.ENGINE_EDIT_REFUSED.refusal(
+                        place, "the file's layout cannot take the edit", "set it to " + program + " by hand"));
+        files.takeOver(file, edited.text(), place, runtime.name());
     }
 
     List<HostPath> paths() {

@@ -39,6 +39,16 @@ public final class NvidiaRuntime {
         return name.startsWith(PROGRAM) && !name.equals(HOOK);
     }
 
+    /** Returns whether the host has the program where NVIDIA's packages or its GPU Operator put it. */
+    public static boolean isInstalled(Tree host) throws IOException {
+        for (String directory : List.of("/usr/bin", "/usr/local/bin", "/usr/local/nvidia/toolkit")) {
+            if (host.findFile(HostPath.of(directory).append(PROGRAM)).isPresent()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /**
      * Reads the settings of one of the runtime's programs. The GPU Operator keeps them beside its own copy.
      *

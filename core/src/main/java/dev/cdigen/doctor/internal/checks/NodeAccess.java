@@ -30,7 +30,7 @@ final class NodeAccess {
 
     static List<Finding> check(ExaminedSpec spec, Examination examination) throws IOException {
         List<ExaminedEngine> engines = examination.engines();
-        if (!engines.isEmpty() && engines.stream().noneMatch(NodeAccess::mayBeRootless)) {
+        if (!mayBeRootless(engines)) {
             return List.of();
         }
         VisibleHost host = examination.host();
@@ -56,10 +56,15 @@ final class NodeAccess {
     }
 
     /** An engine with no daemon is rootless for whoever runs it next. */
-    private static boolean mayBeRootless(ExaminedEngine engine) {
-        Installation installation = engine.installation();
-        return installation.user().isPresent()
-                || installation.engine().restartCommand(installation).isEmpty();
+    private static boolean mayBeRootless(List<ExaminedEngine> engines) throws IOException {
+        for (ExaminedEngine engine : engines) {
+            Installation installation = engine.installation();
+            if (installation.user().isPresent()
+                    || installation.engine().services(installation).isEmpty()) {
+                return true;
+            }
+        }
+        return engines.isEmpty();
     }
 
     /** Others need what the owner has: MIG's nodes, for one, are only ever read. */

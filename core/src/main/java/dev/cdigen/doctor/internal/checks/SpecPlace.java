@@ -3,8 +3,10 @@ package dev.cdigen.doctor.internal.checks;
 import dev.cdigen.doctor.internal.Examination;
 import dev.cdigen.doctor.internal.ExaminedEngine;
 import dev.cdigen.doctor.internal.ExaminedSpec;
+import dev.cdigen.engine.internal.Installation;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.HostPath;
@@ -68,11 +70,14 @@ final class SpecPlace {
             return Findings.withSeverity(Severity.ERROR, LinkedDirectories.skipped(links.get(0)));
         }
         List<HostPath> read = engine.specDirectories().orElseThrow();
+        Installation installation = engine.installation();
+        String fix = installation.engine().takesSpecDirectories(installation)
+                ? installation.configureAdvice(Option.ENGINE_SPEC_DIRECTORY.with(directory))
+                : "add " + directory + " to " + engine.config().orElseThrow().specDirectoriesKey();
         return Code.SPEC_DIR_UNSCANNED.at(
                 spec.file().name(),
                 engine + " never reads this file, as it looks "
                         + (read.isEmpty() ? "in no directory" : "only in " + Phrases.some(read)),
-                "add " + directory + " to " + engine.config().orElseThrow().specDirectoriesKey()
-                        + (read.isEmpty() ? "" : ", or move the file"));
+                fix + (read.isEmpty() ? "" : ", or move the file"));
     }
 }

@@ -67,10 +67,8 @@ final class SpecVersion {
         String place = spec.locate(content.version());
         String name = engine.engine().name();
         if (!engine.hasCdi()) {
-            String first =
-                    engine.engine().describe(engine.engine().cdiReleases().first());
-            return Optional.of(Code.SPEC_VERSION.at(
-                    place, engine + " reads no CDI spec", "upgrade to " + name + " " + first + " or later"));
+
+            return Optional.of(Code.SPEC_VERSION.at(place, engine + " reads no CDI spec", engine.upgradeAdvice()));
         }
         CdiVersion newest = engine.newestVersion().orElse(content.version());
         if (content.version().compareTo(newest) <= 0) {

@@ -1,0 +1,140 @@
+package dev.cdigen.engine;
+
+import dev.cdigen.engine.internal.EngineName;
+import dev.cdigen.engine.internal.Engines;
+import dev.cdigen.engine.internal.Installation;
+import dev.cdigen.engine.internal.edit.EngineRequest;
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
+import dev.cdigen.host.Host;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Machine;
+import dev.cdigen.host.internal.VisibleHost;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One container engine of a host. Nothing here starts or restarts it. It is immutable.
+ *
+ * <pre>{@code
+ * EnginePlan plan = ContainerEngine.named(Host.local(), "docker").configure().apply();
+ * plan.restartCommand().ifPresent(System.out::println);
+ * }</pre>
+ */
+public final class ContainerEngine {
+    private final Machine machine;
+    private final EngineName name;
+    private final Optional<HostPath> config;
+    private final EngineRequest request;
+
+    private ContainerEngine(Machine machine, EngineName name, Optional<HostPath> config, EngineRequest request) {
+        this.machine = machine;
+        this.name = name;
+        this.config = config;
+        this.request = request;
+    }
+
+    /**
+     * Returns the engines that run the host's containers, with their releases where those can be found.
+     *
+     * @throws CdiException if {@code host} is a snapshot, which holds no engine
+     */
+    public static List<ContainerEngine> find(Host host) throws IOException {
+        return Engines.find(new VisibleHost(requireFiles(host))).stream()
+                .map(found -> named(host, found.nameAndRelease()))
+                .toList();
+    }
+
+    /**
+     * Returns an engine by name, whether or not it is installed.
+     *
+     * @param name {@code containerd}, {@code cri-o}, {@code docker}, {@code k3s}, {@code podman} or {@code rke2}; then
+     *     perhaps the user who runs it rootless, and its release: {@code docker@alice:28.5.2}
+     * @throws CdiException if the name is not of that form, or {@code host} is a snapshot
+     */
+    public static ContainerEngine named(Host host, String name) {
+        return new ContainerEngine(
+                requireFiles(host), EngineName.parse(name, Option.ENGINE_NAME), Optional.empty(), EngineRequest.USUAL);
+    }
+
+    /** Names its main config file on the host. The default is the one that its systemd unit names, or the usual one. */
+    public ContainerEngine withConfig(String path) {
+        return new ContainerEngine(
+                machine, name, Optional.of(machine.requirePath(Option.ENGINE_CONFIG, path)), request);
+    }
+
+    /** Names the directory that {@link #configure} makes it read. The default is {@code /etc/cdi}. */
+    public ContainerEngine withSpecDirectory(String path) {
+        HostPath directory = machine.requirePath(Option.ENGINE_SPEC_DIRECTORY, path);
+        return new ContainerEngine(machine, name, config, EngineRequest.of(directory, request.takeOver()));
+    }
+
+    /** Makes {@link #configure} also switch each runtime that runs NVIDIA's to plain runc, under the same name. */
+    public ContainerEngine withTakeOver(boolean takeOver) {
+        return new ContainerEngine(machine, name, config, EngineRequest.of(request.specDirectory(), takeOver));
+    }
+
+    /** Returns the name as {@link #named} takes it. */
+    public String name() {
+        return name.toString();
+    }
+
+    /**
+     * Returns the settings in force.
+     *
+     * @throws CdiException if the engine could not load its config
+     */
+    public EngineSettings show() throws IOException {
+        Installation installation = installation();
+        return new EngineSettings(installation, installation.engine().read(installation));
+    }
+
+    /**
+     * Plans the smallest edits that let its containers have CDI devices.
+     *
+     * @throws CdiException if it is not on the host, its release has no CDI, or no edit is certain to be right
+     */
+    public EnginePlan configure() throws IOException {
+        return EnginePlan.of(() -> requirePresent(installation()).configure(request));
+    }
+
+    /**
+     * Plans to undo every {@link #configure} so far, keeping what others have changed since.
+     *
+     * @throws CdiException if that would break the engine
+     */
+    public EnginePlan remove() throws IOException {
+        return EnginePlan.of(() -> installation().remove());
+    }
+
+    private Installation installation() throws IOException {
+        Installation installation = Engines.named(name, new VisibleHost(machine));
+        return config.map(installation::withConfig).orElse(installation);
+    }
+
+    /** Files for an engine that is not there would pass for a success. A release or a config shows that it is meant. */
+    private Installation requirePresent(Installation installation) throws IOException {
+        if (name.release().isEmpty()
+                && name.user().isEmpty()
+                && config.isEmpty()
+                && installation.program().isEmpty()
+                && !installation.engine().isInUse(installation)) {
+            throw Code.UNSUPPORTED.refusal(
+                    Option.ENGINE_NAME,
+                    name + " was not found on the host",
+                    "install it, or to configure it beforehand add a colon and its release");
+        }
+        return installation;
+    }
+
+    private static Machine requireFiles(Host host) {
+        Machine machine = Machine.of(host);
+        if (machine.isSnapshot()) {
+            throw Code.UNSUPPORTED.refusal(
+                    Option.SNAPSHOT, "a snapshot holds no engine's config", "use the host itself, or " + Option.ROOT);
+        }
+        return machine;
+    }
+}

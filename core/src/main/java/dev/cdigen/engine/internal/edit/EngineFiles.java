@@ -1,0 +1,145 @@
+package dev.cdigen.engine.internal.edit;
+
+import dev.cdigen.change.internal.HostFiles;
+import dev.cdigen.change.internal.Replacement;
+import dev.cdigen.change.internal.TextEdit;
+import dev.cdigen.change.internal.UndoJournal;
+import dev.cdigen.change.internal.UndoRecord;
+import dev.cdigen.document.Quoted;
+import dev.cdigen.document.toml.Secrets;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.internal.Findings;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.VisibleHost;
+import dev.cdigen.toolkit.internal.NvidiaRuntime;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** The files of one engine while a plan edits them. They are written in the order of their first edit. */
+public final class EngineFiles {
+    /** The kind of an edit that took NVIDIA's runtime out, in the undo record. */
+    static final String TAKE_OVER = "take-over";
+
+    private static final String SETTING = "setting";
+    private static final String PROGRAM = "program";
+    private static final Pattern JSON_SECRET =
+            Pattern.compile("(?i)(\"[^\"\\n]*(?:key|password|secret|token)\"\\s*:\\s*)\"(?:[^\"\\\\\\n]++|\\\\.)*+\"");
+
+    private final VisibleHost host;
+    private final UndoJournal journal;
+    private final EngineChange.Restart restart;
+    private final Map<HostPath, TextEdit> edits = new LinkedHashMap<>();
+    private final Findings findings = new Findings();
+
+    /** Starts a plan whose undo record lies beside {@code config}. */
+    public EngineFiles(VisibleHost host, HostPath config, EngineChange.Restart restart) {
+        this.host = host;
+        this.journal = new UndoJournal(new HostFiles(host.tree()), config);
+        this.restart = restart;
+    }
+
+    /** Returns a file's text with the edits so far. */
+    public Optional<String> text(HostPath file) throws IOException {
+        TextEdit edit = edits.get(file);
+        return edit == null ? host.tree().text(file) : edit.after();
+    }
+
+    public void put(HostPath file, String text) throws IOException {
+        put(file, SETTING, text);
+    }
+
+    public void putProgram(HostPath file, String script) throws IOException {
+        put(file, PROGRAM, script);
+    }
+
+    /** Gives a file the text in which a runtime no longer runs NVIDIA's program, which it did at {@code place}. */
+    public void takeOver(HostPath file, String text, Object place, String runtime) throws IOException {
+        put(file, TAKE_OVER, text);
+        findings.add(Code.RUNTIME_TAKEN_OVER.at(
+                place,
+                "the runtime " + Quoted.of(runtime) + " no longer runs NVIDIA's, so NVIDIA_VISIBLE_DEVICES alone gives"
+                        + " no GPU",
+                "ask for the GPU by its CDI name"));
+    }
+
+    public void report(Finding finding) {
+        findings.add(finding);
+    }
+
+    /** Returns the plan that makes the edits, and records them. */
+    public EngineChange recorded() throws IOException {
+        List<TextEdit> changes =
+                edits.values().stream().filter(TextEdit::isChange).toList();
+        return EngineChange.of(journal.recording(changes, writes(changes)), findings.toList(), restart);
+    }
+
+    /** Returns the plan that takes back every recorded edit, keeping what others have changed since. */
+    public EngineChange undone() throws IOException {
+        UndoRecord record = journal.read().orElse(new UndoRecord(journal.subject(), List.of(), List.of()));
+        List<TextEdit> reversals = new ArrayList<>();
+        for (HostPath file : record.files()) {
+            Optional<String> now = text(file);
+            Optional<String> restored =
+                    record.undo(file, now, (edit, text) -> EditReversal.of(edit, text, findings), edit -> false);
+            if (!restored.equals(now)) {
+                requireRuntimeFor(record.editsOf(file));
+                reversals.add(0, new TextEdit(file, SETTING, now, restored));
+            }
+        }
+        return EngineChange.of(journal.undoing(writes(reversals)), findings.toList(), restart);
+    }
+
+    private void put(HostPath file, String kind, String text) throws IOException {
+        TextEdit earlier = edits.get(file);
+        String lastingKind = earlier != null && earlier.kind().equals(TAKE_OVER) ? TAKE_OVER : kind;
+        edits.put(file, new TextEdit(file, lastingKind, host.tree().text(file), Optional.of(text)));
+    }
+
+    private List<Replacement> writes(List<TextEdit> changes) throws IOException {
+        List<Replacement> writes = new ArrayList<>();
+        for (TextEdit edit : changes) {
+            requireEditable(edit.file());
+            Replacement write = edit.toWrite(journal.files()).confidential(EngineFiles::masked);
+            writes.add(edit.kind().equals(PROGRAM) ? write.withMode("rwxr-xr-x") : write);
+        }
+        return writes;
+    }
+
+    private static String masked(String text) {
+        return JSON_SECRET.matcher(Secrets.mask(text)).replaceAll("$1\"(hidden)\"");
+    }
+
+    /** Root must not write where a user decides what the links lead to, nor leave root's files in a home. */
+    private void requireEditable(HostPath file) throws IOException {
+        if (host.isNixos() || journal.files().realPath(file).startsWith(HostPath.NIX_STORE)) {
+            throw Code.ENGINE_EDIT_REFUSED.refusal(
+                    file, "Nix generates this engine's config, so an edit would not last", "use cdigen's NixOS module");
+        }
+        for (HostPath directory = file.parent(); !directory.isRoot(); directory = directory.parent()) {
+            boolean ofAUser = host.peek(directory)
+                    .filter(found -> found.status().uid() != 0)
+                    .isPresent();
+            if (ofAUser && "root".equals(System.getProperty("user.name"))) {
+                throw Code.ENGINE_EDIT_REFUSED.refusal(
+                        file, directory + " belongs to a user other than root", "run this as that user, without sudo");
+            }
+        }
+    }
+
+    private void requireRuntimeFor(List<TextEdit> undone) throws IOException {
+        for (TextEdit edit : undone) {
+            if (edit.kind().equals(TAKE_OVER) && !NvidiaRuntime.isInstalled(host.tree())) {
+                throw Code.ENGINE_EDIT_REFUSED.refusal(
+                        edit.file(),
+                        "undoing the take-over would bring back NVIDIA's runtime, which is no longer installed",
+                        "install NVIDIA's toolkit first, or keep the edits and delete " + journal.path());
+            }
+        }
+    }
+}
