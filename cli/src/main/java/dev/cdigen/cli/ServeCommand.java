@@ -16,7 +16,6 @@ import picocli.CommandLine.Option;
         description = "Offer the spec's GPUs to this node's kubelet as nvidia.com/gpu, until stopped.",
         footer = "  sudo cdi kubernetes serve --replicas 4")
 final class ServeCommand extends Action {
-    private static final int STEP_MILLISECONDS = 2000;
     private static final int MAX_REPLICAS = 1000;
 
     @Option(
@@ -64,7 +63,7 @@ final class ServeCommand extends Action {
                 print(update);
                 shown = state;
             }
-            Thread.sleep(STEP_MILLISECONDS);
+            plugin.rest();
         }
     }
 

@@ -3,6 +3,9 @@ package dev.cdigen.kubelet;
 import dev.cdigen.document.Json;
 import dev.cdigen.document.JsonObject;
 import dev.cdigen.document.SyntaxException;
+import dev.cdigen.engine.internal.CdiReleases;
+import dev.cdigen.engine.internal.EngineName;
+import dev.cdigen.engine.internal.ReleaseNumber;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
@@ -11,7 +14,9 @@ import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Machine;
 import dev.cdigen.registry.internal.Catalog;
 import dev.cdigen.registry.internal.Definition;
+import dev.cdigen.spec.CdiVersion;
 import java.util.List;
+import java.util.Optional;
 
 /** Finds the GPU devices that a running engine would give to a pod, and reports why if there is none. */
 final class EngineDevices {
@@ -42,7 +47,21 @@ final class EngineDevices {
                     "no spec that " + engine.name() + " reads defines " + GpuOffer.RESOURCE,
                     "run " + Job.GENERATE.with(Option.OUTPUT.with(directories.get(0) + "/nvidia.json"))));
         }
-        return devices;
+        return devices.stream().filter(this::isReadable).toList();
+    }
+
+    private boolean isReadable(Definition device) {
+        CdiReleases releases =
+                EngineName.parse(engine.name(), Option.ENGINE).engine().cdiReleases();
+        CdiVersion version = device.spec().version();
+        Optional<CdiVersion> tooOld = ReleaseNumber.parse(engine.version())
+                .flatMap(releases::newestReadBy)
+                .filter(newest -> newest.compareTo(version) < 0);
+        tooOld.ifPresent(newest -> findings.add(Code.SPEC_VERSION.at(
+                device.file().name(),
+                label + " drops this spec of CDI " + version,
+                "run " + Job.GENERATE.with(Option.MAX_VERSION.with(newest)))));
+        return tooOld.isEmpty();
     }
 
     private List<String> specDirectories() {

@@ -105,7 +105,7 @@ public final class GpuOffer {
         return ids.stream().map(id -> require(id).cdiName()).distinct().toList();
     }
 
-    /** Returns whether {@link #read} would give the same again. This is cheap enough to ask every second. */
+    /** Returns whether {@link #read} would give the same again. It reads no file, and so is cheap to ask often. */
     public boolean isCurrent() {
         return !host.hasChanged();
     }

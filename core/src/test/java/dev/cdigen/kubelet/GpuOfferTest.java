@@ -145,6 +145,14 @@ class GpuOfferTest {
     }
 
     @Test
+    void specThatIsTooNewForTheEngineIsNotOffered() throws IOException {
+        server.file(SPEC, spec(server, GenerateOptions.defaults()).replace("\"0.5.0\"", "\"1.1.0\""));
+
+        assertEquals(List.of(), offer(server).units());
+        assertEquals(List.of("spec-version"), codes(offer(server)));
+    }
+
+    @Test
     void devicesThatTwoFilesDefineAreNotOffered() throws IOException {
         GpuOffer offer = offer(withSpec(server).file("/etc/cdi/copy.json", spec(server, GenerateOptions.defaults())));
 

@@ -1,5 +1,6 @@
 package dev.cdigen.cli.plugin;
 
+import dev.cdigen.Cdi;
 import dev.cdigen.host.Host;
 import dev.cdigen.kubelet.GpuOffer;
 import java.io.IOException;
@@ -23,7 +24,7 @@ final class CurrentOffer {
     synchronized GpuOffer get() throws IOException {
         GpuOffer.Engine running = engine.describe();
         if (last == null || !last.engine().equals(running) || !last.offer().isCurrent()) {
-            last = new Reading(running, GpuOffer.read(host, running, replicas));
+            last = new Reading(running, Cdi.offer(host, running, replicas));
         }
         return last.offer();
     }

@@ -14,17 +14,20 @@ import io.grpc.stub.StreamObserver;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 
 /** The service that the kubelet calls, on a socket of its own, for as long as one registration lasts. */
 final class Endpoint implements AutoCloseable {
     private final Path socket;
     private final CurrentOffer offers;
     private final List<StreamObserver<Message>> watchers = new ArrayList<>();
+    private final CountDownLatch hangUp = new CountDownLatch(1);
     private final Server server;
     private List<GpuOffer.Unit> units;
-    private volatile boolean hungUp;
 
     Endpoint(Path socket, CurrentOffer offers, List<GpuOffer.Unit> units) throws IOException {
         this.socket = socket;
@@ -42,6 +45,7 @@ final class Endpoint implements AutoCloseable {
                         .addMethod(
                                 UnixGrpc.method(UNARY, Protocol.ALLOCATE), ServerCalls.asyncUnaryCall(this::allocate))
                         .build());
+        socket.toFile().deleteOnExit();
     }
 
     /** Sends the whole list, if it is another than the last. */
@@ -54,7 +58,12 @@ final class Endpoint implements AutoCloseable {
 
     /** Returns whether the kubelet has hung up, or has removed the socket, as it does when it starts. */
     boolean isDropped() {
-        return hungUp || !Files.exists(socket);
+        return hangUp.getCount() == 0 || !Files.exists(socket);
+    }
+
+    /** Waits for the kubelet to hang up, as it does when it stops, but for no longer than {@code limit}. */
+    void awaitHangUp(Duration limit) throws InterruptedException {
+        hangUp.await(limit.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     @Override
@@ -64,7 +73,7 @@ final class Endpoint implements AutoCloseable {
     }
 
     private synchronized void watch(StreamObserver<Message> watcher) {
-        ((ServerCallStreamObserver<Message>) watcher).setOnCancelHandler(() -> hungUp = true);
+        ((ServerCallStreamObserver<Message>) watcher).setOnCancelHandler(hangUp::countDown);
         watchers.add(watcher);
         watcher.onNext(Protocol.list(units));
     }

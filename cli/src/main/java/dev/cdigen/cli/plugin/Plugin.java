@@ -7,6 +7,7 @@ import dev.cdigen.host.Host;
 import dev.cdigen.kubelet.GpuOffer;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,9 @@ public final class Plugin implements AutoCloseable {
             "var/snap/microk8s/common/run/containerd.sock",
             "run/crio/crio.sock",
             "run/containerd/containerd.sock");
+
+    private static final Duration RETRY = Duration.ofSeconds(2);
+    private static final Duration AT_REST = Duration.ofSeconds(10);
 
     /** What the kubelet has been offered, and what stands in the way of more. */
     public record State(List<GpuOffer.Unit> units, List<Finding> findings) {}
@@ -51,6 +55,14 @@ public final class Plugin implements AutoCloseable {
         } catch (CdiException mayPass) {
             return new State(List.of(), mayPass.findings());
         }
+    }
+
+    /** Waits until the next step is due: soon while there is something to wait for, and seldom once all is in place. */
+    public void rest() throws InterruptedException {
+        if (endpoint != null && !displaced) {
+            endpoint.awaitHangUp(AT_REST.minus(RETRY));
+        }
+        Thread.sleep(RETRY.toMillis());
     }
 
     /** Withdraws the offer. Running pods keep their GPUs. */

@@ -51,7 +51,7 @@ final class PluginDirectory {
         }
     }
 
-    /** Removes the sockets that stopped processes of ours left. No {@link #rival} may be running. */
+    /** Removes the sockets that killed processes of ours left. No {@link #rival} may be running. */
     void sweep() throws IOException {
         try (DirectoryStream<Path> sockets = Files.newDirectoryStream(directory, "cdigen-*.sock")) {
             for (Path socket : sockets) {

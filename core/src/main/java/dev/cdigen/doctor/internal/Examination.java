@@ -74,6 +74,16 @@ public final class Examination {
         return readers;
     }
 
+    /** Returns whether any engine can give containers a GPU without a spec. */
+    public boolean needsNoSpec() throws IOException {
+        for (ExaminedEngine engine : engines) {
+            if (engine.needsNoSpec()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     public DeliveredFiles delivered(ExaminedSpec spec) throws IOException {
         DeliveredFiles delivered = deliveredBySpec.get(spec.file().name());
         if (delivered == null) {

@@ -12,7 +12,7 @@ public record ReleaseNumber(String text) {
     private static final Pattern FORM =
             Pattern.compile("[vV]?(\\d{1,4}\\.\\d{1,4}(?:\\.\\d{1,4})?)(?:[-+~_,].*|\\.\\D.*)?");
 
-    static Optional<ReleaseNumber> parse(String word) {
+    public static Optional<ReleaseNumber> parse(String word) {
         Matcher form = FORM.matcher(word);
         return form.matches() ? Optional.of(new ReleaseNumber(form.group(1))) : Optional.empty();
     }

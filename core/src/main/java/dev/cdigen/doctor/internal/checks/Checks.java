@@ -29,6 +29,7 @@ public final class Checks {
             GpuChanges::check,
             Check.ofEachEngine(EngineSetup::check),
             Check.ofEachEngine(NvidiaRuntimeSettings::check),
+            KubeletResource::check,
             Selinux::check,
             // Last, as it reports what the others could not see.
             BlindSpots::check);

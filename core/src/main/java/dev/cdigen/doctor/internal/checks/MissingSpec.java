@@ -69,14 +69,14 @@ final class MissingSpec {
             Finding none = Code.SPEC_NONE.at(
                     place, "no spec in " + where + " defines a device", "once the driver is ready, run " + write);
             // With a driver that this user cannot see, NVIDIA's runtime may still be serving the GPU.
-            boolean served = !examination.host().unreadable().isEmpty() && needsNoSpec(examination);
+            boolean served = !examination.host().unreadable().isEmpty() && examination.needsNoSpec();
             return specs.inForce().isEmpty()
                     ? List.of(served ? none : Findings.withSeverity(Severity.WARNING, none))
                     : List.of();
         }
         String message = "the host has an NVIDIA GPU, but no spec in " + where + " defines it";
         return List.of(
-                needsNoSpec(examination)
+                examination.needsNoSpec()
                         ? Code.SPEC_NONE.at(
                                 place,
                                 message,
@@ -97,14 +97,5 @@ final class MissingSpec {
             }
         }
         return directories.get(0);
-    }
-
-    private static boolean needsNoSpec(Examination examination) throws IOException {
-        for (ExaminedEngine engine : examination.engines()) {
-            if (engine.needsNoSpec()) {
-                return true;
-            }
-        }
-        return false;
     }
 }

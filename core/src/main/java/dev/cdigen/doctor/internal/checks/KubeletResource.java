@@ -1,0 +1,92 @@
+package dev.cdigen.doctor.internal.checks;
+
+import dev.cdigen.doctor.internal.Examination;
+import dev.cdigen.document.Json;
+import dev.cdigen.document.Node;
+import dev.cdigen.document.SyntaxException;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Job;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.VisibleHost;
+import dev.cdigen.kubelet.GpuOffer;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Can a pod ask the kubelet for a GPU, and does a spec define what it would be given? */
+final class KubeletResource {
+    private static final HostPath PLUGINS = HostPath.of("/var/lib/kubelet/device-plugins");
+    private static final HostPath CHECKPOINT = PLUGINS.append("kubelet_internal_checkpoint");
+    private static final String KUBELET = "kubelet.sock";
+
+    /** NVIDIA's driver for dynamic resource allocation, which takes a device plugin's place. */
+    private static final HostPath DRA_DRIVER = HostPath.of("/var/lib/kubelet/plugins/gpu.nvidia.com");
+
+    private KubeletResource() {}
+
+    static List<Finding> check(Examination examination) throws IOException {
+        VisibleHost host = examination.host();
+        List<String> names = host.peekList(PLUGINS);
+        if (examination.specs().isOneFile() || !names.contains(KUBELET)) {
+            return List.of();
+        }
+        // The checkpoint lists a plugin's devices for five minutes after it has gone.
+        boolean anyPlugin = names.stream().anyMatch(name -> name.endsWith(".sock") && !name.equals(KUBELET));
+        Optional<List<String>> gpus = anyPlugin ? registeredGpus(host) : Optional.of(List.of());
+        if (gpus.isEmpty()) {
+            return List.of();
+        }
+        return gpus.get().isEmpty() ? unregistered(examination) : undefined(gpus.get(), examination);
+    }
+
+    private static List<Finding> unregistered(Examination examination) throws IOException {
+        if (examination.driver().inventory().isEmpty() || examination.host().mayHave(DRA_DRIVER)) {
+            return List.of();
+        }
+        return List.of(Code.PLUGIN_UNREGISTERED.at(
+                PLUGINS,
+                "no device plugin offers the kubelet " + GpuOffer.RESOURCE
+                        + ", so a pod that asks for it stays Pending",
+                "start the unit cdigen-device-plugin; if it runs, its journal says what it waits for"));
+    }
+
+    private static List<Finding> undefined(List<String> gpus, Examination examination) throws IOException {
+        List<String> defined = examination.specs().deviceNames();
+        List<String> lacking = gpus.stream()
+                .filter(gpu -> defined.stream().noneMatch(name -> name.endsWith("=" + gpu)))
+                .toList();
+        if (lacking.isEmpty() || !examination.specs().isWhole() || examination.needsNoSpec()) {
+            return List.of();
+        }
+        return List.of(Code.RESOURCE_WITHOUT_SPEC.at(
+                CHECKPOINT,
+                "the kubelet offers " + Phrases.some(lacking) + ", which no spec defines",
+                "write the spec with " + Job.GENERATE + ", and keep the UUIDs among its names"));
+    }
+
+    /** Returns the GPUs of every resource of NVIDIA's; nothing if the checkpoint cannot be read. */
+    private static Optional<List<String>> registeredGpus(VisibleHost host) throws IOException {
+        Optional<Node> resources;
+        try {
+            resources = Json.parse(host.peekText(CHECKPOINT))
+                    .member("Data")
+                    .flatMap(data -> data.member("RegisteredDevices"));
+        } catch (SyntaxException unreadable) {
+            return Optional.empty();
+        }
+        if (!(resources.orElse(null) instanceof Node.Mapping byName)) {
+            return Optional.empty();
+        }
+        return Optional.of(byName.members().entrySet().stream()
+                .filter(resource -> resource.getKey().startsWith("nvidia.com/"))
+                .flatMap(resource ->
+                        resource.getValue() instanceof Node.Sequence ids ? ids.items().stream() : Stream.empty())
+                .flatMap(id -> id.string().stream())
+                .map(id -> id.replaceFirst("::\\d+$", ""))
+                .distinct()
+                .sorted()
+                .toList());
+    }
+}
