@@ -1,4 +1,4 @@
-/* Replaces each of the image's library caches with what a sandboxed child makes of it. No byte of either is read here. */
+/* Replaces each of the image's library caches with what a sandboxed child makes of it. Neither is parsed here. */
 #include <asm/signal.h>
 #include <linux/mman.h>
 

@@ -94,7 +94,7 @@ long cover_file(long directory, const char *name, struct bytes content, long mou
   long target = pin_regular(directory, name);
   if (target < 0) return target;
   long draft = write_draft(scratch_directory(), content);
-  long error = draft < 0 ? draft : mount_over(draft, target, mount < 0 ? target : mount);
+  long error = draft < 0 ? draft : mount_over(draft, target, mount == NO_MOUNT ? target : mount);
   discard_draft();
   SYS(close, draft);
   SYS(close, target);
@@ -103,7 +103,7 @@ long cover_file(long directory, const char *name, struct bytes content, long mou
 
 long replace_file(long directory, const char *name, struct bytes content) {
   long draft = write_draft(directory, content);
-  if (draft == -EROFS) return cover_file(directory, name, content, -1) ? -EROFS : 0;
+  if (draft == -EROFS) return cover_file(directory, name, content, NO_MOUNT) ? -EROFS : 0;
   if (draft < 0) return draft;
   long error = SYS(close, draft);
   if (!error) error = SYS(renameat, directory, draft_name, directory, name);

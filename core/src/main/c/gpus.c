@@ -6,7 +6,6 @@
 #define SETTINGS_DIRECTORY "/proc/driver/nvidia"
 #define SETTINGS_NAME "params"
 #define SETTING_ON "\nModifyDeviceFiles: 1\n"
-#define NODES_UNPROTECTED "the driver may still make device nodes"
 
 static bool is_gpu_name(struct bytes name) {
   struct bytes number = rest(name, sizeof "nvidia" - 1);
@@ -42,25 +41,31 @@ void limit_gpus(void) {
   SYS(close, directory);
 }
 
-struct bytes read_driver_settings(void) {
+long open_driver_settings(void) {
+  return SYS(openat, AT_FDCWD, SETTINGS_DIRECTORY "/" SETTINGS_NAME, O_RDONLY);
+}
+
+static long cover_settings(long hosts) {
   static char storage[1 << 16];
   struct buffer settings = BUFFER(storage);
   /* So that the first line starts like any other. */
   put_char(&settings, '\n');
-  long file = SYS(openat, AT_FDCWD, SETTINGS_DIRECTORY "/" SETTINGS_NAME, O_RDONLY);
-  long error = file < 0 ? file : read_all(file, &settings);
-  SYS(close, file);
-  if (error && error != -ENOENT) leave_reason(SETTINGS_DIRECTORY "/" SETTINGS_NAME, NODES_UNPROTECTED, error);
-  if (error || !contains(written(&settings), SETTING_ON)) return MISSING;
+  long error = read_all(hosts, &settings);
+  if (error || !contains(written(&settings), SETTING_ON)) return error;
   storage[find(written(&settings), SETTING_ON) + find(text(SETTING_ON), "1")] = '0';
-  return rest(written(&settings), 1);
-}
 
-void cover_driver_settings(struct bytes settings) {
   long proc = open_directory(text("/proc"), ANY_MOUNT);
   long directory = open_directory(text(SETTINGS_DIRECTORY), ANY_MOUNT);
-  long error = directory < 0 ? directory : cover_file(directory, SETTINGS_NAME, settings, proc);
-  if (error && error != -ENOENT) leave_reason(SETTINGS_DIRECTORY "/" SETTINGS_NAME, NODES_UNPROTECTED, error);
+  error = directory < 0 ? directory : cover_file(directory, SETTINGS_NAME, rest(written(&settings), 1), proc);
   SYS(close, directory);
   SYS(close, proc);
+  return error;
+}
+
+void keep_device_nodes(long settings) {
+  long error = settings < 0 ? settings : cover_settings(settings);
+  if (error && error != -ENOENT) {
+    leave_reason(SETTINGS_DIRECTORY "/" SETTINGS_NAME, "the driver may still make device nodes", error);
+  }
+  SYS(close, settings);
 }

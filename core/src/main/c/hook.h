@@ -63,7 +63,7 @@ long scratch_directory(void);
 void regain_write_access(void);
 /* Opens what a descriptor of the kind O_PATH refers to, for reading. */
 long reopen(long file);
-/* Mounts one open file on another, in the container alone. `mount` is the one that `target` is on, if not the root's. */
+/* Mounts one open file on another, in the container alone. `mount` is `target`, or a mount that it lies below. */
 long mount_over(long source, long target, long mount);
 
 /* reading.c */
@@ -85,6 +85,8 @@ struct stat status_of(long directory, const char *name);
 
 /* files.c: all that the hook does to the image's files with privileges. No function follows a link. */
 
+enum { NO_MOUNT = -1 };
+
 enum walk {
   /* May enter other mounts. Nothing is ever written in a directory opened so. */
   ANY_MOUNT,
@@ -100,7 +102,7 @@ long open_directory(struct bytes path, enum walk walk);
 long open_regular(long directory, const char *name);
 /* Gives a name new content, all at once or not at all. */
 long replace_file(long directory, const char *name, struct bytes content);
-/* Hides a regular file behind one with this content. `mount` is as for mount_over. */
+/* Hides a regular file behind one with this content. `mount` is as for mount_over, or NO_MOUNT on the root's own. */
 long cover_file(long directory, const char *name, struct bytes content, long mount);
 /* Removes the file that is being written, if any. Safe in a signal handler. */
 void discard_draft(void);
@@ -132,6 +134,6 @@ void merge_system_cache(const struct options *options);
 void merge_nix_caches(const struct options *options);
 void make_links(const struct options *options);
 void limit_gpus(void);
-/* The host's driver settings, changed so that no library makes device nodes; missing if they need no change. */
-struct bytes read_driver_settings(void);
-void cover_driver_settings(struct bytes settings);
+/* Opens the host's, so it comes before enter_root. */
+long open_driver_settings(void);
+void keep_device_nodes(long settings);

@@ -25,7 +25,7 @@ void run(char **arguments) {
   always_end_well();
   SYS(umask, 0);
   const char *bad_option = read_options(arguments, &options);
-  struct bytes settings = options.keep_device_nodes ? read_driver_settings() : MISSING;
+  long settings = options.keep_device_nodes ? open_driver_settings() : -ENOENT;
 
   long root = open_container_root();
   long error = root < 0 ? root : enter_root(root);
@@ -40,7 +40,7 @@ void run(char **arguments) {
   }
 
   /* First, because mounts that are made after regain_write_access may not reach the container. */
-  if (settings.at) cover_driver_settings(settings);
+  if (options.keep_device_nodes) keep_device_nodes(settings);
   regain_write_access();
   if (options.limit_gpus) limit_gpus();
   merge_system_cache(&options);

@@ -5,6 +5,7 @@
 #include "hook.h"
 
 #define COMPAT_PREFIX "libcuda.so."
+#define COMPAT_UNUSED "the image's own CUDA driver is not used: "
 
 /* An image's own CUDA driver. `version` is missing if there is none. */
 struct compat {
@@ -17,6 +18,7 @@ static long open_as_a_program_would(const char *directory) {
   return SYS(openat, AT_FDCWD, directory, O_RDONLY | O_DIRECTORY);
 }
 
+/* Returns a lasting copy, with a NUL after it; an empty one if there is no room. */
 static struct bytes kept(struct bytes name) {
   static char storage[2 * MAX_LIBRARIES * MAX_NAME];
   static size_t used;
@@ -38,33 +40,33 @@ static bool add_directory(struct libraries *all, const char *path, long opened, 
   return listing.directory >= 0;
 }
 
-/* NVIDIA's condition: exactly one regular file is named libcuda.so.*.* */
-static void find_compat(const char *path, struct compat *compat) {
+/* Needs, as NVIDIA does, exactly one regular file named libcuda.so.*.*. Returns what is amiss, or NULL. */
+static const char *find_compat(const char *path, struct compat *compat) {
   long directory = open_as_a_program_would(path);
-  if (directory < 0 || !add_directory(&compat->libraries, path, directory, NATIVE_ABI)) return;
+  if (directory < 0) return directory == -ENOENT ? NULL : COMPAT_UNUSED "its directory cannot be read by every user";
+  if (!add_directory(&compat->libraries, path, directory, NATIVE_ABI)) return COMPAT_UNUSED "it has too many libraries";
   struct bytes found = MISSING;
   for (size_t i = 0; i < compat->libraries.count; i++) {
     struct bytes name = compat->libraries.at[i].name;
     if (!starts_with(name, COMPAT_PREFIX) || !contains(rest(name, sizeof COMPAT_PREFIX - 1), ".")) continue;
     if (!S_ISREG(status_of(directory, name.at).st_mode)) continue;
-    if (found.at) return;
+    if (found.at) return COMPAT_UNUSED "it has more than one version";
     found = name;
   }
-  if (!found.at) return;
+  if (!found.at) return NULL;
   long file = SYS(openat, directory, found.at, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
-  if (map_file(file, UINT64_MAX, &compat->file) == 0) compat->version = rest(found, sizeof COMPAT_PREFIX - 1);
+  if (map_file(file, UINT64_MAX, &compat->file)) return COMPAT_UNUSED "it cannot be read by every user";
+  compat->version = rest(found, sizeof COMPAT_PREFIX - 1);
+  return NULL;
 }
 
 /* Returns why a driver that the rule prefers is not used, or NULL. */
 static const char *choose_compat(const struct compat *compat, struct host_versions host, struct libraries *all) {
-  if (!compat->version.at || !prefers_compat(compat->file, compat->version, host)) return NULL;
-  if (!libraries_have(&compat->libraries, text("libcuda.so.1"), NATIVE_ABI)) {
-    return "the image's newer CUDA driver is not used, because its directory has no libcuda.so.1";
-  }
-  if (all->count + compat->libraries.count > MAX_LIBRARIES) {
-    return "the image's newer CUDA driver is not used, because its directory has too many libraries";
-  }
-  for (size_t i = 0; i < compat->libraries.count; i++) libraries_add(all, compat->libraries.at[i]);
+  const struct libraries *own = &compat->libraries;
+  if (!prefers_compat(compat->file, compat->version, host)) return NULL;
+  if (!libraries_have(own, text("libcuda.so.1"), NATIVE_ABI)) return COMPAT_UNUSED "it has no libcuda.so.1";
+  if (all->count + own->count > MAX_LIBRARIES) return COMPAT_UNUSED "it has too many libraries";
+  for (size_t i = 0; i < own->count; i++) libraries_add(all, own->at[i]);
   return NULL;
 }
 
@@ -74,17 +76,17 @@ static const char *merge(struct bytes cache, const struct options *options, stru
   close_everything();
   /* While still root, for images whose directories only root may enter. This fails if a link is on the way. */
   long native = open_directory(text(options->libraries), ANY_MOUNT);
-  long narrow = options->libraries32 ? open_directory(text(options->libraries32), ANY_MOUNT) : -ENOENT;
+  long for_i386 = options->libraries32 ? open_directory(text(options->libraries32), ANY_MOUNT) : -ENOENT;
 
   if (drop_privileges()) return "privileges cannot be dropped";
   if (!add_directory(&all, options->libraries, native, NATIVE_ABI) ||
-      (options->libraries32 && !add_directory(&all, options->libraries32, narrow, ABI_I386))) {
+      (options->libraries32 && !add_directory(&all, options->libraries32, for_i386, ABI_I386))) {
     return "the driver's directory cannot be read, or has too many libraries";
   }
-  if (options->compat) find_compat(options->compat, &compat);
+  const char *remark = options->compat ? find_compat(options->compat, &compat) : NULL;
 
   if (forbid_system_calls()) return "system calls cannot be filtered";
-  const char *remark = choose_compat(&compat, options->versions, &all);
+  if (compat.version.at) remark = choose_compat(&compat, options->versions, &all);
   const char *problem = cache_merge(cache, &all, out);
   return problem ? problem : remark;
 }

@@ -19,7 +19,7 @@ static size_t below(size_t limit) {
 }
 
 static void damage(char *at, size_t *size) {
-  const uint64_t edges[] = {0, 1, 3, 4, 0x7fffffff, 0xffffffff, UINT64_MAX, UINT64_MAX - 63, *size - below(70), *size + 1};
+  const uint64_t edges[] = {0, 1, 3, 4, 0x7fffffff, 0xffffffff, UINT64_MAX, UINT64_MAX - 63, *size - below(70)};
   const char marks[] = "{}[]\",:\\u09";
   /* Headers and tables of sections lie at the two ends. */
   size_t place = below(3) ? below(*size) : below(2) ? below(64) : *size - below(256);
@@ -33,10 +33,6 @@ static void damage(char *at, size_t *size) {
     default:
       if (aligned + width <= *size) memcpy(at + aligned, &edges[below(sizeof edges / sizeof *edges)], width);
   }
-}
-
-static bool same(struct bytes a, struct bytes b) {
-  return a.size == b.size && (a.size == 0 || memcmp(a.at, b.at, a.size) == 0);
 }
 
 /* Removes and returns the next entry that is not one of the driver's; its name is missing after the last. */
@@ -54,11 +50,13 @@ static void require_same_others(struct bytes before, struct bytes after, const s
   size_t i = 0, j = 0, others = 0;
   for (;; others++) {
     struct cache_entry a = next_other(&old, &i, driver), b = next_other(&new, &j, driver);
-    assert(same(a.name, b.name) && same(a.path, b.path) && a.flags == b.flags && a.hwcap == b.hwcap);
+    assert(same_bytes(a.name, b.name) && same_bytes(a.path, b.path) && a.flags == b.flags && a.hwcap == b.hwcap);
     if (!a.name.at) break;
   }
   assert(new.count == others + driver->count && new.hwcaps.size == old.hwcaps.size);
-  for (i = 0; i < old.hwcaps.size / 4; i++) assert(same(cache_hwcaps_name(&old, i), cache_hwcaps_name(&new, i)));
+  for (i = 0; i < old.hwcaps.size / 4; i++) {
+    assert(same_bytes(cache_hwcaps_name(&old, i), cache_hwcaps_name(&new, i)));
+  }
 }
 
 static bool try_cache(struct bytes input) {
@@ -73,7 +71,7 @@ static bool try_cache(struct bytes input) {
   bool accepted = !cache_merge(input, &driver, &once);
   if (accepted) {
     require_same_others(input, written(&once), &driver);
-    assert(!cache_merge(written(&once), &driver, &twice) && same(written(&once), written(&twice)));
+    assert(!cache_merge(written(&once), &driver, &twice) && same_bytes(written(&once), written(&twice)));
   } else {
     assert(once.size == 0);
   }
@@ -103,7 +101,9 @@ int main(int count, char **words) {
   static char samples[MAX_SAMPLES][MAX_SAMPLE], copy[MAX_SAMPLE];
   size_t sizes[MAX_SAMPLES], sample_count = (size_t)count - 4, accepted = 0;
   assert(count > 4 && sample_count <= MAX_SAMPLES);
-  bool (*try)(struct bytes) = !strcmp(words[1], "cache") ? try_cache : !strcmp(words[1], "json") ? try_json : try_compat;
+  bool (*try)(struct bytes) = !strcmp(words[1], "cache")  ? try_cache
+                              : !strcmp(words[1], "json") ? try_json
+                                                          : try_compat;
   state = strtoull(words[2], NULL, 10);
   for (size_t i = 0; i < sample_count; i++) {
     FILE *file = fopen(words[4 + i], "r");

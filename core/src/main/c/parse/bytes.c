@@ -41,6 +41,14 @@ bool is_digit(char c) {
   return c >= '0' && c <= '9';
 }
 
+bool same_bytes(struct bytes a, struct bytes b) {
+  if (a.size != b.size) return false;
+  for (size_t i = 0; i < a.size; i++) {
+    if (a.at[i] != b.at[i]) return false;
+  }
+  return true;
+}
+
 bool starts_with(struct bytes all, const char *prefix) {
   for (size_t i = 0; prefix[i]; i++) {
     if (char_at(all, i) != prefix[i]) return false;
@@ -49,7 +57,7 @@ bool starts_with(struct bytes all, const char *prefix) {
 }
 
 bool equals(struct bytes all, const char *string) {
-  return all.size == text(string).size && starts_with(all, string);
+  return same_bytes(all, text(string));
 }
 
 size_t find(struct bytes all, const char *part) {

@@ -27,7 +27,9 @@ static struct bytes note_text(struct bytes note, uint64_t alignment, const char 
   if (note.size > MAX_NOTE || alignment == 0 || alignment > MAX_NOTE) return MISSING;
   uint64_t owner_size = (number_at(note, 0, 4) + alignment - 1) / alignment * alignment;
   if (!equals(without_padding(slice(note, NOTE_HEADER_SIZE, owner_size)), owner)) return MISSING;
-  return without_padding(slice(note, NOTE_HEADER_SIZE + owner_size, number_at(note, 4, 4)));
+  /* The note of Orin's driver claims more text than its section has. */
+  struct bytes tail = rest(note, NOTE_HEADER_SIZE + owner_size), claimed = slice(tail, 0, number_at(note, 4, 4));
+  return without_padding(claimed.at ? claimed : tail);
 }
 
 struct bytes elf_note(struct bytes file, const char *section_name, const char *owner) {

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* bytes.c: the only code that indexes input or output. */
+/* bytes.c: all that the other parsers read or write goes through these. */
 
 /* A view of memory. One whose `at` is NULL is missing, and so is every part of it. */
 struct bytes {
@@ -34,6 +34,7 @@ struct bytes string_at(struct bytes all, uint64_t offset);
 char char_at(struct bytes all, uint64_t offset);
 uint64_t number_at(struct bytes all, uint64_t offset, size_t width);
 bool is_digit(char c);
+bool same_bytes(struct bytes a, struct bytes b);
 bool starts_with(struct bytes all, const char *prefix);
 bool equals(struct bytes all, const char *string);
 /* The offset of the first match, or `all.size`. */

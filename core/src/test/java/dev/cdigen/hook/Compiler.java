@@ -59,15 +59,19 @@ final class Compiler {
 
     /** Returns a library with the note that NVIDIA's forward compatible drivers have. */
     byte[] libraryWithNote(String json) throws IOException {
+        return libraryWithNote(json, json.length() + 1);
+    }
+
+    byte[] libraryWithNote(String json, int claimedSize) throws IOException {
         return link("""
                 .section .note.cuda.fwd_compatibility, "a", @note
                 .balign 4
-                .long 19, 2f - 1f, 1
+                .long 19, %d, 1
                 .asciz "NVIDIA Corporation"
                 .balign 4
-                1: .asciz "%s"
-                2: .balign 4
-                """.formatted(json.replace("\"", "\\\"")), List.of());
+                .asciz "%s"
+                .balign 4
+                """.formatted(claimedSize, json.replace("\"", "\\\"")), List.of());
     }
 
     private byte[] link(String assembly, List<String> inputs) throws IOException {

@@ -14,7 +14,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** The image is laid out as CUDA's are, and has cached its own driver and a stub, as vLLM's and TensorFlow's have. */
 class ForwardCompatibilityIT {
@@ -74,6 +73,16 @@ class ForwardCompatibilityIT {
     }
 
     @Test
+    void aNoteThatClaimsMoreTextThanItHasIsReadAsOrinsIs() throws IOException {
+        byte[] library = new Compiler(scratch, "gcc").libraryWithNote("{\"CUDA version\":\"13.2\"}", 100);
+        bundle.image().file(REAL_COMPAT + "/libcuda.so.1.1", library, "rw-r--r--");
+
+        bundle.runCleanly("--compat", COMPAT, "--cuda-version", "12.6");
+
+        assertLibcudaIsIn(COMPAT);
+    }
+
+    @Test
     void aNewerDriverBringsItsCompanionsAndLeavesTheHostsOthers() throws IOException {
         addNewerDriver();
         bundle.image().file(DRIVER + "/libnvidia-nvvm.so.4", "").file(REAL_COMPAT + "/libnvidia-nvvm.so.4", "");
@@ -99,32 +108,27 @@ class ForwardCompatibilityIT {
     }
 
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "touch libcuda.so.595.1",
-                "mv libcuda.so.590.44.01 other; ln -s other libcuda.so.590.44.01",
-                "rm libcuda.so.590.44.01; mkfifo libcuda.so.590.44.01",
-                "chmod 600 libcuda.so.590.44.01",
-                "seq -f lib%g.so 3000 | xargs touch",
-                "ln -sfn /usr/local/cuda $root/etc/alternatives/cuda",
-                // Process 1 has this machine's root, as a runtime's first process has the host's.
-                "mv $PWD $host/compat; mkdir $root/proc; mount -t proc proc $root/proc; ln -sfn /proc/1/root$host $root/usr/local/cuda"
-            })
-    void theHostsDriverStaysUnlessAnyUserCanReadExactlyOneInTheImage(String change) throws IOException {
+    @CsvSource(delimiter = ';', textBlock = """
+            touch libcuda.so.595.1                                      ; it has more than one version
+            rm libcuda.so.1                                             ; it has no libcuda.so.1
+            chmod 600 libcuda.so.590*                                   ; it cannot be read by every user
+            seq -f lib%g.so 3000 | xargs touch                          ; it has too many libraries
+            seq -f lib%g.so 2045 | xargs touch                          ; it has too many libraries
+            ln -sfn /usr/local/cuda $root/etc/alternatives/cuda         ; its directory cannot be read by every user
+            cp -r . $host/compat && ln -sfn /proc/1/root$host $root/usr/local/cuda ; its directory cannot be read by every user
+            mv libcuda.so.590* other && ln -s other libcuda.so.590.1    ;
+            rm libcuda.so.590* && mkfifo libcuda.so.590.1               ;
+            rm -r $PWD                                                  ;
+            """)
+    void theHostsDriverStaysUnlessTheImageHasOneThatEveryUserCanLoad(String change, String reason) throws IOException {
         addNewerDriver();
-
-        bundle.before("cd ." + REAL_COMPAT + "; chmod 755 $host; " + change).runCleanly(OPTIONS);
-
-        assertLibcudaIsIn(DRIVER);
-    }
-
-    @Test
-    void aNewerDriverThatNoProgramCouldFindIsExplained() throws IOException {
-        addNewerDriver();
-        bundle.image().remove(REAL_COMPAT + "/libcuda.so.1");
+        // Process 1 has this machine's root, as a runtime's first process has the host's.
+        bundle.before("mkdir proc; mount -t proc proc proc; cd ." + REAL_COMPAT + "; " + change);
 
         assertEquals(
-                "cdigen-hook: /etc/ld.so.cache: the image's newer CUDA driver is not used, because its directory has no libcuda.so.1\n",
+                reason == null
+                        ? ""
+                        : "cdigen-hook: /etc/ld.so.cache: the image's own CUDA driver is not used: " + reason + "\n",
                 bundle.run(OPTIONS).err());
         assertLibcudaIsIn(DRIVER);
     }

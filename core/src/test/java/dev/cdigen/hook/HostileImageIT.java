@@ -108,7 +108,7 @@ class HostileImageIT {
         Exec run = bundle.before(
                         PROC + "mknod dev/nvidia0 c 1 5; for place in etc/nvidia opt $(echo nix/store/*)/etc; do "
                                 + trap + "; done")
-                .run("--limit-gpus", "--link", "a", "/opt/b", "--link", "a", "/opt/c/d");
+                .run("--limit-gpus", "--link", "a", "/opt/b", "--link", "a", "/opt/c");
 
         assertEquals(
                 List.of(
@@ -157,6 +157,13 @@ class HostileImageIT {
         assertEquals(
                 NOT_ADDED + "it is not a library cache\n",
                 bundle.before(PROC + trap).run().err());
+    }
+
+    @Test
+    void linksGoInTheirOwnDirectoriesInAnyOrder() throws IOException {
+        bundle.runCleanly("--link", "1", "/a/x", "--link", "2", "/a/b/x", "--link", "3", "/c/x", "--link", "4", "/a/y");
+
+        assertEquals("1\n2\n3\n4\n", bundle.after("readlink a/x a/b/x c/x a/y").runCleanly());
     }
 
     @Test
