@@ -1,5 +1,7 @@
 package dev.cdigen;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.change.FileChange;
@@ -7,11 +9,13 @@ import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.host.Host;
 import dev.cdigen.testing.Golden;
 import dev.cdigen.testing.Project;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -33,12 +37,27 @@ class ReadmeTest {
     }
 
     @Test
-    void readmeShowsThisExample() throws IOException {
+    void libraryPageOpensWithAProgramThatCompiles(@TempDir Path directory) throws IOException {
+        Path source = Files.writeString(directory.resolve("Example.java"), firstJavaBlock("docs/library.md"));
+        ByteArrayOutputStream errors = new ByteArrayOutputStream();
+
+        int result = ToolProvider.getSystemJavaCompiler().run(null, null, errors, "-proc:none", source.toString());
+
+        assertEquals(0, result, errors.toString(UTF_8));
+    }
+
+    private static String firstJavaBlock(String page) throws IOException {
         Matcher block = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL)
-                .matcher(Files.readString(Project.ROOT.resolve("README.md")));
+                .matcher(Files.readString(Project.ROOT.resolve(page)));
+        assertTrue(block.find(), page);
+        return block.group(1);
+    }
+
+    @Test
+    void readmeShowsThisExample() throws IOException {
+        String example = firstJavaBlock("README.md");
         String source = Files.readString(Project.ROOT.resolve("core/src/test/java/dev/cdigen/ReadmeTest.java"));
 
-        assertTrue(block.find());
-        assertTrue(source.contains(block.group(1).indent(8)), block.group(1));
+        assertTrue(source.contains(example.indent(8)), example);
     }
 }

@@ -7,10 +7,16 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.testing.Exec;
+import dev.cdigen.testing.Project;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -40,6 +46,29 @@ class CommandLineSpellingTest {
                 Arrays.stream(Option.values())
                         .filter(option -> !flags.contains(SPELLING.option(option, Optional.empty())))
                         .toList());
+    }
+
+    @Test
+    void libraryItselfSpellsNoCommandOrFlag() throws IOException {
+        // The engines have a --config too, and NVIDIA's hook an --ldconfig-path.
+        String ours = Stream.concat(
+                        Arrays.stream(Job.values()).map(job -> SPELLING.job(job, List.of())),
+                        Arrays.stream(Option.values()).map(option -> SPELLING.option(option, Optional.empty())))
+                .filter(word -> !List.of("--config", "--ldconfig-path").contains(word))
+                .map(Pattern::quote)
+                .collect(Collectors.joining("|"));
+        Pattern inString = Pattern.compile("^[^*]*\"[^\"]*(" + ours + ")(?![\\w.-])");
+
+        try (Stream<Path> files = Files.walk(Project.ROOT.resolve("core/src/main/java"))) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                assertEquals(
+                        List.of(),
+                        Files.readAllLines(file).stream()
+                                .filter(inString.asPredicate())
+                                .toList(),
+                        file.toString());
+            }
+        }
     }
 
     @Test
