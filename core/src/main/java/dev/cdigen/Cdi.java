@@ -8,6 +8,7 @@ import dev.cdigen.discover.internal.Discovery;
 import dev.cdigen.discover.internal.Inventory;
 import dev.cdigen.discover.internal.SnapshotMaker;
 import dev.cdigen.doctor.Doctor;
+import dev.cdigen.engine.ContainerEngine;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.internal.Findings;
@@ -66,7 +67,7 @@ public final class Cdi {
             throw requireNonNull(unreadableDriver.getCause());
         }
         Spec spec = SpecGenerator.generate(inventory, options, loader, findings);
-        return new Generated(spec, findings.toList(), store, loader.hostFiles());
+        return new Generated(Machine.of(host), spec, findings.toList(), store, loader.hostFiles());
     }
 
     /**
@@ -88,6 +89,16 @@ public final class Cdi {
     /** Returns the host's containerd, whose config can be edited, restored and explained. */
     public static Containerd containerd(Host host) {
         return Containerd.on(host);
+    }
+
+    /** Returns an engine such as {@code docker} or {@code podman@alice:5.4.0}, to show, configure or restore. */
+    public static ContainerEngine engine(Host host, String name) {
+        return ContainerEngine.named(host, name);
+    }
+
+    /** Returns the engines that run the host's containers. */
+    public static List<ContainerEngine> engines(Host host) throws IOException {
+        return ContainerEngine.find(host);
     }
 
     /** Reads the host's usual spec directories, to list their devices or to apply some to an OCI config. */

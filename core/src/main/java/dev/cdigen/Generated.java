@@ -4,9 +4,11 @@ import dev.cdigen.change.FileChange;
 import dev.cdigen.change.internal.Replacement;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.host.internal.Machine;
 import dev.cdigen.prepared.internal.PreparedDirectory;
 import dev.cdigen.prepared.internal.PreparedStore;
 import dev.cdigen.registry.internal.Conflicts;
+import dev.cdigen.registry.internal.OutputPlace;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.spec.SpecFormat;
 import java.io.IOException;
@@ -17,12 +19,19 @@ import java.util.Optional;
 
 /** A spec that was made for a host, and what was noticed on the way. */
 public final class Generated {
+    private final Machine host;
     private final Spec spec;
     private final List<Finding> findings;
     private final PreparedStore store;
     private final Optional<PreparedDirectory> hostFiles;
 
-    Generated(Spec spec, List<Finding> findings, PreparedStore store, Optional<PreparedDirectory> hostFiles) {
+    Generated(
+            Machine host,
+            Spec spec,
+            List<Finding> findings,
+            PreparedStore store,
+            Optional<PreparedDirectory> hostFiles) {
+        this.host = host;
         this.store = store;
         this.hostFiles = hostFiles;
         this.spec = spec;
@@ -42,6 +51,14 @@ public final class Generated {
     /** Returns whether the spec works only with files that {@link #planWrite} puts on the host, so that its text is not enough. */
     public boolean needsHostFiles() {
         return hostFiles.isPresent();
+    }
+
+    /**
+     * Returns why engines would not take the spec from {@code file}: its name, a spec in a later directory that hides it,
+     * or a directory that is a link.
+     */
+    public List<Finding> findingsAt(Path file) throws IOException {
+        return OutputPlace.check(host, file, spec);
     }
 
     /** Plans to write the spec to {@code file}: as YAML if its name ends in {@code .yaml} or {@code .yml}, else as JSON. */

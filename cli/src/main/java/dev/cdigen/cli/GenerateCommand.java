@@ -2,8 +2,6 @@ package dev.cdigen.cli;
 
 import dev.cdigen.Cdi;
 import dev.cdigen.Generated;
-import dev.cdigen.finding.Finding;
-import dev.cdigen.finding.Severity;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.spec.SpecFormat;
 import java.io.IOException;
@@ -56,7 +54,7 @@ final class GenerateCommand extends Action {
         Generated result = Cdi.generate(host.host(), options);
         report.add(result.findings());
         if (file.isPresent()) {
-            warnIfUnread(file.get(), report);
+            report.add(result.findingsAt(file.get()));
             report.write(
                     List.of(format == null ? result.planWrite(file.get()) : result.planWrite(file.get(), format)),
                     write);
@@ -65,17 +63,6 @@ final class GenerateCommand extends Action {
                     "this loader needs --output FILE: its spec works only with the files that are written with it");
         } else if (!report.failed()) {
             report.printResult(result.spec().text(Objects.requireNonNullElse(format, SpecFormat.JSON)));
-        }
-    }
-
-    private static void warnIfUnread(Path file, Report report) {
-        if (!file.toString().endsWith(".json") && !file.toString().endsWith(".yaml")) {
-            report.add(List.of(new Finding(
-                    "output-name",
-                    Severity.NOTE,
-                    file.toString(),
-                    "engines read only files named *.json or *.yaml",
-                    "give it such a name in /etc/cdi")));
         }
     }
 }

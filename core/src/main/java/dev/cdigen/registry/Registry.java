@@ -15,6 +15,7 @@ import dev.cdigen.host.internal.Machine;
 import dev.cdigen.host.internal.Tree;
 import dev.cdigen.registry.internal.Catalog;
 import dev.cdigen.registry.internal.Definition;
+import dev.cdigen.registry.internal.LinkedDirectories;
 import dev.cdigen.spec.Spec;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The devices of a host's spec directories, as a container engine resolves them. It holds the specs as they were when
@@ -39,11 +41,15 @@ public final class Registry {
     private final Machine machine;
     private final List<HostPath> directories;
     private final Catalog catalog;
+    private final List<Finding> findings;
 
     private Registry(Machine machine, List<HostPath> directories) {
         this.machine = machine;
         this.directories = directories;
         this.catalog = Catalog.read(machine, directories);
+        this.findings = Stream.concat(
+                        catalog.findings().stream(), LinkedDirectories.check(machine, directories).stream())
+                .toList();
     }
 
     /** Reads {@code /etc/cdi} and then {@code /var/run/cdi}. */
@@ -81,7 +87,7 @@ public final class Registry {
 
     /** Returns what is wrong with the files. As in an engine, that costs only the devices concerned. */
     public List<Finding> findings() {
-        return catalog.findings();
+        return findings;
     }
 
     /** Does as {@link #inject(String, String, List)} with the text of a file, which it does not change. */

@@ -130,7 +130,7 @@ class SpecContentsTest {
     void manifestThatLiesOnlyInTheStoreIsNotFoundByVulkan() throws IOException {
         assertEquals(
                 List.of(
-                        "manifest-left-out: Vulkan will not use the GPU: the spec has libGLX_nvidia.so.0, but no manifest for it in vulkan/icd.d"),
+                        "manifest-left-out: Vulkan will not use the GPU: the spec has libGLX_nvidia.so.0, but not its manifest vulkan/icd.d/nvidia_icd*.json"),
                 alarms(withSpecLacking(Hosts.nixos(FakeHost.create()), "nvidia_icd")));
     }
 

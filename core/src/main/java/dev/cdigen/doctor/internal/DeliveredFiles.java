@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -116,8 +117,8 @@ public final class DeliveredFiles {
         return paths.contains(path);
     }
 
-    public boolean hasFileIn(ContainerPath directory) {
-        return paths.stream().anyMatch(path -> path.parent().equals(directory));
+    public boolean hasAny(Predicate<ContainerPath> wanted) {
+        return paths.stream().anyMatch(wanted);
     }
 
     private static ContainerPath destination(Mount mount) {

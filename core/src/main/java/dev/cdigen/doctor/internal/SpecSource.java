@@ -42,8 +42,6 @@ public sealed interface SpecSource {
 
     /** Directories of the host; with none named, those of each engine, or the usual ones if none is known. */
     record Directories(List<String> named) implements SpecSource {
-        private static final List<HostPath> USUAL_DIRECTORIES =
-                Catalog.DEFAULT_DIRECTORIES.stream().map(HostPath::of).toList();
 
         public Directories {
             named = List.copyOf(named);
@@ -54,7 +52,7 @@ public sealed interface SpecSource {
             List<List<HostPath>> searches = searches(host, engines);
             List<HostPath> searched =
                     searches.stream().flatMap(List::stream).distinct().toList();
-            List<HostPath> directories = searched.isEmpty() ? USUAL_DIRECTORIES : searched;
+            List<HostPath> directories = searched.isEmpty() ? Catalog.USUAL_DIRECTORIES : searched;
             if (host.isSnapshot()) {
                 Finding skipped = Code.CHECK_SKIPPED.at(
                         Option.SNAPSHOT,
@@ -67,7 +65,7 @@ public sealed interface SpecSource {
                     .toList();
             List<ExaminedSpec> inForce = inForce(catalogs);
             List<ExaminedSpec> unread = new ArrayList<>();
-            for (HostPath directory : USUAL_DIRECTORIES) {
+            for (HostPath directory : Catalog.USUAL_DIRECTORIES) {
                 if (named.isEmpty() && host.leadingTo(directory, searched).isEmpty()) {
                     unread.addAll(news(Catalog.read(host.machine(), List.of(directory)), inForce));
                 }
@@ -90,7 +88,7 @@ public sealed interface SpecSource {
                     .flatMap(engine -> engine.specDirectories().stream())
                     .distinct()
                     .toList();
-            return ofEngines.isEmpty() ? List.of(USUAL_DIRECTORIES) : ofEngines;
+            return ofEngines.isEmpty() ? List.of(Catalog.USUAL_DIRECTORIES) : ofEngines;
         }
 
         /** A file that is wholly hidden harms no container, however stale it is. */

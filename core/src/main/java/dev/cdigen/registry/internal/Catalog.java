@@ -25,6 +25,9 @@ public final class Catalog {
     /** In rising priority. */
     public static final List<String> DEFAULT_DIRECTORIES = List.of("/etc/cdi", "/var/run/cdi");
 
+    public static final List<HostPath> USUAL_DIRECTORIES =
+            DEFAULT_DIRECTORIES.stream().map(HostPath::of).toList();
+
     private final List<SpecFile> files = new ArrayList<>();
     private final NavigableMap<String, Definition> devices = new TreeMap<>();
     private final Set<String> conflicts = new HashSet<>();

@@ -3,6 +3,7 @@ package dev.cdigen.registry.internal;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Machine;
 import dev.cdigen.host.internal.Resolved;
 import dev.cdigen.host.internal.Tree;
 import dev.cdigen.spec.internal.SpecFile;
@@ -17,7 +18,15 @@ public final class LinkedDirectories {
     private LinkedDirectories() {}
 
     /** Returns a warning for each link to specs that no other of the directories holds under its own name. */
-    public static List<Finding> check(Tree host, List<HostPath> directories) throws IOException {
+    public static List<Finding> check(Machine host, List<HostPath> directories) {
+        try {
+            return check(new Tree(host), directories);
+        } catch (IOException reportedWhenListed) {
+            return List.of();
+        }
+    }
+
+    private static List<Finding> check(Tree host, List<HostPath> directories) throws IOException {
         Set<Resolved> entries = new HashSet<>();
         for (HostPath directory : directories) {
             host.findEntry(directory).ifPresent(entries::add);

@@ -2,12 +2,12 @@ package dev.cdigen.doctor.internal.checks;
 
 import dev.cdigen.discover.internal.DriverFile;
 import dev.cdigen.discover.internal.Inventory;
+import dev.cdigen.discover.internal.ManifestedLibrary;
 import dev.cdigen.doctor.internal.DeliveredFiles;
 import dev.cdigen.doctor.internal.Examination;
 import dev.cdigen.doctor.internal.ExaminedSpec;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.spec.ContainerEdits;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -25,16 +25,20 @@ final class Completeness {
     private static final List<String> CONFIG_DIRECTORIES = List.of("/etc/", "/usr/share/", "/usr/local/share/");
 
     /**
-     * A library that programs find only through a manifest.
+     * What programs find only through a manifest.
      *
      * @param variables how the names begin of the environment variables that point its loader elsewhere
      */
-    private record Api(String name, String library, String directory, String variables) {}
-
-    private static final List<Api> APIS = List.of(
-            new Api("Vulkan", "libGLX_nvidia.so.0", "vulkan/icd.d", "VK_"),
-            new Api("EGL", "libEGL_nvidia.so.0", "glvnd/egl_vendor.d", "__EGL_VENDOR_"),
-            new Api("OpenCL", "libnvidia-opencl.so.1", "OpenCL/vendors", "OCL_ICD_"));
+    private record Api(String name, String variables) {
+        static Api of(ManifestedLibrary library) {
+            return switch (library) {
+                case VULKAN -> new Api("Vulkan", "VK_");
+                case OPENCL -> new Api("OpenCL", "OCL_ICD_");
+                case EGL -> new Api("EGL", "__EGL_VENDOR_");
+                default -> new Api("one of EGL's platforms", "__EGL_EXTERNAL_PLATFORM_");
+            };
+        }
+    }
 
     private Completeness() {}
 
@@ -56,8 +60,10 @@ final class Completeness {
         }
         if (driver.isPresent() && delivered.isWhole()) {
             otherDriver(spec, delivered, driver.get(), regenerate).ifPresent(findings::add);
-            APIS.forEach(api -> manifestLeftOut(api, spec, delivered, driver.get(), regenerate)
-                    .ifPresent(findings::add));
+            for (ManifestedLibrary library : ManifestedLibrary.values()) {
+                manifestLeftOut(library, spec, delivered, driver.get(), regenerate)
+                        .ifPresent(findings::add);
+            }
         }
         return findings;
     }
@@ -127,20 +133,25 @@ final class Completeness {
     }
 
     private static Optional<Finding> manifestLeftOut(
-            Api api, ExaminedSpec spec, DeliveredFiles delivered, Inventory driver, String regenerate) {
-        boolean findable = CONFIG_DIRECTORIES.stream()
-                        .anyMatch(base -> delivered.hasFileIn(ContainerPath.of(base + api.directory())))
+            ManifestedLibrary library,
+            ExaminedSpec spec,
+            DeliveredFiles delivered,
+            Inventory driver,
+            String regenerate) {
+        Api api = Api.of(library);
+        boolean findable = delivered.hasAny(path ->
+                        library.isLoadedBy(path) && CONFIG_DIRECTORIES.stream().anyMatch(path.toString()::startsWith))
                 || spec.all(ContainerEdits::env).stream().anyMatch(entry -> entry.startsWith(api.variables()));
-        if (findable || !delivered.mountsByName(api.library())) {
+        if (findable || !delivered.mountsByName(library.soname())) {
             return Optional.empty();
         }
         return driver.files().stream()
-                .filter(file -> file.path().parent().toString().endsWith(api.directory()))
+                .filter(file -> library.isLoadedBy(file.path()))
                 .findFirst()
                 .map(manifest -> Code.MANIFEST_LEFT_OUT.at(
                         spec.file().name(),
-                        api.name() + " will not use the GPU: the spec has " + api.library()
-                                + ", but no manifest for it in " + api.directory(),
+                        api.name() + " will not use the GPU: the spec has " + library.soname()
+                                + ", but not its manifest " + library.manifest(),
                         "mount " + manifest.source().path() + " at " + manifest.path() + ", or " + regenerate));
     }
 

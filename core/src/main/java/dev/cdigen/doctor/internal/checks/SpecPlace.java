@@ -37,11 +37,8 @@ final class SpecPlace {
             }
         }
         if (engines.isEmpty()) {
-            findings.addAll(examination
-                    .host()
-                    .attempt(() -> LinkedDirectories.check(
-                            examination.host().tree(), examination.specs().directories()))
-                    .orElse(List.of()));
+            findings.addAll(LinkedDirectories.check(
+                    examination.host().machine(), examination.specs().directories()));
         }
         return findings;
     }
