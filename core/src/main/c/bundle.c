@@ -7,7 +7,7 @@ enum { STANDARD_INPUT = 0, MAX_STATE = 4 << 20, MAX_CONFIG = 64 << 20 };
 static long open_named(long base, struct bytes value) {
   char storage[PATH_MAX];
   struct buffer path = BUFFER(storage);
-  if (!json_decode(value, &path)) return -EINVAL;
+  if (!json_decode(value, &path)) return -EBADMSG;
   return SYS(openat, base, as_string(&path), O_PATH | O_DIRECTORY);
 }
 

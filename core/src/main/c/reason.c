@@ -16,6 +16,7 @@ static const char *explain(long error) {
     case EROFS: return "the file system is read-only";
     case EFBIG: return "it is too large";
     case ENOSPC: return "the file system is full";
+    case EBADMSG: return "the runtime's state or config.json is not JSON, or does not name it";
     case EPERM:
     case EACCES: return "permission denied";
     default: return NULL;

@@ -18,7 +18,7 @@ void close_everything(void) {
   for (int file = 0; file < USUAL_DESCRIPTOR_LIMIT; file++) SYS(close, file);
 }
 
-/* A user namespace may have no such user, and may forbid a change of groups. Its root is then no root of the host. */
+/* A user namespace may have no such user, and may forbid a change of groups. */
 static long become_nobody(void) {
   long error = SYS(setgroups, 0, NULL);
   if (error && error != -EPERM) return error;
