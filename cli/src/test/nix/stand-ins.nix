@@ -16,8 +16,9 @@ rec {
     coreutils = "/usr";
     jre_headless.home = javaHome;
     nvidia-container-toolkit.tools = "/toolkit";
-    runCommand = name: _: script: derivation {
+    runCommand = name: attributes: script: derivation {
       inherit name;
+      outputs = attributes.outputs or [ "out" ];
       system = builtins.currentSystem;
       builder = "/bin/bash";
       # The shell must outlive the last command: Nix kills a builder that closes its output first, as cp does.

@@ -3,6 +3,7 @@ package dev.cdigen.cli.shipping;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.cdigen.spec.Spec;
 import dev.cdigen.testing.Exec;
 import dev.cdigen.testing.Project;
 import java.io.IOException;
@@ -45,6 +46,26 @@ class NixIT {
         assertEquals(
                 Files.readString(Dist.JETSON.resolveSibling("mounts.yaml")),
                 built("buildSpec { snapshot = ./host.json; name = \"nvidia.yaml\"; }"));
+    }
+
+    @Test
+    void mergesFilesAreAnOutputThatTheSpecKeepsInTheStore() throws IOException {
+        String path = nix(
+                        "nix-build --no-out-link",
+                        "buildSpec { snapshot = ./host.json; options = [ \"--loader\" \"merge\" ]; }")
+                .requireSuccess()
+                .strip();
+        Spec spec = Spec.parse(Files.readString(Path.of(work + "/root" + path)), path);
+        Path hook = Path.of(spec.edits().hooks().get(0).path());
+        String references = Exec.run("nix-store", "--store", work + "/root", "--query", "--references", path)
+                .requireSuccess();
+
+        assertEquals(references.strip(), hook.getParent().getParent().toString());
+        assertTrue(Files.isExecutable(Path.of(work + "/root" + hook)));
+        assertEquals(
+                Path.of("libcuda.so.1.1"),
+                Files.readSymbolicLink(Path.of(work + "/root" + hook.resolveSibling("usr/lib/cdi-nvidia/libcuda.so.1")))
+                        .getFileName());
     }
 
     @Test
