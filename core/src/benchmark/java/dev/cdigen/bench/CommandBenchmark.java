@@ -67,7 +67,7 @@ public final class CommandBenchmark {
         return host.root();
     }
 
-    private static List<String> csvOptions(Path root) {
+    static List<String> csvOptions(Path root) {
         String lists = root + Hosts.LISTS;
         return List.of(
                 "--mode=csv",
