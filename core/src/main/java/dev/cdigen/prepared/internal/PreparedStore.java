@@ -10,6 +10,7 @@ import dev.cdigen.change.internal.Transaction;
 import dev.cdigen.change.internal.Write;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
+import dev.cdigen.host.internal.AbsolutePath;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Machine;
 import dev.cdigen.host.internal.Tree;
@@ -43,6 +44,11 @@ public final class PreparedStore {
         this.host = host;
         this.path = HostPath.of(named.orElse(USUAL_PATH));
         this.named = named.isPresent();
+    }
+
+    /** Returns whether {@code path} lies in a prepared directory, of any store. */
+    public static boolean isPrepared(String path) {
+        return AbsolutePath.names(path).stream().anyMatch(NAME.asMatchPredicate());
     }
 
     /** Returns whether a directory can hold the host's files. A snapshot has only their names. */

@@ -16,6 +16,7 @@ public final class Checks {
             Check.ofEachSpec(SpecVersion::check),
             SpecPlace::check,
             Check.ofEachSpec(StaleMounts::check),
+            Check.ofEachSpec(PreparedDriver::check),
             Check.ofEachSpec(DamagedLibraries::check),
             Check.ofEachSpec(StaleNodes::check),
             Check.ofEachSpec(HookPrograms::check),
