@@ -47,6 +47,7 @@ class LoaderTableIT {
         }
     }
 
+    @SuppressWarnings("EnumOrdinal")
     static List<Arguments> cells() {
         List<Arguments> cells = new ArrayList<>();
         for (Loader loader : Loader.values()) {
@@ -54,7 +55,8 @@ class LoaderTableIT {
                 for (LiveImage image : LiveImage.values()) {
                     cells.add(Arguments.of(loader, host, image, "runc"));
                     cells.add(Arguments.of(loader, host, image, "crun"));
-                    if (loader == Loader.MERGE) {
+                    // Without root, each image meets one of the hosts, in turn, to keep the table's time in bounds.
+                    if (loader == Loader.MERGE && image.ordinal() % LiveHost.values().length == host.ordinal()) {
                         cells.add(Arguments.of(loader, host, image, Rig.ROOTLESS + "runc"));
                         cells.add(Arguments.of(loader, host, image, Rig.ROOTLESS + "crun"));
                     }

@@ -35,6 +35,23 @@ public final class Podman {
               --cgroup-manager cgroupfs --events-backend none "$@"
             """;
 
+    /** Makes a user, who can reach the test's files and owns a copy of the image at {@code $rootfs}, as after a pull. */
+    private static final String ROOTLESS = """
+            echo guest:x:4000:4000::/run/podman:/bin/sh >>/etc/passwd
+            echo guest:200000:65536 | tee /etc/subuid >/etc/subgid
+            chmod 1777 /dev/shm
+            while IFS= read -r path; do
+              while path=$(dirname "$path"); [ "$path" != / ]; do chmod o+x "$path"; done
+            done <"$work/shared"
+            mkdir /run/podman
+            cp -a "$rootfs" /run/podman/image
+            chown -hR 4000:4000 /run/podman
+            mount --bind /run/podman/image "$rootfs"
+            mount --make-shared /
+            export HOME=/run/podman XDG_RUNTIME_DIR=/run/podman USER=guest
+            become='setpriv --reuid 4000 --regid 4000 --clear-groups'
+            """;
+
     private static final String DRIVER_NAMES =
             "-regextype awk -regex '.*/(lib(cuda|nv|GLX_)|nvidia-)[^/]*' ! -path '*/proc/*'";
 
@@ -43,6 +60,7 @@ public final class Podman {
     private final List<String> setup = new ArrayList<>();
     private final List<String> options = new ArrayList<>();
     private String runtime = "runc";
+    private boolean rootless;
 
     private Podman(Path work) {
         this.work = work;
@@ -74,16 +92,7 @@ public final class Podman {
 
     /** Runs podman as a user without privileges, who has a range of IDs to map. */
     public Podman rootless() {
-        setup.add("""
-                echo guest:x:4000:4000::/run/podman:/bin/sh >>/etc/passwd
-                echo guest:200000:65536 | tee /etc/subuid >/etc/subgid
-                install -d -o 4000 -g 4000 -m 700 /run/podman
-                while IFS= read -r path; do
-                  while path=$(dirname "$path"); [ "$path" != / ]; do chmod o+x "$path"; done
-                done <"$work/shared"
-                export HOME=/run/podman XDG_RUNTIME_DIR=/run/podman USER=guest
-                become='setpriv --reuid 4000 --regid 4000 --clear-groups'
-                """);
+        rootless = true;
         return this;
     }
 
@@ -134,6 +143,9 @@ public final class Podman {
     /** Runs a command with one CDI device, or with none if {@code device} is empty. Writes to the root are dropped. */
     public Exec run(Path rootfs, String device, String... command) throws IOException {
         shared.add(rootfs);
+        if (rootless) {
+            Collections.addAll(setup, "rootfs=" + quoted(rootfs), ROOTLESS);
+        }
         Files.write(work.resolve("shared"), shared.stream().map(Path::toString).toList());
         Files.write(work.resolve("setup"), setup);
         List<Object> line = new ArrayList<>(List.of("unshare", "--mount", "--pid", "--fork", "--kill-child"));

@@ -28,7 +28,8 @@ final class PreparedDriver {
         Map<String, List<HostPath>> installed = examination.driver().inventory().stream()
                 .flatMap(driver -> driver.files().stream())
                 .map(DriverFile::source)
-                .filter(source -> source.status().isFile() && LibraryNames.isLibrary(source.path().name()))
+                .filter(source -> source.status().isFile()
+                        && LibraryNames.isLibrary(source.path().name()))
                 .map(Resolved::path)
                 .collect(Collectors.groupingBy(HostPath::name));
         Map<String, Mount> outdated = new LinkedHashMap<>();

@@ -27,16 +27,13 @@ final class DriverDirectories {
                 .flatMap(file -> ownDirectoryAbove(file.path()).stream());
         Stream.concat(listed, Stream.of(further))
                 .distinct()
-                .filter(directory -> overlapping(inventory, directory)
-                        .allMatch(file -> file.source().status().isFile()))
-                .filter(directory ->
-                        inventory.extraMounts().stream().noneMatch(mount -> overlap(mount.path(), directory)))
+                .filter(directory -> inventory.files().stream().noneMatch(file -> directory.startsWith(file.path())))
+                .filter(directory -> holdsOnlyFiles(directory, inventory))
                 .forEach(directory -> directories.put(directory, directory));
         for (DriverFile file : inventory.files()) {
             file.link()
                     .map(DriverFile.Link::next)
-                    .filter(target -> target.equals(directories.get(target)))
-                    .filter(target -> overlapping(inventory, file.path()).count() == 1)
+                    .filter(target -> target.equals(directories.get(target)) && holdsOnlyFiles(file.path(), inventory))
                     .ifPresent(target -> directories.put(file.path(), target));
         }
         return directories;
@@ -52,11 +49,12 @@ final class DriverDirectories {
         return Optional.empty();
     }
 
-    private static Stream<DriverFile> overlapping(Inventory inventory, ContainerPath directory) {
-        return inventory.files().stream().filter(file -> overlap(file.path(), directory));
-    }
-
-    private static boolean overlap(ContainerPath one, ContainerPath other) {
-        return one.startsWith(other) || other.startsWith(one);
+    /** Nothing can be mounted in a read-only directory, be it a socket, a directory or something of the user's. */
+    private static boolean holdsOnlyFiles(ContainerPath directory, Inventory inventory) {
+        return inventory.files().stream()
+                        .filter(file -> file.path().parent().startsWith(directory))
+                        .allMatch(file -> file.source().status().isFile())
+                && inventory.extraMounts().stream()
+                        .noneMatch(mount -> mount.path().startsWith(directory) || directory.startsWith(mount.path()));
     }
 }

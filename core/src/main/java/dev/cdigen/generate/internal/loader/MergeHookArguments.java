@@ -12,8 +12,11 @@ import dev.cdigen.spec.Hook;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 
@@ -38,7 +41,8 @@ final class MergeHookArguments {
 
     private MergeHookArguments() {}
 
-    static Hook hook(HostPath program, Inventory inventory) {
+    /** Returns the hook, which also makes {@code links} to their targets. */
+    static Hook hook(HostPath program, Inventory inventory, Map<ContainerPath, ContainerPath> links) {
         List<String> words =
                 new ArrayList<>(List.of(program.name(), MergeHook.LIBRARIES, PreparedLayout.LIBRARIES.toString()));
         if (inventory.gpus().stream().noneMatch(Gpu::integrated)) {
@@ -47,15 +51,12 @@ final class MergeHookArguments {
         compatibleVersion(inventory)
                 .ifPresent(version -> Collections.addAll(
                         words, MergeHook.COMPAT, "/usr/local/cuda/compat", MergeHook.DRIVER_VERSION, version.text()));
+        SortedMap<ContainerPath, ContainerPath> all = new TreeMap<>(links);
         for (String name : linkedNames(inventory)) {
-            for (ContainerPath directory : List.of(USR_LIB, USR_LIB.append(inventory.triplet()))) {
-                Collections.addAll(
-                        words,
-                        MergeHook.LINK,
-                        PreparedLayout.LIBRARIES.append(name).toString(),
-                        directory.append(name).toString());
-            }
+            all.put(USR_LIB.append(name), PreparedLayout.LIBRARIES.append(name));
+            all.put(USR_LIB.append(inventory.triplet()).append(name), PreparedLayout.LIBRARIES.append(name));
         }
+        all.forEach((path, target) -> Collections.addAll(words, MergeHook.LINK, target.toString(), path.toString()));
         return Hook.of("createContainer", program.toString(), words, ENV);
     }
 

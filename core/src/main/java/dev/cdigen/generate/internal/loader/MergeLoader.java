@@ -43,7 +43,7 @@ final class MergeLoader implements DriverLoader {
         driver.mounts(directory.path()).forEach(layout::offer);
         layout.offer(PreparedLayout.mount(DROP_IN, directory.path().append(DROP_IN_ENTRY), FileStatus.Type.FILE));
         return Layout.mounting(layout.actions())
-                .addHook(MergeHookArguments.hook(directory.path().append(MergeHook.PROGRAM), inventory))
+                .addHook(MergeHookArguments.hook(directory.path().append(MergeHook.PROGRAM), inventory, driver.links()))
                 .build();
     }
 

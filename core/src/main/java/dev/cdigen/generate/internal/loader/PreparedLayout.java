@@ -1,5 +1,7 @@
 package dev.cdigen.generate.internal.loader;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.cdigen.discover.internal.DriverFile;
 import dev.cdigen.discover.internal.DriverFile.Trait;
 import dev.cdigen.discover.internal.DriverLibrary;
@@ -17,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
@@ -36,6 +39,9 @@ final class PreparedLayout {
     /** Where the files are mounted, once each, that a directory made from a snapshot cannot hold. */
     private static final ContainerPath MOUNTED_ONCE = ContainerPath.of("/usr/lib/cdi-nvidia-files");
 
+    /** Cloud hosts keep the driver here. No image has files of its own there, so the hook's links serve as mounts would. */
+    private static final ContainerPath CLOUD_PREFIX = ContainerPath.of("/usr/local/nvidia");
+
     private static final ContainerPath NIX_STORE = ContainerPath.of(HostPath.NIX_STORE.toString());
 
     private final boolean holdsFiles;
@@ -46,6 +52,7 @@ final class PreparedLayout {
     private final Map<ContainerPath, PreparedEntry> entries = new HashMap<>();
     private final Map<HostPath, ContainerPath> homes = new HashMap<>();
     private final List<DriverFile> mounted = new ArrayList<>();
+    private final SortedMap<ContainerPath, ContainerPath> links = new TreeMap<>();
 
     /** Lays out {@code files}, in a directory that may or may not be able to hold the host's. */
     PreparedLayout(Inventory inventory, List<DriverFile> files, boolean holdsFiles) {
@@ -55,8 +62,11 @@ final class PreparedLayout {
         Map<String, HostPath> names = inventory.libraries().stream()
                 .collect(Collectors.toMap(
                         DriverLibrary::name, library -> library.file().source().path()));
+        // The first path that a file is met at becomes its home.
         files.stream()
                 .sorted(Comparator.comparing((DriverFile file) -> !hasOwnName(file))
+                        .thenComparing(file -> !file.path().startsWith(NIX_STORE))
+                        .thenComparing(file -> directoryOf(file).isEmpty())
                         .thenComparing(file -> !isFixed(file)))
                 .forEach(file -> add(file, names));
         for (DriverLibrary library : inventory.libraries()) {
@@ -65,6 +75,12 @@ final class PreparedLayout {
                 put(NIX_DRIVER.append(library.name()), library.file());
             }
         }
+        linkSecondPaths();
+    }
+
+    /** Returns the links that the hook must make, each with its target. */
+    SortedMap<ContainerPath, ContainerPath> links() {
+        return links;
     }
 
     /** Returns the entries by their paths in the prepared directory. */
@@ -97,9 +113,13 @@ final class PreparedLayout {
     private void add(DriverFile file, Map<String, HostPath> names) {
         String name = file.path().name();
         HostPath source = file.source().path();
-        if (directories.keySet().stream().anyMatch(file.path()::startsWith)) {
+        Optional<ContainerPath> directory = directoryOf(file);
+        if (directory.isPresent()) {
             if (!file.isDirectory()) {
-                put(file.path(), file);
+                put(
+                        requireNonNull(directories.get(directory.get()))
+                                .append(file.path().below(directory.get())),
+                        file);
             }
         } else if (isFixed(file)) {
             mounted.add(file);
@@ -113,6 +133,24 @@ final class PreparedLayout {
         } else {
             mounted.add(file);
         }
+    }
+
+    private void linkSecondPaths() {
+        Map<HostPath, ContainerPath> elsewhere = new HashMap<>(homes);
+        mounted.stream()
+                .filter(file -> !file.path().startsWith(CLOUD_PREFIX))
+                .forEach(file -> elsewhere.putIfAbsent(file.source().path(), file.path()));
+        for (DriverFile file : mounted) {
+            ContainerPath target = elsewhere.get(file.source().path());
+            if (target != null && file.path().startsWith(CLOUD_PREFIX) && !isFixed(file)) {
+                links.put(file.path(), target);
+            }
+        }
+        mounted.removeIf(file -> links.containsKey(file.path()));
+    }
+
+    private Optional<ContainerPath> directoryOf(DriverFile file) {
+        return directories.keySet().stream().filter(file.path()::startsWith).findFirst();
     }
 
     private void put(ContainerPath path, DriverFile file) {
