@@ -31,6 +31,15 @@ abstract class Action implements Callable<Integer> {
     @Option(names = "--strict", order = 901, description = "Fail on warnings too.")
     private boolean strict;
 
+    @Option(names = "--quiet", order = 901, description = "Print only the findings that fail the command.")
+    private boolean quiet;
+
+    /** {@code nvidia-ctk} says more with this. Here every finding is printed anyway. */
+    @Option(
+            names = {"--debug", "-d"},
+            hidden = true)
+    boolean debug;
+
     @Option(
             names = {"-h", "--help"},
             order = 902,
@@ -60,7 +69,7 @@ abstract class Action implements Callable<Integer> {
     }
 
     final Report newReport() {
-        return new Report(json, strict);
+        return new Report(json, strict, quiet);
     }
 
     /** Prints a report, and returns its exit code. A command that keeps running may print several. */

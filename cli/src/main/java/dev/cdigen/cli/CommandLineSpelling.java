@@ -46,6 +46,7 @@ final class CommandLineSpelling implements Spelling {
             case CAPABILITIES -> "--capabilities";
             case CDI -> "--cdi.enabled";
             case CDI_ONLY -> "--cdi-only";
+            case COMPAT32 -> "--compat32";
             case CONFIG -> "--config";
             case CONFIG_SEARCH_PATHS -> "--config-search-path";
             case CONTAINERD_RELEASE -> "--containerd-version";
@@ -64,6 +65,7 @@ final class CommandLineSpelling implements Spelling {
             case ENGINE_NAME -> "--runtime";
             case ENGINE_SPEC_DIRECTORY -> "--spec-dir";
             case ENV -> "--env";
+            case EXCLUDES -> "--exclude";
             case HOOK_PATH -> "--nvidia-cdi-hook-path";
             case IMAGE -> "--image-root";
             case IMAGE_LIBRARY_PATH -> "--image-library-path";

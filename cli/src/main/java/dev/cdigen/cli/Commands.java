@@ -17,8 +17,17 @@ import picocli.CommandLine.Model.CommandSpec;
         footer = "  cdi generate --output /etc/cdi/nvidia.json")
 final class Commands {
     /** Named as text, since loading and reflecting on a command that is not run is much of the start-up time. */
-    private static final List<String> NAMES =
-            List.of("generate", "scan", "runtime", "kubernetes", "doctor", "validate", "list", "inject", "explain");
+    private static final List<String> NAMES = List.of(
+            "generate",
+            "scan",
+            "runtime",
+            "kubernetes",
+            "doctor",
+            "validate",
+            "list",
+            "inject",
+            "transform",
+            "explain");
 
     private Commands() {}
 
@@ -30,9 +39,7 @@ final class Commands {
         for (String name : NAMES.contains(wanted) ? List.of(wanted) : NAMES) {
             root.addSubcommand(name, create(name));
         }
-        if (wanted.equals("transform")) {
-            root.addSubcommand(wanted, new TransformCommand());
-        }
+
         return root;
     }
 
@@ -46,6 +53,7 @@ final class Commands {
             case "validate" -> new ValidateCommand();
             case "list" -> new ListCommand();
             case "inject" -> new InjectCommand();
+            case "transform" -> new TransformCommand();
             case "explain" -> new ExplainCommand();
             default -> throw new IllegalArgumentException("no such command: " + name);
         };

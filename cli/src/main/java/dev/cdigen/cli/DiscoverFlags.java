@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -20,14 +19,13 @@ import picocli.CommandLine.ParameterException;
 
 /** The options that say what to read from a host. */
 final class DiscoverFlags {
-    private static final Set<String> OTHER_MODES =
-            Set.of("wsl", "management", "gds", "mofed", "gdrcopy", "nvswitch", "imex");
 
     @Option(
             names = {"--mode", "--discovery-mode"},
             order = 100,
             paramLabel = "MODE",
-            description = "auto (default), csv or nvml.")
+            description =
+                    "auto (default), csv, nvml or wsl; or a further spec: management, gds, mofed, gdrcopy, nvswitch or imex.")
     private String mode = "auto";
 
     @Option(
@@ -87,12 +85,15 @@ final class DiscoverFlags {
             description = "Any of compute, utility, video, graphics and display (default: all).")
     private List<String> capabilities = new ArrayList<>();
 
+    @Option(names = "--compat32", order = 107, description = "Include the 32-bit libraries, for Steam and Wine.")
+    private boolean compat32;
+
     @Option(
             names = {"--device-id", "--device-ids", "--device", "--devices"},
             order = 108,
             split = ",",
             paramLabel = "ID",
-            description = "An index, a gpu:mig pair or a UUID (default: all).")
+            description = "An index, a gpu:mig pair, a UUID, or none (default: all).")
     private List<String> deviceIds = new ArrayList<>();
 
     @Option(
@@ -128,12 +129,6 @@ final class DiscoverFlags {
     private CommandSpec command;
 
     DiscoverOptions options() {
-        if (OTHER_MODES.contains(mode)) {
-            throw Failures.unsupported("--mode " + mode, "use auto, csv or nvml, or nvidia-ctk for this mode");
-        }
-        if (deviceIds.contains("none")) {
-            throw Failures.unsupported("--device-id none", "a spec always has a GPU; name one, or all");
-        }
         Choices choices = new Choices(command);
         DiscoverOptions options = DiscoverOptions.defaults()
                 .withMode(choices.one("--mode", Mode.values(), mode))
@@ -143,6 +138,7 @@ final class DiscoverFlags {
                 .withExcludes(excludes)
                 .withLibrarySearchPaths(librarySearchPaths)
                 .withConfigSearchPaths(configSearchPaths)
+                .withCompat32(compat32)
                 .withDeviceIds(deviceIds)
                 .withMounts(extraMounts())
                 .withPathMap(pathMap)

@@ -22,7 +22,8 @@ public final class Main {
     }
 
     /** Runs one command line and returns its exit code. */
-    static int run(PrintWriter out, PrintWriter err, String... args) {
+    static int run(PrintWriter out, PrintWriter err, String... typed) {
+        String[] args = NvidiaCtkOrder.toOurs(typed);
         int code = Commands.build(args.length == 0 ? "" : args[0])
                 .setOut(out)
                 .setErr(err)

@@ -21,6 +21,7 @@ import tools.jackson.core.json.JsonFactory;
 final class Report {
     private final boolean json;
     private final boolean strict;
+    private final boolean quiet;
     private final List<Finding> findings = new ArrayList<>();
     private final List<String> changedFiles = new ArrayList<>();
     private final List<String> output = new ArrayList<>();
@@ -30,9 +31,10 @@ final class Report {
     private boolean temporary;
     private boolean checkFailed;
 
-    Report(boolean json, boolean strict) {
+    Report(boolean json, boolean strict, boolean quiet) {
         this.json = json;
         this.strict = strict;
+        this.quiet = quiet;
     }
 
     void add(List<Finding> more) {
@@ -46,9 +48,11 @@ final class Report {
 
     /** Returns whether the findings so far fail the command. */
     boolean failed() {
-        return findings.stream()
-                .anyMatch(finding ->
-                        finding.severity() == Severity.ERROR || (strict && finding.severity() == Severity.WARNING));
+        return findings.stream().anyMatch(this::fails);
+    }
+
+    private boolean fails(Finding finding) {
+        return finding.severity() == Severity.ERROR || (strict && finding.severity() == Severity.WARNING);
     }
 
     /** Adds text for people to standard output, unless that is JSON. Control characters are escaped. */
@@ -146,7 +150,9 @@ final class Report {
         if (json) {
             writeJson(out);
         } else {
-            findings.forEach(finding -> err.println(Terminal.oneLine(finding)));
+            findings.stream()
+                    .filter(finding -> !quiet || fails(finding))
+                    .forEach(finding -> err.println(Terminal.oneLine(finding)));
             err.flush();
             output.forEach(out::print);
         }

@@ -33,14 +33,14 @@ final class SpecFlags {
             order = 12,
             paramLabel = "NAME",
             description = "The first half of the kind (default: nvidia.com).")
-    private String vendor = GenerateOptions.defaults().vendor();
+    private @Nullable String vendor;
 
     @Option(
             names = {"--class", "--cdi-class"},
             order = 13,
             paramLabel = "NAME",
-            description = "The second half of the kind (default: gpu).")
-    private String deviceClass = GenerateOptions.defaults().deviceClass();
+            description = "The second half of the kind (default: gpu, or the mode's).")
+    private @Nullable String deviceClass;
 
     @Option(
             names = "--device-name-strategy",
@@ -111,10 +111,14 @@ final class SpecFlags {
                 .withDiscovery(discovery)
                 .withLoader(choices.one("--loader", Loader.values(), loader))
                 .withMaxVersion(choices.one("--cdi-version", CdiVersion.values(), version))
-                .withVendor(vendor)
-                .withDeviceClass(deviceClass)
                 .withAllDevice(!noAllDevice)
                 .withEnv(env);
+        if (vendor != null) {
+            options = options.withVendor(vendor);
+        }
+        if (deviceClass != null) {
+            options = options.withDeviceClass(deviceClass);
+        }
         if (!naming.isEmpty()) {
             options = options.withNaming(choices.each("--device-name-strategy", DeviceNaming.values(), naming));
         }

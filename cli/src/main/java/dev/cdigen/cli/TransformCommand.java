@@ -1,18 +1,19 @@
 package dev.cdigen.cli;
 
-import java.util.ArrayList;
-import java.util.List;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
-/** Refuses {@code nvidia-ctk cdi transform} by name, for those who only changed the program in a script. */
-@Command(name = "transform", hidden = true, description = "Not supported.")
-final class TransformCommand extends Action {
-    @CommandLine.Unmatched
-    List<String> ignored = new ArrayList<>();
-
-    @Override
-    void run(Report report) {
-        throw Failures.unsupported("transform", "generate with --driver-root, --dev-root or --map-path instead");
-    }
+@Command(
+        name = "transform",
+        description = "Change a spec that exists.",
+        synopsisSubcommandLabel = "COMMAND",
+        subcommands = TransformRootCommand.class,
+        footerHeading = "%nExample:%n",
+        footer = "  cdi transform root --input nvidia.json --from /host --to /")
+final class TransformCommand {
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Show this help.")
+    boolean help;
 }

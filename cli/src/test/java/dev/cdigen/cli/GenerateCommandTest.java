@@ -120,9 +120,7 @@ class GenerateCommandTest {
                 "--wait soon | 2 | --wait takes a time such as 500ms, 30s or 2m",
                 "--root / | 2 | --snapshot cannot go with --root",
                 "--mount /a:/b:rw | 2 | always read-only",
-                "--mode wsl | 1 | --mode wsl: error: cdigen does not support this",
                 "--disable-hook all | 1 | --disable-hook or --enable-hook: error: cdigen does not support this",
-                "--device-id none | 1 | --device-id none: error: cdigen does not support this",
                 "--driver-root run | 1 | \"run\" is not an absolute path",
                 "--driver-root /usr/src | 1 | cdi scan --driver-root /usr/src --output FILE",
             })
@@ -151,16 +149,6 @@ class GenerateCommandTest {
     void noFileIsWrittenWhereADirectoryWasNamed() {
         assertEquals(2, generate("--output", directory + "/cdi/").exitCode());
         assertFalse(Files.exists(directory.resolve("cdi")));
-    }
-
-    @Test
-    void transformIsRefusedByName() {
-        assertEquals(
-                new Run(
-                        1,
-                        "",
-                        "transform: error: cdigen does not support this; generate with --driver-root, --dev-root or --map-path instead [unsupported]\n"),
-                Run.cdi("transform", "root", "--from", "/a", "--to", "/b"));
     }
 
     @Test

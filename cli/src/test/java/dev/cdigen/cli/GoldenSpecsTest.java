@@ -20,7 +20,9 @@ class GoldenSpecsTest {
         "multi-gpu-mig, hooks, json",
         "nixos, mounts, json",
         "nixos, hooks, json",
-        "nixos, env, json"
+        "nixos, env, json",
+        "wsl, mounts, json",
+        "wsl, hooks, json"
     })
     void snapshotGivesTheExactSpecAndFindings(String host, String loader, String format) throws IOException {
         Run run = Run.cdi(
@@ -35,5 +37,23 @@ class GoldenSpecsTest {
         assertEquals(0, run.exitCode(), run.err());
         Golden.assertMatches(host + "/" + loader + "." + format, run.out());
         Golden.assertMatches(host + "/" + loader + ".findings.txt", run.err());
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "management, --mode=management",
+        "gds, --mode=gds",
+        "mofed, --mode=mofed",
+        "gdrcopy, --mode=gdrcopy",
+        "nvswitch, --mode=nvswitch",
+        "imex, --mode=imex",
+        "none, --device-id=none",
+        "compat32, --compat32"
+    })
+    void snapshotGivesEachFurtherSpecWithNoFinding(String name, String option) throws IOException {
+        Run run = Run.cdi("generate", "--snapshot", Golden.DIRECTORY.resolve("hgx/host.json"), option);
+
+        assertEquals("", run.err());
+        Golden.assertMatches("hgx/" + name + ".json", run.out());
     }
 }

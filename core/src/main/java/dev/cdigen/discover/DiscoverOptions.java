@@ -35,6 +35,7 @@ public final class DiscoverOptions {
         List<String> librarySearchPaths = List.of();
         List<String> configSearchPaths = List.of();
         Set<Capability> capabilities = Set.of(Capability.values());
+        boolean compat32;
         List<String> deviceIds = List.of();
         List<ExtraMount> mounts = List.of();
         Map<String, String> pathMap = Map.of();
@@ -51,6 +52,7 @@ public final class DiscoverOptions {
             copy.librarySearchPaths = librarySearchPaths;
             copy.configSearchPaths = configSearchPaths;
             copy.capabilities = capabilities;
+            copy.compat32 = compat32;
             copy.deviceIds = deviceIds;
             copy.mounts = mounts;
             copy.pathMap = pathMap;
@@ -118,7 +120,15 @@ public final class DiscoverOptions {
         return with(copy -> copy.capabilities = Set.copyOf(wanted));
     }
 
-    /** Chooses GPUs, each by an index, a {@code gpu:mig} pair or a UUID. None means all. */
+    /** Says whether the desktop driver's 32-bit libraries come too, as Steam and Wine need; false by default. */
+    public DiscoverOptions withCompat32(boolean wanted) {
+        return with(copy -> copy.compat32 = wanted);
+    }
+
+    /**
+     * Chooses GPUs, each by an index, a {@code gpu:mig} pair or a UUID; or IMEX channels, by number. An empty list means
+     * all. The ID {@code none}, alone, gives a device of that name with the desktop driver and no GPU.
+     */
     public DiscoverOptions withDeviceIds(List<String> ids) {
         return with(copy -> copy.deviceIds = List.copyOf(ids));
     }
@@ -181,6 +191,11 @@ public final class DiscoverOptions {
     /** Returns what {@link #withCapabilities} set, or its default. */
     public Set<Capability> capabilities() {
         return values.capabilities;
+    }
+
+    /** Returns what {@link #withCompat32} set, or its default. */
+    public boolean compat32() {
+        return values.compat32;
     }
 
     /** Returns what {@link #withDeviceIds} set, or its default. */

@@ -3,8 +3,10 @@ package dev.cdigen.generate;
 import static java.util.Objects.requireNonNull;
 
 import dev.cdigen.discover.DiscoverOptions;
+import dev.cdigen.discover.internal.Sources;
 import dev.cdigen.spec.CdiVersion;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -17,8 +19,13 @@ public final class GenerateOptions {
     private static final class Values {
         DiscoverOptions discovery = DiscoverOptions.defaults();
         Loader loader = Loader.MOUNTS;
-        String vendor = "nvidia.com";
-        String deviceClass = "gpu";
+
+        @Nullable
+        String vendor;
+
+        @Nullable
+        String deviceClass;
+
         CdiVersion maxVersion = CdiVersion.V0_5_0;
         List<DeviceNaming> naming = List.of(DeviceNaming.INDEX, DeviceNaming.UUID);
         boolean allDevice = true;
@@ -71,12 +78,12 @@ public final class GenerateOptions {
         return with(copy -> copy.loader = requireNonNull(loader));
     }
 
-    /** Sets the first half of the spec's kind; {@code nvidia.com} by default. */
+    /** Sets the first half of the spec's kind; by default the mode's, which for GPUs is {@code nvidia.com}. */
     public GenerateOptions withVendor(String vendor) {
         return with(copy -> copy.vendor = requireNonNull(vendor));
     }
 
-    /** Sets the second half of the spec's kind; {@code gpu} by default. */
+    /** Sets the second half of the spec's kind; by default the mode's, which for GPUs is {@code gpu}. */
     public GenerateOptions withDeviceClass(String name) {
         return with(copy -> copy.deviceClass = requireNonNull(name));
     }
@@ -131,12 +138,14 @@ public final class GenerateOptions {
 
     /** Returns what {@link #withVendor} set, or its default. */
     public String vendor() {
-        return values.vendor;
+        return Objects.requireNonNullElseGet(
+                values.vendor, () -> Sources.kind(discovery().mode()).vendor());
     }
 
     /** Returns what {@link #withDeviceClass} set, or its default. */
     public String deviceClass() {
-        return values.deviceClass;
+        return Objects.requireNonNullElseGet(
+                values.deviceClass, () -> Sources.kind(discovery().mode()).deviceClass());
     }
 
     /** Returns what {@link #withMaxVersion} set, or its default. */

@@ -48,6 +48,11 @@ public final class Spec {
         return new Builder(kind);
     }
 
+    /** Reads a file as {@link #parse} reads text. */
+    public static Spec read(Path file) throws IOException {
+        return parse(Text.read(file), file.toString());
+    }
+
     /**
      * Reads JSON or YAML as container engines do.
      *
@@ -108,6 +113,25 @@ public final class Spec {
     /** Returns the file's text, with a final newline. Equal specs give equal text. */
     public String text(SpecFormat format) {
         return SpecWriter.write(this, format);
+    }
+
+    /**
+     * Returns this spec for a host that has below {@code to} what this one has below {@code from}: the sources of mounts
+     * and nodes, hooks' programs, and the arguments of hooks that do not work inside the container.
+     *
+     * @throws CdiException if either is not an absolute path
+     */
+    public Spec withHostRoot(String from, String to) {
+        return new RootChange(RootChange.Side.HOST, from, to).applyTo(this);
+    }
+
+    /**
+     * Returns this spec with the container's paths below {@code from} moved below {@code to}. Variables stay as they are.
+     *
+     * @throws CdiException if either is not an absolute path
+     */
+    public Spec withContainerRoot(String from, String to) {
+        return new RootChange(RootChange.Side.CONTAINER, from, to).applyTo(this);
     }
 
     @Override

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;
 import dev.cdigen.testing.Outcome;
@@ -79,13 +80,13 @@ class ExcludeTest {
     @Test
     void whatTheGpuCannotDoWithoutIsRefused() {
         assertEquals(
-                List.of("driver-missing " + "DiscoverOptions.withExcludes"),
+                List.of("driver-missing " + Option.EXCLUDES),
                 Outcome.refusal(() -> Outcome.of(server, without("libcuda*"))));
         assertEquals(
-                List.of("option-invalid " + "DiscoverOptions.withExcludes"),
+                List.of("option-invalid " + Option.EXCLUDES),
                 Outcome.refusal(() -> Outcome.of(server, without("/dev/nvidia2"))));
         assertEquals(
-                List.of("option-invalid " + "DiscoverOptions.withExcludes"),
+                List.of("option-invalid " + Option.EXCLUDES),
                 Outcome.refusal(() -> Outcome.of(jetson, without("*ctrl*"))));
     }
 
@@ -102,7 +103,7 @@ class ExcludeTest {
         FakeHost nixos = Hosts.nixos(FakeHost.create());
 
         assertEquals(
-                List.of("pattern-unused " + "DiscoverOptions.withExcludes"),
+                List.of("pattern-unused " + Option.EXCLUDES),
                 Outcome.of(Hosts.debian(FakeHost.create()), without("sokcet")).noticed());
         assertTrue(Outcome.of(nixos, without("libnvidia-encode*")).findings().stream()
                 .anyMatch(finding -> finding.message().endsWith(Hosts.NIX_DRIVER + ", which is mounted whole")));

@@ -3,14 +3,10 @@ package dev.cdigen.discover;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.cdigen.Cdi;
-import dev.cdigen.host.Host;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;
 import dev.cdigen.testing.Outcome;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -108,11 +104,8 @@ class GraphicsTest {
     void onlyAMigInstanceWithGraphicsGetsItsCardsDrmNodes(String profile) throws IOException {
         FakeHost host = Hosts.drm(Hosts.multiGpuMig(FakeHost.create()), "0000:af:00.0", 2)
                 .answering(Hosts.MIG_LIST.replace("1g.10gb", profile), Hosts.MIG_XML);
-        Path snapshot = Files.writeString(
-                host.root().resolve("host.json"),
-                Cdi.scan(host, DiscoverOptions.defaults()).text());
 
-        Outcome outcome = Outcome.of(Host.snapshot(snapshot), Outcome.hooks());
+        Outcome outcome = Outcome.of(host.snapshot(), Outcome.hooks());
 
         assertEquals(
                 List.of("/dev/dri/card2", "/dev/dri/renderD130"),

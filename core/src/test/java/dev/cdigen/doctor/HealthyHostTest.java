@@ -159,14 +159,4 @@ class HealthyHostTest {
 
         assertEquals(List.of(), Doctor.on(host).examine().findings());
     }
-
-    @Test
-    void specForWslIsNotComparedWithADriver() throws IOException {
-        FakeHost host = FakeHost.create().node("/dev/dxg").file(SPEC, """
-                {"cdiVersion": "0.5.0", "kind": "nvidia.com/gpu",
-                 "devices": [{"name": "all", "containerEdits": {"deviceNodes": [{"path": "/dev/dxg"}]}}]}
-                """);
-
-        assertEquals(List.of(), Doctor.on(host).examine().findings());
-    }
 }

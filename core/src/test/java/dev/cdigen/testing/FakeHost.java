@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.jimfs.Configuration;
 import com.google.common.jimfs.Jimfs;
+import dev.cdigen.Cdi;
+import dev.cdigen.discover.DiscoverOptions;
+import dev.cdigen.host.Host;
 import dev.cdigen.host.internal.DirectoryMachine;
 import dev.cdigen.host.internal.Elf;
 import dev.cdigen.host.internal.FileStatus;
@@ -179,5 +182,11 @@ public final class FakeHost implements Machine {
     @Override
     public Optional<GpuReport> nvidiaSmi(Optional<HostPath> installed) {
         return smi;
+    }
+
+    /** Returns this host as a snapshot that was scanned with the default options has it. */
+    public Host snapshot() throws IOException {
+        String text = Cdi.scan(this, DiscoverOptions.defaults()).text();
+        return Host.snapshot(Files.writeString(create().root().resolve("host.json"), text));
     }
 }

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Imitation hosts of each kind, for a test to use as they are or to change. */
 public final class Hosts {
@@ -19,6 +20,10 @@ public final class Hosts {
     public static final String NIX_GLIBC = "/nix/store/gggggggggggggggggggggggggggggggg-glibc-2.40";
     public static final String NIX_X11 = "/nix/store/xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx-libx11-1.8";
     public static final String NIX_FARM = "/nix/store/ffffffffffffffffffffffffffffffff-graphics-drivers";
+
+    public static final String WSL_LIB = "/usr/lib/wsl/lib";
+    public static final String WSL_STORE = "/usr/lib/wsl/drivers/nv_dispi.inf_amd64_2222";
+    public static final String WSL_OLD_STORE = "/usr/lib/wsl/drivers/nv_dispi.inf_amd64_1111";
 
     private static final int VIDEO = 44;
     private static final int RENDER = 104;
@@ -293,5 +298,33 @@ public final class Hosts {
                                 .runpath(NIX_DRIVER + "/lib"))
                 .link("/run/current-system", system)
                 .link(system + "/sw/bin/nvidia-smi", NIX_PROGRAMS + "/bin/nvidia-smi");
+    }
+
+    /** WSL2 after a driver update: Windows has kept the earlier store, beside {@link #WSL_STORE} and another vendor's. */
+    public static FakeHost wsl(FakeHost host) {
+        FakeElf shim = FakeElf.library("libcuda.so.1", "libc.so.6");
+        for (String store : List.of(WSL_OLD_STORE, WSL_STORE)) {
+            host.elf(store + "/libcuda.so.1.1", FakeElf.library("libcuda.so.1", "libm.so.6"))
+                    .elf(store + "/libcuda_loader.so", store.equals(WSL_STORE) ? shim : FakeElf.library("libcuda.so.1"))
+                    .elf(store + "/nvidia-smi", FakeElf.program("/lib64/ld-linux-x86-64.so.2", "libc.so.6"))
+                    .file(store + "/nvcubins.bin", "code");
+        }
+        for (String name : List.of("libdxcore.so", "libd3d12.so", "libnvcuvid.so.1", "libnvidia-ml.so.1")) {
+            host.elf(WSL_LIB + "/" + name, FakeElf.library(name, "libc.so.6"));
+        }
+        List.of("libcuda.so", "libcuda.so.1", "libcuda.so.1.1").forEach(name -> host.elf(WSL_LIB + "/" + name, shim));
+        return host.node("/dev/dxg")
+                .file("/usr/lib/wsl/drivers/iigd_dch.inf_amd64_3333/igd.dll", "code")
+                .file("/etc/ld.so.conf", WSL_LIB + "\n");
+    }
+
+    /** {@link #debian}, with switches, InfiniBand, GPUDirect Storage, GDRCopy and IMEX channels 0, 2 and 10. */
+    public static FakeHost hgx(FakeHost host) {
+        String nodes = "nvidia-nvswitchctl nvidia-nvswitch0 nvidia-nvswitch1 nvidia-nvlink nvidia-fs0 nvidia-fs1 gdrdrv"
+                + " infiniband/uverbs0 infiniband/uverbs1 infiniband/rdma_cm infiniband/umad0"
+                + " nvidia-caps/nvidia-cap1 nvidia-caps/nvidia-cap2 nvidia-caps-imex-channels/channel0"
+                + " nvidia-caps-imex-channels/channel2 nvidia-caps-imex-channels/channel10";
+        Stream.of(nodes.split(" ", -1)).forEach(node -> host.node("/dev/" + node));
+        return debian(host).file("/etc/cufile.json", "{}\n").directory("/run/udev");
     }
 }

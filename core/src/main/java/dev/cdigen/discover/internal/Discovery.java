@@ -84,11 +84,20 @@ public final class Discovery {
         InventoryPart part = Sources.choose(host).read(host, findings);
         NixStore.reportMixedLibc(host.roots(), part.files().entries(), extraMounts, findings);
         host.reportUnusedOptions(findings);
+        if (host.options().compat32()
+                && part.files().entries().stream().noneMatch(file -> file.path().startsWith(Inventory.DIRECTORY_32))) {
+            findings.add(Code.DRIVER_INCOMPLETE.at(
+                    Option.COMPAT32,
+                    "no 32-bit library of the running driver was found",
+                    "install the desktop driver's 32-bit package, or name its directory with "
+                            + Option.LIBRARY_SEARCH_PATHS));
+        }
         Optional<HostPath> hookProgram = hookProgram(host.roots());
         findings.requireNoErrors();
         gaps(watch, Code.SNAPSHOT_GAP).ifPresent(findings::add);
         return new Inventory(
                 part.gpus(),
+                part.devices(),
                 part.sharedNodes(),
                 part.files().entries(),
                 part.files().libraries(),
@@ -126,7 +135,7 @@ public final class Discovery {
         return Optional.of(code.at(
                 Option.SNAPSHOT,
                 "taken as absent, because the snapshot did not record them: " + some + more,
-                "rescan on the host with this release and the same path options: "
+                "rescan on the host with this release and the same mode and path options: "
                         + Job.SCAN.with(Option.OUTPUT.with("FILE"))));
     }
 }

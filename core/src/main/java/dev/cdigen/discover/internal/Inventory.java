@@ -1,6 +1,9 @@
 package dev.cdigen.discover.internal;
 
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Option;
+import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.linker.internal.SystemDirectories;
 import java.util.List;
@@ -9,7 +12,8 @@ import java.util.Optional;
 /**
  * All that a spec needs from a host.
  *
- * @param gpus the devices that were asked for, in the order of their indices
+ * @param gpus the GPUs that were asked for, in the order of their indices
+ * @param devices the other devices that were asked for
  * @param sharedNodes the nodes that every device needs
  * @param files one entry for each container path, sorted by it
  * @param libraries the names by which a loader should find the driver's own libraries, sorted
@@ -20,6 +24,7 @@ import java.util.Optional;
  */
 public record Inventory(
         List<Gpu> gpus,
+        List<NodeDevice> devices,
         List<DevNode> sharedNodes,
         List<DriverFile> files,
         List<DriverLibrary> libraries,
@@ -28,13 +33,25 @@ public record Inventory(
         List<HostPath> lists,
         Optional<HostPath> hookProgram,
         List<Finding> findings) {
-    /** Returns Debian's name for the architecture of the {@link #libraries}. If there are any, {@code libcuda} is one. */
+    /** Where a container has the 32-bit libraries, if they were asked for: each under the name that it is loaded by. */
+    public static final ContainerPath DIRECTORY_32 = ContainerPath.of("/usr/lib/nvidia-cdi32");
+
+    /** Returns those of the {@link #files} that are in {@link #DIRECTORY_32}. */
+    public List<DriverLibrary> libraries32() {
+        return files.stream()
+                .filter(file -> file.path().parent().equals(DIRECTORY_32))
+                .map(file -> new DriverLibrary(file.path().name(), file, true))
+                .toList();
+    }
+
+    /** Returns Debian's name for the architecture of the {@link #libraries}, and refuses if there are none. */
     public String triplet() {
         return libraries.stream()
                 .filter(library -> library.name().equals(DriverLibrary.LIBCUDA))
                 .flatMap(library -> library.file().elf().stream())
                 .map(SystemDirectories::triplet)
                 .findFirst()
-                .orElseThrow();
+                .orElseThrow(() -> Code.OPTION_INVALID.refusal(
+                        Option.MODE, "this mode has no GPU driver", "leave the option out"));
     }
 }

@@ -16,6 +16,7 @@ import dev.cdigen.linker.internal.LibraryNames;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
@@ -38,6 +39,7 @@ public final class SnapshotMaker {
             "/dev/dri/by-path/*",
             "/dev/dxg",
             "/dev/gdrdrv",
+            "/dev/infiniband/*",
             "/usr/bin/nvidia-*",
             "/usr/share/nvidia/*");
 
@@ -60,12 +62,20 @@ public final class SnapshotMaker {
                 .withDeviceIds(List.of())
                 .withCsvIgnorePatterns(List.of())
                 .withExcludes(List.of())
+                .withCompat32(true)
                 .withPatience(Duration.ZERO);
-        List<DiscoverOptions> variants = List.of(
+        List<DiscoverOptions> variants = new ArrayList<>(List.of(
                 widest,
                 widest.withMode(Mode.CSV).withCsvFiles(List.of(TegraLists.DIRECTORY)),
                 widest.withMode(Mode.NVML).withCsvFiles(List.of()),
-                DiscoverOptions.defaults());
+                DiscoverOptions.defaults()));
+        tolerating(() -> {
+            List<DiscoverOptions> extras = Sources.extras(recorder.source(), options);
+            // A desktop has only management, which would list its ever-changing /dev. The neighbours are enough for it.
+            if (!extras.stream().allMatch(extra -> extra.mode() == Mode.MANAGEMENT)) {
+                variants.addAll(extras);
+            }
+        });
         for (DiscoverOptions variant : variants) {
             tolerating(() -> Discovery.run(recorder, variant));
         }

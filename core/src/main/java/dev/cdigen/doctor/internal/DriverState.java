@@ -1,9 +1,13 @@
 package dev.cdigen.doctor.internal;
 
 import dev.cdigen.discover.DiscoverOptions;
+import dev.cdigen.discover.Mode;
 import dev.cdigen.discover.internal.Discovery;
 import dev.cdigen.discover.internal.Gpu;
 import dev.cdigen.discover.internal.Inventory;
+import dev.cdigen.discover.internal.NodeDevice;
+import dev.cdigen.discover.internal.Sources;
+import dev.cdigen.discover.internal.source.Kind;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
@@ -36,7 +40,7 @@ public record DriverState(Optional<Inventory> inventory, GpuBus bus, List<Findin
         }
         GpuBus bus = GpuBus.read(host);
         try {
-            Optional<Inventory> inventory = host.attempt(() -> Discovery.run(host.machine(), options));
+            Optional<Inventory> inventory = host.attempt(() -> Discovery.run(host.machine(), forGpus(options)));
             return new DriverState(
                     inventory,
                     bus,
@@ -52,6 +56,14 @@ public record DriverState(Optional<Inventory> inventory, GpuBus bus, List<Findin
                             .map(cause -> skipped(cause, specs))
                             .orElseGet(() -> aboutTheHost(refusal.findings())));
         }
+    }
+
+    /** The options of a spec that has no GPU of its own say nothing of which GPUs the others should have. */
+    private static DiscoverOptions forGpus(DiscoverOptions options) {
+        if (!Sources.kind(options.mode()).equals(Kind.GPU)) {
+            return Sources.extra(Mode.AUTO, options);
+        }
+        return options.deviceIds().contains(NodeDevice.NONE.name()) ? options.withDeviceIds(List.of()) : options;
     }
 
     /**

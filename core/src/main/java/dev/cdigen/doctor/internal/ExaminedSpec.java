@@ -28,13 +28,11 @@ public record ExaminedSpec(SpecFile file, Spec content, List<Device> devices, Op
     public static final String GPU_KIND = "nvidia.com/gpu";
     public static final String UVM_NODE = "/dev/nvidia-uvm";
 
-    private static final Pattern GPU_NODE = Pattern.compile("/dev/(nvidia\\d+|nvhost-ctrl-gpu|nvgpu/igpu\\d+/ctrl)");
+    private static final Pattern GPU_NODE =
+            Pattern.compile("/dev/(dxg|nvidia\\d+|nvhost-ctrl-gpu|nvgpu/igpu\\d+/ctrl)");
     private static final Pattern OWN_NODE = Pattern.compile("/dev/nvidia\\d+|/dev/nvidia-caps/nvidia-cap\\d+");
     private static final List<String> CONTROL_NODES =
-            List.of("/dev/nvidiactl", "/dev/nvhost-ctrl-gpu", "/dev/nvgpu/igpu0/ctrl");
-
-    /** Under WSL the GPU is Windows's, and the host has no driver to compare the spec with. */
-    private static final String WSL_NODE = "/dev/dxg";
+            List.of("/dev/nvidiactl", "/dev/nvhost-ctrl-gpu", "/dev/nvgpu/igpu0/ctrl", "/dev/dxg");
 
     /** Returns one kind of edit, the shared ones first, each once. */
     public <T> List<T> all(Function<ContainerEdits, List<T>> kind) {
@@ -141,7 +139,7 @@ public record ExaminedSpec(SpecFile file, Spec content, List<Device> devices, Op
 
     /** Returns whether it must bring all that CUDA needs. Specs of other kinds are often used in pairs. */
     public boolean isMainGpuSpec() {
-        return content.kind().equals(GPU_KIND) && !hasNode(WSL_NODE);
+        return content.kind().equals(GPU_KIND);
     }
 
     public String locate(Object part) {

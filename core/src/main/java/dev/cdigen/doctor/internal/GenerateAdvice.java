@@ -2,13 +2,17 @@ package dev.cdigen.doctor.internal;
 
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.discover.ExtraMount;
+import dev.cdigen.discover.Mode;
 import dev.cdigen.discover.internal.Gpu;
 import dev.cdigen.discover.internal.Inventory;
+import dev.cdigen.discover.internal.NodeDevice;
+import dev.cdigen.discover.internal.Sources;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.generate.Loader;
 import dev.cdigen.linker.internal.MergeHook;
 import dev.cdigen.spec.ContainerEdits;
+import dev.cdigen.spec.Device;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -22,12 +26,15 @@ record GenerateAdvice(DiscoverOptions options) {
     /** Returns the fix for a spec, which never offers a GPU that the spec kept from containers. */
     String replacing(ExaminedSpec spec, DriverState driver, List<String> more) {
         if (!spec.isMainGpuSpec()) {
-            return ANEW + " with the tool that made it";
+            return Sources.extraOfKind(spec.content().kind())
+                    .map(mode -> replacingExtra(spec, mode))
+                    .orElse(ANEW + " with the tool that made it");
         }
         if (driver.hasLostGpuOf(spec)) {
             return "once every GPU is back, " + ANEW;
         }
-        List<String> kept = options.deviceIds();
+        boolean offersNone = spec.devices().stream().map(Device::name).allMatch(NodeDevice.NONE.name()::equals);
+        List<String> kept = offersNone ? List.of(NodeDevice.NONE.name()) : options.deviceIds();
         if (kept.isEmpty()) {
             List<Gpu> all = driver.inventory().map(Inventory::gpus).orElse(List.of());
             List<Gpu> offered = all.stream().filter(spec::offers).toList();
@@ -40,10 +47,20 @@ record GenerateAdvice(DiscoverOptions options) {
                     : offered.stream().map(Gpu::index).toList();
         }
         return ANEW + ", with any other options used before: "
-                + new GenerateAdvice(options.withDeviceIds(kept))
+                + new GenerateAdvice(
+                                options.withDeviceIds(kept).withCompat32(options.compat32() || has32BitLibraries(spec)))
                         .writing(
                                 spec.file().name(),
                                 Stream.concat(loaderOf(spec), more.stream()).toList());
+    }
+
+    private String replacingExtra(ExaminedSpec spec, Mode mode) {
+        if (mode == Mode.IMEX) {
+            return ANEW + " with " + Option.MODE.with(mode) + ", choosing its channels with " + Option.DEVICE_IDS;
+        }
+        return ANEW + ", with any other options used before: "
+                + new GenerateAdvice(Sources.extra(mode, options))
+                        .writing(spec.file().name(), loaderOf(spec).toList());
     }
 
     /** Returns the options for a loader that the spec shows, since with another some images would lose the driver. */
@@ -54,6 +71,11 @@ record GenerateAdvice(DiscoverOptions options) {
         return spec.all(ContainerEdits::env).stream().anyMatch(entry -> entry.startsWith("LD_LIBRARY_PATH="))
                 ? Stream.of(Option.LOADER.with(Loader.ENV))
                 : Stream.empty();
+    }
+
+    private static boolean has32BitLibraries(ExaminedSpec spec) {
+        return spec.binds().stream()
+                .anyMatch(mount -> mount.containerPath().startsWith(Inventory.DIRECTORY_32.toString()));
     }
 
     String writing(String output, List<String> more) {
@@ -68,6 +90,7 @@ record GenerateAdvice(DiscoverOptions options) {
         options.devRoot().map(Option.DEV_ROOT::with).ifPresent(given::add);
         given.addAll(each(Option.CSV_FILES, options.csvFiles()));
         given.addAll(each(Option.CSV_IGNORE_PATTERNS, options.csvIgnorePatterns()));
+        given.addAll(each(Option.EXCLUDES, options.excludes()));
         given.addAll(each(Option.LIBRARY_SEARCH_PATHS, options.librarySearchPaths()));
         given.addAll(each(Option.CONFIG_SEARCH_PATHS, options.configSearchPaths()));
         if (!options.capabilities().equals(usual.capabilities())) {
@@ -75,6 +98,9 @@ record GenerateAdvice(DiscoverOptions options) {
                     .sorted()
                     .map(capability -> capability.name().toLowerCase(Locale.ROOT))
                     .collect(Collectors.joining(","))));
+        }
+        if (options.compat32()) {
+            given.add(Option.COMPAT32.with(true));
         }
         given.addAll(each(Option.DEVICE_IDS, options.deviceIds()));
         for (ExtraMount mount : options.mounts()) {

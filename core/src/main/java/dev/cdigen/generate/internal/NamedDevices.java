@@ -2,6 +2,7 @@ package dev.cdigen.generate.internal;
 
 import dev.cdigen.discover.internal.DevNode;
 import dev.cdigen.discover.internal.Gpu;
+import dev.cdigen.discover.internal.NodeDevice;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.internal.Findings;
@@ -23,9 +24,13 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Gives each GPU its names and its edits, within the CDI version that is allowed. */
+/** Gives each device its names and its edits, within the CDI version that is allowed. */
 final class NamedDevices {
+    /** CDI has no device without an edit. This is the one that NVIDIA's toolkit gives it. */
+    private static final String NO_EDIT = "NVCT_EMPTY_DEVICE=";
+
     private final GenerateOptions options;
     private final DriverLoader loader;
     private final Findings findings;
@@ -36,10 +41,10 @@ final class NamedDevices {
         this.findings = findings;
     }
 
-    List<Device> of(List<Gpu> gpus) {
+    List<Device> of(List<Gpu> gpus, List<NodeDevice> others) {
         Map<String, Device> devices = new LinkedHashMap<>();
         for (Gpu gpu : gpus) {
-            ContainerEdits edits = edits(List.of(gpu));
+            ContainerEdits edits = edits(List.of(gpu), List.of());
             for (String name : names(gpu)) {
                 if (devices.putIfAbsent(name, Device.of(name, edits)) != null) {
                     findings.add(Code.UUID_UNKNOWN.at(
@@ -49,8 +54,9 @@ final class NamedDevices {
                 }
             }
         }
-        if (options.allDevice()) {
-            devices.put("all", Device.of("all", edits(gpus)));
+        others.forEach(other -> devices.put(other.name(), Device.of(other.name(), edits(List.of(), List.of(other)))));
+        if (options.allDevice() && !others.contains(NodeDevice.NONE)) {
+            devices.put("all", Device.of("all", edits(gpus, others)));
         }
         if (devices.isEmpty()) {
             findings.add(Code.OPTION_INVALID.at(
@@ -60,6 +66,12 @@ final class NamedDevices {
                             + Option.ALL_DEVICE.with(false)));
         }
         return List.copyOf(devices.values());
+    }
+
+    static List<DevNode> nodesOf(List<Gpu> gpus, List<NodeDevice> others) {
+        return Stream.concat(gpus.stream().map(Gpu::nodes), others.stream().map(NodeDevice::nodes))
+                .flatMap(List::stream)
+                .toList();
     }
 
     private Set<String> names(Gpu gpu) {
@@ -91,9 +103,12 @@ final class NamedDevices {
         return names;
     }
 
-    private ContainerEdits edits(List<Gpu> gpus) {
+    private ContainerEdits edits(List<Gpu> gpus, List<NodeDevice> others) {
         ContainerEdits.Builder edits = ContainerEdits.builder();
-        addNodes(edits, gpus.stream().flatMap(gpu -> gpu.nodes().stream()).toList());
+        if (others.contains(NodeDevice.NONE)) {
+            edits.addEnv(NO_EDIT);
+        }
+        addNodes(edits, nodesOf(gpus, others));
         loader.deviceHooks(gpus).forEach(edits::addHook);
         return edits.build();
     }

@@ -50,11 +50,11 @@ public final class SpecGenerator {
         List<DevNode> shared = sharedNodes();
         devices.addNodes(edits, shared);
         devices.reportGroups(
-                Stream.concat(shared.stream(), inventory.gpus().stream().flatMap(gpu -> gpu.nodes().stream()))
+                Stream.concat(shared.stream(), NamedDevices.nodesOf(inventory.gpus(), inventory.devices()).stream())
                         .toList());
         Spec.Builder builder =
                 Spec.builder(options.vendor() + "/" + options.deviceClass()).edits(edits.build());
-        devices.of(inventory.gpus()).forEach(builder::addDevice);
+        devices.of(inventory.gpus(), inventory.devices()).forEach(builder::addDevice);
         findings.requireNoErrors();
         return requireVersion(builder.build());
     }
@@ -82,7 +82,7 @@ public final class SpecGenerator {
         if (spec.version().compareTo(options.maxVersion()) > 0) {
             String reason = switch (spec.version()) {
                 case V0_6_0 -> "a dot in the class needs";
-                case V0_5_0 -> "nodes whose host path is not their container path need";
+                case V0_5_0 -> "numbered channels, and nodes whose host path is not their container path, need";
                 default -> "any spec needs";
             };
             throw Code.OPTION_INVALID.refusal(

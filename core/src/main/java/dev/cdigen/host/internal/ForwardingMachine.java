@@ -18,6 +18,11 @@ abstract class ForwardingMachine implements Machine {
     }
 
     @Override
+    public Optional<String> digest(HostPath file) throws IOException {
+        return source.digest(file);
+    }
+
+    @Override
     public boolean knows(HostPath path) {
         return source.knows(path);
     }

@@ -6,6 +6,9 @@ import dev.cdigen.finding.Option;
 import dev.cdigen.host.Host;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 
@@ -29,6 +32,16 @@ public non-sealed interface Machine extends Host {
 
     /** Returns the linking facts of a regular file, if it is well-formed ELF. */
     Optional<Elf> elf(HostPath file) throws IOException;
+
+    /** Returns the SHA-256 of a regular file, by which a snapshot can tell copies without holding them. */
+    default Optional<String> digest(HostPath file) throws IOException {
+        try {
+            return Optional.of(HexFormat.of()
+                    .formatHex(MessageDigest.getInstance("SHA-256").digest(read(file))));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("every Java platform has SHA-256", e);
+        }
+    }
 
     /** Returns where this process can open or write {@code path}; nothing for a snapshot. */
     default Optional<Path> localPath(HostPath path) {

@@ -68,6 +68,13 @@ public final class Recorder extends ForwardingMachine {
     }
 
     @Override
+    public Optional<String> digest(HostPath file) throws IOException {
+        Optional<String> digest = source.digest(file);
+        digest.ifPresent(known -> recording.digests().put(file, known));
+        return digest;
+    }
+
+    @Override
     public Optional<GpuReport> nvidiaSmi(Optional<HostPath> installed) throws IOException {
         if (recording.gpus().isEmpty()) {
             recording = recording.withGpus(source.nvidiaSmi(installed));

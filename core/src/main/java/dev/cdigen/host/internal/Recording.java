@@ -17,6 +17,7 @@ import java.util.Set;
  * @param listings all the names in a directory, which shows any other name to be absent
  * @param contents whole files
  * @param elves each file whose headers were read, and what they said if it is ELF
+ * @param digests the SHA-256 of the files that were compared
  * @param gpus what {@code nvidia-smi} said, if it was asked
  */
 record Recording(
@@ -25,15 +26,22 @@ record Recording(
         Map<HostPath, List<String>> listings,
         Map<HostPath, ByteBuffer> contents,
         Map<HostPath, Optional<Elf>> elves,
+        Map<HostPath, String> digests,
         Optional<GpuReport> gpus) {
 
     static Recording empty() {
         return new Recording(
-                new HashMap<>(), new HashSet<>(), new HashMap<>(), new HashMap<>(), new HashMap<>(), Optional.empty());
+                new HashMap<>(),
+                new HashSet<>(),
+                new HashMap<>(),
+                new HashMap<>(),
+                new HashMap<>(),
+                new HashMap<>(),
+                Optional.empty());
     }
 
     Recording withGpus(Optional<GpuReport> report) {
-        return new Recording(statuses, absent, listings, contents, elves, report);
+        return new Recording(statuses, absent, listings, contents, elves, digests, report);
     }
 
     boolean isAbsentFromListing(HostPath path) {

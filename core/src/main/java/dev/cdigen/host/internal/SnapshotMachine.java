@@ -21,9 +21,17 @@ public final class SnapshotMachine implements Machine {
         return Optional.ofNullable(recording.statuses().get(path));
     }
 
+    /** Of a directory that was not listed, it gives the entries that were seen one by one. */
     @Override
     public List<String> list(HostPath directory) {
-        return recording.listings().getOrDefault(directory, List.of());
+        List<String> names = recording.listings().get(directory);
+        return names != null
+                ? names
+                : recording.statuses().keySet().stream()
+                        .filter(path -> !path.isRoot() && path.parent().equals(directory))
+                        .map(HostPath::name)
+                        .sorted()
+                        .toList();
     }
 
     @Override
@@ -39,6 +47,11 @@ public final class SnapshotMachine implements Machine {
     @Override
     public Optional<Elf> elf(HostPath file) {
         return recording.elves().getOrDefault(file, Optional.empty());
+    }
+
+    @Override
+    public Optional<String> digest(HostPath file) {
+        return Optional.ofNullable(recording.digests().get(file));
     }
 
     @Override

@@ -73,6 +73,9 @@ final class SnapshotReader {
         } else if (file.has("base64")) {
             recording.contents().put(path, ByteBuffer.wrap(base64(file)));
         }
+        if (file.has("sha256")) {
+            recording.digests().put(path, file.text("sha256"));
+        }
         if (file.has("elf")) {
             recording.elves().put(path, file.isNull("elf") ? Optional.empty() : Optional.of(elf(file.object("elf"))));
         }

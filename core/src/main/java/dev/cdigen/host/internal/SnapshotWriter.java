@@ -73,6 +73,7 @@ final class SnapshotWriter {
         }
         strings("names", recording.listings().get(path));
         Optional.ofNullable(recording.contents().get(path)).ifPresent(this::content);
+        unlessEmpty("sha256", recording.digests().getOrDefault(path, ""));
         if (recording.elves().containsKey(path)) {
             recording.elves().get(path).ifPresentOrElse(this::elf, () -> json.writeNullProperty("elf"));
         }

@@ -4,9 +4,17 @@ import dev.cdigen.host.internal.GlobSet;
 
 /** What a library's file name or SONAME says about whose it is. */
 public final class LibraryNames {
-    /** The names that every NVIDIA driver uses, on a desktop or a Jetson. */
+    /** The names that every NVIDIA driver uses, on a desktop or a Jetson, and those by which it reaches Windows under WSL. */
     private static final GlobSet DRIVER = GlobSet.of(
-            "libcuda.so*", "libcudadebugger.so*", "libnvidia-*", "lib*_nvidia.so*", "libnvcuvid.so*", "libnvoptix.so*");
+            "libcuda.so*",
+            "libcudadebugger.so*",
+            "libnvidia-*",
+            "lib*_nvidia.so*",
+            "libnvcuvid.so*",
+            "libnvoptix.so*",
+            "libdxcore.so",
+            "libd3d12.so",
+            "libd3d12core.so");
 
     /** The further names of a Jetson's driver. */
     private static final GlobSet TEGRA = GlobSet.of(

@@ -6,6 +6,7 @@ import dev.cdigen.spec.Hook;
 public final class MergeHook {
     public static final String PROGRAM = "cdigen-hook";
     public static final String LIBRARIES = "--libraries";
+    public static final String LIBRARIES_32 = "--libraries32";
     public static final String LINK = "--link";
     public static final String COMPAT = "--compat";
     public static final String DRIVER_VERSION = "--driver-version";

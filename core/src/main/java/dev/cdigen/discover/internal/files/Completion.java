@@ -42,9 +42,7 @@ public final class Completion {
     private static Finding noLibcuda(HostView host) {
         if (!host.options().excludes().isEmpty()) {
             return Code.DRIVER_MISSING.at(
-                    "DiscoverOptions.withExcludes",
-                    "no libcuda is left, and the GPU does not work without it",
-                    "narrow the patterns");
+                    Option.EXCLUDES, "no libcuda is left, and the GPU does not work without it", "narrow the patterns");
         }
         return Code.DRIVER_MISSING.at(
                 host.roots().inDriver("/"),
@@ -60,7 +58,7 @@ public final class Completion {
                             && excluded.startsWith(file.source().path()))
                     .findFirst()
                     .ifPresent(directory -> findings.add(Code.PATTERN_UNUSED.at(
-                            "DiscoverOptions.withExcludes",
+                            Option.EXCLUDES,
                             excluded + " can still be seen in " + directory.path() + ", which is mounted whole",
                             "exclude that directory too, if containers can do without it")));
         }

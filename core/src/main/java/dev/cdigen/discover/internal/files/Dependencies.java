@@ -25,7 +25,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** Adds those of the driver's own libraries that a manifest, a program or another library needs. */
-final class Dependencies {
+public final class Dependencies {
     private final HostView host;
     private final DriverFiles files;
     private final Set<String> provided = new HashSet<>();
@@ -40,7 +40,7 @@ final class Dependencies {
         this.files = files;
     }
 
-    static boolean isPlainLibraryName(String name) {
+    public static boolean isPlainLibraryName(String name) {
         return LibraryNames.isLibrary(name) && name.indexOf('/') < 0 && name.indexOf('\0') < 0;
     }
 

@@ -39,7 +39,7 @@ final class RivalBuilds {
                         claimants.get(0).source().path() + " and "
                                 + others.get(0).source().path() + " are both " + soname
                                 + ", and the host's loader takes neither",
-                        "leave the wrong one out with " + "DiscoverOptions.withExcludes"));
+                        "leave the wrong one out with " + Option.EXCLUDES));
             } else if (!losers.isEmpty()) {
                 losers.forEach(files::remove);
                 findings.add(Code.FILE_LEFT_OUT.at(

@@ -73,6 +73,9 @@ final class Installation {
     DriverFiles files(String version) throws IOException {
         DriverFiles files = new DriverFiles(host, findings);
         new NvmlLibraries(host, files, findings).add(version);
+        if (host.options().compat32()) {
+            Libraries32.addTo(files, host, version);
+        }
         new Programs(host, prefixes).addTo(files, PROGRAMS);
         Firmware.addTo(files, host.roots(), version);
         new Sockets(host, files, findings).add();

@@ -68,13 +68,18 @@ final class NvmlLibraries {
         }
     }
 
+    /** Returns whether a file called {@code name} is a library of the driver with this version. */
+    static boolean belongsTo(String version, String name) {
+        return (name.endsWith(".so." + version) || SEPARATELY_VERSIONED.matches(name))
+                && LibraryNames.isDriverOwn(name);
+    }
+
     /** Returns whether the directory has any library of this version. */
     private boolean addIn(RootedPath directory, String version) throws IOException {
         boolean any = false;
         for (String name : directory.list()) {
-            boolean versioned = name.endsWith(".so." + version);
-            if ((versioned || SEPARATELY_VERSIONED.matches(name)) && LibraryNames.isDriverOwn(name)) {
-                any |= add(directory.append(name)) && versioned;
+            if (belongsTo(version, name)) {
+                any |= add(directory.append(name)) && name.endsWith(".so." + version);
             }
         }
         return any;

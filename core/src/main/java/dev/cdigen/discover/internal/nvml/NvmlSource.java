@@ -1,8 +1,8 @@
 package dev.cdigen.discover.internal.nvml;
 
 import dev.cdigen.discover.Mode;
-import dev.cdigen.discover.internal.DevNode;
 import dev.cdigen.discover.internal.Gpu;
+import dev.cdigen.discover.internal.NodeDevice;
 import dev.cdigen.discover.internal.files.Completion;
 import dev.cdigen.discover.internal.files.DriverFiles;
 import dev.cdigen.discover.internal.source.DeviceSelection;
@@ -32,12 +32,18 @@ public final class NvmlSource implements Source {
     @Override
     public InventoryPart read(HostView host, Findings findings) throws IOException {
         Installation installation = new Installation(host, findings);
-        GpuReport report = LoadedDriver.report(host, installation);
+        boolean noGpu = host.options().deviceIds().equals(List.of(NodeDevice.NONE.name()));
+        GpuReport report = noGpu
+                ? new GpuReport(LoadedDriver.version(host, installation), List.of())
+                : LoadedDriver.report(host, installation);
         DriverFiles files = installation.files(report.driverVersion());
         installation.addManifests(files);
-        List<Gpu> gpus = gpus(host, report.gpus(), findings);
-        List<DevNode> controlNodes = new DiscreteGpus(host, findings).controlNodes();
-        return new InventoryPart(gpus, controlNodes, Completion.of(host, files, findings), List.of());
+        return new InventoryPart(
+                noGpu ? List.of() : gpus(host, report.gpus(), findings),
+                noGpu ? List.of(NodeDevice.NONE) : List.of(),
+                new DiscreteGpus(host, findings).controlNodes(),
+                Completion.of(host, files, findings),
+                List.of());
     }
 
     private static List<Gpu> gpus(HostView host, List<GpuReport.Card> cards, Findings findings) throws IOException {

@@ -26,7 +26,7 @@ final class Capabilities {
             rule(EnumSet.of(GRAPHICS, DISPLAY, VIDEO), "dri"),
             rule(
                     EnumSet.of(GRAPHICS, DISPLAY),
-                    "nvidia-modeset gbm egl glvnd tegra-egl vulkan vulkansc nvidia_icd* nvidia_layers* nvoptix.bin libEGL* libGL* libVk* libvulkan* libnvoptix.* libnvidia-egl* libnvidia-gl* libnvidia-tls.* libnvidia-rtcore.* libnvidia-fbc.* libnvidia-ifr.* libnvidia-ngx.* libnvidia-present.* libnvidia-vksc* libnvidia-vulkan* libnvidia-wayland* libnvidia-gtk* libnvidia-cbl.*"),
+                    "libd3d12* nvidia-modeset gbm egl glvnd tegra-egl vulkan vulkansc nvidia_icd* nvidia_layers* nvoptix.bin libEGL* libGL* libVk* libvulkan* libnvoptix.* libnvidia-egl* libnvidia-gl* libnvidia-tls.* libnvidia-rtcore.* libnvidia-fbc.* libnvidia-ifr.* libnvidia-ngx.* libnvidia-present.* libnvidia-vksc* libnvidia-vulkan* libnvidia-wayland* libnvidia-gtk* libnvidia-cbl.*"),
             rule(
                     EnumSet.of(VIDEO),
                     "gstreamer-1.0 libgst* libv4l* v4l2-* libvdpau* libnvcuvid* libnvidia-encode.* libnvidia-opticalflow.* libnvargus* libnvcam* libnvmm* libnvomx* libnvtvmr* libnvv4l* libnvvideo* libtegrav4l2.*"),

@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** The devices that the options ask for. */
 public final class DeviceSelection {
@@ -19,6 +20,11 @@ public final class DeviceSelection {
 
     public DeviceSelection(DiscoverOptions options) {
         this.wanted = options.deviceIds().isEmpty() ? List.of("all") : options.deviceIds();
+    }
+
+    /** Reports every ID but {@code all}, for a source whose one device has that name. */
+    public static void requireAll(DiscoverOptions options, Findings findings) {
+        new DeviceSelection(options).reportUnknown(findings);
     }
 
     /** Returns whether the device with this index, and these other IDs, is wanted. */
@@ -33,14 +39,20 @@ public final class DeviceSelection {
     }
 
     public void reportUnknown(Findings findings) {
-        Collections.sort(indices);
+
         for (String id : wanted) {
             if (!offered.contains(id) && !id.equals("all")) {
-                findings.add(Code.DEVICE_UNKNOWN.at(
-                        Option.DEVICE_IDS,
-                        "this host has no device \"" + id + '"',
-                        "use all, a UUID, or one of " + String.join(", ", indices)));
+                findings.add(
+                        Code.DEVICE_UNKNOWN.at(Option.DEVICE_IDS, "this host has no device \"" + id + '"', advice()));
             }
         }
+    }
+
+    private String advice() {
+        if (indices.isEmpty()) {
+            return "use all, which is the only one";
+        }
+        String uuid = offered.stream().anyMatch(id -> id.contains("-")) ? " a UUID," : "";
+        return "use all," + uuid + " or one of " + indices.stream().sorted().collect(Collectors.joining(", "));
     }
 }

@@ -11,6 +11,8 @@ import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Machine;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -38,7 +40,7 @@ public record HostView(
                 new LibraryDirectories(roots, options),
                 new PathMap(options.pathMap()),
                 PathPatterns.of(Option.CSV_IGNORE_PATTERNS, options.csvIgnorePatterns()),
-                PathPatterns.withDescendants("DiscoverOptions.withExcludes", options.excludes()));
+                PathPatterns.withDescendants(Option.EXCLUDES, options.excludes()));
     }
 
     /** Returns whether a file or node serves a capability that was asked for. */
@@ -67,12 +69,25 @@ public record HostView(
                 .map(found -> new DevNode(ContainerPath.of(path), found));
     }
 
+    /** Returns the nodes below the device root that match the patterns and are not excluded. */
+    public List<DevNode> nodes(List<String> patterns) throws IOException {
+        List<DevNode> nodes = new ArrayList<>();
+        for (String pattern : patterns) {
+            for (RootedPath match : roots.inDev(pattern).expand()) {
+                node(match.path().toString())
+                        .filter(node -> !excludes(node.path()))
+                        .ifPresent(nodes::add);
+            }
+        }
+        return nodes;
+    }
+
     /** Returns the node at {@code path}, and reports the driver as not ready if there is none. */
     public Optional<DevNode> requireNode(String path, String createdBy, Findings findings) throws IOException {
         Optional<DevNode> node = node(path);
         if (excludes(HostPath.of(path))) {
             findings.add(Code.OPTION_INVALID.at(
-                    "DiscoverOptions.withExcludes",
+                    Option.EXCLUDES,
                     path + " is excluded, but the GPU does not work without it",
                     "narrow the pattern, or choose GPUs with " + Option.DEVICE_IDS));
         } else if (node.isEmpty()) {

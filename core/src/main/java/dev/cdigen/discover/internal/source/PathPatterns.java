@@ -1,6 +1,7 @@
 package dev.cdigen.discover.internal.source;
 
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.AbsolutePath;
 import dev.cdigen.host.internal.Glob;
@@ -11,24 +12,24 @@ import java.util.Set;
 
 /** Patterns that leave paths out. A wildcard stays within one name, and {@code **} spans any number. */
 public final class PathPatterns {
-    private final Object option;
+    private final Option option;
     private final List<String> patterns;
     private final String suffix;
     private final Set<String> used = new HashSet<>();
 
-    private PathPatterns(Object option, List<String> patterns, String suffix) {
+    private PathPatterns(Option option, List<String> patterns, String suffix) {
         this.option = option;
         this.patterns = patterns;
         this.suffix = suffix;
     }
 
     /** Returns patterns that a whole path must match. */
-    public static PathPatterns of(Object option, List<String> patterns) {
+    public static PathPatterns of(Option option, List<String> patterns) {
         return new PathPatterns(option, patterns, "");
     }
 
     /** Returns patterns that also take all that lies below a match. */
-    static PathPatterns withDescendants(Object option, List<String> patterns) {
+    static PathPatterns withDescendants(Option option, List<String> patterns) {
         return new PathPatterns(option, patterns, "/**");
     }
 

@@ -9,6 +9,11 @@ public interface Source {
     /** Returns the mode that asks for this source. */
     Mode mode();
 
+    /** Returns the kind of its spec, unless the user names another. Specs that one host may have together differ in it. */
+    default Kind kind() {
+        return Kind.GPU;
+    }
+
     /** Returns whether the host is of this kind, or has such devices. */
     boolean appliesTo(HostView host) throws IOException;
 

@@ -8,6 +8,7 @@ import dev.cdigen.doctor.internal.Examination;
 import dev.cdigen.doctor.internal.ExaminedSpec;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.spec.ContainerEdits;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -22,6 +23,7 @@ final class Completeness {
     private static final String LIBCUDA = "libcuda.so.1";
     private static final String UVM = ExaminedSpec.UVM_NODE;
     private static final String COMPILER = "libnvidia-ptxjitcompiler.so.1";
+    private static final HostPath WSL_STORES = HostPath.of("/usr/lib/wsl/drivers");
     private static final List<String> CONFIG_DIRECTORIES = List.of("/etc/", "/usr/share/", "/usr/local/share/");
 
     /**
@@ -60,6 +62,7 @@ final class Completeness {
         }
         if (driver.isPresent() && delivered.isWhole()) {
             otherDriver(spec, delivered, driver.get(), regenerate).ifPresent(findings::add);
+            otherWslStore(spec, driver.get(), regenerate).ifPresent(findings::add);
             for (ManifestedLibrary library : ManifestedLibrary.values()) {
                 manifestLeftOut(library, spec, delivered, driver.get(), regenerate)
                         .ifPresent(findings::add);
@@ -130,6 +133,21 @@ final class Completeness {
                         "the spec mounts " + mounted.get(0).source().path() + ", but the running driver's is "
                                 + current,
                         regenerate));
+    }
+
+    /** Windows keeps the old driver store after an update too, and the shims then ask for the new one. */
+    private static Optional<Finding> otherWslStore(ExaminedSpec spec, Inventory driver, String regenerate) {
+        List<HostPath> mounted = spec.binds().stream()
+                .map(mount -> HostPath.of(mount.hostPath()))
+                .toList();
+        return driver.files().stream()
+                .filter(DriverFile::isDirectory)
+                .map(file -> file.source().path())
+                .filter(store ->
+                        store.startsWith(WSL_STORES) && mounted.stream().noneMatch(path -> path.startsWith(store)))
+                .findFirst()
+                .map(store -> Code.SPEC_STALE.at(
+                        spec.file().name(), "the spec lacks the driver store in use, " + store, regenerate));
     }
 
     private static Optional<Finding> manifestLeftOut(

@@ -15,6 +15,9 @@ import java.util.Optional;
 public interface DriverLoader {
     /** Returns the loader that the options name. */
     static DriverLoader of(Inventory inventory, GenerateOptions options, PreparedStore store, Findings findings) {
+        if (inventory.libraries().isEmpty()) {
+            return new NoLoader(inventory, findings);
+        }
         return switch (options.loader()) {
             case MOUNTS -> new MountsLoader(inventory, findings);
             case HOOKS -> new HooksLoader(inventory, options, findings);

@@ -26,17 +26,22 @@ final class EnvLoader implements DriverLoader {
         FileMounts.of(inventory, findings).forEach(layout::offer);
         layout.offerNames(PRIVATE, inventory.libraries());
         return Layout.mounting(layout.actions())
-                .addEnv(LIBRARY_PATH + PRIVATE)
+                .addEnv(LIBRARY_PATH + directories())
                 .addEnv("TRITON_LIBCUDA_PATH=" + PRIVATE)
                 .build();
     }
 
-    /** Appends the driver's directory to the user's own library path. */
+    /** Appends the driver's directories to the user's own library path. */
     @Override
     public String userVariable(String entry) {
         if (!entry.startsWith(LIBRARY_PATH)) {
             return entry;
         }
-        return entry + (entry.endsWith("=") || entry.endsWith(":") ? "" : ":") + PRIVATE;
+        return entry + (entry.endsWith("=") || entry.endsWith(":") ? "" : ":") + directories();
+    }
+
+    /** A loader passes over the libraries of the other width. */
+    private String directories() {
+        return PRIVATE + (inventory.libraries32().isEmpty() ? "" : ":" + Inventory.DIRECTORY_32);
     }
 }

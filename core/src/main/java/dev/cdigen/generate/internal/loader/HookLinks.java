@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The layout for NVIDIA's hooks: files are mounts, links stay links, and no C library comes along. */
 final class HookLinks {
@@ -59,7 +60,7 @@ final class HookLinks {
 
     /** Returns the directories for the cache. Naming a system directory would move it ahead of the image's own. */
     List<ContainerPath> folders() {
-        return inventory.libraries().stream()
+        return Stream.concat(inventory.libraries().stream(), inventory.libraries32().stream())
                 .map(library -> direct(library.file().path()).parent())
                 .filter(directory -> !SystemDirectories.contains(directory))
                 .distinct()

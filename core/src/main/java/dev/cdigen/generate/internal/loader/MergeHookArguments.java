@@ -45,7 +45,11 @@ final class MergeHookArguments {
     static Hook hook(HostPath program, Inventory inventory, Map<ContainerPath, ContainerPath> links) {
         List<String> words =
                 new ArrayList<>(List.of(program.name(), MergeHook.LIBRARIES, PreparedLayout.LIBRARIES.toString()));
-        if (inventory.gpus().stream().noneMatch(Gpu::integrated)) {
+        if (!inventory.libraries32().isEmpty()) {
+            Collections.addAll(words, MergeHook.LIBRARIES_32, Inventory.DIRECTORY_32.toString());
+        }
+        // A management container makes nodes for the MIG devices that it creates, and WSL has none to limit.
+        if (!inventory.sharedNodes().isEmpty()) {
             Collections.addAll(words, MergeHook.LIMIT_GPUS, MergeHook.KEEP_DEVICE_NODES);
         }
         compatibleVersion(inventory)

@@ -33,7 +33,8 @@ final class MergeLoader implements DriverLoader {
         SortedMap<String, PreparedEntry> entries = new TreeMap<>(driver.entries());
         String processor = inventory.triplet().substring(0, inventory.triplet().indexOf('-'));
         entries.put(MergeHook.PROGRAM, new PreparedEntry.Program(HOOK_RESOURCE + processor));
-        entries.put(DROP_IN_ENTRY, new PreparedEntry.TextFile(PreparedLayout.LIBRARIES + "\n"));
+        String line32 = inventory.libraries32().isEmpty() ? "" : Inventory.DIRECTORY_32 + "\n";
+        entries.put(DROP_IN_ENTRY, new PreparedEntry.TextFile(PreparedLayout.LIBRARIES + "\n" + line32));
         this.directory = store.directoryOf(entries);
     }
 

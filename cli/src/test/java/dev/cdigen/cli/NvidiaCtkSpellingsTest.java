@@ -1,0 +1,58 @@
+package dev.cdigen.cli;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.cdigen.spec.Mount;
+import dev.cdigen.spec.Spec;
+import dev.cdigen.testing.Golden;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Command lines that were written for {@code nvidia-ctk}. */
+class NvidiaCtkSpellingsTest {
+    private static final Path JETSON = Golden.DIRECTORY.resolve("jetson-orin/host.json");
+    private static final Path SERVER = Golden.DIRECTORY.resolve("multi-gpu-mig/host.json");
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--device", "--devices", "--device-ids"})
+    void aliasChoosesDevices(String flag) {
+        Run chosen = Run.cdi("generate", "--snapshot", SERVER, flag, "1");
+
+        assertEquals(0, chosen.exitCode());
+        assertEquals(Run.cdi("generate", "--snapshot", SERVER, "--device-id", "1"), chosen);
+    }
+
+    @Test
+    void quietDropsNotesButNotWhatFails() {
+        Run plain = Run.cdi("generate", "--snapshot", JETSON);
+
+        assertNotEquals("", plain.err());
+        assertEquals(new Run(0, plain.out(), ""), Run.cdi("--quiet", "cdi", "generate", "--snapshot", JETSON));
+        assertEquals(plain, Run.cdi("-d", "cdi", "generate", "--snapshot", JETSON));
+        Run strict = Run.cdi("generate", "--snapshot", JETSON, "--quiet", "--strict", "--exclude", "nothing");
+        assertEquals(
+                List.of(1, 1L), List.of(strict.exitCode(), strict.err().lines().count()));
+    }
+
+    @Test
+    void transformReadsAPipeOrAFileAndWritesEither(@TempDir Path directory) throws IOException {
+        String spec = Run.cdi("generate", "--snapshot", JETSON).out();
+        Path file = directory.resolve("moved.yaml");
+
+        Run there = Run.piping(spec, "transform", "root", "--from", "/usr", "--to", "/host/usr", "--output", file);
+        Run back = Run.cdi("cdi", "transform", "root", "--input", file, "--from", "/host", "--format", "json");
+
+        assertEquals(new Run(0, "changed " + file + "\n", ""), there);
+        assertTrue(Spec.read(file).edits().mounts().stream()
+                .map(Mount::hostPath)
+                .anyMatch("/host/usr/sbin/nvidia-smi"::equals));
+        assertEquals(new Run(0, spec, ""), back);
+    }
+}

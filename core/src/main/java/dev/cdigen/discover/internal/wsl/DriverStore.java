@@ -1,0 +1,72 @@
+package dev.cdigen.discover.internal.wsl;
+
+import dev.cdigen.discover.internal.source.HostView;
+import dev.cdigen.discover.internal.source.RootedPath;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Resolved;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * Finds the driver store in use. Windows keeps those of earlier drivers too, and says which is current only to native
+ * code. But it copies that store's {@code libcuda_loader.so} to be the shim.
+ */
+final class DriverStore {
+    private static final String STORES = "/usr/lib/wsl/drivers";
+    private static final String DRIVER = "libcuda.so.1.1";
+
+    private DriverStore() {}
+
+    static RootedPath inUse(HostView host, RootedPath shim) throws IOException {
+        for (RootedPath directory : host.libraryDirectories().named()) {
+            if (directory.parent().path().equals(HostPath.of(STORES))
+                    && directory.append(DRIVER).findFile().isPresent()) {
+                return directory;
+            }
+        }
+        RootedPath directory = host.roots().inDriver(STORES);
+        List<RootedPath> stores = directory.append("nv*").append(DRIVER).expand().stream()
+                .map(RootedPath::parent)
+                .toList();
+        if (stores.isEmpty()) {
+            throw Code.DRIVER_MISSING.refusal(
+                    directory,
+                    "no driver store here has " + DRIVER,
+                    "reinstall the driver on Windows, and run `wsl --shutdown`");
+        }
+        List<RootedPath> current = stores.size() == 1 ? stores : copiedTo(shim, stores);
+        if (current.size() != 1) {
+            List<RootedPath> candidates = current.isEmpty() ? stores : current;
+            throw Code.WSL_STORE_AMBIGUOUS.refusal(
+                    directory,
+                    "any of these may be the driver in use: "
+                            + candidates.stream().map(RootedPath::name).collect(Collectors.joining(", ")),
+                    "name the one that `LD_DEBUG=files nvidia-smi -L` loads, as in "
+                            + Option.LIBRARY_SEARCH_PATHS.with(candidates.get(0).path()));
+        }
+        return current.get(0);
+    }
+
+    private static List<RootedPath> copiedTo(RootedPath shim, List<RootedPath> stores) throws IOException {
+        Optional<String> wanted = digest(shim);
+        List<RootedPath> matches = new ArrayList<>();
+        for (RootedPath store : stores) {
+            if (wanted.isPresent() && wanted.equals(digest(store.append("libcuda_loader.so")))) {
+                matches.add(store);
+            }
+        }
+        return matches;
+    }
+
+    private static Optional<String> digest(RootedPath path) throws IOException {
+        Optional<Resolved> file = path.findFile();
+        return file.isEmpty()
+                ? Optional.empty()
+                : path.tree().machine().digest(file.get().path());
+    }
+}

@@ -1,0 +1,85 @@
+package dev.cdigen.doctor;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.cdigen.discover.DiscoverOptions;
+import dev.cdigen.discover.Mode;
+import dev.cdigen.discover.internal.Sources;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
+import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.generate.Loader;
+import dev.cdigen.spec.SpecFormat;
+import dev.cdigen.testing.FakeElf;
+import dev.cdigen.testing.FakeHost;
+import dev.cdigen.testing.Hosts;
+import dev.cdigen.testing.Outcome;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** WSL, the further specs, the device with no GPU, and 32-bit libraries. */
+class OtherModesTest {
+    private static final DiscoverOptions USUAL = DiscoverOptions.defaults();
+
+    private static FakeHost withEverySpec() throws IOException {
+        FakeHost host = Clinic.withOurSpec(Hosts.hgx(FakeHost.create()));
+        for (DiscoverOptions extra : Sources.extras(host, USUAL)) {
+            host.file(
+                    "/etc/cdi/" + extra.mode() + ".json",
+                    Outcome.of(host, extra).spec().text(SpecFormat.JSON));
+        }
+        return host;
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MOUNTS", "HOOKS", "ENV"})
+    void freshSpecsRaiseNoAlarm(Loader loader) throws IOException {
+        FakeHost wsl = Hosts.wsl(FakeHost.create()).script(Clinic.HOOK, "").script("/sbin/ldconfig", "");
+        FakeHost desktop = Clinic.desktop().script("/sbin/ldconfig", "");
+        Hosts.desktopLibraries(desktop, "/usr/lib32", FakeElf::i386);
+        GenerateOptions options = GenerateOptions.defaults().withLoader(loader);
+
+        assertEquals(
+                List.of(),
+                Clinic.alarms(Clinic.install(wsl, Outcome.of(wsl, options).spec())));
+        for (DiscoverOptions discovery : List.of(USUAL.withCompat32(true), USUAL.withDeviceIds(List.of("none")))) {
+            Clinic.install(
+                    desktop,
+                    Outcome.of(desktop, options.withDiscovery(discovery)).spec());
+            assertEquals(List.of(), Clinic.alarms(Doctor.on(desktop).withDiscovery(discovery)));
+        }
+    }
+
+    @Test
+    void furtherSpecsRaiseNoAlarmInAnyMode() throws IOException {
+        FakeHost host = withEverySpec();
+
+        assertEquals(List.of(), Clinic.alarms(host));
+        assertEquals(List.of(), Clinic.alarms(Doctor.on(host).withDiscovery(USUAL.withMode(Mode.GDS))));
+    }
+
+    @Test
+    void staleFurtherSpecIsWrittenAnewInItsOwnMode() throws IOException {
+        FakeHost host = withEverySpec().remove("/etc/cufile.json");
+
+        assertEquals(
+                Clinic.ANEW + Job.GENERATE.with(Option.MODE.with(Mode.GDS), Option.OUTPUT.with("/etc/cdi/GDS.json")),
+                Clinic.only("spec-stale", Doctor.on(host)).fix());
+    }
+
+    @Test
+    void wslSpecOfAStoreThatWindowsHasOnlyKeptIsStale() throws IOException {
+        FakeHost host = Hosts.wsl(FakeHost.create());
+        Clinic.install(
+                host,
+                Outcome.of(host, USUAL.withLibrarySearchPaths(List.of(Hosts.WSL_OLD_STORE)))
+                        .spec());
+
+        assertEquals(
+                List.of("spec-stale: the spec lacks the driver store in use, " + Hosts.WSL_STORE), Clinic.alarms(host));
+        assertEquals(List.of(), Clinic.alarms(Clinic.withOurSpec(host)));
+    }
+}
