@@ -31,7 +31,7 @@ final class ContainerdOptions {
             names = "--containerd-version",
             order = 3,
             paramLabel = "RELEASE",
-            description = "The release that runs, such as 1.7.24. Default: obey all that honour the config's version.")
+            description = "The release that runs, such as 1.7.24. Default: all that read the config's version.")
     private @Nullable String release;
 
     @Mixin

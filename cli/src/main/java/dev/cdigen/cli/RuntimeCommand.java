@@ -7,7 +7,12 @@ import picocli.CommandLine.Option;
         name = "runtime",
         description = "Set an engine up for CDI, undo that, or show what is in force.",
         synopsisSubcommandLabel = "COMMAND",
-        subcommands = {RuntimeConfigureCommand.class, RuntimeRemoveCommand.class, RuntimeShowCommand.class},
+        subcommands = {
+            RuntimeConfigureCommand.class,
+            RuntimeRefreshCommand.class,
+            RuntimeRemoveCommand.class,
+            RuntimeShowCommand.class
+        },
         footerHeading = "%nExample:%n",
         footer = "  cdi runtime configure --set-as-default --dry-run")
 final class RuntimeCommand {

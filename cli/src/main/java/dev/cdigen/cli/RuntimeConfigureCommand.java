@@ -4,6 +4,8 @@ import dev.cdigen.containerd.Containerd;
 import dev.cdigen.containerd.RuntimeOptions;
 import dev.cdigen.containerd.Snippet;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -36,6 +38,20 @@ final class RuntimeConfigureCommand extends Action {
             order = 12,
             description = "Make it the runtime of every pod that names none.")
     private boolean setAsDefault;
+
+    @Option(
+            names = "--inject",
+            order = 12,
+            paramLabel = "DEVICE",
+            description =
+                    "Make it runc, and give every one of its pods DEVICE, such as nvidia.com/gpu=all. Repeatable.")
+    private List<String> devices = new ArrayList<>();
+
+    @Option(
+            names = "--plain-runc",
+            order = 12,
+            description = "Make it plain runc, for pods that name it and use a device plugin.")
+    private boolean plainRunc;
 
     @Option(
             names = "--runtime-class",
@@ -104,6 +120,8 @@ final class RuntimeConfigureCommand extends Action {
         RuntimeOptions options = RuntimeOptions.defaults()
                 .withSetAsDefault(setAsDefault)
                 .withCdiOnly(cdiOnly)
+                .withPlainRunc(plainRunc)
+                .withInjectedDevices(devices)
                 .withEnableCri(enableCri);
         options = name == null ? options : options.withRuntimeName(name);
         options = binary == null ? options : options.withRuntimePath(binary);

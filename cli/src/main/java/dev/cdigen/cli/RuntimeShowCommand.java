@@ -46,6 +46,9 @@ final class RuntimeShowCommand extends Action {
                 text.append(line("  binary", runtime.binary()));
             }
             text.append(line("  systemd cgroup", runtime.systemdCgroup()));
+            if (!runtime.injectedDevices().value().isEmpty()) {
+                text.append(line("  every pod gets", runtime.injectedDevices()));
+            }
         }
         return text.toString();
     }
@@ -65,6 +68,9 @@ final class RuntimeShowCommand extends Action {
             write(json, "type", runtime.type());
             write(json, "binary", runtime.binary());
             write(json, "systemdCgroup", runtime.systemdCgroup());
+            if (!runtime.injectedDevices().value().isEmpty()) {
+                write(json, "injectedDevices", runtime.injectedDevices());
+            }
             json.writeEndObject();
         }
         json.writeEndArray();

@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -161,6 +162,31 @@ class RuntimeDaemonsIT {
                 assertTrueReason(release, host, run.err());
             }
         }
+    }
+
+    @Test
+    void removeFollowsAConfigThatContainerdHasMigrated() throws Exception {
+        ContainerdHost host = ContainerdHost.in(scratch).withGolden("version-2-default");
+        host.run("configure", "--set-as-default");
+        Installed release =
+                releases.stream().filter(one -> one.is("2.")).findFirst().orElseThrow();
+        host.withConfig(Exec.run(
+                        release.programs().resolve("containerd"),
+                        "--config",
+                        host.local(ContainerdHost.CONFIG),
+                        "config",
+                        "migrate")
+                .requireSuccess());
+        assertTrue(host.config().startsWith("version = 3") && host.config().contains("nvidia"), host.config());
+
+        Run remove = host.run("remove");
+
+        assertEquals(List.of(0, ""), List.of(remove.exitCode(), remove.err()));
+        assertFalse(host.config().contains("nvidia"), host.config());
+        CriReport report = CriReport.of(boot(release, host).orElseThrow());
+        assertEquals(
+                List.of("runc", Set.of("runc")),
+                List.of(report.defaultRuntime(), report.runtimes().keySet()));
     }
 
     @Test

@@ -26,6 +26,10 @@ class RuntimeFixesTest {
     private static final String GPU = "[" + CRI + ".containerd.runtimes]\nrunc.runtime_type = 'io.containerd.runc.v2'\n"
             + "gpu.runtime_type = 'io.containerd.runc.v2'\ngpu.options.BinaryName = '/usr/bin/nvidia-container-runtime'\n";
 
+    private static final String ONE_GPU = """
+                {"cdiVersion": "0.5.0", "kind": "nvidia.com/gpu", "devices": [{"name": "0", "containerEdits": {"env": ["A=1"]}}]}
+                """;
+
     private ContainerdHost host;
 
     @BeforeEach
@@ -85,5 +89,30 @@ class RuntimeFixesTest {
         assertTrue(host.runAdvice(host.run("configure").err(), "containerd-config-generated")
                 .out()
                 .contains(expected));
+    }
+
+    @Test
+    void aStaleBaseSpecIsRefreshed() throws IOException {
+        host.files().file("/etc/cdi/nvidia.json", ONE_GPU);
+        Run configure = host.run("configure", "--inject", "nvidia.com/gpu=0", "--set-as-default");
+        assertTrue(
+                configure.err().contains("every pod that names no other runtime gets nvidia.com/gpu=0"),
+                configure.err());
+        host.files().file("/etc/cdi/nvidia.json", ONE_GPU.replace("A=1", "A=2"));
+
+        assertEquals(0, host.run("refresh").exitCode());
+
+        assertEquals("", host.diagnosis(CONFIG));
+    }
+
+    @Test
+    void oneSixNeedsNoUpgradeOnceItsRuntimeInjectsTheDevice() throws IOException {
+        host.withConfig("version = 2\n").files().file("/etc/cdi/nvidia.json", ONE_GPU);
+        Object[] doctor = {"doctor", "--root", host.files().root(), "--engine", "containerd:1.6.20"};
+        assertTrue(Run.cdi(doctor).err().contains("[spec-version]"));
+
+        host.run("configure", "--inject", "nvidia.com/gpu=0", "--set-as-default");
+
+        assertFalse(Run.cdi(doctor).err().contains("[spec-version]"));
     }
 }

@@ -1,6 +1,7 @@
 package dev.cdigen.cli;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.Cdi;
@@ -13,6 +14,7 @@ import dev.cdigen.testing.Podman;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,6 +30,24 @@ class RuntimePodIT {
     /** CRI's namespace mode for the node's own, which here is the daemon's private one. */
     private static final int NODE = 2;
 
+    private static final String SPEC = "/etc/cdi/nvidia.json";
+    private static final String DEVICE = "nvidia.com/gpu=all";
+
+    private static final String PROBE =
+            "test -c /dev/nvhost-ctrl-gpu && echo node; echo \"<$NVIDIA_VISIBLE_DEVICES>\"; test -s " + Hosts.ARM_LIB
+                    + "/nvidia/libcuda.so.1 && echo library";
+    private static final String WITH_GPU = "node\n<void>\nlibrary\n";
+    private static final String WITHOUT_GPU = "<>\n";
+
+    /** Privileges, limits and the kernel's file systems, each of which a base spec replaces. */
+    private static final String CONFINEMENT = """
+            busybox grep -E '^(Cap|NoNewPrivs|Seccomp|Uid|Gid|Groups)' /proc/self/status; busybox cat /proc/self/limits
+            busybox awk '$2 ~ "^/(proc|sys|dev|run)($|/)" { print $2, $3, $4 }' /proc/self/mounts | busybox sort
+            """;
+
+    /** What the two scripts print in a container. */
+    private record Seen(String probe, String confinement) {}
+
     @TempDir
     Path scratch;
 
@@ -35,9 +55,69 @@ class RuntimePodIT {
         return Installed.all().stream().filter(release -> !release.is("1.6"));
     }
 
+    static List<Installed> releases() throws IOException {
+        return Installed.all();
+    }
+
     @ParameterizedTest
     @MethodSource("releasesWithCdi")
     void aContainerGetsTheDeviceThroughTheDefaultRuntime(Installed release) throws IOException {
+        ContainerdHost host = jetson();
+        assertEquals(0, host.run("configure", "--set-as-default").exitCode());
+
+        try (LiveContainerd daemon = boot(release, host)) {
+            assertEquals(WITH_GPU, inPod(daemon, "", true).probe());
+            assertTrue(Files.readString(daemon.work().resolve("runtime.log")).contains(" create "));
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("releasesWithCdi")
+    void plainRuncGivesTheDeviceOnlyToAContainerThatAsks(Installed release) throws IOException {
+        ContainerdHost host = jetson();
+        assertEquals(0, host.run("configure", "--plain-runc").exitCode());
+
+        try (LiveContainerd daemon = boot(release, host)) {
+            assertEquals(WITH_GPU, inPod(daemon, "nvidia", true).probe());
+            assertEquals(WITHOUT_GPU, inPod(daemon, "nvidia", false).probe());
+            assertFalse(Files.exists(daemon.work().resolve("runtime.log")));
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("releases")
+    void aBaseSpecGivesItsRuntimesPodsTheDeviceAndIsOtherwiseTheDefault(Installed release) throws IOException {
+        ContainerdHost host = jetson();
+        assertEquals(0, host.run("configure", "--inject", DEVICE).exitCode());
+
+        try (LiveContainerd daemon = boot(release, host)) {
+            Seen injected = inPod(daemon, "nvidia", false);
+            Seen plain = inPod(daemon, "", false);
+
+            assertEquals(WITH_GPU, injected.probe());
+            assertEquals(WITHOUT_GPU, plain.probe());
+            assertEquals(plain.confinement(), injected.confinement());
+            assertTrue(
+                    plain.confinement().contains("CapBnd")
+                            && plain.confinement().contains("/dev/pts"),
+                    plain.confinement());
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("releases")
+    void podsStillStartOnceTheDriverIsGoneAndTheBaseSpecIsRefreshed(Installed release) throws IOException {
+        ContainerdHost host = jetson();
+        host.run("configure", "--inject", DEVICE, "--set-as-default");
+        host.files().remove(SPEC);
+        assertEquals(0, host.run("refresh").exitCode());
+
+        try (LiveContainerd daemon = boot(release, host)) {
+            assertEquals(WITHOUT_GPU, inPod(daemon, "", false).probe());
+        }
+    }
+
+    private ContainerdHost jetson() throws IOException {
         // A process may not lower its OOM score where the tests themselves run in a container.
         ContainerdHost host = ContainerdHost.in(scratch).withConfig("""
                 version = 2
@@ -49,27 +129,45 @@ class RuntimePodIT {
                 """.formatted(ContainerdHost.CRI, IMAGE));
         Hosts.jetsonOrin(host.files());
         Cdi.generate(host.files(), GenerateOptions.defaults())
-                .planWrite(host.local("/etc/cdi/nvidia.json"), SpecFormat.JSON)
+                .planWrite(host.local(SPEC), SpecFormat.JSON)
                 .apply();
-        assertEquals(0, host.run("configure", "--set-as-default").exitCode());
+        // The imitation nodes have no numbers until the daemon's root is made.
+        host.files()
+                .file(
+                        SPEC,
+                        Files.readString(host.local(SPEC))
+                                .replaceAll(
+                                        "\"path\": \"/dev/[^\"]+\"",
+                                        "$0, \"type\": \"c\", \"major\": 1, \"minor\": 5"));
+        return host;
+    }
 
-        try (LiveContainerd daemon = new LiveContainerd(release, host, scratch)) {
-            daemon.importImage(image());
-            String pod = Protobuf.text(daemon.call("RunPodSandbox", new Protobuf().message(1, pod())), 1);
-            try {
-                String container = start(daemon, pod);
-                String probe = "test -c /dev/nvhost-ctrl-gpu && echo node; echo $NVIDIA_VISIBLE_DEVICES;" + " test -s "
-                        + Hosts.ARM_LIB + "/nvidia/libcuda.so.1 && echo library";
-                byte[] result = daemon.call(
-                        "ExecSync", new Protobuf().text(1, container).text(2, "sh", "-c", probe));
-
-                assertEquals("node\nvoid\nlibrary\n", Protobuf.text(result, 1));
-                assertTrue(Files.readAllLines(daemon.work().resolve("runtime.log")).stream()
-                        .anyMatch(call -> call.contains(" create ") && call.endsWith(container)));
-            } finally {
-                daemon.call("RemovePodSandbox", new Protobuf().text(1, pod));
-            }
+    private LiveContainerd boot(Installed release, ContainerdHost host) throws IOException {
+        Path image = image();
+        LiveContainerd daemon = new LiveContainerd(release, host, scratch);
+        try {
+            daemon.importImage(image);
+            return daemon;
+        } catch (IOException | AssertionError e) {
+            daemon.close();
+            throw e;
         }
+    }
+
+    private static Seen inPod(LiveContainerd daemon, String handler, boolean asks) throws IOException {
+        String pod = Protobuf.text(
+                daemon.call("RunPodSandbox", new Protobuf().message(1, pod()).text(2, handler)), 1);
+        try {
+            String container = start(daemon, pod, asks);
+            return new Seen(exec(daemon, container, PROBE), exec(daemon, container, CONFINEMENT));
+        } finally {
+            daemon.call("RemovePodSandbox", new Protobuf().text(1, pod));
+        }
+    }
+
+    private static String exec(LiveContainerd daemon, String container, String script) throws IOException {
+        return Protobuf.text(
+                daemon.call("ExecSync", new Protobuf().text(1, container).text(2, "sh", "-c", script)), 1);
     }
 
     private static Protobuf pod() {
@@ -78,12 +176,14 @@ class RuntimePodIT {
                 .message(8, new Protobuf().message(2, new Protobuf().message(1, new Protobuf().number(1, NODE))));
     }
 
-    private static String start(LiveContainerd daemon, String pod) throws IOException {
+    private static String start(LiveContainerd daemon, String pod, boolean asks) throws IOException {
         Protobuf config = new Protobuf()
                 .message(1, new Protobuf().text(1, "cuda"))
                 .message(2, new Protobuf().text(1, IMAGE))
-                .message(15, new Protobuf().message(2, new Protobuf().message(3, new Protobuf().number(1, NODE))))
-                .message(17, new Protobuf().text(1, "nvidia.com/gpu=all"));
+                .message(15, new Protobuf().message(2, new Protobuf().message(3, new Protobuf().number(1, NODE))));
+        if (asks) {
+            config.message(17, new Protobuf().text(1, DEVICE));
+        }
         Protobuf request = new Protobuf().text(1, pod).message(2, config).message(3, pod());
         String container = Protobuf.text(daemon.call("CreateContainer", request), 1);
         daemon.call("StartContainer", new Protobuf().text(1, container));

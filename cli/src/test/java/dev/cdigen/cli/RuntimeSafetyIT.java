@@ -83,6 +83,17 @@ class RuntimeSafetyIT {
         }
     }
 
+    /** The signal comes at the drop-in's sync, which then takes long enough for the JVM to act on it. */
+    @Test
+    void aRunThatIsToldToStopTakesItsWritesBackAndLeavesNoFile() throws IOException {
+        ContainerdHost host = host();
+
+        Exec run = atSync("signal=TERM:delay_exit=1500000:when=3", host.commandLine("configure", THREE_FILES));
+
+        assertTrue(run.exitCode() != 0, run.err());
+        assertEquals(Map.of("config.toml", ORIGINAL), host.configFiles());
+    }
+
     /** The config takes one page, and the record, the drop-in and the new config one more each. */
     @ParameterizedTest
     @CsvSource({

@@ -1,6 +1,7 @@
 package dev.cdigen.containerd;
 
 import dev.cdigen.containerd.internal.edit.ConfigurePlanner;
+import dev.cdigen.containerd.internal.edit.RefreshPlanner;
 import dev.cdigen.containerd.internal.edit.RemovePlanner;
 import dev.cdigen.containerd.internal.edit.RuntimeRequest;
 import dev.cdigen.containerd.internal.print.SnippetWriter;
@@ -88,14 +89,21 @@ public final class Containerd {
     }
 
     /**
+     * Plans to bring the base specs of {@link RuntimeOptions#withInjectedDevices} up to date with the CDI specs and the
+     * device numbers. One whose devices have gone is left without them, with a warning, so that its pods still start.
+     */
+    public ConfigPlan refresh() throws IOException {
+        return ConfigPlan.of(() -> RefreshPlanner.plan(readInUse(), release));
+    }
+
+    /**
      * Returns the settings in force, for the named release or else the newest that can load the config. On a host
      * whose only containerd is that of k3s, RKE2, k0s or MicroK8s, they are that one's.
      *
      * @throws CdiException if containerd could not load the config
      */
     public ContainerdSettings show() throws IOException {
-        return ContainerdSettings.of(
-                config.isPresent() ? read().requireRoot() : GeneratedConfigs.orEmbedded(read()), release);
+        return ContainerdSettings.of(readInUse(), release);
     }
 
     /**
@@ -107,6 +115,10 @@ public final class Containerd {
     public Snippet print(RuntimeOptions options, Snippet.Format format) throws IOException {
         RuntimeRequest request = options.toRequest();
         return new SnippetWriter(format, request, release).of(read(), config.isPresent());
+    }
+
+    private ConfigTree readInUse() throws IOException {
+        return config.isPresent() ? read().requireRoot() : GeneratedConfigs.orEmbedded(read());
     }
 
     private ConfigTree read() {

@@ -1,5 +1,6 @@
 package dev.cdigen.containerd;
 
+import dev.cdigen.containerd.internal.base.BaseSpec;
 import dev.cdigen.containerd.internal.check.DropInChecks;
 import dev.cdigen.containerd.internal.check.IgnoredSettings;
 import dev.cdigen.containerd.internal.check.MisplacedKeys;
@@ -24,14 +25,17 @@ import java.util.Optional;
 public final class ContainerdSettings {
     private final EffectiveConfig config;
     private final List<String> files;
+    private final List<Handler> runtimes;
     private final List<Finding> findings;
 
     /** One of containerd's runtimes, which Kubernetes calls a handler. */
     public static final class Handler {
         private final EffectiveConfig config;
         private final String name;
+        private final List<String> injectedDevices;
 
-        private Handler(EffectiveConfig config, String name) {
+        private Handler(EffectiveConfig config, String name, List<String> injectedDevices) {
+            this.injectedDevices = injectedDevices;
             this.config = config;
             this.name = name;
         }
@@ -51,12 +55,19 @@ public final class ContainerdSettings {
             return setting(config, key, config.string(key));
         }
 
+        /** Returns the CDI devices that a base spec of ours gives to every container, whether or not CDI is on. */
+        public Setting<List<String>> injectedDevices() {
+            return setting(config, Keys.runtime(name, Keys.BASE_SPEC), injectedDevices);
+        }
+
         public Setting<Boolean> systemdCgroup() {
             return setting(config, Keys.runtime(name, Keys.SYSTEMD_CGROUP), config.usesSystemdCgroup(name));
         }
     }
 
-    private ContainerdSettings(EffectiveConfig config, List<String> files, List<Finding> findings) {
+    private ContainerdSettings(
+            EffectiveConfig config, List<String> files, List<Handler> runtimes, List<Finding> findings) {
+        this.runtimes = runtimes;
         this.config = config;
         this.files = files;
         this.findings = findings;
@@ -87,7 +98,21 @@ public final class ContainerdSettings {
         List<String> files = tree.text(tree.root()).isEmpty()
                 ? List.of()
                 : shown.files().stream().map(file -> file.path().toString()).toList();
-        return new ContainerdSettings(shown, files, List.copyOf(findings));
+        return new ContainerdSettings(shown, files, handlers(tree, shown), List.copyOf(findings));
+    }
+
+    private static List<Handler> handlers(ConfigTree tree, EffectiveConfig config) throws IOException {
+        List<Handler> handlers = new ArrayList<>();
+        for (String name : config.runtimes()) {
+            handlers.add(new Handler(
+                    config,
+                    name,
+                    BaseSpec.of(tree, config, name)
+                            .map(BaseSpec::devices)
+                            .map(List::copyOf)
+                            .orElse(List.of())));
+        }
+        return List.copyOf(handlers);
     }
 
     /** Returns, in words, the releases that these settings hold for. */
@@ -111,7 +136,7 @@ public final class ContainerdSettings {
 
     /** Returns the runtimes, by name. */
     public List<Handler> runtimes() {
-        return config.runtimes().stream().map(name -> new Handler(config, name)).toList();
+        return runtimes;
     }
 
     public Setting<Boolean> cdiEnabled() {

@@ -7,6 +7,7 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.kubernetes.RuntimeClass;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -24,6 +25,9 @@ public final class RuntimeOptions {
         boolean cdiOnly;
         Optional<String> dropIn = Optional.empty();
         boolean enableCri;
+        boolean plainRunc;
+        List<String> devices = List.of();
+        boolean takeOver;
     }
 
     private RuntimeOptions(Values values) {
@@ -101,6 +105,31 @@ public final class RuntimeOptions {
         return with(copy -> copy.enableCri = enableCri);
     }
 
+    /**
+     * Makes the runtime plain runc under another name, for pods that name it and get their GPU from a device plugin.
+     * Nothing of NVIDIA's need be installed.
+     */
+    public RuntimeOptions withPlainRunc(boolean plainRunc) {
+        return with(copy -> copy.plainRunc = plainRunc);
+    }
+
+    /**
+     * Makes the runtime runc with a base spec that carries these CDI devices, such as {@code nvidia.com/gpu=all}. Every
+     * container of every pod on that runtime then gets them, with no device plugin and on containerd 1.6 too. See
+     * {@link Containerd#refresh}.
+     */
+    public RuntimeOptions withInjectedDevices(List<String> deviceNames) {
+        return with(copy -> copy.devices = deviceNames.stream().distinct().toList());
+    }
+
+    /**
+     * Makes every runtime that runs NVIDIA's program run runc under the same name, so that the program can be removed.
+     * It goes with {@link #withCdiOnly}, {@link #withPlainRunc} or {@link #withInjectedDevices}.
+     */
+    public RuntimeOptions withTakeOver(boolean takeOver) {
+        return with(copy -> copy.takeOver = takeOver);
+    }
+
     RuntimeRequest toRequest() {
         return new RuntimeRequest(
                 values.name,
@@ -110,7 +139,10 @@ public final class RuntimeOptions {
                 values.cdi,
                 values.cdiOnly,
                 values.dropIn,
-                values.enableCri);
+                values.enableCri,
+                values.plainRunc,
+                values.devices,
+                values.takeOver);
     }
 
     private static void requireFileName(Option option, String path) {
@@ -129,6 +161,9 @@ public final class RuntimeOptions {
         copy.cdiOnly = values.cdiOnly;
         copy.dropIn = values.dropIn;
         copy.enableCri = values.enableCri;
+        copy.plainRunc = values.plainRunc;
+        copy.devices = values.devices;
+        copy.takeOver = values.takeOver;
         change.accept(copy);
         return new RuntimeOptions(copy);
     }

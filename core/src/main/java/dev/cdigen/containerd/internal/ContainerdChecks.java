@@ -1,5 +1,6 @@
 package dev.cdigen.containerd.internal;
 
+import dev.cdigen.containerd.internal.check.BaseSpecChecks;
 import dev.cdigen.containerd.internal.check.ByRelease;
 import dev.cdigen.containerd.internal.check.DropInChecks;
 import dev.cdigen.containerd.internal.check.IgnoredSettings;
@@ -99,6 +100,7 @@ public record ContainerdChecks(List<Finding> findings, Optional<List<String>> sp
                     GeneratedConfigs.howToConfigure(tree, Option.CDI_ONLY)));
         }
         findings.addAll(new RuntimeChecks(tree, config).all());
+        findings.addAll(BaseSpecChecks.of(tree, config));
         return findings;
     }
 }

@@ -5,7 +5,6 @@ import dev.cdigen.change.internal.Transaction;
 import dev.cdigen.containerd.ConfigPlan;
 import dev.cdigen.containerd.Containerd;
 import dev.cdigen.containerd.ContainerdSettings;
-import dev.cdigen.containerd.RuntimeOptions;
 import dev.cdigen.containerd.Setting;
 import dev.cdigen.containerd.internal.ContainerdChecks;
 import dev.cdigen.containerd.internal.edit.ConfigChange;
@@ -114,7 +113,8 @@ class ContainerdEngine implements Engine {
     @Override
     public EngineChange configure(Installation installation, EngineRequest request) throws IOException {
         requireReads(request.specDirectory(), installation);
-        ConfigPlan plan = containerd(installation).configure(options(installation, request));
+        ConfigPlan plan =
+                containerd(installation).configure(request.containerd().withTakeOver(request.takeOver()));
         Transaction writes = plan.changes().isEmpty()
                 ? Transaction.of(name(), List.of())
                 : ((Part) plan.changes().get(0)).whole();
@@ -140,23 +140,6 @@ class ContainerdEngine implements Engine {
     public HostPath config(Installation installation) throws IOException {
         Optional<HostPath> started = ServiceUnit.read(name(), installation).fileAfter("--config");
         return installation.config().or(() -> started).orElse(HostPath.of(ContainerdChecks.DEFAULT_CONFIG));
-    }
-
-    private RuntimeOptions options(Installation installation, EngineRequest request) throws IOException {
-        EngineConfig config = read(installation);
-        List<EngineConfig.OciRuntime> nvidia = config.nvidiaRuntimes();
-        if (!request.takeOver() || nvidia.isEmpty()) {
-            return request.containerd();
-        }
-        Optional<HostPath> runc = config.path().find("runc", installation.host());
-        if (nvidia.size() > 1 || runc.isEmpty()) {
-            throw Code.ENGINE_EDIT_REFUSED.refusal(
-                    config(installation), "it takes runc and a single handler", "set each BinaryName to runc by hand");
-        }
-        return request.containerd()
-                .withCdiOnly(false)
-                .withRuntimeName(nvidia.get(0).name())
-                .withRuntimePath(runc.get().toString());
     }
 
     final void requireReads(HostPath directory, Installation installation) throws IOException {
@@ -209,7 +192,9 @@ class ContainerdEngine implements Engine {
         boolean plainRunc =
                 handler.binary().value().isEmpty() && handler.type().value().equals(RUNC_SHIM);
         return new EngineConfig.OciRuntime(
-                handler.name(), plainRunc ? new Setting<>("runc", handler.type().location()) : handler.binary());
+                handler.name(),
+                plainRunc ? new Setting<>("runc", handler.type().location()) : handler.binary(),
+                !handler.injectedDevices().value().isEmpty());
     }
 
     /** The config's own checks cover what it gives by a whole path. */

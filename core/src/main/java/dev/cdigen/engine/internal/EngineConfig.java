@@ -31,8 +31,13 @@ public record EngineConfig(
      * A runtime that a container can select by name.
      *
      * @param program a path or a bare name; empty if a shim of its own chooses that
+     * @param injectsDevices whether a base spec gives its containers their GPU, so that the engine need read no CDI
      */
-    public record OciRuntime(String name, Setting<String> program) {
+    public record OciRuntime(String name, Setting<String> program, boolean injectsDevices) {
+        OciRuntime(String name, Setting<String> program) {
+            this(name, program, false);
+        }
+
         public boolean isNvidias() {
             return NvidiaRuntime.isProgram(program.value());
         }
@@ -62,6 +67,10 @@ public record EngineConfig(
 
     public boolean isDefault(OciRuntime runtime) {
         return runtime.name().equals(defaultRuntime.value());
+    }
+
+    public boolean injectsDevices() {
+        return runtimes.stream().anyMatch(OciRuntime::injectsDevices);
     }
 
     public List<OciRuntime> nvidiaRuntimes() {

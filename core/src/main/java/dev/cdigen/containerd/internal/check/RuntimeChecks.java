@@ -1,9 +1,11 @@
 package dev.cdigen.containerd.internal.check;
 
+import dev.cdigen.containerd.internal.base.BaseSpec;
 import dev.cdigen.containerd.internal.read.ConfigTree;
 import dev.cdigen.containerd.internal.read.EffectiveConfig;
 import dev.cdigen.containerd.internal.read.GeneratedConfigs;
 import dev.cdigen.containerd.internal.read.Keys;
+import dev.cdigen.containerd.internal.read.Release;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
@@ -31,7 +33,10 @@ public final class RuntimeChecks {
     public List<Finding> all() throws IOException {
         List<Finding> findings = new ArrayList<>();
         for (String name : config.runtimes()) {
-            if (config.isNvidia(name) || name.equals(config.defaultRuntime())) {
+            boolean isForGpus = config.isNvidia(name)
+                    || name.contains(Keys.NVIDIA)
+                    || BaseSpec.isOurs(config.string(Keys.runtime(name, Keys.BASE_SPEC)));
+            if (isForGpus || name.equals(config.defaultRuntime())) {
                 findings.addAll(of(name));
             }
         }
@@ -70,7 +75,11 @@ public final class RuntimeChecks {
     }
 
     /** Finds the missing files for want of which no pod would start once containerd has read this config. */
-    public List<Finding> stoppingEveryPod() throws IOException {
+    public static List<Finding> stoppingEveryPod(ConfigTree tree, Release release) throws IOException {
+        return new RuntimeChecks(tree, tree.effective(release)).stoppingEveryPod();
+    }
+
+    private List<Finding> stoppingEveryPod() throws IOException {
         List<Finding> findings = new ArrayList<>();
         if (lacksProgram(config.defaultRuntime())) {
             findings.add(missing(
@@ -80,7 +89,7 @@ public final class RuntimeChecks {
         }
         for (String name : config.runtimes()) {
             List<String> key = Keys.runtime(name, Keys.BASE_SPEC);
-            if (isMissing(key, file -> true)) {
+            if (isMissing(key, file -> true) && !tree.willWrite(HostPath.of(config.string(key)))) {
                 findings.add(missing(
                         key,
                         "is missing, so after a restart or reboot CRI does not start",

@@ -1,5 +1,6 @@
 package dev.cdigen.containerd.internal.edit;
 
+import dev.cdigen.containerd.internal.base.BaseSpec;
 import dev.cdigen.containerd.internal.check.ByRelease;
 import dev.cdigen.containerd.internal.check.DropInChecks;
 import dev.cdigen.containerd.internal.check.IgnoredSettings;
@@ -22,7 +23,6 @@ import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Machine;
 import dev.cdigen.kubernetes.RuntimeClass;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -37,6 +37,7 @@ public final class ConfigurePlanner {
     private final RuntimeRequest request;
     private final Machine machine;
     private final Findings findings = new Findings();
+    private final Map<HostPath, FileKind> kinds = new HashMap<>();
 
     public ConfigurePlanner(ConfigTree disk, Optional<Release> named, RuntimeRequest request) {
         this.disk = disk;
@@ -55,13 +56,12 @@ public final class ConfigurePlanner {
         for (HostPath file : edited.editedFiles()) {
             GeneratedConfigs.requireEditable(disk, file);
         }
-        requireRecordCanBeKept(edited);
+        SideFiles.requireRecordCanBeKept(edited);
         Optional<HostPath> manifest =
                 request.runtimeClassFile().map(path -> machine.requirePath(Option.RUNTIME_CLASS_FILE, path));
-        Map<HostPath, FileKind> kinds = new HashMap<>();
         if (manifest.isPresent()) {
             kinds.put(manifest.get(), FileKind.MANIFEST);
-            requireOwnFile(edited, manifest.get());
+            SideFiles.requireFreeForManifest(edited, manifest.get());
             edited = edited.with(
                     manifest.get(),
                     Optional.of(RuntimeClass.forHandler(request.name()).toYaml()));
@@ -80,7 +80,7 @@ public final class ConfigurePlanner {
             prepared = dropIn.get().imported(prepared, releases);
         }
         EditVerifier verifier = new EditVerifier(prepared, releases);
-        TargetSettings wanted = new TargetSettings(request, verifier.configs());
+        TargetSettings wanted = new TargetSettings(request, prepared, verifier.configs());
         Map<List<String>, Object> missing =
                 dropIn.isPresent() ? wanted.missingFrom(dropIn.get().settings(prepared)) : wanted.missing();
         ConfigTree result;
@@ -94,13 +94,21 @@ public final class ConfigurePlanner {
                     dropIn.isPresent() ? dropIn.get().file(prepared, releases) : lastWithCri(prepared, releases);
             result = prepared.with(write(target, pluginOf(target, version), missing));
         }
+        if (wanted.baseSpec().isPresent()) {
+            BaseSpec base = wanted.baseSpec().get();
+            kinds.put(base.path(), FileKind.BASE_SPEC);
+            result = result.with(base.path(), Optional.of(base.text(result)));
+        }
         verifier.require(result, wanted);
         List<Finding> warnings = warnings(result.written(), releases);
         findings.addAll(warnings);
         String asDefault =
                 warnings.stream().anyMatch(Code.RUNTIME_FILE_MISSING::matches) ? "" : Option.SET_AS_DEFAULT + ", or ";
-        findings.addAll(
-                wanted.notes("add " + asDefault + Option.RUNTIME_CLASS_FILE.with("FILE") + " and apply that file"));
+        findings.addAll(SettingsNotes.on(
+                request,
+                verifier.configs(),
+                wanted,
+                "add " + asDefault + Option.RUNTIME_CLASS_FILE.with("FILE") + " and apply that file"));
         return result;
     }
 
@@ -181,51 +189,5 @@ public final class ConfigurePlanner {
         return ByRelease.ask(releases, check, finding -> finding).stream()
                 .map(Findings::softened)
                 .toList();
-    }
-
-    private void requireRecordCanBeKept(ConfigTree edited) throws IOException {
-        HostPath record = disk.journal().path();
-        // The config may itself be a fragment that the usual root imports.
-        for (ConfigTree tree : List.of(edited, new ConfigTree(machine, ConfigTree.DEFAULT_ROOT))) {
-            if (wouldLoad(tree, record)) {
-                throw Code.CONTAINERD_EDIT_REFUSED.refusal(
-                        tree.root(),
-                        "a pattern in its imports would load the undo record " + record
-                                + ", and containerd would not start",
-                        "end the pattern in *.toml");
-            }
-        }
-        try {
-            disk.journal().read();
-        } catch (AccessDeniedException notRoot) {
-            // Only its owner may read it, and anyone may plan.
-        }
-    }
-
-    private static boolean wouldLoad(ConfigTree tree, HostPath file) throws IOException {
-        try {
-            return tree.with(file, Optional.of("")).loads(Release.V2_3, file);
-        } catch (CdiException | AccessDeniedException anotherConfigsFault) {
-            return false;
-        }
-    }
-
-    private void requireOwnFile(ConfigTree edited, HostPath manifest) throws IOException {
-        // With the file in place, so that a pattern in imports can match it.
-        if (edited.with(manifest, Optional.of("")).loads(Release.V2_3, manifest)
-                || manifest.equals(disk.journal().path())) {
-            throw Code.OPTION_INVALID.refusal(
-                    Option.RUNTIME_CLASS_FILE,
-                    manifest + " is part of containerd's config",
-                    "name another file, ending in .yaml");
-        }
-        if (disk.text(manifest)
-                .filter(text -> !text.isBlank() && !text.contains("RuntimeClass"))
-                .isPresent()) {
-            throw Code.OPTION_INVALID.refusal(
-                    Option.RUNTIME_CLASS_FILE,
-                    manifest + " exists and is not a RuntimeClass",
-                    "name another file, or delete this one first");
-        }
     }
 }

@@ -3,6 +3,8 @@ package dev.cdigen.containerd.internal.edit;
 import dev.cdigen.change.internal.Replacement;
 import dev.cdigen.change.internal.TextEdit;
 import dev.cdigen.change.internal.Transaction;
+import dev.cdigen.containerd.internal.base.BaseSpec;
+import dev.cdigen.containerd.internal.base.BaseSpecSummary;
 import dev.cdigen.containerd.internal.check.ByRelease;
 import dev.cdigen.containerd.internal.check.RuntimeChecks;
 import dev.cdigen.containerd.internal.read.ConfigTree;
@@ -40,11 +42,16 @@ final class EditedFiles {
         for (HostPath file : edited.editedFiles()) {
             edits.add(kinds.getOrDefault(file, FileKind.CONFIG).edit(file, disk, edited));
         }
-        edits.sort(Comparator.comparing(edit -> edit.file().equals(disk.root())));
+        edits.sort(Comparator.comparing((TextEdit edit) -> FileKind.of(edit) != FileKind.BASE_SPEC)
+                .thenComparing(edit -> edit.file().equals(disk.root())));
     }
 
     ConfigChange recorded(Optional<Release> named, List<Finding> findings) throws IOException {
         return change(disk.journal().recording(edits, writes()), named, findings);
+    }
+
+    ConfigChange unrecorded(Optional<Release> named, List<Finding> findings) throws IOException {
+        return change(disk.journal().recording(List.of(), writes()), named, findings);
     }
 
     ConfigChange undoing(Optional<Release> named, List<Finding> findings) throws IOException {
@@ -69,7 +76,7 @@ final class EditedFiles {
         try {
             return ByRelease.ask(
                             result.releases(named),
-                            release -> new RuntimeChecks(result, result.effective(release)).stoppingEveryPod(),
+                            release -> RuntimeChecks.stoppingEveryPod(result, release),
                             finding -> finding)
                     .stream()
                     .map(Findings::softened)
@@ -96,10 +103,19 @@ final class EditedFiles {
                         case CONFIG ->
                             (edit.before().isEmpty() && isPrivate(disk.root()) ? write.ownerOnly() : write)
                                     .confidential(Secrets::mask);
+                        case BASE_SPEC ->
+                            (extendsPrivateFile(edit) ? write.ownerOnly() : write).confidential(BaseSpecSummary::of);
                         case MANIFEST -> write;
                     });
         }
         return writes;
+    }
+
+    private boolean extendsPrivateFile(TextEdit baseSpec) throws IOException {
+        Optional<HostPath> parent = baseSpec.after()
+                .flatMap(text -> BaseSpec.parse(baseSpec.file(), text))
+                .flatMap(BaseSpec::parent);
+        return parent.isPresent() && isPrivate(parent.get());
     }
 
     private boolean isPrivate(HostPath file) throws IOException {

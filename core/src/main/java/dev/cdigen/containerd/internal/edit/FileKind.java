@@ -8,6 +8,8 @@ import java.util.stream.Stream;
 
 /** What a file that we write is. The labels are stored in undo records. */
 enum FileKind {
+    /** A base runtime spec, which is ours alone and is rewritten without a record. */
+    BASE_SPEC("base-spec"),
     /** The root or one of its imports. */
     CONFIG("config"),
     /** A RuntimeClass, which containerd never reads. */

@@ -2,6 +2,7 @@ package dev.cdigen.containerd.internal.edit;
 
 import dev.cdigen.change.internal.TextEdit;
 import dev.cdigen.change.internal.UndoRecord;
+import dev.cdigen.containerd.internal.check.RuntimeChecks;
 import dev.cdigen.containerd.internal.check.StartupFaults;
 import dev.cdigen.containerd.internal.read.ConfigFile;
 import dev.cdigen.containerd.internal.read.ConfigTree;
@@ -62,9 +63,16 @@ public final class RemovePlanner {
                 .toList();
         ConfigTree restored = disk;
         for (HostPath file : files) {
-            restored = restored.with(file, restore(file, record));
+            if (kinds.get(file) != FileKind.BASE_SPEC) {
+                restored = restored.with(file, restore(file, record));
+            }
         }
         restored = withoutCopiesInTheRoot(restored, record);
+        for (HostPath file : files) {
+            if (kinds.get(file) == FileKind.BASE_SPEC) {
+                restored = withoutBaseSpec(restored, record.editsOf(file).get(0));
+            }
+        }
         requireNoNewFaults(restored);
         if (findings.toList().isEmpty()) {
             requireRuntimesGone(restored, record);
@@ -99,6 +107,23 @@ public final class RemovePlanner {
 
     private boolean addsKeptImport(TextEdit edit) {
         return !kept.isEmpty() && isConfig(edit) && new EditReverter(edit, kept, findings).addsKeptImport();
+    }
+
+    /** All of CRI fails for want of a base spec, so one that any setting still names stays. */
+    private ConfigTree withoutBaseSpec(ConfigTree restored, TextEdit first) throws IOException {
+        boolean inUse = restored.load(Release.V2_3).stream()
+                .anyMatch(file -> file.toml()
+                        .valuesIn(List.of())
+                        .containsValue(first.file().toString()));
+        if (inUse) {
+            findings.add(Code.UNDO_EDIT_KEPT.at(
+                    first.file(),
+                    "this base spec stays, because the config still names it",
+                    "if it is not needed, first take it out of the config, and then delete it"));
+            return restored;
+        }
+        exact.add(first.file());
+        return restored.with(first.file(), first.before());
     }
 
     /** Converting a config to a newer version also copies the settings of its imports into the root. */
@@ -165,6 +190,23 @@ public final class RemovePlanner {
                             "take that edit back, and try again");
                 }
             }
+            requirePodsStillStart(restored, release);
+        }
+    }
+
+    /** The program of a former default may have been uninstalled since. */
+    private void requirePodsStillStart(ConfigTree restored, Release release) throws IOException {
+        if (!faults(restored, release).isEmpty()
+                || !RuntimeChecks.stoppingEveryPod(disk, release).isEmpty()) {
+            return;
+        }
+        List<Finding> missing = RuntimeChecks.stoppingEveryPod(restored, release);
+        if (!missing.isEmpty()) {
+            throw Code.RUNTIME_FILE_MISSING.refusal(
+                    missing.get(0).location(),
+                    "once undone, " + missing.get(0).message(),
+                    "install it first; to keep the config as it is, delete "
+                            + disk.journal().path());
         }
     }
 

@@ -3,6 +3,7 @@ package dev.cdigen.containerd.internal.edit;
 import dev.cdigen.containerd.internal.read.Keys;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -16,6 +17,9 @@ import java.util.Optional;
  * @param cdiOnly whether to add no runtime
  * @param dropIn the file for the settings, if they do not go in place
  * @param enablesCri whether to turn CRI on where it is off
+ * @param plainRunc whether the runtime is runc under another name
+ * @param devices the CDI devices that every container of the runtime gets
+ * @param takesOver whether every runtime that runs NVIDIA's program is to run runc
  */
 public record RuntimeRequest(
         String name,
@@ -25,23 +29,44 @@ public record RuntimeRequest(
         Optional<Boolean> cdi,
         boolean cdiOnly,
         Optional<String> dropIn,
-        boolean enablesCri) {
+        boolean enablesCri,
+        boolean plainRunc,
+        List<String> devices,
+        boolean takesOver) {
     public static final String DEFAULT_PROGRAM = "/usr/bin/nvidia-container-runtime";
 
     /** Refuses parts that contradict each other. */
     public RuntimeRequest {
-        boolean aboutRuntime =
-                setsDefault || runtimeClassFile.isPresent() || program.isPresent() || !name.equals(Keys.NVIDIA);
+        boolean aboutRuntime = setsDefault
+                || runtimeClassFile.isPresent()
+                || program.isPresent()
+                || !name.equals(Keys.NVIDIA)
+                || plainRunc
+                || !devices.isEmpty();
         if (cdiOnly && (aboutRuntime || !cdi.orElse(true))) {
             throw Code.OPTION_INVALID.refusal(
                     Option.CDI_ONLY,
                     "it turns CDI on and adds no runtime, which the other options contradict",
                     "drop it, or those about the runtime and " + Option.CDI.with(false));
         }
+        if (plainRunc && (program.isPresent() || !devices.isEmpty())) {
+            throw Code.OPTION_INVALID.refusal(
+                    "plain runc", "it adds neither a program nor a device", "drop it, or else " + Option.RUNTIME_PATH);
+        }
+        if (takesOver && !cdiOnly && !plainRunc && devices.isEmpty()) {
+            throw Code.OPTION_INVALID.refusal(
+                    Option.TAKE_OVER,
+                    "it leaves NVIDIA's runtime, which the other options would add",
+                    "add " + Option.CDI_ONLY);
+        }
     }
 
     public String binary() {
-        return program.orElse(DEFAULT_PROGRAM);
+        return program.orElse(needsNvidiasRuntime() ? DEFAULT_PROGRAM : Keys.RUNC);
+    }
+
+    public boolean needsNvidiasRuntime() {
+        return addsRuntime() && !plainRunc && devices.isEmpty();
     }
 
     public boolean addsRuntime() {

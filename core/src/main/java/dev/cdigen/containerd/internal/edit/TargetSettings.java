@@ -1,13 +1,15 @@
 package dev.cdigen.containerd.internal.edit;
 
+import dev.cdigen.containerd.internal.base.BaseSpec;
+import dev.cdigen.containerd.internal.read.ConfigTree;
 import dev.cdigen.containerd.internal.read.EffectiveConfig;
 import dev.cdigen.containerd.internal.read.Keys;
 import dev.cdigen.document.toml.Entry;
 import dev.cdigen.document.toml.KeyPaths;
 import dev.cdigen.finding.Code;
-import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
-import java.util.ArrayList;
+import dev.cdigen.host.internal.HostPath;
+import java.io.IOException;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Works out the CRI settings that give every release in question what the options ask for. */
 public final class TargetSettings {
@@ -22,7 +25,9 @@ public final class TargetSettings {
     private final List<EffectiveConfig> configs;
     private final Map<List<String>, Object> values = new LinkedHashMap<>();
 
-    public TargetSettings(RuntimeRequest request, List<EffectiveConfig> configs) {
+    private Optional<BaseSpec> baseSpec = Optional.empty();
+
+    public TargetSettings(RuntimeRequest request, ConfigTree tree, List<EffectiveConfig> configs) throws IOException {
         this.request = request;
         this.configs = configs;
         if (request.insistsOnCdi()
@@ -39,9 +44,20 @@ public final class TargetSettings {
             configs.forEach(TargetSettings::requireNoLegacyDefault);
             values.put(Keys.DEFAULT_NAME, request.name());
         }
+        if (request.takesOver()) {
+            configs.stream()
+                    .flatMap(config -> config.runtimes().stream().filter(config::isNvidia))
+                    .forEach(name -> values.put(Keys.runtime(name, Keys.BINARY), runc()));
+        }
         if (request.addsRuntime()) {
             addRuntime();
+            chooseBaseSpec(tree);
         }
+    }
+
+    /** Returns the file that the settings name for injected devices, which has to be written too. */
+    Optional<BaseSpec> baseSpec() {
+        return baseSpec;
     }
 
     /** Returns every setting, whether the config has it already or not. */
@@ -76,28 +92,6 @@ public final class TargetSettings {
                 .isPresent();
     }
 
-    /** Returns what a user should know even though the settings are right. */
-    public List<Finding> notes(String howToSelect) {
-        List<Finding> notes = new ArrayList<>();
-        if (request.wantsCdi()
-                && configs.stream().noneMatch(config -> config.release().hasCdi())) {
-            notes.add(Code.CONTAINERD_CDI_UNAVAILABLE.at(
-                    Option.CONTAINERD_RELEASE,
-                    "containerd 1.6 has no CDI, so pods get a GPU only through the NVIDIA runtime",
-                    "for CDI, upgrade to 1.7 or later and run this again"));
-        }
-        if (request.addsRuntime()
-                && !request.setsDefault()
-                && request.runtimeClassFile().isEmpty()
-                && !configs.stream().allMatch(config -> config.defaultRuntime().equals(request.name()))) {
-            notes.add(Code.RUNTIME_UNSELECTED.at(
-                    "runtime " + request.name(),
-                    "it is not the default, so no pod will use it until a RuntimeClass selects it",
-                    howToSelect));
-        }
-        return notes;
-    }
-
     private static boolean needsCdiKey(EffectiveConfig config) {
         return config.release().hasCdi() && (config.release().isV1() || !config.is(Keys.ENABLE_CDI, true));
     }
@@ -125,11 +119,49 @@ public final class TargetSettings {
 
     /** A program that the config already names, as the GPU Operator's does, may be the only one that exists. */
     private String binary() {
+        return request.program()
+                .or(() -> configs.stream()
+                        .filter(config -> request.needsNvidiasRuntime() || !config.isNvidia(request.name()))
+                        .map(config -> config.program(request.name()))
+                        .filter(existing -> !existing.isEmpty())
+                        .findFirst())
+                .orElseGet(() -> request.needsNvidiasRuntime() ? request.binary() : runc());
+    }
+
+    /** Returns the node's own runc. It is always spelt out, so that a later run does not take the runtime for unfinished. */
+    private String runc() {
         return configs.stream()
-                .map(config -> config.string(Keys.runtime(request.name(), Keys.BINARY)))
-                .filter(existing -> !existing.isEmpty() && request.program().isEmpty())
+                .flatMap(config -> Stream.of(config.defaultRuntime(), Keys.RUNC)
+                        .filter(name -> config.usesRuncShim(name) && !config.isNvidia(name))
+                        .limit(1)
+                        .map(config::program))
+                .filter(program -> !program.isEmpty())
                 .findFirst()
-                .orElse(request.binary());
+                .orElse(Keys.RUNC);
+    }
+
+    /** Injected devices are never inherited: only what their base spec extends is. */
+    private void chooseBaseSpec(ConfigTree tree) throws IOException {
+        List<String> key = Keys.runtime(request.name(), Keys.BASE_SPEC);
+        HostPath own = BaseSpec.pathFor(tree, request.name());
+        String base = values.getOrDefault(key, "").toString();
+        boolean injectsAlready = base.equals(own.toString());
+        if (BaseSpec.isOurs(base) && !(injectsAlready && request.needsNvidiasRuntime())) {
+            base = BaseSpec.at(tree, base)
+                    .flatMap(BaseSpec::parent)
+                    .map(HostPath::toString)
+                    .orElse("");
+            values.put(key, base);
+            if (base.isEmpty() && !injectsAlready) {
+                values.remove(key);
+            }
+        }
+        if (!request.devices().isEmpty()) {
+            // A service's working directory is /.
+            Optional<HostPath> parent = base.isEmpty() ? Optional.empty() : Optional.of(HostPath.ROOT.resolve(base));
+            baseSpec = Optional.of(new BaseSpec(own, request.devices(), parent));
+            values.put(key, own.toString());
+        }
     }
 
     private void requireNameIsFree(EffectiveConfig config) {

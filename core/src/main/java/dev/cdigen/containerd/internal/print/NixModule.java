@@ -28,7 +28,8 @@ final class NixModule {
                 nix.append("    # Must agree with runc and the kubelet.\n");
             }
             boolean packaged = key.equals(Keys.runtime(request.name(), Keys.BINARY))
-                    && request.program().isEmpty();
+                    && request.program().isEmpty()
+                    && request.needsNvidiasRuntime();
             nix.append("    ")
                     .append(path(key))
                     .append(" = ")

@@ -3,9 +3,11 @@ package dev.cdigen.containerd.internal.print;
 import dev.cdigen.containerd.Snippet;
 import dev.cdigen.containerd.internal.edit.EditVerifier;
 import dev.cdigen.containerd.internal.edit.RuntimeRequest;
+import dev.cdigen.containerd.internal.edit.SettingsNotes;
 import dev.cdigen.containerd.internal.edit.TargetSettings;
 import dev.cdigen.containerd.internal.read.ConfigFile;
 import dev.cdigen.containerd.internal.read.ConfigTree;
+import dev.cdigen.containerd.internal.read.EffectiveConfig;
 import dev.cdigen.containerd.internal.read.Keys;
 import dev.cdigen.containerd.internal.read.Release;
 import dev.cdigen.document.toml.KeyPaths;
@@ -18,6 +20,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.tomlj.Toml;
 
 /** Writes the wanted settings in the form that a generator of configs takes. */
@@ -52,7 +56,8 @@ public final class SnippetWriter {
                 && disk.text(disk.root()).isPresent();
         ConfigTree tree = reads ? disk : disk.with(typicalConfig(disk.root()));
         int version = tree.version();
-        TargetSettings wanted = new TargetSettings(request, new EditVerifier(tree, tree.releases(named)).configs());
+        List<EffectiveConfig> configs = new EditVerifier(tree, tree.releases(named)).configs();
+        TargetSettings wanted = new TargetSettings(request, tree, configs);
         List<String> plugin = Keys.plugin(Keys.criPlugin(version));
         Map<List<String>, Object> values = new LinkedHashMap<>();
         // On 2.x the key is deprecated, and CDI is on without it.
@@ -69,18 +74,25 @@ public final class SnippetWriter {
             case NIX -> NixModule.of(plugin, values, request);
             case K3S -> k3s(plugin, version);
         };
-        return new Snippet(text, wanted.notes("give pods a RuntimeClass with that handler"));
+        return new Snippet(
+                text, SettingsNotes.on(request, configs, wanted, "give pods a RuntimeClass with that handler"));
     }
 
     private void requireExpressible() {
-        if (request.dropIn().isPresent() || request.runtimeClassFile().isPresent() || request.enablesCri()) {
+        if (request.dropIn().isPresent()
+                || request.runtimeClassFile().isPresent()
+                || request.enablesCri()
+                || request.takesOver()
+                || !request.devices().isEmpty()) {
             throw Code.OPTION_INVALID.refusal(
                     Option.PRINT,
-                    "it touches no file, which " + Option.DROP_IN + ", " + Option.RUNTIME_CLASS_FILE + " and "
-                            + Option.ENABLE_CRI + " would",
-                    "drop those");
+                    "it touches no file",
+                    "drop any of "
+                            + Stream.of(Option.DROP_IN, Option.RUNTIME_CLASS_FILE, Option.ENABLE_CRI, Option.TAKE_OVER)
+                                    .map(Option::toString)
+                                    .collect(Collectors.joining(", ")));
         }
-        if (format == Snippet.Format.KIND && request.setsDefault()) {
+        if (format == Snippet.Format.KIND && request.setsDefault() && request.needsNvidiasRuntime()) {
             throw Code.CONTAINERD_EDIT_REFUSED.refusal(
                     Option.SET_AS_DEFAULT,
                     "a new kind node lacks the NVIDIA runtime's program, so with it as the default no pod would start",

@@ -116,6 +116,11 @@ public final class ConfigTree {
         return List.copyOf(editedNames);
     }
 
+    /** Returns whether the edits leave a file of their own at {@code path}. */
+    public boolean willWrite(HostPath path) throws IOException {
+        return editedNames.contains(path) && text(path).isPresent();
+    }
+
     /** Returns where {@code path} is, or would be created, once its links are followed. */
     public HostPath realPath(HostPath path) throws IOException {
         return files().realPath(path);

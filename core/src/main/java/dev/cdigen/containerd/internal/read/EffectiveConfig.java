@@ -2,6 +2,7 @@ package dev.cdigen.containerd.internal.read;
 
 import dev.cdigen.document.toml.Entry;
 import dev.cdigen.document.toml.KeyPaths;
+import dev.cdigen.toolkit.internal.NvidiaRuntime;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -87,9 +88,13 @@ public final class EffectiveConfig {
         return type(runtime).startsWith("io.containerd.runc.");
     }
 
+    /** Returns the program that a runtime's shim runs; empty if it is the shim's own choice. */
+    public String program(String runtime) {
+        return string(Keys.runtime(runtime, Keys.BINARY));
+    }
+
     public boolean isNvidia(String runtime) {
-        return runtime.contains("nvidia")
-                || string(Keys.runtime(runtime, Keys.BINARY)).contains("nvidia-container-runtime");
+        return NvidiaRuntime.isProgram(program(runtime));
     }
 
     public boolean usesSystemdCgroup(String runtime) {

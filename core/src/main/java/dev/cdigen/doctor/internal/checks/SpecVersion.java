@@ -3,6 +3,7 @@ package dev.cdigen.doctor.internal.checks;
 import dev.cdigen.doctor.internal.Examination;
 import dev.cdigen.doctor.internal.ExaminedEngine;
 import dev.cdigen.doctor.internal.ExaminedSpec;
+import dev.cdigen.engine.internal.EngineConfig;
 import dev.cdigen.engine.internal.Installation;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
@@ -29,7 +30,9 @@ final class SpecVersion {
         List<Finding> findings = new ArrayList<>();
         for (ExaminedEngine engine : readers) {
             Optional<Finding> refusal = refusal(engine.installation(), spec, examination);
-            if (refusal.isPresent()) {
+            boolean servedByBaseSpec = !engine.installation().hasCdi()
+                    && engine.config().filter(EngineConfig::injectsDevices).isPresent();
+            if (refusal.isPresent() && !servedByBaseSpec) {
                 findings.add(Findings.withSeverity(severity(engine, readers), refusal.get()));
             }
         }
