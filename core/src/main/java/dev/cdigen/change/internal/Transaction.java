@@ -116,7 +116,7 @@ public final class Transaction implements FileChange {
         }
         // Looked for now, since taking the lock may create some.
         List<Path> newDirectories = Directories.missingAbove(
-                expected.writes.stream().map(Write::target).toList());
+                expected.schedule.writes(List.of()).stream().map(Write::target).toList());
         return OrderlyStop.during(() -> {
             try {
                 return LockFile.holding(expected.locks, () -> {

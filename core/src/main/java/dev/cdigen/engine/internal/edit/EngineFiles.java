@@ -1,5 +1,7 @@
 package dev.cdigen.engine.internal.edit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.cdigen.change.internal.HostFiles;
 import dev.cdigen.change.internal.Replacement;
 import dev.cdigen.change.internal.TextEdit;
@@ -11,10 +13,12 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Resolved;
 import dev.cdigen.host.internal.VisibleHost;
 import dev.cdigen.toolkit.internal.NvidiaRuntime;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +51,7 @@ public final class EngineFiles {
     /** Returns a file's text with the edits so far. */
     public Optional<String> text(HostPath file) throws IOException {
         TextEdit edit = edits.get(file);
-        return edit == null ? host.tree().text(file) : edit.after();
+        return edit == null ? textOnDisk(file) : edit.after();
     }
 
     public void put(HostPath file, String text) throws IOException {
@@ -98,7 +102,22 @@ public final class EngineFiles {
     private void put(HostPath file, String kind, String text) throws IOException {
         TextEdit earlier = edits.get(file);
         String lastingKind = earlier != null && earlier.kind().equals(TAKE_OVER) ? TAKE_OVER : kind;
-        edits.put(file, new TextEdit(file, lastingKind, host.tree().text(file), Optional.of(text)));
+        edits.put(file, new TextEdit(file, lastingKind, textOnDisk(file), Optional.of(text)));
+    }
+
+    /** Keeps a byte order mark, which reading for the settings alone drops. */
+    private Optional<String> textOnDisk(HostPath file) throws IOException {
+        Optional<Resolved> found = host.tree().findFile(file);
+        if (found.isEmpty()) {
+            return Optional.empty();
+        }
+        byte[] bytes = host.machine().read(found.get().path());
+        String text = new String(bytes, UTF_8);
+        if (!Arrays.equals(text.getBytes(UTF_8), bytes)) {
+            throw Code.ENGINE_EDIT_REFUSED.refusal(
+                    file, "it is not UTF-8, so an edit would change other bytes", "save it as UTF-8");
+        }
+        return Optional.of(text);
     }
 
     private List<Replacement> writes(List<TextEdit> changes) throws IOException {
