@@ -50,6 +50,11 @@ class Compat32Test {
 
     @Test
     void everyLoaderPointsAtThem() throws IOException {
+        for (String directory : List.of("/usr/lib/i386-linux-gnu", "/usr/lib32")) {
+            assertEquals(
+                    "/usr/lib32/libcuda.so." + Hosts.VERSION,
+                    outcome(Loader.MOUNTS).mounts().get(directory + "/libcuda.so.1"));
+        }
         assertEquals(List.of(PRIVATE), outcome(Loader.HOOKS).arguments("--folder"));
         assertEquals(List.of(PRIVATE), outcome(Loader.MERGE).arguments("--libraries32"));
         assertTrue(outcome(Loader.ENV).spec().edits().env().contains("LD_LIBRARY_PATH=/usr/lib/nvidia-cdi:" + PRIVATE));

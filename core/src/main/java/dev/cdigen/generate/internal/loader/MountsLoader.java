@@ -32,6 +32,9 @@ final class MountsLoader implements DriverLoader {
         layout.offerNames(
                 USR_LIB.append(inventory.triplet()),
                 inventory.libraries().stream().filter(DriverLibrary::contested).toList());
+        // Debian's and Arch's. Red Hat's 32-bit loader looks only in /usr/lib, where the 64-bit names are.
+        layout.offerNames(USR_LIB.append("i386-linux-gnu"), inventory.libraries32());
+        layout.offerNames(ContainerPath.of("/usr/lib32"), inventory.libraries32());
         // Triton, and so torch.compile, looks for libcuda only in ldconfig -p unless told.
         return Layout.mounting(layout.actions())
                 .addEnv("TRITON_LIBCUDA_PATH=" + LIB64)
