@@ -1,5 +1,6 @@
 package dev.cdigen.engine.internal;
 
+import dev.cdigen.containerd.internal.read.RancherConfig;
 import dev.cdigen.engine.internal.edit.EngineChange;
 import dev.cdigen.engine.internal.edit.EngineFiles;
 import dev.cdigen.engine.internal.edit.EngineRequest;
@@ -98,10 +99,8 @@ final class Rancher extends ContainerdEngine {
 
     @Override
     public List<String> services(Installation installation) throws IOException {
-        // RKE2 installs the units of both roles, and a node runs only one.
-        List<String> roles = List.of(name.equals("k3s") ? name : name + "-server", name + "-agent");
         boolean isServer = installation.host().mayHave(DATA.append(name).append("server"));
-        return List.of(roles.get(isServer ? 0 : 1));
+        return List.of(RancherConfig.service(name, isServer));
     }
 
     @Override

@@ -8,7 +8,7 @@ import dev.cdigen.containerd.internal.base.BaseSpecSummary;
 import dev.cdigen.containerd.internal.check.ByRelease;
 import dev.cdigen.containerd.internal.check.RuntimeChecks;
 import dev.cdigen.containerd.internal.read.ConfigTree;
-import dev.cdigen.containerd.internal.read.Rancher;
+import dev.cdigen.containerd.internal.read.RancherConfig;
 import dev.cdigen.containerd.internal.read.Release;
 import dev.cdigen.document.toml.Secrets;
 import dev.cdigen.finding.CdiException;
@@ -87,7 +87,7 @@ final class EditedFiles {
     }
 
     private String service() throws IOException {
-        Optional<Rancher> rancher = Rancher.owning(disk.root());
+        Optional<RancherConfig> rancher = RancherConfig.owning(disk.root());
         return rancher.isPresent() ? rancher.get().service(disk.host()) : "containerd";
     }
 

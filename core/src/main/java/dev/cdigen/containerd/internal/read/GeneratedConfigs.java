@@ -136,7 +136,7 @@ public final class GeneratedConfigs {
     }
 
     private static String route(Owner owner, ConfigTree tree, List<Object> options) throws IOException {
-        Optional<Rancher> rancher = Rancher.owning(tree.root());
+        Optional<RancherConfig> rancher = RancherConfig.owning(tree.root());
         Optional<HostPath> dropIn = rancher.isPresent() ? rancher.get().dropIn(tree) : Optional.empty();
         if (dropIn.isEmpty()) {
             return owner.route();

@@ -8,17 +8,17 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * k3s or RKE2, which write the config of their own containerd anew at each start.
+ * The config of the containerd inside k3s or RKE2, which they write anew at each start.
  *
- * @param config that config
+ * @param config the file
  * @param data their data directory
  */
-public record Rancher(HostPath config, HostPath data) {
+public record RancherConfig(HostPath config, HostPath data) {
     private static final Pattern CONFIG = Pattern.compile("(.*/(?:k3s|rke2))/agent/etc/containerd/config\\.toml");
 
-    public static Optional<Rancher> owning(HostPath config) {
+    public static Optional<RancherConfig> owning(HostPath config) {
         Matcher path = CONFIG.matcher(config.toString());
-        return path.matches() ? Optional.of(new Rancher(config, HostPath.of(path.group(1)))) : Optional.empty();
+        return path.matches() ? Optional.of(new RancherConfig(config, HostPath.of(path.group(1)))) : Optional.empty();
     }
 
     /** Returns a place for our settings, if the config is of a release that imports a directory of drop-ins. */
@@ -31,9 +31,14 @@ public record Rancher(HostPath config, HostPath data) {
 
     /** Returns the systemd service that starts this containerd. */
     public String service(Tree host) throws IOException {
-        if (host.findDirectory(data.append("server")).isEmpty()) {
-            return data.name() + "-agent";
+        return service(data.name(), host.findDirectory(data.append("server")).isPresent());
+    }
+
+    /** Returns the service of {@code k3s} or {@code rke2}. RKE2 installs those of both roles, and a node runs only one. */
+    public static String service(String name, boolean isServer) {
+        if (!isServer) {
+            return name + "-agent";
         }
-        return data.name().equals("k3s") ? "k3s" : "rke2-server";
+        return name.equals("k3s") ? name : name + "-server";
     }
 }
