@@ -119,4 +119,14 @@ class GraphicsTest {
                 List.of("/dev/nvidia-caps/nvidia-cap156", "/dev/nvidia-caps/nvidia-cap157", "/dev/nvidia1"),
                 outcome.nodes("2:0"));
     }
+
+    @Test
+    void libraryThatOnlyItsLinkNamesGetsItsManifestToo() throws IOException {
+        FakeHost host = Hosts.bareJetson("sym, /opt/gpu/libnvidia-egl-gbm.so.1\n")
+                .elf("/opt/gpu/libnvidia-egl-gbm.so.1.1.0", Hosts.arm(""))
+                .link("/opt/gpu/libnvidia-egl-gbm.so.1", "libnvidia-egl-gbm.so.1.1.0")
+                .file(GBM_MANIFEST, Hosts.manifest("libnvidia-egl-gbm.so.1"));
+
+        assertEquals(GBM_MANIFEST, Outcome.of(host).mounts().get(GBM_MANIFEST));
+    }
 }

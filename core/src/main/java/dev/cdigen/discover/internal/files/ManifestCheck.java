@@ -14,6 +14,7 @@ import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Machine;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -52,11 +53,13 @@ public final class ManifestCheck {
 
     /** Returns the libraries that are among the files while their wanted manifests are not. */
     static List<ManifestedLibrary> lacking(HostView host, DriverFiles files) {
-        Set<String> sonames = new HashSet<>();
-        files.unordered().forEach(file -> file.elf().ifPresent(elf -> sonames.add(elf.soname())));
+        Set<String> names = new HashSet<>();
+        for (DriverFile file : files.unordered()) {
+            file.elf().ifPresent(elf -> Collections.addAll(names, elf.soname(), file.path().name()));
+        }
         return Stream.of(ManifestedLibrary.values())
                 .filter(library ->
-                        sonames.contains(library.soname()) && host.wants(HostPath.ROOT.append(library.manifest())))
+                        names.contains(library.soname()) && host.wants(HostPath.ROOT.append(library.manifest())))
                 .filter(library -> files.unordered().stream().noneMatch(file -> library.isLoadedBy(file.path())))
                 .toList();
     }
