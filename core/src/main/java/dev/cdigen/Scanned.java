@@ -1,10 +1,9 @@
 package dev.cdigen;
 
 import dev.cdigen.change.FileChange;
-import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.Host;
-import dev.cdigen.host.internal.SnapshotMachine;
+import dev.cdigen.host.internal.snapshot.SnapshotMachine;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,10 +1,9 @@
 package dev.cdigen.host;
 
 import dev.cdigen.document.Text;
-import dev.cdigen.finding.CdiException;
 import dev.cdigen.host.internal.DirectoryMachine;
 import dev.cdigen.host.internal.Machine;
-import dev.cdigen.host.internal.SnapshotMachine;
+import dev.cdigen.host.internal.snapshot.SnapshotMachine;
 import java.io.IOException;
 import java.nio.file.Path;
 

@@ -2,7 +2,7 @@ package dev.cdigen.kubernetes;
 
 import dev.cdigen.discover.internal.DriverFile;
 import dev.cdigen.discover.internal.Inventory;
-import dev.cdigen.discover.internal.TegraLists;
+import dev.cdigen.discover.internal.tegra.TegraLists;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.internal.Findings;

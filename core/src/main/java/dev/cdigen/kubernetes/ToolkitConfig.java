@@ -2,7 +2,7 @@ package dev.cdigen.kubernetes;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cdigen.discover.internal.TegraLists;
+import dev.cdigen.discover.internal.tegra.TegraLists;
 import dev.cdigen.finding.Code;
 import java.util.List;
 import java.util.Map;

@@ -5,10 +5,10 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /** A machine that passes every question on, for subclasses that watch some of them. */
-abstract class ForwardingMachine implements Machine {
-    final Machine source;
+public abstract class ForwardingMachine implements Machine {
+    protected final Machine source;
 
-    ForwardingMachine(Machine source) {
+    protected ForwardingMachine(Machine source) {
         this.source = source;
     }
 

@@ -55,7 +55,9 @@ public final class ManifestCheck {
     static List<ManifestedLibrary> lacking(HostView host, DriverFiles files) {
         Set<String> names = new HashSet<>();
         for (DriverFile file : files.unordered()) {
-            file.elf().ifPresent(elf -> Collections.addAll(names, elf.soname(), file.path().name()));
+            file.elf()
+                    .ifPresent(elf ->
+                            Collections.addAll(names, elf.soname(), file.path().name()));
         }
         return Stream.of(ManifestedLibrary.values())
                 .filter(library ->

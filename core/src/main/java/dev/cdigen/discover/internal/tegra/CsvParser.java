@@ -1,6 +1,5 @@
 package dev.cdigen.discover.internal.tegra;
 
-import dev.cdigen.discover.internal.CsvRow;
 import dev.cdigen.document.Text;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.internal.Findings;

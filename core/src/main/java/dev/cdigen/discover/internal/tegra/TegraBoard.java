@@ -2,7 +2,6 @@ package dev.cdigen.discover.internal.tegra;
 
 import dev.cdigen.discover.internal.DevNode;
 import dev.cdigen.discover.internal.Gpu;
-import dev.cdigen.discover.internal.TegraLists;
 import dev.cdigen.discover.internal.nvml.DiscreteGpus;
 import dev.cdigen.discover.internal.nvml.ProcDriver;
 import dev.cdigen.discover.internal.source.DeviceSelection;

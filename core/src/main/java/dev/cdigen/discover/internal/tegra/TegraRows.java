@@ -1,6 +1,5 @@
 package dev.cdigen.discover.internal.tegra;
 
-import dev.cdigen.discover.internal.CsvRow;
 import dev.cdigen.discover.internal.DevNode;
 import dev.cdigen.discover.internal.files.DriverFiles;
 import dev.cdigen.discover.internal.source.HostView;

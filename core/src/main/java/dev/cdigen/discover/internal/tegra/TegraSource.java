@@ -1,9 +1,7 @@
 package dev.cdigen.discover.internal.tegra;
 
 import dev.cdigen.discover.Mode;
-import dev.cdigen.discover.internal.CsvRow;
 import dev.cdigen.discover.internal.Gpu;
-import dev.cdigen.discover.internal.TegraLists;
 import dev.cdigen.discover.internal.files.Completion;
 import dev.cdigen.discover.internal.files.DriverFiles;
 import dev.cdigen.discover.internal.files.ManifestCheck;

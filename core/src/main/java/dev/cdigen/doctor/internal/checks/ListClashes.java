@@ -1,7 +1,7 @@
 package dev.cdigen.doctor.internal.checks;
 
-import dev.cdigen.discover.internal.CsvRow;
-import dev.cdigen.discover.internal.TegraLists;
+import dev.cdigen.discover.internal.tegra.CsvRow;
+import dev.cdigen.discover.internal.tegra.TegraLists;
 import dev.cdigen.doctor.internal.Examination;
 import dev.cdigen.doctor.internal.ExaminedEngine;
 import dev.cdigen.document.Quoted;

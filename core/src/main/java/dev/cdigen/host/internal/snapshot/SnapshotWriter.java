@@ -1,8 +1,12 @@
-package dev.cdigen.host.internal;
+package dev.cdigen.host.internal.snapshot;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cdigen.document.Json;
+import dev.cdigen.host.internal.Elf;
+import dev.cdigen.host.internal.FileStatus;
+import dev.cdigen.host.internal.GpuReport;
+import dev.cdigen.host.internal.HostPath;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Base64;

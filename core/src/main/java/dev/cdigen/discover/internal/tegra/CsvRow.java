@@ -1,4 +1,4 @@
-package dev.cdigen.discover.internal;
+package dev.cdigen.discover.internal.tegra;
 
 /**
  * One row of a Tegra list.
@@ -9,7 +9,7 @@ package dev.cdigen.discover.internal;
  * @param line counted from 1
  */
 public record CsvRow(String type, String path, String list, int line) {
-    public boolean device() {
+    boolean device() {
         return type.equals("dev");
     }
 

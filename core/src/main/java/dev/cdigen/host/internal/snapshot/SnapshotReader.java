@@ -1,4 +1,4 @@
-package dev.cdigen.host.internal;
+package dev.cdigen.host.internal.snapshot;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,6 +7,10 @@ import dev.cdigen.document.JsonObject;
 import dev.cdigen.document.SyntaxException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
+import dev.cdigen.host.internal.Elf;
+import dev.cdigen.host.internal.FileStatus;
+import dev.cdigen.host.internal.GpuReport;
+import dev.cdigen.host.internal.HostPath;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Base64;

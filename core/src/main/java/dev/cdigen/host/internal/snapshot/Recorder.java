@@ -1,5 +1,11 @@
-package dev.cdigen.host.internal;
+package dev.cdigen.host.internal.snapshot;
 
+import dev.cdigen.host.internal.Elf;
+import dev.cdigen.host.internal.FileStatus;
+import dev.cdigen.host.internal.ForwardingMachine;
+import dev.cdigen.host.internal.GpuReport;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Machine;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;

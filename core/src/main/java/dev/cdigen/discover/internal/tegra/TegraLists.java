@@ -1,9 +1,8 @@
-package dev.cdigen.discover.internal;
+package dev.cdigen.discover.internal.tegra;
 
 import dev.cdigen.discover.internal.source.HostView;
 import dev.cdigen.discover.internal.source.RootedPath;
 import dev.cdigen.discover.internal.source.Roots;
-import dev.cdigen.discover.internal.tegra.CsvParser;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.internal.Findings;
@@ -25,7 +24,7 @@ public final class TegraLists {
     private TegraLists() {}
 
     /** Returns the stock lists that exist: the driver root's, or else the host's. */
-    public static List<RootedPath> stock(Roots roots) throws IOException {
+    static List<RootedPath> stock(Roots roots) throws IOException {
         List<RootedPath> lists = new ArrayList<>();
         for (RootedPath directory : List.of(roots.inDriver(DIRECTORY), roots.onHost(DIRECTORY))) {
             for (String name : STOCK) {
@@ -50,7 +49,7 @@ public final class TegraLists {
         return rows;
     }
 
-    public static List<RootedPath> find(HostView host) throws IOException {
+    static List<RootedPath> find(HostView host) throws IOException {
         Roots roots = host.roots();
         List<RootedPath> lists = host.options().csvFiles().isEmpty() ? stock(roots) : new ArrayList<>();
         for (String path : host.options().csvFiles()) {
@@ -88,7 +87,7 @@ public final class TegraLists {
         return lists;
     }
 
-    public static List<CsvRow> read(RootedPath list, Findings findings) throws IOException {
+    static List<CsvRow> read(RootedPath list, Findings findings) throws IOException {
         Optional<String> text = list.tree().text(list.path());
         if (text.isEmpty()) {
             findings.add(Code.CSV_LIST_MISSING.at(

@@ -1,5 +1,9 @@
-package dev.cdigen.host.internal;
+package dev.cdigen.host.internal.snapshot;
 
+import dev.cdigen.host.internal.Elf;
+import dev.cdigen.host.internal.FileStatus;
+import dev.cdigen.host.internal.GpuReport;
+import dev.cdigen.host.internal.HostPath;
 import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.HashMap;
