@@ -145,6 +145,13 @@ class RemoveTest {
     }
 
     @Test
+    void aFormerDefaultWhoseProgramIsMissingComesBackWithNoRestart() throws IOException {
+        ConfigFixture node = configured(NODE + "BinaryName = '/gone'\n", AS_DEFAULT);
+        assertFalse(node.containerd().remove().restartRequired());
+        assertEquals(List.of("WARNING runtime-file-missing config.toml:9"), node.remove());
+    }
+
+    @Test
     void criIsDisabledAgainBesideWhatOthersDisabled() throws IOException {
         ConfigFixture node = configured("disabled_plugins = ['cri', 'zfs']\n", AS_DEFAULT.withEnableCri(true));
         node.edit(CONFIG, text -> text.replace("'zfs'", "'zfs', 'aufs'"));

@@ -194,14 +194,15 @@ public final class RemovePlanner {
         }
     }
 
-    /** The program of a former default may have been uninstalled since. */
+    /** NVIDIA's runtime is taken over so that it can be uninstalled. Any other missing program is only warned of. */
     private void requirePodsStillStart(ConfigTree restored, Release release) throws IOException {
         if (!faults(restored, release).isEmpty()
                 || !RuntimeChecks.stoppingEveryPod(disk, release).isEmpty()) {
             return;
         }
+        EffectiveConfig config = restored.effective(release);
         List<Finding> missing = RuntimeChecks.stoppingEveryPod(restored, release);
-        if (!missing.isEmpty()) {
+        if (!missing.isEmpty() && config.isNvidia(config.defaultRuntime())) {
             throw Code.RUNTIME_FILE_MISSING.refusal(
                     missing.get(0).location(),
                     "once undone, " + missing.get(0).message(),
