@@ -101,6 +101,23 @@ class DoctorFixesIT {
     }
 
     @Test
+    void specThatIsTooNewForNamesThatStartWithADigit() throws IOException {
+        EngineHosts.podman(hostWithSpec(), "4.2.0");
+        assertCures("spec-version");
+    }
+
+    @Test
+    void rootIsNotToWriteInAUsersHome() throws IOException {
+        EngineHosts.rootlessDocker(FakeHost.in(root));
+        Exec.run("chown", "-R", "1000", root + "/home/alice").requireSuccess();
+
+        Run run = onHost(List.of("runtime", "configure", "--runtime", "docker@alice:27.5.1"));
+
+        assertTrue(run.err().endsWith("run this as that user, without sudo [engine-edit-refused]\n"), run.err());
+        assertFalse(Files.exists(root.resolve("home/alice/.config/docker")));
+    }
+
+    @Test
     void hookThatIsGone() throws IOException {
         hostWithSpec("--loader", "hooks").remove("/usr/bin/nvidia-cdi-hook");
         assertCures("hook-unusable");

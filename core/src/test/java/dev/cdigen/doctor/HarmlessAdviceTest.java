@@ -92,6 +92,13 @@ class HarmlessAdviceTest {
     }
 
     @Test
+    void boardWhoseListsNameASecondNodeHasLostNothing() throws IOException {
+        FakeHost host = Clinic.thor().node("/dev/nvidia1").file(Hosts.LISTS + "/more.csv", "dev, /dev/nvidia1\n");
+
+        assertEquals(List.of(), alarms(withOurSpec(host)));
+    }
+
+    @Test
     void gpuWithoutALinkHasFallenOffTheBusUnlessItSleeps() throws IOException {
         String device = "/sys/bus/pci/devices/" + THIRD;
         FakeHost host = withOurSpec(fourGpus()).file(device + "/current_link_width", "63\n");

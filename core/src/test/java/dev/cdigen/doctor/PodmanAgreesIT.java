@@ -2,6 +2,7 @@ package dev.cdigen.doctor;
 
 import static dev.cdigen.doctor.Clinic.alarmCodes;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.testing.Exec;
 import dev.cdigen.testing.FakeHost;
@@ -9,8 +10,10 @@ import dev.cdigen.testing.Podman;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -57,5 +60,20 @@ class PodmanAgreesIT {
         assertEquals(
                 Stream.ofNullable(code).toList(), alarmCodes(Doctor.on(host).withEngine(release)));
         assertEquals(code == null, run.exitCode() == 0, run.err());
+    }
+
+    @Test
+    void specInALinkedDirectoryIsUnresolvable(@TempDir Path scratch) throws IOException {
+        String spec = "cdiVersion: 0.5.0\nkind: acme.example/npu\ndevices: [{name: a, containerEdits: {env: [A=1]}}]\n";
+        FakeHost host = FakeHost.in(Files.createDirectory(scratch.resolve("host")))
+                .file("/opt/specs/acme.yaml", spec)
+                .link("/etc/cdi", "/opt/specs");
+
+        Exec run = Podman.in(scratch)
+                .host(host)
+                .run(Podman.busybox(scratch.resolve("image")), "acme.example/npu=a", "true");
+
+        assertTrue(run.err().contains("unresolvable CDI devices"), run.err());
+        assertEquals(List.of("spec-dir-linked"), alarmCodes(Doctor.on(host).withEngine("podman:4.3.1")));
     }
 }

@@ -84,6 +84,7 @@ class WayToTheDeviceTest {
         FakeHost host = EngineHosts.docker(dockerUnderNvidia(healthy()).remove("/var/lib/dpkg"), release);
 
         assertEquals(List.of(), alarms(host));
+        assertEquals(List.of(), alarms(host.remove(DAEMON_JSON)));
         assertEquals(1, alarms(Doctor.on(host).withEngine("docker")).size());
     }
 

@@ -71,9 +71,19 @@ public record DriverState(Optional<Inventory> inventory, GpuBus bus, List<Findin
      * in a UUID which the host no longer has.
      */
     public boolean hasLostGpuOf(ExaminedSpec spec) {
+        // A Jetson's lists may name more such nodes than the board has GPUs.
+        long listed = inventory.stream()
+                .flatMap(now -> Stream.concat(
+                        now.sharedNodes().stream(), now.gpus().stream().flatMap(gpu -> gpu.nodes().stream())))
+                .map(node -> node.path().toString())
+                .filter(ExaminedSpec.CARD_NODE.asMatchPredicate())
+                .distinct()
+                .count();
         int present = bus.addresses().size();
         return !bus.fallen().isEmpty()
-                || (present > 0 && (spec.gpuCount() > present || (spec.gpuCount() < present && lacksUuidOf(spec))));
+                || (present > 0
+                        && (spec.gpuCount() > Math.max(present, listed)
+                                || (spec.gpuCount() < present && lacksUuidOf(spec))));
     }
 
     private boolean lacksUuidOf(ExaminedSpec spec) {

@@ -97,10 +97,13 @@ public record ExaminedEngine(Installation installation, Optional<EngineConfig> c
                 () -> NvidiaRuntime.read(host.tree(), runtime.program().value()));
     }
 
-    /** Returns whether NVIDIA's runtime can give its containers a GPU without any spec. */
+    /** Returns whether its containers can get a GPU without any spec, by NVIDIA's runtime or in its own way. */
     public boolean needsNoSpec() throws IOException {
-        return isConfined()
-                || mainNvidiaRuntime().filter(runtime -> !runtime.needsSpecs()).isPresent();
+        Optional<NvidiaRuntime> runtime = mainNvidiaRuntime();
+        if (runtime.isPresent() && !isConfined()) {
+            return !runtime.get().needsSpecs();
+        }
+        return config.isPresent() && installation.engine().needsNoSpec(installation, config.get());
     }
 
     @Override

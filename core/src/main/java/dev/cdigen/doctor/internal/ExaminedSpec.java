@@ -30,6 +30,7 @@ public record ExaminedSpec(SpecFile file, Spec content, List<Device> devices, Op
 
     private static final Pattern GPU_NODE =
             Pattern.compile("/dev/(dxg|nvidia\\d+|nvhost-ctrl-gpu|nvgpu/igpu\\d+/ctrl)");
+    static final Pattern CARD_NODE = Pattern.compile("/dev/nvidia\\d+");
     private static final Pattern OWN_NODE = Pattern.compile("/dev/nvidia\\d+|/dev/nvidia-caps/nvidia-cap\\d+");
     private static final List<String> CONTROL_NODES =
             List.of("/dev/nvidiactl", "/dev/nvhost-ctrl-gpu", "/dev/nvgpu/igpu0/ctrl", "/dev/dxg");
@@ -103,7 +104,7 @@ public record ExaminedSpec(SpecFile file, Spec content, List<Device> devices, Op
     public long gpuCount() {
         return essentialNodes().stream()
                 .map(DeviceNode::path)
-                .filter(path -> path.matches("/dev/nvidia\\d+"))
+                .filter(CARD_NODE.asMatchPredicate())
                 .distinct()
                 .count();
     }

@@ -124,7 +124,6 @@ class ContainerdEngine implements Engine {
     @Override
     public EngineChange remove(Installation installation) throws IOException {
         ConfigTree tree = new ConfigTree(installation.host().machine(), config(installation));
-
         ConfigChange undoing =
                 new RemovePlanner(tree, supportedRelease(installation).map(Release::parse)).plan();
         return new EngineChange(

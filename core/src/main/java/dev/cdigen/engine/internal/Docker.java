@@ -82,6 +82,13 @@ final class Docker implements Engine {
         return DockerSnap.is(installation);
     }
 
+    /** With NVIDIA's toolkit, {@code --gpus} works in any release. The snap brings its own. */
+    @Override
+    public boolean needsNoSpec(Installation installation, EngineConfig config) throws IOException {
+        return DockerSnap.is(installation)
+                || config.path().find(NvidiaRuntime.HOOK, installation.host()).isPresent();
+    }
+
     @Override
     public HostPath config(Installation installation) throws IOException {
         Optional<HostPath> started = ServiceUnit.read(name(), installation).fileAfter("--config-file");
@@ -213,8 +220,7 @@ final class Docker implements Engine {
     }
 
     /** Where NVIDIA's toolkit serves {@code --gpus}, only someone who asks about Docker misses CDI. */
-    private static Optional<Finding> cdiOff(Installation installation, EngineConfig config, HostPath file)
-            throws IOException {
+    private Optional<Finding> cdiOff(Installation installation, EngineConfig config, HostPath file) throws IOException {
         if (installation.release().isEmpty() && config.cdiEnabled().location().isEmpty()) {
             return Optional.of(Code.CHECK_SKIPPED.at(
                     file,
@@ -228,8 +234,7 @@ final class Docker implements Engine {
                 config.cdiEnabled().location().orElse(file.toString()),
                 "CDI is off, so " + installation + " cannot give a container a CDI device",
                 installation.configureAdvice() + ", and restart Docker");
-        boolean served = !installation.isNamed()
-                && config.path().find(NvidiaRuntime.HOOK, installation.host()).isPresent();
+        boolean served = !installation.isNamed() && needsNoSpec(installation, config);
         return Optional.of(served ? Findings.withSeverity(Severity.NOTE, off) : off);
     }
 }

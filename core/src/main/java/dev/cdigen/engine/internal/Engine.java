@@ -51,6 +51,11 @@ public interface Engine {
         return true;
     }
 
+    /** Returns whether it has a way of its own to give a container a GPU with no spec. */
+    default boolean needsNoSpec(Installation installation, EngineConfig config) throws IOException {
+        return false;
+    }
+
     /** Returns whether it sees other files than the host's, so that the host's specs are of no use to it. */
     default boolean isConfined(Installation installation) {
         return false;
@@ -94,7 +99,8 @@ public interface Engine {
 
     /** Starts a plan for its files. */
     default EngineFiles files(Installation installation) throws IOException {
-        return new EngineFiles(installation.host(), config(installation), installation.restart());
+        return new EngineFiles(
+                installation.host(), config(installation), installation.user().map(User::home), installation.restart());
     }
 
     /** Returns the systemd services to restart for a changed config; none if it has no daemon. */

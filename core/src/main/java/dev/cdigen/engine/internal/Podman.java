@@ -61,7 +61,8 @@ final class Podman implements Engine {
     @Override
     public EngineConfig read(Installation installation) throws IOException {
         TomlFiles files = new TomlFiles(installation, configFiles(installation));
-        Optional<Setting<String>> runtime = files.string("engine", "runtime");
+        Optional<Setting<String>> runtime =
+                files.string("engine", "runtime").filter(name -> !name.value().isEmpty());
         return new EngineConfig(
                 files.paths(),
                 EngineConfig.builtIn(installation.hasCdi()),

@@ -94,7 +94,7 @@ final class Rancher extends ContainerdEngine {
 
     @Override
     public EngineFiles files(Installation installation) throws IOException {
-        return new EngineFiles(installation.host(), settings(), installation.restart());
+        return new EngineFiles(installation.host(), settings(), Optional.empty(), installation.restart());
     }
 
     @Override

@@ -37,13 +37,19 @@ public final class EngineFiles {
 
     private final VisibleHost host;
     private final UndoJournal journal;
+    private final Optional<HostPath> home;
     private final EngineChange.Restart restart;
     private final Map<HostPath, TextEdit> edits = new LinkedHashMap<>();
     private final Findings findings = new Findings();
 
-    /** Starts a plan whose undo record lies beside {@code config}. */
-    public EngineFiles(VisibleHost host, HostPath config, EngineChange.Restart restart) {
+    /**
+     * Starts a plan whose undo record lies beside {@code config}.
+     *
+     * @param home that of the user who runs the engine rootless, if one does
+     */
+    public EngineFiles(VisibleHost host, HostPath config, Optional<HostPath> home, EngineChange.Restart restart) {
         this.host = host;
+        this.home = home;
         this.journal = new UndoJournal(new HostFiles(host.tree()), config);
         this.restart = restart;
     }
@@ -85,6 +91,9 @@ public final class EngineFiles {
 
     /** Returns the plan that takes back every recorded edit, keeping what others have changed since. */
     public EngineChange undone() throws IOException {
+        if (host.mayHave(journal.path())) {
+            requireOwnHome();
+        }
         UndoRecord record = journal.read().orElse(new UndoRecord(journal.subject(), List.of(), List.of()));
         List<TextEdit> reversals = new ArrayList<>();
         for (HostPath file : record.files()) {
@@ -134,20 +143,24 @@ public final class EngineFiles {
         return JSON_SECRET.matcher(Secrets.mask(text)).replaceAll("$1\"(hidden)\"");
     }
 
-    /** Root must not write where a user decides what the links lead to, nor leave root's files in a home. */
     private void requireEditable(HostPath file) throws IOException {
         if (host.isNixos() || journal.files().realPath(file).startsWith(HostPath.NIX_STORE)) {
             throw Code.ENGINE_EDIT_REFUSED.refusal(
                     file, "Nix generates this engine's config, so an edit would not last", "use cdigen's NixOS module");
         }
-        for (HostPath directory = file.parent(); !directory.isRoot(); directory = directory.parent()) {
-            boolean ofAUser = host.peek(directory)
-                    .filter(found -> found.status().uid() != 0)
-                    .isPresent();
-            if (ofAUser && "root".equals(System.getProperty("user.name"))) {
-                throw Code.ENGINE_EDIT_REFUSED.refusal(
-                        file, directory + " belongs to a user other than root", "run this as that user, without sudo");
-            }
+        requireOwnHome();
+    }
+
+    /** Root must not write where a user's links or undo record lead, nor leave root's files in a home. */
+    private void requireOwnHome() throws IOException {
+        boolean asRootForAUser = home.isPresent()
+                && "root".equals(System.getProperty("user.name"))
+                && host.peek(home.get())
+                        .filter(found -> found.status().uid() != 0)
+                        .isPresent();
+        if (asRootForAUser) {
+            throw Code.ENGINE_EDIT_REFUSED.refusal(
+                    journal.subject(), "this engine's files belong to its user", "run this as that user, without sudo");
         }
     }
 
