@@ -18,13 +18,13 @@ final class LoadedDriver {
     }
 
     /** Returns the version alone, for which {@code /proc} is enough even where GPUs are divided. */
-    static String version(HostView host, Installation installation) throws IOException {
+    static String version(HostView host, DriverInstallation installation) throws IOException {
         String version = ProcDriver.version(host.roots().host());
         return version.isEmpty() ? report(host, installation).driverVersion() : version;
     }
 
     /** Returns what the driver says, and refuses if it is absent or not loaded. */
-    static GpuReport report(HostView host, Installation installation) throws IOException {
+    static GpuReport report(HostView host, DriverInstallation installation) throws IOException {
         Roots roots = host.roots();
         GpuReport proc = ProcDriver.read(roots);
         boolean mig = ProcDriver.showsMig(roots);

@@ -50,7 +50,7 @@ public final class ManagementSource implements Source {
 
     @Override
     public InventoryPart read(HostView host, Findings findings) throws IOException {
-        Installation installation = new Installation(host, findings);
+        DriverInstallation installation = new DriverInstallation(host, findings);
         DriverFiles files = installation.files(LoadedDriver.version(host, installation));
         DeviceSelection.requireAll(host.options(), findings);
         List<DevNode> nodes = new ArrayList<>(new DiscreteGpus(host, findings).controlNodes());

@@ -31,7 +31,7 @@ public final class NvmlSource implements Source {
 
     @Override
     public InventoryPart read(HostView host, Findings findings) throws IOException {
-        Installation installation = new Installation(host, findings);
+        DriverInstallation installation = new DriverInstallation(host, findings);
         boolean noGpu = host.options().deviceIds().equals(List.of(NodeDevice.NONE.name()));
         GpuReport report = noGpu
                 ? new GpuReport(LoadedDriver.version(host, installation), List.of())

@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** The desktop driver as it is installed on a host. */
-final class Installation {
+final class DriverInstallation {
     private static final List<String> PROGRAMS = List.of(
             "nvidia-smi",
             "nvidia-debugdump",
@@ -46,7 +46,7 @@ final class Installation {
     /** The directories above the libraries, where a self-contained installation has its {@code bin} and {@code share}. */
     private final List<RootedPath> prefixes = new ArrayList<>();
 
-    Installation(HostView host, Findings findings) throws IOException {
+    DriverInstallation(HostView host, Findings findings) throws IOException {
         this.host = host;
         this.findings = findings;
         for (RootedPath directory : host.libraryDirectories().withLibcuda()) {
