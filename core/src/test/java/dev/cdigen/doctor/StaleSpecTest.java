@@ -16,10 +16,13 @@ import static dev.cdigen.doctor.Clinic.withOurSpec;
 import static dev.cdigen.doctor.Clinic.withSpecPlus;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.cdigen.Cdi;
 import dev.cdigen.discover.Capability;
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
+import dev.cdigen.generate.DeviceNaming;
+import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.host.internal.FileStatus;
 import dev.cdigen.spec.DeviceNode;
 import dev.cdigen.spec.Spec;
@@ -36,6 +39,8 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class StaleSpecTest {
     private static final String CHANGED = "spec-stale: the GPUs have changed since the spec was written: ";
@@ -232,5 +237,20 @@ class StaleSpecTest {
                 List.of("spec-stale: the spec mounts " + old + ", but the running driver's is libcuda.so."
                         + Hosts.VERSION),
                 alarms(host));
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"TYPE_INDEX", "UUID"})
+    void adviceKeepsTheNamesThatContainersAndOldEnginesRelyOn(DeviceNaming way) throws IOException {
+        GenerateOptions options = GenerateOptions.defaults().withNaming(List.of(way));
+        FakeHost host = desktop();
+        install(host, Cdi.generate(host, options).spec()).remove("/usr/bin/nvidia-smi");
+        Doctor doctor = Doctor.on(host).withEngine("podman:4.1");
+
+        assertEquals(
+                Clinic.ANEW + Job.GENERATE.with(Option.OUTPUT.with(Clinic.SPEC), Option.NAMING.with(way)),
+                only("spec-stale", doctor).fix());
+        install(host, Cdi.generate(host, options).spec());
+        assertEquals(List.of(), alarms(doctor));
     }
 }

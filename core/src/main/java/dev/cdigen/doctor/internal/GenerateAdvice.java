@@ -9,6 +9,7 @@ import dev.cdigen.discover.internal.NodeDevice;
 import dev.cdigen.discover.internal.Sources;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
+import dev.cdigen.generate.DeviceNaming;
 import dev.cdigen.generate.Loader;
 import dev.cdigen.linker.internal.MergeHook;
 import dev.cdigen.spec.ContainerEdits;
@@ -16,6 +17,7 @@ import dev.cdigen.spec.Device;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -51,7 +53,9 @@ record GenerateAdvice(DiscoverOptions options) {
                                 options.withDeviceIds(kept).withCompat32(options.compat32() || has32BitLibraries(spec)))
                         .writing(
                                 spec.file().name(),
-                                Stream.concat(loaderOf(spec), more.stream()).toList());
+                                Stream.of(loaderOf(spec), namingOf(spec), more.stream())
+                                        .flatMap(Function.identity())
+                                        .toList());
     }
 
     private String replacingExtra(ExaminedSpec spec, Mode mode) {
@@ -71,6 +75,27 @@ record GenerateAdvice(DiscoverOptions options) {
         return spec.all(ContainerEdits::env).stream().anyMatch(entry -> entry.startsWith("LD_LIBRARY_PATH="))
                 ? Stream.of(Option.LOADER.with(Loader.ENV))
                 : Stream.empty();
+    }
+
+    /**
+     * Returns the options for names other than the usual ones. Containers ask for those names, and an old engine drops
+     * a spec with the usual ones.
+     */
+    private static Stream<String> namingOf(ExaminedSpec spec) {
+        List<DeviceNaming> ways = Stream.of(DeviceNaming.values())
+                .filter(way -> spec.content().devices().stream()
+                        .anyMatch(device -> device.name().matches(formOf(way))))
+                .toList();
+        boolean usual = ways.contains(DeviceNaming.INDEX) && !ways.contains(DeviceNaming.TYPE_INDEX);
+        return usual ? Stream.empty() : ways.stream().map(Option.NAMING::with);
+    }
+
+    private static String formOf(DeviceNaming way) {
+        return switch (way) {
+            case INDEX -> "[\\d:]+";
+            case TYPE_INDEX -> "(?:gpu|mig)[\\d:]+";
+            case UUID -> "(?:GPU|MIG)-.+";
+        };
     }
 
     private static boolean has32BitLibraries(ExaminedSpec spec) {
