@@ -14,11 +14,15 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.cdigen.containerd.Containerd;
 import dev.cdigen.containerd.RuntimeOptions;
 import dev.cdigen.finding.Option;
+import dev.cdigen.testing.EngineHosts;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Outcome;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class EngineSetupTest {
     private static final String DROP_IN = "/etc/containerd/conf.d/99-extra.toml";
@@ -158,5 +162,35 @@ class EngineSetupTest {
         assertEquals(List.of(), codes(node(asDefault).remove(SPEC), "1.7.24"));
         assertEquals(List.of("containerd-cdi-off"), codes(node(asDefault), "1.7.24"));
         assertEquals(List.of("containerd-cdi-off"), codes(node(NVIDIA).remove(SPEC), "1.7.24"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            default_runtime = "nvidia"                               | 1
+            default_runtime = "crun"                                 | 0
+            default_runtime = "kata"~[crio.runtime.runtimes.kata]    | 0
+            """)
+    void criODoesNotStartWithADefaultThatIsNotDefined(String settings, int faults) throws IOException {
+        FakeHost host = withOurSpec(desktop())
+                .file("/etc/crio/crio.conf.d/99-gpu", "[crio.runtime]\n" + settings.replace('~', '\n'));
+
+        assertEquals(
+                Collections.nCopies(faults, "engine-config-invalid"),
+                alarmCodes(Doctor.on(host).withEngine("cri-o:1.33.3")));
+    }
+
+    @Test
+    void legacyModeNeedsTheProgramThatItsConfigNames() throws IOException {
+        FakeHost host = EngineHosts.docker(withOurSpec(desktop()), "28.5.2")
+                .file(EngineHosts.DAEMON_JSON, EngineHosts.DOCKER_UNDER_NVIDIA)
+                .script(EngineHosts.NVIDIA_RUNTIME, "")
+                .script(EngineHosts.NVIDIA_RUNTIME + "-hook", "")
+                .file("/etc/nvidia-container-runtime/config.toml", """
+                        nvidia-container-runtime.mode = "legacy"
+                        nvidia-container-cli.path = "/opt/nvidia-container-cli"
+                        """);
+
+        assertEquals(List.of("toolkit-config-invalid"), alarmCodes(Doctor.on(host)));
+        assertEquals(List.of(), alarmCodes(Doctor.on(host.script("/opt/nvidia-container-cli", ""))));
     }
 }

@@ -265,4 +265,14 @@ class SpecContentsTest {
                 only("library-unusable", Doctor.on(withOurSpec(desktop()).file(file, "")))
                         .message());
     }
+
+    @ParameterizedTest
+    @CsvSource({"bind noexec,true", "bind exec noexec,true", "bind noexec exec,false"})
+    void libraryThatIsMountedNoexecCannotBeLoaded(String options, boolean unusable) throws IOException {
+        Mount mount =
+                Mount.of(Hosts.X86_LIB + "/" + LIBCUDA, Hosts.X86_LIB + "/libcuda.so.1", List.of(options.split(" ")));
+        FakeHost host = withEditedSpec(desktop(), path -> path.contains("libcuda.so"), edits -> edits.addMount(mount));
+
+        assertEquals(unusable, alarmCodes(Doctor.on(host)).contains("library-unusable"));
+    }
 }

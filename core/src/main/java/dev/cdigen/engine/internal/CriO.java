@@ -25,6 +25,9 @@ import java.util.stream.Stream;
 final class CriO implements Engine {
     private static final HostPath CONFIG = HostPath.of("/etc/crio/crio.conf");
 
+    /** The default runtimes that are built in: runc or crun, by release, which is also what no name means. */
+    private static final List<String> NEED_NO_TABLE = List.of("", "crun", "runc");
+
     @Override
     public String name() {
         return "cri-o";
@@ -70,6 +73,17 @@ final class CriO implements Engine {
                 runtimes(files),
                 ServiceUnit.read("crio", installation).path(),
                 !files.isFalse("crio", "runtime", "selinux"));
+    }
+
+    @Override
+    public List<Finding> check(Installation installation) throws IOException {
+        EngineConfig config = read(installation);
+        List<Finding> findings = new ArrayList<>(RuntimePrograms.check(installation, config));
+        if (!NEED_NO_TABLE.contains(config.defaultRuntime().value())) {
+            RuntimePrograms.undefinedDefault(installation, config, "[crio.runtime.runtimes]")
+                    .ifPresent(findings::add);
+        }
+        return findings;
     }
 
     @Override

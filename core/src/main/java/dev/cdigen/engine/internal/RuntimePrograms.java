@@ -1,5 +1,6 @@
 package dev.cdigen.engine.internal;
 
+import dev.cdigen.containerd.Setting;
 import dev.cdigen.document.Quoted;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
@@ -10,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Finds a default runtime, or one of NVIDIA's, whose program is gone. */
+/** Finds a default runtime, or one of NVIDIA's, that is not defined or whose program is gone. */
 final class RuntimePrograms {
     private RuntimePrograms() {}
 
@@ -42,5 +43,17 @@ final class RuntimePrograms {
                         ? "install it, or " + installation.configureAdvice(Option.TAKE_OVER.toString())
                         : "install it, or correct the setting");
         return Optional.of(isDefault ? missing : Findings.softened(missing));
+    }
+
+    /** Returns the fault if no runtime has the default's name. The config defines them under {@code table}. */
+    static Optional<Finding> undefinedDefault(Installation installation, EngineConfig config, String table) {
+        Setting<String> name = config.defaultRuntime();
+        return config.runtimes().stream().anyMatch(config::isDefault)
+                ? Optional.empty()
+                : Optional.of(Code.ENGINE_CONFIG_INVALID.at(
+                        name.location().orElseThrow(),
+                        "the default runtime " + Quoted.of(name.value()) + " is not defined, so " + installation
+                                + " does not start",
+                        "define it under " + table + ", or remove this line"));
     }
 }

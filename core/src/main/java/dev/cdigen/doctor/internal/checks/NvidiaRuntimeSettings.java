@@ -24,6 +24,7 @@ final class NvidiaRuntimeSettings {
     private static final List<String> MODES = List.of("auto", "legacy", "csv", "cdi", "jit-cdi");
     private static final String RUNTIMES = "nvidia-container-runtime.runtimes";
     private static final String HOOK_PATH = "nvidia-container-runtime-hook.path";
+    private static final String CLI_PATH = "nvidia-container-cli.path";
     private static final String DRIVER_ROOT = "nvidia-container-cli.root";
     private static final String NO_CGROUPS = "nvidia-container-cli.no-cgroups";
     private static final String BY_VARIABLE = "accept-nvidia-visible-devices-envvar-when-unprivileged";
@@ -80,6 +81,10 @@ final class NvidiaRuntimeSettings {
         String hook = runtime.string(HOOK_PATH, NvidiaRuntime.HOOK);
         if (runtime.mode().equals("legacy") && path.lacks(hook, host)) {
             findings.add(invalid(HOOK_PATH, "needs " + hook + " in legacy mode", "install it, or set mode to auto"));
+        }
+        String cli = runtime.string(CLI_PATH, "");
+        if (runtime.mode().equals("legacy") && !cli.isEmpty() && path.lacks(cli, host)) {
+            findings.add(invalid(CLI_PATH, "needs " + cli + " in legacy mode", "correct or remove path"));
         }
         cgroups().ifPresent(findings::add);
         if (!runtime.flag(BY_VARIABLE, true) && !runtime.flag(BY_MOUNT, false)) {
