@@ -4,6 +4,7 @@ import dev.cdigen.discover.Capability;
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.discover.internal.DevNode;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.AbsolutePath;
@@ -86,10 +87,7 @@ public record HostView(
     public Optional<DevNode> requireNode(String path, String createdBy, Findings findings) throws IOException {
         Optional<DevNode> node = node(path);
         if (excludes(HostPath.of(path))) {
-            findings.add(Code.OPTION_INVALID.at(
-                    Option.EXCLUDES,
-                    path + " is excluded, but the GPU does not work without it",
-                    "narrow the pattern, or choose GPUs with " + Option.DEVICE_IDS));
+            findings.add(neededButExcluded(path));
         } else if (node.isEmpty()) {
             String otherRoot = roots.inDev("/").tree().root().isRoot()
                     ? ""
@@ -101,6 +99,13 @@ public record HostView(
                             + Option.PATIENCE.with("30s")));
         }
         return node;
+    }
+
+    public static Finding neededButExcluded(String node) {
+        return Code.OPTION_INVALID.at(
+                Option.EXCLUDES,
+                node + " is excluded, but the GPU does not work without it",
+                "narrow the pattern, or choose GPUs with " + Option.DEVICE_IDS);
     }
 
     /** Warns of the patterns and mappings that nothing has matched, which are probably mistyped. */

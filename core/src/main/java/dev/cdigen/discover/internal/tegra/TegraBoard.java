@@ -194,7 +194,7 @@ final class TegraBoard {
         }
         for (String path : control) {
             if (host.excludes(HostPath.of(path))) {
-                host.requireNode(path, "modprobe nvgpu", findings);
+                findings.add(HostView.neededButExcluded(path));
                 return;
             }
         }
