@@ -67,6 +67,7 @@ class WayToTheDeviceTest {
     void hostWithEveryEngineInOrderRaisesNoAlarm() throws IOException {
         FakeHost host = EngineHosts.containerd(EngineHosts.podman(dockerUnderNvidia(healthy()), "5.4.2"), "1.7.27")
                 .file(CONFIG, "disabled_plugins = [\"cri\"]\n")
+                .file("/etc/containers/containers.conf", "engine.runtime = 'kata'")
                 .file(K3S_CONFIG, "version = 3\n")
                 .directory("/var/lib/kubelet");
 

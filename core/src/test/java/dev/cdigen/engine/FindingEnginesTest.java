@@ -66,6 +66,14 @@ class FindingEnginesTest {
     }
 
     @Test
+    void configThatOutlivedDockerIsNoEngine() throws IOException {
+        FakeHost host = FakeHost.create().file(EngineHosts.DAEMON_JSON, "{}");
+
+        assertEquals(List.of("docker"), found(host));
+        assertEquals(List.of(), found(host.script("/bin/sh", "")));
+    }
+
+    @Test
     void onlyTheLocalHostRunsAProgram(@TempDir Path directory) throws IOException {
         FakeHost.in(directory)
                 .script("/usr/bin/podman", "#!/bin/sh\necho podman version 9.9.9\n")

@@ -6,9 +6,20 @@ import static dev.cdigen.testing.EngineHosts.everything;
 import static dev.cdigen.testing.EngineHosts.text;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.Cdi;
+import dev.cdigen.containerd.RuntimeOptions;
+import dev.cdigen.engine.internal.EngineName;
+import dev.cdigen.engine.internal.Engines;
+import dev.cdigen.engine.internal.Installation;
+import dev.cdigen.engine.internal.edit.EngineChange;
+import dev.cdigen.engine.internal.edit.EngineRequest;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Option;
 import dev.cdigen.host.Host;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.VisibleHost;
 import dev.cdigen.testing.EngineHosts;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Outcome;
@@ -157,7 +168,7 @@ class TomlEnginesTest {
         assertEquals("""
                 {{ template "base" . }}
 
-                # cdigen: plain runc under this name, once NVIDIA's runtime is gone.
+                # cdigen: plain runc under this name, while NVIDIA's runtime is not installed.
                 {{ if not (index .ExtraRuntimes "nvidia").BinaryName }}
                 [plugins."io.containerd.cri.v1.runtime".containerd.runtimes."nvidia"]
                 runtime_type = "io.containerd.runc.v2"
@@ -169,6 +180,37 @@ class TomlEnginesTest {
         assertEquals(List.of(), k3s.withTakeOver(true).configure().changes());
         k3s.remove().apply();
         assertEquals(before, everything(host));
+    }
+
+    @Test
+    void rke2GetsAHandlerInTheTemplateThatItUsesAndCriOSaysThatItGetsNone() throws IOException {
+        String config = K3S_CONFIG.replace("k3s", "rke2");
+        FakeHost host = FakeHost.create()
+                .file(config, "version = 2\n")
+                .file(config + ".tmpl", "{{ template \"base\" . }}")
+                .directory("/var/lib/rancher/rke2/server");
+        EngineRequest request = new EngineRequest(
+                HostPath.of("/etc/cdi"), false, RuntimeOptions.defaults().withPlainRunc(true));
+
+        EngineChange change = installation(host, "rke2:2.0.4").configure(request);
+        change.transaction().apply();
+
+        assertEquals(Optional.of("systemctl restart rke2-server"), change.restartCommand());
+        assertTrue(text(host, config + ".tmpl")
+                .contains("\n[plugins.\"io.containerd.grpc.v1.cri\".containerd.runtimes.\"nvidia\"]\n"));
+        assertFalse(installation(host, "rke2:2.0.4")
+                .configure(request)
+                .transaction()
+                .isNeeded());
+        assertEquals(
+                List.of("unsupported"),
+                installation(host, "cri-o:1.33").configure(request).findings().stream()
+                        .map(Finding::code)
+                        .toList());
+    }
+
+    private static Installation installation(FakeHost host, String name) throws IOException {
+        return Engines.named(EngineName.parse(name, Option.ENGINE_NAME), new VisibleHost(host));
     }
 
     @Test

@@ -8,6 +8,8 @@ import dev.cdigen.engine.internal.edit.EngineRequest;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
+import dev.cdigen.finding.Severity;
+import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.VisibleHost;
 import dev.cdigen.registry.internal.Catalog;
@@ -113,6 +115,14 @@ final class CriO implements Engine {
                 List<String> key = List.of("crio", "runtime", "runtimes", runtime.name(), "runtime_path");
                 TomlFiles.takeOver(runtime, key, plainRuntime(config, installation.host()), files);
             }
+        }
+        if (request.wantsHandler()) {
+            files.report(Findings.withSeverity(
+                    Severity.NOTE,
+                    Code.UNSUPPORTED.at(
+                            name(),
+                            "no handler named nvidia is added to CRI-O, and only pods that select one need it",
+                            "for those, copy the default runtime's table to [crio.runtime.runtimes.nvidia]")));
         }
         return files.recorded();
     }

@@ -49,10 +49,12 @@ final class Docker implements Engine {
         return List.of("docker-ce", "docker.io", "moby-engine", "docker-engine", "docker");
     }
 
+    /** A config outlives its package, and so counts alone only in a partial copy of a host, which has no shell either. */
     @Override
     public boolean isInUse(Installation installation) throws IOException {
+        VisibleHost host = installation.host();
         return installation.program().isPresent()
-                || installation.host().peek(CONFIG).isPresent();
+                || (host.peek(CONFIG).isPresent() && !host.mayHave(HostPath.of("/bin/sh")));
     }
 
     @Override

@@ -10,6 +10,7 @@ import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.VisibleHost;
 import dev.cdigen.registry.internal.Catalog;
 import dev.cdigen.spec.CdiVersion;
+import dev.cdigen.toolkit.internal.NvidiaRuntime;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -150,13 +151,16 @@ final class Podman implements Engine {
         List<String> candidates = files.strings("engine", "runtimes", chosen.value())
                 .map(Setting::value)
                 .orElse(List.of());
-        String program = candidates.isEmpty() ? chosen.value() : candidates.get(0);
+        // Other names, such as kata, stand for programs in a table that is built in.
+        String name = chosen.value();
+        boolean isProgram = name.matches("/.*|crun|runc") || NvidiaRuntime.isProgram(name);
+        String program = candidates.stream().findFirst().orElse(isProgram ? name : "");
         for (String candidate : candidates) {
             if (ProgramPath.USUAL.find(candidate, host).isPresent()) {
                 program = candidate;
                 break;
             }
         }
-        return new EngineConfig.OciRuntime(chosen.value(), new Setting<>(program, chosen.location()));
+        return new EngineConfig.OciRuntime(name, new Setting<>(program, chosen.location()));
     }
 }

@@ -80,9 +80,12 @@ final class Rancher extends ContainerdEngine {
         requireReads(request.specDirectory(), installation);
         EngineFiles files = files(installation);
         if (request.takeOver()) {
-            RancherTakeOver.keepHandlers(config(installation), config, files);
-            RancherTakeOver.dropDefault(settings(), installation.host(), files);
+            RancherEdits.keepHandlers(config(installation), config, files);
+            RancherEdits.dropDefault(settings(), installation.host(), files);
             requireNoDefaultByFlag(installation, config);
+        }
+        if (request.wantsHandler()) {
+            RancherEdits.addNvidiaHandler(config(installation), files);
         }
         return files.recorded();
     }

@@ -70,6 +70,9 @@ public final class EngineFiles {
 
     /** Gives a file the text in which a runtime no longer runs NVIDIA's program, which it did at {@code place}. */
     public void takeOver(HostPath file, String text, Object place, String runtime) throws IOException {
+        if (text(file).equals(Optional.of(text))) {
+            return;
+        }
         put(file, TAKE_OVER, text);
         findings.add(Code.RUNTIME_TAKEN_OVER.at(
                 place,

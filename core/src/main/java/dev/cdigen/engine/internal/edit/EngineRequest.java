@@ -15,11 +15,17 @@ import java.util.List;
 public record EngineRequest(HostPath specDirectory, boolean takeOver, RuntimeOptions containerd) {
     private static final HostPath LASTING_DIRECTORY = HostPath.of("/etc/cdi");
 
+    private static final RuntimeOptions CDI_ONLY = RuntimeOptions.defaults().withCdiOnly(true);
+
     public static final EngineRequest USUAL = of(LASTING_DIRECTORY, false);
 
     public static EngineRequest of(HostPath specDirectory, boolean takeOver) {
-        return new EngineRequest(
-                specDirectory, takeOver, RuntimeOptions.defaults().withCdiOnly(true));
+        return new EngineRequest(specDirectory, takeOver, CDI_ONLY);
+    }
+
+    /** Returns whether pods are to have a handler named nvidia, which is what asking containerd for more amounts to. */
+    public boolean wantsHandler() {
+        return !containerd.equals(CDI_ONLY);
     }
 
     /** Returns whether the directory goes first in a list, where others hide it, as by custom they do /etc/cdi. */

@@ -13,17 +13,18 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Prepares k3s or RKE2 for the loss of NVIDIA's runtime. Each offers that runtime only while it finds the program, and
+ * Edits the settings and templates of k3s or RKE2. Each offers NVIDIA's runtime only while it finds the program, and
  * does not start if its default runtime is not found.
  */
-final class RancherTakeOver {
+final class RancherEdits {
+    private static final String OLDER_TEMPLATE = "config.toml.tmpl";
     private static final String MARK = "# cdigen: ";
     private static final Pattern DEFAULT_RUNTIME =
             Pattern.compile("(?m)^(?=[\"']?default-runtime[\"']?\\h*:\\h*[\"']?(nvidia[\\w-]*))");
 
     /** The base template writes the table itself while the program is there, and a second would stop containerd. */
     private static final String HANDLER = MARK + """
-            plain runc under this name, once NVIDIA's runtime is gone.
+            plain runc under this name, while NVIDIA's runtime is not installed.
             {{ if not (index .ExtraRuntimes "%1$s").BinaryName }}
             [plugins."%2$s".containerd.runtimes."%1$s"]
             runtime_type = "io.containerd.runc.v2"
@@ -32,7 +33,7 @@ final class RancherTakeOver {
             {{ end }}
             """;
 
-    private RancherTakeOver() {}
+    private RancherEdits() {}
 
     /** Turns into a comment each line of the settings, or their drop-ins, that makes NVIDIA's runtime the default. */
     static void dropDefault(HostPath settings, VisibleHost host, EngineFiles files) throws IOException {
@@ -49,25 +50,37 @@ final class RancherTakeOver {
 
     /** Keeps each handler's name alive, for the pods whose RuntimeClass selects it. */
     static void keepHandlers(HostPath generated, EngineConfig config, EngineFiles files) throws IOException {
-        HostPath current = generated.parent().append("config-v3.toml.tmpl");
-        HostPath older = generated.parent().append("config.toml.tmpl");
-        boolean usesOlder = files.text(current).isEmpty() && files.text(older).isPresent();
-        HostPath template = usesOlder ? older : current;
-        String plugin = usesOlder ? "io.containerd.grpc.v1.cri" : "io.containerd.cri.v1.runtime";
+        HostPath template = template(generated, files);
         for (EngineConfig.OciRuntime runtime : config.nvidiaRuntimes()) {
-            String text = files.text(template).orElse("{{ template \"base\" . }}\n");
-            String handler = HANDLER.formatted(runtime.name(), plugin);
-            if (text.contains(handler)) {
-                continue;
-            }
             HostPath source = EngineConfig.fileOf(runtime.program()).orElse(generated);
-            if (!source.equals(generated) || text.contains(NvidiaRuntime.PROGRAM)) {
+            if (!source.equals(generated) || files.text(template).orElse("").contains(NvidiaRuntime.PROGRAM)) {
                 throw Code.ENGINE_EDIT_REFUSED.refusal(
                         source.equals(generated) ? template : source,
                         "this file defines the runtime " + Quoted.of(runtime.name()) + " itself",
                         "set its BinaryName to \"runc\" there, restart, and try again");
             }
-            files.takeOver(template, text + "\n" + handler, template, runtime.name());
+            files.takeOver(template, withHandler(template, runtime.name(), files), template, runtime.name());
         }
+    }
+
+    /** Adds the handler that most GPU workloads select. */
+    static void addNvidiaHandler(HostPath generated, EngineFiles files) throws IOException {
+        HostPath template = template(generated, files);
+        files.put(template, withHandler(template, "nvidia", files));
+    }
+
+    /** The older template is still used if it is the only one. */
+    private static HostPath template(HostPath generated, EngineFiles files) throws IOException {
+        HostPath current = generated.parent().append("config-v3.toml.tmpl");
+        HostPath older = generated.parent().append(OLDER_TEMPLATE);
+        return files.text(current).isEmpty() && files.text(older).isPresent() ? older : current;
+    }
+
+    private static String withHandler(HostPath template, String name, EngineFiles files) throws IOException {
+        String text = files.text(template).orElse("{{ template \"base\" . }}\n");
+        String handler = HANDLER.formatted(
+                name,
+                template.name().equals(OLDER_TEMPLATE) ? "io.containerd.grpc.v1.cri" : "io.containerd.cri.v1.runtime");
+        return text.contains(handler) ? text : text + "\n" + handler;
     }
 }
