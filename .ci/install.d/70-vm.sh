@@ -46,6 +46,8 @@ initrd() {
 
 guest node amd64 trixie runc
 guest jetson arm64 trixie runc,zlib1g
+guest docker-26 amd64 trixie docker.io,docker-cli,docker-compose
+guest docker-28 amd64 forky docker.io,docker-cli,docker-compose
 
 # Debian 12's Java modules for arm64, which need no newer C library than JetPack 6 has.
 target=$PWD/.ci/tools/jmods-aarch64
