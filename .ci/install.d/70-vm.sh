@@ -4,6 +4,8 @@ apt-get install -y -qq --no-install-recommends cpio e2fsprogs kmod mmdebstrap qe
 
 mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 'Codename: bookworm' | sed -n 1p)
 base=base-files,busybox-static,coreutils,dash,findutils,grep,gzip,kmod,libc-bin,libstdc++6,mount,sed,systemd,tar,util-linux
+dated=true
+eval "$(apt-config shell dated Acquire::Check-Valid-Until/b)"
 
 # guest NAME ARCHITECTURE SUITE PACKAGES. Packages are only unpacked, so any architecture will do.
 guest() {
@@ -11,7 +13,9 @@ guest() {
   [ "$(cat "$target/recipe" 2>/dev/null)" != "$* $base" ] || return 0
   rm -rf "$target"
   mkdir -p "$target"
+  # mmdebstrap reads none of this machine's apt settings, of which one is needed for a frozen mirror.
   mmdebstrap --quiet --variant=extract --architectures="$2" --include="$base,linux-image-cloud-$2,$4" \
+    --aptopt="Acquire::Check-Valid-Until $dated" \
     "$3" "$target/root" "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $3 main"
   rm -rf "$target"/root/usr/share/{doc,locale,man}
   mv "$target"/root/boot/vmlinuz-* "$target/kernel"
