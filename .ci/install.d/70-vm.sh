@@ -18,7 +18,7 @@ guest() {
     --aptopt="Acquire::Check-Valid-Until $dated" \
     "$3" "$target/root" "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $3 main"
   rm -rf "$target"/root/usr/share/{doc,locale,man}
-  mv "$target"/root/boot/vmlinuz-* "$target/kernel"
+  find "$target"/root/{boot,usr/lib/modules} -name 'vmlinuz*' -type f -exec mv {} "$target/kernel" ';'
   initrd "$target/root" >"$target/initrd"
   echo "$2" >"$target/architecture"
   echo "$* $base" >"$target/recipe"
