@@ -22,5 +22,6 @@ module dev.cdigen {
     exports dev.cdigen.kubernetes;
     exports dev.cdigen.linker;
     exports dev.cdigen.registry;
+    exports dev.cdigen.setup;
     exports dev.cdigen.spec;
 }

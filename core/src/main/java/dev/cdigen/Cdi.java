@@ -1,21 +1,13 @@
 package dev.cdigen;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.cdigen.containerd.Containerd;
 import dev.cdigen.discover.DiscoverOptions;
-import dev.cdigen.discover.internal.Discovery;
-import dev.cdigen.discover.internal.Inventory;
 import dev.cdigen.discover.internal.SnapshotMaker;
 import dev.cdigen.doctor.Doctor;
 import dev.cdigen.engine.ContainerEngine;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.generate.GenerateOptions;
-import dev.cdigen.generate.internal.OptionChecks;
-import dev.cdigen.generate.internal.SpecGenerator;
-import dev.cdigen.generate.internal.loader.DriverLoader;
 import dev.cdigen.host.Host;
 import dev.cdigen.host.internal.Machine;
 import dev.cdigen.kubelet.GpuOffer;
@@ -26,11 +18,11 @@ import dev.cdigen.kubernetes.RuntimeClass;
 import dev.cdigen.linker.Image;
 import dev.cdigen.linker.Linker;
 import dev.cdigen.linker.Prediction;
-import dev.cdigen.prepared.internal.PreparedStore;
+import dev.cdigen.pipeline.internal.HostSpec;
 import dev.cdigen.registry.Registry;
+import dev.cdigen.setup.Setup;
 import dev.cdigen.spec.Spec;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -48,6 +40,11 @@ import java.util.List;
 public final class Cdi {
     private Cdi() {}
 
+    /** Returns the host's whole set-up, to make, refresh or undo. */
+    public static Setup setup(Host host) {
+        return Setup.on(host);
+    }
+
     /**
      * Makes a spec for {@code host}. The same host and options give the same spec.
      *
@@ -55,19 +52,8 @@ public final class Cdi {
      *     {@link CdiException#isTemporary} says whether the driver is only not ready yet
      */
     public static Generated generate(Host host, GenerateOptions options) throws IOException {
-        OptionChecks.require(options);
-        Inventory inventory = Discovery.run(host, options.discovery());
-        Findings findings = new Findings();
-        findings.addAll(inventory.findings());
-        PreparedStore store = new PreparedStore(Machine.of(host), options.preparedDirectory());
-        DriverLoader loader;
-        try {
-            loader = DriverLoader.of(inventory, options, store, findings);
-        } catch (UncheckedIOException unreadableDriver) {
-            throw requireNonNull(unreadableDriver.getCause());
-        }
-        Spec spec = SpecGenerator.generate(inventory, options, loader, findings);
-        return new Generated(Machine.of(host), spec, findings.toList(), store, loader.hostFiles());
+        Machine machine = Machine.of(host);
+        return new Generated(machine, HostSpec.make(machine, options));
     }
 
     /**

@@ -5,8 +5,7 @@ import dev.cdigen.change.internal.Replacement;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.internal.Machine;
-import dev.cdigen.prepared.internal.PreparedDirectory;
-import dev.cdigen.prepared.internal.PreparedStore;
+import dev.cdigen.pipeline.internal.HostSpec;
 import dev.cdigen.registry.internal.Conflicts;
 import dev.cdigen.registry.internal.OutputPlace;
 import dev.cdigen.spec.Spec;
@@ -15,42 +14,30 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 
 /** A spec that was made for a host, and what was noticed on the way. */
 public final class Generated {
     private final Machine host;
-    private final Spec spec;
-    private final List<Finding> findings;
-    private final PreparedStore store;
-    private final Optional<PreparedDirectory> hostFiles;
+    private final HostSpec made;
 
-    Generated(
-            Machine host,
-            Spec spec,
-            List<Finding> findings,
-            PreparedStore store,
-            Optional<PreparedDirectory> hostFiles) {
+    Generated(Machine host, HostSpec made) {
         this.host = host;
-        this.store = store;
-        this.hostFiles = hostFiles;
-        this.spec = spec;
-        this.findings = findings;
+        this.made = made;
     }
 
     /** Returns the spec. */
     public Spec spec() {
-        return spec;
+        return made.spec();
     }
 
     /** Returns the warnings and notes. There is no error among them. */
     public List<Finding> findings() {
-        return findings;
+        return made.findings();
     }
 
     /** Returns whether the spec works only with files that {@link #planWrite} puts on the host, so that its text is not enough. */
     public boolean needsHostFiles() {
-        return hostFiles.isPresent();
+        return made.hostFiles().isPresent();
     }
 
     /**
@@ -58,7 +45,7 @@ public final class Generated {
      * or a directory that is a link.
      */
     public List<Finding> findingsAt(Path file) throws IOException {
-        return OutputPlace.check(host, file, spec);
+        return OutputPlace.check(host, file, made.spec());
     }
 
     /** Plans to write the spec to {@code file}: as YAML if its name ends in {@code .yaml} or {@code .yml}, else as JSON. */
@@ -76,10 +63,13 @@ public final class Generated {
      */
     public FileChange planWrite(Path file, SpecFormat format) throws IOException {
         OutputGuard.requireNoSnapshot(file);
-        List<Finding> conflicts = Conflicts.check(file, spec);
+        List<Finding> conflicts = Conflicts.check(file, made.spec());
         if (!conflicts.isEmpty()) {
             throw new CdiException(conflicts);
         }
-        return store.plan(hostFiles, Replacement.plan(file, file.toString(), spec.text(format)));
+        return made.store()
+                .plan(
+                        made.hostFiles(),
+                        Replacement.plan(file, file.toString(), made.spec().text(format)));
     }
 }

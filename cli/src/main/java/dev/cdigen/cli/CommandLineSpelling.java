@@ -34,8 +34,10 @@ final class CommandLineSpelling implements Spelling {
             case DOCTOR -> "doctor";
             case GENERATE -> "generate";
             case LIST -> "list";
+            case REFRESH -> "refresh";
             case REMOVE -> "runtime remove";
             case SCAN -> "scan";
+            case SETUP -> "setup";
         };
     }
 
@@ -66,10 +68,12 @@ final class CommandLineSpelling implements Spelling {
             case ENGINE_SPEC_DIRECTORY -> "--spec-dir";
             case ENV -> "--env";
             case EXCLUDES -> "--exclude";
+            case EXPECTED_GPUS -> "--expect-gpus";
             case HOOK_PATH -> "--nvidia-cdi-hook-path";
             case IMAGE -> "--image-root";
             case IMAGE_LIBRARY_PATH -> "--image-library-path";
             case IMAGE_PROGRAM -> "--image-program";
+            case KUBERNETES -> "--kubernetes";
             case LDCONFIG_PATH -> "--ldconfig-path";
             case LIBRARY_SEARCH_PATHS -> "--library-search-path";
             case LIST_STRATEGY -> "--device-list-strategy";
@@ -89,15 +93,20 @@ final class CommandLineSpelling implements Spelling {
             case PLUGIN_NAME -> "--name";
             case PREPARED_DIRECTORY -> "--prepared-dir";
             case PRINT -> "--print";
+            case RESET -> "--reset";
             case ROOT -> "--root";
             case RUNTIME_CLASS_FILE -> "--runtime-class";
             case RUNTIME_NAME -> "--nvidia-runtime-name";
             case RUNTIME_PATH -> "--nvidia-runtime-path";
+            case SETUP_ENGINES -> "--engine";
+            case SETUP_TAKE_OVER -> "--take-over";
             case SET_AS_DEFAULT -> "--set-as-default";
+            case SKIPPED_ENGINES -> "--skip-engine";
             case SNAPSHOT -> "--snapshot";
             case SPEC_DIRECTORIES -> "--spec-dir";
             case TAKE_OVER -> "--take-over";
             case TOOLKIT -> "--toolkit";
+            case UNDO -> "--undo";
             case VENDOR -> "--vendor";
         };
     }

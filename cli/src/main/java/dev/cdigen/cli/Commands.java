@@ -14,10 +14,12 @@ import picocli.CommandLine.Model.CommandSpec;
         synopsisSubcommandLabel = "COMMAND",
         description = "Gives containers an NVIDIA GPU through the Container Device Interface.",
         footerHeading = "%nExample:%n",
-        footer = "  cdi generate --output /etc/cdi/nvidia.json")
+        footer = "  sudo cdi setup")
 final class Commands {
     /** Named as text, since loading and reflecting on a command that is not run is much of the start-up time. */
     private static final List<String> NAMES = List.of(
+            "setup",
+            "refresh",
             "generate",
             "scan",
             "runtime",
@@ -45,6 +47,8 @@ final class Commands {
 
     private static Object create(String name) {
         return switch (name) {
+            case "setup" -> new SetupCommand();
+            case "refresh" -> new RefreshCommand();
             case "generate" -> new GenerateCommand();
             case "scan" -> new ScanCommand();
             case "runtime" -> new RuntimeCommand();

@@ -10,8 +10,10 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.Consumer;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.ObjectWriteContext;
@@ -23,10 +25,11 @@ final class Report {
     private final boolean strict;
     private final boolean quiet;
     private final List<Finding> findings = new ArrayList<>();
-    private final List<String> changedFiles = new ArrayList<>();
+    private final Set<String> changedFiles = new LinkedHashSet<>();
     private final List<String> output = new ArrayList<>();
     private final StringBuilder diff = new StringBuilder();
     private final List<Consumer<JsonGenerator>> members = new ArrayList<>();
+    private boolean changed;
     private boolean restartRequired;
     private boolean temporary;
     private boolean checkFailed;
@@ -136,14 +139,28 @@ final class Report {
     }
 
     private void describe(FileChange change, WriteOptions options) {
+        boolean first = !changedFiles.contains(change.name());
+        note(change, options);
+        if (first) {
+            print((options.writes() ? "changed " : "would change ") + Terminal.oneLine(change.name()) + "\n");
+        }
+    }
+
+    /** Counts a change and shows any diff, but prints no line for it. */
+    void note(FileChange change, WriteOptions options) {
+        noteChange(options);
         changedFiles.add(change.name());
-        checkFailed |= options.failsOnChange();
         if (options.showsDiff()) {
             String text = change.diff();
             diff.append(text);
             print(text);
         }
-        print((options.writes() ? "changed " : "would change ") + Terminal.oneLine(change.name()) + "\n");
+    }
+
+    /** Counts a change to anything, such as a service. */
+    void noteChange(WriteOptions options) {
+        changed = true;
+        checkFailed |= options.failsOnChange();
     }
 
     int finish(PrintWriter out, PrintWriter err) {
@@ -166,7 +183,7 @@ final class Report {
         StringWriter text = new StringWriter();
         try (JsonGenerator object = new JsonFactory().createGenerator(ObjectWriteContext.empty(), text)) {
             object.writeStartObject();
-            object.writeBooleanProperty("changed", !changedFiles.isEmpty());
+            object.writeBooleanProperty("changed", changed);
             object.writeArrayPropertyStart("files");
             changedFiles.forEach(object::writeString);
             object.writeEndArray();

@@ -14,6 +14,10 @@ final class RootOption {
         return root != null;
     }
 
+    Path directory() {
+        return root == null ? Path.of("/") : root;
+    }
+
     Host host() {
         return root == null ? Host.local() : Host.under(root);
     }

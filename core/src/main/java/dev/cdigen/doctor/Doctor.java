@@ -3,6 +3,7 @@ package dev.cdigen.doctor;
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.doctor.internal.Examination;
 import dev.cdigen.doctor.internal.ExaminedEngine;
+import dev.cdigen.doctor.internal.RememberedSetup;
 import dev.cdigen.doctor.internal.SpecSource;
 import dev.cdigen.doctor.internal.checks.Checks;
 import dev.cdigen.engine.internal.EngineName;
@@ -96,7 +97,7 @@ public final class Doctor {
         return new Doctor(host, specs, engines, Optional.of(path), discovery, image);
     }
 
-    /** Says where the driver is and which GPUs are wanted, as for generating a spec. */
+    /** Says where the driver is and which GPUs are wanted, as for generating a spec, on top of what setup remembers. */
     public Doctor withDiscovery(DiscoverOptions options) {
         return new Doctor(host, specs, engines, config, options, image);
     }
@@ -115,17 +116,19 @@ public final class Doctor {
      */
     public Diagnosis examine() throws IOException {
         VisibleHost visible = new VisibleHost(Machine.of(host));
+        RememberedSetup setup =
+                specs instanceof SpecSource.LocalFile ? RememberedSetup.NONE : RememberedSetup.read(visible);
         List<ExaminedEngine> examined = new ArrayList<>();
-        for (Installation installation : installations(visible)) {
+        for (Installation installation : installations(visible, setup)) {
             examined.add(ExaminedEngine.read(installation));
         }
-        Examination examination = new Examination(visible, examined, specs, discovery, image);
+        Examination examination = new Examination(visible, examined, specs, setup, discovery, image);
         return new Diagnosis(Checks.runAll(examination), examination);
     }
 
-    private List<Installation> installations(VisibleHost visible) throws IOException {
+    private List<Installation> installations(VisibleHost visible, RememberedSetup setup) throws IOException {
         if (engines.isEmpty() && config.isEmpty()) {
-            return visible.isSnapshot() ? List.of() : Engines.find(visible);
+            return visible.isSnapshot() ? List.of() : setup.engines(visible);
         }
         List<Installation> named = new ArrayList<>();
         for (EngineName name : engines) {

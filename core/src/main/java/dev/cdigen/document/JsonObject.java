@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 
 /** The members of one JSON object, by type. An absent text or list is empty, and a member of another type is an error. */
 public final class JsonObject {
@@ -19,6 +20,10 @@ public final class JsonObject {
 
     public SyntaxException invalid(String problem) {
         return new SyntaxException(object.line(), problem);
+    }
+
+    public Set<String> names() {
+        return object.members().keySet();
     }
 
     public boolean has(String name) {

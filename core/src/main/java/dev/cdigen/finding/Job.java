@@ -13,8 +13,10 @@ public enum Job {
     DOCTOR("Doctor.examine"),
     GENERATE("Cdi.generate"),
     LIST("Registry.deviceNames"),
+    REFRESH("Setup.planRefresh"),
     REMOVE("Containerd.remove"),
-    SCAN("Cdi.scan");
+    SCAN("Cdi.scan"),
+    SETUP("Setup.plan");
 
     private final String method;
 

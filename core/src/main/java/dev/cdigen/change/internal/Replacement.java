@@ -3,10 +3,12 @@ package dev.cdigen.change.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cdigen.document.Text;
+import dev.cdigen.host.internal.HostPath;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -60,6 +62,20 @@ public final class Replacement implements Write {
     /** Returns this change with a diff that has no context lines, and shows both texts through {@code mask}. */
     public Replacement confidential(UnaryOperator<String> mask) {
         return new Replacement(target, name, before, after, mode, mask);
+    }
+
+    /** Returns the change that takes this one back. */
+    public Replacement reversed() {
+        return new Replacement(target, name, after, before, mode, mask);
+    }
+
+    /** Returns this change as an undo record keeps it. Its name must be the file's path on the host. */
+    public TextEdit asEdit(String kind) {
+        return new TextEdit(
+                HostPath.of(name),
+                kind,
+                Optional.ofNullable(before).map(Text::decode),
+                Optional.ofNullable(after).map(Text::decode));
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.cdigen.doctor.internal;
 
 import dev.cdigen.discover.DiscoverOptions;
+import dev.cdigen.finding.Job;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.VisibleHost;
 import dev.cdigen.linker.Image;
@@ -14,6 +15,7 @@ import java.util.Optional;
 /** What is known of one host: its engines, their specs and the driver. For one thread. */
 public final class Examination {
     private final VisibleHost host;
+    private final RememberedSetup setup;
     private final DiscoverOptions discovery;
     private final Optional<Image> image;
     private final List<ExaminedEngine> engines;
@@ -25,19 +27,25 @@ public final class Examination {
             VisibleHost host,
             List<ExaminedEngine> engines,
             SpecSource source,
+            RememberedSetup setup,
             DiscoverOptions discovery,
             Optional<Image> image)
             throws IOException {
         this.host = host;
-        this.discovery = discovery;
+        this.setup = setup;
+        this.discovery = setup.discovery(discovery);
         this.image = image;
         this.engines = engines;
         this.specs = source.read(host, engines);
-        this.driver = DriverState.find(host, discovery, specs);
+        this.driver = DriverState.find(host, this.discovery, specs);
     }
 
     public VisibleHost host() {
         return host;
+    }
+
+    public RememberedSetup setup() {
+        return setup;
     }
 
     public DiscoverOptions discovery() {
@@ -95,11 +103,16 @@ public final class Examination {
 
     /** Returns the fix for a spec that no longer fits its host, with more options for the job if it takes any. */
     public String regenerate(ExaminedSpec spec, String... options) {
+        if (setup.record().isPresent() && spec.isMainGpuSpec() && !driver.hasLostGpuOf(spec)) {
+            return "run " + (options.length == 0 ? Job.REFRESH : Job.SETUP).with((Object[]) options);
+        }
         return new GenerateAdvice(discovery).replacing(spec, driver, List.of(options));
     }
 
     /** Returns the job that writes a first spec. */
     public String generate(HostPath file) {
-        return new GenerateAdvice(discovery).writing(file.toString(), List.of());
+        return setup.record().isPresent()
+                ? Job.SETUP.toString()
+                : new GenerateAdvice(discovery).writing(file.toString(), List.of());
     }
 }

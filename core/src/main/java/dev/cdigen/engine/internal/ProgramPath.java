@@ -12,7 +12,7 @@ public record ProgramPath(List<HostPath> directories) {
     /** What systemd gives a service, with the directories that only some systems keep apart from {@code /usr}. */
     static final String USUAL_TEXT = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 
-    static final ProgramPath USUAL = parse(USUAL_TEXT + ":/run/current-system/sw/bin");
+    public static final ProgramPath USUAL = parse(USUAL_TEXT + ":/run/current-system/sw/bin");
 
     static ProgramPath parse(String text) {
         return new ProgramPath(Stream.of(text.split(":", -1))

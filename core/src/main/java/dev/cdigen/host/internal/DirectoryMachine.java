@@ -101,6 +101,11 @@ public final class DirectoryMachine implements Machine {
     }
 
     @Override
+    public boolean isLocal() {
+        return local;
+    }
+
+    @Override
     public Optional<Path> localPath(HostPath path) {
         return Optional.of(locate(path));
     }

@@ -48,6 +48,11 @@ public non-sealed interface Machine extends Host {
         return Optional.empty();
     }
 
+    /** Returns whether this is the machine that the process runs on, so that its programs and services can be used. */
+    default boolean isLocal() {
+        return false;
+    }
+
     /** Returns whether this is only a record of a machine, with no files behind it, and so never changes. */
     default boolean isSnapshot() {
         return localPath(HostPath.ROOT).isEmpty();

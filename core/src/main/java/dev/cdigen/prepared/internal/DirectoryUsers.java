@@ -73,7 +73,11 @@ final class DirectoryUsers {
         List<Path> found = new ArrayList<>(list(files.local(enrolled)));
         for (HostPath place : USUAL_PLACES) {
             for (Path entry : list(files.local(place))) {
-                found.add(files.local(place.append(String.valueOf(entry.getFileName()))));
+                String name = String.valueOf(entry.getFileName());
+                // A transaction keeps the spec that it replaces under such a name, until it has ended.
+                if (!name.startsWith(".cdigen-")) {
+                    found.add(files.local(place.append(name)));
+                }
             }
         }
         List<Path> users = new ArrayList<>();

@@ -51,6 +51,10 @@ public final class PreparedStore {
         return AbsolutePath.names(path).stream().anyMatch(NAME.asMatchPredicate());
     }
 
+    public HostPath path() {
+        return path;
+    }
+
     /** Returns whether a directory can hold the host's files. A snapshot has only their names. */
     public boolean canHoldHostFiles() {
         return !host.isSnapshot();
@@ -84,12 +88,25 @@ public final class PreparedStore {
             users.enrolment().ifPresent(writes::add);
         }
         writes.add(spec);
+        writes.addAll(clearing(needed, users));
+        return Transaction.of(spec.name(), writes);
+    }
+
+    /** Plans to take a spec away, and then to clear every directory that nothing uses, even if the spec is gone already. */
+    public Transaction planRemoval(Write spec) throws IOException {
+        List<Write> writes = new ArrayList<>(List.of(spec));
+        writes.addAll(clearing(Optional.empty(), new DirectoryUsers(host, path, spec.target())));
+        return Transaction.of(spec.name(), writes);
+    }
+
+    private List<Write> clearing(Optional<PreparedDirectory> needed, DirectoryUsers users) throws IOException {
+        List<Write> writes = new ArrayList<>();
         for (HostPath old : existing()) {
             if (!needed.map(PreparedDirectory::path).equals(Optional.of(old)) && !users.use(old)) {
                 writes.add(OldDirectory.plan(local(path).resolve(old.name()), old.toString(), () -> users.use(old)));
             }
         }
-        return Transaction.of(spec.name(), writes);
+        return writes;
     }
 
     /** Returns the directories that are there now, if this user may clear them. */

@@ -12,6 +12,7 @@ public final class Checks {
             examination -> examination.driver().findings(),
             examination -> examination.specs().findings(),
             LostGpus::check,
+            SetUpGpus::check,
             MissingSpec::check,
             Check.ofEachSpec(SpecVersion::check),
             SpecPlace::check,

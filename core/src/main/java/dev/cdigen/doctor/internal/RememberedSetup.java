@@ -1,0 +1,50 @@
+package dev.cdigen.doctor.internal;
+
+import dev.cdigen.discover.DiscoverOptions;
+import dev.cdigen.engine.internal.Installation;
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Option;
+import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.host.internal.VisibleHost;
+import dev.cdigen.setup.internal.HostEngines;
+import dev.cdigen.setup.internal.SetupRecord;
+import dev.cdigen.setup.internal.SpecChoices;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What the host remembers of its set-up.
+ *
+ * @param record nothing if it was never set up, or the record cannot be used
+ * @param faults why it cannot
+ */
+public record RememberedSetup(Optional<SetupRecord> record, List<Finding> faults) {
+    public static final RememberedSetup NONE = new RememberedSetup(Optional.empty(), List.of());
+
+    public static RememberedSetup read(VisibleHost host) throws IOException {
+        try {
+            return host.isSnapshot()
+                    ? NONE
+                    : new RememberedSetup(
+                            host.attempt(() -> SetupRecord.read(host.tree())).flatMap(found -> found), List.of());
+        } catch (CdiException damaged) {
+            return new RememberedSetup(Optional.empty(), damaged.findings());
+        }
+    }
+
+    /** Returns the remembered options with the {@code given} ones on top. Only the boot waits as was remembered. */
+    public DiscoverOptions discovery(DiscoverOptions given) {
+        SpecChoices onTop = SpecChoices.of(GenerateOptions.defaults().withDiscovery(given), Set.of(Option.PATIENCE));
+        return record.map(known -> known.options().then(onTop).toOptions().discovery())
+                .orElse(given);
+    }
+
+    /** Returns the engines that are found, and those that were named to setup, of which the host may show no trace. */
+    public List<Installation> engines(VisibleHost host) throws IOException {
+        return HostEngines.foundAnd(
+                record.map(known -> known.choices().engines()).orElse(List.of()), host);
+    }
+}

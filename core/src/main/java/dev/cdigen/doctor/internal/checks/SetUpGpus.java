@@ -1,0 +1,19 @@
+package dev.cdigen.doctor.internal.checks;
+
+import dev.cdigen.doctor.internal.Examination;
+import dev.cdigen.doctor.internal.RememberedSetup;
+import dev.cdigen.finding.Finding;
+import java.util.List;
+
+/** Does the host have as many GPUs as it was set up with? The spec cannot tell, since each boot writes it anew. */
+final class SetUpGpus {
+    private SetUpGpus() {}
+
+    static List<Finding> check(Examination examination) {
+        RememberedSetup setup = examination.setup();
+        return setup.record()
+                .flatMap(record -> record.shortfall(examination.driver().gpuCount()))
+                .map(List::of)
+                .orElse(setup.faults());
+    }
+}

@@ -1,0 +1,78 @@
+package dev.cdigen.setup;
+
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
+import dev.cdigen.host.Host;
+import dev.cdigen.host.internal.Machine;
+import dev.cdigen.setup.internal.DeviceNodes;
+import dev.cdigen.setup.internal.RefreshPlanner;
+import dev.cdigen.setup.internal.SetupPlanner;
+import dev.cdigen.setup.internal.UndoPlanner;
+import java.io.IOException;
+
+/**
+ * The whole set-up of one host: its specs, its engines' configs, and the units that keep the specs fresh.
+ *
+ * <pre>{@code
+ * Setup setup = Cdi.setup(Host.local());
+ * setup.createDeviceNodes();
+ * setup.plan(SetupOptions.defaults()).applyAndRestart();
+ * }</pre>
+ *
+ * <p>Only on {@link Host#local} is any program run, or systemd told anything.
+ */
+public final class Setup {
+    private final Machine machine;
+
+    private Setup(Machine machine) {
+        this.machine = machine;
+    }
+
+    /**
+     * Returns the set-up of {@code host}, whether or not it has been made.
+     *
+     * @throws CdiException if {@code host} is a snapshot
+     */
+    public static Setup on(Host host) {
+        Machine machine = Machine.of(host);
+        if (machine.isSnapshot()) {
+            throw Code.UNSUPPORTED.refusal(
+                    Option.SNAPSHOT, "a snapshot cannot be set up", "use the host itself, or " + Option.ROOT);
+        }
+        return new Setup(machine);
+    }
+
+    /** Has the driver create the device nodes that it makes on first use, which planning needs and does not do. */
+    public void createDeviceNodes() throws IOException {
+        DeviceNodes.create(machine);
+    }
+
+    /**
+     * Plans to set the host up, and to remember the options.
+     *
+     * @throws CdiException if the spec would be incomplete, or an engine's config cannot be edited with certainty
+     */
+    public SetupPlan plan(SetupOptions options) throws IOException {
+        return SetupPlan.of(machine, () -> SetupPlanner.plan(machine, options.toRequest()));
+    }
+
+    /**
+     * Plans to write the specs again with the remembered options. Any that are given here hold for this once. On a host
+     * that was not set up, the loader, version and directory are picked as {@link #plan} would.
+     *
+     * @throws CdiException if the spec would be incomplete, or another spec would cancel it
+     */
+    public SetupPlan planRefresh(SetupOptions options) throws IOException {
+        return SetupPlan.of(machine, () -> RefreshPlanner.plan(machine, options.toRequest()));
+    }
+
+    /**
+     * Plans to take back every set-up so far, keeping what others have changed since. With none, the plan is empty.
+     *
+     * @throws CdiException if that would break an engine
+     */
+    public SetupPlan planUndo() throws IOException {
+        return SetupPlan.of(machine, () -> UndoPlanner.plan(machine));
+    }
+}

@@ -1,0 +1,108 @@
+package dev.cdigen.setup;
+
+import dev.cdigen.change.FileChange;
+import dev.cdigen.change.internal.Part;
+import dev.cdigen.change.internal.Transaction;
+import dev.cdigen.change.internal.Write;
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.host.internal.Machine;
+import dev.cdigen.setup.internal.EngineRestarter;
+import dev.cdigen.setup.internal.Restarts;
+import dev.cdigen.setup.internal.SetupChange;
+import dev.cdigen.spec.Spec;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** A set-up, refresh or undo that has been worked out and checked. Making one changes nothing. */
+public final class SetupPlan {
+    private final Machine machine;
+    private final Transaction.Planner<SetupChange> planner;
+    private final SetupChange change;
+    private final List<String> servicesToRestart;
+
+    private SetupPlan(
+            Machine machine,
+            Transaction.Planner<SetupChange> planner,
+            SetupChange change,
+            List<String> servicesToRestart) {
+        this.machine = machine;
+        this.planner = planner;
+        this.change = change;
+        this.servicesToRestart = servicesToRestart;
+    }
+
+    static SetupPlan of(Machine machine, Transaction.Planner<SetupChange> planner) throws IOException {
+        SetupChange change = planner.plan();
+        return new SetupPlan(
+                machine, planner, change, change.services().restarts().all());
+    }
+
+    /** Returns whether a file would differ, or one of the boot units would be started or stopped. */
+    public boolean isNeeded() {
+        return change.transaction().isNeeded() || change.services().isNeeded();
+    }
+
+    /**
+     * Returns the changes to files, in their order. The diffs of specs and units are cut short. Applying any of them is
+     * the same as {@link #apply}.
+     */
+    public List<FileChange> changes() {
+        return change.transaction().writes().stream()
+                .filter(Write::isNeeded)
+                .<FileChange>map(write -> new Part(write, change.transaction(), this::apply))
+                .toList();
+    }
+
+    /** Returns the warnings and notes. */
+    public List<Finding> findings() {
+        return change.findings();
+    }
+
+    /** Returns the engines that a set-up serves, such as {@code docker:28.5.2}; none for a refresh or an undo. */
+    public List<String> engines() {
+        return change.engines();
+    }
+
+    /** Returns the GPUs' spec; nothing for an undo. */
+    public Optional<Spec> spec() {
+        return change.spec().map(SetupChange.Placed::spec);
+    }
+
+    /** Returns the path of that spec on the host. */
+    public Optional<String> specFile() {
+        return change.spec().map(placed -> placed.file().toString());
+    }
+
+    /** Returns the engines' services that must be restarted to take up these changes, or those of an earlier run. */
+    public List<String> servicesToRestart() {
+        return servicesToRestart;
+    }
+
+    /**
+     * Makes the changes, and restarts no engine. It waits for any other run, and then plans again from the files as they
+     * are. If a write fails, the earlier ones are taken back.
+     *
+     * @return the plan that was carried out
+     * @throws CdiException if the work is now refused, or a boot unit cannot be started
+     */
+    public SetupPlan apply() throws IOException {
+        return new SetupPlan(machine, planner, change.apply(planner), servicesToRestart);
+    }
+
+    /**
+     * Makes the changes, and restarts those of {@link #servicesToRestart} that this machine's systemd runs. Restarting
+     * Docker stops its containers, unless it has {@code live-restore}.
+     *
+     * @return the plan that was carried out, which names the services that are left to restart
+     * @throws CdiException if an engine does not come up. A first set-up has then been undone; after a later one, that
+     *     engine's config has been put back. Either way the engine has been started again.
+     */
+    public SetupPlan applyAndRestart() throws IOException {
+        SetupChange done = change.apply(planner);
+        Restarts restarts = done.services().restarts();
+        EngineRestarter.restart(machine, restarts, done.wayBack());
+        return new SetupPlan(machine, planner, done, restarts.byHand());
+    }
+}

@@ -1,0 +1,86 @@
+package dev.cdigen.setup.internal;
+
+import dev.cdigen.engine.internal.Engine;
+import dev.cdigen.engine.internal.EngineName;
+import dev.cdigen.engine.internal.Engines;
+import dev.cdigen.engine.internal.Installation;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
+import dev.cdigen.host.internal.VisibleHost;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A host's engines, as setup treats them.
+ *
+ * @param all those that must be able to read the spec, whether found or named
+ * @param edited those whose config is setup's to edit
+ */
+public record HostEngines(List<Installation> all, List<Installation> edited) {
+    /** A user's own config is left to that user. An engine with no CDI is left to the doctor, unless it was named. */
+    static HostEngines of(VisibleHost host, SetupChoices choices) throws IOException {
+        List<Installation> all = foundAnd(choices.engines(), host);
+        List<Engine> skipped = choices.skippedEngines().stream()
+                .map(name -> EngineName.parse(name, Option.SKIPPED_ENGINES).engine())
+                .toList();
+        List<Installation> edited = all.stream()
+                .filter(engine -> choices.engines().isEmpty() ? engine.hasCdi() : engine.isNamed())
+                .filter(engine -> engine.user().isEmpty() && !skipped.contains(engine.engine()))
+                .toList();
+        return new HostEngines(all, edited);
+    }
+
+    /** Returns the engines that are found, and those that have {@code names}, which win. */
+    public static List<Installation> foundAnd(List<String> names, VisibleHost host) throws IOException {
+        Map<String, Installation> byName = new LinkedHashMap<>();
+        Engines.find(host).forEach(found -> byName.put(found.name(), found));
+        for (String name : names) {
+            Installation named = named(name, host);
+            byName.put(named.name(), named);
+        }
+        return List.copyOf(byName.values());
+    }
+
+    static Installation named(String name, VisibleHost host) throws IOException {
+        return Engines.named(EngineName.parse(name, Option.SETUP_ENGINES), host);
+    }
+
+    List<String> names() {
+        return all.stream().map(Installation::nameAndRelease).toList();
+    }
+
+    /** Returns what the operator should know of the engines, beyond what editing them reports. */
+    List<Finding> remarks(SetupChoices choices) throws IOException {
+        List<Finding> findings = new ArrayList<>();
+        if (all.isEmpty()) {
+            findings.add(Code.ENGINE_NOT_FOUND.at(
+                    Option.SETUP_ENGINES,
+                    "no container engine was found",
+                    "install one, and run " + Job.SETUP + " again"));
+        } else if (choices.kubernetes() && all.stream().noneMatch(HostEngines::servesAKubelet)) {
+            findings.add(Code.ENGINE_NOT_FOUND.at(
+                    Option.KUBERNETES,
+                    "no engine that a kubelet uses was found",
+                    "name it, as in " + Option.SETUP_ENGINES.with("containerd")));
+        }
+        for (Installation engine : choices.takeOver() ? List.<Installation>of() : edited) {
+            EngineNeeds.config(engine)
+                    .filter(config -> !engine.engine().isConfined(engine))
+                    .flatMap(config -> config.nvidiaRuntimes().stream().findFirst())
+                    .ifPresent(runtime -> findings.add(Code.TOOLKIT_IN_USE.at(
+                            runtime.program().location().orElse(engine.name()),
+                            engine.name() + " still names NVIDIA's runtime",
+                            "before you remove NVIDIA's toolkit, run " + Job.SETUP.with(Option.SETUP_TAKE_OVER))));
+        }
+        return findings;
+    }
+
+    private static boolean servesAKubelet(Installation engine) {
+        return Engines.isContainerd(engine) || engine.name().equals("cri-o");
+    }
+}

@@ -1,0 +1,41 @@
+package dev.cdigen.setup.internal;
+
+import dev.cdigen.change.internal.Transaction;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.spec.Spec;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A planned set-up, refresh or undo.
+ *
+ * @param engines their names and releases
+ * @param spec nothing for an undo
+ */
+public record SetupChange(
+        Transaction transaction,
+        List<Finding> findings,
+        List<String> engines,
+        Optional<Placed> spec,
+        ServiceSteps services,
+        EngineRestarter.WayBack wayBack) {
+
+    /** The GPUs' spec, and its place on the host. */
+    public record Placed(Spec spec, HostPath file) {}
+
+    /** Plans again under the lock and makes those writes, with the steps in systemd around them. */
+    public SetupChange apply(Transaction.Planner<SetupChange> planner) throws IOException {
+        services.beforeWriting();
+        SetupChange done;
+        try {
+            done = Transaction.applyAfresh(this, planner, SetupChange::transaction);
+        } catch (IOException | RuntimeException failure) {
+            services.afterFailure(failure);
+            throw failure;
+        }
+        services.afterWriting(done.transaction.isNeeded());
+        return new SetupChange(done.transaction, done.findings, done.engines, done.spec, services, done.wayBack);
+    }
+}

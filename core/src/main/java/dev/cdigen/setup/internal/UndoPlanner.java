@@ -1,0 +1,88 @@
+package dev.cdigen.setup.internal;
+
+import dev.cdigen.change.internal.Transaction;
+import dev.cdigen.change.internal.Write;
+import dev.cdigen.engine.internal.Installation;
+import dev.cdigen.engine.internal.edit.EngineChange;
+import dev.cdigen.finding.internal.Findings;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Machine;
+import dev.cdigen.host.internal.VisibleHost;
+import dev.cdigen.prepared.internal.PreparedStore;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Plans to take a set-up back, in the reverse of its order. Whatever a kill leaves, planning again finishes. */
+public final class UndoPlanner {
+    private final VisibleHost host;
+    private final Entries entries;
+    private final OwnFiles own;
+    private final Optional<SetupRecord> record;
+    private final Findings findings = new Findings();
+
+    private UndoPlanner(Machine machine) throws IOException {
+        this.host = new VisibleHost(machine);
+        this.entries = new Entries(host.tree());
+        this.own = new OwnFiles(entries);
+        this.record = SetupRecord.read(host.tree());
+    }
+
+    public static SetupChange plan(Machine machine) throws IOException {
+        return new UndoPlanner(machine).plan();
+    }
+
+    private SetupChange plan() throws IOException {
+        Transaction all = SetupPlanner.writing(List.of());
+        List<Installation> edited = new ArrayList<>();
+        for (String name : record.map(SetupRecord::editedEngines).orElse(List.of())) {
+            Installation engine = HostEngines.named(name, host);
+            EngineChange removal = engine.remove();
+            findings.addAll(removal.findings());
+            all = all.then(removal.transaction());
+            if (removal.transaction().isNeeded()) {
+                edited.add(engine);
+            }
+        }
+        for (String name : own.editedEngines()) {
+            edited.add(HostEngines.named(name, host));
+        }
+
+        RivalSpecs rivals = new RivalSpecs(entries);
+        Optional<String> store =
+                record.flatMap(known -> known.options().toOptions().preparedDirectory());
+        all = all.then(rivals.giveWay(record.map(SetupRecord::specFile), new PreparedStore(host.machine(), store)));
+        List<Write> last = new ArrayList<>(own.reversals(findings));
+        if (record.isPresent()) {
+            last.addAll(new SpecFiles(entries, record.get().specDirectory()).removeOthers());
+        }
+        last.add(entries.removal(SetupRecord.PATH));
+        last.addAll(rivals.forget());
+        return new SetupChange(
+                all.then(own.forgetting(last)),
+                findings.toList(),
+                List.of(),
+                Optional.empty(),
+                services(edited),
+                EngineRestarter.WayBack.NONE);
+    }
+
+    /** Stops the units that setup enabled, and runs whichever wrote the spec before, as a boot may have deleted that. */
+    private ServiceSteps services(List<Installation> edited) throws IOException {
+        List<HostPath> written = own.written();
+        List<String> ours = Stream.of(BootUnits.WATCHER, BootUnits.SERVICE, BootUnits.PLUGIN)
+                .filter(unit -> written.contains(BootUnits.enabler(unit)))
+                .toList();
+        List<String> successors = new ArrayList<>();
+        for (String unit : List.of(BootUnits.SERVICE, BootUnits.NVIDIAS)) {
+            if (!written.isEmpty()
+                    && !ours.contains(unit)
+                    && host.peek(BootUnits.enabler(unit)).isPresent()) {
+                successors.add(unit);
+            }
+        }
+        return ServiceSteps.plan(host, ours, successors, Restarts.after(edited, host));
+    }
+}
