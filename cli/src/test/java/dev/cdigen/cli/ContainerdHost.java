@@ -90,7 +90,7 @@ record ContainerdHost(FakeHost files) {
 
     /** Returns the findings that doctor has for a config, as the command prints them. */
     String diagnosis(String config) throws IOException {
-        return ContainerdChecks.run(files, config, Optional.empty()).findings().stream()
+        return ContainerdChecks.run(files, config, Optional.empty()).stream()
                 .map(finding -> finding.spelled(new CommandLineSpelling()) + "\n")
                 .collect(Collectors.joining());
     }

@@ -50,8 +50,7 @@ class InjectTest {
     }
 
     private static List<String> diagnosis(ConfigFixture node) throws IOException {
-        return summary(
-                ContainerdChecks.run(node.host(), CONFIG, Optional.empty()).findings());
+        return summary(ContainerdChecks.run(node.host(), CONFIG, Optional.empty()));
     }
 
     private static List<String> names(ConfigPlan plan) {

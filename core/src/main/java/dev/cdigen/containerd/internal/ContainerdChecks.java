@@ -12,7 +12,6 @@ import dev.cdigen.containerd.internal.read.EffectiveConfig;
 import dev.cdigen.containerd.internal.read.GeneratedConfigs;
 import dev.cdigen.containerd.internal.read.Keys;
 import dev.cdigen.containerd.internal.read.Release;
-import dev.cdigen.document.toml.Entry;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
@@ -26,15 +25,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/**
- * What is wrong with a host's containerd config.
- *
- * @param findings none if there is no config and no release was named
- * @param specDirectories where containerd looks for CDI specs; nothing if there is neither a config nor a named
- *     release, the config cannot be loaded, or the release has no CDI
- */
-public record ContainerdChecks(List<Finding> findings, Optional<List<String>> specDirectories) {
+/** Finds what is wrong with a host's containerd config. */
+public final class ContainerdChecks {
     public static final String DEFAULT_CONFIG = ConfigTree.DEFAULT_ROOT.toString();
+
+    private ContainerdChecks() {}
 
     /**
      * Examines a config and its imports. A broken or unreadable config is a finding and not an exception.
@@ -43,35 +38,29 @@ public record ContainerdChecks(List<Finding> findings, Optional<List<String>> sp
      *     version is considered, and an error on only some of them is a warning that names them.
      * @throws CdiException if {@code config} is not an absolute path or {@code release} is not a release
      */
-    public static ContainerdChecks run(Host host, String config, Optional<String> release) throws IOException {
+    public static List<Finding> run(Host host, String config, Optional<String> release) throws IOException {
         Machine machine = Machine.of(host);
         ConfigTree tree = new ConfigTree(machine, machine.requirePath(Option.CONFIG, config));
         Optional<Release> named = release.map(Release::parse);
         try {
             return examine(tree, named);
         } catch (CdiException e) {
-            return new ContainerdChecks(e.findings(), Optional.empty());
+            return e.findings();
         } catch (AccessDeniedException e) {
             Finding unreadable = Code.CONTAINERD_CONFIG_UNREADABLE.at(
                     String.valueOf(e.getFile()),
                     "this user may not read it, so containerd was not checked",
                     "run as root");
-            return new ContainerdChecks(List.of(unreadable), Optional.empty());
+            return List.of(unreadable);
         }
     }
 
-    private static ContainerdChecks examine(ConfigTree tree, Optional<Release> named) throws IOException {
+    private static List<Finding> examine(ConfigTree tree, Optional<Release> named) throws IOException {
         // A release that was named is known to run, on its defaults if it has no config.
         if (named.isEmpty() && tree.text(tree.root()).isEmpty()) {
-            return new ContainerdChecks(DropInChecks.unused(tree, Release.V2_3), Optional.empty());
+            return DropInChecks.unused(tree, Release.V2_3);
         }
-        List<Release> releases = tree.releases(named);
-        EffectiveConfig newest = tree.effective(releases.get(releases.size() - 1));
-        return new ContainerdChecks(
-                ByRelease.ask(releases, release -> check(tree, release), Findings::softened),
-                newest.entry(Keys.CDI_SPEC_DIRS)
-                        .filter(unused -> newest.release().hasCdi())
-                        .map(Entry::strings));
+        return ByRelease.ask(tree.releases(named), release -> check(tree, release), Findings::softened);
     }
 
     private static List<Finding> check(ConfigTree tree, Release release) throws IOException {

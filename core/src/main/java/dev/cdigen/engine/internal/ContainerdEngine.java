@@ -100,8 +100,7 @@ class ContainerdEngine implements Engine {
     @Override
     public List<Finding> check(Installation installation) throws IOException {
         List<Finding> findings = new ArrayList<>(ContainerdChecks.run(
-                        installation.host().machine(), config(installation).toString(), supportedRelease(installation))
-                .findings());
+                installation.host().machine(), config(installation).toString(), supportedRelease(installation)));
         try {
             findings.addAll(programsOnPath(installation, read(installation)));
         } catch (CdiException | AccessDeniedException alreadyAmongTheFindings) {

@@ -1,7 +1,5 @@
 package dev.cdigen.engine.internal;
 
-import dev.cdigen.containerd.Setting;
-import dev.cdigen.document.Quoted;
 import dev.cdigen.engine.internal.edit.EngineChange;
 import dev.cdigen.engine.internal.edit.EngineFiles;
 import dev.cdigen.engine.internal.edit.EngineRequest;
@@ -211,14 +209,9 @@ final class Docker implements Engine {
 
     /** A name with a dot in it is a shim's, which needs no definition. */
     private static Optional<Finding> undefinedDefault(Installation installation, EngineConfig config) {
-        Setting<String> name = config.defaultRuntime();
-        return name.value().contains(".") || config.runtimes().stream().anyMatch(config::isDefault)
+        return config.defaultRuntime().value().contains(".")
                 ? Optional.empty()
-                : Optional.of(Code.ENGINE_CONFIG_INVALID.at(
-                        name.location().orElseThrow(),
-                        "the default runtime " + Quoted.of(name.value()) + " is not defined, so " + installation
-                                + " does not start",
-                        "define it under \"runtimes\", or remove this line"));
+                : RuntimePrograms.undefinedDefault(installation, config, "\"runtimes\"");
     }
 
     /** Where NVIDIA's toolkit serves {@code --gpus}, only someone who asks about Docker misses CDI. */

@@ -43,8 +43,7 @@ class ContainerdChecksTest {
 
     private static List<String> check(ConfigFixture node, String release) throws IOException {
         return summary(
-                ContainerdChecks.run(node.host(), CONFIG, Optional.of(release).filter(text -> !text.isEmpty()))
-                        .findings());
+                ContainerdChecks.run(node.host(), CONFIG, Optional.of(release).filter(text -> !text.isEmpty())));
     }
 
     static Stream<Arguments> faults() {
@@ -107,9 +106,7 @@ class ContainerdChecksTest {
 
     @Test
     void aHostWithoutContainerdIsSkipped() throws IOException {
-        assertEquals(
-                new ContainerdChecks(List.of(), Optional.empty()),
-                ContainerdChecks.run(FakeHost.create(), CONFIG, Optional.empty()));
+        assertEquals(List.of(), ContainerdChecks.run(FakeHost.create(), CONFIG, Optional.empty()));
     }
 
     @Test
@@ -118,9 +115,8 @@ class ContainerdChecksTest {
                 ConfigFixture.of("version = 2\n[CRI]\nenable_cdi = true\n[CRI.containerd.runtimes.kata]\n");
         assertEquals(List.of("ERROR containerd-default-missing config.toml:4"), check(node, "1.7"));
         assertEquals(List.of(), check(node, "2.1"));
-        Finding finding = ContainerdChecks.run(node.host(), CONFIG, Optional.empty())
-                .findings()
-                .get(0);
+        Finding finding =
+                ContainerdChecks.run(node.host(), CONFIG, Optional.empty()).get(0);
         assertEquals(Severity.WARNING, finding.severity());
         assertTrue(finding.message().startsWith("on containerd 1.6, 1.7: "), finding.message());
     }
@@ -152,21 +148,5 @@ class ContainerdChecksTest {
     void aDropInNewerThanTheRootIsAnError() throws IOException {
         ConfigFixture node = ConfigFixture.of(IMPORTS + HEALTHY).file(DROP_IN, "version = 4\n");
         assertEquals(List.of("ERROR containerd-config-version conf.d/nvidia.toml:1"), check(node, ""));
-    }
-
-    @Test
-    void specDirectoriesAreThoseThatTheReleaseScans() throws IOException {
-        FakeHost host = ConfigFixture.of("version = 2\n[CRI]\ncdi_spec_dirs = ['/run/cdi']\n")
-                .host();
-        assertEquals(
-                Optional.of(List.of("/run/cdi")),
-                ContainerdChecks.run(host, CONFIG, Optional.empty()).specDirectories());
-        assertEquals(
-                Optional.empty(),
-                ContainerdChecks.run(host, CONFIG, Optional.of("1.6")).specDirectories());
-        assertEquals(
-                Optional.of(List.of("/etc/cdi", "/var/run/cdi")),
-                ContainerdChecks.run(ConfigFixture.of("").host(), CONFIG, Optional.empty())
-                        .specDirectories());
     }
 }
