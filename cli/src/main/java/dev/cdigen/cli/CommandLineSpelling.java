@@ -35,6 +35,7 @@ final class CommandLineSpelling implements Spelling {
             case GENERATE -> "generate";
             case LIST -> "list";
             case REFRESH -> "refresh";
+            case REFRESH_BASE_SPECS -> "runtime refresh";
             case REMOVE -> "runtime remove";
             case SCAN -> "scan";
             case SETUP -> "setup";
@@ -73,6 +74,7 @@ final class CommandLineSpelling implements Spelling {
             case IMAGE -> "--image-root";
             case IMAGE_LIBRARY_PATH -> "--image-library-path";
             case IMAGE_PROGRAM -> "--image-program";
+            case INJECT -> "--inject";
             case KUBERNETES -> "--kubernetes";
             case LDCONFIG_PATH -> "--ldconfig-path";
             case LIBRARY_SEARCH_PATHS -> "--library-search-path";
@@ -89,6 +91,7 @@ final class CommandLineSpelling implements Spelling {
             case OUTPUT -> "--output";
             case PATH_MAP -> "--map-path";
             case PATIENCE -> "--wait";
+            case PLAIN_RUNC -> "--plain-runc";
             case PLUGIN_IMAGE -> "--image";
             case PLUGIN_NAME -> "--name";
             case PREPARED_DIRECTORY -> "--prepared-dir";

@@ -100,7 +100,8 @@ class RuntimeFixesTest {
                 configure.err());
         host.files().file("/etc/cdi/nvidia.json", ONE_GPU.replace("A=1", "A=2"));
 
-        assertEquals(0, host.run("refresh").exitCode());
+        assertEquals(
+                0, host.runAdvice(host.diagnosis(CONFIG), "base-spec-stale").exitCode());
 
         assertEquals("", host.diagnosis(CONFIG));
     }

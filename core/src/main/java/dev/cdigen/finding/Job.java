@@ -14,6 +14,7 @@ public enum Job {
     GENERATE("Cdi.generate"),
     LIST("Registry.deviceNames"),
     REFRESH("Setup.planRefresh"),
+    REFRESH_BASE_SPECS("Containerd.refresh"),
     REMOVE("Containerd.remove"),
     SCAN("Cdi.scan"),
     SETUP("Setup.plan");

@@ -6,6 +6,7 @@ import dev.cdigen.containerd.internal.read.EffectiveConfig;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Job;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,6 +51,6 @@ public final class BaseSpecChecks {
     }
 
     private static String howToRefresh(ConfigTree tree) {
-        return "refresh the base specs of " + tree.root() + ", and restart containerd";
+        return "run " + tree.job(Job.REFRESH_BASE_SPECS, List.of()) + ", and restart containerd";
     }
 }

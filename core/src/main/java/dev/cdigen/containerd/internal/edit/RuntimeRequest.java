@@ -51,13 +51,15 @@ public record RuntimeRequest(
         }
         if (plainRunc && (program.isPresent() || !devices.isEmpty())) {
             throw Code.OPTION_INVALID.refusal(
-                    "plain runc", "it adds neither a program nor a device", "drop it, or else " + Option.RUNTIME_PATH);
+                    Option.PLAIN_RUNC,
+                    "it adds neither a program nor a device",
+                    "drop it, or else " + Option.RUNTIME_PATH + ", " + Option.INJECT);
         }
         if (takesOver && !cdiOnly && !plainRunc && devices.isEmpty()) {
             throw Code.OPTION_INVALID.refusal(
                     Option.TAKE_OVER,
                     "it leaves NVIDIA's runtime, which the other options would add",
-                    "add " + Option.CDI_ONLY);
+                    "add " + Option.PLAIN_RUNC + " or " + Option.CDI_ONLY);
         }
     }
 

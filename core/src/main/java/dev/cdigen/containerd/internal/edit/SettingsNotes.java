@@ -4,6 +4,7 @@ import dev.cdigen.containerd.internal.read.EffectiveConfig;
 import dev.cdigen.containerd.internal.read.Keys;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.toolkit.internal.NvidiaRuntime;
 import java.util.ArrayList;
@@ -28,12 +29,12 @@ public final class SettingsNotes {
                     place,
                     "every pod " + (isDefault ? "that names no other runtime" : "on this runtime") + " gets "
                             + String.join(", ", request.devices()) + ", whether it asks or not",
-                    "after a driver change, refresh its base spec, as the boot unit does"));
+                    "after a driver change, run " + Job.REFRESH_BASE_SPECS + ", as the boot unit does"));
         } else if (request.wantsCdi()
                 && configs.stream().noneMatch(config -> config.release().hasCdi())) {
             notes.add(Code.CONTAINERD_CDI_UNAVAILABLE.at(
                     Option.CONTAINERD_RELEASE,
-                    "containerd 1.6 has no CDI, so pods get a GPU only through the NVIDIA runtime or a base spec",
+                    "containerd 1.6 has no CDI, so pods get a GPU only through the NVIDIA runtime or " + Option.INJECT,
                     "for CDI, upgrade to 1.7 or later and run this again"));
         }
         // Plain runc is there for pods that bring their own RuntimeClass.

@@ -88,7 +88,12 @@ public final class SnippetWriter {
                     Option.PRINT,
                     "it touches no file",
                     "drop any of "
-                            + Stream.of(Option.DROP_IN, Option.RUNTIME_CLASS_FILE, Option.ENABLE_CRI, Option.TAKE_OVER)
+                            + Stream.of(
+                                            Option.DROP_IN,
+                                            Option.RUNTIME_CLASS_FILE,
+                                            Option.ENABLE_CRI,
+                                            Option.INJECT,
+                                            Option.TAKE_OVER)
                                     .map(Option::toString)
                                     .collect(Collectors.joining(", ")));
         }
