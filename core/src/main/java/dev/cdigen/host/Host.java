@@ -1,8 +1,8 @@
 package dev.cdigen.host;
 
 import dev.cdigen.document.Text;
-import dev.cdigen.host.internal.DirectoryMachine;
 import dev.cdigen.host.internal.Machine;
+import dev.cdigen.host.internal.local.DirectoryMachine;
 import dev.cdigen.host.internal.snapshot.SnapshotMachine;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -2,11 +2,11 @@ package dev.cdigen.linker.internal.files;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
-import dev.cdigen.host.internal.DirectoryMachine;
 import dev.cdigen.host.internal.Elf;
 import dev.cdigen.host.internal.FileStatus;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Machine;
+import dev.cdigen.host.internal.local.DirectoryMachine;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;

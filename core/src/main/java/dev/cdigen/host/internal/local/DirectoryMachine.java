@@ -1,8 +1,13 @@
-package dev.cdigen.host.internal;
+package dev.cdigen.host.internal.local;
 
 import dev.cdigen.document.Text;
 import dev.cdigen.finding.Code;
 import dev.cdigen.host.Host;
+import dev.cdigen.host.internal.Elf;
+import dev.cdigen.host.internal.FileStatus;
+import dev.cdigen.host.internal.GpuReport;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Machine;
 import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.AccessDeniedException;

@@ -1,9 +1,12 @@
-package dev.cdigen.host.internal;
+package dev.cdigen.host.internal.local;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.cdigen.host.internal.Elf;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Tree;
 import dev.cdigen.testing.FakeElf;
 import dev.cdigen.testing.FakeHost;
 import java.io.IOException;

@@ -1,7 +1,8 @@
-package dev.cdigen.host.internal;
+package dev.cdigen.host.internal.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cdigen.host.internal.Elf;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

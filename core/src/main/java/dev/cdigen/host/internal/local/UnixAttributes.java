@@ -1,7 +1,8 @@
-package dev.cdigen.host.internal;
+package dev.cdigen.host.internal.local;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cdigen.host.internal.FileStatus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;

@@ -1,10 +1,11 @@
-package dev.cdigen.host.internal;
+package dev.cdigen.host.internal.local;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.host.internal.GpuReport;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;
 import dev.cdigen.testing.Outcome;

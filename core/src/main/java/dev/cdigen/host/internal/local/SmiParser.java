@@ -1,8 +1,9 @@
-package dev.cdigen.host.internal;
+package dev.cdigen.host.internal.local;
 
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
+import dev.cdigen.host.internal.GpuReport;
 import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.HashMap;

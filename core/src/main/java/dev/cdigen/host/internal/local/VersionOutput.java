@@ -1,4 +1,4 @@
-package dev.cdigen.host.internal;
+package dev.cdigen.host.internal.local;
 
 import dev.cdigen.document.Text;
 import java.io.IOException;

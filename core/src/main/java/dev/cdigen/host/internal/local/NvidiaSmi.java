@@ -1,8 +1,9 @@
-package dev.cdigen.host.internal;
+package dev.cdigen.host.internal.local;
 
 import dev.cdigen.document.Text;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
+import dev.cdigen.host.internal.GpuReport;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Files;

@@ -1,4 +1,4 @@
-package dev.cdigen.host.internal;
+package dev.cdigen.host.internal.local;
 
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
