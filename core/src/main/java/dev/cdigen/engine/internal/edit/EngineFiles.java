@@ -23,7 +23,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /** The files of one engine while a plan edits them. They are written in the order of their first edit. */
 public final class EngineFiles {
@@ -32,8 +31,6 @@ public final class EngineFiles {
 
     private static final String SETTING = "setting";
     private static final String PROGRAM = "program";
-    private static final Pattern JSON_SECRET =
-            Pattern.compile("(?i)(\"[^\"\\n]*(?:key|password|secret|token)\"\\s*:\\s*)\"(?:[^\"\\\\\\n]++|\\\\.)*+\"");
 
     private final VisibleHost host;
     private final UndoJournal journal;
@@ -136,14 +133,10 @@ public final class EngineFiles {
         List<Replacement> writes = new ArrayList<>();
         for (TextEdit edit : changes) {
             requireEditable(edit.file());
-            Replacement write = edit.toWrite(journal.files()).confidential(EngineFiles::masked);
+            Replacement write = edit.toWrite(journal.files()).confidential(Secrets::mask);
             writes.add(edit.kind().equals(PROGRAM) ? write.withMode("rwxr-xr-x") : write);
         }
         return writes;
-    }
-
-    private static String masked(String text) {
-        return JSON_SECRET.matcher(Secrets.mask(text)).replaceAll("$1\"(hidden)\"");
     }
 
     private void requireEditable(HostPath file) throws IOException {
