@@ -119,6 +119,19 @@ class LoaderTableIT {
                 result.prediction().findings().stream().map(Finding::code).toList());
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"runc", "crun"})
+    void mergeServesRemappedUsers(String runtime) throws IOException {
+        FakeHost host = requireNonNull(hosts.get(LiveHost.DEBIAN));
+        Spec spec = LiveHost.DEBIAN.generate(host, Loader.MERGE);
+        Path root = rig.image(LiveImage.DEBIAN);
+        Exec.run("chown", "-hR", "200000:200000", root).requireSuccess();
+
+        Exec run = rig.exec(host, spec, root, runtime, "--uidmap=0:200000:65536", "/probe", LiveHost.NODE);
+
+        assertTrue(run.out().contains("cached=/usr/lib/cdi-nvidia/libcuda.so.1"), run.out() + run.err());
+    }
+
     @Test
     void aStubOnTheLibraryPathBeatsTheMergedCache() throws IOException {
         FakeHost host = requireNonNull(hosts.get(LiveHost.DEBIAN));

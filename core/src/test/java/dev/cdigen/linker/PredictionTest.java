@@ -4,10 +4,16 @@ import static dev.cdigen.linker.Roots.TRIPLET;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.cdigen.Cdi;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.generate.Loader;
 import dev.cdigen.host.internal.Elf;
+import dev.cdigen.spec.Spec;
 import dev.cdigen.testing.FakeElf;
 import dev.cdigen.testing.FakeHost;
+import dev.cdigen.testing.Hosts;
+import dev.cdigen.testing.Installed;
 import java.io.IOException;
 import java.util.List;
 import java.util.Random;
@@ -194,6 +200,18 @@ class PredictionTest {
         host.elf(LIBCUDA, FakeElf.library("libcuda.so.1").machine(Elf.AARCH64));
 
         assertTrue(report(byName, Roots.debian()).contains("is built for another processor"));
+    }
+
+    @Test
+    void mergeLeavesAloneAGlibcThatANixImageSharesWithTheHost() throws IOException {
+        FakeHost nixos = Hosts.nixos(FakeHost.create());
+        Spec spec = Installed.spec(Cdi.generate(nixos, GenerateOptions.defaults().withLoader(Loader.MERGE)), nixos);
+        FakeHost image = FakeHost.create().elf(Hosts.NIX_GLIBC + "/lib/ld-linux-x86-64.so.2", FakeElf.library("ld-linux-x86-64.so.2"));
+
+        List<Finding> findings = Linker.predict(nixos, spec, "spec", Image.at(image.root())).findings();
+
+        assertEquals(List.of("image-driver-missing"), findings.stream().map(Finding::code).toList());
+        assertTrue(findings.get(0).fix().contains("withLoader(ENV)"), findings::toString);
     }
 
     @Test
