@@ -6,6 +6,7 @@ import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Resolved;
 import dev.cdigen.host.internal.VisibleHost;
 import dev.cdigen.linker.internal.LibraryNames;
+import dev.cdigen.prepared.internal.PreparedStore;
 import dev.cdigen.spec.ContainerEdits;
 import dev.cdigen.spec.Mount;
 import java.io.IOException;
@@ -46,9 +47,9 @@ public final class DeliveredFiles {
      * @param elf its headers, if it is a library
      */
     public record Item(ContainerPath path, Resolved source, Mount mount, Optional<Elf> elf) {
-        /** Returns whether the spec names this very file. A mounted directory may hold much that nobody wants. */
+        /** Returns whether this very file was chosen for the spec. A mounted directory may hold much that nobody wants. */
         public boolean isNamed() {
-            return path.equals(destination(mount));
+            return path.equals(destination(mount)) || PreparedStore.isPrepared(mount.hostPath());
         }
 
         public boolean hasSoname(String soname) {
