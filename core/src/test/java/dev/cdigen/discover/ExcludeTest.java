@@ -48,6 +48,7 @@ class ExcludeTest {
                 Set.of(
                         "/lib64" + name + 1,
                         "/usr/lib" + name + 1,
+                        "/usr/local/nvidia/lib64" + name + 1,
                         Hosts.X86_LIB + name + 1,
                         Hosts.X86_LIB + name + Hosts.VERSION),
                 lost(server, Hosts.X86_LIB + name + Hosts.VERSION));

@@ -205,12 +205,17 @@ class PredictionTest {
     @Test
     void mergeLeavesAloneAGlibcThatANixImageSharesWithTheHost() throws IOException {
         FakeHost nixos = Hosts.nixos(FakeHost.create());
-        Spec spec = Installed.spec(Cdi.generate(nixos, GenerateOptions.defaults().withLoader(Loader.MERGE)), nixos);
-        FakeHost image = FakeHost.create().elf(Hosts.NIX_GLIBC + "/lib/ld-linux-x86-64.so.2", FakeElf.library("ld-linux-x86-64.so.2"));
+        Spec spec =
+                Installed.spec(Cdi.generate(nixos, GenerateOptions.defaults().withLoader(Loader.MERGE)), nixos);
+        FakeHost image = FakeHost.create()
+                .elf(Hosts.NIX_GLIBC + "/lib/ld-linux-x86-64.so.2", FakeElf.library("ld-linux-x86-64.so.2"));
 
-        List<Finding> findings = Linker.predict(nixos, spec, "spec", Image.at(image.root())).findings();
+        List<Finding> findings =
+                Linker.predict(nixos, spec, "spec", Image.at(image.root())).findings();
 
-        assertEquals(List.of("image-driver-missing"), findings.stream().map(Finding::code).toList());
+        assertEquals(
+                List.of("image-driver-missing"),
+                findings.stream().map(Finding::code).toList());
         assertTrue(findings.get(0).fix().contains("withLoader(ENV)"), findings::toString);
     }
 

@@ -5,6 +5,7 @@ import dev.cdigen.discover.internal.Inventory;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.spec.ContainerEdits;
+import java.util.List;
 
 /** Mounts every path of the driver, and each library's name where a loader looks. It runs no hook. */
 final class MountsLoader implements DriverLoader {
@@ -13,6 +14,9 @@ final class MountsLoader implements DriverLoader {
 
     /** Debian's, Arch's and musl's loaders look here. */
     private static final ContainerPath USR_LIB = ContainerPath.of("/usr/lib");
+
+    /** CUDA's images have this in {@code LD_LIBRARY_PATH}, ahead of any stub or compat driver in their cache. */
+    private static final ContainerPath CUDA_IMAGES = ContainerPath.of("/usr/local/nvidia/lib64");
 
     private final Inventory inventory;
     private final Findings findings;
@@ -28,10 +32,11 @@ final class MountsLoader implements DriverLoader {
         FileMounts.of(inventory, findings).forEach(layout::offer);
         layout.offerNames(LIB64, inventory.libraries());
         layout.offerNames(USR_LIB, inventory.libraries());
+        List<DriverLibrary> contested =
+                inventory.libraries().stream().filter(DriverLibrary::contested).toList();
         // Debian looks in the triplet's directory first, and that is where a leftover would be.
-        layout.offerNames(
-                USR_LIB.append(inventory.triplet()),
-                inventory.libraries().stream().filter(DriverLibrary::contested).toList());
+        layout.offerNames(USR_LIB.append(inventory.triplet()), contested);
+        layout.offerNames(CUDA_IMAGES, contested);
         // Debian's and Arch's. Red Hat's 32-bit loader looks only in /usr/lib, where the 64-bit names are.
         layout.offerNames(USR_LIB.append("i386-linux-gnu"), inventory.libraries32());
         layout.offerNames(ContainerPath.of("/usr/lib32"), inventory.libraries32());
