@@ -2,6 +2,9 @@ package dev.cdigen.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cdigen.cli.flag.Flag;
+import dev.cdigen.cli.flag.Flags;
+import dev.cdigen.cli.flag.UsageException;
 import dev.cdigen.finding.CdiException;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -11,48 +14,59 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
-import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Model.PositionalParamSpec;
 import picocli.CommandLine.ParameterException;
 
 /** A command that does work. Whatever happens, it ends in a {@link Report} and not in a stack trace. */
-@Command(sortOptions = false, abbreviateSynopsis = true, footerHeading = "%nExample:%n", usageHelpWidth = 100)
-abstract class Action implements Callable<Integer> {
-    @CommandLine.Spec
-    @SuppressWarnings("NullAway.Init") // Set by picocli.
-    private CommandSpec command;
+abstract class Action extends Flags implements Callable<Integer> {
+    /** What a command takes besides options. The arity is a number, or a range such as {@code 1..*}. */
+    record Operands(String label, String arity, String description) {}
 
-    @Option(names = "--json", order = 900, description = "Print the result and the findings as one JSON object.")
-    private boolean json;
+    private final CommandSpec command = CommandSpec.wrapWithoutInspection(this);
+    private final ReportFlags reporting = new ReportFlags();
 
-    @Option(names = "--strict", order = 901, description = "Fail on warnings too.")
-    private boolean strict;
-
-    @Option(names = "--quiet", order = 901, description = "Print only the findings that fail the command.")
-    private boolean quiet;
-
-    /** {@code nvidia-ctk} says more with this. Here every finding is printed anyway. */
-    @Option(
-            names = {"--debug", "-d"},
-            hidden = true)
-    boolean debug;
-
-    @Option(
-            names = {"-h", "--help"},
-            order = 902,
-            usageHelp = true,
-            description = "Show this help.")
-    boolean help;
+    Action(String name, String description, String example) {
+        super("Options");
+        Commands.describe(command.name(name), description, example);
+    }
 
     abstract void run(Report report) throws IOException;
 
+    Optional<Operands> operandsTaken() {
+        return Optional.empty();
+    }
+
+    /** Returns the command as picocli parses it. Call it once. */
+    final CommandSpec declare() {
+        Flags all = new Flags("");
+        all.include(this);
+        all.include(reporting);
+        all.declareIn(command);
+        operandsTaken()
+                .ifPresent(operands -> command.addPositional(PositionalParamSpec.builder()
+                        .type(List.class)
+                        .auxiliaryTypes(String.class)
+                        .index(operands.arity().equals("1") ? "0" : "*")
+                        .arity(operands.arity())
+                        .required(true)
+                        .paramLabel(operands.label())
+                        .hideParamSyntax(true)
+                        .description(operands.description())
+                        .build()));
+        return command;
+    }
+
+    final List<String> operands() {
+        return command.positionalParameters().get(0).getValue();
+    }
+
     @Override
     public final Integer call() {
+        reporting.readValues();
         Report report = newReport();
         try {
+            readValues();
             run(report);
         } catch (CdiException e) {
             report.refuse(e);
@@ -60,8 +74,8 @@ abstract class Action implements Callable<Integer> {
             report.add(List.of(Failures.describe(e)));
         } catch (UncheckedIOException e) {
             report.add(List.of(Failures.describe(requireNonNull(e.getCause()))));
-        } catch (ParameterException e) {
-            throw e;
+        } catch (UsageException e) {
+            throw new ParameterException(command.commandLine(), e.getMessage());
         } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
             report.add(List.of(Failures.unexpected(e)));
         }
@@ -69,7 +83,7 @@ abstract class Action implements Callable<Integer> {
     }
 
     final Report newReport() {
-        return new Report(json, strict, quiet);
+        return reporting.newReport();
     }
 
     /** Prints a report, and returns its exit code. A command that keeps running may print several. */
@@ -81,21 +95,17 @@ abstract class Action implements Callable<Integer> {
     }
 
     final boolean wantsJson() {
-        return json;
+        return reporting.wantsJson();
     }
 
     /** Returns the file to write, for a command that prints its result unless {@code --output} names one. */
-    final Optional<Path> outputFile(@Nullable Path output, WriteOptions write) {
-        Optional<Path> file = Optional.ofNullable(output)
+    final Optional<Path> outputFile(Flag<Path> output, WriteOptions write) {
+        Optional<Path> file = output.values().stream()
+                .findFirst()
                 .filter(path -> !Set.of("", "-", "/dev/stdout").contains(path.toString()));
-        if (file.isEmpty() && (json || write.isAnyGiven())) {
-            throw usageError("--json, --check, --diff and --dry-run need --output FILE");
+        if (file.isEmpty() && (wantsJson() || write.isAnyGiven())) {
+            throw new UsageException("--json, --check, --diff and --dry-run need --output FILE");
         }
         return file;
-    }
-
-    /** Returns the exception for options that do not go together, which ends in exit code 2. */
-    final ParameterException usageError(String message) {
-        return new ParameterException(command.commandLine(), message);
     }
 }

@@ -1,5 +1,6 @@
 package dev.cdigen.cli;
 
+import dev.cdigen.cli.flag.UsageException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.setup.SetupOptions;
 import java.io.IOException;
@@ -14,12 +15,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import picocli.CommandLine;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 
 /** {@code /etc/default/cdigen}, in which a host can give the boot unit options. It is read as systemd reads it. */
-@Command(name = "CDIGEN_OPTIONS")
 final class BootDefaults {
     static final String PATH = "/etc/default/cdigen";
 
@@ -27,9 +26,6 @@ final class BootDefaults {
     private static final Pattern WHOLLY_QUOTED = Pattern.compile(QUOTED);
     private static final Pattern WORD = Pattern.compile("(?:" + QUOTED + "|\\\\.|\\S)++");
     private static final Pattern PIECE = Pattern.compile(QUOTED + "|\\\\(.)");
-
-    @Mixin
-    private final RememberedFlags flags = new RememberedFlags();
 
     private BootDefaults() {}
 
@@ -39,20 +35,23 @@ final class BootDefaults {
         if (!Files.isRegularFile(file)) {
             return Optional.empty();
         }
-        BootDefaults defaults = new BootDefaults();
+        RememberedFlags flags = new RememberedFlags();
+        CommandSpec syntax = CommandSpec.create();
+        flags.declareIn(syntax);
         try {
-            new CommandLine(defaults)
+            new CommandLine(syntax)
                     .setExpandAtFiles(false)
                     .setOverwrittenOptionsAllowed(true)
                     .parseArgs(words(new String(Files.readAllBytes(file), StandardCharsets.UTF_8))
                             .toArray(String[]::new));
-            // Values are checked only when they are used, and a fault must name this file.
-            defaults.flags.addTo(SetupOptions.defaults());
-        } catch (ParameterException e) {
+            flags.readValues();
+            // Some values are checked only when they are used, and a fault must name this file.
+            flags.addTo(SetupOptions.defaults());
+        } catch (ParameterException | UsageException e) {
             throw Code.OPTION_INVALID.refusal(
                     PATH, String.valueOf(e.getMessage()), "correct CDIGEN_OPTIONS or CDIGEN_WAIT");
         }
-        return Optional.of(defaults.flags);
+        return Optional.of(flags);
     }
 
     static List<String> words(String text) {

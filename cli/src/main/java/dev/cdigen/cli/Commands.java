@@ -1,22 +1,17 @@
 package dev.cdigen.cli;
 
+import dev.cdigen.cli.flag.Flag;
+import dev.cdigen.cli.flag.Flags;
 import java.util.List;
 import java.util.Objects;
 import picocli.CommandLine;
-import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 
 /** The tree of commands. */
-@Command(
-        name = "cdi",
-        mixinStandardHelpOptions = true,
-        versionProvider = Commands.Version.class,
-        synopsisSubcommandLabel = "COMMAND",
-        description = "Gives containers an NVIDIA GPU through the Container Device Interface.",
-        footerHeading = "%nExample:%n",
-        footer = "  sudo cdi setup")
 final class Commands {
-    /** Named as text, since loading and reflecting on a command that is not run is much of the start-up time. */
+    private static final int HELP_WIDTH = 100;
+
+    /** Named as text, since loading a command that is not run adds to the start-up time. */
     private static final List<String> NAMES = List.of(
             "setup",
             "refresh",
@@ -35,42 +30,75 @@ final class Commands {
 
     /** Builds the command called {@code wanted}, or all of them if there is no such command. */
     static CommandLine build(String wanted) {
-        // Once a command is named, the root gives only its own name to messages.
-        CommandLine root =
-                new CommandLine(NAMES.contains(wanted) ? CommandSpec.create().name("cdi") : new Commands());
-        for (String name : NAMES.contains(wanted) ? List.of(wanted) : NAMES) {
-            root.addSubcommand(name, create(name));
+        CommandSpec root = CommandSpec.create().name("cdi");
+        if (NAMES.contains(wanted)) {
+            return new CommandLine(root.addSubcommand(wanted, create(wanted)));
         }
-
-        return root;
+        String version = Commands.class.getPackage().getImplementationVersion();
+        root.mixinStandardHelpOptions(true).version("cdi " + Objects.requireNonNullElse(version, "(unpackaged)"));
+        describe(root, "Gives containers an NVIDIA GPU through the Container Device Interface.", "sudo cdi setup");
+        NAMES.forEach(name -> root.addSubcommand(name, create(name)));
+        return new CommandLine(root);
     }
 
-    private static Object create(String name) {
+    /** Gives a command its help, which ends in an example. */
+    static void describe(CommandSpec command, String description, String example) {
+        command.usageMessage()
+                .description(description)
+                .footerHeading("%nExample:%n")
+                .footer("  " + example)
+                .synopsisSubcommandLabel("COMMAND")
+                .abbreviateSynopsis(true)
+                .sortOptions(false)
+                .width(HELP_WIDTH);
+    }
+
+    private static CommandSpec create(String name) {
         return switch (name) {
-            case "setup" -> new SetupCommand();
-            case "refresh" -> new RefreshCommand();
-            case "generate" -> new GenerateCommand();
-            case "scan" -> new ScanCommand();
-            case "runtime" -> new RuntimeCommand();
-            case "kubernetes" -> new KubernetesCommand();
-            case "doctor" -> new DoctorCommand();
-            case "validate" -> new ValidateCommand();
-            case "list" -> new ListCommand();
-            case "inject" -> new InjectCommand();
-            case "transform" -> new TransformCommand();
-            case "explain" -> new ExplainCommand();
+            case "setup" -> new SetupCommand().declare();
+            case "refresh" -> new RefreshCommand().declare();
+            case "generate" -> new GenerateCommand().declare();
+            case "scan" -> new ScanCommand().declare();
+            case "doctor" -> new DoctorCommand().declare();
+            case "validate" -> new ValidateCommand().declare();
+            case "list" -> new ListCommand().declare();
+            case "inject" -> new InjectCommand().declare();
+            case "explain" -> new ExplainCommand().declare();
+            case "runtime" ->
+                group(
+                        "Set an engine up for CDI, undo that, or show what is in force.",
+                        "cdi runtime configure --runtime docker --dry-run",
+                        new RuntimeConfigureCommand(),
+                        new RuntimeRefreshCommand(),
+                        new RuntimeRemoveCommand(),
+                        new RuntimeShowCommand());
+            case "kubernetes" ->
+                group(
+                        "Offer GPUs to the kubelet, write manifests, or pack the driver for a kind node.",
+                        "cdi kubernetes runtime-class | kubectl apply -f -",
+                        new ServeCommand(),
+                        new RuntimeClassCommand(),
+                        new DevicePluginCommand(),
+                        new BundleCommand());
+            case "transform" ->
+                group(
+                        "Change a spec that exists.",
+                        "cdi transform root --input nvidia.json --from /host --to /",
+                        new TransformRootCommand());
             default -> throw new IllegalArgumentException("no such command: " + name);
         };
     }
 
-    static final class Version implements CommandLine.IVersionProvider {
-        @Override
-        public String[] getVersion() {
-            return new String[] {
-                "cdi "
-                        + Objects.requireNonNullElse(
-                                Commands.class.getPackage().getImplementationVersion(), "(unpackaged)")
-            };
+    private static CommandSpec group(String description, String example, Action... actions) {
+        CommandSpec group = CommandSpec.create();
+        describe(group, description, example);
+        Flags help = new Flags("");
+        help.add(Flag.help());
+        help.declareIn(group);
+        for (Action action : actions) {
+            CommandSpec command = action.declare();
+            group.addSubcommand(command.name(), command);
         }
+        return group;
     }
 }

@@ -1,62 +1,57 @@
 package dev.cdigen.cli;
 
+import dev.cdigen.Cdi;
+import dev.cdigen.cli.flag.Flag;
+import dev.cdigen.cli.flag.Flags;
 import dev.cdigen.containerd.Containerd;
 import dev.cdigen.engine.ContainerEngine;
-import dev.cdigen.finding.CdiException;
-import dev.cdigen.finding.Finding;
-import dev.cdigen.finding.Severity;
+import dev.cdigen.finding.Code;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 /** The options that say which engine is meant. */
-final class ContainerdOptions {
-    @Option(
-            names = "--runtime",
-            order = 1,
-            paramLabel = "ENGINE",
-            description = "containerd (default), cri-o, docker, k3s, podman or rke2. Add @USER if it is rootless, and"
-                    + " :RELEASE if that cannot be found.")
-    private String engine = "containerd";
+final class ContainerdOptions extends Flags {
+    static final List<String> NAMES = List.of("containerd", "cri-o", "docker", "k3s", "podman", "rke2");
 
-    @Option(
-            names = "--config",
-            order = 2,
-            paramLabel = "FILE",
-            description = "The engine's main config. Default: the usual one, such as /etc/containerd/config.toml.")
-    private @Nullable String config;
+    private final Flag<String> engine = add(Flag.text(
+                    "--runtime ENGINE",
+                    "containerd (default), cri-o, docker, k3s, podman or rke2. Add @USER if it is rootless, and :RELEASE"
+                            + " if that cannot be found.")
+            .suggesting(NAMES));
 
-    @Option(
-            names = "--containerd-version",
-            order = 3,
-            paramLabel = "RELEASE",
-            description = "The release that runs, such as 1.7.24. Default: all that read the config's version.")
-    private @Nullable String release;
+    private final Flag<String> config = add(Flag.text(
+            "--config FILE", "The engine's main config. Default: the usual one, such as /etc/containerd/config.toml."));
 
-    @Mixin
-    private RootOption root = new RootOption();
+    private final Flag<String> release = add(Flag.text(
+            "--containerd-version RELEASE",
+            "The release that runs, such as 1.7.24. Default: all that read the config's version."));
+
+    private final RootOption root = include(new RootOption());
+
+    ContainerdOptions() {
+        super("Which engine");
+    }
 
     /** Returns whether the engine is containerd with no release after its name, for which there are more options. */
     boolean isPlainContainerd() {
-        return engine.equals("containerd");
+        return name().equals("containerd");
     }
 
     ContainerEngine engine() {
-        if (release != null && !isPlainContainerd()) {
-            throw unsupported("--containerd-version", "it is only for containerd", "write --runtime ENGINE:RELEASE");
+        if (release.isGiven() && !isPlainContainerd()) {
+            throw Code.UNSUPPORTED.refusal(
+                    "--containerd-version", "it is only for containerd", "write --runtime ENGINE:RELEASE");
         }
-        ContainerEngine named = ContainerEngine.named(root.host(), release == null ? engine : engine + ":" + release);
-        return config == null ? named : named.withConfig(config);
+        ContainerEngine named = Cdi.engine(root.host(), !release.isGiven() ? name() : name() + ":" + release.get());
+        return config.isGiven() ? named.withConfig(config.get()) : named;
     }
 
     Containerd containerd() {
-        Containerd containerd = Containerd.on(root.host());
-        containerd = config == null ? containerd : containerd.withConfig(config);
-        return release == null ? containerd : containerd.withRelease(release);
+        Containerd containerd = Cdi.containerd(root.host());
+        containerd = config.isGiven() ? containerd.withConfig(config.get()) : containerd;
+        return release.isGiven() ? containerd.withRelease(release.get()) : containerd;
     }
 
-    static CdiException unsupported(String option, String message, String fix) {
-        return new CdiException(List.of(new Finding("unsupported", Severity.ERROR, option, message, fix)));
+    private String name() {
+        return engine.orElse("containerd");
     }
 }

@@ -1,89 +1,63 @@
 package dev.cdigen.cli;
 
+import dev.cdigen.cli.flag.Flag;
 import dev.cdigen.kubernetes.DevicePlugin;
 import dev.cdigen.kubernetes.RuntimeClass;
-import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
 
 /** {@code cdi kubernetes device-plugin}. */
-@Command(
-        name = "device-plugin",
-        description = "Print the DaemonSet of NVIDIA's device plugin, which offers GPUs to pods.",
-        footer = "  cdi kubernetes device-plugin --jetson | kubectl apply -f -")
 final class DevicePluginCommand extends ManifestAction {
-    @Option(names = "--jetson", order = 1, description = "The nodes are Jetsons, and have no discrete GPUs.")
-    private boolean jetson;
+    private final Flag<Boolean> jetson =
+            add(Flag.toggle("--jetson", "The nodes are Jetsons, and have no discrete GPUs."));
 
-    @Option(
-            names = "--runtime-class",
-            order = 2,
-            paramLabel = "NAME",
-            description = "The RuntimeClass to run with. Needed unless the NVIDIA runtime is the default.")
-    private @Nullable String runtimeClass;
+    private final Flag<String> runtimeClass = add(Flag.text(
+            "--runtime-class NAME", "The RuntimeClass to run with. Needed unless the NVIDIA runtime is the default."));
 
-    @Option(
-            names = "--image",
-            order = 3,
-            paramLabel = "IMAGE",
-            description = "The plugin's image (default: NVIDIA's v0.20.0).")
-    private @Nullable String image;
+    private final Flag<String> image =
+            add(Flag.text("--image IMAGE", "The plugin's image (default: NVIDIA's v0.20.0)."));
 
-    @Option(
-            names = "--namespace",
-            order = 4,
-            paramLabel = "NAME",
-            description = "Where it runs (default: kube-system).")
-    private @Nullable String namespace;
+    private final Flag<String> namespace = add(Flag.text("--namespace NAME", "Where it runs (default: kube-system)."));
 
-    @Option(
-            names = "--device-list-strategy",
-            order = 5,
-            paramLabel = "HOW",
-            description = "envvar (default), volume-mounts, cdi-annotations or cdi-cri.")
-    private String strategy = "envvar";
+    private final Flag<DevicePlugin.ListStrategy> strategy = add(Flag.choice(
+            "--device-list-strategy HOW",
+            "envvar (default), volume-mounts, cdi-annotations or cdi-cri.",
+            List.of(DevicePlugin.ListStrategy.values())));
 
-    @Option(
-            names = "--name",
-            order = 6,
-            paramLabel = "NAME",
-            description = "The DaemonSet's name (default: nvidia-device-plugin-daemonset).")
-    private @Nullable String name;
+    private final Flag<String> name =
+            add(Flag.text("--name NAME", "The DaemonSet's name (default: nvidia-device-plugin-daemonset)."));
 
-    @Option(
-            names = "--node-selector",
-            order = 7,
-            paramLabel = "KEY=VALUE",
-            split = ",",
-            description = "Run only on nodes with this label. Repeat it for more.")
-    private Map<String, String> nodeSelector = new LinkedHashMap<>();
+    private final Flag<Map.Entry<String, String>> nodeSelector =
+            add(Flag.pair("--node-selector KEY=VALUE", "Run only on nodes with this label. Repeat it for more.")
+                    .listed());
 
-    @CommandLine.Spec
-    @SuppressWarnings("NullAway.Init") // Set by picocli.
-    private CommandSpec command;
+    DevicePluginCommand() {
+        super(
+                "device-plugin",
+                "Print the DaemonSet of NVIDIA's device plugin, which offers GPUs to pods.",
+                "cdi kubernetes device-plugin --jetson | kubectl apply -f -");
+    }
 
     @Override
     String manifest() {
-        DevicePlugin plugin = (jetson ? DevicePlugin.forJetson() : DevicePlugin.forDiscreteGpus())
-                .withListStrategy(new Choices(command)
-                        .one("--device-list-strategy", DevicePlugin.ListStrategy.values(), strategy));
-        if (runtimeClass != null) {
+        DevicePlugin plugin = (jetson.isOn() ? DevicePlugin.forJetson() : DevicePlugin.forDiscreteGpus())
+                .withListStrategy(strategy.orElse(DevicePlugin.ListStrategy.ENVVAR));
+        if (runtimeClass.isGiven()) {
             // A pod refers to a class by its name alone.
-            plugin = plugin.withRuntimeClass(RuntimeClass.forHandler("nvidia").withName(runtimeClass));
+            plugin = plugin.withRuntimeClass(RuntimeClass.forHandler("nvidia").withName(runtimeClass.get()));
         }
-        if (image != null) {
-            plugin = plugin.withImage(image);
+        if (image.isGiven()) {
+            plugin = plugin.withImage(image.get());
         }
-        if (name != null) {
-            plugin = plugin.withName(name);
+        if (name.isGiven()) {
+            plugin = plugin.withName(name.get());
         }
-        for (Map.Entry<String, String> label : nodeSelector.entrySet()) {
+        for (Map.Entry<String, String> label : nodeSelector.values()) {
             plugin = plugin.withNodeSelector(label.getKey(), label.getValue());
         }
-        return (namespace == null ? plugin : plugin.withNamespace(namespace)).toYaml();
+        if (namespace.isGiven()) {
+            plugin = plugin.withNamespace(namespace.get());
+        }
+        return plugin.toYaml();
     }
 }

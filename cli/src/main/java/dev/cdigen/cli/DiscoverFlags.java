@@ -1,5 +1,8 @@
 package dev.cdigen.cli;
 
+import dev.cdigen.cli.flag.Flag;
+import dev.cdigen.cli.flag.Flags;
+import dev.cdigen.cli.flag.UsageException;
 import dev.cdigen.discover.Capability;
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.discover.ExtraMount;
@@ -11,159 +14,124 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 
 /** The options that say what to read from a host. */
-final class DiscoverFlags {
+final class DiscoverFlags extends Flags {
+    private static final String ALL = "all";
 
-    @Option(
-            names = {"--mode", "--discovery-mode"},
-            order = 100,
-            paramLabel = "MODE",
-            description =
-                    "auto (default), csv, nvml or wsl; or a further spec: management, gds, mofed, gdrcopy, nvswitch or imex.")
-    private String mode = "auto";
+    private final Flag<Mode> mode = add(Flag.choice(
+            "--mode --discovery-mode MODE",
+            "auto (default), csv, nvml or wsl; or a further spec: management, gds, mofed, gdrcopy, nvswitch or imex.",
+            List.of(Mode.values())));
 
-    @Option(
-            names = "--driver-root",
-            order = 101,
-            paramLabel = "DIR",
-            description = "Where on the host the driver is installed (default: /).")
-    private String driverRoot = "/";
+    private final Flag<String> driverRoot =
+            add(Flag.text("--driver-root DIR", "Where on the host the driver is installed (default: /)."));
 
-    @Option(
-            names = "--dev-root",
-            order = 102,
-            paramLabel = "DIR",
-            description = "The directory that holds dev (default: the driver root if it has one, else /).")
-    private @Nullable String devRoot;
+    private final Flag<String> devRoot = add(Flag.text(
+            "--dev-root DIR", "The directory that holds dev (default: the driver root if it has one, else /)."));
 
-    @Option(
-            names = "--csv.file",
-            order = 103,
-            paramLabel = "PATH",
-            description = "A Tegra list, or a directory of them, in place of the stock ones. Repeatable.")
-    private List<String> csvFiles = new ArrayList<>();
+    private final Flag<String> csvFiles = add(Flag.text(
+                    "--csv.file PATH", "A Tegra list, or a directory of them, in place of the stock ones. Repeatable.")
+            .repeatable());
 
-    @Option(
-            names = "--csv.ignore-pattern",
-            order = 104,
-            paramLabel = "GLOB",
-            description = "Leave out matching rows, as with '**/libv4l2*'. Repeatable.")
-    private List<String> ignorePatterns = new ArrayList<>();
+    private final Flag<String> ignorePatterns =
+            add(Flag.text("--csv.ignore-pattern GLOB", "Leave out matching rows, as with '**/libv4l2*'. Repeatable.")
+                    .repeatable());
 
-    @Option(
-            names = "--exclude",
-            order = 104,
-            paramLabel = "GLOB",
-            description = "Leave out matching files and nodes, as with '**/socket'. Repeatable.")
-    private List<String> excludes = new ArrayList<>();
+    private final Flag<String> excludes =
+            add(Flag.text("--exclude GLOB", "Leave out matching files and nodes, as with '**/socket'. Repeatable.")
+                    .repeatable());
 
-    @Option(
-            names = "--library-search-path",
-            order = 105,
-            paramLabel = "DIR",
-            description = "Look for libraries here first. Repeatable.")
-    private List<String> librarySearchPaths = new ArrayList<>();
+    private final Flag<String> librarySearchPaths =
+            add(Flag.text("--library-search-path DIR", "Look for libraries here first. Repeatable.")
+                    .repeatable());
 
-    @Option(
-            names = "--config-search-path",
-            order = 106,
-            paramLabel = "DIR",
-            description = "Look for Vulkan, EGL and OpenCL manifests here first. Repeatable.")
-    private List<String> configSearchPaths = new ArrayList<>();
+    private final Flag<String> configSearchPaths = add(
+            Flag.text("--config-search-path DIR", "Look for Vulkan, EGL and OpenCL manifests here first. Repeatable.")
+                    .repeatable());
 
-    @Option(
-            names = "--capabilities",
-            order = 107,
-            split = ",",
-            paramLabel = "USE",
-            description = "Any of compute, utility, video, graphics and display (default: all).")
-    private List<String> capabilities = new ArrayList<>();
+    private final Flag<Object> capabilities = add(Flag.choice(
+                    "--capabilities USE",
+                    "Any of compute, utility, video, graphics and display (default: all).",
+                    uses())
+            .listed());
 
-    @Option(names = "--compat32", order = 107, description = "Include the 32-bit libraries, for Steam and Wine.")
-    private boolean compat32;
+    private final Flag<Boolean> compat32 =
+            add(Flag.toggle("--compat32", "Include the 32-bit libraries, for Steam and Wine."));
 
-    @Option(
-            names = {"--device-id", "--device-ids", "--device", "--devices"},
-            order = 108,
-            split = ",",
-            paramLabel = "ID",
-            description = "An index, a gpu:mig pair, a UUID, or none (default: all).")
-    private List<String> deviceIds = new ArrayList<>();
+    private final Flag<String> deviceIds = add(Flag.text(
+                    "--device-id --device-ids --device --devices ID",
+                    "An index, a gpu:mig pair, a UUID, or none (default: all).")
+            .listed());
 
-    @Option(
-            names = "--mount",
-            order = 109,
-            paramLabel = "HOST[:CONTAINER]",
-            description = "Mount this too, read-only. Repeatable.")
-    private List<String> mounts = new ArrayList<>();
+    private final Flag<String> mounts =
+            add(Flag.text("--mount HOST[:CONTAINER]", "Mount this too, read-only. Repeatable.")
+                    .repeatable());
 
-    @Option(
-            names = "--optional-mount",
-            order = 110,
-            paramLabel = "HOST[:CONTAINER]",
-            description = "The same, if the host has it.")
-    private List<String> optionalMounts = new ArrayList<>();
+    private final Flag<String> optionalMounts =
+            add(Flag.text("--optional-mount HOST[:CONTAINER]", "The same, if the host has it.")
+                    .repeatable());
 
-    @Option(
-            names = "--map-path",
-            order = 111,
-            paramLabel = "FROM=TO",
-            description = "Put the driver's files below FROM at TO in the container. Repeatable.")
-    private Map<String, String> pathMap = new LinkedHashMap<>();
+    private final Flag<Map.Entry<String, String>> pathMap =
+            add(Flag.pair("--map-path FROM=TO", "Put the driver's files below FROM at TO in the container. Repeatable.")
+                    .repeatable());
 
-    @Option(
-            names = "--wait",
-            order = 112,
-            paramLabel = "TIME",
-            description = "Wait this long, as in 30s or 2m, for a driver that is not ready.")
-    private String wait = "0";
+    private final Flag<String> wait =
+            add(Flag.text("--wait TIME", "Wait this long, as in 30s or 2m, for a driver that is not ready."));
 
-    @CommandLine.Spec(CommandLine.Spec.Target.MIXEE)
-    @SuppressWarnings("NullAway.Init") // Set by picocli.
-    private CommandSpec command;
+    DiscoverFlags() {
+        super("What to read from the host");
+    }
 
     DiscoverOptions options() {
-        Choices choices = new Choices(command);
         DiscoverOptions options = DiscoverOptions.defaults()
-                .withMode(choices.one("--mode", Mode.values(), mode))
-                .withDriverRoot(driverRoot)
-                .withCsvFiles(csvFiles)
-                .withCsvIgnorePatterns(ignorePatterns)
-                .withExcludes(excludes)
-                .withLibrarySearchPaths(librarySearchPaths)
-                .withConfigSearchPaths(configSearchPaths)
-                .withCompat32(compat32)
-                .withDeviceIds(deviceIds)
+                .withMode(mode.orElse(Mode.AUTO))
+                .withDriverRoot(driverRoot.orElse("/"))
+                .withCsvFiles(csvFiles.values())
+                .withCsvIgnorePatterns(ignorePatterns.values())
+                .withExcludes(excludes.values())
+                .withLibrarySearchPaths(librarySearchPaths.values())
+                .withConfigSearchPaths(configSearchPaths.values())
+                .withCompat32(compat32.isOn())
+                .withDeviceIds(deviceIds.values())
                 .withMounts(extraMounts())
-                .withPathMap(pathMap)
-                .withPatience(patience());
-        if (devRoot != null) {
-            options = options.withDevRoot(devRoot);
+                .withPathMap(pathMap());
+        if (wait.isGiven()) {
+            options = options.withPatience(patience(wait.get()));
         }
-        if (!capabilities.isEmpty() && !capabilities.contains("all")) {
-            options = options.withCapabilities(choices.each("--capabilities", Capability.values(), capabilities));
+        if (devRoot.isGiven()) {
+            options = options.withDevRoot(devRoot.get());
+        }
+        if (capabilities.isGiven() && !capabilities.values().contains(ALL)) {
+            options = options.withCapabilities(
+                    capabilities.values().stream().map(Capability.class::cast).toList());
         }
         return options;
     }
 
+    private static List<Object> uses() {
+        List<Object> uses = new ArrayList<>(List.of(Capability.values()));
+        uses.add(ALL);
+        return uses;
+    }
+
+    private Map<String, String> pathMap() {
+        Map<String, String> targets = new LinkedHashMap<>();
+        pathMap.values().forEach(pair -> targets.put(pair.getKey(), pair.getValue()));
+        return targets;
+    }
+
     private List<ExtraMount> extraMounts() {
         List<ExtraMount> all = new ArrayList<>();
-        mounts.forEach(text -> all.add(mount(text)));
-        optionalMounts.forEach(text -> all.add(mount(text).optional()));
+        mounts.values().forEach(text -> all.add(mount(text)));
+        optionalMounts.values().forEach(text -> all.add(mount(text).optional()));
         return all;
     }
 
     /** A colon that no slash follows is part of a name, as in a PCI address. */
-    private ExtraMount mount(String text) {
+    private static ExtraMount mount(String text) {
         if (text.endsWith(":ro") || text.endsWith(":rw")) {
-            throw new ParameterException(
-                    command.commandLine(),
+            throw new UsageException(
                     "a mount is HOST[:CONTAINER] and always read-only; remove the option from " + text);
         }
         int colon = text.indexOf(":/");
@@ -172,11 +140,10 @@ final class DiscoverFlags {
                 : ExtraMount.of(text.substring(0, colon)).at(text.substring(colon + 1));
     }
 
-    private Duration patience() {
-        Matcher time = Pattern.compile("(\\d{1,9})(ms|s|m|h|)").matcher(wait);
+    private static Duration patience(String text) {
+        Matcher time = Pattern.compile("(\\d{1,9})(ms|s|m|h|)").matcher(text);
         if (!time.matches()) {
-            throw new ParameterException(
-                    command.commandLine(), "--wait takes a time such as 500ms, 30s or 2m, not \"" + wait + '"');
+            throw Flag.refusal("--wait", "a time such as 500ms, 30s or 2m", text);
         }
         long count = Long.parseLong(time.group(1));
         return switch (time.group(2)) {

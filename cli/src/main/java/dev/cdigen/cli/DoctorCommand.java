@@ -1,5 +1,8 @@
 package dev.cdigen.cli;
 
+import dev.cdigen.Cdi;
+import dev.cdigen.cli.flag.Flag;
+import dev.cdigen.cli.flag.UsageException;
 import dev.cdigen.doctor.Diagnosis;
 import dev.cdigen.doctor.Doctor;
 import dev.cdigen.finding.Code;
@@ -7,81 +10,54 @@ import dev.cdigen.finding.Severity;
 import dev.cdigen.linker.Image;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
-@Command(
-        name = "doctor",
-        description = "Say why a container does not, or will not, get its GPU. Changes nothing.",
-        footer = "  cdi doctor --strict")
 final class DoctorCommand extends Action {
-    @Option(
-            names = "--spec-dir",
-            order = 1,
-            paramLabel = "DIR",
-            split = ",",
-            description = "A directory of specs on the host. Repeatable; a later one wins. Default: those that the"
-                    + " engine reads, or else /etc/cdi and /var/run/cdi.")
-    private List<String> specDirectories = new ArrayList<>();
+    private final Flag<String> specDirectories = add(Flag.text(
+                    "--spec-dir DIR",
+                    "A directory of specs on the host. Repeatable; a later one wins. Default: those that the engine"
+                            + " reads, or else /etc/cdi and /var/run/cdi.")
+            .listed());
 
-    @Option(names = "--spec", order = 2, paramLabel = "FILE", description = "Check this one file instead.")
-    private @Nullable Path spec;
+    private final Flag<Path> spec = add(Flag.path("--spec FILE", "Check this one file instead."));
 
-    @Option(
-            names = "--engine",
-            order = 3,
-            paramLabel = "NAME[:RELEASE]",
-            description =
+    private final Flag<String> engines = add(Flag.text(
+                    "--engine NAME[:RELEASE]",
                     "An engine that must read the specs: containerd, cri-o, docker, k3s, podman or rke2, as in"
                             + " podman:4.9.3, or podman@USER if rootless. Commas separate several. Default: those that the host uses.")
-    private @Nullable String engines;
+            .listed()
+            .suggesting(ContainerdOptions.NAMES));
 
-    @Option(
-            names = "--config",
-            order = 4,
-            paramLabel = "FILE",
-            description = "containerd's root config on the host. Default: /etc/containerd/config.toml, if it exists.")
-    private @Nullable String config;
+    private final Flag<String> config = add(Flag.text(
+            "--config FILE",
+            "containerd's root config on the host. Default: /etc/containerd/config.toml, if it exists."));
 
-    @Option(
-            names = "--image-root",
-            order = 5,
-            paramLabel = "DIR",
-            description = "Also predict what happens in the image that is unpacked in DIR.")
-    private @Nullable Path imageRoot;
+    private final Flag<Path> imageRoot =
+            add(Flag.path("--image-root DIR", "Also predict what happens in the image that is unpacked in DIR."));
 
-    @Option(
-            names = "--image-program",
-            order = 6,
-            paramLabel = "PATH",
-            description = "The program in the image that loads the driver. Default: /bin/sh.")
-    private @Nullable String imageProgram;
+    private final Flag<String> imageProgram =
+            add(Flag.text("--image-program PATH", "The program in the image that loads the driver. Default: /bin/sh."));
 
-    @Option(
-            names = "--image-library-path",
-            order = 7,
-            paramLabel = "DIRS",
-            description = "The image's own LD_LIBRARY_PATH. Default: none.")
-    private @Nullable String imageLibraryPath;
+    private final Flag<String> imageLibraryPath =
+            add(Flag.text("--image-library-path DIRS", "The image's own LD_LIBRARY_PATH. Default: none."));
 
-    @Option(names = "--prometheus", order = 8, description = "Print the result as Prometheus gauges.")
-    private boolean prometheus;
+    private final Flag<Boolean> prometheus = add(Flag.toggle("--prometheus", "Print the result as Prometheus gauges."));
 
-    @Mixin
-    private final DiscoverFlags discovery = new DiscoverFlags();
+    private final DiscoverFlags discovery = include(new DiscoverFlags());
 
-    @Mixin
-    private final HostOptions host = new HostOptions();
+    private final HostOptions host = include(new HostOptions());
+
+    DoctorCommand() {
+        super(
+                "doctor",
+                "Say why a container does not, or will not, get its GPU. Changes nothing.",
+                "cdi doctor --strict");
+    }
 
     @Override
     void run(Report report) throws IOException {
         Diagnosis diagnosis = doctor().examine();
         report.add(diagnosis.findings());
-        report.print(prometheus ? PrometheusText.of(diagnosis, !report.failed()) : summary(diagnosis));
+        report.print(prometheus.isOn() ? PrometheusText.of(diagnosis, !report.failed()) : summary(diagnosis));
         report.addMembers(json -> {
             json.writeArrayPropertyStart("engines");
             diagnosis.engines().forEach(json::writeString);
@@ -98,25 +74,25 @@ final class DoctorCommand extends Action {
     }
 
     private Doctor doctor() throws IOException {
-        if (spec != null && !specDirectories.isEmpty()) {
-            throw usageError("--spec cannot go with --spec-dir");
+        if (spec.isGiven() && specDirectories.isGiven()) {
+            throw new UsageException("--spec cannot go with --spec-dir");
         }
-        if (prometheus && wantsJson()) {
-            throw usageError("--prometheus cannot go with --json");
+        if (prometheus.isOn() && wantsJson()) {
+            throw new UsageException("--prometheus cannot go with --json");
         }
-        if (imageRoot == null && (imageProgram != null || imageLibraryPath != null)) {
-            throw usageError("--image-program and --image-library-path need --image-root");
+        if (!imageRoot.isGiven() && (imageProgram.isGiven() || imageLibraryPath.isGiven())) {
+            throw new UsageException("--image-program and --image-library-path need --image-root");
         }
-        Doctor doctor = Doctor.on(host.host()).withDiscovery(discovery.options());
-        doctor = spec == null ? doctor.withSpecDirectories(specDirectories) : doctor.withSpec(spec);
-        doctor = engines == null ? doctor : doctor.withEngines(List.of(engines.split(",", -1)));
-        doctor = config == null ? doctor : doctor.withContainerdConfig(config);
-        return imageRoot == null ? doctor : doctor.withImage(image(imageRoot));
+        Doctor doctor = Cdi.doctor(host.host()).withDiscovery(discovery.options());
+        doctor = spec.isGiven() ? doctor.withSpec(spec.get()) : doctor.withSpecDirectories(specDirectories.values());
+        doctor = engines.isGiven() ? doctor.withEngines(engines.values()) : doctor;
+        doctor = config.isGiven() ? doctor.withContainerdConfig(config.get()) : doctor;
+        return imageRoot.isGiven() ? doctor.withImage(image(imageRoot.get())) : doctor;
     }
 
     private Image image(Path root) {
-        Image image = imageProgram == null ? Image.at(root) : Image.at(root).withProgram(imageProgram);
-        return imageLibraryPath == null ? image : image.withLibraryPath(imageLibraryPath);
+        Image image = imageProgram.isGiven() ? Image.at(root).withProgram(imageProgram.get()) : Image.at(root);
+        return imageLibraryPath.isGiven() ? image.withLibraryPath(imageLibraryPath.get()) : image;
     }
 
     private static String summary(Diagnosis diagnosis) {

@@ -1,16 +1,15 @@
 package dev.cdigen.cli;
 
+import dev.cdigen.cli.flag.Flag;
+import dev.cdigen.cli.flag.Flags;
 import dev.cdigen.engine.ContainerEngine;
+import dev.cdigen.finding.Code;
 import java.io.IOException;
+import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Model.OptionSpec;
-import picocli.CommandLine.Option;
 
 /** The options of {@code runtime configure} that hold for every engine. */
-final class EngineEditOptions {
+final class EngineEditOptions extends Flags {
     private static final Set<String> FOR_ANY_ENGINE = Set.of(
             "--runtime",
             "--config",
@@ -22,43 +21,35 @@ final class EngineEditOptions {
             "--cdi.enabled",
             "--check",
             "--diff",
-            "--dry-run",
-            "--json",
-            "--strict");
+            "--dry-run");
 
-    @Option(
-            names = "--take-over",
-            order = 30,
-            description = "Switch each runtime that runs NVIDIA's to plain runc, so that its toolkit can be removed.")
-    private boolean takeOver;
+    private final Flag<Boolean> takeOver = add(Flag.toggle(
+            "--take-over",
+            "Switch each runtime that runs NVIDIA's to plain runc, so that its toolkit can be removed."));
 
-    @Option(
-            names = "--spec-dir",
-            order = 31,
-            paramLabel = "DIR",
-            description = "A directory of specs that the engine must read. Default: /etc/cdi.")
-    private @Nullable String specDirectory;
+    private final Flag<String> specDirectory =
+            add(Flag.text("--spec-dir DIR", "A directory of specs that the engine must read. Default: /etc/cdi."));
 
-    @CommandLine.Spec(CommandLine.Spec.Target.MIXEE)
-    @SuppressWarnings("NullAway.Init") // Set by picocli.
-    private CommandSpec command;
-
-    boolean isAnyGiven() {
-        return takeOver || specDirectory != null;
+    EngineEditOptions() {
+        super("For any engine");
     }
 
-    void configure(ContainerEngine named, Report report, WriteOptions write) throws IOException {
-        for (OptionSpec given : command.commandLine().getParseResult().matchedOptions()) {
-            String flag = given.names()[0];
-            if (!FOR_ANY_ENGINE.contains(flag)
-                    || (flag.equals("--cdi.enabled") && Boolean.FALSE.equals(given.getValue()))) {
-                throw ContainerdOptions.unsupported(
+    boolean isAnyGiven() {
+        return takeOver.isOn() || specDirectory.isGiven();
+    }
+
+    void configure(ContainerEngine named, Report report, WriteOptions write, List<Flag<?>> allGiven)
+            throws IOException {
+        for (Flag<?> given : allGiven) {
+            String flag = given.name();
+            if (!FOR_ANY_ENGINE.contains(flag) || (flag.equals("--cdi.enabled") && !given.isOn())) {
+                throw Code.UNSUPPORTED.refusal(
                         flag,
                         "it is only for --runtime containerd, without --take-over or --spec-dir",
                         "leave it out: a container asks for its GPU by a CDI name, and needs no special runtime");
             }
         }
-        ContainerEngine engine = specDirectory == null ? named : named.withSpecDirectory(specDirectory);
-        report.write(engine.name(), engine.withTakeOver(takeOver).configure(), write);
+        ContainerEngine engine = specDirectory.isGiven() ? named.withSpecDirectory(specDirectory.get()) : named;
+        report.write(engine.name(), engine.withTakeOver(takeOver.isOn()).configure(), write);
     }
 }

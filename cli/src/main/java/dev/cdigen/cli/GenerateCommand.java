@@ -2,50 +2,36 @@ package dev.cdigen.cli;
 
 import dev.cdigen.Cdi;
 import dev.cdigen.Generated;
+import dev.cdigen.change.FileChange;
+import dev.cdigen.cli.flag.Flag;
+import dev.cdigen.cli.flag.UsageException;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.spec.SpecFormat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 /** {@code cdi generate}. */
-@Command(
-        name = "generate",
-        description = "Write a CDI spec for the host's NVIDIA GPUs.",
-        footer = "  cdi generate --output /etc/cdi/nvidia.json")
 final class GenerateCommand extends Action {
-    @Option(
-            names = "--output",
-            converter = OutputFile.class,
-            order = 1,
-            paramLabel = "FILE",
-            description = "Write here, not to standard output.")
-    private @Nullable Path output;
+    private final Flag<Path> output = add(Flag.output("Write here, not to standard output."));
 
-    @Option(
-            names = {"--format", "--output-format"},
-            order = 2,
-            paramLabel = "FORMAT",
-            description = "json or yaml (default: by the output's extension, else json).")
-    private @Nullable SpecFormat format;
+    private final Flag<SpecFormat> format = add(Flag.choice(
+            "--format --output-format FORMAT",
+            "json or yaml (default: by the output's extension, else json).",
+            List.of(SpecFormat.values())));
 
-    @Mixin
-    private final SpecFlags spec = new SpecFlags();
+    private final SpecFlags spec = include(new SpecFlags());
 
-    @Mixin
-    private final DiscoverFlags discover = new DiscoverFlags();
+    private final DiscoverFlags discover = include(new DiscoverFlags());
 
-    @Mixin
-    private final HostOptions host = new HostOptions();
+    private final HostOptions host = include(new HostOptions());
 
-    @Mixin
-    private final WriteOptions write = new WriteOptions();
+    private final WriteOptions write = include(new WriteOptions());
+
+    GenerateCommand() {
+        super("generate", "Write a CDI spec for the host's NVIDIA GPUs.", "cdi generate --output /etc/cdi/nvidia.json");
+    }
 
     @Override
     void run(Report report) throws IOException {
@@ -55,14 +41,14 @@ final class GenerateCommand extends Action {
         report.add(result.findings());
         if (file.isPresent()) {
             report.add(result.findingsAt(file.get()));
-            report.write(
-                    List.of(format == null ? result.planWrite(file.get()) : result.planWrite(file.get(), format)),
-                    write);
+            FileChange change =
+                    format.isGiven() ? result.planWrite(file.get(), format.get()) : result.planWrite(file.get());
+            report.write(List.of(change), write);
         } else if (result.needsHostFiles()) {
-            throw usageError(
+            throw new UsageException(
                     "this loader needs --output FILE: its spec works only with the files that are written with it");
         } else if (!report.failed()) {
-            report.printResult(result.spec().text(Objects.requireNonNullElse(format, SpecFormat.JSON)));
+            report.printResult(result.spec().text(format.orElse(SpecFormat.JSON)));
         }
     }
 }

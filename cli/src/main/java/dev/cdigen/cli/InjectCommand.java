@@ -1,63 +1,49 @@
 package dev.cdigen.cli;
 
 import dev.cdigen.change.FileChange;
+import dev.cdigen.cli.flag.Flag;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.registry.Registry;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
-@Command(
-        name = "inject",
-        description = "Add CDI devices to an OCI runtime config, as a container engine would.",
-        footer = "  cdi inject --device nvidia.com/gpu=0 config.json --output bundle/config.json")
 final class InjectCommand extends Action {
-    @Option(
-            names = "--device",
-            order = 1,
-            required = true,
-            split = ",",
-            paramLabel = "NAME",
-            description = "A name that cdi list shows. Repeat the option, or list several names.")
-    private List<String> devices = new ArrayList<>();
+    private final Flag<String> devices =
+            add(Flag.text("--device NAME", "A name that cdi list shows. Repeat the option, or list several names.")
+                    .listed()
+                    .required());
 
-    @Option(
-            names = "--output",
-            converter = OutputFile.class,
-            order = 2,
-            paramLabel = "FILE",
-            description = "Write to FILE, not to standard output.")
-    private @Nullable Path output;
+    private final Flag<Path> output = add(Flag.output("Write to FILE, not to standard output."));
 
-    @Parameters(
-            arity = "1..*",
-            paramLabel = "CONFIG",
-            hideParamSyntax = true,
-            description = "The bundle's config.json; - for standard input.")
-    private List<String> operands = new ArrayList<>();
+    private final SpecDirOptions specs = include(new SpecDirOptions());
 
-    @Mixin
-    private final SpecDirOptions specs = new SpecDirOptions();
+    private final WriteOptions write = include(new WriteOptions());
 
-    @Mixin
-    private final WriteOptions write = new WriteOptions();
+    InjectCommand() {
+        super(
+                "inject",
+                "Add CDI devices to an OCI runtime config, as a container engine would.",
+                "cdi inject --device nvidia.com/gpu=0 config.json --output bundle/config.json");
+    }
+
+    @Override
+    Optional<Operands> operandsTaken() {
+        return Optional.of(new Operands("CONFIG", "1..*", "The bundle's config.json; - for standard input."));
+    }
 
     @Override
     void run(Report report) throws IOException {
         Optional<Path> file = outputFile(output, write);
         // In "--device A B config.json", picocli cannot tell B from the file.
+        List<String> operands = operands();
         int last = operands.size() - 1;
-        List<String> names =
-                Stream.concat(devices.stream(), operands.stream().limit(last)).toList();
+        List<String> names = Stream.concat(
+                        devices.values().stream(), operands.stream().limit(last))
+                .toList();
         Path config = Path.of(operands.get(last));
         boolean piped = StandardInput.isNamedBy(config);
         Registry registry = specs.read();

@@ -3,16 +3,13 @@ package dev.cdigen.cli;
 import dev.cdigen.finding.Code;
 import dev.cdigen.registry.Registry;
 import java.util.List;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
-@Command(
-        name = "list",
-        description = "List the devices that a container engine can resolve.",
-        footer = "  cdi list --spec-dir /etc/cdi")
 final class ListCommand extends Action {
-    @Mixin
-    private final SpecDirOptions specs = new SpecDirOptions();
+    private final SpecDirOptions specs = include(new SpecDirOptions());
+
+    ListCommand() {
+        super("list", "List the devices that a container engine can resolve.", "cdi list --spec-dir /etc/cdi");
+    }
 
     @Override
     void run(Report report) {

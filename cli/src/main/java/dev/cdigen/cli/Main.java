@@ -16,8 +16,6 @@ public final class Main {
         // Each saves picocli some class loading that no command here needs.
         System.setProperty("picocli.converters.excludes", "java.sql.*,java.time.*");
         System.setProperty("picocli.disable.closures", "true");
-        // Java 17 would generate a class to create picocli's annotation objects, which takes longer than it saves.
-        System.setProperty("sun.reflect.inflationThreshold", "1000");
         System.exit(run(writer(FileDescriptor.out), writer(FileDescriptor.err), args));
     }
 
@@ -28,7 +26,6 @@ public final class Main {
                 .setOut(out)
                 .setErr(err)
                 .setExpandAtFiles(false)
-                .setCaseInsensitiveEnumValuesAllowed(true)
                 .setParameterExceptionHandler(Main::reportUsage)
                 .execute(args);
         if (out.checkError() && code == ExitCode.DONE) {

@@ -1,26 +1,21 @@
 package dev.cdigen.cli;
 
 import dev.cdigen.change.FileChange;
+import dev.cdigen.cli.flag.Flag;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 /** A command that prints one manifest, or writes it to a file. */
 abstract class ManifestAction extends Action {
-    @Option(
-            names = "--output",
-            converter = OutputFile.class,
-            order = 100,
-            paramLabel = "FILE",
-            description = "Write here, not to standard output.")
-    private @Nullable Path output;
+    private final Flag<Path> output = add(Flag.output("Write here, not to standard output."));
 
-    @Mixin
-    private final WriteOptions write = new WriteOptions();
+    private final WriteOptions write = include(new WriteOptions());
+
+    ManifestAction(String name, String description, String example) {
+        super(name, description, example);
+    }
 
     abstract String manifest();
 

@@ -4,26 +4,22 @@ import dev.cdigen.Cdi;
 import dev.cdigen.setup.SetupOptions;
 import dev.cdigen.setup.SetupPlan;
 import java.io.IOException;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 /** {@code cdi refresh}. */
-@Command(
-        name = "refresh",
-        description = {
-            "Write the specs again, with the options that cdi setup remembers. The boot unit runs this.",
-            "Any that are given here hold for this run only."
-        },
-        footer = "  cdi refresh")
 final class RefreshCommand extends Action {
-    @Mixin
-    private final RememberedFlags flags = new RememberedFlags();
+    private final RememberedFlags flags = include(new RememberedFlags());
 
-    @Mixin
-    private final RootOption root = new RootOption();
+    private final RootOption root = include(new RootOption());
 
-    @Mixin
-    private final WriteOptions write = new WriteOptions();
+    private final WriteOptions write = include(new WriteOptions());
+
+    RefreshCommand() {
+        super(
+                "refresh",
+                "Write the specs again, with the options that cdi setup remembers. The boot unit runs this.%nAny"
+                        + " that are given here hold for this run only.",
+                "cdi refresh");
+    }
 
     @Override
     void run(Report report) throws IOException {

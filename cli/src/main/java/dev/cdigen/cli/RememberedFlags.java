@@ -1,51 +1,44 @@
 package dev.cdigen.cli;
 
+import dev.cdigen.cli.flag.Flag;
+import dev.cdigen.cli.flag.Flags;
+import dev.cdigen.finding.Option;
 import dev.cdigen.host.Host;
 import dev.cdigen.setup.SetupOptions;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
 
 /** The options of {@code generate} that setup remembers. Only those that were typed count. */
-final class RememberedFlags {
-    @Mixin
-    private final SpecFlags spec = new SpecFlags();
+final class RememberedFlags extends Flags {
+    private final SpecFlags spec = include(new SpecFlags());
 
-    @Mixin
-    private final DiscoverFlags discover = new DiscoverFlags();
+    private final DiscoverFlags discover = include(new DiscoverFlags());
 
-    @Option(
-            names = "--nvidia-smi",
-            order = 702,
-            paramLabel = "PATH",
-            description = "The nvidia-smi to ask about GPUs and MIG devices.")
-    private @Nullable Path nvidiaSmi;
+    private final Flag<Path> nvidiaSmi =
+            add(Flag.path("--nvidia-smi PATH", "The nvidia-smi to ask about GPUs and MIG devices."));
 
-    @CommandLine.Spec(CommandLine.Spec.Target.MIXEE)
-    @SuppressWarnings("NullAway.Init") // Set by picocli.
-    private CommandSpec command;
+    RememberedFlags() {
+        super("Which host");
+    }
 
     SetupOptions addTo(SetupOptions options) {
         SetupOptions more = options.withSpec(spec.options(discover.options()), typed());
-        return nvidiaSmi == null ? more : more.withNvidiaSmi(nvidiaSmi);
+        return nvidiaSmi.isGiven() ? more.withNvidiaSmi(nvidiaSmi.get()) : more;
     }
 
     Host asking(Host host) {
-        return nvidiaSmi == null ? host : host.withNvidiaSmi(nvidiaSmi);
+        return nvidiaSmi.isGiven() ? host.withNvidiaSmi(nvidiaSmi.get()) : host;
     }
 
-    /** Returns the library's names for the command's options that were typed. */
-    Set<dev.cdigen.finding.Option> typed() {
-        CommandLine.ParseResult parsed = command.commandLine().getParseResult();
-        return Stream.of(dev.cdigen.finding.Option.values())
-                .filter(option -> parsed.hasMatchedOption(new CommandLineSpelling().option(option, Optional.empty())))
+    /** Returns the library's names for those of these options that were typed. */
+    Set<Option> typed() {
+        List<String> names = given().stream().map(Flag::name).toList();
+        return Stream.of(Option.values())
+                .filter(option -> names.contains(new CommandLineSpelling().option(option, Optional.empty())))
                 .collect(Collectors.toSet());
     }
 }

@@ -1,24 +1,27 @@
 package dev.cdigen.cli;
 
+import dev.cdigen.cli.flag.Flag;
+import dev.cdigen.cli.flag.Flags;
 import dev.cdigen.host.Host;
 import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
 
 /** {@code --root}, for commands that read a machine's files. */
-final class RootOption {
-    @Option(names = "--root", order = 700, paramLabel = "DIR", description = "Read the host from DIR as if it were /.")
-    private @Nullable Path root;
+final class RootOption extends Flags {
+    private final Flag<Path> root = add(Flag.path("--root DIR", "Read the host from DIR as if it were /."));
+
+    RootOption() {
+        super("Which host");
+    }
 
     boolean isGiven() {
-        return root != null;
+        return root.isGiven();
     }
 
     Path directory() {
-        return root == null ? Path.of("/") : root;
+        return root.orElse(Path.of("/"));
     }
 
     Host host() {
-        return root == null ? Host.local() : Host.under(root);
+        return root.isGiven() ? Host.under(root.get()) : Host.local();
     }
 }

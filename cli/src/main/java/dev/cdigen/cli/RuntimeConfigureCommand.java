@@ -1,116 +1,81 @@
 package dev.cdigen.cli;
 
+import dev.cdigen.cli.flag.Flag;
+import dev.cdigen.cli.flag.UsageException;
 import dev.cdigen.containerd.Containerd;
 import dev.cdigen.containerd.RuntimeOptions;
 import dev.cdigen.containerd.Snippet;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
-@Command(
-        name = "configure",
-        description = "Turn an engine's CDI on, and give containerd a runtime for GPU pods. Nothing is restarted.",
-        footer = "  cdi runtime configure --set-as-default --diff")
 final class RuntimeConfigureCommand extends Action {
-    @Mixin
-    private ContainerdOptions target = new ContainerdOptions();
+    private final ContainerdOptions target = include(new ContainerdOptions());
 
-    @Option(
-            names = "--nvidia-runtime-name",
-            order = 10,
-            paramLabel = "NAME",
-            description = "The runtime's name. Default: nvidia.")
-    private @Nullable String name;
+    private final Flag<String> name =
+            add(Flag.text("--nvidia-runtime-name NAME", "The runtime's name. Default: nvidia."));
 
-    @Option(
-            names = {"--nvidia-runtime-path", "--runtime-path"},
-            order = 11,
-            paramLabel = "FILE",
-            description = "Its program. Default: /usr/bin/nvidia-container-runtime.")
-    private @Nullable String binary;
+    private final Flag<String> binary = add(Flag.text(
+            "--nvidia-runtime-path --runtime-path FILE", "Its program. Default: /usr/bin/nvidia-container-runtime."));
 
-    @Option(
-            names = {"--set-as-default", "--nvidia-set-as-default"},
-            order = 12,
-            description = "Make it the runtime of every pod that names none.")
-    private boolean setAsDefault;
+    private final Flag<Boolean> setAsDefault = add(Flag.toggle(
+            "--set-as-default --nvidia-set-as-default", "Make it the runtime of every pod that names none."));
 
-    @Option(
-            names = "--inject",
-            order = 12,
-            paramLabel = "DEVICE",
-            description =
+    private final Flag<String> devices = add(Flag.text(
+                    "--inject DEVICE",
                     "Make it runc, and give every one of its pods DEVICE, such as nvidia.com/gpu=all. Repeatable.")
-    private List<String> devices = new ArrayList<>();
+            .repeatable());
 
-    @Option(
-            names = "--plain-runc",
-            order = 12,
-            description = "Make it plain runc, for pods that name it and use a device plugin.")
-    private boolean plainRunc;
+    private final Flag<Boolean> plainRunc =
+            add(Flag.toggle("--plain-runc", "Make it plain runc, for pods that name it and use a device plugin."));
 
-    @Option(
-            names = "--runtime-class",
-            order = 13,
-            paramLabel = "FILE",
-            description = "Also write the RuntimeClass that selects it.")
-    private @Nullable String runtimeClass;
+    private final Flag<String> runtimeClass =
+            add(Flag.text("--runtime-class FILE", "Also write the RuntimeClass that selects it."));
 
-    @Option(
-            names = {"--cdi.enabled", "--cdi.enable", "--enable-cdi"},
-            order = 14,
-            description = "Turn CDI on, which is the default where it exists. With =false, leave it as it is.")
-    private @Nullable Boolean cdi;
+    private final Flag<Boolean> cdi = add(Flag.toggle(
+            "--cdi.enabled --cdi.enable --enable-cdi",
+            "Turn CDI on, which is the default where it exists. With =false, leave it as it is."));
 
-    @Option(names = "--cdi-only", order = 15, description = "Turn CDI on, and add no runtime.")
-    private boolean cdiOnly;
+    private final Flag<Boolean> cdiOnly = add(Flag.toggle("--cdi-only", "Turn CDI on, and add no runtime."));
 
-    @Option(
-            names = "--drop-in-config",
-            order = 16,
-            paramLabel = "FILE",
-            description = "Write the settings to FILE, and import it. Default: edit in place.")
-    private String dropIn = "";
+    private final Flag<String> dropIn = add(
+            Flag.text("--drop-in-config FILE", "Write the settings to FILE, and import it. Default: edit in place."));
 
-    @Option(names = "--enable-cri", order = 17, description = "Turn CRI on if the config disables it.")
-    private boolean enableCri;
+    private final Flag<Boolean> enableCri = add(Flag.toggle("--enable-cri", "Turn CRI on if the config disables it."));
 
-    @Option(
-            names = "--print",
-            order = 18,
-            paramLabel = "FORM",
-            description = "Touch nothing, and print the settings as toml, nix, kind or k3s.")
-    private Snippet.@Nullable Format print;
+    private final Flag<Snippet.Format> print = add(Flag.choice(
+            "--print FORM",
+            "Touch nothing, and print the settings as toml, nix, kind or k3s.",
+            List.of(Snippet.Format.values())));
 
-    @Mixin
-    private EngineEditOptions engine = new EngineEditOptions();
+    private final EngineEditOptions engine = include(new EngineEditOptions());
 
-    @Mixin
-    private WriteOptions write = new WriteOptions();
+    private final WriteOptions write = include(new WriteOptions());
 
-    @Mixin
-    private RuntimeConfigureRefusals refusals = new RuntimeConfigureRefusals();
+    private final RuntimeConfigureRefusals refusals = include(new RuntimeConfigureRefusals());
+
+    RuntimeConfigureCommand() {
+        super(
+                "configure",
+                "Turn an engine's CDI on, and give containerd a runtime for GPU pods. Nothing is restarted.",
+                "cdi runtime configure --set-as-default --diff");
+    }
 
     @Override
     void run(Report report) throws IOException {
         refusals.requireNone();
         if (!target.isPlainContainerd() || engine.isAnyGiven()) {
-            engine.configure(target.engine(), report, write);
+            engine.configure(target.engine(), report, write, given());
             return;
         }
         Containerd containerd = target.containerd();
-        if (print == null) {
+        if (!print.isGiven()) {
             report.write("containerd", containerd.configure(options()), write);
             return;
         }
         if (write.isAnyGiven()) {
-            throw usageError("--print writes nothing, so --check, --diff and --dry-run do not apply");
+            throw new UsageException("--print writes nothing, so --check, --diff and --dry-run do not apply");
         }
-        Snippet snippet = containerd.print(options(), print);
+        Snippet snippet = containerd.print(options(), print.get());
         report.add(snippet.findings());
         report.printResult(snippet.text());
         report.addMembers(json -> json.writeStringProperty("text", snippet.text()));
@@ -118,16 +83,16 @@ final class RuntimeConfigureCommand extends Action {
 
     private RuntimeOptions options() {
         RuntimeOptions options = RuntimeOptions.defaults()
-                .withSetAsDefault(setAsDefault)
-                .withCdiOnly(cdiOnly)
-                .withPlainRunc(plainRunc)
-                .withInjectedDevices(devices)
-                .withEnableCri(enableCri);
-        options = name == null ? options : options.withRuntimeName(name);
-        options = binary == null ? options : options.withRuntimePath(binary);
-        options = runtimeClass == null ? options : options.withRuntimeClassFile(runtimeClass);
-        options = cdi == null ? options : options.withCdi(cdi);
+                .withSetAsDefault(setAsDefault.isOn())
+                .withCdiOnly(cdiOnly.isOn())
+                .withPlainRunc(plainRunc.isOn())
+                .withInjectedDevices(devices.values())
+                .withEnableCri(enableCri.isOn());
+        options = name.isGiven() ? options.withRuntimeName(name.get()) : options;
+        options = binary.isGiven() ? options.withRuntimePath(binary.get()) : options;
+        options = runtimeClass.isGiven() ? options.withRuntimeClassFile(runtimeClass.get()) : options;
+        options = cdi.isGiven() ? options.withCdi(cdi.get()) : options;
         // nvidia-ctk's way to ask for no drop-in is an empty name.
-        return dropIn.isEmpty() ? options : options.withDropIn(dropIn);
+        return dropIn.orElse("").isEmpty() ? options : options.withDropIn(dropIn.get());
     }
 }

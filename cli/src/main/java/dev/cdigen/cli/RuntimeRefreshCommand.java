@@ -1,25 +1,24 @@
 package dev.cdigen.cli;
 
+import dev.cdigen.finding.Code;
 import java.io.IOException;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
-@Command(
-        name = "refresh",
-        description =
-                "Bring the base specs of configure --inject up to date with the driver. containerd is not restarted.",
-        footer = "  cdi runtime refresh --check")
 final class RuntimeRefreshCommand extends Action {
-    @Mixin
-    private ContainerdOptions target = new ContainerdOptions();
+    private final ContainerdOptions target = include(new ContainerdOptions());
 
-    @Mixin
-    private WriteOptions write = new WriteOptions();
+    private final WriteOptions write = include(new WriteOptions());
+
+    RuntimeRefreshCommand() {
+        super(
+                "refresh",
+                "Bring the base specs of configure --inject up to date with the driver. containerd is not restarted.",
+                "cdi runtime refresh --check");
+    }
 
     @Override
     void run(Report report) throws IOException {
         if (!target.isPlainContainerd()) {
-            throw ContainerdOptions.unsupported(
+            throw Code.UNSUPPORTED.refusal(
                     "--runtime", "only containerd has base specs", "leave it out; for k3s or RKE2, give --config");
         }
         report.write("containerd", target.containerd().refresh(), write);

@@ -1,19 +1,18 @@
 package dev.cdigen.cli;
 
 import java.io.IOException;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
-@Command(
-        name = "remove",
-        description = "Undo cdi runtime configure, keeping what others have changed since. Nothing is restarted.",
-        footer = "  cdi runtime remove --diff")
 final class RuntimeRemoveCommand extends Action {
-    @Mixin
-    private ContainerdOptions target = new ContainerdOptions();
+    private final ContainerdOptions target = include(new ContainerdOptions());
 
-    @Mixin
-    private WriteOptions write = new WriteOptions();
+    private final WriteOptions write = include(new WriteOptions());
+
+    RuntimeRemoveCommand() {
+        super(
+                "remove",
+                "Undo cdi runtime configure, keeping what others have changed since. Nothing is restarted.",
+                "cdi runtime remove --diff");
+    }
 
     @Override
     void run(Report report) throws IOException {

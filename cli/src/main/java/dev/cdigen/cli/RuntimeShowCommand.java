@@ -6,17 +6,17 @@ import static dev.cdigen.cli.SettingsOutput.writeValue;
 
 import dev.cdigen.containerd.ContainerdSettings;
 import java.io.IOException;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import tools.jackson.core.JsonGenerator;
 
-@Command(
-        name = "show",
-        description = "Print an engine's runtimes, default and CDI settings, and the file that sets each.",
-        footer = "  cdi runtime show --containerd-version 1.7")
 final class RuntimeShowCommand extends Action {
-    @Mixin
-    private ContainerdOptions target = new ContainerdOptions();
+    private final ContainerdOptions target = include(new ContainerdOptions());
+
+    RuntimeShowCommand() {
+        super(
+                "show",
+                "Print an engine's runtimes, default and CDI settings, and the file that sets each.",
+                "cdi runtime show --containerd-version 1.7");
+    }
 
     @Override
     void run(Report report) throws IOException {

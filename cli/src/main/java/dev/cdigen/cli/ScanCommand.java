@@ -2,38 +2,29 @@ package dev.cdigen.cli;
 
 import dev.cdigen.Cdi;
 import dev.cdigen.Scanned;
+import dev.cdigen.cli.flag.Flag;
 import dev.cdigen.discover.DiscoverOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 /** {@code cdi scan}. */
-@Command(
-        name = "scan",
-        description = "Record the host's driver and devices in one file, for generate --snapshot.",
-        footer = "  cdi scan --output host.json")
 final class ScanCommand extends Action {
-    @Option(
-            names = "--output",
-            converter = OutputFile.class,
-            order = 1,
-            paramLabel = "FILE",
-            description = "Write here, not to standard output.")
-    private @Nullable Path output;
+    private final Flag<Path> output = add(Flag.output("Write here, not to standard output."));
 
-    @Mixin
-    private final DiscoverFlags discover = new DiscoverFlags();
+    private final DiscoverFlags discover = include(new DiscoverFlags());
 
-    @Mixin
-    private final HostOptions host = new HostOptions();
+    private final HostOptions host = include(new HostOptions());
 
-    @Mixin
-    private final WriteOptions write = new WriteOptions();
+    private final WriteOptions write = include(new WriteOptions());
+
+    ScanCommand() {
+        super(
+                "scan",
+                "Record the host's driver and devices in one file, for generate --snapshot.",
+                "cdi scan --output host.json");
+    }
 
     @Override
     void run(Report report) throws IOException {

@@ -1,47 +1,41 @@
 package dev.cdigen.cli;
 
+import dev.cdigen.cli.flag.Flag;
+import dev.cdigen.cli.flag.UsageException;
 import dev.cdigen.cli.plugin.Plugin;
 import dev.cdigen.kubelet.GpuOffer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 
 /** {@code cdi kubernetes serve}. */
-@Command(
-        name = "serve",
-        description = "Offer the spec's GPUs to this node's kubelet as nvidia.com/gpu, until stopped.",
-        footer = "  sudo cdi kubernetes serve --replicas 4")
 final class ServeCommand extends Action {
     private static final int MAX_REPLICAS = 1000;
 
-    @Option(
-            names = "--replicas",
-            order = 1,
-            paramLabel = "N",
-            description = "Let N pods share each GPU, with nothing to keep them apart. Default: 1.")
-    private int replicas = 1;
+    private final Flag<Integer> replicas =
+            add(Flag.number("--replicas N", "Let N pods share each GPU, with nothing to keep them apart. Default: 1."));
 
-    @Option(
-            names = "--cri-socket",
-            order = 2,
-            paramLabel = "PATH",
-            description =
-                    "The socket of the kubelet's engine. Default: that of k3s, k0s, MicroK8s, CRI-O or containerd.")
-    private @Nullable String engineSocket;
+    private final Flag<String> engineSocket = add(Flag.text(
+            "--cri-socket PATH",
+            "The socket of the kubelet's engine. Default: that of k3s, k0s, MicroK8s, CRI-O or containerd."));
 
-    @Option(names = "--root", order = 700, paramLabel = "DIR", description = "Serve the node whose / is DIR.")
-    private Path root = Path.of("/");
+    private final Flag<Path> root = add(Flag.path("--root DIR", "Serve the node whose / is DIR."));
+
+    ServeCommand() {
+        super(
+                "serve",
+                "Offer the spec's GPUs to this node's kubelet as nvidia.com/gpu, until stopped.",
+                "sudo cdi kubernetes serve --replicas 4");
+    }
 
     @Override
     void run(Report report) throws IOException {
-        if (replicas < 1 || replicas > MAX_REPLICAS) {
-            throw usageError("--replicas takes a number from 1 to " + MAX_REPLICAS);
+        int shares = replicas.orElse(1);
+        if (shares < 1 || shares > MAX_REPLICAS) {
+            throw new UsageException("--replicas takes a number from 1 to " + MAX_REPLICAS);
         }
-        try (Plugin plugin = new Plugin(root, Optional.ofNullable(engineSocket), replicas)) {
+        try (Plugin plugin = new Plugin(
+                root.orElse(Path.of("/")), engineSocket.values().stream().findFirst(), shares)) {
             serve(plugin, report);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

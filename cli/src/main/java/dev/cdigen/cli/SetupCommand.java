@@ -1,89 +1,66 @@
 package dev.cdigen.cli;
 
 import dev.cdigen.Cdi;
+import dev.cdigen.cli.flag.Flag;
+import dev.cdigen.cli.flag.UsageException;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
 import dev.cdigen.setup.Setup;
 import dev.cdigen.setup.SetupOptions;
 import dev.cdigen.setup.SetupPlan;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 /** {@code cdi setup}. */
-@Command(
-        name = "setup",
-        description = {
-            "Give the containers of every installed engine the GPUs: write the spec, turn CDI on, and keep the spec fresh.",
-            "It picks the loader and CDI version that suit the engines. Options are remembered for later runs."
-        },
-        footer = "  sudo cdi setup --restart")
 final class SetupCommand extends Action {
-    @Option(
-            names = "--restart",
-            order = 1,
-            description =
-                    "Restart the engines that need it, and roll back if one does not come up. Docker stops its containers.")
-    private boolean restart;
+    private static final Set<String> FOR_UNDO =
+            Set.of("--undo", "--restart", "--root", "--check", "--diff", "--dry-run");
 
-    @Option(names = "--undo", order = 2, description = "Put back every file that setup has changed.")
-    private boolean undo;
+    private final Flag<Boolean> restart = add(Flag.toggle(
+            "--restart",
+            "Restart the engines that need it, and roll back if one does not come up. Docker stops its containers."));
 
-    @Option(
-            names = "--kubernetes",
-            order = 3,
-            description = "Also run the device plugin, and give containerd the handler nvidia.")
-    private @Nullable Boolean kubernetes;
+    private final Flag<Boolean> undo = add(Flag.toggle("--undo", "Put back every file that setup has changed."));
 
-    @Option(
-            names = "--take-over",
-            order = 4,
-            description = "Switch what runs NVIDIA's runtime to runc, so that its toolkit can be removed.")
-    private @Nullable Boolean takeOver;
+    private final Flag<Boolean> kubernetes =
+            add(Flag.toggle("--kubernetes", "Also run the device plugin, and give containerd the handler nvidia."));
 
-    @Option(
-            names = "--engine",
-            order = 5,
-            split = ",",
-            hideParamSyntax = true,
-            paramLabel = "NAME[:RELEASE]",
-            description = "Configure only this: containerd, cri-o, docker, k3s, podman or rke2. Repeatable.")
-    private List<String> engines = new ArrayList<>();
+    private final Flag<Boolean> takeOver = add(Flag.toggle(
+            "--take-over", "Switch what runs NVIDIA's runtime to runc, so that its toolkit can be removed."));
 
-    @Option(
-            names = "--skip-engine",
-            order = 6,
-            split = ",",
-            hideParamSyntax = true,
-            paramLabel = "NAME",
-            description = "Leave this one's config alone. Repeatable.")
-    private List<String> skipped = new ArrayList<>();
+    private final Flag<String> engines = add(Flag.text(
+                    "--engine NAME[:RELEASE]",
+                    "Configure only this: containerd, cri-o, docker, k3s, podman or rke2. Repeatable.")
+            .listed()
+            .suggesting(ContainerdOptions.NAMES));
 
-    @Option(
-            names = "--expect-gpus",
-            order = 7,
-            paramLabel = "N",
-            description = "Have doctor fail with fewer GPUs (default: the most that setup has seen).")
-    private @Nullable Integer gpus;
+    private final Flag<String> skipped =
+            add(Flag.text("--skip-engine NAME", "Leave this one's config alone. Repeatable.")
+                    .listed()
+                    .suggesting(ContainerdOptions.NAMES));
 
-    @Option(names = "--reset", order = 8, description = "Forget the options of earlier runs.")
-    private boolean reset;
+    private final Flag<Integer> gpus = add(Flag.number(
+            "--expect-gpus N", "Have doctor fail with fewer GPUs (default: the most that setup has seen)."));
 
-    @Mixin
-    private final RememberedFlags flags = new RememberedFlags();
+    private final Flag<Boolean> reset = add(Flag.toggle("--reset", "Forget the options of earlier runs."));
 
-    @Mixin
-    private final RootOption root = new RootOption();
+    private final RememberedFlags flags = include(new RememberedFlags());
 
-    @Mixin
-    private final WriteOptions write = new WriteOptions();
+    private final RootOption root = include(new RootOption());
+
+    private final WriteOptions write = include(new WriteOptions());
+
+    SetupCommand() {
+        super(
+                "setup",
+                "Give the containers of every installed engine the GPUs: write the spec, turn CDI on, and keep the"
+                        + " spec fresh.%nIt picks the loader and CDI version that suit the engines. Options are remembered for"
+                        + " later runs.",
+                "sudo cdi setup --restart");
+    }
 
     @Override
     void run(Report report) throws IOException {
@@ -94,11 +71,11 @@ final class SetupCommand extends Action {
             return;
         }
         if (!write.writes()) {
-            summary.preview(plan, restart);
+            summary.preview(plan, restart.isOn());
             return;
         }
-        SetupPlan done = restart ? plan.applyAndRestart() : plan.apply();
-        if (undo) {
+        SetupPlan done = restart.isOn() ? plan.applyAndRestart() : plan.apply();
+        if (undo.isOn()) {
             summary.undone(plan, done);
         } else {
             summary.setUp(plan, done);
@@ -107,10 +84,9 @@ final class SetupCommand extends Action {
     }
 
     private SetupPlan plan(Setup setup) throws IOException {
-        if (undo) {
-            if (!Set.of(dev.cdigen.finding.Option.ROOT, dev.cdigen.finding.Option.UNDO)
-                    .containsAll(flags.typed())) {
-                throw usageError("--undo takes back the whole set-up, and so takes none of its options");
+        if (undo.isOn()) {
+            if (!FOR_UNDO.containsAll(given().stream().map(Flag::name).toList())) {
+                throw new UsageException("--undo takes back the whole set-up, and so takes none of its options");
             }
             return setup.planUndo();
         }
@@ -122,12 +98,12 @@ final class SetupCommand extends Action {
     }
 
     private SetupOptions options() throws IOException {
-        SetupOptions options = SetupOptions.defaults().withReset(reset);
-        options = engines.isEmpty() ? options : options.withEngines(engines);
-        options = skipped.isEmpty() ? options : options.withSkippedEngines(skipped);
-        options = kubernetes == null ? options : options.withKubernetes(kubernetes);
-        options = takeOver == null ? options : options.withTakeOver(takeOver);
-        options = gpus == null ? options : options.withExpectedGpus(gpus);
+        SetupOptions options = SetupOptions.defaults().withReset(reset.isOn());
+        options = engines.isGiven() ? options.withEngines(engines.values()) : options;
+        options = skipped.isGiven() ? options.withSkippedEngines(skipped.values()) : options;
+        options = kubernetes.isGiven() ? options.withKubernetes(kubernetes.get()) : options;
+        options = takeOver.isGiven() ? options.withTakeOver(takeOver.get()) : options;
+        options = gpus.isGiven() ? options.withExpectedGpus(gpus.get()) : options;
         Optional<RememberedFlags> file = BootDefaults.read(root.directory());
         if (file.isPresent()) {
             requireAgreement(file.get());
@@ -140,8 +116,8 @@ final class SetupCommand extends Action {
 
     /** The file wins at boot, so the spec would then change by itself. How long to wait changes no spec. */
     private void requireAgreement(RememberedFlags file) {
-        for (dev.cdigen.finding.Option option : new TreeSet<>(file.typed())) {
-            if (option != dev.cdigen.finding.Option.PATIENCE && flags.typed().contains(option)) {
+        for (Option option : new TreeSet<>(file.typed())) {
+            if (option != Option.PATIENCE && flags.typed().contains(option)) {
                 throw Code.OPTION_INVALID.refusal(
                         BootDefaults.PATH,
                         "this sets " + option + " too, and would win at boot",

@@ -1,26 +1,24 @@
 package dev.cdigen.cli;
 
+import dev.cdigen.Cdi;
+import dev.cdigen.cli.flag.Flag;
+import dev.cdigen.cli.flag.Flags;
 import dev.cdigen.registry.Registry;
-import java.util.ArrayList;
-import java.util.List;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 /** Where {@code list} and {@code inject} find their specs. */
-final class SpecDirOptions {
-    @Option(
-            names = "--spec-dir",
-            order = 600,
-            paramLabel = "DIR",
-            split = ",",
-            description =
+final class SpecDirOptions extends Flags {
+    private final Flag<String> directories = add(Flag.text(
+                    "--spec-dir DIR",
                     "A directory of specs. Repeat it for more; a later one wins. Default: /etc/cdi, /var/run/cdi.")
-    private List<String> directories = new ArrayList<>();
+            .listed());
 
-    @Mixin
-    private final RootOption root = new RootOption();
+    private final RootOption root = include(new RootOption());
+
+    SpecDirOptions() {
+        super("Which host");
+    }
 
     Registry read() {
-        return directories.isEmpty() ? Registry.read(root.host()) : Registry.read(root.host(), directories);
+        return directories.isGiven() ? Cdi.registry(root.host(), directories.values()) : Cdi.registry(root.host());
     }
 }

@@ -1,135 +1,101 @@
 package dev.cdigen.cli;
 
+import dev.cdigen.cli.flag.Flag;
+import dev.cdigen.cli.flag.Flags;
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.generate.DeviceNaming;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.generate.Loader;
 import dev.cdigen.spec.CdiVersion;
-import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
 
 /** The options that shape a spec. */
-final class SpecFlags {
-    @Option(
-            names = "--loader",
-            order = 10,
-            paramLabel = "HOW",
-            description = "How programs find the libraries: mounts (default), merge, hooks or env.")
-    private String loader = "mounts";
+final class SpecFlags extends Flags {
+    private final Flag<Loader> loader = add(Flag.choice(
+            "--loader HOW",
+            "How programs find the libraries: mounts (default), merge, hooks or env.",
+            List.of(Loader.values())));
 
-    @Option(
-            names = "--cdi-version",
-            order = 11,
-            paramLabel = "VERSION",
-            description = "The newest CDI version that your engine reads (default: 0.5.0).")
-    private String version = GenerateOptions.defaults().maxVersion().toString();
+    private final Flag<CdiVersion> version = add(Flag.choice(
+            "--cdi-version VERSION",
+            "The newest CDI version that your engine reads (default: 0.5.0).",
+            List.of(CdiVersion.values())));
 
-    @Option(
-            names = {"--vendor", "--cdi-vendor"},
-            order = 12,
-            paramLabel = "NAME",
-            description = "The first half of the kind (default: nvidia.com).")
-    private @Nullable String vendor;
+    private final Flag<String> vendor =
+            add(Flag.text("--vendor --cdi-vendor NAME", "The first half of the kind (default: nvidia.com)."));
 
-    @Option(
-            names = {"--class", "--cdi-class"},
-            order = 13,
-            paramLabel = "NAME",
-            description = "The second half of the kind (default: gpu, or the mode's).")
-    private @Nullable String deviceClass;
+    private final Flag<String> deviceClass =
+            add(Flag.text("--class --cdi-class NAME", "The second half of the kind (default: gpu, or the mode's)."));
 
-    @Option(
-            names = "--device-name-strategy",
-            order = 14,
-            split = ",",
-            paramLabel = "WAY",
-            description = "Any of index, type-index and uuid (default: index,uuid).")
-    private List<String> naming = new ArrayList<>();
+    private final Flag<DeviceNaming> naming = add(Flag.choice(
+                    "--device-name-strategy WAY",
+                    "Any of index, type-index and uuid (default: index,uuid).",
+                    List.of(DeviceNaming.values()))
+            .listed());
 
-    @Option(names = "--no-all-device", order = 15, description = "Leave out the device called all.")
-    private boolean noAllDevice;
+    private final Flag<Boolean> noAllDevice = add(Flag.toggle("--no-all-device", "Leave out the device called all."));
 
-    @Option(
-            names = "--env",
-            order = 16,
-            paramLabel = "NAME=VALUE",
-            description = "Set this in the container too. Repeatable.")
-    private List<String> env = new ArrayList<>();
+    private final Flag<String> env = add(Flag.text("--env NAME=VALUE", "Set this in the container too. Repeatable.")
+            .repeatable());
 
-    @Option(
-            names = {"--nvidia-cdi-hook-path", "--nvidia-ctk-path"},
-            order = 17,
-            paramLabel = "PATH",
-            description = "With --loader hooks: the nvidia-cdi-hook or nvidia-ctk to run.")
-    private @Nullable String hookPath;
+    private final Flag<String> hookPath = add(Flag.text(
+            "--nvidia-cdi-hook-path --nvidia-ctk-path PATH",
+            "With --loader hooks: the nvidia-cdi-hook or nvidia-ctk to run."));
 
-    @Option(
-            names = "--ldconfig-path",
-            order = 18,
-            paramLabel = "PATH",
-            description = "With --loader hooks: the host's ldconfig.")
-    private @Nullable String ldconfigPath;
+    private final Flag<String> ldconfigPath =
+            add(Flag.text("--ldconfig-path PATH", "With --loader hooks: the host's ldconfig."));
 
-    @Option(
-            names = "--prepared-dir",
-            order = 19,
-            paramLabel = "DIR",
-            description = "With --loader merge: where the host keeps its files (default: /var/lib/cdigen).")
-    private @Nullable String preparedDirectory;
+    private final Flag<String> preparedDirectory = add(Flag.text(
+            "--prepared-dir DIR", "With --loader merge: where the host keeps its files (default: /var/lib/cdigen)."));
 
-    @Option(
-            names = {"--disable-hook", "--disable-hooks", "--enable-hook", "--enable-hooks"},
-            hidden = true)
-    private String @Nullable [] hookSwitches;
+    private final Flag<String> hookSwitches =
+            add(Flag.text("--disable-hook --disable-hooks --enable-hook --enable-hooks VALUE", "")
+                    .repeatable()
+                    .hidden());
 
-    @Option(
-            names = {"--feature-flag", "--feature-flags", "--csv.compat-container-root"},
-            hidden = true)
-    private String @Nullable [] featureFlags;
+    private final Flag<String> featureFlags =
+            add(Flag.text("--feature-flag --feature-flags --csv.compat-container-root VALUE", "")
+                    .repeatable()
+                    .hidden());
 
-    @CommandLine.Spec(CommandLine.Spec.Target.MIXEE)
-    @SuppressWarnings("NullAway.Init") // Set by picocli.
-    private CommandSpec command;
+    SpecFlags() {
+        super("The spec");
+    }
 
     GenerateOptions options(DiscoverOptions discovery) {
-        if (hookSwitches != null) {
+        if (hookSwitches.isGiven()) {
             throw Failures.unsupported(
                     "--disable-hook or --enable-hook",
                     "there are no hooks by default, and --loader hooks gives create-symlinks and update-ldcache");
         }
-        if (featureFlags != null) {
+        if (featureFlags.isGiven()) {
             throw Failures.unsupported(
                     "--feature-flag or --csv.compat-container-root",
                     "--cdi-version decides on additionalGids, and --capabilities on the rest");
         }
-        Choices choices = new Choices(command);
         GenerateOptions options = GenerateOptions.defaults()
                 .withDiscovery(discovery)
-                .withLoader(choices.one("--loader", Loader.values(), loader))
-                .withMaxVersion(choices.one("--cdi-version", CdiVersion.values(), version))
-                .withAllDevice(!noAllDevice)
-                .withEnv(env);
-        if (vendor != null) {
-            options = options.withVendor(vendor);
+                .withLoader(loader.orElse(Loader.MOUNTS))
+                .withMaxVersion(version.orElse(GenerateOptions.defaults().maxVersion()))
+                .withAllDevice(!noAllDevice.isOn())
+                .withEnv(env.values());
+        if (vendor.isGiven()) {
+            options = options.withVendor(vendor.get());
         }
-        if (deviceClass != null) {
-            options = options.withDeviceClass(deviceClass);
+        if (deviceClass.isGiven()) {
+            options = options.withDeviceClass(deviceClass.get());
         }
-        if (!naming.isEmpty()) {
-            options = options.withNaming(choices.each("--device-name-strategy", DeviceNaming.values(), naming));
+        if (naming.isGiven()) {
+            options = options.withNaming(naming.values());
         }
-        if (hookPath != null) {
-            options = options.withHookPath(hookPath);
+        if (hookPath.isGiven()) {
+            options = options.withHookPath(hookPath.get());
         }
-        if (ldconfigPath != null) {
-            options = options.withLdconfigPath(ldconfigPath);
+        if (ldconfigPath.isGiven()) {
+            options = options.withLdconfigPath(ldconfigPath.get());
         }
-        if (preparedDirectory != null) {
-            options = options.withPreparedDirectory(preparedDirectory);
+        if (preparedDirectory.isGiven()) {
+            options = options.withPreparedDirectory(preparedDirectory.get());
         }
         return options;
     }

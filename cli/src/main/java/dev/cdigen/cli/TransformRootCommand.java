@@ -1,6 +1,7 @@
 package dev.cdigen.cli;
 
 import dev.cdigen.change.FileChange;
+import dev.cdigen.cli.flag.Flag;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.spec.SpecFormat;
 import java.io.IOException;
@@ -8,63 +9,49 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
-@Command(
-        name = "root",
-        description = "Move a spec's paths from below one directory to below another.",
-        footer = "  cdi transform root --input nvidia.json --from /host --to /")
 final class TransformRootCommand extends Action {
     private enum Side {
         HOST,
         CONTAINER
     }
 
-    @Option(names = "--from", order = 1, paramLabel = "DIR", description = "Move what lies below this (default: /).")
-    private String from = "/";
+    private final Flag<String> from = add(Flag.text("--from DIR", "Move what lies below this (default: /)."));
 
-    @Option(names = "--to", order = 2, paramLabel = "DIR", description = "Move it below this (default: /).")
-    private String to = "/";
+    private final Flag<String> to = add(Flag.text("--to DIR", "Move it below this (default: /)."));
 
-    @Option(
-            names = "--relative-to",
-            order = 3,
-            paramLabel = "SIDE",
-            description = "Whose paths to move: host (default) or container.")
-    private Side side = Side.HOST;
+    private final Flag<Side> side = add(Flag.choice(
+            "--relative-to SIDE", "Whose paths to move: host (default) or container.", List.of(Side.values())));
 
-    @Option(names = "--input", order = 4, paramLabel = "FILE", description = "The spec (default: standard input).")
-    private Path input = Path.of("-");
+    private final Flag<Path> input = add(Flag.path("--input FILE", "The spec (default: standard input)."));
 
-    @Option(
-            names = "--output",
-            converter = OutputFile.class,
-            order = 5,
-            paramLabel = "FILE",
-            description = "Write here, not to standard output.")
-    private @Nullable Path output;
+    private final Flag<Path> output = add(Flag.output("Write here, not to standard output."));
 
-    @Option(
-            names = "--format",
-            order = 6,
-            paramLabel = "FORMAT",
-            description = "json or yaml (default: by the output's or the input's extension, else json).")
-    private @Nullable SpecFormat format;
+    private final Flag<SpecFormat> format = add(Flag.choice(
+            "--format FORMAT",
+            "json or yaml (default: by the output's or the input's extension, else json).",
+            List.of(SpecFormat.values())));
 
-    @Mixin
-    private final WriteOptions write = new WriteOptions();
+    private final WriteOptions write = include(new WriteOptions());
+
+    TransformRootCommand() {
+        super(
+                "root",
+                "Move a spec's paths from below one directory to below another.",
+                "cdi transform root --input nvidia.json --from /host --to /");
+    }
 
     @Override
     void run(Report report) throws IOException {
         Optional<Path> file = outputFile(output, write);
-        Spec spec = StandardInput.isNamedBy(input)
+        Path source = input.orElse(Path.of("-"));
+        Spec spec = StandardInput.isNamedBy(source)
                 ? Spec.parse(StandardInput.read(), StandardInput.NAME)
-                : Spec.read(input);
-        Spec moved = side == Side.HOST ? spec.withHostRoot(from, to) : spec.withContainerRoot(from, to);
-        String result = moved.text(format == null ? formatOf(file.orElse(input)) : format);
+                : Spec.read(source);
+        Spec moved = side.orElse(Side.HOST) == Side.HOST
+                ? spec.withHostRoot(from.orElse("/"), to.orElse("/"))
+                : spec.withContainerRoot(from.orElse("/"), to.orElse("/"));
+        String result = moved.text(format.orElse(formatOf(file.orElse(source))));
         if (file.isPresent()) {
             report.write(List.of(FileChange.plan(file.get(), result)), write);
         } else {

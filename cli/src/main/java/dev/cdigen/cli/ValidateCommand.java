@@ -5,22 +5,27 @@ import dev.cdigen.finding.Severity;
 import dev.cdigen.spec.Spec;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Parameters;
+import java.util.Optional;
 
-@Command(
-        name = "validate",
-        description = "Say whether container engines accept spec files, and give every problem with its line.",
-        footer = "  cdi validate /etc/cdi/nvidia.yaml")
 final class ValidateCommand extends Action {
-    @Parameters(arity = "1..*", paramLabel = "FILE", description = "A spec, in JSON or YAML; - for standard input.")
-    private List<Path> files = new ArrayList<>();
+
+    ValidateCommand() {
+        super(
+                "validate",
+                "Say whether container engines accept spec files, and give every problem with its line.",
+                "cdi validate /etc/cdi/nvidia.yaml");
+    }
+
+    @Override
+    Optional<Operands> operandsTaken() {
+        return Optional.of(new Operands("FILE", "1..*", "A spec, in JSON or YAML; - for standard input."));
+    }
 
     @Override
     void run(Report report) {
-        for (Path file : files) {
+        for (String operand : operands()) {
+            Path file = Path.of(operand);
             List<Finding> findings = validate(file);
             report.add(findings);
             if (findings.stream().noneMatch(finding -> finding.severity() == Severity.ERROR)) {

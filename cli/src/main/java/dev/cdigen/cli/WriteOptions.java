@@ -1,31 +1,35 @@
 package dev.cdigen.cli;
 
-import picocli.CommandLine.Option;
+import dev.cdigen.cli.flag.Flag;
+import dev.cdigen.cli.flag.Flags;
 
 /** The options of every command that writes. */
-final class WriteOptions {
-    @Option(names = "--check", order = 800, description = "Write nothing, and exit 3 if something would change.")
-    private boolean check;
+final class WriteOptions extends Flags {
+    private final Flag<Boolean> check =
+            add(Flag.toggle("--check", "Write nothing, and exit 3 if something would change."));
 
-    @Option(names = "--diff", order = 801, description = "Print what changes.")
-    private boolean diff;
+    private final Flag<Boolean> diff = add(Flag.toggle("--diff", "Print what changes."));
 
-    @Option(names = "--dry-run", order = 802, description = "Write nothing, print what would change, and exit 0.")
-    private boolean dryRun;
+    private final Flag<Boolean> dryRun =
+            add(Flag.toggle("--dry-run", "Write nothing, print what would change, and exit 0."));
+
+    WriteOptions() {
+        super("Writing");
+    }
 
     boolean writes() {
-        return !check && !dryRun;
+        return !check.isOn() && !dryRun.isOn();
     }
 
     boolean showsDiff() {
-        return diff || dryRun;
+        return diff.isOn() || dryRun.isOn();
     }
 
     boolean failsOnChange() {
-        return check && !dryRun;
+        return check.isOn() && !dryRun.isOn();
     }
 
     boolean isAnyGiven() {
-        return check || diff || dryRun;
+        return check.isOn() || diff.isOn() || dryRun.isOn();
     }
 }

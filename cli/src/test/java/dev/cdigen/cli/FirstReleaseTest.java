@@ -58,9 +58,13 @@ class FirstReleaseTest {
     private static Stream<String> flags(CommandLine command) {
         List<String> own = new ArrayList<>();
         for (OptionSpec option : command.getCommandSpec().options()) {
-            String operand = (option.arity().min() > 0 ? " VALUE" : "") + (option.isMultiValue() ? "..." : "");
+            String operand = option.arity().min() > 0 ? " VALUE" : "";
             for (String name : option.names()) {
-                own.add(command.getCommandSpec().qualifiedName() + " " + name + operand);
+                String once = command.getCommandSpec().qualifiedName() + " " + name + operand;
+                own.add(once);
+                if (option.isMultiValue()) {
+                    own.add(once + "...");
+                }
             }
         }
         return Stream.concat(

@@ -1,0 +1,187 @@
+package dev.cdigen.cli.flag;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.OptionSpec;
+
+/**
+ * One option: how it is spelled and described and, once the command line is parsed, what it was given. Each is declared
+ * by its usage, which is its names and then its operand: {@code "--format --output-format FORMAT"}.
+ *
+ * @param <T> the type of one value
+ */
+public final class Flag<T> {
+    private final OptionSpec.Builder declaration;
+    private final Function<String, T> reader;
+    private final List<T> values = new ArrayList<>();
+    private @Nullable OptionSpec option;
+
+    private Flag(OptionSpec.Builder declaration, Function<String, T> reader) {
+        this.declaration = declaration;
+        this.reader = reader;
+    }
+
+    /** Declares an option with no operand, which {@code =false} can turn off. */
+    public static Flag<Boolean> toggle(String usage, String description) {
+        return new Flag<>(
+                OptionSpec.builder(usage.split(" ")).type(Boolean.class).description(description), Boolean::valueOf);
+    }
+
+    public static Flag<Boolean> help() {
+        Flag<Boolean> flag = toggle("-h --help", "Show this help.");
+        flag.declaration.usageHelp(true);
+        return flag;
+    }
+
+    /** Declares an option whose {@code reader} may throw {@link UsageException}. */
+    public static <T> Flag<T> of(String usage, String description, Function<String, T> reader) {
+        int operand = usage.lastIndexOf(' ');
+        return new Flag<>(
+                OptionSpec.builder(usage.substring(0, operand).split(" "))
+                        .type(String.class)
+                        .paramLabel(usage.substring(operand + 1))
+                        .hideParamSyntax(true)
+                        .description(description),
+                reader);
+    }
+
+    public static Flag<String> text(String usage, String description) {
+        return of(usage, description, Function.identity());
+    }
+
+    public static Flag<Path> path(String usage, String description) {
+        return of(usage, description, Path::of);
+    }
+
+    /** Declares {@code --output}. A {@link Path} drops a final slash, and a file would then take a directory's place. */
+    public static Flag<Path> output(String description) {
+        return of("--output FILE", description, text -> {
+            if (text.endsWith("/")) {
+                throw new UsageException("--output \"" + text + "\" is a directory; add the file's name");
+            }
+            return Path.of(text);
+        });
+    }
+
+    public static Flag<Integer> number(String usage, String description) {
+        return of(usage, description, text -> {
+            try {
+                return Integer.valueOf(text);
+            } catch (NumberFormatException e) {
+                throw refusal(usage, "a whole number", text);
+            }
+        });
+    }
+
+    /** Declares an option whose operand is two texts around an equals sign. */
+    public static Flag<Map.Entry<String, String>> pair(String usage, String description) {
+        return of(usage, description, text -> {
+            String[] sides = text.split("=", 2);
+            if (sides.length < 2) {
+                throw refusal(usage, usage.substring(usage.lastIndexOf(' ') + 1), text);
+            }
+            return Map.entry(sides[0], sides[1]);
+        });
+    }
+
+    /** Declares an option that takes one of {@code choices}, in any case: {@code TYPE_INDEX} is {@code type-index}. */
+    public static <T> Flag<T> choice(String usage, String description, List<T> choices) {
+        List<String> words = new ArrayList<>();
+        for (T choice : choices) {
+            words.add(spelling(choice.toString()));
+        }
+        Flag<T> flag = of(usage, description, text -> {
+            int index = words.indexOf(spelling(text.strip()));
+            if (index < 0) {
+                throw refusal(usage, String.join(", ", words), text);
+            }
+            return choices.get(index);
+        });
+        return flag.suggesting(words);
+    }
+
+    /** Returns the refusal of a value. The usage's first word names the option. */
+    public static UsageException refusal(String usage, String expected, String given) {
+        return new UsageException(usage.split(" ", 2)[0] + " takes " + expected + ", not \"" + given + '"');
+    }
+
+    private static String spelling(String constant) {
+        return constant.toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    public Flag<T> repeatable() {
+        declaration.type(List.class).auxiliaryTypes(String.class);
+        return this;
+    }
+
+    /** Lets it be repeated, and lets commas separate several values. */
+    public Flag<T> listed() {
+        declaration.splitRegex(",");
+        return repeatable();
+    }
+
+    public Flag<T> required() {
+        declaration.required(true);
+        return this;
+    }
+
+    /** Leaves it out of the help, the manual page and completion. */
+    public Flag<T> hidden() {
+        declaration.hidden(true);
+        return this;
+    }
+
+    /** Has the shell complete its value from {@code words}. */
+    public Flag<T> suggesting(List<String> words) {
+        declaration.completionCandidates(words);
+        return this;
+    }
+
+    /** Returns its first name. */
+    public String name() {
+        return declaration.names()[0];
+    }
+
+    public boolean isGiven() {
+        return !values.isEmpty();
+    }
+
+    /** Returns whether this toggle was given, and not as false. */
+    public boolean isOn() {
+        return values.contains(true);
+    }
+
+    /** Returns the value of an option that {@link #isGiven}. */
+    public T get() {
+        return values.get(0);
+    }
+
+    public T orElse(T byDefault) {
+        return isGiven() ? get() : byDefault;
+    }
+
+    public List<T> values() {
+        return List.copyOf(values);
+    }
+
+    OptionSpec declare(int order) {
+        option = declaration.order(order).build();
+        return option;
+    }
+
+    void readValues() {
+        Object parsed = requireNonNull(option).getValue();
+        if (parsed != null) {
+            for (Object item : parsed instanceof List<?> items ? items : List.of(parsed)) {
+                values.add(reader.apply(item.toString()));
+            }
+        }
+    }
+}

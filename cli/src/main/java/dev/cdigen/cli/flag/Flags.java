@@ -1,0 +1,72 @@
+package dev.cdigen.cli.flag;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Model.UsageMessageSpec;
+
+/** Options that belong together under one heading. Help lists them in the order of their fields. */
+public class Flags {
+    /** A shorter list reads better without headings. */
+    private static final int MAX_UNGROUPED = 12;
+
+    private record Entry(String heading, Flag<?> flag) {}
+
+    private final String heading;
+    private final List<Entry> entries = new ArrayList<>();
+
+    public Flags(String heading) {
+        this.heading = heading;
+    }
+
+    public final <T> Flag<T> add(Flag<T> flag) {
+        entries.add(new Entry(heading, flag));
+        return flag;
+    }
+
+    /** Adds another group's options, under their own heading. */
+    public final <G extends Flags> G include(G group) {
+        entries.addAll(((Flags) group).entries);
+        return group;
+    }
+
+    public final void declareIn(CommandSpec command) {
+        Map<String, List<OptionSpec>> byHeading = new LinkedHashMap<>();
+        for (Entry entry : entries) {
+            OptionSpec option = entry.flag().declare(command.options().size());
+            command.addOption(option);
+            if (!option.hidden()) {
+                byHeading
+                        .computeIfAbsent(entry.heading(), title -> new ArrayList<>())
+                        .add(option);
+            }
+        }
+        if (entries.size() > MAX_UNGROUPED) {
+            command.usageMessage().sectionMap().put(UsageMessageSpec.SECTION_KEY_OPTION_LIST, help -> {
+                StringBuilder text = new StringBuilder();
+                byHeading.forEach((title, options) ->
+                        text.append('\n').append(title).append(":\n").append(help.optionListExcludingGroups(options)));
+                return text.toString();
+            });
+        }
+    }
+
+    /**
+     * Takes the values from the command line, which has been parsed.
+     *
+     * @throws UsageException if one is not of its option's kind
+     */
+    public final void readValues() {
+        for (Entry entry : entries) {
+            entry.flag().readValues();
+        }
+    }
+
+    /** Returns the options that were given. */
+    public final List<Flag<?>> given() {
+        return entries.stream().<Flag<?>>map(Entry::flag).filter(Flag::isGiven).toList();
+    }
+}
