@@ -1,4 +1,4 @@
-# A NixOS module that writes the spec at boot, and tells containerd to use it.
+# A NixOS module that writes the spec at boot, tells containerd to use it, and can offer its GPUs to the kubelet.
 { config, lib, pkgs, ... }:
 let
   cfg = config.services.cdigen;
@@ -6,6 +6,8 @@ let
   # The spec mounts their sockets while those exist.
   daemons = [ "nvidia-fabricmanager" "nvidia-persistenced" ];
   flag = default: description: lib.mkOption { type = lib.types.bool; inherit default description; };
+  # As JSON, a string is quoted as systemd wants; % and $ are systemd's own.
+  unitWord = text: builtins.replaceStrings [ "%" "$" ] [ "%%" "$$" ] (builtins.toJSON text);
   generate = [ "${cfg.package}/bin/cdi" "generate" "--output" "/run/cdi/nvidia.json" "--wait" cfg.wait ];
 in
 {
@@ -28,10 +30,20 @@ in
       default = "30s";
       description = "How long to wait for a driver that is not ready.";
     };
+    devicePlugin = {
+      enable = flag false "Whether to offer the GPUs to the kubelet as `nvidia.com/gpu`.";
+      extraArgs = lib.mkOption {
+        type = lib.types.listOf lib.types.str;
+        default = [ ];
+        example = [ "--replicas" "4" ];
+        description = "More arguments for `cdi kubernetes serve`.";
+      };
+    };
     containerd = {
       enable = flag true "Whether to turn CDI on in containerd's settings.";
-      addRuntime = flag (pkgs ? nvidia-container-toolkit.tools) "Whether to add the runtime `nvidia` too." // {
-        defaultText = "whether `pkgs` has NVIDIA's runtime";
+      addRuntime = flag (cfg.devicePlugin.enable || pkgs ? nvidia-container-toolkit.tools)
+        "Whether to add the runtime `nvidia` too. With the device plugin it is plain runc." // {
+        defaultText = "whether the device plugin is enabled or `pkgs` has NVIDIA's runtime";
       };
       setAsDefault = flag false "Whether `nvidia` is the runtime of every pod that names none.";
       systemdCgroup = flag true "The cgroup driver of `nvidia`, which must agree with runc and the kubelet.";
@@ -79,6 +91,15 @@ in
       pathConfig.PathChanged = map (name: "/run/${name}/socket") daemons;
     };
 
+    systemd.units = lib.mkIf cfg.devicePlugin.enable {
+      "cdigen-device-plugin.service" = {
+        wantedBy = [ "multi-user.target" ];
+        text = builtins.replaceStrings [ "/bin/mkdir" "/usr/bin/env cdi" "$CDIGEN_PLUGIN_OPTIONS" ]
+          [ "${pkgs.coreutils}/bin/mkdir" "${cfg.package}/bin/cdi" (toString (map unitWord cfg.devicePlugin.extraArgs)) ]
+          (builtins.readFile ../systemd/cdigen-device-plugin.service);
+      };
+    };
+
     services.udev.extraRules =
       builtins.replaceStrings [ "/bin/touch" ] [ "${pkgs.coreutils}/bin/touch" ]
         (builtins.readFile ../udev/90-cdigen.rules);
@@ -92,7 +113,9 @@ in
           runtimes.runc.runtime_type = lib.mkDefault shim;
           runtimes.nvidia = {
             runtime_type = shim;
-            options.BinaryName = lib.mkDefault "${pkgs.nvidia-container-toolkit.tools}/bin/nvidia-container-runtime.cdi";
+            options.BinaryName = lib.mkDefault (
+              if cfg.devicePlugin.enable then "runc"
+              else "${pkgs.nvidia-container-toolkit.tools}/bin/nvidia-container-runtime.cdi");
             options.SystemdCgroup = cfg.containerd.systemdCgroup;
           };
         };

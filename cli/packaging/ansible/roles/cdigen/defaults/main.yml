@@ -9,3 +9,5 @@ cdigen_containerd_config: /etc/containerd/config.toml
 cdigen_containerd_options: []
 cdigen_containerd_service: containerd.service
 cdigen_containerd_restart: true
+cdigen_device_plugin: false
+cdigen_device_plugin_options: []

@@ -35,3 +35,10 @@ argument_specs:
       cdigen_containerd_restart:
         description: Whether to restart containerd when its config has changed.
         type: bool
+      cdigen_device_plugin:
+        description: Whether to offer the GPUs to the kubelet.
+        type: bool
+      cdigen_device_plugin_options:
+        description: More arguments for cdi kubernetes serve.
+        type: list
+        elements: str

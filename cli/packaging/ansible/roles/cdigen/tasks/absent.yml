@@ -11,6 +11,9 @@
     __cdigen_set_up: "{{ __cdigen_left.results[1].stat.exists }}"
     __cdigen_program: "{{ __cdigen_link if __cdigen_left.results[2].stat.exists else '/usr/bin/cdi' }}"
   block:
+    - name: Stop offering GPUs to the kubelet
+      ansible.builtin.import_tasks: no-plugin.yml
+
     - name: Restore containerd's config
       ansible.builtin.include_tasks: containerd.yml
       vars:

@@ -10,6 +10,8 @@
     src: ansible.conf.j2
     dest: "{{ __cdigen_drop_in }}"
     mode: "0644"
+  vars:
+    __cdigen_command: "{{ __cdigen_generate }}"
   register: __cdigen_settings
 
 - name: Enable the units

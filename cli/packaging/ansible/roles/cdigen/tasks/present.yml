@@ -70,6 +70,9 @@
         __cdigen_arguments: "{{ __cdigen_configure }}"
       when: cdigen_containerd | bool
 
+    - name: Bring the device plugin to its state
+      ansible.builtin.include_tasks: "{{ 'plugin' if cdigen_device_plugin | bool else 'no-plugin' }}.yml"
+
   always:
     - name: Remove the copy made for check mode
       ansible.builtin.file:

@@ -131,7 +131,15 @@ class AnsibleIT {
             machine.sh("cd /etc/containerd; grep -q 'enable_cdi = true' config.toml && ! grep nvidia config.toml");
             assertEquals("nvidia.json\nstart\n", machine.sh("ls /run/cdi; cat /run/starts"));
 
+            String plugin = "-e '{cdigen_device_plugin: true, cdigen_device_plugin_options: [--replicas, \"4\"]}'";
+            play(machine, plugin).requireSuccess();
+            machine.await("pgrep -f 'cdi.jar kubernetes serve --replicas 4'");
+            assertEquals(0, changes(play(machine, plugin)));
+
             play(machine, "-e cdigen_state=absent").requireSuccess();
+            assertEquals(
+                    "inactive\n",
+                    machine.run("systemctl is-active cdigen-device-plugin").out());
             assertEquals(before, machine.settled().sh(STATE));
         }
     }

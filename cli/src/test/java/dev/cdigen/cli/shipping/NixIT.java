@@ -80,7 +80,7 @@ class NixIT {
         Exec build = nix("nix-build", "buildSpec { snapshot = ./host.json; options = [ \"--mode\" \"wsl\" ]; }");
 
         assertEquals(100, build.exitCode());
-        assertTrue(build.err().contains("[unsupported]"), build.err());
+        assertTrue(build.err().contains("[driver-missing]"), build.err());
     }
 
     @Test
@@ -92,7 +92,12 @@ class NixIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"--cdi.enabled,", "--set-as-default, setAsDefault = true;", "--cdi-only, addRuntime = false;"})
+    @CsvSource({
+        "--cdi.enabled,",
+        "--set-as-default, containerd.setAsDefault = true;",
+        "--cdi-only, containerd.addRuntime = false;",
+        "--plain-runc, devicePlugin.enable = true;"
+    })
     void moduleSetsWhatPrintNixDoes(String flag, @Nullable String setting) throws IOException {
         Files.writeString(
                 work.resolve("printed.nix"),
@@ -104,8 +109,26 @@ class NixIT {
         assertTrue(printed.contains("\"enable_cdi\":true"), printed);
         assertEquals(
                 printed,
-                evaluated("(nixos { services.cdigen = { enable = true; containerd = { %s }; }; }).virtualisation"
+                evaluated("(nixos { services.cdigen = { enable = true; %s }; }).virtualisation"
                         .formatted(Objects.toString(setting, ""))));
+    }
+
+    @Test
+    void modulesDevicePluginIsTheShippedUnitWithItsOptionsAsText() throws IOException {
+        String unit = built("""
+                pkgs.runCommand "unit" { } "printf %s ${lib.escapeShellArg (nixos {
+                  services.cdigen = {
+                    enable = true;
+                    package = "/cdigen";
+                    devicePlugin = { enable = true; extraArgs = [ "--cri-socket" "/a b/100%$" ]; };
+                  };
+                }).systemd.units."cdigen-device-plugin.service".text} >$out"
+                """);
+
+        assertTrue(
+                unit.contains("\nExecStart=/cdigen/bin/cdi kubernetes serve \"--cri-socket\" \"/a b/100%%$$\"\n"),
+                unit);
+        assertTrue(unit.contains("\nExecStartPre=+/usr/bin/mkdir ") && unit.contains("\nProtectSystem=strict\n"), unit);
     }
 
     @Test
