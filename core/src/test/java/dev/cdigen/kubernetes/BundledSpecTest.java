@@ -10,10 +10,13 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.cdigen.Cdi;
 import dev.cdigen.discover.DiscoverOptions;
+import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.host.internal.FileStatus;
 import dev.cdigen.spec.Mount;
 import dev.cdigen.spec.Spec;
+import dev.cdigen.spec.SpecFormat;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;
 import dev.cdigen.testing.Outcome;
@@ -40,6 +43,23 @@ class BundledSpecTest {
             """;
 
     private final FakeHost host = Hosts.bareJetson("");
+
+    @Test
+    void generatedSpecComesWithTheCallersFilesAndNothingOfNvidiasRuntime() throws IOException {
+        FakeHost board = Hosts.bareJetson("");
+        Spec spec = Cdi.generate(board, GenerateOptions.defaults()).spec();
+        BundleOptions options = Bundles.PLAIN
+                .withGeneratedSpec(spec)
+                .withFile("/opt/a.jar", Bundles.specFile("b.jar", "bytes"))
+                .withText("/usr/local/bin/start", "#!/bin/sh\n");
+
+        assertEquals(
+                Map.of(
+                        "etc/cdi/nvidia.json", spec.text(SpecFormat.JSON),
+                        "opt/a.jar", "bytes",
+                        "usr/local/bin/start", "#!/bin/sh\n"),
+                Bundles.extras(board, options));
+    }
 
     @Test
     void bundleNeverReplacesItsSpec() throws IOException {
