@@ -48,7 +48,7 @@ initrd() {
   rm -r "$work"
 }
 
-guest node amd64 trixie runc
+guest node amd64 trixie curl,runc
 guest jetson arm64 trixie runc,zlib1g
 guest docker-26 amd64 trixie docker.io,docker-cli,docker-compose
 guest docker-28 amd64 forky docker.io,docker-cli,docker-compose
