@@ -2,8 +2,9 @@ package dev.cdigen.doctor.internal.checks;
 
 import dev.cdigen.doctor.internal.Examination;
 import dev.cdigen.document.Json;
-import dev.cdigen.document.Node;
+import dev.cdigen.document.JsonObject;
 import dev.cdigen.document.SyntaxException;
+import dev.cdigen.engine.internal.EngineConfig;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
@@ -13,7 +14,8 @@ import dev.cdigen.kubelet.GpuOffer;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.SortedSet;
+import java.util.TreeSet;
 
 /** Can a pod ask the kubelet for a GPU, and does a spec define what it would be given? */
 final class KubeletResource {
@@ -42,7 +44,11 @@ final class KubeletResource {
     }
 
     private static List<Finding> unregistered(Examination examination) throws IOException {
-        if (examination.driver().inventory().isEmpty() || examination.host().mayHave(DRA_DRIVER)) {
+        boolean byAnotherRoute = examination.host().mayHave(DRA_DRIVER)
+                || examination.engines().stream()
+                        .flatMap(engine -> engine.config().stream())
+                        .anyMatch(EngineConfig::injectsDevices);
+        if (examination.driver().inventory().isEmpty() || byAnotherRoute) {
             return List.of();
         }
         return List.of(Code.PLUGIN_UNREGISTERED.at(
@@ -68,25 +74,19 @@ final class KubeletResource {
 
     /** Returns the GPUs of every resource of NVIDIA's; nothing if the checkpoint cannot be read. */
     private static Optional<List<String>> registeredGpus(VisibleHost host) throws IOException {
-        Optional<Node> resources;
         try {
-            resources = Json.parse(host.peekText(CHECKPOINT))
-                    .member("Data")
-                    .flatMap(data -> data.member("RegisteredDevices"));
+            JsonObject resources = new JsonObject(Json.parse(host.peekText(CHECKPOINT)))
+                    .object("Data")
+                    .object("RegisteredDevices");
+            SortedSet<String> gpus = new TreeSet<>();
+            for (String resource : resources.names()) {
+                if (resource.startsWith("nvidia.com/") && !resources.isNull(resource)) {
+                    resources.texts(resource).forEach(id -> gpus.add(id.replaceFirst("::\\d+$", "")));
+                }
+            }
+            return Optional.of(List.copyOf(gpus));
         } catch (SyntaxException unreadable) {
             return Optional.empty();
         }
-        if (!(resources.orElse(null) instanceof Node.Mapping byName)) {
-            return Optional.empty();
-        }
-        return Optional.of(byName.members().entrySet().stream()
-                .filter(resource -> resource.getKey().startsWith("nvidia.com/"))
-                .flatMap(resource ->
-                        resource.getValue() instanceof Node.Sequence ids ? ids.items().stream() : Stream.empty())
-                .flatMap(id -> id.string().stream())
-                .map(id -> id.replaceFirst("::\\d+$", ""))
-                .distinct()
-                .sorted()
-                .toList());
     }
 }
