@@ -4,6 +4,8 @@ import static dev.cdigen.doctor.Clinic.alarmCodes;
 import static dev.cdigen.doctor.Clinic.alarms;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.cdigen.Cdi;
+import dev.cdigen.containerd.RuntimeOptions;
 import dev.cdigen.host.internal.FileStatus;
 import dev.cdigen.testing.FakeHost;
 import java.io.IOException;
@@ -34,6 +36,16 @@ class KubeletResourceTest {
 
         assertEquals(List.of("plugin-unregistered"), alarmCodes(Doctor.on(host)));
         assertEquals(List.of(), alarms(host.directory("/var/lib/kubelet/plugins/gpu.nvidia.com")));
+    }
+
+    @Test
+    void nodeWhoseHandlerInjectsTheGpuNeedsNoPlugin() throws IOException {
+        FakeHost host = node("").file(Clinic.CONFIG, "version = 2\n");
+        Cdi.containerd(host)
+                .configure(RuntimeOptions.defaults().withInjectedDevices(List.of("nvidia.com/gpu=all")))
+                .apply();
+
+        assertEquals(List.of(), alarms(host));
     }
 
     @Test
