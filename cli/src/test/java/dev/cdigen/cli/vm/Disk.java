@@ -26,6 +26,7 @@ public final class Disk {
         assertTrue(Files.exists(system.resolve("recipe")), system + " is missing; run .ci/install.d/70-vm.sh");
         return new Disk(system, directory)
                 .copy(system.resolve("root"), "/")
+                .link("/var/run", "../run")
                 .file("/etc/machine-id", "0123456789abcdef0123456789abcdef\n")
                 .file("/etc/hostname", "node\n")
                 .file("/etc/hosts", "127.0.0.1 localhost node\n")
@@ -76,8 +77,7 @@ public final class Disk {
     public Disk withCdi(Path archive) throws IOException {
         Exec.run("tar", "-xf", archive, "--strip-components=1", "-C", Files.createDirectories(path(CDI_HOME)))
                 .requireSuccess();
-        Files.createSymbolicLink(vacant("/usr/local/bin/cdi"), Path.of(CDI_HOME + "/bin/cdi"));
-        return this;
+        return link("/usr/local/bin/cdi", CDI_HOME + "/bin/cdi");
     }
 
     /** Returns one of the system's parts: {@code kernel}, {@code initrd} or {@code architecture}. */
@@ -92,6 +92,11 @@ public final class Disk {
                 .requireSuccess();
         Exec.run("rm", "-r", path("/")).requireSuccess();
         return image;
+    }
+
+    private Disk link(String path, String target) throws IOException {
+        Files.createSymbolicLink(vacant(path), Path.of(target));
+        return this;
     }
 
     /** A packaged link may be absolute, and writing through it would reach this machine's own file. */
