@@ -83,7 +83,7 @@ abstract class Action extends Flags implements Callable<Integer> {
     }
 
     final Report newReport() {
-        return reporting.newReport();
+        return reporting.newReport(new CommandLineSpelling(this::given));
     }
 
     /** Prints a report, and returns its exit code. A command that keeps running may print several. */

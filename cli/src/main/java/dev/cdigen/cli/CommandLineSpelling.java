@@ -1,19 +1,43 @@
 package dev.cdigen.cli;
 
+import dev.cdigen.cli.flag.Flag;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Spelling;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Spells the jobs and options in a finding as commands and flags, ready for a shell. */
 final class CommandLineSpelling implements Spelling {
     private static final Pattern PLAIN_WORD = Pattern.compile("[\\w@%+=:,./-]+");
 
+    private final Supplier<List<Flag<?>>> given;
+
+    CommandLineSpelling() {
+        this(List::of);
+    }
+
+    /** Takes the flags of the run, once they are read, so that a command in a fix is for the host that was read. */
+    CommandLineSpelling(Supplier<List<Flag<?>>> given) {
+        this.given = given;
+    }
+
     @Override
     public String job(Job job, List<String> options) {
-        return ("cdi " + command(job) + " " + String.join(" ", options)).strip();
+        Stream<String> host = Stream.concat(
+                repeated(Option.ROOT), job == Job.GENERATE ? repeated(Option.NVIDIA_SMI) : Stream.empty());
+        return ("cdi " + command(job) + " "
+                        + String.join(" ", Stream.concat(host, options.stream()).toList()))
+                .strip();
+    }
+
+    private Stream<String> repeated(Option option) {
+        return given.get().stream()
+                .filter(flag -> flag.name().equals(flag(option)))
+                .map(flag -> option(option, Optional.of(flag.get().toString())));
     }
 
     @Override

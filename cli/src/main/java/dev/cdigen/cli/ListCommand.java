@@ -1,6 +1,8 @@
 package dev.cdigen.cli;
 
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
 import dev.cdigen.registry.Registry;
 import java.util.List;
 
@@ -20,7 +22,7 @@ final class ListCommand extends Action {
             report.add(List.of(Code.SPEC_NONE.at(
                     "--spec-dir",
                     "the spec directories define no device",
-                    "write a spec with cdi generate --output /etc/cdi/nvidia.json")));
+                    "write a spec with " + Job.GENERATE.with(Option.OUTPUT.with(specs.usualSpec())))));
         }
         names.forEach(name -> report.print(name + "\n"));
         report.addMembers(json -> {

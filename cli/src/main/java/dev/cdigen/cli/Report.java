@@ -6,6 +6,7 @@ import dev.cdigen.engine.EnginePlan;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.finding.Spelling;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -24,6 +25,7 @@ final class Report {
     private final boolean json;
     private final boolean strict;
     private final boolean quiet;
+    private final Spelling spelling;
     private final List<Finding> findings = new ArrayList<>();
     private final Set<String> changedFiles = new LinkedHashSet<>();
     private final List<String> output = new ArrayList<>();
@@ -34,14 +36,15 @@ final class Report {
     private boolean temporary;
     private boolean checkFailed;
 
-    Report(boolean json, boolean strict, boolean quiet) {
+    Report(boolean json, boolean strict, boolean quiet, Spelling spelling) {
         this.json = json;
         this.strict = strict;
         this.quiet = quiet;
+        this.spelling = spelling;
     }
 
     void add(List<Finding> more) {
-        more.forEach(finding -> findings.add(finding.spelled(new CommandLineSpelling())));
+        more.forEach(finding -> findings.add(finding.spelled(spelling)));
     }
 
     void refuse(CdiException refusal) {
@@ -97,10 +100,7 @@ final class Report {
             return;
         }
         ConfigPlan done = options.writes() ? plan.apply() : plan;
-        describe(done.changes(), options);
-        if (done.changes().isEmpty()) {
-            print(engine + "'s config is up to date; no restart is needed\n");
-        }
+        describeConfig(engine, done.changes(), options);
         adviseRestart(done.servicesToRestart(), options);
     }
 
@@ -111,11 +111,15 @@ final class Report {
             return;
         }
         EnginePlan done = options.writes() ? plan.apply() : plan;
-        describe(done.changes(), options);
-        if (done.changes().isEmpty()) {
+        describeConfig(engine, done.changes(), options);
+        done.restartCommand().ifPresent(command -> adviseRestart(engine, command, options));
+    }
+
+    private void describeConfig(String engine, List<FileChange> changes, WriteOptions options) {
+        describe(changes, options);
+        if (changes.isEmpty()) {
             print(engine + "'s config is up to date; no restart is needed\n");
         }
-        done.restartCommand().ifPresent(command -> adviseRestart(engine, command, options));
     }
 
     private void adviseRestart(String what, String command, WriteOptions options) {

@@ -2,6 +2,7 @@ package dev.cdigen.cli;
 
 import dev.cdigen.cli.flag.Flag;
 import dev.cdigen.cli.flag.Flags;
+import dev.cdigen.finding.Spelling;
 
 /** The options of every command, which say how it reports. */
 final class ReportFlags extends Flags {
@@ -17,8 +18,8 @@ final class ReportFlags extends Flags {
         add(Flag.help());
     }
 
-    Report newReport() {
-        return new Report(json.isOn(), strict.isOn(), quiet.isOn());
+    Report newReport(Spelling spelling) {
+        return new Report(json.isOn(), strict.isOn(), quiet.isOn(), spelling);
     }
 
     boolean wantsJson() {

@@ -4,6 +4,7 @@ import dev.cdigen.Cdi;
 import dev.cdigen.cli.flag.Flag;
 import dev.cdigen.cli.flag.Flags;
 import dev.cdigen.registry.Registry;
+import java.nio.file.Path;
 
 /** Where {@code list} and {@code inject} find their specs. */
 final class SpecDirOptions extends Flags {
@@ -20,5 +21,9 @@ final class SpecDirOptions extends Flags {
 
     Registry read() {
         return directories.isGiven() ? Cdi.registry(root.host(), directories.values()) : Cdi.registry(root.host());
+    }
+
+    Path usualSpec() {
+        return root.directory().resolve("etc/cdi/nvidia.json");
     }
 }

@@ -99,7 +99,7 @@ record ContainerdHost(FakeHost files) {
     Run runAdvice(String findings, String code) {
         Matcher advice = Pattern.compile(
                         "cdi runtime (\\w+)((?: --[\\w-]+(?: /[^ ,]+| (?!as|and)\\w+)?)*).*\\[" + code + "]")
-                .matcher(findings);
+                .matcher(findings.replace(" --root " + files.root(), ""));
         assertTrue(advice.find(), findings);
         return run(
                 advice.group(1),

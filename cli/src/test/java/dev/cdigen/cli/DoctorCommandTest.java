@@ -3,6 +3,7 @@ package dev.cdigen.cli;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.cdigen.testing.EngineHosts;
 import dev.cdigen.testing.FakeElf;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Project;
@@ -61,7 +62,7 @@ class DoctorCommandTest {
 
         assertEquals(
                 new Run(1, "checked 1 device and /srv/config.toml for containerd: 1 error, 1 warning\n", """
-                /srv/cdi/acme.yaml:6: error: containers will not start, because the host lacks what the spec mounts: /opt/firmware; write the spec anew with the tool that made it [spec-stale]
+                /srv/cdi/acme.yaml:6: error: containers will not start, as the host lacks /opt/firmware; write the spec anew with the tool that made it [spec-stale]
                 /srv/cdi/acme.yaml: warning: containerd never reads this file, as it looks only in /etc/cdi, /var/run/cdi; add /srv/cdi to cdi_spec_dirs in /srv/config.toml, or move the file [spec-dir-unscanned]
                 /srv/cdi/acme.yaml:1: note: older engines drop a spec of CDI 0.6.0, and the engine's release is not known; name it, as in --engine podman:4.9.3 [engine-unnamed]
                 """), run);
@@ -150,5 +151,24 @@ class DoctorCommandTest {
                     .sorted()
                     .toList();
         }
+    }
+
+    @Test
+    void commandInAFixIsForTheHostAndTheReleaseThatWereRead(@TempDir Path scratch) throws IOException {
+        Path copy = Files.createDirectory(scratch.toRealPath().resolve("a host"));
+        EngineHosts.containerd(FakeHost.in(copy), "1.7.24")
+                .link("/etc/cdi", "/srv")
+                .link("/var/run", "/run")
+                .directory("/run/cdi");
+
+        String findings = Run.cdi("doctor", "--root", copy).err();
+
+        assertTrue(
+                findings.contains("cdi generate --root '%1$s' --output '%1$s/run/cdi/nvidia.json' [".formatted(copy)),
+                findings);
+        assertTrue(
+                findings.contains(
+                        "cdi runtime configure --root '" + copy + "' --containerd-version 1.7.24 --cdi-only ["),
+                findings);
     }
 }

@@ -13,6 +13,7 @@ import dev.cdigen.spec.Spec;
 import dev.cdigen.spec.SpecFormat;
 import dev.cdigen.testing.EngineHosts;
 import dev.cdigen.testing.Exec;
+import dev.cdigen.testing.FakeElf;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;
 import dev.cdigen.testing.Outcome;
@@ -72,7 +73,7 @@ class DoctorFixesIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"mounts", "env", "merge"})
+    @ValueSource(strings = {"mounts", "hooks", "env", "merge"})
     void staleSpecWhichKeepsItsLoaderAndItsOneGpu(String loader) throws IOException {
         hostWithSpec("--loader", loader, "--device-id", "0").remove("/usr/bin/nvidia-smi");
 
@@ -80,8 +81,30 @@ class DoctorFixesIT {
 
         String spec = Files.readString(Path.of(root + SPEC));
         assertFalse(spec.contains("/dev/nvidia1"), spec);
+        assertEquals(loader.equals("hooks"), spec.contains("update-ldcache"), spec);
         assertEquals(loader.equals("env"), spec.contains("LD_LIBRARY_PATH"), spec);
         assertEquals(loader.equals("merge"), spec.contains("/var/lib/cdigen"), spec);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "--loader hooks --nvidia-cdi-hook-path /opt/nvidia-ctk --ldconfig-path /opt/ldconfig",
+        "--loader merge --prepared-dir /srv/prepared",
+        "--compat32",
+        "--device-id none",
+        "--mode management --loader hooks"
+    })
+    void staleSpecIsWrittenAsItsOwnOptionsWould(String options) throws IOException {
+        FakeHost host = host().script("/opt/nvidia-ctk", "").script("/opt/ldconfig", "");
+        Hosts.desktopLibraries(host, "/usr/lib32", FakeElf::i386);
+        List<String> generate = new ArrayList<>(List.of(("generate --output " + SPEC + " " + options).split(" ")));
+        succeed(generate);
+        host.remove("/usr/bin/nvidia-smi");
+
+        assertCures("spec-stale");
+
+        generate.add("--check");
+        succeed(generate);
     }
 
     @Test
@@ -160,6 +183,13 @@ class DoctorFixesIT {
     }
 
     @Test
+    void containerdThatHasNoConfig() throws IOException {
+        EngineHosts.containerd(hostWithSpec(), "1.7.24");
+
+        assertCures("containerd-cdi-off");
+    }
+
+    @Test
     void containerdConfigElsewhere() throws IOException {
         hostWithSpec().file("/srv/a b.toml", "version = 2\n");
         assertCures("containerd-cdi-off", "--config", "/srv/a b.toml");
@@ -197,10 +227,12 @@ class DoctorFixesIT {
         Matcher command = COMMAND.matcher(line.replace(tag, ""));
         assertTrue(command.find(), before);
 
-        succeed(Exec.run("sh", "-c", "cdi() { printf '%s\\n' \"$@\"; }; " + command.group())
+        assertTrue(command.group().contains(" --root " + root), line);
+        Run fix = Run.cdi(Exec.run("sh", "-c", "cdi() { printf '%s\\n' \"$@\"; }; " + command.group())
                 .requireSuccess()
                 .lines()
-                .toList());
+                .toArray());
+        assertEquals(0, fix.exitCode(), line + "\n" + fix.err());
 
         Run after = onHost(doctor);
         assertEquals(0, after.exitCode(), after.err());

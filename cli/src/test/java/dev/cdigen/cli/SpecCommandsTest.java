@@ -98,8 +98,8 @@ class SpecCommandsTest {
                 new Run(
                         0,
                         "",
-                        "--spec-dir: note: the spec directories define no device; write a spec with cdi generate --output"
-                                + " /etc/cdi/nvidia.json [spec-none]\n"),
+                        "--spec-dir: note: the spec directories define no device; write a spec with cdi generate --root "
+                                + root + " --output " + root + "/etc/cdi/nvidia.json [spec-none]\n"),
                 Run.cdi("list", "--root", root, "--spec-dir", "/none", "--strict"));
     }
 

@@ -31,7 +31,7 @@ public final class ConfigPlan {
     public List<FileChange> changes() {
         return change.transaction().writes().stream()
                 .filter(Write::isNeeded)
-                .<FileChange>map(write -> new Part(write, change.transaction(), this::apply))
+                .<FileChange>map(write -> new Part(write, this::apply))
                 .toList();
     }
 

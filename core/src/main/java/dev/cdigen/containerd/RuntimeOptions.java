@@ -27,7 +27,6 @@ public final class RuntimeOptions {
         boolean enableCri;
         boolean plainRunc;
         List<String> devices = List.of();
-        boolean takeOver;
     }
 
     private RuntimeOptions(Values values) {
@@ -122,14 +121,6 @@ public final class RuntimeOptions {
         return with(copy -> copy.devices = deviceNames.stream().distinct().toList());
     }
 
-    /**
-     * Makes every runtime that runs NVIDIA's program run runc under the same name, so that the program can be removed.
-     * It goes with {@link #withCdiOnly}, {@link #withPlainRunc} or {@link #withInjectedDevices}.
-     */
-    public RuntimeOptions withTakeOver(boolean takeOver) {
-        return with(copy -> copy.takeOver = takeOver);
-    }
-
     RuntimeRequest toRequest() {
         return new RuntimeRequest(
                 values.name,
@@ -142,7 +133,7 @@ public final class RuntimeOptions {
                 values.enableCri,
                 values.plainRunc,
                 values.devices,
-                values.takeOver);
+                /* takesOver= */ false);
     }
 
     private static void requireFileName(Option option, String path) {
@@ -163,7 +154,7 @@ public final class RuntimeOptions {
         copy.enableCri = values.enableCri;
         copy.plainRunc = values.plainRunc;
         copy.devices = values.devices;
-        copy.takeOver = values.takeOver;
+
         change.accept(copy);
         return new RuntimeOptions(copy);
     }

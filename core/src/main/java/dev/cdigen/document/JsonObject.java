@@ -9,6 +9,17 @@ import java.util.Set;
 
 /** The members of one JSON object, by type. An absent text or list is empty, and a member of another type is an error. */
 public final class JsonObject {
+    private static final long MAX_UNSIGNED = 0xffff_ffffL;
+
+    /**
+     * One of the ways to read a member.
+     *
+     * @param <T> what it gives
+     */
+    public interface Member<T> {
+        T of(JsonObject object, String name) throws SyntaxException;
+    }
+
     private final Node.Mapping object;
 
     public JsonObject(Node node) throws SyntaxException {
@@ -38,6 +49,11 @@ public final class JsonObject {
         return require(name) instanceof Node.Scalar scalar && scalar.kind() == Node.Kind.NULL;
     }
 
+    /** Returns whether a member is there and not null, which to a program in Go is the same as absent. */
+    public boolean isSet(String name) throws SyntaxException {
+        return has(name) && !isNull(name);
+    }
+
     public String text(String name) throws SyntaxException {
         return has(name) ? scalar(require(name), name, Node.Kind.STRING) : "";
     }
@@ -48,7 +64,7 @@ public final class JsonObject {
 
     /** Returns a number that fits 32 bits without a sign, as user, group and device numbers do. */
     public long number(String name) throws SyntaxException {
-        return number(name, require(name), 0xffff_ffffL);
+        return number(name, require(name), MAX_UNSIGNED);
     }
 
     public long number(String name, long ifAbsent) throws SyntaxException {
@@ -75,6 +91,14 @@ public final class JsonObject {
         return texts;
     }
 
+    public List<Long> numbers(String name) throws SyntaxException {
+        List<Long> numbers = new ArrayList<>();
+        for (Node item : items(name)) {
+            numbers.add(number(name, item, MAX_UNSIGNED));
+        }
+        return numbers;
+    }
+
     public JsonObject object(String name) throws SyntaxException {
         return new JsonObject(require(name));
     }
@@ -95,7 +119,14 @@ public final class JsonObject {
         return objects;
     }
 
-    private List<Node> items(String name) throws SyntaxException {
+    /** Returns a copy with one member set, which keeps its place if it had one. */
+    public Node with(String name, Node value) {
+        Map<String, Node> members = new LinkedHashMap<>(object.members());
+        members.put(name, value);
+        return new Node.Mapping(object.line(), members);
+    }
+
+    public List<Node> items(String name) throws SyntaxException {
         if (!has(name)) {
             return List.of();
         }

@@ -74,20 +74,22 @@ final class Injection {
         if (entries.isEmpty()) {
             return;
         }
-        List<Node> env = config.list("process.env");
+        List<String> env = new ArrayList<>(config.texts("process.env"));
         Map<String, Integer> positions = new HashMap<>();
         for (int i = 0; i < env.size(); i++) {
-            positions.put(variable(config.string(env.get(i), "an item of process.env")), i);
+            positions.put(variable(env.get(i)), i);
         }
         for (String entry : entries) {
             Integer position = positions.putIfAbsent(variable(entry), env.size());
             if (position == null) {
-                env.add(OciValues.string(entry));
+                env.add(entry);
             } else {
-                env.set(position, OciValues.string(entry));
+                env.set(position, entry);
             }
         }
-        config.set("process.env", OciValues.list(env));
+        config.set(
+                "process.env",
+                OciValues.list(env.stream().map(OciValues::string).toList()));
     }
 
     private static String variable(String entry) {
@@ -138,7 +140,7 @@ final class Injection {
         List<Node> mounts = replacing(
                 "mounts", "destination", added.stream().map(OciValues::mount).toList());
         // A parent mounted later would hide what is below it.
-        mounts.sort(Comparator.comparingInt(mount -> depth(config.member(mount, "mounts", "destination"))));
+        mounts.sort(Comparator.comparingInt(mount -> depth(config.member(mount, "destination"))));
         config.set("mounts", OciValues.list(mounts));
     }
 
@@ -160,7 +162,7 @@ final class Injection {
         BitSet replaced = new BitSet();
         for (int i = 0; i < items.size(); i++) {
             Deque<Integer> same =
-                    positions.computeIfAbsent(config.member(items.get(i), list, key), unused -> new ArrayDeque<>(1));
+                    positions.computeIfAbsent(config.member(items.get(i), key), unused -> new ArrayDeque<>(1));
             if (i >= existing && !same.isEmpty()) {
                 replaced.set(same.removeFirst());
             }
@@ -176,7 +178,7 @@ final class Injection {
         String field = "process.user.additionalGids";
         Set<Long> missing = new LinkedHashSet<>(gids);
         missing.remove(0L);
-        config.list(field).forEach(gid -> missing.remove(config.number(gid, "an item of " + field)));
+        config.numbers(field).forEach(missing::remove);
         config.append(field, missing.stream().map(OciValues::number).toList());
     }
 }

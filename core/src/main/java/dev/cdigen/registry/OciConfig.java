@@ -4,9 +4,9 @@ import dev.cdigen.change.FileChange;
 import dev.cdigen.change.internal.Replacement;
 import dev.cdigen.change.internal.Transaction;
 import dev.cdigen.document.Json;
+import dev.cdigen.document.JsonObject;
 import dev.cdigen.document.Node;
 import dev.cdigen.document.SyntaxException;
-import dev.cdigen.document.YamlScalars;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import java.io.IOException;
@@ -16,11 +16,8 @@ import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 
 /** An OCI runtime config under edit. A field is named by its dotted path, such as {@code process.env}. */
@@ -55,33 +52,31 @@ final class OciConfig {
 
     /** Returns a copy of a list, which is empty if the field is absent or null. */
     List<Node> list(String path) {
-        Optional<Node> value = find(path);
-        if (value.isEmpty()) {
-            return new ArrayList<>();
-        }
-        if (value.get() instanceof Node.Sequence sequence) {
-            return new ArrayList<>(sequence.items());
-        }
-        throw wrongType(value.get(), path, "a list");
+        return new ArrayList<>(read(path, JsonObject::items).orElse(List.of()));
+    }
+
+    List<String> texts(String path) {
+        return read(path, JsonObject::texts).orElse(List.of());
+    }
+
+    List<Long> numbers(String path) {
+        return read(path, JsonObject::numbers).orElse(List.of());
     }
 
     /** Returns a number, which is 0 if the field is absent or null. */
     long number(String path) {
-        return find(path).map(value -> number(value, path)).orElse(0L);
-    }
-
-    long number(Node value, String what) {
-        OptionalLong number = value instanceof Node.Scalar scalar ? YamlScalars.asLong(scalar) : OptionalLong.empty();
-        return number.orElseThrow(() -> wrongType(value, what, "a whole number"));
-    }
-
-    String string(Node value, String what) {
-        return value.string().orElseThrow(() -> wrongType(value, what, "a string"));
+        return this.<Long>read(path, JsonObject::number).orElse(0L);
     }
 
     /** Returns a string that each item of a list must have. */
-    String member(Node item, String list, String name) {
-        return string(item.member(name).orElse(item), "the " + name + " of an item of " + list);
+    String member(Node item, String name) {
+        try {
+            JsonObject object = new JsonObject(item);
+            object.require(name);
+            return object.text(name);
+        } catch (SyntaxException e) {
+            throw invalid(e);
+        }
     }
 
     void append(String path, List<Node> items) {
@@ -96,7 +91,7 @@ final class OciConfig {
     void set(String path, Node value) {
         int dot = path.lastIndexOf('.');
         if (dot < 0) {
-            root = with(root, "the config", path, value);
+            root = with(root, path, value);
         } else {
             put(path.substring(0, dot), path.substring(dot + 1), value);
         }
@@ -104,7 +99,7 @@ final class OciConfig {
 
     /** Sets a member whose name may have dots. */
     void put(String object, String name, Node value) {
-        set(object, with(find(object).orElse(OciValues.EMPTY_OBJECT), object, name, value));
+        set(object, with(read(object, JsonObject::require).orElse(OciValues.EMPTY_OBJECT), name, value));
     }
 
     String text() {
@@ -124,28 +119,29 @@ final class OciConfig {
         return Transaction.of(narrowed ? write.withMode(PosixFilePermissions.toString(mode)) : write);
     }
 
-    private Optional<Node> find(String path) {
+    private <T> Optional<T> read(String path, JsonObject.Member<T> member) {
         int dot = path.lastIndexOf('.');
-        String parent = path.substring(0, Math.max(dot, 0));
-        return (dot < 0 ? Optional.of(root) : find(parent))
-                .map(object -> members(object, parent).get(path.substring(dot + 1)))
-                .filter(value -> !(value instanceof Node.Scalar scalar && scalar.kind() == Node.Kind.NULL));
-    }
-
-    private Node with(Node object, String path, String name, Node value) {
-        Map<String, Node> members = new LinkedHashMap<>(members(object, path));
-        members.put(name, value);
-        return new Node.Mapping(object.line(), members);
-    }
-
-    private Map<String, Node> members(Node object, String path) {
-        if (object instanceof Node.Mapping mapping) {
-            return mapping.members();
+        String name = path.substring(dot + 1);
+        try {
+            Optional<JsonObject> parent =
+                    dot < 0 ? Optional.of(new JsonObject(root)) : read(path.substring(0, dot), JsonObject::object);
+            return parent.isPresent() && parent.get().isSet(name)
+                    ? Optional.of(member.of(parent.get(), name))
+                    : Optional.empty();
+        } catch (SyntaxException e) {
+            throw invalid(e);
         }
-        throw wrongType(object, path, "an object");
     }
 
-    private CdiException wrongType(Node value, String what, String expected) {
-        return Code.OCI_CONFIG_INVALID.refusal(file + ":" + value.line(), what + " is not " + expected, "make it one");
+    private Node with(Node object, String name, Node value) {
+        try {
+            return new JsonObject(object).with(name, value);
+        } catch (SyntaxException e) {
+            throw invalid(e);
+        }
+    }
+
+    private CdiException invalid(SyntaxException fault) {
+        return Code.OCI_CONFIG_INVALID.refusal(file + ":" + fault.line(), fault.problem(), "correct this line");
     }
 }

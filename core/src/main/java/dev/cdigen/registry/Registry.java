@@ -1,6 +1,7 @@
 package dev.cdigen.registry;
 
 import dev.cdigen.change.FileChange;
+import dev.cdigen.change.internal.HostFiles;
 import dev.cdigen.document.Quoted;
 import dev.cdigen.document.Text;
 import dev.cdigen.finding.CdiException;
@@ -154,7 +155,9 @@ public final class Registry {
         String where = directories.stream().map(HostPath::toString).collect(Collectors.joining(" or "));
         List<String> known = deviceNames();
         String fix = known.isEmpty()
-                ? "write one with " + Job.GENERATE.with(Option.OUTPUT.with("/etc/cdi/nvidia.json"))
+                ? "write one with "
+                        + Job.GENERATE.with(
+                                Option.OUTPUT.with(HostFiles.asOutput(machine, HostPath.of("/etc/cdi/nvidia.json"))))
                 : known.size() > MAX_SUGGESTIONS
                         ? "use a whole name that " + Job.LIST + " shows, such as " + known.get(0)
                         : "use one of " + String.join(", ", known);

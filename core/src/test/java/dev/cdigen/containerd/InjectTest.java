@@ -11,11 +11,13 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.cdigen.Cdi;
 import dev.cdigen.change.FileChange;
 import dev.cdigen.containerd.internal.ContainerdChecks;
 import dev.cdigen.document.Json;
 import dev.cdigen.document.JsonObject;
 import dev.cdigen.document.SyntaxException;
+import dev.cdigen.engine.EnginePlan;
 import dev.cdigen.testing.Project;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -212,7 +214,11 @@ class InjectTest {
         ConfigFixture node = ConfigFixture.of(config);
         node.host().script("/usr/bin/crun", "");
 
-        ConfigPlan plan = node.configure(PLAIN.withTakeOver(true));
+        node.configure(PLAIN);
+        EnginePlan plan = Cdi.engine(node.host(), "containerd")
+                .withTakeOver(true)
+                .configure()
+                .apply();
 
         assertEquals(List.of("WARNING runtime-taken-over config.toml:14"), summary(plan.findings()));
         for (String name : List.of("gpu", "nvidia")) {

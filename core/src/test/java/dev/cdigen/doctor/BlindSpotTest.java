@@ -109,7 +109,7 @@ class BlindSpotTest {
         FakeHost host = otherVendor("deviceNodes: [{path: \"/dev/a\\0\"}, {path: \"/dev/b \"}]")
                 .directory("/dev");
 
-        assertEquals(List.of("spec-stale: the host lacks device nodes that the spec names: \"/dev/b \""), alarms(host));
+        assertEquals(List.of("spec-stale: the host lacks device nodes: \"/dev/b \""), alarms(host));
         assertEquals("\"/dev/a\\u0000\"", only("check-skipped", Doctor.on(host)).location());
     }
 
@@ -122,9 +122,7 @@ class BlindSpotTest {
         withSpecPlus(host, edits -> edits.addMount(bind("/srv/unseen", "/a")).addMount(bind(gone, "/b")));
         Doctor doctor = Doctor.on(Host.snapshot(snapshot)).withSpec(host.root().resolve(SPEC));
 
-        assertEquals(
-                List.of("spec-stale: containers will not start, because the host lacks what the spec mounts: " + gone),
-                alarms(doctor));
+        assertEquals(List.of("spec-stale: containers will not start, as the host lacks " + gone), alarms(doctor));
         assertEquals(
                 List.of("check-skipped: not checked, because the snapshot did not record them: /srv/unseen"),
                 notes(doctor));

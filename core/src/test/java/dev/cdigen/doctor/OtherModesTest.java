@@ -82,4 +82,14 @@ class OtherModesTest {
                 List.of("spec-stale: the spec lacks the driver store in use, " + Hosts.WSL_STORE), Clinic.alarms(host));
         assertEquals(List.of(), Clinic.alarms(Clinic.withOurSpec(host)));
     }
+
+    @Test
+    void wslStoreThatOnlyTheUserCanNameIsNoFault() throws IOException {
+        FakeHost host = Clinic.withOurSpec(Hosts.wsl(FakeHost.create())).remove(Hosts.WSL_STORE + "/libcuda_loader.so");
+
+        assertEquals(List.of(), Clinic.alarms(host));
+        assertEquals(
+                "/usr/lib/wsl/drivers",
+                Clinic.only("check-skipped", Doctor.on(host)).location());
+    }
 }

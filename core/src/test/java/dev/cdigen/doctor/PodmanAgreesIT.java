@@ -62,6 +62,31 @@ class PodmanAgreesIT {
         assertEquals(code == null, run.exitCode() == 0, run.err());
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        ", /usr/share, /opt/sound",
+        ", /usr/share, /opt/gone",
+        ", /etc, /opt/not-executable",
+        "hook-unusable, /usr/share, /opt/not-executable",
+        "engine-config-invalid, /usr/share, /opt/a\"b"
+    })
+    void containerStartsUnlessTheDoctorFaultsAHookFile(
+            @Nullable String code, String prefix, String program, @TempDir Path scratch) throws IOException {
+        FakeHost host = FakeHost.in(Files.createDirectory(scratch.resolve("host")))
+                .file(
+                        FILE,
+                        "{cdiVersion: 0.5.0, kind: acme.example/npu, devices: [{name: a, containerEdits: {env: [A=1]}}]}")
+                .file(prefix + "/containers/oci/hooks.d/a.json", EngineHooksTest.running(program))
+                .script("/opt/sound", "#!/bin/sh\n")
+                .file("/opt/not-executable", "#!/bin/sh\n");
+
+        Exec run = Podman.in(scratch).host(host).run(Podman.busybox(scratch.resolve("image")), "", "true");
+
+        assertEquals(
+                Stream.ofNullable(code).toList(), alarmCodes(Doctor.on(host).withEngine("podman:4.3.1")));
+        assertEquals(code == null, run.exitCode() == 0, run.err());
+    }
+
     @Test
     void specInALinkedDirectoryIsUnresolvable(@TempDir Path scratch) throws IOException {
         String spec = "cdiVersion: 0.5.0\nkind: acme.example/npu\ndevices: [{name: a, containerEdits: {env: [A=1]}}]\n";

@@ -15,10 +15,12 @@ import static dev.cdigen.doctor.Clinic.withEditedSpec;
 import static dev.cdigen.doctor.Clinic.withOurSpec;
 import static dev.cdigen.doctor.Clinic.withSpecPlus;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.Cdi;
 import dev.cdigen.discover.Capability;
 import dev.cdigen.discover.DiscoverOptions;
+import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.generate.DeviceNaming;
@@ -43,7 +45,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class StaleSpecTest {
-    private static final String CHANGED = "spec-stale: the GPUs have changed since the spec was written: ";
+    private static final String CHANGED = "spec-stale: the GPUs have changed: ";
 
     private static FileStatus numbered(int major, int minor) {
         return new FileStatus(FileStatus.Type.CHAR, 0666, 0, 0, "", major, minor);
@@ -57,7 +59,7 @@ class StaleSpecTest {
                 .collect(Collectors.joining(", "));
 
         assertEquals(
-                "[/etc/cdi/acme.yaml:5: error: containers will not start, because the host lacks what the spec mounts: /old/lib0.so, /old/lib1.so, /old/lib2.so and 297 more; write the spec anew with the tool that made it [spec-stale]]",
+                "[/etc/cdi/acme.yaml:5: error: containers will not start, as the host lacks /old/lib0.so, /old/lib1.so, /old/lib2.so and 297 more; write the spec anew with the tool that made it [spec-stale]]",
                 Doctor.on(otherVendor("mounts: [" + mounts + "]"))
                         .examine()
                         .findings()
@@ -69,9 +71,7 @@ class StaleSpecTest {
         FakeHost host = otherVendor("mounts: [{hostPath: /opt/a, containerPath: /a, options: [rbind]}]")
                 .link("/opt/a", "a");
 
-        assertEquals(
-                List.of("spec-stale: containers will not start, because the host lacks what the spec mounts: /opt/a"),
-                alarms(host));
+        assertEquals(List.of("spec-stale: containers will not start, as the host lacks /opt/a"), alarms(host));
     }
 
     @Test
@@ -83,8 +83,7 @@ class StaleSpecTest {
                         DeviceNode.builder("/dev/nvidia-uvm").major(510).build()));
 
         assertEquals(
-                List.of(
-                        "spec-stale: device numbers have changed, so a container gets the wrong device: /dev/nvidia-uvm was 510:0 and is 509:0"),
+                List.of("spec-stale: device numbers have changed: /dev/nvidia-uvm was 510:0 and is 509:0"),
                 alarms(host));
     }
 
@@ -115,9 +114,7 @@ class StaleSpecTest {
         Hosts.drm(withOurSpec(host).remove("/dev/dri").remove("/sys/bus"), "0000:3b:00.0", 0);
 
         assertEquals(
-                List.of(
-                        "spec-stale: the host lacks device nodes that the spec names: /dev/dri/card1, /dev/dri/renderD129"),
-                alarms(host));
+                List.of("spec-stale: the host lacks device nodes: /dev/dri/card1, /dev/dri/renderD129"), alarms(host));
         assertEquals(List.of(), alarms(install(host, compute)));
     }
 
@@ -130,7 +127,7 @@ class StaleSpecTest {
 
         assertEquals(
                 List.of(
-                        "spec-stale: engines cannot use what the host has in place of a device node: /dev/a is a link to c, /dev/b is a directory, /dev/c has type c and not b"),
+                        "spec-stale: not a usable device node: /dev/a is a link to c, /dev/b is a directory and 1 more"),
                 alarms(host));
     }
 
@@ -187,7 +184,7 @@ class StaleSpecTest {
         assertEquals(
                 List.of(
                         CHANGED
-                                + "device 2:0 now needs /dev/nvidia-caps/nvidia-cap201 with /dev/nvidia-caps/nvidia-cap202 with /dev/nvidia1, the host has no device MIG-aaaaaaaa-2222-3333-4444-555555555555, the host has no device 2:1 and 1 more"),
+                                + "device 2:0 now needs /dev/nvidia-caps/nvidia-cap201 with /dev/nvidia-caps/nvidia-cap202 with /dev/nvidia1 and 3 more"),
                 alarms(host));
     }
 
@@ -234,7 +231,7 @@ class StaleSpecTest {
                 edits -> edits.addMount(bind(old, "/usr/lib/libcuda.so.1")));
 
         assertEquals(
-                List.of("spec-stale: the spec mounts " + old + ", but the running driver's is libcuda.so."
+                List.of("spec-stale: the spec mounts libcuda.so.550.1, but the running driver's is libcuda.so."
                         + Hosts.VERSION),
                 alarms(host));
     }
@@ -252,5 +249,17 @@ class StaleSpecTest {
                 only("spec-stale", doctor).fix());
         install(host, Cdi.generate(host, options).spec());
         assertEquals(List.of(), alarms(doctor));
+    }
+
+    @Test
+    void findingForAWholeDriverThatIsGoneStaysShort() throws IOException {
+        FakeHost host = Clinic.withOurSpec(Clinic.desktop()).remove("/usr/lib");
+
+        Finding stale = Clinic.only("spec-stale", Doctor.on(host));
+
+        assertTrue(
+                stale.message().matches("[^/]*/[^,]* and \\d+ more")
+                        && stale.message().length() < 130,
+                stale.message());
     }
 }

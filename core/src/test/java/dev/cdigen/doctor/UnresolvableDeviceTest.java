@@ -53,7 +53,7 @@ class UnresolvableDeviceTest {
     void fieldThatAnOldPodmanCannotReadIsNamed() throws IOException {
         assertEquals(
                 SPEC
-                        + ":2: error: podman 4.9.3 reads CDI up to 0.6.0, so it drops this 0.7.0 file; additionalGids needs 0.7.0; upgrade podman, or "
+                        + ":2: error: podman 4.9.3 drops this file, as it reads CDI only up to 0.6.0; additionalGids needs 0.7.0; upgrade it, or "
                         + REGENERATE + " and " + Option.MAX_VERSION.with("0.6.0") + " [spec-version]",
                 only("spec-version", Doctor.on(orinWithGroups()).withEngine("podman:4.9.3"))
                         .toString());

@@ -97,6 +97,15 @@ class FindingEnginesTest {
     }
 
     @Test
+    void containerdWithNoConfigCountsUnlessItIsAnotherEnginesOrHasARival() throws IOException {
+        FakeHost host = EngineHosts.containerd(FakeHost.create(), "1.7.24");
+
+        assertEquals(List.of("containerd:1.7.24"), found(host));
+        assertEquals(List.of("cri-o"), found(host.script("/usr/bin/crio", "")));
+        assertEquals(List.of("docker:26.1.5"), found(EngineHosts.docker(host.remove("/usr/bin/crio"), "26.1.5")));
+    }
+
+    @Test
     void configThatAUnitNamesIsTheOneThatIsRead() throws IOException {
         FakeHost host = EngineHosts.docker(FakeHost.create(), "27.5.1")
                 .file(

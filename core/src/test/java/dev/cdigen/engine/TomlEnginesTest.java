@@ -9,7 +9,6 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.Cdi;
-import dev.cdigen.containerd.RuntimeOptions;
 import dev.cdigen.engine.internal.EngineName;
 import dev.cdigen.engine.internal.Engines;
 import dev.cdigen.engine.internal.Installation;
@@ -189,8 +188,7 @@ class TomlEnginesTest {
                 .file(config, "version = 2\n")
                 .file(config + ".tmpl", "{{ template \"base\" . }}")
                 .directory("/var/lib/rancher/rke2/server");
-        EngineRequest request = new EngineRequest(
-                HostPath.of("/etc/cdi"), false, RuntimeOptions.defaults().withPlainRunc(true));
+        EngineRequest request = new EngineRequest(HostPath.of("/etc/cdi"), false, true);
 
         EngineChange change = installation(host, "rke2:2.0.4").configure(request);
         change.transaction().apply();

@@ -24,9 +24,9 @@ class ConflictsTest {
         Path output = directory.resolve("new.json");
 
         assertEquals(
-                List.of(old + ":9: error: this file and " + output
-                        + " both define example.com/gpu=all, so engines use neither; remove " + old
-                        + ", or write to it instead [spec-conflict]"),
+                List.of(
+                        old + ":9: error: " + output
+                                + " also defines example.com/gpu=all, so engines use neither; remove old.yaml, or write to it instead [spec-conflict]"),
                 Specs.texts(Conflicts.check(output, SPEC)));
         assertEquals(List.of(), Conflicts.check(old, SPEC));
         assertEquals(List.of(), Conflicts.check(directory.resolve("new.txt"), SPEC));

@@ -127,7 +127,7 @@ class InjectionTest {
         CdiException refusal = assertThrows(CdiException.class, () -> inject("env: [A=b]", "'process':{\n'env':{}}"));
 
         assertEquals(
-                "config.json:2: error: process.env is not a list; make it one [oci-config-invalid]",
+                "config.json:2: error: \"env\" must be a list; correct this line [oci-config-invalid]",
                 refusal.getMessage());
     }
 

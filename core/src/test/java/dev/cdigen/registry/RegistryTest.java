@@ -45,9 +45,8 @@ class RegistryTest {
 
         assertEquals(List.of("example.com/gpu=0", "example.com/gpu=2"), registry.deviceNames());
         assertEquals(
-                List.of(
-                        "/etc/cdi/a.yaml:9: error: this file and /etc/cdi/b.yaml both define example.com/gpu=1, so engines use"
-                                + " neither; remove one of the two files [spec-conflict]"),
+                List.of("/etc/cdi/a.yaml:9: error: /etc/cdi/b.yaml also defines example.com/gpu=1, so engines use"
+                        + " neither; remove one of the two files [spec-conflict]"),
                 Specs.texts(registry.findings()));
     }
 

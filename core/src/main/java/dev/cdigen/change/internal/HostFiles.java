@@ -1,8 +1,10 @@
 package dev.cdigen.change.internal;
 
+import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Lookup;
+import dev.cdigen.host.internal.Machine;
 import dev.cdigen.host.internal.Tree;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -33,6 +35,18 @@ public record HostFiles(Tree tree) {
     /** Returns the entry itself, even if it is a link. */
     public Path localEntry(HostPath path) throws IOException {
         return local(path.parent()).resolve(path.name());
+    }
+
+    /** Returns how a fix names {@code path} as an output, which under a root is a path of this machine. */
+    public static String asOutput(Machine machine, HostPath path) {
+        if (machine.isLocal() || machine.isSnapshot()) {
+            return path.toString();
+        }
+        try {
+            return new HostFiles(new Tree(machine)).local(path).toString();
+        } catch (IOException | CdiException reportedByWhoeverWritesIt) {
+            return machine.localPath(path).orElseThrow().toString();
+        }
     }
 
     HostPath onHost(Path local) throws IOException {

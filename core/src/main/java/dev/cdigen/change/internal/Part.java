@@ -7,10 +7,9 @@ import java.io.IOException;
  * One write of a plan, as callers see it.
  *
  * @param write what it shows
- * @param whole the transaction that it is one of, for a larger plan to join to its own
  * @param plan what applying it carries out
  */
-public record Part(Write write, Transaction whole, Plan plan) implements FileChange {
+public record Part(Write write, Plan plan) implements FileChange {
     /** The whole that a part belongs to. */
     public interface Plan {
         void apply() throws IOException;

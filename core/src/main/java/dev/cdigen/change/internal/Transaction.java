@@ -94,7 +94,7 @@ public final class Transaction implements FileChange {
     @Override
     public List<FileChange> parts() {
         return writes.stream()
-                .<FileChange>map(write -> new Part(write, this, this::apply))
+                .<FileChange>map(write -> new Part(write, this::apply))
                 .toList();
     }
 

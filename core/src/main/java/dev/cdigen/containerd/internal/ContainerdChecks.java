@@ -40,7 +40,7 @@ public final class ContainerdChecks {
      */
     public static List<Finding> run(Host host, String config, Optional<String> release) throws IOException {
         Machine machine = Machine.of(host);
-        ConfigTree tree = new ConfigTree(machine, machine.requirePath(Option.CONFIG, config));
+        ConfigTree tree = new ConfigTree(machine, machine.requirePath(Option.CONFIG, config), release);
         Optional<Release> named = release.map(Release::parse);
         try {
             return examine(tree, named);

@@ -14,6 +14,7 @@ import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.internal.Findings;
+import dev.cdigen.finding.internal.FirstFew;
 import dev.cdigen.host.Host;
 import dev.cdigen.host.internal.GapWatch;
 import dev.cdigen.host.internal.HostPath;
@@ -24,12 +25,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /** Reads a host into an {@link Inventory} that is complete, or refuses. */
 public final class Discovery {
     private static final Duration PAUSE = Duration.ofMillis(250);
-    private static final int MAX_GAPS_SPELT_OUT = 3;
 
     private Discovery() {}
 
@@ -129,12 +128,9 @@ public final class Discovery {
         if (gaps.isEmpty()) {
             return Optional.empty();
         }
-        String some =
-                gaps.stream().limit(MAX_GAPS_SPELT_OUT).map(HostPath::toString).collect(Collectors.joining(", "));
-        String more = gaps.size() > MAX_GAPS_SPELT_OUT ? " and " + (gaps.size() - MAX_GAPS_SPELT_OUT) + " more" : "";
         return Optional.of(code.at(
                 Option.SNAPSHOT,
-                "taken as absent, because the snapshot did not record them: " + some + more,
+                "taken as absent, because the snapshot did not record them: " + FirstFew.of(gaps),
                 "rescan on the host with this release and the same mode and path options: "
                         + Job.SCAN.with(Option.OUTPUT.with("FILE"))));
     }

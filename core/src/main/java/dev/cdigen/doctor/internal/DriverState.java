@@ -28,8 +28,12 @@ import java.util.stream.Stream;
  */
 public record DriverState(Optional<Inventory> inventory, GpuBus bus, List<Finding> findings) {
     /** These mean that discovery was not told enough, which is no fault of a host whose spec came from elsewhere. */
-    private static final Set<String> NOT_SEEN =
-            ids(Code.DRIVER_MISSING, Code.CSV_LIST_MISSING, Code.NVIDIA_SMI_NEEDED, Code.SNAPSHOT_INCOMPLETE);
+    private static final Set<String> NOT_SEEN = ids(
+            Code.DRIVER_MISSING,
+            Code.CSV_LIST_MISSING,
+            Code.NVIDIA_SMI_NEEDED,
+            Code.SNAPSHOT_INCOMPLETE,
+            Code.WSL_STORE_AMBIGUOUS);
 
     /** These describe the spec that would be generated, and not the host. */
     private static final Set<String> ABOUT_A_NEW_SPEC = ids(Code.FILE_LEFT_OUT, Code.LOADER_MIXED_LIBC);

@@ -106,13 +106,13 @@ public final class Examination {
         if (setup.record().isPresent() && spec.isMainGpuSpec() && !driver.hasLostGpuOf(spec)) {
             return "run " + (options.length == 0 ? Job.REFRESH : Job.SETUP).with((Object[]) options);
         }
-        return new GenerateAdvice(discovery).replacing(spec, driver, List.of(options));
+        return new GenerateAdvice(host.machine(), discovery).replacing(spec, driver, List.of(options));
     }
 
     /** Returns the job that writes a first spec. */
     public String generate(HostPath file) {
         return setup.record().isPresent()
                 ? Job.SETUP.toString()
-                : new GenerateAdvice(discovery).writing(file.toString(), List.of());
+                : new GenerateAdvice(host.machine(), discovery).writing(file, List.of());
     }
 }

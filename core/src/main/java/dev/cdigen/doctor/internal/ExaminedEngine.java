@@ -1,7 +1,9 @@
 package dev.cdigen.doctor.internal;
 
 import dev.cdigen.engine.internal.EngineConfig;
+import dev.cdigen.engine.internal.HookFile;
 import dev.cdigen.engine.internal.Installation;
+import dev.cdigen.engine.internal.ProgramPath;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.VisibleHost;
@@ -97,13 +99,41 @@ public record ExaminedEngine(Installation installation, Optional<EngineConfig> c
                 () -> NvidiaRuntime.read(host.tree(), runtime.program().value()));
     }
 
-    /** Returns whether its containers can get a GPU without any spec, by NVIDIA's runtime or in its own way. */
+    /** Returns whether its containers can get a GPU without any spec, by NVIDIA's runtime or hook, or in its own way. */
     public boolean needsNoSpec() throws IOException {
         Optional<NvidiaRuntime> runtime = mainNvidiaRuntime();
         if (runtime.isPresent() && !isConfined()) {
             return !runtime.get().needsSpecs();
         }
-        return config.isPresent() && installation.engine().needsNoSpec(installation, config.get());
+        return config.isPresent()
+                && (installation.engine().needsNoSpec(installation, config.get()) || runsNvidiasHook());
+    }
+
+    /**
+     * Returns its hook files, as far as this user can read them.
+     *
+     * @throws CdiException if it could not load one
+     */
+    public List<HookFile> hookFiles() throws IOException {
+        return config.isEmpty()
+                ? List.of()
+                : installation.host().attempt(() -> HookFile.of(installation)).orElse(List.of());
+    }
+
+    private boolean runsNvidiasHook() throws IOException {
+        VisibleHost host = installation.host();
+        try {
+            for (HookFile hook : hookFiles()) {
+                if (hook.isNvidias() && !ProgramPath.USUAL.lacks(hook.program(), host)) {
+                    return host.attempt(() -> NvidiaRuntime.read(host.tree(), hook.program()))
+                            .filter(NvidiaRuntime::needsSpecs)
+                            .isEmpty();
+                }
+            }
+            return false;
+        } catch (CdiException reportedByItsOwnCheck) {
+            return false;
+        }
     }
 
     @Override

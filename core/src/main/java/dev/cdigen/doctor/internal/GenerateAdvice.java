@@ -1,5 +1,6 @@
 package dev.cdigen.doctor.internal;
 
+import dev.cdigen.change.internal.HostFiles;
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.discover.ExtraMount;
 import dev.cdigen.discover.Mode;
@@ -11,25 +12,31 @@ import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.generate.DeviceNaming;
 import dev.cdigen.generate.Loader;
+import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Machine;
 import dev.cdigen.linker.internal.MergeHook;
+import dev.cdigen.linker.internal.runtime.NvidiaHookCall;
+import dev.cdigen.prepared.internal.PreparedStore;
 import dev.cdigen.spec.ContainerEdits;
 import dev.cdigen.spec.Device;
+import dev.cdigen.spec.Hook;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.Function;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Words the job that writes a spec from the host as the doctor was told to read it. */
-record GenerateAdvice(DiscoverOptions options) {
+record GenerateAdvice(Machine host, DiscoverOptions options) {
     private static final String ANEW = "write the spec anew";
+    private static final String RUN = "with any earlier options, run ";
 
     /** Returns the fix for a spec, which never offers a GPU that the spec kept from containers. */
     String replacing(ExaminedSpec spec, DriverState driver, List<String> more) {
         if (!spec.isMainGpuSpec()) {
             return Sources.extraOfKind(spec.content().kind())
-                    .map(mode -> replacingExtra(spec, mode))
+                    .map(mode -> replacingExtra(spec, mode, driver, more))
                     .orElse(ANEW + " with the tool that made it");
         }
         if (driver.hasLostGpuOf(spec)) {
@@ -48,33 +55,52 @@ record GenerateAdvice(DiscoverOptions options) {
                     ? List.of()
                     : offered.stream().map(Gpu::index).toList();
         }
-        return ANEW + ", with any other options used before: "
-                + new GenerateAdvice(
-                                options.withDeviceIds(kept).withCompat32(options.compat32() || has32BitLibraries(spec)))
-                        .writing(
-                                spec.file().name(),
-                                Stream.of(loaderOf(spec), namingOf(spec), more.stream())
-                                        .flatMap(Function.identity())
-                                        .toList());
+        DiscoverOptions same = options.withDeviceIds(kept).withCompat32(options.compat32() || has32BitLibraries(spec));
+        List<String> shape = Stream.concat(namingOf(spec), more.stream()).toList();
+        return new GenerateAdvice(host, same).rewriting(spec, driver, shape);
     }
 
-    private String replacingExtra(ExaminedSpec spec, Mode mode) {
+    private String replacingExtra(ExaminedSpec spec, Mode mode, DriverState driver, List<String> more) {
         if (mode == Mode.IMEX) {
             return ANEW + " with " + Option.MODE.with(mode) + ", choosing its channels with " + Option.DEVICE_IDS;
         }
-        return ANEW + ", with any other options used before: "
-                + new GenerateAdvice(Sources.extra(mode, options))
-                        .writing(spec.file().name(), loaderOf(spec).toList());
+        return new GenerateAdvice(host, Sources.extra(mode, options)).rewriting(spec, driver, more);
+    }
+
+    private String rewriting(ExaminedSpec spec, DriverState driver, List<String> more) {
+        boolean changesLoader = more.stream().anyMatch(option -> option.startsWith(Option.LOADER.toString()));
+        List<String> all = new ArrayList<>(changesLoader ? List.of() : loaderOf(spec, driver));
+        all.addAll(more);
+        String file = spec.file().name();
+        return RUN + (spec.directory().isEmpty() ? job(file, all) : writing(HostPath.of(file), all));
     }
 
     /** Returns the options for a loader that the spec shows, since with another some images would lose the driver. */
-    private static Stream<String> loaderOf(ExaminedSpec spec) {
-        if (spec.all(ContainerEdits::hooks).stream().anyMatch(MergeHook::isCalledBy)) {
-            return Stream.of(Option.LOADER.with(Loader.MERGE));
+    private static List<String> loaderOf(ExaminedSpec spec, DriverState driver) {
+        List<String> given = new ArrayList<>();
+        for (Hook hook : spec.all(ContainerEdits::hooks)) {
+            NvidiaHookCall call = new NvidiaHookCall(hook);
+            if (MergeHook.isCalledBy(hook)) {
+                given.add(Option.LOADER.with(Loader.MERGE));
+                PreparedStore.unusualStoreOf(hook.path())
+                        .map(Option.PREPARED_DIRECTORY::with)
+                        .ifPresent(given::add);
+                return given;
+            }
+            if (call.updatesCache()) {
+                given.add(Option.LOADER.with(Loader.HOOKS));
+                Optional<String> found =
+                        driver.inventory().flatMap(Inventory::hookProgram).map(HostPath::toString);
+                if (!found.equals(Optional.of(hook.path()))) {
+                    given.add(Option.HOOK_PATH.with(hook.path()));
+                }
+                call.ldconfig().map(Option.LDCONFIG_PATH::with).ifPresent(given::add);
+                return given;
+            }
         }
         return spec.all(ContainerEdits::env).stream().anyMatch(entry -> entry.startsWith("LD_LIBRARY_PATH="))
-                ? Stream.of(Option.LOADER.with(Loader.ENV))
-                : Stream.empty();
+                ? List.of(Option.LOADER.with(Loader.ENV))
+                : List.of();
     }
 
     /**
@@ -103,7 +129,12 @@ record GenerateAdvice(DiscoverOptions options) {
                 .anyMatch(mount -> mount.containerPath().startsWith(Inventory.DIRECTORY_32.toString()));
     }
 
-    String writing(String output, List<String> more) {
+    /** Returns the job that writes a file of the host. */
+    String writing(HostPath file, List<String> more) {
+        return job(HostFiles.asOutput(host, file), more);
+    }
+
+    private String job(String output, List<String> more) {
         DiscoverOptions usual = DiscoverOptions.defaults();
         List<String> given = new ArrayList<>();
         if (options.mode() != usual.mode()) {
@@ -125,7 +156,7 @@ record GenerateAdvice(DiscoverOptions options) {
                     .collect(Collectors.joining(","))));
         }
         if (options.compat32()) {
-            given.add(Option.COMPAT32.with(true));
+            given.add(Option.COMPAT32.toString());
         }
         given.addAll(each(Option.DEVICE_IDS, options.deviceIds()));
         for (ExtraMount mount : options.mounts()) {

@@ -1,14 +1,13 @@
 package dev.cdigen.engine.internal;
 
-import dev.cdigen.change.internal.Part;
-import dev.cdigen.change.internal.Transaction;
-import dev.cdigen.containerd.ConfigPlan;
 import dev.cdigen.containerd.Containerd;
 import dev.cdigen.containerd.ContainerdSettings;
 import dev.cdigen.containerd.Setting;
 import dev.cdigen.containerd.internal.ContainerdChecks;
 import dev.cdigen.containerd.internal.edit.ConfigChange;
+import dev.cdigen.containerd.internal.edit.ConfigurePlanner;
 import dev.cdigen.containerd.internal.edit.RemovePlanner;
+import dev.cdigen.containerd.internal.edit.RuntimeRequest;
 import dev.cdigen.containerd.internal.read.ConfigTree;
 import dev.cdigen.containerd.internal.read.Release;
 import dev.cdigen.engine.internal.edit.EngineChange;
@@ -54,12 +53,15 @@ class ContainerdEngine implements Engine {
         HostPath config = config(installation);
         boolean configured = host.mayHave(config)
                 || !host.peekList(config.parent().append("conf.d")).isEmpty();
-        if (hasKubelet(host)) {
-            return configured
-                    || (installation.program().isPresent()
-                            && ProgramPath.USUAL.find("crio", host).isEmpty());
-        }
-        return configured && (ProgramPath.USUAL.find("dockerd", host).isEmpty() || offersNvidiasRuntime(installation));
+        // With no config it runs on its defaults, unless another engine serves the kubelet.
+        boolean mayRun = configured
+                || (installation.program().isPresent()
+                        && !Rancher.isOn(host)
+                        && ProgramPath.USUAL.find("crio", host).isEmpty());
+        return mayRun
+                && (hasKubelet(host)
+                        || ProgramPath.USUAL.find("dockerd", host).isEmpty()
+                        || offersNvidiasRuntime(installation));
     }
 
     @Override
@@ -112,21 +114,14 @@ class ContainerdEngine implements Engine {
     @Override
     public EngineChange configure(Installation installation, EngineRequest request) throws IOException {
         requireReads(request.specDirectory(), installation);
-        ConfigPlan plan =
-                containerd(installation).configure(request.containerd().withTakeOver(request.takeOver()));
-        Transaction writes = plan.changes().isEmpty()
-                ? Transaction.of(name(), List.of())
-                : ((Part) plan.changes().get(0)).whole();
-        return new EngineChange(writes, plan.findings(), new EngineChange.Restart(plan.servicesToRestart(), false));
+        RuntimeRequest wanted = RuntimeRequest.forCdi(request.wantsHandler(), request.takeOver());
+        return asEngineChange(
+                new ConfigurePlanner(tree(installation).requireRoot(), release(installation), wanted).plan());
     }
 
     @Override
     public EngineChange remove(Installation installation) throws IOException {
-        ConfigTree tree = new ConfigTree(installation.host().machine(), config(installation));
-        ConfigChange undoing =
-                new RemovePlanner(tree, supportedRelease(installation).map(Release::parse)).plan();
-        return new EngineChange(
-                undoing.transaction(), undoing.findings(), new EngineChange.Restart(undoing.restarts(), false));
+        return asEngineChange(new RemovePlanner(tree(installation), release(installation)).plan());
     }
 
     @Override
@@ -154,6 +149,19 @@ class ContainerdEngine implements Engine {
         Containerd containerd = Containerd.on(installation.host().machine())
                 .withConfig(config(installation).toString());
         return supportedRelease(installation).map(containerd::withRelease).orElse(containerd);
+    }
+
+    private ConfigTree tree(Installation installation) throws IOException {
+        return new ConfigTree(installation.host().machine(), config(installation));
+    }
+
+    private static EngineChange asEngineChange(ConfigChange change) {
+        return new EngineChange(
+                change.transaction(), change.findings(), new EngineChange.Restart(change.restarts(), false));
+    }
+
+    private static Optional<Release> release(Installation installation) {
+        return supportedRelease(installation).map(Release::parse);
     }
 
     private static Optional<String> supportedRelease(Installation installation) {

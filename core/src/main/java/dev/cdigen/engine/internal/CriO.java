@@ -64,7 +64,7 @@ final class CriO implements Engine {
     @Override
     public EngineConfig read(Installation installation) throws IOException {
         HostPath main = config(installation);
-        TomlFiles files = new TomlFiles(installation, List.of(main, HostPath.of(main + ".d/*")));
+        TomlFiles files = configFiles(installation);
         return new EngineConfig(
                 files.paths(),
                 EngineConfig.builtIn(installation.hasCdi()),
@@ -75,6 +75,14 @@ final class CriO implements Engine {
                 runtimes(files),
                 ServiceUnit.read("crio", installation).path(),
                 !files.isFalse("crio", "runtime", "selinux"));
+    }
+
+    @Override
+    public List<String> hookDirectories(Installation installation) throws IOException {
+        return configFiles(installation)
+                .strings("crio", "runtime", "hooks_dir")
+                .map(Setting::value)
+                .orElse(HookFile.USUAL_DIRECTORIES);
     }
 
     @Override
@@ -130,6 +138,11 @@ final class CriO implements Engine {
     @Override
     public List<String> services(Installation installation) {
         return List.of("crio");
+    }
+
+    private TomlFiles configFiles(Installation installation) throws IOException {
+        HostPath main = config(installation);
+        return new TomlFiles(installation, List.of(main, HostPath.of(main + ".d/*")));
     }
 
     /** CRI-O wants a whole path, and its own packages keep their runtimes off the usual one. */

@@ -29,11 +29,6 @@ record DaemonJson(
         List<EngineConfig.OciRuntime> runtimes,
         boolean selinux) {
 
-    /** One of {@link JsonObject}'s ways to read a member. */
-    private interface Member<T> {
-        T of(JsonObject object, String name) throws SyntaxException;
-    }
-
     /**
      * Reads the file, which may be absent or blank.
      *
@@ -47,14 +42,14 @@ record DaemonJson(
             return new DaemonJson(
                     path,
                     text,
-                    isSet(root, "features")
+                    root.isSet("features")
                             ? setting(path, root.object("features"), "cdi", JsonObject::flag)
                             : Optional.empty(),
                     setting(path, root, "cdi-spec-dirs", JsonObject::texts),
                     setting(path, root, "default-runtime", JsonObject::text)
                             .filter(name -> !name.value().isEmpty()),
-                    isSet(root, "runtimes") ? runtimes(path, root.object("runtimes")) : List.of(),
-                    isSet(root, "selinux-enabled") && root.flag("selinux-enabled"));
+                    root.isSet("runtimes") ? runtimes(path, root.object("runtimes")) : List.of(),
+                    root.isSet("selinux-enabled") && root.flag("selinux-enabled"));
         } catch (SyntaxException e) {
             throw Code.ENGINE_CONFIG_INVALID.refusal(
                     path + ":" + e.line(),
@@ -73,17 +68,12 @@ record DaemonJson(
         return runtimes;
     }
 
-    private static <T> Optional<Setting<T>> setting(HostPath path, JsonObject object, String name, Member<T> member)
-            throws SyntaxException {
-        return isSet(object, name)
+    private static <T> Optional<Setting<T>> setting(
+            HostPath path, JsonObject object, String name, JsonObject.Member<T> member) throws SyntaxException {
+        return object.isSet(name)
                 ? Optional.of(new Setting<>(
                         member.of(object, name),
                         Optional.of(path + ":" + object.require(name).line())))
                 : Optional.empty();
-    }
-
-    /** Docker takes null for a key that is not there. */
-    private static boolean isSet(JsonObject object, String name) throws SyntaxException {
-        return object.has(name) && !object.isNull(name);
     }
 }

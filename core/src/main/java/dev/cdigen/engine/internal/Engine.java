@@ -61,6 +61,11 @@ public interface Engine {
         return false;
     }
 
+    /** Returns the directories of its {@link HookFile}s, of which a later one wins. */
+    default List<String> hookDirectories(Installation installation) throws IOException {
+        return List.of();
+    }
+
     /** Returns its main config file, which need not exist. */
     HostPath config(Installation installation) throws IOException;
 

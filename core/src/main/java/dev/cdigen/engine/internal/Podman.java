@@ -77,6 +77,12 @@ final class Podman implements Engine {
     }
 
     @Override
+    public List<String> hookDirectories(Installation installation) throws IOException {
+        TomlFiles files = new TomlFiles(installation, configFiles(installation));
+        return list(files, "hooks_dir", HookFile.USUAL_DIRECTORIES).value();
+    }
+
+    @Override
     public EngineChange configure(Installation installation, EngineRequest request) throws IOException {
         EngineConfig config = read(installation);
         EngineFiles files = files(installation);
@@ -124,15 +130,21 @@ final class Podman implements Engine {
         return List.of(file, HostPath.of(file + ".d/*.conf"));
     }
 
-    /** A list with {@code {append=true}} in it extends the one before, and so does each later list until one says not. */
     private static Setting<List<String>> specDirectories(Installation installation, TomlFiles files) {
         if (installation.isBefore(SPEC_DIRS_SINCE)) {
             return EngineConfig.builtIn(Catalog.DEFAULT_DIRECTORIES);
         }
-        Setting<List<String>> directories = EngineConfig.builtIn(
+        return list(
+                files,
+                "cdi_spec_dirs",
                 installation.isBefore("5.6.0") ? List.of("/etc/cdi") : Catalog.DEFAULT_DIRECTORIES);
+    }
+
+    /** A list with {@code {append=true}} in it extends the one before, and so does each later list until one says not. */
+    private static Setting<List<String>> list(TomlFiles files, String key, List<String> builtIn) {
+        Setting<List<String>> directories = EngineConfig.builtIn(builtIn);
         boolean appends = false;
-        for (Entry list : files.all("engine", "cdi_spec_dirs")) {
+        for (Entry list : files.all("engine", key)) {
             for (Object item : TomlFiles.itemsIn(list)) {
                 if (item instanceof Map<?, ?> attributes && attributes.get("append") instanceof Boolean append) {
                     appends = append;

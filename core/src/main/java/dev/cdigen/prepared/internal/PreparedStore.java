@@ -51,6 +51,15 @@ public final class PreparedStore {
         return AbsolutePath.names(path).stream().anyMatch(NAME.asMatchPredicate());
     }
 
+    /** Returns the store in which {@code path} lies, unless that is the usual one. */
+    public static Optional<String> unusualStoreOf(String path) {
+        List<String> above = AbsolutePath.names(path).stream()
+                .takeWhile(NAME.asMatchPredicate().negate())
+                .toList();
+        return Optional.of("/" + String.join("/", above))
+                .filter(store -> isPrepared(path) && !store.equals(USUAL_PATH));
+    }
+
     public HostPath path() {
         return path;
     }

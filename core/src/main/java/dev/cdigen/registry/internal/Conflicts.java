@@ -35,7 +35,8 @@ public final class Conflicts {
                     .filter(definition -> names.contains(definition.device().name()))
                     .toList();
             if (!shared.isEmpty()) {
-                findings.add(describe(shared, output.toString(), "remove " + other + ", or write to it instead"));
+                findings.add(describe(
+                        shared, output.toString(), "remove " + other.getFileName() + ", or write to it instead"));
             }
         }
         return findings;
@@ -44,8 +45,7 @@ public final class Conflicts {
     static Finding describe(List<Definition> shared, String otherFile, String fix) {
         return Code.SPEC_CONFLICT.at(
                 shared.get(0).location(),
-                "this file and " + otherFile + " both define " + Definition.summary(shared)
-                        + ", so engines use neither",
+                otherFile + " also defines " + Definition.summary(shared) + ", so engines use neither",
                 fix);
     }
 

@@ -1,10 +1,10 @@
 package dev.cdigen.registry.internal;
 
+import dev.cdigen.finding.internal.FirstFew;
 import dev.cdigen.spec.Device;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.spec.internal.SpecFile;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /** A device, with the spec and the file that define it. */
 public record Definition(SpecFile file, Spec spec, Device device) {
@@ -25,9 +25,6 @@ public record Definition(SpecFile file, Spec spec, Device device) {
 
     /** Names the first few for a message. */
     static String summary(List<Definition> definitions) {
-        int shown = Math.min(definitions.size(), 3);
-        String names =
-                definitions.stream().limit(shown).map(Definition::qualifiedName).collect(Collectors.joining(", "));
-        return shown == definitions.size() ? names : names + " and " + (definitions.size() - shown) + " more";
+        return FirstFew.of(definitions.stream().map(Definition::qualifiedName).toList());
     }
 }

@@ -3,7 +3,6 @@ package dev.cdigen.setup.internal;
 import dev.cdigen.change.internal.Replacement;
 import dev.cdigen.change.internal.Transaction;
 import dev.cdigen.change.internal.Write;
-import dev.cdigen.containerd.RuntimeOptions;
 import dev.cdigen.engine.internal.Installation;
 import dev.cdigen.engine.internal.edit.EngineChange;
 import dev.cdigen.engine.internal.edit.EngineRequest;
@@ -92,16 +91,11 @@ final class EngineEdits {
     /** A handler that runs NVIDIA's runtime is in use, and is changed only by a take-over. */
     private static EngineRequest request(Installation engine, HostPath specDirectory, SetupChoices choices)
             throws IOException {
-        EngineRequest usual = EngineRequest.of(specDirectory, choices.takeOver());
+
         boolean hasHandler = EngineNeeds.config(engine).stream()
                 .flatMap(config -> config.runtimes().stream())
                 .anyMatch(runtime -> runtime.name().equals("nvidia"));
-        return choices.kubernetes() && !hasHandler
-                ? new EngineRequest(
-                        specDirectory,
-                        choices.takeOver(),
-                        RuntimeOptions.defaults().withPlainRunc(true))
-                : usual;
+        return new EngineRequest(specDirectory, choices.takeOver(), choices.kubernetes() && !hasHandler);
     }
 
     private static boolean hasUndoRecord(Installation engine) throws IOException {

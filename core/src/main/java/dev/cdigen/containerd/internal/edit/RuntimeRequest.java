@@ -55,12 +55,22 @@ public record RuntimeRequest(
                     "it adds neither a program nor a device",
                     "drop it, or else " + Option.RUNTIME_PATH + ", " + Option.INJECT);
         }
-        if (takesOver && !cdiOnly && !plainRunc && devices.isEmpty()) {
-            throw Code.OPTION_INVALID.refusal(
-                    Option.TAKE_OVER,
-                    "it leaves NVIDIA's runtime, which the other options would add",
-                    "add " + Option.PLAIN_RUNC + " or " + Option.CDI_ONLY);
-        }
+    }
+
+    /** Returns the request that leaves GPUs to CDI alone, with or without a runtime {@code nvidia} that is plain runc. */
+    public static RuntimeRequest forCdi(boolean withHandler, boolean takesOver) {
+        return new RuntimeRequest(
+                Keys.NVIDIA,
+                Optional.empty(),
+                /* setsDefault= */ false,
+                Optional.empty(),
+                Optional.empty(),
+                /* cdiOnly= */ !withHandler,
+                Optional.empty(),
+                /* enablesCri= */ false,
+                /* plainRunc= */ withHandler,
+                List.of(),
+                takesOver);
     }
 
     public String binary() {

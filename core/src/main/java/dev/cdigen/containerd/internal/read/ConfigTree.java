@@ -39,6 +39,9 @@ public final class ConfigTree {
     private final Tree tree;
     private final HostPath root;
 
+    /** The release that runs, as a fix repeats it. */
+    private final Optional<String> releaseNumber;
+
     /** By real path, as is {@link #edited}: one file may be reached by several names. */
     private final Map<HostPath, Optional<String>> onDisk;
 
@@ -47,17 +50,23 @@ public final class ConfigTree {
     private final Map<HostPath, ConfigFile> parsed = new HashMap<>();
 
     public ConfigTree(Machine machine, HostPath root) {
-        this(new Tree(machine), root, new HashMap<>(), Map.of(), Set.of());
+        this(machine, root, Optional.empty());
+    }
+
+    public ConfigTree(Machine machine, HostPath root, Optional<String> releaseNumber) {
+        this(new Tree(machine), root, releaseNumber, new HashMap<>(), Map.of(), Set.of());
     }
 
     private ConfigTree(
             Tree tree,
             HostPath root,
+            Optional<String> releaseNumber,
             Map<HostPath, Optional<String>> onDisk,
             Map<HostPath, Optional<String>> edited,
             Set<HostPath> editedNames) {
         this.tree = tree;
         this.root = root;
+        this.releaseNumber = releaseNumber;
         this.onDisk = onDisk;
         this.edited = edited;
         this.editedNames = editedNames;
@@ -73,13 +82,15 @@ public final class ConfigTree {
 
     /** Returns another config of the same host, as it is on disk. */
     public ConfigTree startingAt(HostPath other) {
-        return new ConfigTree(tree.machine(), other);
+        return new ConfigTree(tree.machine(), other, releaseNumber);
     }
 
     /** Returns how a finding names a job on this config. */
     public String job(Job job, List<Object> options) {
         Stream<Object> config = root.equals(DEFAULT_ROOT) ? Stream.empty() : Stream.of(Option.CONFIG.with(root));
-        return job.with(Stream.concat(config, options.stream()).toArray());
+        Stream<String> release = releaseNumber.map(Option.CONTAINERD_RELEASE::with).stream();
+        return job.with(
+                Stream.concat(Stream.concat(config, release), options.stream()).toArray());
     }
 
     /** Refuses a root that does not exist, unless it is the usual one. Any other is more likely a slip than new. */
@@ -97,7 +108,7 @@ public final class ConfigTree {
         texts.put(realPath(path), text);
         Set<HostPath> names = new LinkedHashSet<>(editedNames);
         names.add(path);
-        return new ConfigTree(tree, root, onDisk, texts, names);
+        return new ConfigTree(tree, root, releaseNumber, onDisk, texts, names);
     }
 
     public ConfigTree with(ConfigFile file) throws IOException {
@@ -108,7 +119,7 @@ public final class ConfigTree {
     public ConfigTree written() {
         Map<HostPath, Optional<String>> texts = new HashMap<>(onDisk);
         texts.putAll(edited);
-        return new ConfigTree(tree, root, texts, Map.of(), editedNames);
+        return new ConfigTree(tree, root, releaseNumber, texts, Map.of(), editedNames);
     }
 
     /** Returns the files given to {@link #with}, in the order in which they first were. */

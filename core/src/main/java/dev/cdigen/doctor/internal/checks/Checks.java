@@ -30,6 +30,7 @@ public final class Checks {
             ListClashes::check,
             GpuChanges::check,
             Check.ofEachEngine(EngineSetup::check),
+            Check.ofEachEngine(EngineHooks::check),
             Check.ofEachEngine(NvidiaRuntimeSettings::check),
             KubeletResource::check,
             Selinux::check,

@@ -130,7 +130,7 @@ final class Completeness {
                                         running.contains(item.source().path().name())))
                 .map(current -> Code.SPEC_STALE.at(
                         spec.locate(mounted.get(0).mount()),
-                        "the spec mounts " + mounted.get(0).source().path() + ", but the running driver's is "
+                        "the spec mounts " + mounted.get(0).source().path().name() + ", but the running driver's is "
                                 + current,
                         regenerate));
     }

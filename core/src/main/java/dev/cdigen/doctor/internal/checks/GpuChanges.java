@@ -68,7 +68,7 @@ final class GpuChanges {
                 .findFirst()
                 .map(first -> Code.SPEC_STALE.at(
                         spec.locate(first),
-                        "the GPUs have changed since the spec was written: " + Phrases.some(changes.keySet()),
+                        "the GPUs have changed: " + Phrases.some(changes.keySet()),
                         examination.regenerate(spec)));
     }
 

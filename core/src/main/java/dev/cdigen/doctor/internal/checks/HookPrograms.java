@@ -5,10 +5,14 @@ import dev.cdigen.doctor.internal.ExaminedSpec;
 import dev.cdigen.document.Quoted;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Option;
+import dev.cdigen.generate.Loader;
 import dev.cdigen.host.internal.Elf;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Resolved;
 import dev.cdigen.host.internal.VisibleHost;
+import dev.cdigen.linker.internal.MergeHook;
+import dev.cdigen.linker.internal.runtime.NvidiaHookCall;
 import dev.cdigen.spec.ContainerEdits;
 import dev.cdigen.spec.Hook;
 import java.io.IOException;
@@ -19,12 +23,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Can the runtime start each hook on the host? None is started to find out. */
 final class HookPrograms {
     private static final HostPath SHELL = HostPath.of("/bin/sh");
-    private static final String LDCONFIG_OPTION = "--ldconfig-path";
 
     private HookPrograms() {}
 
@@ -34,7 +36,7 @@ final class HookPrograms {
             // A startContainer hook's program is the image's.
             if (!hook.hookName().equals("startContainer")) {
                 programs.putIfAbsent(hook.path(), hook);
-                ldconfig(hook).ifPresent(path -> programs.putIfAbsent(path, hook));
+                new NvidiaHookCall(hook).ldconfig().ifPresent(path -> programs.putIfAbsent(path, hook));
             }
         }
         programs.keySet().removeIf(path -> !path.startsWith("/"));
@@ -45,23 +47,20 @@ final class HookPrograms {
                             spec.locate(program.getValue()),
                             "a " + program.getValue().hookName() + " hook runs " + Phrases.visible(program.getKey())
                                     + ", which " + fault,
-                            "install a working one there, or " + examination.regenerate(spec))));
+                            "install a working one there, or " + regenerate(spec, program.getValue(), examination))));
         }
         return findings;
     }
 
-    /** Returns the program that NVIDIA's cache hook is told to run. Its older spelling has an {@code @} in front. */
-    private static Optional<String> ldconfig(Hook hook) {
-        List<String> words = hook.args().stream()
-                .flatMap(argument -> Stream.of(argument.split("=", 2)))
-                .toList();
-        int at = words.indexOf(LDCONFIG_OPTION);
-        return at < 0
-                ? Optional.empty()
-                : words.stream().skip(at + 1L).findFirst().map(path -> path.replaceFirst("^@", ""));
+    /** The merge loader brings its own program. A spec that kept any other hook would only name this one again. */
+    private static String regenerate(ExaminedSpec spec, Hook hook, Examination examination) {
+        return MergeHook.isCalledBy(hook)
+                ? examination.regenerate(spec)
+                : examination.regenerate(spec, Option.LOADER.with(Loader.MOUNTS));
     }
 
-    private static Optional<String> fault(HostPath path, VisibleHost host) throws IOException {
+    /** Returns why the program cannot start, as the end of a sentence. */
+    static Optional<String> fault(HostPath path, VisibleHost host) throws IOException {
         Optional<Resolved> file = host.find(path);
         if (file.isEmpty()) {
             return host.lacks(path) ? Optional.of("does not exist") : Optional.empty();

@@ -4,21 +4,17 @@ import dev.cdigen.doctor.internal.ExaminedSpec;
 import dev.cdigen.document.Quoted;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.internal.FirstFew;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 
 /** Wording that several checks share. */
 final class Phrases {
-    private static final int MAX_NAMED = 3;
-
     private Phrases() {}
 
-    /** Names the first few and counts the rest, so that hundreds of faults with one cause make one line. */
     static String some(Collection<?> items) {
-        String named = items.stream().limit(MAX_NAMED).map(Phrases::visible).collect(Collectors.joining(", "));
-        return items.size() <= MAX_NAMED ? named : named + " and " + (items.size() - MAX_NAMED) + " more";
+        return FirstFew.of(items.stream().map(Phrases::visible).toList());
     }
 
     /** Returns one finding for all the faults of one kind, if there are any, at the first one's part of the spec. */

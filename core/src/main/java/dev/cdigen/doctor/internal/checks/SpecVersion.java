@@ -68,7 +68,7 @@ final class SpecVersion {
     private static Optional<Finding> refusal(Installation engine, ExaminedSpec spec, Examination examination) {
         Spec content = spec.content();
         String place = spec.locate(content.version());
-        String name = engine.engine().name();
+
         if (!engine.hasCdi()) {
 
             return Optional.of(Code.SPEC_VERSION.at(place, engine + " reads no CDI spec", engine.upgradeAdvice()));
@@ -77,7 +77,7 @@ final class SpecVersion {
         if (content.version().compareTo(newest) <= 0) {
             return Optional.empty();
         }
-        String message = engine + " reads CDI up to " + newest + ", so it drops this " + content.version() + " file";
+        String message = engine + " drops this file, as it reads CDI only up to " + newest;
         Feature needed = Feature.newestIn(content.kind(), content.annotations(), content.devices(), content.edits());
         if (needed.since().compareTo(newest) <= 0) {
             return Optional.of(Code.SPEC_VERSION.at(
@@ -86,6 +86,6 @@ final class SpecVersion {
         return Optional.of(Code.SPEC_VERSION.at(
                 place,
                 message + "; " + needed.description() + " needs " + needed.since(),
-                "upgrade " + name + ", or " + examination.regenerate(spec, Option.MAX_VERSION.with(newest))));
+                "upgrade it, or " + examination.regenerate(spec, Option.MAX_VERSION.with(newest))));
     }
 }

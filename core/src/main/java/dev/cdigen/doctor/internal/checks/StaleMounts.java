@@ -38,8 +38,7 @@ final class StaleMounts {
         }
         // A spec that is written while a service is down lacks its socket.
         String fix = (findings.isEmpty() ? "" : "once the service runs, ") + examination.regenerate(spec);
-        findings.addAll(Phrases.stale(
-                spec, files, "containers will not start, because the host lacks what the spec mounts: ", fix));
+        findings.addAll(Phrases.stale(spec, files, "containers will not start, as the host lacks ", fix));
         return findings;
     }
 }

@@ -49,11 +49,9 @@ final class StaleNodes {
         }
         String fix = examination.regenerate(spec);
         List<Finding> findings = new ArrayList<>();
-        findings.addAll(Phrases.stale(spec, gone, "the host lacks device nodes that the spec names: ", fix));
-        findings.addAll(
-                Phrases.stale(spec, notNodes, "engines cannot use what the host has in place of a device node: ", fix));
-        findings.addAll(Phrases.stale(
-                spec, renumbered, "device numbers have changed, so a container gets the wrong device: ", fix));
+        findings.addAll(Phrases.stale(spec, gone, "the host lacks device nodes: ", fix));
+        findings.addAll(Phrases.stale(spec, notNodes, "not a usable device node: ", fix));
+        findings.addAll(Phrases.stale(spec, renumbered, "device numbers have changed: ", fix));
         return findings;
     }
 

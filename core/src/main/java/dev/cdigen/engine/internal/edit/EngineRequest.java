@@ -1,6 +1,5 @@
 package dev.cdigen.engine.internal.edit;
 
-import dev.cdigen.containerd.RuntimeOptions;
 import dev.cdigen.host.internal.HostPath;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,22 +9,15 @@ import java.util.List;
  *
  * @param specDirectory a directory whose specs it must read
  * @param takeOver whether what runs NVIDIA's runtime is switched to plain runc, so that the toolkit can be removed
- * @param containerd what else a plain containerd is to get, since its config can take only one plan at a time
+ * @param wantsHandler whether pods are to have a handler named nvidia that is plain runc
  */
-public record EngineRequest(HostPath specDirectory, boolean takeOver, RuntimeOptions containerd) {
+public record EngineRequest(HostPath specDirectory, boolean takeOver, boolean wantsHandler) {
     private static final HostPath LASTING_DIRECTORY = HostPath.of("/etc/cdi");
-
-    private static final RuntimeOptions CDI_ONLY = RuntimeOptions.defaults().withCdiOnly(true);
 
     public static final EngineRequest USUAL = of(LASTING_DIRECTORY, false);
 
     public static EngineRequest of(HostPath specDirectory, boolean takeOver) {
-        return new EngineRequest(specDirectory, takeOver, CDI_ONLY);
-    }
-
-    /** Returns whether pods are to have a handler named nvidia, which is what asking containerd for more amounts to. */
-    public boolean wantsHandler() {
-        return !containerd.equals(CDI_ONLY);
+        return new EngineRequest(specDirectory, takeOver, false);
     }
 
     /** Returns whether the directory goes first in a list, where others hide it, as by custom they do /etc/cdi. */

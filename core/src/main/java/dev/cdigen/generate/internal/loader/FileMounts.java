@@ -6,11 +6,11 @@ import dev.cdigen.discover.internal.Inventory;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.internal.Findings;
+import dev.cdigen.finding.internal.FirstFew;
 import dev.cdigen.generate.Loader;
 import dev.cdigen.linker.internal.LibraryNames;
 import dev.cdigen.linker.internal.SystemDirectories;
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The driver's paths as mounts, links included, for the loaders that have no hook to make those. */
@@ -70,11 +70,15 @@ final class FileMounts {
                 .filter(file -> file.is(Trait.NAMED) && takesCommonName(file))
                 .toList();
         if (!files.isEmpty()) {
-            String paths = files.stream().map(file -> file.path().toString()).collect(Collectors.joining(", "));
+
             findings.add(Code.COMMON_NAME_REPLACED.at(
                     files.get(0).origin(),
-                    "the lists replace any library that an image has at " + paths,
-                    "to keep the image's, use " + Option.CSV_IGNORE_PATTERNS));
+                    "the lists replace an image's own "
+                            + FirstFew.of(files.stream()
+                                    .map(file -> file.path().name())
+                                    .distinct()
+                                    .toList()),
+                    "to keep it, use " + Option.CSV_IGNORE_PATTERNS));
         }
     }
 }

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 
 /** A hook read as a call of {@code nvidia-cdi-hook COMMAND} or {@code nvidia-ctk hook COMMAND}. */
 public record NvidiaHookCall(Hook hook) {
@@ -14,6 +15,11 @@ public record NvidiaHookCall(Hook hook) {
 
     public boolean updatesCache() {
         return calls("update-ldcache");
+    }
+
+    /** Returns the program that the cache hook is told to run. Its older spelling has an {@code @} in front. */
+    public Optional<String> ldconfig() {
+        return values("ldconfig-path").stream().findFirst().map(path -> path.replaceFirst("^@", ""));
     }
 
     private boolean calls(String command) {
