@@ -12,7 +12,6 @@ import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
-import picocli.AutoComplete;
 import picocli.CommandLine;
 
 /** A step of the build: writes the files of the archive that are derived from the runnable jar. */
@@ -30,10 +29,9 @@ public final class DistFiles {
         Training training = new Training(jar, emptied(target.resolve("training")));
         Files.write(lib.resolve("cdi.classlist"), training.classList(Path.of(args[1])));
 
-        CommandLine cdi = Commands.build("");
         Path completions = Files.createDirectories(dist.resolve("share/bash-completion/completions"));
-        Files.writeString(completions.resolve("cdi"), AutoComplete.bash("cdi", cdi));
-        writeManPages(cdi, Files.createDirectories(dist.resolve("share/man/man1")));
+        Files.writeString(completions.resolve("cdi"), BashCompletion.script());
+        writeManPages(Commands.build(""), Files.createDirectories(dist.resolve("share/man/man1")));
     }
 
     private static void writeManPages(CommandLine command, Path directory) throws IOException {

@@ -21,7 +21,11 @@ import picocli.CommandLine.ParameterException;
 /** A command that does work. Whatever happens, it ends in a {@link Report} and not in a stack trace. */
 abstract class Action extends Flags implements Callable<Integer> {
     /** What a command takes besides options. The arity is a number, or a range such as {@code 1..*}. */
-    record Operands(String label, String arity, String description) {}
+    record Operands(String label, String arity, String description, List<String> suggestions) {
+        Operands(String label, String arity, String description) {
+            this(label, arity, description, List.of());
+        }
+    }
 
     private final CommandSpec command = CommandSpec.wrapWithoutInspection(this);
     private final ReportFlags reporting = new ReportFlags();
@@ -53,6 +57,7 @@ abstract class Action extends Flags implements Callable<Integer> {
                         .paramLabel(operands.label())
                         .hideParamSyntax(true)
                         .description(operands.description())
+                        .completionCandidates(operands.suggestions().isEmpty() ? null : operands.suggestions())
                         .build()));
         return command;
     }

@@ -2,8 +2,10 @@ package dev.cdigen.cli;
 
 import dev.cdigen.cli.flag.UsageException;
 import dev.cdigen.finding.Code;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** {@code cdi explain}. */
 final class ExplainCommand extends Action {
@@ -14,7 +16,8 @@ final class ExplainCommand extends Action {
 
     @Override
     Optional<Operands> operandsTaken() {
-        return Optional.of(new Operands("CODE", "1", "The word in brackets at the end of a finding."));
+        List<String> codes = Stream.of(Code.values()).map(Code::id).toList();
+        return Optional.of(new Operands("CODE", "1", "The word in brackets at the end of a finding.", codes));
     }
 
     @Override

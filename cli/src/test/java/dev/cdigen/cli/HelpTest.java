@@ -4,11 +4,14 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import picocli.CommandLine;
+import picocli.CommandLine.Model.OptionSpec;
 
 /** What every command says about itself, which is also all that its manual page says. */
 class HelpTest {
@@ -33,5 +36,21 @@ class HelpTest {
                         .matcher(help.out())
                         .find(),
                 help.out());
+    }
+
+    /** The values come from an enum, and the description is written by hand. */
+    @Test
+    void helpNamesEveryValueOfAChoice() {
+        List<OptionSpec> choices = withDescendants(Commands.build(""))
+                .flatMap(command -> command.getCommandSpec().options().stream())
+                .filter(option -> option.completionCandidates() != null
+                        && !List.of("--cdi-version", "--skip-engine").contains(option.longestName()))
+                .toList();
+
+        assertTrue(choices.stream().anyMatch(option -> option.longestName().equals("--loader")));
+        for (OptionSpec option : choices) {
+            String help = String.join(" ", option.description());
+            option.completionCandidates().forEach(value -> assertTrue(help.contains(value), value + " in " + help));
+        }
     }
 }
