@@ -138,4 +138,23 @@ class ExtraModesTest {
                 List.of("device-unknown " + Option.DEVICE_IDS),
                 Outcome.refusal(() -> Outcome.of(Hosts.jetsonOrin(FakeHost.create()), none)));
     }
+
+    @Test
+    void noneGoesWithNoOtherId() {
+        DiscoverOptions both = DiscoverOptions.defaults().withDeviceIds(List.of("none", "0"));
+
+        assertEquals(
+                List.of(Option.DEVICE_IDS
+                        + ": error: none goes with no other ID; give it alone, or leave it out [device-unknown]"),
+                Outcome.errors(() -> Outcome.of(host, both)));
+    }
+
+    @Test
+    void jetsonHasNoManagementSpec() {
+        DiscoverOptions management = DiscoverOptions.defaults().withMode(Mode.MANAGEMENT);
+
+        assertEquals(
+                List.of("unsupported " + Option.MODE.with(Mode.MANAGEMENT)),
+                Outcome.refusal(() -> Outcome.of(Hosts.jetsonOrin(FakeHost.create()), management)));
+    }
 }

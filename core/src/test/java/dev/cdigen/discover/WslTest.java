@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class WslTest {
@@ -71,5 +72,14 @@ class WslTest {
         DiscoverOptions first = DiscoverOptions.defaults().withDeviceIds(List.of("0"));
 
         assertEquals(List.of("device-unknown " + Option.DEVICE_IDS), Outcome.refusal(() -> Outcome.of(host, first)));
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"NVML", "MANAGEMENT"})
+    void modeOfTheDesktopDriverIsRefusedAndNotWaitedFor(Mode mode) {
+        DiscoverOptions options = DiscoverOptions.defaults().withMode(mode);
+
+        assertEquals(
+                List.of("unsupported " + Option.MODE.with(mode)), Outcome.refusal(() -> Outcome.of(host, options)));
     }
 }

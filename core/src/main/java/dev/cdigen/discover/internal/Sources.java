@@ -81,6 +81,7 @@ public final class Sources {
                     "leave one of the two options out");
         }
         if (mode != Mode.AUTO) {
+            requireRightKindOfHost(mode, host);
             return of(mode);
         }
         for (Source source : HOSTS) {
@@ -90,6 +91,20 @@ public final class Sources {
         }
         // The commonest kind of host says best what this one lacks.
         return of(Mode.NVML);
+    }
+
+    /** Such a host has libcuda but no desktop driver, so the source would advise loading or installing one. */
+    private static void requireRightKindOfHost(Mode mode, HostView host) throws IOException {
+        if ((mode != Mode.NVML && mode != Mode.MANAGEMENT) || of(mode).appliesTo(host)) {
+            return;
+        }
+        boolean isWsl = of(Mode.WSL).appliesTo(host);
+        if (isWsl || (mode == Mode.MANAGEMENT && of(Mode.CSV).appliesTo(host))) {
+            throw Code.UNSUPPORTED.refusal(
+                    Option.MODE.with(mode),
+                    "it is for the desktop driver, and this host is " + (isWsl ? "WSL2" : "a Jetson"),
+                    "leave the option out");
+        }
     }
 
     private static Source of(Mode mode) {

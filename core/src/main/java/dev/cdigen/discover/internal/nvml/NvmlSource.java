@@ -32,7 +32,12 @@ public final class NvmlSource implements Source {
     @Override
     public InventoryPart read(HostView host, Findings findings) throws IOException {
         DriverInstallation installation = new DriverInstallation(host, findings);
-        boolean noGpu = host.options().deviceIds().equals(List.of(NodeDevice.NONE.name()));
+        List<String> ids = host.options().deviceIds();
+        boolean noGpu = ids.contains(NodeDevice.NONE.name());
+        if (noGpu && ids.stream().distinct().count() > 1) {
+            throw Code.DEVICE_UNKNOWN.refusal(
+                    Option.DEVICE_IDS, "none goes with no other ID", "give it alone, or leave it out");
+        }
         GpuReport report = noGpu
                 ? new GpuReport(LoadedDriver.version(host, installation), List.of())
                 : LoadedDriver.report(host, installation);
