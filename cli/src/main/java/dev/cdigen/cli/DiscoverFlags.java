@@ -25,9 +25,9 @@ final class DiscoverFlags extends Flags {
             List.of(Mode.values())));
 
     private final Flag<String> driverRoot =
-            add(Flag.text("--driver-root DIR", "Where on the host the driver is installed (default: /)."));
+            add(Flag.textUnlessEmpty("--driver-root DIR", "Where on the host the driver is installed (default: /)."));
 
-    private final Flag<String> devRoot = add(Flag.text(
+    private final Flag<String> devRoot = add(Flag.textUnlessEmpty(
             "--dev-root DIR", "The directory that holds dev (default: the driver root if it has one, else /)."));
 
     private final Flag<String> csvFiles = add(Flag.text(

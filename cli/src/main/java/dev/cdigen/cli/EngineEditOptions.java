@@ -13,6 +13,8 @@ final class EngineEditOptions extends Flags {
     private static final Set<String> FOR_ANY_ENGINE = Set.of(
             "--runtime",
             "--config",
+            "--config-mode",
+            "--config-source",
             "--containerd-version",
             "--root",
             "--take-over",

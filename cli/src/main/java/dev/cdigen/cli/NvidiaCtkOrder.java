@@ -2,18 +2,23 @@ package dev.cdigen.cli;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Reads {@code nvidia-ctk --quiet cdi generate} as {@code cdi generate --quiet}, so that a script changes only its program. */
 final class NvidiaCtkOrder {
-    private static final Set<String> LEADING_FLAGS = Set.of("--quiet", "--debug", "-d");
+    private static final Pattern LEADING_FLAG = Pattern.compile("(--quiet|--debug|-d)(=.*)?");
 
     private NvidiaCtkOrder() {}
 
     static String[] toOurs(String... args) {
+        if (List.of(args).equals(List.of("-v"))) {
+            return new String[] {"--version"};
+        }
         List<String> flags = new ArrayList<>();
         int start = 0;
-        while (start < args.length && (args[start].equals("cdi") || LEADING_FLAGS.contains(args[start]))) {
+        while (start < args.length
+                && (args[start].equals("cdi")
+                        || LEADING_FLAG.matcher(args[start]).matches())) {
             flags.add(args[start++]);
         }
         flags.removeIf("cdi"::equals);

@@ -38,12 +38,12 @@ final class SpecFlags extends Flags {
     private final Flag<String> env = add(Flag.text("--env NAME=VALUE", "Set this in the container too. Repeatable.")
             .repeatable());
 
-    private final Flag<String> hookPath = add(Flag.text(
+    private final Flag<String> hookPath = add(Flag.textUnlessEmpty(
             "--nvidia-cdi-hook-path --nvidia-ctk-path PATH",
             "With --loader hooks: the nvidia-cdi-hook or nvidia-ctk to run."));
 
     private final Flag<String> ldconfigPath =
-            add(Flag.text("--ldconfig-path PATH", "With --loader hooks: the host's ldconfig."));
+            add(Flag.textUnlessEmpty("--ldconfig-path PATH", "With --loader hooks: the host's ldconfig."));
 
     private final Flag<String> preparedDirectory = add(Flag.text(
             "--prepared-dir DIR", "With --loader merge: where the host keeps its files (default: /var/lib/cdigen)."));

@@ -55,4 +55,32 @@ class NvidiaCtkSpellingsTest {
                 .anyMatch("/host/usr/sbin/nvidia-smi"::equals));
         assertEquals(new Run(0, spec, ""), back);
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--driver-root", "--dev-root", "--nvidia-cdi-hook-path", "--ldconfig-path", "--output"})
+    void emptyValueMeansTheDefault(String flag) {
+        assertEquals(Run.cdi("generate", "--snapshot", SERVER), Run.cdi("generate", "--snapshot", SERVER, flag, ""));
+    }
+
+    @Test
+    void flagsBeforeTheCommandAreTheSame() {
+        assertEquals(Run.cdi("--version"), Run.cdi("-v"));
+        assertEquals(
+                Run.cdi("generate", "--snapshot", JETSON),
+                Run.cdi("--quiet=false", "--debug=true", "cdi", "generate", "--snapshot", JETSON));
+    }
+
+    @Test
+    void defaultConfigSourceIsTakenForAnyEngine(@TempDir Path root) {
+        Run run = Run.cdi(
+                "runtime",
+                "configure",
+                "--root",
+                root,
+                "--runtime=docker:26.1.5",
+                "--config-source=file",
+                "--config-mode=config");
+
+        assertTrue(run.out().startsWith("changed /etc/docker/daemon.json"), run.toString());
+    }
 }

@@ -21,6 +21,7 @@ public final class Flag<T> {
     private final OptionSpec.Builder declaration;
     private final Function<String, T> reader;
     private final List<T> values = new ArrayList<>();
+    private boolean ignoresEmpty;
     private @Nullable OptionSpec option;
 
     private Flag(OptionSpec.Builder declaration, Function<String, T> reader) {
@@ -54,6 +55,13 @@ public final class Flag<T> {
 
     public static Flag<String> text(String usage, String description) {
         return of(usage, description, Function.identity());
+    }
+
+    /** Declares an option for which an empty operand means the default, as a script's unset variable does to nvidia-ctk. */
+    public static Flag<String> textUnlessEmpty(String usage, String description) {
+        Flag<String> flag = text(usage, description);
+        flag.ignoresEmpty = true;
+        return flag;
     }
 
     public static Flag<Path> path(String usage, String description) {
@@ -178,7 +186,7 @@ public final class Flag<T> {
 
     void readValues() {
         Object parsed = requireNonNull(option).getValue();
-        if (parsed != null) {
+        if (parsed != null && !(ignoresEmpty && parsed.equals(""))) {
             for (Object item : parsed instanceof List<?> items ? items : List.of(parsed)) {
                 values.add(reader.apply(item.toString()));
             }
