@@ -145,7 +145,8 @@ class SetupTest {
                         "{\"default-runtime\": \"safe\", \"runtimes\": {\"safe\": {\"path\": \"/bin/runsc\"}}}");
         Server noexec = server().withPodman("5.4.2")
                 .with("/proc/mounts", "a /var ext4 rw,noexec 0 0\nb / ext4 rw 0 0\nc /var/lib/c ext4 rw 0 0\n");
-        for (Server server : List.of(sandbox, noexec)) {
+        Server selinux = server().withPodman("5.4.2").with("/sys/fs/selinux/enforce", "1");
+        for (Server server : List.of(sandbox, noexec, selinux)) {
             assertTrue(codes(setUp(server, USUAL).findings()).contains("loader-fallback"));
             assertFalse(server.text(SPEC).contains("hooks"));
 

@@ -23,7 +23,7 @@ public record SetupChoices(
             new SetupChoices(List.of(), List.of(), false, false, Optional.empty(), SpecChoices.NONE);
 
     /** Returns the host with the chosen {@code nvidia-smi}. A file under another root never gets a program run. */
-    public Machine withNvidiaSmi(Machine host) {
+    Machine withNvidiaSmi(Machine host) {
         return nvidiaSmi.isPresent() && host.isLocal()
                 ? Machine.of(host.withNvidiaSmi(Path.of(nvidiaSmi.get())))
                 : host;

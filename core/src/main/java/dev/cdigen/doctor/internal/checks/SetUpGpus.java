@@ -11,8 +11,12 @@ final class SetUpGpus {
 
     static List<Finding> check(Examination examination) {
         RememberedSetup setup = examination.setup();
+        int present = examination.driver().gpuCount();
+        // A user who may not read the driver counts none.
+        boolean known = present > 0 || examination.host().unreadable().isEmpty();
         return setup.record()
-                .flatMap(record -> record.shortfall(examination.driver().gpuCount()))
+                .filter(record -> known)
+                .flatMap(record -> record.shortfall(present))
                 .map(List::of)
                 .orElse(setup.faults());
     }
