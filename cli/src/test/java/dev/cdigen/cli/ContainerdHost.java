@@ -108,6 +108,10 @@ record ContainerdHost(FakeHost files) {
 
     /** Returns the same as a command line for a process of its own. */
     List<String> commandLine(String command, String... options) {
+        return cdi(arguments(command, List.of(options)));
+    }
+
+    static List<String> cdi(List<String> arguments) {
         List<String> line = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
@@ -115,7 +119,7 @@ record ContainerdHost(FakeHost files) {
                 "-cp",
                 System.getProperty("java.class.path"),
                 Main.class.getName()));
-        line.addAll(arguments(command, List.of(options)));
+        line.addAll(arguments);
         return line;
     }
 

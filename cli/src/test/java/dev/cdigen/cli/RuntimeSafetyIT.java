@@ -137,7 +137,7 @@ class RuntimeSafetyIT {
         }
     }
 
-    private static Exec atSync(String fault, List<String> command) throws IOException {
+    static Exec atSync(String fault, List<String> command) throws IOException {
         List<String> line = new ArrayList<>(
                 List.of("strace", "-f", "-o", "/dev/null", "-e", "trace=fsync", "-e", "inject=fsync:" + fault));
         line.addAll(command);

@@ -1,0 +1,111 @@
+package dev.cdigen.cli.shipping;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.cdigen.testing.Exec;
+import dev.cdigen.testing.FakeHost;
+import dev.cdigen.testing.Hosts;
+import dev.cdigen.testing.Server;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** {@code cdi setup} on an imitation Jetson under a real systemd. Docker and NVIDIA's unit are stand-ins. */
+class SetupIT {
+    /** Like Docker's unit, it is started again for ever. It dies on a config that matches the pattern in /run/fatal. */
+    private static final String SERVICES = """
+            rm -f /usr/bin/podman /usr/bin/containerd
+            cat >/usr/bin/dockerd <<'END'
+            #!/bin/sh
+            [ "$1" != --version ] || exec echo Docker version 26.1.5, build 0
+            ! grep -qsf /run/fatal /etc/docker/daemon.json || exit 1
+            cp /etc/docker/daemon.json /run/loaded
+            exec sleep infinity
+            END
+            chmod +x /usr/bin/dockerd
+            unit() { file=/lib/systemd/system/$1; shift; printf '%s\\n' '[Service]' "$@" '[Install]' WantedBy=multi-user.target >"$file"; }
+            unit docker.service ExecStart=/usr/bin/dockerd Restart=always RestartSec=1
+            unit nvidia-cdi-refresh.service Type=oneshot 'ExecStart=install -D /srv/nvidia.yaml /run/cdi/nvidia.yaml'
+            systemctl enable docker.service nvidia-cdi-refresh.service
+            """;
+
+    private static final String STATE = """
+            find /etc/systemd/system /etc/docker /etc/cdi* /etc/udev /run/cdi /usr/local/bin/cdi /var/lib/cdigen \\
+              \\( -type f -exec cksum {} + -o -printf '%p %l\\n' \\) 2>/dev/null | sort
+            systemctl is-active cdigen.path cdigen-device-plugin docker || :
+            cat /run/loaded
+            """;
+
+    private static final String RUN = "systemctl show -p InvocationID docker";
+
+    @TempDir
+    Path work;
+
+    private BootedMachine boot(String install) throws Exception {
+        FakeHost jetson = Hosts.jetsonOrin(FakeHost.in(Files.createDirectory(work.resolve("host"))))
+                .file(Server.DAEMON_JSON, Server.NVIDIA_AS_DEFAULT)
+                .file("/srv/nvidia.yaml", Server.OTHER_SPEC)
+                .script("/usr/bin/nvidia-container-runtime", "#!/bin/sh\n");
+        return BootedMachine.boot(work, BootedMachine.installing(jetson, "/") + SERVICES + install).settled();
+    }
+
+    @Test
+    void fromThePackageRestartsOnlyWhenToldRefreshesAndUndoes() throws Exception {
+        try (BootedMachine machine = boot("dpkg -i " + Files.copy(Dist.DEB, work.resolve("cdigen.deb")))) {
+            machine.sh("echo \"CDIGEN_OPTIONS=--env 'A=b c'\" >/etc/default/cdigen");
+            String before = machine.sh(STATE);
+            String firstRun = machine.sh(RUN);
+            assertEquals(3, machine.run("cdi setup --check").exitCode());
+            assertEquals(before, machine.sh(STATE));
+
+            assertEquals("""
+                    /run/cdi/nvidia.json offers nvidia.com/gpu to docker 26.1.5
+                    changed N files; `cdi setup --undo` puts them back
+                    restart docker for this to take effect: systemctl restart docker
+                    doctor: no problem found
+                    try: docker run --rm --device nvidia.com/gpu=all ubuntu nvidia-smi -L
+                    """, machine.sh("cdi setup").replaceFirst("\\d+ files", "N files"));
+            assertEquals(firstRun, machine.sh(RUN));
+            assertTrue(machine.sh("cdi setup --restart").contains("\nrestarted docker\n"));
+            machine.sh("grep -q '\"cdi\": true' /run/loaded");
+            String settled = machine.sh(STATE + RUN);
+            assertTrue(machine.sh("cdi setup --restart").contains("\nnothing changed\n"));
+            assertEquals(settled, machine.sh(STATE + RUN));
+
+            // As after a boot, at which NVIDIA's unit is started too.
+            String spec = machine.sh("grep -q 'A=b c' /run/cdi/nvidia.json; cat /run/cdi/nvidia.json");
+            machine.sh("rm -r /run/cdi; systemctl start nvidia-cdi-refresh cdigen; [ ! -e /run/cdi/nvidia.yaml ]");
+            assertEquals(spec, machine.sh("cat /run/cdi/nvidia.json"));
+
+            assertTrue(machine.sh("cdi setup --undo --restart").endsWith("\nrestarted docker\n"));
+            assertEquals(before, machine.settled().sh(STATE));
+            assertEquals(new Exec(0, "nothing to undo\n", ""), machine.run("cdi setup --undo --restart"));
+        }
+    }
+
+    @Test
+    void fromAnArchiveStepsBackFromAnEngineThatDoesNotComeUp() throws Exception {
+        String unpack = "mkdir /opt/cdigen; tar -C /opt/cdigen --strip-components=1 -xf " + Files.copy(Dist.ARCHIVE, work.resolve("cdigen.tar.gz"));
+        try (BootedMachine machine = boot(unpack)) {
+            String before = machine.sh(STATE);
+
+            Exec first = machine.run("echo '\"cdi\"' >/run/fatal; /opt/cdigen/bin/cdi setup --restart");
+            assertEquals(1, first.exitCode());
+            assertTrue(first.err().contains("so the whole set-up was undone, and it runs again"), first.err());
+            assertEquals(before, machine.settled().sh(STATE));
+
+            machine.sh("echo runc >/run/fatal; /opt/cdigen/bin/cdi setup --kubernetes --restart");
+            machine.sh("systemctl is-enabled cdigen-device-plugin; ! systemctl show -p ActiveState cdigen-device-plugin | grep inactive");
+            String working = machine.sh("cat /run/loaded /run/cdi/nvidia.json");
+            Exec later = machine.run("cdi setup --take-over --restart");
+            assertEquals(1, later.exitCode());
+            assertTrue(later.err().contains("so its config was put back, and it runs again"), later.err());
+            assertEquals(working, machine.sh("cat /etc/docker/daemon.json /run/cdi/nvidia.json"));
+
+            machine.sh("cdi setup --undo --restart");
+            assertEquals(before, machine.settled().sh(STATE));
+        }
+    }
+}
