@@ -1,4 +1,4 @@
-# A NixOS module that writes the spec at boot, tells containerd to use it, and can offer its GPUs to the kubelet.
+# A NixOS module that does what cdi setup does elsewhere. podman, CRI-O and k3s need only the spec.
 { config, lib, pkgs, ... }:
 let
   cfg = config.services.cdigen;
@@ -8,7 +8,15 @@ let
   flag = default: description: lib.mkOption { type = lib.types.bool; inherit default description; };
   # As JSON, a string is quoted as systemd wants; % and $ are systemd's own.
   unitWord = text: builtins.replaceStrings [ "%" "$" ] [ "%%" "$$" ] (builtins.toJSON text);
-  generate = [ "${cfg.package}/bin/cdi" "generate" "--output" "/run/cdi/nvidia.json" "--wait" cfg.wait ];
+  cdi = "${cfg.package}/bin/cdi";
+  # With nothing remembered, this picks the loader, the version and the directory as cdi setup does.
+  refresh = [ cdi "refresh" "--wait" cfg.wait ];
+  # Docker offers --gpus if a program of this name is on its path, and never runs it.
+  gpusFlag = pkgs.runCommand "cdigen-docker-gpus" { } ''
+    mkdir -p $out/bin
+    printf '#!/bin/sh\nexit 1\n' >$out/bin/nvidia-cdi-hook
+    chmod +x $out/bin/nvidia-cdi-hook
+  '';
 in
 {
   options.services.cdigen = {
@@ -23,13 +31,14 @@ in
       type = lib.types.listOf lib.types.str;
       default = [ ];
       example = [ "--capabilities" "compute,utility" ];
-      description = "More arguments for `cdi generate`.";
+      description = "More arguments for `cdi refresh`, which takes those of `cdi generate`.";
     };
     wait = lib.mkOption {
       type = lib.types.str;
       default = "30s";
       description = "How long to wait for a driver that is not ready.";
     };
+    docker.enable = flag true "Whether to turn CDI on in Docker's settings, rootless too.";
     devicePlugin = {
       enable = flag false "Whether to offer the GPUs to the kubelet as `nvidia.com/gpu`.";
       extraArgs = lib.mkOption {
@@ -69,7 +78,8 @@ in
       description = "Write the CDI spec for NVIDIA GPUs";
       wantedBy = [ "multi-user.target" ];
       after = [ "systemd-modules-load.service" "nvpmodel.service" ] ++ map (name: "${name}.service") daemons;
-      before = [ "containerd.service" "crio.service" "docker.service" "kubelet.service" "podman-restart.service" ];
+      before = map (name: "${name}.service")
+        [ "containerd" "crio" "docker" "k3s" "kubelet" "podman-restart" "rke2-agent" "rke2-server" ];
       path = [ "/run/current-system/sw" ];
       startLimitIntervalSec = 0;
       serviceConfig.Type = "oneshot";
@@ -81,7 +91,7 @@ in
         # cdigen.path watches nothing during a run, so it misses a daemon that restarts then.
         sockets=$(echo /run/nvidia-*/socket)
         trap '[ "$sockets" = "$(echo /run/nvidia-*/socket)" ] || touch /run/cdigen.trigger' EXIT
-        ${lib.escapeShellArgs (generate ++ cfg.extraArgs)}
+        ${lib.escapeShellArgs (refresh ++ cfg.extraArgs)}
       '';
     };
 
@@ -95,7 +105,7 @@ in
       "cdigen-device-plugin.service" = {
         wantedBy = [ "multi-user.target" ];
         text = builtins.replaceStrings [ "/bin/mkdir" "/usr/bin/env cdi" "$CDIGEN_PLUGIN_OPTIONS" ]
-          [ "${pkgs.coreutils}/bin/mkdir" "${cfg.package}/bin/cdi" (toString (map unitWord cfg.devicePlugin.extraArgs)) ]
+          [ "${pkgs.coreutils}/bin/mkdir" cdi (toString (map unitWord cfg.devicePlugin.extraArgs)) ]
           (builtins.readFile ../systemd/cdigen-device-plugin.service);
       };
     };
@@ -103,6 +113,16 @@ in
     services.udev.extraRules =
       builtins.replaceStrings [ "/bin/touch" ] [ "${pkgs.coreutils}/bin/touch" ]
         (builtins.readFile ../udev/90-cdigen.rules);
+
+    virtualisation.docker = lib.mkIf cfg.docker.enable {
+      daemon.settings.features.cdi = lib.mkDefault true;
+      rootless.daemon.settings.features.cdi = lib.mkDefault true;
+    };
+
+    # Last on the path, so that NVIDIA's own program wins.
+    systemd.services.docker = lib.mkIf (cfg.docker.enable && config.virtualisation.docker.enable or false) {
+      path = lib.mkAfter [ gpusFlag ];
+    };
 
     virtualisation.containerd.settings = lib.mkIf cfg.containerd.enable {
       plugins."io.containerd.grpc.v1.cri" = {

@@ -7,6 +7,7 @@ rec {
     mkOption = option: option // { isOption = true; };
     mkIf = condition: content: { inherit condition content; };
     mkDefault = value: value;
+    mkAfter = value: value;
     types = { bool = null; str = null; package = null; listOf = _: null; };
   };
 

@@ -11,7 +11,7 @@ short_description: Run a cdi command, in check and diff modes too
 options:
   program: {description: The cdi to run., type: str, required: true}
   arguments: {description: The command and its options., type: list, elements: str, required: true}
-  replaces: {description: A spec that is to be removed, so that a conflict with it is no fault., type: str}
+  tolerates: {description: The codes of findings that are somebody else's to mend., type: list, elements: str}
 """
 
 DONE, WOULD_CHANGE = 0, 3
@@ -21,16 +21,12 @@ def text(finding):
     return "{location}: {message}; {fix} [{code}]".format(**finding)
 
 
-def conflicts_with(finding, spec):
-    return bool(spec) and finding["code"] == "spec-conflict" and spec in text(finding)
-
-
 def main():
     module = AnsibleModule(
         argument_spec={
             "program": {"type": "str", "required": True},
             "arguments": {"type": "list", "elements": "str", "required": True},
-            "replaces": {"type": "str"},
+            "tolerates": {"type": "list", "elements": "str", "default": []},
         },
         supports_check_mode=True,
     )
@@ -44,10 +40,10 @@ def main():
         module.fail_json(msg=err.strip() or out.strip(), rc=code)
 
     findings = report["findings"]
-    errors = [each for each in findings if each["severity"] == "error"]
-    warnings = [each for each in findings if each["severity"] == "warning"]
-    replacing = bool(errors) and all(conflicts_with(each, module.params["replaces"]) for each in errors)
-    if code not in (DONE, WOULD_CHANGE) and not (module.check_mode and replacing):
+    tolerated = [each for each in findings if each["code"] in module.params["tolerates"]]
+    errors = [each for each in findings if each["severity"] == "error" and each not in tolerated]
+    warnings = [each for each in findings if each["severity"] == "warning" and each not in tolerated]
+    if code not in (DONE, WOULD_CHANGE) and (errors or not tolerated):
         message = "\n".join(map(text, errors or warnings))
         module.fail_json(msg=message, rc=code, changed=report["changed"], findings=findings)
     for warning in warnings:
@@ -56,9 +52,11 @@ def main():
             module.fail_json(msg=text(warning), changed=report["changed"] and not module.check_mode, findings=findings)
         module.warn(text(warning))
     module.exit_json(
-        changed=report["changed"] or replacing,
+        changed=report["changed"],
         files=report["files"],
         restart_required=report["restartRequired"],
+        engines=report.get("engines", []),
+        services_to_restart=report.get("servicesToRestart", []),
         findings=findings,
         diff={"prepared": report["diff"]},
     )

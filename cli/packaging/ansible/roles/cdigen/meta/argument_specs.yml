@@ -12,8 +12,25 @@ argument_specs:
       cdigen_java_package:
         description: A package of Java 17 or later to install. Empty if the host or the archive has Java.
         type: str
+      cdigen_engines:
+        description: The engines to configure. Empty for all that are found.
+        type: list
+        elements: str
+      cdigen_device_plugin:
+        description: Whether to run the device plugin.
+        type: bool
+      cdigen_device_plugin_options:
+        description: More arguments for cdi kubernetes serve.
+        type: list
+        elements: str
+      cdigen_take_over:
+        description: Whether to switch what runs NVIDIA's runtime to runc.
+        type: bool
+      cdigen_restart:
+        description: Whether to restart every engine that needs it, with a rollback if one does not come up.
+        type: bool
       cdigen_generate_options:
-        description: More arguments for cdi generate.
+        description: More arguments for cdi setup, which takes those of cdi generate.
         type: list
         elements: str
       cdigen_wait:
@@ -35,10 +52,3 @@ argument_specs:
       cdigen_containerd_restart:
         description: Whether to restart containerd when its config has changed.
         type: bool
-      cdigen_device_plugin:
-        description: Whether to offer the GPUs to the kubelet.
-        type: bool
-      cdigen_device_plugin_options:
-        description: More arguments for cdi kubernetes serve.
-        type: list
-        elements: str

@@ -2,57 +2,47 @@
 - name: Look for what the role left
   ansible.builtin.stat:
     path: "{{ item }}"
-  loop: ["{{ __cdigen_record }}", "{{ __cdigen_drop_in }}", "{{ __cdigen_home }}"]
+  loop: [/etc/cdigen/setup.json.cdigen-undo, "{{ __cdigen_old_record }}", "{{ __cdigen_home }}"]
   register: __cdigen_left
 
 - name: Undo the role
-  when: __cdigen_left.results | selectattr('stat.exists') | length > 0
   vars:
-    __cdigen_set_up: "{{ __cdigen_left.results[1].stat.exists }}"
-    __cdigen_program: "{{ __cdigen_link if __cdigen_left.results[2].stat.exists else '/usr/bin/cdi' }}"
+    __cdigen_set_up: "{{ __cdigen_left.results[0].stat.exists }}"
+    __cdigen_old: "{{ __cdigen_left.results[1].stat.exists }}"
+    __cdigen_unpacked_here: "{{ __cdigen_left.results[2].stat.exists }}"
+    __cdigen_program: "{{ __cdigen_link if __cdigen_unpacked_here else '/usr/bin/cdi' }}"
   block:
-    - name: Stop offering GPUs to the kubelet
-      ansible.builtin.import_tasks: no-plugin.yml
+    - name: Stop the units that release 0.1.0 enabled
+      ansible.builtin.command:
+        cmd: systemctl disable --now cdigen.path cdigen.service
+        removes: /etc/systemd/system/multi-user.target.wants/cdigen.service
+      when: __cdigen_old
+
+    - name: Run cdi setup --undo
+      cdigen_run:
+        program: "{{ __cdigen_program }}"
+        arguments: "{{ ['setup', '--undo'] + __cdigen_restart }}"
+      when: __cdigen_set_up
+      register: cdigen_spec_result
+
+    - name: Take the device plugin's options away
+      ansible.builtin.import_tasks: plugin-options.yml
 
     - name: Restore containerd's config
       ansible.builtin.include_tasks: containerd.yml
       vars:
         __cdigen_arguments: [runtime, remove, --config, "{{ cdigen_containerd_config }}"]
-      when: __cdigen_set_up and cdigen_containerd | bool
+        __cdigen_edits: true
+      when: (__cdigen_set_up or __cdigen_old) and cdigen_containerd | bool
 
-    - name: Stop and disable the units
-      ansible.builtin.systemd:
-        name: "{{ item }}"
-        enabled: false
-        state: stopped
-      loop: [cdigen.path, cdigen.service]
-      when: __cdigen_set_up
-
-    - name: Remove the spec and the service's settings
-      ansible.builtin.file:
-        path: "{{ item }}"
-        state: absent
-      loop: ["{{ __cdigen_spec }}", "{{ __cdigen_drop_in }}"]
-      when: __cdigen_left.results[0].stat.exists
-
-    - name: Remove the settings' directory, unless others use it
-      ansible.builtin.command: rmdir {{ __cdigen_drop_in | dirname }}
-      register: __cdigen_rmdir
-      changed_when: __cdigen_rmdir.rc == 0
-      failed_when: false
+    - name: Undo what release 0.1.0 did
+      ansible.builtin.include_tasks: absent-0.1.0.yml
+      when: __cdigen_old
 
     - name: Uninstall cdigen
       ansible.builtin.file:
         path: "{{ item }}"
         state: absent
-      loop: "{{ __cdigen_files.values() | list + [__cdigen_link, __cdigen_home] }}"
-      when: __cdigen_left.results[2].stat.exists
+      loop: ["{{ __cdigen_link }}", "{{ __cdigen_home }}"]
+      when: __cdigen_unpacked_here
       diff: false
-
-    - name: Hand back to NVIDIA's refresh units
-      ansible.builtin.import_tasks: unmask.yml
-
-    - name: Forget that the role has run
-      ansible.builtin.file:
-        path: "{{ __cdigen_record }}"
-        state: absent

@@ -1,23 +1,24 @@
 ---
-- name: Look at containerd's unit
-  ansible.builtin.systemd:
-    name: "{{ cdigen_containerd_service }}"
-  register: __cdigen_daemon
-  failed_when: >-
-    cdigen_state == 'present' and cdigen_containerd_restart | bool and __cdigen_daemon.status.LoadState == 'not-found'
-
 - name: Edit containerd's config
   cdigen_run:
     program: "{{ __cdigen_program }}"
     arguments: "{{ __cdigen_arguments }}"
-  register: cdigen_containerd_result
+  when: __cdigen_edits
+  register: __cdigen_edit
+
+- name: Note whether containerd needs a restart
+  ansible.builtin.set_fact:
+    cdigen_containerd_result: >-
+      {{ (cdigen_spec_result if __cdigen_edit is skipped else __cdigen_edit)
+         | combine({'restart_required': __cdigen_edit.restart_required | default(false)
+                                        or 'containerd' in cdigen_spec_result.services_to_restart | default([])}) }}
 
 # Not a handler: a later failure would drop it, and the next run would see no change.
-- name: Restart containerd
-  ansible.builtin.systemd:
-    name: "{{ cdigen_containerd_service }}"
-    state: restarted
-  when:
-    - cdigen_containerd_restart | bool
-    - cdigen_containerd_result.restart_required
-    - __cdigen_daemon.status.ActiveState != 'inactive'
+- name: Restart containerd if it runs
+  ansible.builtin.command:
+    argv: [systemctl, try-restart, "{{ cdigen_containerd_service }}"]
+  when: cdigen_containerd_restart | bool and cdigen_containerd_result.restart_required
+  register: __cdigen_daemon
+  changed_when: true
+  # 5 means that there is no such unit.
+  failed_when: __cdigen_daemon.rc != 0 and not (__cdigen_daemon.rc == 5 and cdigen_state == 'absent')

@@ -16,23 +16,7 @@
     follow: false
     # In check mode the target may not be there yet.
     force: "{{ ansible_check_mode }}"
-
-- name: Make the directory of udev rules
-  ansible.builtin.file:
-    path: /etc/udev/rules.d
-    state: directory
-    mode: "0755"
-  register: __cdigen_rules
-
-- name: Install the units and the udev rules
-  ansible.builtin.copy:
-    src: "{{ __cdigen_tree }}/share/cdigen/{{ item.key }}"
-    dest: "{{ item.value }}"
-    remote_src: true
-    mode: "0644"
-  loop: "{{ __cdigen_files | dict2items }}"
-  when: not (ansible_check_mode and __cdigen_rules is changed)
-  register: __cdigen_units
+  register: __cdigen_linked
 
 - name: Find other releases
   ansible.builtin.find:

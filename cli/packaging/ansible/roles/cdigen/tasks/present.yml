@@ -15,15 +15,6 @@
       ansible.builtin.include_tasks: unpack.yml
       when: cdigen_archive | length > 0
 
-    - name: Create the device nodes that are made on first use
-      ansible.builtin.shell: |
-        before=$(echo /dev/nvidia*)
-        timeout 30 nvidia-modprobe -c0 -u >&2
-        timeout 30 nvidia-smi -L >&2
-        [ "$before" = "$(echo /dev/nvidia*)" ] || echo made
-      register: __cdigen_nodes
-      changed_when: __cdigen_nodes.stdout == 'made'
-
     - name: Look for NVIDIA's runtime
       ansible.builtin.stat:
         path: /usr/bin/nvidia-container-runtime
@@ -31,47 +22,44 @@
       register: __cdigen_runtime
 
     # A refusal comes here, before anything that containers depend on has been touched.
-    - name: Check that the spec and the config can be written
+    - name: Check that containerd's config can be edited
       cdigen_run:
         program: "{{ __cdigen_program }}"
-        arguments: "{{ item }}"
-        replaces: "{{ __cdigen_nvidia_spec }}"
-      loop: "{{ [__cdigen_generate] + ([__cdigen_configure] if cdigen_containerd | bool else []) }}"
-      when: not ansible_check_mode
+        arguments: "{{ __cdigen_configure }}"
+      # A device can be injected only once there is a spec.
+      when: __cdigen_custom and not ansible_check_mode and not cdigen_containerd_options | select('match', '--inject') | list
       check_mode: true
+      diff: false
       changed_when: false
-
-    - name: Record that the role has run
-      ansible.builtin.file:
-        path: "{{ __cdigen_record }}"
-        state: directory
-        mode: "0755"
 
     - name: Install the archive
       ansible.builtin.include_tasks: install.yml
       when: cdigen_archive | length > 0
 
-    - name: Take over from NVIDIA's refresh units
-      ansible.builtin.import_tasks: mask.yml
+    - name: Bring the device plugin's options to their state
+      ansible.builtin.import_tasks: plugin-options.yml
 
-    - name: Write the spec
+    - name: Run cdi setup
       cdigen_run:
         program: "{{ __cdigen_program }}"
-        arguments: "{{ __cdigen_generate }}"
-        replaces: "{{ __cdigen_nvidia_spec }}"
+        arguments: "{{ __cdigen_setup }}"
+        tolerates: "{{ ['containerd-cdi-off'] if __cdigen_skips else [] }}"
       register: cdigen_spec_result
 
-    - name: Keep the spec fresh
-      ansible.builtin.import_tasks: boot.yml
+    - name: Let the boot unit use the remembered options
+      ansible.builtin.shell:
+        cmd: rm {{ __cdigen_old_drop_in }} && systemctl daemon-reload
+        removes: "{{ __cdigen_old_drop_in }}"
 
     - name: Configure containerd
       ansible.builtin.include_tasks: containerd.yml
       vars:
         __cdigen_arguments: "{{ __cdigen_configure }}"
+        __cdigen_edits: >-
+          {{ __cdigen_custom
+             or (__cdigen_runtime.stat.exists and not (cdigen_device_plugin | bool or cdigen_take_over | bool)
+                 and cdigen_spec_result.engines | select('match', 'containerd') | list | length > 0) }}
       when: cdigen_containerd | bool
-
-    - name: Bring the device plugin to its state
-      ansible.builtin.include_tasks: "{{ 'plugin' if cdigen_device_plugin | bool else 'no-plugin' }}.yml"
 
   always:
     - name: Remove the copy made for check mode

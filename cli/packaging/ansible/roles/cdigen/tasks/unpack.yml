@@ -21,6 +21,8 @@
 - name: Make room for a copy that check mode can ask
   ansible.builtin.tempfile:
     state: directory
+    # cdi sets up no boot unit from a place that others can write.
+    path: "{{ __cdigen_home | dirname }}"
     prefix: cdigen.
   when: ansible_check_mode and not __cdigen_unpacked.stat.exists
   register: __cdigen_preview

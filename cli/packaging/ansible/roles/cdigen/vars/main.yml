@@ -1,20 +1,25 @@
 ---
 __cdigen_home: /opt/cdigen
 __cdigen_link: /usr/local/bin/cdi
-__cdigen_spec: /run/cdi/nvidia.json
-__cdigen_drop_in: /etc/systemd/system/cdigen.service.d/ansible.conf
 __cdigen_plugin_drop_in: /etc/systemd/system/cdigen-device-plugin.service.d/ansible.conf
-# A file in it says that the role masked the unit of that name.
-__cdigen_record: /var/lib/cdigen-ansible
-__cdigen_nvidia_spec: /run/cdi/nvidia.yaml
-__cdigen_nvidia_units: [nvidia-cdi-refresh.path, nvidia-cdi-refresh.service]
-__cdigen_files:
-  systemd/cdigen.service: /etc/systemd/system/cdigen.service
-  systemd/cdigen.path: /etc/systemd/system/cdigen.path
-  systemd/cdigen-device-plugin.service: /etc/systemd/system/cdigen-device-plugin.service
-  udev/90-cdigen.rules: /etc/udev/rules.d/90-cdigen.rules
-__cdigen_generate: >-
-  {{ ['generate', '--output', __cdigen_spec, '--wait', cdigen_wait | string] + cdigen_generate_options }}
+__cdigen_plugin_has_options: "{{ cdigen_state == 'present' and cdigen_device_plugin_options | length > 0 }}"
+# What the role of release 0.1.0 left. A file in the directory says that it masked the unit of that name.
+__cdigen_old_drop_in: /etc/systemd/system/cdigen.service.d/ansible.conf
+__cdigen_old_record: /var/lib/cdigen-ansible
+
+# Whether the variables ask more of containerd than cdi setup does, so that cdi runtime configure takes its place.
+__cdigen_custom: >-
+  {{ cdigen_containerd | bool
+     and (cdigen_containerd_options | length > 0 or cdigen_containerd_config != '/etc/containerd/config.toml') }}
+__cdigen_skips: "{{ __cdigen_custom or not cdigen_containerd | bool }}"
+__cdigen_restart: "{{ ['--restart'] if cdigen_restart | bool else [] }}"
+__cdigen_setup: >-
+  {{ ['setup', '--reset', '--wait', cdigen_wait | string]
+     + (['--engine', cdigen_engines | join(',')] if cdigen_engines else [])
+     + (['--skip-engine', 'containerd'] if __cdigen_skips else [])
+     + (['--kubernetes'] if cdigen_device_plugin | bool else [])
+     + (['--take-over'] if cdigen_take_over | bool else [])
+     + __cdigen_restart + cdigen_generate_options }}
 __cdigen_configure: >-
   {{ ['runtime', 'configure', '--config', cdigen_containerd_config] + cdigen_containerd_options
      + ([] if cdigen_containerd_options else ['--plain-runc'] if cdigen_device_plugin | bool

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.cdigen.testing.Exec;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;
+import dev.cdigen.testing.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,12 +32,15 @@ class AnsibleIT {
             unit /lib/systemd/system/nvidia-cdi-refresh.path '[Path]' PathChanged=/usr/bin/nvidia-ctk
             systemctl enable containerd.service nvidia-cdi-refresh.service nvidia-cdi-refresh.path
             mkdir -p /etc/udev/rules.d
+            # This machine's own engines would take part.
+            rm -f /usr/bin/podman
             """;
 
     private static final String STATE = """
-            find /etc/systemd/system /etc/containerd /etc/udev /run/cdi /usr/local/bin/cdi /opt/cdigen /var/lib/cdigen* \\
-              /tmp/cdigen.* \\( -type f -exec cksum {} + -o -printf '%p %l\\n' \\) 2>/dev/null | sort
+            find /etc/systemd/system /etc/containerd /etc/cdigen /etc/udev /run/cdi /usr/local/bin/cdi /opt/cdigen /var/lib/cdigen* \\
+              /opt/cdigen.* \\( -type f -exec cksum {} + -o -printf '%p %l\\n' \\) 2>/dev/null | sort
             systemctl show -p ActiveState -p UnitFileState nvidia-cdi-refresh.path cdigen.path
+            systemctl show -p ActiveState cdigen-device-plugin
             """;
 
     @TempDir
@@ -71,13 +75,12 @@ class AnsibleIT {
 
             String preview = play(machine, "--check --diff").requireSuccess();
             assertTrue(preview.contains("+default_runtime_name = \"nvidia\""), preview);
+            assertTrue(preview.lines().count() < 300, preview);
             assertEquals(before, machine.sh(STATE));
 
             assertNotEquals(0, changes(play(machine, "")));
-            assertEquals("nvidia.json\nstart\nstart\n", machine.sh("ls /run/cdi; cat /run/starts"));
-            assertEquals(
-                    "masked\nmasked\nenabled\nenabled\n",
-                    machine.sh("systemctl is-enabled nvidia-cdi-refresh{,.path} cdigen{,.path}"));
+            assertEquals("nvidia.json\nnvidia.yaml.cdigen-aside\nstart\nstart\n", machine.sh("cd /run/cdi; ls nvidia*; cat /run/starts"));
+            assertEquals("enabled\nenabled\n", machine.sh("systemctl is-enabled cdigen{,.path}"));
             machine.sh("/opt/cdigen/*/lib/cache-classes --check");
 
             String spec = machine.sh("cat /run/cdi/nvidia.json");
@@ -108,48 +111,48 @@ class AnsibleIT {
         }
     }
 
+    /** The host starts as the role of release 0.1.0 left it, which masked only the unit that was not masked yet. */
     @Test
-    void withTheDebianPackageRefusesBeforeTouchingAndKeepsOthersMasks() throws Exception {
+    void withTheDebianPackageRefusesBeforeTouchingAndUpgradesAndUndoesTheFirstRelease() throws Exception {
         Files.writeString(work.resolve("vars.yml"), "cdigen_containerd_restart: false\n");
-        String more = "dpkg -i %s\nsystemctl mask nvidia-cdi-refresh.path\necho 'broken = [' >/etc/broken.toml\n"
-                .formatted(Files.copy(Dist.DEB, work.resolve("cdigen.deb")));
+        Exec.run("sh", "-ec", "git -C \"$1\" archive c26d4fe | tar -C \"$2\" -x --wildcards '*/ansible/roles/*' --transform 's,.*/ansible/roles,first,'", "sh", Project.ROOT, work)
+                .requireSuccess();
+        String more = "dpkg -i %s\nsystemctl mask nvidia-cdi-refresh.path\n".formatted(Files.copy(Dist.DEB, work.resolve("cdigen.deb")));
         try (BootedMachine machine = BootedMachine.boot(work, setup + more)) {
             String before = machine.settled().sh(STATE);
-
-            Exec refused = play(machine, "-e cdigen_containerd_config=/etc/broken.toml");
-            assertEquals(2, refused.exitCode());
-            assertTrue(refused.out().contains("/etc/broken.toml:2: not valid TOML"), refused.out());
-            assertEquals(before, machine.sh(STATE));
 
             Exec unusable =
                     play(machine, "-e '{cdigen_containerd_options: [--set-as-default, --nvidia-runtime-path, /gone]}'");
             assertTrue(unusable.exitCode() == 2 && unusable.out().contains("[runtime-file-missing]"), unusable.out());
             assertEquals(before, machine.sh(STATE));
 
+            play(machine, "first", "-e cdigen_containerd=false").requireSuccess();
             machine.sh("rm /usr/bin/nvidia-container-runtime");
-            play(machine, "").requireSuccess();
+            play(machine, "-e '{cdigen_engines: [\"containerd:1.7.24\"]}'").requireSuccess();
             machine.sh("cd /etc/containerd; grep -q 'enable_cdi = true' config.toml && ! grep nvidia config.toml");
-            assertEquals("nvidia.json\nstart\n", machine.sh("ls /run/cdi; cat /run/starts"));
+            machine.sh("rm -r /run/cdi; systemctl start cdigen; grep -q cdigen-hook /run/cdi/nvidia.json");
+            assertEquals("start\n", machine.sh("cat /run/starts"));
 
             String plugin = "-e '{cdigen_device_plugin: true, cdigen_device_plugin_options: [--replicas, \"4\"]}'";
             play(machine, plugin).requireSuccess();
-            machine.await("pgrep -f 'cdi.jar kubernetes serve --replicas 4'");
+            machine.await("pgrep -f 'cdi.jar kubernetes serve --replicas [4]'");
             assertEquals(0, changes(play(machine, plugin)));
 
             play(machine, "-e cdigen_state=absent").requireSuccess();
-            assertEquals(
-                    "inactive\n",
-                    machine.run("systemctl is-active cdigen-device-plugin").out());
             assertEquals(before, machine.settled().sh(STATE));
         }
     }
 
     private Exec play(BootedMachine machine, String options) throws IOException {
+        return play(machine, "cdigen/share/cdigen/ansible/roles", options);
+    }
+
+    private Exec play(BootedMachine machine, String roles, String options) throws IOException {
         return machine.run("""
                 cd %s
-                export ANSIBLE_ROLES_PATH=cdigen/share/cdigen/ansible/roles ANSIBLE_PIPELINING=1 ANSIBLE_MODULE_COMPRESSION=ZIP_STORED
+                export ANSIBLE_ROLES_PATH=%s ANSIBLE_PIPELINING=1 ANSIBLE_MODULE_COMPRESSION=ZIP_STORED
                 ansible-playbook -i jetson, -c local -e ansible_python_interpreter=/usr/bin/python3 -e @vars.yml site.yml %s
-                """.formatted(work, options));
+                """.formatted(work, roles, options));
     }
 
     private static int changes(Exec play) {

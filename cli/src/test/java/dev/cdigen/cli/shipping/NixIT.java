@@ -5,6 +5,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.spec.Spec;
 import dev.cdigen.testing.Exec;
+import dev.cdigen.testing.FakeHost;
+import dev.cdigen.testing.Hosts;
 import dev.cdigen.testing.Project;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -104,12 +106,12 @@ class NixIT {
                 Exec.run(home.resolve("bin/cdi"), "runtime", "configure", "--print", "nix", flag)
                         .requireSuccess());
 
-        String printed = evaluated("(import ./printed.nix { inherit pkgs; }).virtualisation");
+        String printed = evaluated("(import ./printed.nix { inherit pkgs; }).virtualisation.containerd");
 
         assertTrue(printed.contains("\"enable_cdi\":true"), printed);
         assertEquals(
                 printed,
-                evaluated("(nixos { services.cdigen = { enable = true; %s }; }).virtualisation"
+                evaluated("(nixos { services.cdigen = { enable = true; %s }; }).virtualisation.containerd"
                         .formatted(Objects.toString(setting, ""))));
     }
 
@@ -150,15 +152,33 @@ class NixIT {
     }
 
     @Test
-    void modulesBootScriptWritesTheSpec() throws IOException {
-        assertEquals(Dist.jetsonSpec(), built("""
-                pkgs.runCommand "boot" { } ''
-                  (${(nixos {
-                    services.cdigen = { enable = true; extraArgs = [ "--snapshot" "${./host.json}" ]; };
-                  }).systemd.services.cdigen.script})
-                  cp /run/cdi/nvidia.json $out
-                ''
-                """));
+    void moduleServesDocker() throws IOException {
+        String system = "(nixos { services.cdigen = { enable = true; };"
+                + " virtualisation.docker.enable = true; })";
+
+        String cdi = "{\"daemon\":{\"settings\":{\"features\":{\"cdi\":true}}}";
+        assertEquals(cdi + ",\"rootless\":" + cdi + "}}", evaluated(system + ".virtualisation.docker"));
+        assertEquals("nvidia-cdi-hook\n", built("""
+                pkgs.runCommand "path" { } ''find ${toString %s.systemd.services.docker.path} -type f -executable \\
+                  -printf '%%f\\n' >$out''
+                """.formatted(system)));
+    }
+
+    @Test
+    void modulesBootScriptWritesTheSpecAsSetupWould() throws IOException {
+        FakeHost host = Hosts.nixos(FakeHost.in(Files.createDirectory(work.resolve("nixos"))));
+        Path root = work.resolve("booted");
+        String script = built("""
+                pkgs.runCommand "boot" { } "printf %%s ${lib.escapeShellArg (nixos {
+                  services.cdigen = { enable = true; package = "%s"; extraArgs = [ "--root" "%s" "--env" "A='b'" ]; };
+                }).systemd.services.cdigen.script} >$out"
+                """.formatted(home, root));
+
+        Exec.run("unshare", "--mount", "bash", "-ec", "mount -t tmpfs tmpfs /run\n" + BootedMachine.installing(host, root.toString()) + script)
+                .requireSuccess();
+
+        String spec = Files.readString(root.resolve("var/run/cdi/nvidia.json"));
+        assertTrue(spec.contains("/cdigen-hook") && spec.contains("A='b'"), spec);
     }
 
     private static String built(String expression) throws IOException {

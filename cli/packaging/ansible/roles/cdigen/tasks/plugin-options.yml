@@ -1,0 +1,29 @@
+---
+- name: Give the device plugin its options
+  when: __cdigen_plugin_has_options
+  block:
+    - name: Make the directory of the device plugin's settings
+      ansible.builtin.file:
+        path: "{{ __cdigen_plugin_drop_in | dirname }}"
+        state: directory
+        mode: "0755"
+
+    - name: Write the device plugin's settings
+      ansible.builtin.template:
+        src: ansible.conf.j2
+        dest: "{{ __cdigen_plugin_drop_in }}"
+        mode: "0644"
+      register: __cdigen_plugin_set
+
+- name: Remove the device plugin's settings
+  ansible.builtin.shell:
+    cmd: rm {{ __cdigen_plugin_drop_in }} && rmdir --ignore-fail-on-non-empty {{ __cdigen_plugin_drop_in | dirname }}
+    removes: "{{ __cdigen_plugin_drop_in }}"
+  when: not __cdigen_plugin_has_options
+  register: __cdigen_plugin_unset
+
+- name: Restart a device plugin that has other options, or is of another release
+  ansible.builtin.shell:
+    cmd: systemctl daemon-reload && systemctl try-restart cdigen-device-plugin.service
+    removes: /etc/systemd/system/multi-user.target.wants/cdigen-device-plugin.service
+  when: __cdigen_plugin_set is changed or __cdigen_plugin_unset is changed or __cdigen_linked | default({}) is changed
