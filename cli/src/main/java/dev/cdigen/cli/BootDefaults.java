@@ -1,5 +1,6 @@
 package dev.cdigen.cli;
 
+import dev.cdigen.cli.flag.Flags;
 import dev.cdigen.cli.flag.UsageException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.setup.SetupOptions;
@@ -19,7 +20,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 
 /** {@code /etc/default/cdigen}, in which a host can give the boot unit options. It is read as systemd reads it. */
-final class BootDefaults {
+final class BootDefaults extends Flags {
     static final String PATH = "/etc/default/cdigen";
 
     private static final String QUOTED = "\"((?:[^\"\\\\]|\\\\.)*+)\"|'([^']*+)'";
@@ -27,31 +28,45 @@ final class BootDefaults {
     private static final Pattern WORD = Pattern.compile("(?:" + QUOTED + "|\\\\.|\\S)++");
     private static final Pattern PIECE = Pattern.compile(QUOTED + "|\\\\(.)");
 
-    private BootDefaults() {}
+    private final RememberedFlags flags = include(new RememberedFlags());
+    private final ReportFlags reporting = include(new ReportFlags());
+
+    private BootDefaults() {
+        super("");
+    }
 
     /** Returns the options that the file below {@code root} gives, if there is one. */
-    static Optional<RememberedFlags> read(Path root) throws IOException {
+    static Optional<BootDefaults> read(Path root) throws IOException {
         Path file = root.resolve(PATH.substring(1));
         if (!Files.isRegularFile(file)) {
             return Optional.empty();
         }
-        RememberedFlags flags = new RememberedFlags();
+        BootDefaults defaults = new BootDefaults();
         CommandSpec syntax = CommandSpec.create();
-        flags.declareIn(syntax);
+        defaults.declareIn(syntax);
         try {
             new CommandLine(syntax)
                     .setExpandAtFiles(false)
                     .setOverwrittenOptionsAllowed(true)
                     .parseArgs(words(new String(Files.readAllBytes(file), StandardCharsets.UTF_8))
                             .toArray(String[]::new));
-            flags.readValues();
+            defaults.readValues();
             // Some values are checked only when they are used, and a fault must name this file.
-            flags.addTo(SetupOptions.defaults());
+            defaults.flags.addTo(SetupOptions.defaults());
         } catch (ParameterException | UsageException e) {
             throw Code.OPTION_INVALID.refusal(
                     PATH, String.valueOf(e.getMessage()), "correct CDIGEN_OPTIONS or CDIGEN_WAIT");
         }
-        return Optional.of(flags);
+        return Optional.of(defaults);
+    }
+
+    RememberedFlags flags() {
+        return flags;
+    }
+
+    /** Returns whether a warning is to keep the spec from being refreshed. */
+    boolean isStrict() {
+        return reporting.isStrict();
     }
 
     static List<String> words(String text) {

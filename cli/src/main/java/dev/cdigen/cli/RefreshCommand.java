@@ -4,6 +4,7 @@ import dev.cdigen.Cdi;
 import dev.cdigen.setup.SetupOptions;
 import dev.cdigen.setup.SetupPlan;
 import java.io.IOException;
+import java.util.Optional;
 
 /** {@code cdi refresh}. */
 final class RefreshCommand extends Action {
@@ -23,8 +24,11 @@ final class RefreshCommand extends Action {
 
     @Override
     void run(Report report) throws IOException {
-        SetupOptions options = BootDefaults.read(root.directory())
-                .map(file -> file.addTo(SetupOptions.defaults()))
+        Optional<BootDefaults> defaults = BootDefaults.read(root.directory());
+        if (defaults.filter(BootDefaults::isStrict).isPresent()) {
+            report.failOnWarnings();
+        }
+        SetupOptions options = defaults.map(file -> file.flags().addTo(SetupOptions.defaults()))
                 .orElse(SetupOptions.defaults());
         SetupPlan plan = Cdi.setup(root.host()).planRefresh(flags.addTo(options));
         report.add(plan.findings());

@@ -5,6 +5,7 @@ import dev.cdigen.cli.flag.Flags;
 import dev.cdigen.finding.Option;
 import dev.cdigen.host.Host;
 import dev.cdigen.setup.SetupOptions;
+import dev.cdigen.spec.SpecFormat;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -23,6 +24,9 @@ final class RememberedFlags extends Flags {
 
     RememberedFlags() {
         super("Which host");
+        // The boot unit, the role and the module once passed this to generate. Engines read the JSON just as well.
+        add(Flag.choice("--format --output-format FORMAT", "", List.of(SpecFormat.values()))
+                .hidden());
     }
 
     SetupOptions addTo(SetupOptions options) {

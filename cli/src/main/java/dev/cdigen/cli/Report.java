@@ -23,7 +23,6 @@ import tools.jackson.core.json.JsonFactory;
 /** What a command did and found, printed as text or JSON, with the exit code that follows from it. */
 final class Report {
     private final boolean json;
-    private final boolean strict;
     private final boolean quiet;
     private final Spelling spelling;
     private final List<Finding> findings = new ArrayList<>();
@@ -31,6 +30,7 @@ final class Report {
     private final List<String> output = new ArrayList<>();
     private final StringBuilder diff = new StringBuilder();
     private final List<Consumer<JsonGenerator>> members = new ArrayList<>();
+    private boolean strict;
     private boolean changed;
     private boolean restartRequired;
     private boolean temporary;
@@ -41,6 +41,10 @@ final class Report {
         this.strict = strict;
         this.quiet = quiet;
         this.spelling = spelling;
+    }
+
+    void failOnWarnings() {
+        strict = true;
     }
 
     void add(List<Finding> more) {

@@ -22,6 +22,10 @@ final class ReportFlags extends Flags {
         return new Report(json.isOn(), strict.isOn(), quiet.isOn(), spelling);
     }
 
+    boolean isStrict() {
+        return strict.isOn();
+    }
+
     boolean wantsJson() {
         return json.isOn();
     }

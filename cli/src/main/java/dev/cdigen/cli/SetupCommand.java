@@ -104,7 +104,7 @@ final class SetupCommand extends Action {
         options = kubernetes.isGiven() ? options.withKubernetes(kubernetes.get()) : options;
         options = takeOver.isGiven() ? options.withTakeOver(takeOver.get()) : options;
         options = gpus.isGiven() ? options.withExpectedGpus(gpus.get()) : options;
-        Optional<RememberedFlags> file = BootDefaults.read(root.directory());
+        Optional<RememberedFlags> file = BootDefaults.read(root.directory()).map(BootDefaults::flags);
         if (file.isPresent()) {
             requireAgreement(file.get());
             options = file.get().addTo(options);
