@@ -9,8 +9,10 @@ let
   # As JSON, a string is quoted as systemd wants; % and $ are systemd's own.
   unitWord = text: builtins.replaceStrings [ "%" "$" ] [ "%%" "$$" ] (builtins.toJSON text);
   cdi = "${cfg.package}/bin/cdi";
-  # With nothing remembered, this picks the loader, the version and the directory as cdi setup does.
-  refresh = [ cdi "refresh" "--wait" cfg.wait ];
+  # With nothing remembered, refresh picks the loader, the version and the directory as cdi setup does.
+  # It can do that only for this host.
+  readsAnotherHost = builtins.any (word: builtins.match "--(root|snapshot)(=.*)?" word != null) cfg.extraArgs;
+  job = if readsAnotherHost then [ "generate" "--output" "/run/cdi/nvidia.json" ] else [ "refresh" ];
   # Docker offers --gpus if a program of this name is on its path, and never runs it.
   gpusFlag = pkgs.runCommand "cdigen-docker-gpus" { } ''
     mkdir -p $out/bin
@@ -91,7 +93,7 @@ in
         # cdigen.path watches nothing during a run, so it misses a daemon that restarts then.
         sockets=$(echo /run/nvidia-*/socket)
         trap '[ "$sockets" = "$(echo /run/nvidia-*/socket)" ] || touch /run/cdigen.trigger' EXIT
-        ${lib.escapeShellArgs (refresh ++ cfg.extraArgs)}
+        ${lib.escapeShellArgs ([ cdi ] ++ job ++ [ "--wait" cfg.wait ] ++ cfg.extraArgs)}
       '';
     };
 

@@ -1,4 +1,9 @@
 ---
+- name: Refuse options that name another host
+  ansible.builtin.fail:
+    msg: cdigen_generate_options has --root or --snapshot, but the role sets up the host itself; use --driver-root
+  when: cdigen_generate_options | select('match', '--(root|snapshot)(=|$)') | list | length > 0
+
 - name: Install Java
   ansible.builtin.package:
     name: "{{ cdigen_java_package }}"
@@ -43,7 +48,7 @@
       cdigen_run:
         program: "{{ __cdigen_program }}"
         arguments: "{{ __cdigen_setup }}"
-        tolerates: "{{ ['containerd-cdi-off'] if __cdigen_skips else [] }}"
+        tolerates: "{{ [__cdigen_old_drop_in] + (['containerd-cdi-off'] if __cdigen_skips else []) }}"
       register: cdigen_spec_result
 
     - name: Let the boot unit use the remembered options

@@ -19,16 +19,18 @@ class SetupCommandTest {
 
     private Run setUp(String defaults, String... options) throws IOException {
         FakeHost.in(root).file(BootDefaults.PATH, defaults);
-        return Run.cdi(Stream.concat(Stream.of("setup", "--root", root), Stream.of(options)).toArray());
+        return Run.cdi(Stream.concat(Stream.of("setup", "--root", root), Stream.of(options))
+                .toArray());
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "CDIGEN_WAIT=5s\nCDIGEN_OPTIONS=--env 'A=b c'\n",
-        "CDIGEN_OPTIONS=--gone\r\n # CDIGEN_WAIT=1s\r\nCDIGEN_WAIT = '5s'\r\nCDIGEN_OPTIONS=\"--env \\\"A=b c\\\"\"\r\n",
-        "CDIGEN_WAIT=\"5s\"\nCDIGEN_OPTIONS='--env A=\"b c\"'",
-        "CDIGEN_WAIT=5s\nCDIGEN_OPTIONS=--env \\\n  'A=b c'\nCDIGEN_PLUGIN_OPTIONS=--replicas 2\n"
-    })
+    @ValueSource(
+            strings = {
+                "CDIGEN_WAIT=5s\nCDIGEN_OPTIONS=--env 'A=b c'\n",
+                "CDIGEN_OPTIONS=--gone\r\n # CDIGEN_WAIT=1s\r\nCDIGEN_WAIT = '5s'\r\nCDIGEN_OPTIONS=\"--env \\\"A=b c\\\"\"\r\n",
+                "CDIGEN_WAIT=\"5s\"\nCDIGEN_OPTIONS='--env A=\"b c\"'",
+                "CDIGEN_WAIT=5s\nCDIGEN_OPTIONS=--env \\\n  'A=b c'\nCDIGEN_PLUGIN_OPTIONS=--replicas 2\n"
+            })
     void readsTheDefaultsFileAsPeopleWriteIt(String text) {
         assertEquals(List.of("--wait=5s", "--env", "A=b c"), BootDefaults.words(text));
     }

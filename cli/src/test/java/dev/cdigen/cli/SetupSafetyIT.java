@@ -2,6 +2,7 @@ package dev.cdigen.cli;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -41,14 +42,16 @@ class SetupSafetyIT {
     }
 
     private static List<String> arguments(Server server, String... options) {
-        return Stream.concat(Stream.of("setup", "--root", server.files().root().toString()), Stream.of(options)).toList();
+        return Stream.concat(Stream.of("setup", "--root", server.files().root().toString()), Stream.of(options))
+                .toList();
     }
 
     private Server server() throws IOException {
         Server server = Server.in(scratch).withCdi().withToolkit();
         for (HostPath node : server.files().specialFiles().keySet()) {
             Files.delete(server.local(node.toString()));
-            Exec.run("mknod", "-m", "666", server.local(node.toString()), "c", 1, 5).requireSuccess();
+            Exec.run("mknod", "-m", "666", server.local(node.toString()), "c", 1, 5)
+                    .requireSuccess();
         }
         return server;
     }
@@ -100,9 +103,23 @@ class SetupSafetyIT {
         }
     }
 
+    /** Several files have been written by then, and the delay lets the JVM act on the signal. */
+    @ParameterizedTest
+    @ValueSource(strings = {"error=ENOSPC", "signal=TERM:delay_exit=3000000"})
+    void aFailedWriteOrARequestToStopChangesNothing(String fault) throws IOException {
+        Server server = server().withDocker("26.1.5");
+        Map<String, String> before = server.state();
+
+        Exec run = RuntimeSafetyIT.atSync(fault + ":when=15", ContainerdHost.cdi(arguments(server)));
+
+        assertNotEquals(0, run.exitCode(), run.out());
+        assertEquals(List.of(), Server.differences(before, server.state()));
+    }
+
     /** Engines resolve the device, every file that it names is there, and a boot would write a spec again. */
     private static void assertWorks(Server server, String when) throws IOException {
-        Definition device = Catalog.read(Machine.of(server.files()), List.of(HostPath.of("/etc/cdi"), HostPath.of("/run/cdi")))
+        Definition device = Catalog.read(
+                        Machine.of(server.files()), List.of(HostPath.of("/etc/cdi"), HostPath.of("/run/cdi")))
                 .devices()
                 .get(DEVICE);
         assertNotNull(device, when);
@@ -115,11 +132,19 @@ class SetupSafetyIT {
     @Test
     void podmanRunsWhatItWrote() throws IOException {
         Server server = Server.in(scratch).withCdi().withToolkit();
-        Cdi.setup(server.files()).plan(SetupOptions.defaults().withEngines(List.of("podman:4.3.1"))).apply();
+        Cdi.setup(server.files())
+                .plan(SetupOptions.defaults().withEngines(List.of("podman:4.3.1")))
+                .apply();
         Path image = Podman.busybox(scratch.resolve("image"));
 
-        Exec run = Podman.in(scratch).host(server.files())
-                .run(image, DEVICE, "sh", "-c", "test -c /dev/nvidia1 -a -s /etc/ld.so.cache && ls /usr/lib/libcuda.so.1");
+        Exec run = Podman.in(scratch)
+                .host(server.files())
+                .run(
+                        image,
+                        DEVICE,
+                        "sh",
+                        "-c",
+                        "test -c /dev/nvidia1 -a -s /etc/ld.so.cache && ls /usr/lib/libcuda.so.1");
 
         assertEquals("/usr/lib/libcuda.so.1\n", run.requireSuccess());
     }
@@ -128,13 +153,17 @@ class SetupSafetyIT {
     @MethodSource("dev.cdigen.cli.RuntimePodIT#releasesWithCdi")
     void containerdLoadsWhatItWroteForKubernetes(LiveContainerd.Installed release) throws Exception {
         Server server = Server.in(scratch).withCdi().with(ContainerdHost.CONFIG, "version = 2\n");
-        SetupOptions options = SetupOptions.defaults().withEngines(List.of("containerd:" + release)).withKubernetes(true);
+        SetupOptions options = SetupOptions.defaults()
+                .withEngines(List.of("containerd:" + release))
+                .withKubernetes(true);
         Cdi.setup(server.files()).plan(options).apply();
 
         try (LiveContainerd daemon = new LiveContainerd(release, new ContainerdHost(server.files()), scratch)) {
             JsonObject cri = new JsonObject(daemon.criConfig().orElseThrow());
             assertTrue(cri.flag("enableCDI"));
-            assertEquals(Set.of("nvidia", "runc"), cri.object("containerd").object("runtimes").names());
+            assertEquals(
+                    Set.of("nvidia", "runc"),
+                    cri.object("containerd").object("runtimes").names());
         }
     }
 }

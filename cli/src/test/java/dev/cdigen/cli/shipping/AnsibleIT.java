@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.testing.Exec;
 import dev.cdigen.testing.FakeHost;
-import dev.cdigen.testing.Hosts;
 import dev.cdigen.testing.Project;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -53,7 +52,7 @@ class AnsibleIT {
         Dist.unpack(Dist.ARCHIVE, work.resolve("cdigen"));
         Files.copy(Dist.ARCHIVE, work.resolve("cdigen.tar.gz"));
         Files.writeString(work.resolve("site.yml"), "- {hosts: all, gather_facts: false, roles: [cdigen]}\n");
-        FakeHost jetson = Hosts.jetsonOrin(FakeHost.in(Files.createDirectory(work.resolve("host"))))
+        FakeHost jetson = BootedMachine.jetson(work.resolve("host"))
                 .file("/etc/containerd/config.toml", CONFIG)
                 .file("/srv/nvidia.yaml", Files.readString(Dist.JETSON.resolveSibling("mounts.yaml")))
                 .script("/usr/bin/nvidia-container-runtime", "#!/bin/sh\n");
@@ -79,7 +78,9 @@ class AnsibleIT {
             assertEquals(before, machine.sh(STATE));
 
             assertNotEquals(0, changes(play(machine, "")));
-            assertEquals("nvidia.json\nnvidia.yaml.cdigen-aside\nstart\nstart\n", machine.sh("cd /run/cdi; ls nvidia*; cat /run/starts"));
+            assertEquals(
+                    "nvidia.json\nnvidia.yaml.cdigen-aside\nstart\nstart\n",
+                    machine.sh("cd /run/cdi; ls nvidia*; cat /run/starts"));
             assertEquals("enabled\nenabled\n", machine.sh("systemctl is-enabled cdigen{,.path}"));
             machine.sh("/opt/cdigen/*/lib/cache-classes --check");
 
@@ -115,9 +116,16 @@ class AnsibleIT {
     @Test
     void withTheDebianPackageRefusesBeforeTouchingAndUpgradesAndUndoesTheFirstRelease() throws Exception {
         Files.writeString(work.resolve("vars.yml"), "cdigen_containerd_restart: false\n");
-        Exec.run("sh", "-ec", "git -C \"$1\" archive c26d4fe | tar -C \"$2\" -x --wildcards '*/ansible/roles/*' --transform 's,.*/ansible/roles,first,'", "sh", Project.ROOT, work)
+        Exec.run(
+                        "sh",
+                        "-ec",
+                        "git -C \"$1\" archive c26d4fe | tar -C \"$2\" -x --wildcards '*/ansible/roles/*' --transform 's,.*/ansible/roles,first,'",
+                        "sh",
+                        Project.ROOT,
+                        work)
                 .requireSuccess();
-        String more = "dpkg -i %s\nsystemctl mask nvidia-cdi-refresh.path\n".formatted(Files.copy(Dist.DEB, work.resolve("cdigen.deb")));
+        String more = "dpkg -i %s\nsystemctl mask nvidia-cdi-refresh.path\n"
+                .formatted(Files.copy(Dist.DEB, work.resolve("cdigen.deb")));
         try (BootedMachine machine = BootedMachine.boot(work, setup + more)) {
             String before = machine.settled().sh(STATE);
 

@@ -1,5 +1,6 @@
 package dev.cdigen.cli.shipping;
 
+import dev.cdigen.cli.vm.Imitations;
 import dev.cdigen.testing.Exec;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.PrivateRoot;
@@ -79,6 +80,12 @@ final class BootedMachine implements AutoCloseable {
         }
         outside.descendants().forEach(ProcessHandle::destroyForcibly);
         throw new AssertionError("systemd did not start: " + Files.readString(log));
+    }
+
+    /** Returns a Jetson whose driver is built for this processor, since the doctor checks that its hook could run. */
+    static FakeHost jetson(Path directory) throws IOException {
+        return FakeHost.in(Imitations.jetson(directory, "540.4.0"))
+                .file("/etc/nv_tegra_release", "# R36 (release), REVISION: 4.0\n");
     }
 
     /** Returns shell commands that put a host made by {@link FakeHost#in} below {@code root}, with real nodes. */

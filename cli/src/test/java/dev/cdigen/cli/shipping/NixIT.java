@@ -5,8 +5,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.spec.Spec;
 import dev.cdigen.testing.Exec;
-import dev.cdigen.testing.FakeHost;
-import dev.cdigen.testing.Hosts;
 import dev.cdigen.testing.Project;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -153,8 +151,7 @@ class NixIT {
 
     @Test
     void moduleServesDocker() throws IOException {
-        String system = "(nixos { services.cdigen = { enable = true; };"
-                + " virtualisation.docker.enable = true; })";
+        String system = "(nixos { services.cdigen = { enable = true; };" + " virtualisation.docker.enable = true; })";
 
         String cdi = "{\"daemon\":{\"settings\":{\"features\":{\"cdi\":true}}}";
         assertEquals(cdi + ",\"rootless\":" + cdi + "}}", evaluated(system + ".virtualisation.docker"));
@@ -165,20 +162,32 @@ class NixIT {
     }
 
     @Test
-    void modulesBootScriptWritesTheSpecAsSetupWould() throws IOException {
-        FakeHost host = Hosts.nixos(FakeHost.in(Files.createDirectory(work.resolve("nixos"))));
-        Path root = work.resolve("booted");
-        String script = built("""
+    void modulesBootScriptWritesTheSpec() throws IOException {
+        assertEquals(Dist.jetsonSpec(), built("""
+                pkgs.runCommand "boot" { } ''
+                  (${(nixos {
+                    services.cdigen = { enable = true; extraArgs = [ "--snapshot" "${./host.json}" ]; };
+                  }).systemd.services.cdigen.script})
+                  cp /run/cdi/nvidia.json $out
+                ''
+                """));
+    }
+
+    @Test
+    void modulesBootScriptPicksTheLoaderAsSetupWould(@TempDir Path scratch) throws Exception {
+        Files.writeString(
+                scratch.resolve("boot"), built("""
                 pkgs.runCommand "boot" { } "printf %%s ${lib.escapeShellArg (nixos {
-                  services.cdigen = { enable = true; package = "%s"; extraArgs = [ "--root" "%s" "--env" "A='b'" ]; };
+                  services.cdigen = { enable = true; package = "%s"; extraArgs = [ "--env" "A='b'" ]; };
                 }).systemd.services.cdigen.script} >$out"
-                """.formatted(home, root));
+                """.formatted(Dist.unpack(Dist.ARCHIVE, scratch.resolve("cdigen")))));
+        String host = BootedMachine.installing(BootedMachine.jetson(scratch.resolve("host")), "/");
 
-        Exec.run("unshare", "--mount", "bash", "-ec", "mount -t tmpfs tmpfs /run\n" + BootedMachine.installing(host, root.toString()) + script)
-                .requireSuccess();
+        try (BootedMachine machine = BootedMachine.boot(scratch, host + "touch /etc/NIXOS")) {
+            String spec = machine.sh("bash -e %s/boot >&2; cat /run/cdi/nvidia.json".formatted(scratch));
 
-        String spec = Files.readString(root.resolve("var/run/cdi/nvidia.json"));
-        assertTrue(spec.contains("/cdigen-hook") && spec.contains("A='b'"), spec);
+            assertTrue(spec.contains("/cdigen-hook") && spec.contains("A='b'"), spec);
+        }
     }
 
     private static String built(String expression) throws IOException {

@@ -5,7 +5,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.testing.Exec;
 import dev.cdigen.testing.FakeHost;
-import dev.cdigen.testing.Hosts;
 import dev.cdigen.testing.Server;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,17 +43,18 @@ class SetupIT {
     Path work;
 
     private BootedMachine boot(String install) throws Exception {
-        FakeHost jetson = Hosts.jetsonOrin(FakeHost.in(Files.createDirectory(work.resolve("host"))))
+        FakeHost jetson = BootedMachine.jetson(work.resolve("host"))
                 .file(Server.DAEMON_JSON, Server.NVIDIA_AS_DEFAULT)
                 .file("/srv/nvidia.yaml", Server.OTHER_SPEC)
                 .script("/usr/bin/nvidia-container-runtime", "#!/bin/sh\n");
-        return BootedMachine.boot(work, BootedMachine.installing(jetson, "/") + SERVICES + install).settled();
+        return BootedMachine.boot(work, BootedMachine.installing(jetson, "/") + SERVICES + install)
+                .settled();
     }
 
     @Test
     void fromThePackageRestartsOnlyWhenToldRefreshesAndUndoes() throws Exception {
         try (BootedMachine machine = boot("dpkg -i " + Files.copy(Dist.DEB, work.resolve("cdigen.deb")))) {
-            machine.sh("echo \"CDIGEN_OPTIONS=--env 'A=b c'\" >/etc/default/cdigen");
+            machine.sh("echo \"CDIGEN_OPTIONS=--format yaml --env 'A=b c'\" >/etc/default/cdigen");
             String before = machine.sh(STATE);
             String firstRun = machine.sh(RUN);
             assertEquals(3, machine.run("cdi setup --check").exitCode());
@@ -65,7 +65,7 @@ class SetupIT {
                     changed N files; `cdi setup --undo` puts them back
                     restart docker for this to take effect: systemctl restart docker
                     doctor: no problem found
-                    try: docker run --rm --device nvidia.com/gpu=all ubuntu nvidia-smi -L
+                    try: docker run --rm --device nvidia.com/gpu=all ubuntu ls /dev
                     """, machine.sh("cdi setup").replaceFirst("\\d+ files", "N files"));
             assertEquals(firstRun, machine.sh(RUN));
             assertTrue(machine.sh("cdi setup --restart").contains("\nrestarted docker\n"));
@@ -79,6 +79,11 @@ class SetupIT {
             machine.sh("rm -r /run/cdi; systemctl start nvidia-cdi-refresh cdigen; [ ! -e /run/cdi/nvidia.yaml ]");
             assertEquals(spec, machine.sh("cat /run/cdi/nvidia.json"));
 
+            // A lost GPU is a warning to a refresh.
+            machine.sh(
+                    "cdi setup --expect-gpus 2 || :; systemctl start cdigen; sed -i 's/=/=--strict /' /etc/default/cdigen");
+            assertEquals(1, machine.run("cdi refresh").exitCode());
+
             assertTrue(machine.sh("cdi setup --undo --restart").endsWith("\nrestarted docker\n"));
             assertEquals(before, machine.settled().sh(STATE));
             assertEquals(new Exec(0, "nothing to undo\n", ""), machine.run("cdi setup --undo --restart"));
@@ -87,7 +92,8 @@ class SetupIT {
 
     @Test
     void fromAnArchiveStepsBackFromAnEngineThatDoesNotComeUp() throws Exception {
-        String unpack = "mkdir /opt/cdigen; tar -C /opt/cdigen --strip-components=1 -xf " + Files.copy(Dist.ARCHIVE, work.resolve("cdigen.tar.gz"));
+        String unpack = "mkdir /opt/cdigen; tar -C /opt/cdigen --strip-components=1 -xf "
+                + Files.copy(Dist.ARCHIVE, work.resolve("cdigen.tar.gz"));
         try (BootedMachine machine = boot(unpack)) {
             String before = machine.sh(STATE);
 
@@ -97,7 +103,8 @@ class SetupIT {
             assertEquals(before, machine.settled().sh(STATE));
 
             machine.sh("echo runc >/run/fatal; /opt/cdigen/bin/cdi setup --kubernetes --restart");
-            machine.sh("systemctl is-enabled cdigen-device-plugin; ! systemctl show -p ActiveState cdigen-device-plugin | grep inactive");
+            machine.sh(
+                    "systemctl is-enabled cdigen-device-plugin; ! systemctl show -p ActiveState cdigen-device-plugin | grep inactive");
             String working = machine.sh("cat /run/loaded /run/cdi/nvidia.json");
             Exec later = machine.run("cdi setup --take-over --restart");
             assertEquals(1, later.exitCode());

@@ -43,6 +43,14 @@ class DockerIT {
                           capabilities: [gpu]
             """.formatted(Imitations.IMAGE);
 
+    /** The guest's packages were only unpacked, so no script has made the link. */
+    private static final String START = """
+            rm -r /var/run; ln -s ../run /var/run
+            mknod /dev/nvidia0 c 7 0; mknod /dev/nvhost-ctrl-gpu c 1 3
+            systemctl start docker
+            docker load -i image.tar
+            """;
+
     private static final String TOOLKIT = """
             printf '#!/bin/sh\\nexec runc "$@"\\n' >/usr/bin/nvidia-container-runtime
             chmod +x /usr/bin/nvidia-container-runtime
@@ -66,8 +74,7 @@ class DockerIT {
                 .file("/etc/docker/daemon.json", DAEMON)
                 .file("/root/compose.yaml", COMPOSE);
         try (VirtualMachine machine = VirtualMachine.boot(disk)) {
-            machine.run("mknod /dev/nvidia0 c 7 0; mknod /dev/nvhost-ctrl-gpu c 1 3; systemctl start docker; docker load -i image.tar")
-                    .requireSuccess();
+            machine.run(START).requireSuccess();
 
             String setUp = machine.run("cdi setup --restart").requireSuccess();
             assertEquals(cdiIsOff, setUp.contains("restarted docker\n"), setUp);
@@ -78,11 +85,13 @@ class DockerIT {
             Exec gpusFlag = machine.run("docker run --network none --gpus all " + Imitations.IMAGE);
             assertTrue(gpusFlag.err().contains("could not select device driver"), gpusFlag.toString());
 
-            machine.run(TOOLKIT + "docker create --name older --network none " + DEVICE + " " + Imitations.IMAGE + " /probe")
+            machine.run(TOOLKIT + "docker create --name older --network none " + DEVICE + " " + Imitations.IMAGE
+                            + " /probe")
                     .requireSuccess();
             String takenOver = machine.run("cdi setup --take-over --restart").requireSuccess();
             assertTrue(takenOver.contains("restarted docker\n"), takenOver);
-            machine.run("rm /usr/bin/nvidia-container-runtime; docker start older").requireSuccess();
+            machine.run("rm /usr/bin/nvidia-container-runtime; docker start older")
+                    .requireSuccess();
             assertEquals(WITH_GPU, firstLine(machine, "older"));
             // The image asks NVIDIA's runtime for every GPU, which no longer counts.
             assertEquals(WITHOUT_GPU, probe(machine, "unasked", "--runtime nvidia"));

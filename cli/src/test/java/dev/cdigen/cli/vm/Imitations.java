@@ -9,7 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Builds, for an x86-64 guest, what stands in for NVIDIA's driver and for a CUDA image. Each goes in a new directory. */
-final class Imitations {
+public final class Imitations {
     static final String IMAGE = "registry.example/probe:1";
     static final Path SOURCES = Project.ROOT.resolve("cli/src/test/resources/dev/cdigen/cli/vm");
 
@@ -53,7 +53,7 @@ final class Imitations {
     }
 
     /** Builds the root of a host whose driver is described by a Jetson's lists. */
-    static Path jetson(Path directory, String version) throws IOException {
+    public static Path jetson(Path directory, String version) throws IOException {
         driver(directory.resolve("usr/lib/x86_64-linux-gnu/nvidia"), version);
         build(directory.resolve("dev"), "mknod $1 c 7 0; mknod $2 c 1 3", "nvidia0", "nvhost-ctrl-gpu");
         FakeHost.in(directory).file(Hosts.LISTS + "/l4t.csv", """

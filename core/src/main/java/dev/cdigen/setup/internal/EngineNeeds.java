@@ -111,8 +111,11 @@ final class EngineNeeds {
                         fallback(reader.engine().name(), "its default runtime, " + runtime + ", is a sandbox"));
             }
         }
-        boolean confines = readers.stream().anyMatch(reader -> reader.config().filter(EngineConfig::usesSelinux).isPresent());
-        if (confines && host.peekText(HostPath.of("/sys/fs/selinux/enforce")).strip().equals("1")) {
+        boolean confines = readers.stream()
+                .anyMatch(reader ->
+                        reader.config().filter(EngineConfig::usesSelinux).isPresent());
+        if (confines
+                && host.peekText(HostPath.of("/sys/fs/selinux/enforce")).strip().equals("1")) {
             return Optional.of(fallback("SELinux", "it is enforcing, and may keep containers from the prepared files"));
         }
         HostPath store = new PreparedStore(host.machine(), chosen.toOptions().preparedDirectory()).path();
