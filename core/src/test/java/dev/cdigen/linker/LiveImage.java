@@ -106,8 +106,8 @@ enum LiveImage {
             case OWN_LIBRARY_PATH -> add(image, workshop, "/srv/lib/" + OWN, OWN);
             case OLD_DRIVER -> add(image, workshop, TRIPLET + "/libcuda.so.470.57", "libcuda.so.1");
             case CACHED_STUB -> add(image, workshop, "/opt/app/lib/libcuda.so.1", "libcuda.so.1");
-            case CUDA, VLLM -> compat(image, workshop, "libcuda.so.535.54.03");
-            case NEWER_COMPAT -> compat(image, workshop, NEWER_LIBCUDA);
+            case CUDA, VLLM -> compat(image, workshop, "libcuda.so.535.54.03", "12.0");
+            case NEWER_COMPAT -> compat(image, workshop, NEWER_LIBCUDA, "13.2");
             case DEEPSTREAM -> image.link(driver(), TRIPLET + "/libcuda.so.1");
             default -> {}
         }
@@ -119,7 +119,9 @@ enum LiveImage {
         }
     }
 
-    private void compat(FakeHost image, Workshop workshop, String libcuda) throws IOException {
+    private void compat(FakeHost image, Workshop workshop, String libcuda, String cudaVersion) throws IOException {
+        image.file(COMPAT + "_orin/libcuda.so.1.1", workshop.orinCompat(cudaVersion, "Orin's " + libcuda), EXECUTABLE)
+                .link(COMPAT + "_orin/libcuda.so.1", "libcuda.so.1.1");
         add(image, workshop, COMPAT + "/" + libcuda, "libcuda.so.1");
         image.link(COMPAT + "/libcuda.so.1", libcuda)
                 .link("/etc/alternatives/cuda", "/usr/local/cuda-13")

@@ -74,8 +74,10 @@ class LoaderTableIT {
         Spec spec = layout.generate(host, loader);
         Path root = requireNonNull(images.get(image));
 
-        // The model judges no absolute path, and is not told of a root that crun makes read-only before the hooks run.
+        // The model judges no absolute path, reads no compat driver's note, and is not told of a root that crun makes
+        // read-only before the hooks run.
         Rig.Result result = image == LiveImage.DEEPSTREAM
+                        || (loader == Loader.MERGE && image == LiveImage.NEWER_COMPAT && layout == LiveHost.JETSON)
                         || (loader == Loader.HOOKS && image == LiveImage.READ_ONLY && runtime.equals("crun"))
                 ? rig.observe(host, spec, image, root, runtime)
                 : rig.run(host, spec, image, root, runtime);
@@ -85,7 +87,8 @@ class LoaderTableIT {
                 result.outcome(),
                 result.run().err());
         if (loader == Loader.MERGE) {
-            String directory = result.outcome() == Outcome.COMPAT ? "/usr/local/cuda/compat" : "/usr/lib/cdi-nvidia";
+            String compat = layout == LiveHost.JETSON ? "/usr/local/cuda/compat_orin" : "/usr/local/cuda/compat";
+            String directory = result.outcome() == Outcome.COMPAT ? compat : "/usr/lib/cdi-nvidia";
             assertEquals(
                     directory + "/libcuda.so.1", result.cached(), result.run().err());
         }

@@ -40,10 +40,24 @@ final class Workshop {
 
     /** Returns a library whose function {@code symbol} returns {@code text}, which also makes its bytes its own. */
     byte[] library(String soname, String symbol, String text) throws IOException {
-        return compile(
-                GCC,
-                "const char *%s(void) { return \"%s\"; }".formatted(symbol, text),
-                List.of("-shared", "-fPIC", "-Wl,-soname," + soname));
+        return library(soname, function(symbol, text));
+    }
+
+    /** Returns a {@code libcuda.so.1} that answers with {@code text}, and has the note of Orin's compat drivers. */
+    byte[] orinCompat(String cudaVersion, String text) throws IOException {
+        return library("libcuda.so.1", function("driver", text) + """
+                __attribute__((section(".note.cuda.fwd_compatibility"), aligned(4), used))
+                static const struct { int sizes[2], type; char owner[20], json[64]; } note =
+                    {{19, 64}, 1, "NVIDIA Corporation", "{\\"format\\":1,\\"CUDA version\\":\\"%s\\"}"};
+                """.formatted(cudaVersion));
+    }
+
+    private byte[] library(String soname, String source) throws IOException {
+        return compile(GCC, source, List.of("-shared", "-fPIC", "-Wl,-soname," + soname));
+    }
+
+    private static String function(String symbol, String text) {
+        return "const char *%s(void) { return \"%s\"; }".formatted(symbol, text);
     }
 
     /** Returns a {@code libcuda.so.1} that needs libm, and that passes on the answer of {@code dependency}. */

@@ -7,9 +7,10 @@ import java.util.Locale;
  * What the driver says of itself and its GPUs. It holds nothing that varies from run to run, and no serial number.
  *
  * @param driverVersion such as {@code 580.178.04}; empty if the driver is not loaded
+ * @param cudaVersion the newest that the driver supports, such as {@code 13.0}; empty if unknown
  * @param gpus in the order of their indices
  */
-public record GpuReport(String driverVersion, List<Card> gpus) {
+public record GpuReport(String driverVersion, String cudaVersion, List<Card> gpus) {
     public GpuReport {
         gpus = List.copyOf(gpus);
     }
@@ -56,6 +57,11 @@ public record GpuReport(String driverVersion, List<Card> gpus) {
     /** Returns {@code text} if it is a UUID. Until a GPU has been opened, {@code /proc} shows question marks. */
     public static String uuid(String text) {
         return text.matches("[A-Za-z0-9][A-Za-z0-9-]{3,80}[A-Za-z0-9]") ? text : "";
+    }
+
+    /** Returns {@code text} if it is a CUDA version, which {@code N/A} and {@code Not Found} are not. */
+    public static String cudaVersion(String text) {
+        return text.matches("[1-9][0-9]{0,3}\\.[0-9]{1,4}") ? text : "";
     }
 
     /** Returns the number in {@code text}, or -1 for {@code N/A} and anything else. */

@@ -10,6 +10,7 @@ public final class MergeHook {
     public static final String LINK = "--link";
     public static final String COMPAT = "--compat";
     public static final String DRIVER_VERSION = "--driver-version";
+    public static final String CUDA_VERSION = "--cuda-version";
     public static final String LIMIT_GPUS = "--limit-gpus";
     public static final String KEEP_DEVICE_NODES = "--keep-device-nodes";
 

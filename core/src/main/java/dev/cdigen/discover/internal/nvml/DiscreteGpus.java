@@ -66,7 +66,7 @@ public final class DiscreteGpus {
         List<DevNode> nodes = new ArrayList<>(drmNodes(card));
         List<DriverFile> links = byPathLinks(card, nodes);
         ownNode(card, name).ifPresent(nodes::add);
-        return List.of(new Gpu(name, card.uuid(), card.name(), false, nodes, links));
+        return List.of(Gpu.discrete(name, card.uuid(), card.name(), nodes, links));
     }
 
     private Optional<DevNode> ownNode(GpuReport.Card card, String index) throws IOException {
@@ -144,7 +144,7 @@ public final class DiscreteGpus {
                 capability(minors, card, gpuInstance).ifPresent(nodes::add);
                 capability(minors, card, gpuInstance + "/ci" + instance.computeInstance())
                         .ifPresent(nodes::add);
-                gpus.add(new Gpu(index, instance.uuid(), card.name(), false, nodes, links));
+                gpus.add(Gpu.discrete(index, instance.uuid(), card.name(), nodes, links));
             }
         }
         return gpus;

@@ -39,7 +39,7 @@ public final class NvmlSource implements Source {
                     Option.DEVICE_IDS, "none goes with no other ID", "give it alone, or leave it out");
         }
         GpuReport report = noGpu
-                ? new GpuReport(LoadedDriver.version(host, installation), List.of())
+                ? new GpuReport(LoadedDriver.version(host, installation), "", List.of())
                 : LoadedDriver.report(host, installation);
         DriverFiles files = installation.files(report.driverVersion());
         installation.addManifests(files);

@@ -42,7 +42,7 @@ public final class ProcDriver {
         }
         cards.sort(Comparator.comparing((GpuReport.Card card) -> card.bus().length())
                 .thenComparing(GpuReport.Card::bus));
-        return new GpuReport(version(host), cards);
+        return new GpuReport(version(host), "", cards);
     }
 
     static String version(Tree host) throws IOException {

@@ -1,5 +1,6 @@
 package dev.cdigen.discover.internal.tegra;
 
+import dev.cdigen.discover.internal.BoardCuda;
 import dev.cdigen.discover.internal.DevNode;
 import dev.cdigen.discover.internal.Gpu;
 import dev.cdigen.discover.internal.nvml.DiscreteGpus;
@@ -24,8 +25,6 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Recognises a Jetson, and sorts its listed nodes into its integrated GPU and any discrete ones. */
@@ -50,6 +49,7 @@ final class TegraBoard {
     private final SortedMap<ContainerPath, DevNode> nodes;
     private final List<String> listed;
     private final List<GpuReport.Card> cards;
+    private final String reportedCuda;
 
     /**
      * Starts from what the lists gave.
@@ -63,11 +63,9 @@ final class TegraBoard {
         this.discreteGpus = new DiscreteGpus(host, findings);
         this.nodes = new TreeMap<>(nodes);
         this.listed = listed;
-        this.cards = host.roots()
-                .machine()
-                .nvidiaSmi(Optional.empty())
-                .orElse(ProcDriver.read(host.roots()))
-                .gpus();
+        GpuReport report = host.roots().machine().nvidiaSmi(Optional.empty()).orElse(ProcDriver.read(host.roots()));
+        this.cards = report.gpus();
+        this.reportedCuda = report.cudaVersion();
     }
 
     static boolean isPresent(HostView host) throws IOException {
@@ -155,7 +153,8 @@ final class TegraBoard {
                             integrated.map(GpuReport.Card::name).orElse(""),
                             true,
                             List.copyOf(own.values()),
-                            List.of()));
+                            List.of(),
+                            cuda()));
         }
         selection.reportUnknown(findings);
         return gpus;
@@ -167,7 +166,7 @@ final class TegraBoard {
         all.keySet().removeIf(path -> Glob.matches("/dev/nvidia[0-9]*", path.toString()));
         discreteGpus.controlNodes().forEach(node -> all.put(node.path(), node));
         gpu.nodes().forEach(node -> all.put(node.path(), node));
-        return new Gpu(gpu.index(), gpu.uuid(), gpu.model(), false, List.copyOf(all.values()), gpu.links());
+        return Gpu.discrete(gpu.index(), gpu.uuid(), gpu.model(), List.copyOf(all.values()), gpu.links());
     }
 
     private void requireReady() throws IOException {
@@ -219,13 +218,19 @@ final class TegraBoard {
         if (hasNvgpu(host)) {
             return false;
         }
-        Optional<RootedPath> file = release(host.roots());
-        Matcher release = Pattern.compile("# R(\\d{1,4}) ")
-                .matcher(
-                        file.isEmpty()
-                                ? ""
-                                : file.get().tree().text(file.get().path()).orElse(""));
         return cards.stream().anyMatch(card -> card.name().contains("Thor"))
-                || (release.lookingAt() && Integer.parseInt(release.group(1)) >= FIRST_THOR_RELEASE);
+                || readRelease().major() >= FIRST_THOR_RELEASE;
+    }
+
+    /** {@code nvidia-smi} knows best, but on a Jetson it runs only when the user names it. */
+    private Optional<BoardCuda> cuda() throws IOException {
+        Optional<String> version = reportedCuda.isEmpty() ? readRelease().cudaVersion() : Optional.of(reportedCuda);
+        return version.isEmpty() ? Optional.empty() : Optional.of(new BoardCuda(version.get(), !isThor()));
+    }
+
+    private TegraRelease readRelease() throws IOException {
+        Optional<RootedPath> file = release(host.roots());
+        return TegraRelease.parse(
+                file.isEmpty() ? "" : file.get().tree().text(file.get().path()).orElse(""));
     }
 }

@@ -1,24 +1,20 @@
 package dev.cdigen.generate.internal.loader;
 
 import dev.cdigen.discover.internal.DriverLibrary;
-import dev.cdigen.discover.internal.Gpu;
 import dev.cdigen.discover.internal.Inventory;
 import dev.cdigen.host.internal.ContainerPath;
 import dev.cdigen.host.internal.GlobSet;
 import dev.cdigen.host.internal.HostPath;
-import dev.cdigen.linker.internal.DriverVersion;
 import dev.cdigen.linker.internal.MergeHook;
 import dev.cdigen.spec.Hook;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
 
 /** Tells the merge loader's hook what to do on one host. */
 final class MergeHookArguments {
@@ -31,10 +27,6 @@ final class MergeHookArguments {
             "libnvidia-ptxjitcompiler.so.1",
             "libnvcuvid.so*",
             "libnvidia-encode.so*");
-
-    /** NVIDIA supports forward compatibility on these. On others a compat driver fails where the host's would work. */
-    private static final Pattern DATA_CENTRE_GPU =
-            Pattern.compile("Tesla .*|(?:NVIDIA |GRID )?(?!GB10\\b)G?[ABHL]\\d.*|.* Server Edition");
 
     /** A hook with no environment of its own could inherit the image's. */
     private static final List<String> ENV = List.of("LC_ALL=C");
@@ -52,9 +44,7 @@ final class MergeHookArguments {
         if (!inventory.sharedNodes().isEmpty()) {
             Collections.addAll(words, MergeHook.LIMIT_GPUS, MergeHook.KEEP_DEVICE_NODES);
         }
-        compatibleVersion(inventory)
-                .ifPresent(version -> Collections.addAll(
-                        words, MergeHook.COMPAT, "/usr/local/cuda/compat", MergeHook.DRIVER_VERSION, version.text()));
+        words.addAll(ForwardCompatibility.hookArguments(inventory));
         SortedMap<ContainerPath, ContainerPath> all = new TreeMap<>(links);
         for (String name : linkedNames(inventory)) {
             all.put(USR_LIB.append(name), PreparedLayout.LIBRARIES.append(name));
@@ -62,17 +52,6 @@ final class MergeHookArguments {
         }
         all.forEach((path, target) -> Collections.addAll(words, MergeHook.LINK, target.toString(), path.toString()));
         return Hook.of("createContainer", program.toString(), words, ENV);
-    }
-
-    /** Returns the driver's version, if every GPU can run an image's newer one. */
-    private static Optional<DriverVersion> compatibleVersion(Inventory inventory) {
-        boolean supported = !inventory.gpus().isEmpty()
-                && inventory.gpus().stream().map(Gpu::model).allMatch(DATA_CENTRE_GPU.asMatchPredicate());
-        return inventory.libraries().stream()
-                .filter(library -> supported && library.name().equals(DriverLibrary.LIBCUDA))
-                .findFirst()
-                .flatMap(library ->
-                        DriverVersion.ofLibcuda(library.file().source().path().name()));
     }
 
     /** Returns the linked names, and those of the driver that they cannot load without. */

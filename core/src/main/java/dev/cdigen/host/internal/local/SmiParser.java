@@ -21,7 +21,8 @@ import javax.xml.stream.XMLStreamReader;
 public final class SmiParser {
     private static final Pattern GPU_LINE = Pattern.compile("GPU \\d+:.*\\(UUID: ([^)]*)\\)");
     private static final Pattern MIG_LINE = Pattern.compile("MIG (\\S+)\\s+Device\\s+(\\d+): \\(UUID: ([^)]*)\\)");
-    private static final String GPU = "/nvidia_smi_log/gpu";
+    private static final String LOG = "/nvidia_smi_log";
+    private static final String GPU = LOG + "/gpu";
     private static final String MIG = GPU + "/mig_devices/mig_device";
     private static final int MAX_PATH = 1024;
 
@@ -94,14 +95,17 @@ public final class SmiParser {
                 path = path.substring(0, path.lastIndexOf('/'));
             }
         }
-        // Driver 610 deprecates driver_version, and may say so after the number.
-        String version = values.getOrDefault(
-                        "/nvidia_smi_log/kmd_version", values.getOrDefault("/nvidia_smi_log/driver_version", ""))
-                .split("\\s", -1)[0];
+        String version = version("kmd_version", "driver_version");
         if (version.isEmpty()) {
             throw unreadable(1, "the output has no driver_version");
         }
-        return new GpuReport(version, gpus);
+        return new GpuReport(version, GpuReport.cudaVersion(version("cuda_umd_version", "cuda_version")), gpus);
+    }
+
+    /** Driver 610 deprecates the older elements, and may say so after the number. */
+    private String version(String element, String older) {
+        return values.getOrDefault(LOG + "/" + element, values.getOrDefault(LOG + "/" + older, ""))
+                .split("\\s", -1)[0];
     }
 
     private void end(String path, String text) {

@@ -153,7 +153,7 @@ final class SnapshotReader {
                     card.flag("migEnabled"),
                     instances));
         }
-        return new GpuReport(report.text("driverVersion"), cards);
+        return new GpuReport(report.text("driverVersion"), GpuReport.cudaVersion(report.text("cudaVersion")), cards);
     }
 
     private static HostPath path(String text, JsonObject place) throws SyntaxException {

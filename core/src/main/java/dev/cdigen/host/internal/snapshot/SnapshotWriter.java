@@ -111,6 +111,7 @@ final class SnapshotWriter {
     private void gpus(GpuReport report) {
         json.writeObjectPropertyStart("nvidiaSmi");
         json.writeStringProperty("driverVersion", report.driverVersion());
+        unlessEmpty("cudaVersion", report.cudaVersion());
         json.writeArrayPropertyStart("gpus");
         report.gpus().forEach(this::card);
         json.writeEndArray();
