@@ -1,6 +1,6 @@
 package dev.cdigen.document;
 
-import java.io.CharArrayWriter;
+import java.io.StringWriter;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.Consumer;
@@ -26,7 +26,7 @@ public final class Json {
 
     /** Returns what {@code content} writes, one member to a line, with arrays indented and a final newline. */
     public static String write(Consumer<JsonGenerator> content) {
-        CharArrayWriter text = new CharArrayWriter();
+        StringWriter text = new StringWriter();
         try (JsonGenerator json = FACTORY.createGenerator(new Indented(), text)) {
             content.accept(json.setCharacterEscapes(new Unprintables()));
         }

@@ -69,6 +69,15 @@ public record DriverFile(
         return link.isEmpty() ? this : new DriverFile(path, source, Optional.empty(), elf, origin, traits);
     }
 
+    /** Returns its SONAME, which is empty if it has none or is no library. */
+    public String soname() {
+        return elf.isPresent() ? elf.get().soname() : "";
+    }
+
+    public boolean isManifest() {
+        return elf.isEmpty() && source.status().isFile() && Manifests.isManifest(path.name());
+    }
+
     public boolean isDirectory() {
         return source.status().isDirectory();
     }

@@ -2,6 +2,10 @@ package dev.cdigen.discover.internal;
 
 import dev.cdigen.host.internal.AbsolutePath;
 import dev.cdigen.host.internal.Glob;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The driver's libraries that no program names: only a manifest in a known directory gets them loaded. */
 public enum ManifestedLibrary {
@@ -14,6 +18,9 @@ public enum ManifestedLibrary {
     EGL_XLIB("libnvidia-egl-xlib.so.1", "egl/egl_external_platform.d", "*nvidia_xlib.json"),
     OPENCL("libnvidia-opencl.so.1", "OpenCL/vendors", "nvidia.icd");
 
+    private static final Map<String, ManifestedLibrary> BY_SONAME =
+            Stream.of(values()).collect(Collectors.toUnmodifiableMap(ManifestedLibrary::soname, library -> library));
+
     private final String soname;
     private final String directory;
     private final String fileName;
@@ -22,6 +29,10 @@ public enum ManifestedLibrary {
         this.soname = soname;
         this.directory = directory;
         this.fileName = fileName;
+    }
+
+    public static Optional<ManifestedLibrary> named(String soname) {
+        return Optional.ofNullable(BY_SONAME.get(soname));
     }
 
     public String soname() {
@@ -35,6 +46,6 @@ public enum ManifestedLibrary {
 
     /** Returns whether {@code path} is where a loader would look for this library's manifest. */
     public boolean isLoadedBy(AbsolutePath<?> path) {
-        return Glob.matches(fileName, path.name()) && path.parent().toString().endsWith("/" + directory);
+        return path.parent().toString().endsWith("/" + directory) && Glob.matches(fileName, path.name());
     }
 }

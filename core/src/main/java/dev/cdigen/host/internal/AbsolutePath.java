@@ -15,11 +15,18 @@ public abstract sealed class AbsolutePath<P extends AbsolutePath<P>> implements 
         permits HostPath, ContainerPath {
     private final String text;
 
+    // Both follow from the text, and are kept because every file is asked for them many times. A race only repeats
+    // work.
+    private @Nullable String name;
+    private @Nullable P parent;
+
     AbsolutePath(String normalised) {
         this.text = normalised;
     }
 
     abstract P create(String normalised);
+
+    abstract P self();
 
     /** Drops {@code .}, {@code ..} and extra slashes, by the text alone. */
     static String normalise(String path) {
@@ -57,20 +64,35 @@ public abstract sealed class AbsolutePath<P extends AbsolutePath<P>> implements 
 
     /** Returns the last name, which is empty for the root. */
     public String name() {
-        return text.substring(text.lastIndexOf('/') + 1);
+        if (name == null) {
+            name = text.substring(text.lastIndexOf('/') + 1);
+        }
+        return name;
     }
 
     /** Returns the directory above; the root is its own parent. */
     public P parent() {
-        return create(text.substring(0, Math.max(1, text.lastIndexOf('/'))));
+        if (parent == null) {
+            parent = create(text.substring(0, Math.max(1, text.length() - name().length() - 1)));
+        }
+        return parent;
     }
 
     /** Appends {@code path}, even if it is absolute. */
     public P append(String path) {
-        String head = isRoot() ? "" : text;
-        String joined = path.startsWith("/") ? head + path : head + "/" + path;
         boolean oneName = !path.isEmpty() && path.charAt(0) != '.' && path.indexOf('/') < 0;
-        return create(oneName ? joined : normalise(joined));
+        if (!oneName) {
+            return create(normalise(isRoot() && path.startsWith("/") ? path : join(path)));
+        }
+        P child = create(join(path));
+        AbsolutePath<P> known = child;
+        known.name = path;
+        known.parent = self();
+        return child;
+    }
+
+    private String join(String path) {
+        return (isRoot() || path.startsWith("/") ? text : text.concat("/")).concat(path);
     }
 
     /** Appends {@code path} if it is relative, and returns it alone if it is absolute. */

@@ -11,8 +11,18 @@ public final class ContainerPath extends AbsolutePath<ContainerPath> {
         return new ContainerPath(normalise(path));
     }
 
+    /** Returns the path that is spelled as the host's. */
+    public static ContainerPath like(HostPath path) {
+        return new ContainerPath(path.toString());
+    }
+
     @Override
     ContainerPath create(String normalised) {
         return new ContainerPath(normalised);
+    }
+
+    @Override
+    ContainerPath self() {
+        return this;
     }
 }

@@ -23,4 +23,9 @@ public final class HostPath extends AbsolutePath<HostPath> {
     HostPath create(String normalised) {
         return new HostPath(normalised);
     }
+
+    @Override
+    HostPath self() {
+        return this;
+    }
 }

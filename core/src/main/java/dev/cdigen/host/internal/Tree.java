@@ -25,7 +25,8 @@ public final class Tree {
 
     private final Machine machine;
     private final HostPath root;
-    private final Map<HostPath, Lookup> directories = new HashMap<>();
+    private final Map<HostPath, Lookup> entries = new HashMap<>();
+    private final Map<HostPath, Lookup> ends = new HashMap<>();
     private final Map<HostPath, Optional<FileStatus>> statuses;
     private final Map<HostPath, List<String>> listings;
 
@@ -66,30 +67,44 @@ public final class Tree {
 
     /** Follows every link in {@code path}. */
     public Lookup lookUp(HostPath path) throws IOException {
-        return lookUp(path, true);
+        Lookup entry = entry(path);
+        return entry instanceof Lookup.Found found && found.resolved().status().isLink()
+                ? follow(path, found.resolved().path().parent(), path.name())
+                : entry;
     }
 
-    private Lookup lookUp(HostPath path, boolean followLast) throws IOException {
-        if (path.isRoot()) {
-            return new Lookup.Found(new Resolved(root, FileStatus.DIRECTORY));
+    /** Follows {@code path} to its end, given a way there that starts in a directory of the machine. */
+    private Lookup follow(HostPath path, HostPath from, String way) throws IOException {
+        Lookup end = ends.get(path);
+        if (end == null) {
+            end = walk(from, way, true);
+            ends.put(path, end);
         }
-        HostPath parent = path.parent();
-        Lookup directory = directories.get(parent);
-        if (directory == null) {
-            directory = walk(root, parent.toString(), true);
-            directories.put(parent, directory);
+        return end;
+    }
+
+    /** Follows the links among the directories of {@code path}. */
+    private Lookup entry(HostPath path) throws IOException {
+        Lookup entry = entries.get(path);
+        if (entry == null) {
+            Lookup directory = follow(path.parent(), root, path.parent().toString());
+            entry = path.isRoot() ? directory : entryIn(directory, path);
+            entries.put(path, entry);
         }
+        return entry;
+    }
+
+    private Lookup entryIn(Lookup directory, HostPath path) throws IOException {
         if (directory instanceof Lookup.Found found) {
             HostPath above = found.resolved().path();
-            HostPath entry = above.equals(parent) ? path : above.append(path.name());
+            HostPath entry = above.equals(path.parent()) ? path : above.append(path.name());
             if (!found.resolved().status().isDirectory()) {
                 return new Lookup.Absent(entry, true);
             }
-            // Most paths end in no link, and need no walk.
-            Optional<FileStatus> status = stat(entry).filter(last -> !last.isLink() || !followLast);
+            Optional<FileStatus> status = stat(entry);
             return status.isPresent()
                     ? new Lookup.Found(new Resolved(entry, status.get()))
-                    : walk(above, path.name(), followLast);
+                    : new Lookup.Absent(entry, machine.knows(entry));
         }
         return directory instanceof Lookup.Absent absent
                 ? new Lookup.Absent(absent.path().append(path.name()), absent.recorded())
@@ -98,12 +113,12 @@ public final class Tree {
 
     /** Returns what {@code path} leads to. */
     public Optional<Resolved> find(HostPath path) throws IOException {
-        return lookUp(path, true).found();
+        return lookUp(path).found();
     }
 
     /** Returns what is at {@code path}, which may itself be a link. */
     public Optional<Resolved> findEntry(HostPath path) throws IOException {
-        return lookUp(path, false).found();
+        return entry(path).found();
     }
 
     /** Takes one step along a link, to an entry that may be another link. */

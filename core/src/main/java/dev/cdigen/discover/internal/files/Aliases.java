@@ -7,6 +7,7 @@ import dev.cdigen.host.internal.Resolved;
 import dev.cdigen.linker.internal.LibraryNames;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 
 /** Adds the other names of a library beside it: its SONAME, its development name, and the few that NVIDIA expects. */
@@ -56,6 +57,7 @@ final class Aliases {
                 libraries.add(new Aliased(library, source.path(), soname));
             }
         }
+        libraries.sort(Comparator.comparing(library -> library.path().toString()));
         return libraries;
     }
 

@@ -73,7 +73,7 @@ public final class Dependencies {
         while (grew) {
             files.unordered().forEach(this::noteProvided);
             grew = false;
-            for (DriverFile file : unsatisfied()) {
+            for (DriverFile file : files.where(this::mayLackSomething)) {
                 if (examined.add(file.source().path())) {
                     for (String name : needs(file)) {
                         grew |= add(name, file);
@@ -84,16 +84,8 @@ public final class Dependencies {
         missing.keySet().removeAll(provided);
     }
 
-    /** Returns the files that may need something not yet found, sorted so that the order of rows decides nothing. */
-    private List<DriverFile> unsatisfied() {
-        List<DriverFile> unsatisfied = new ArrayList<>();
-        for (DriverFile file : files.unordered()) {
-            if (file.elf().isPresent() ? lacksAny(file.elf().get().needed()) : isManifest(file)) {
-                unsatisfied.add(file);
-            }
-        }
-        unsatisfied.sort(Comparator.comparing(DriverFile::path));
-        return unsatisfied;
+    private boolean mayLackSomething(DriverFile file) {
+        return file.elf().isPresent() ? lacksAny(file.elf().get().needed()) : file.isManifest();
     }
 
     private boolean lacksAny(List<String> names) {
@@ -115,15 +107,10 @@ public final class Dependencies {
         return reference.substring(reference.lastIndexOf('/') + 1);
     }
 
-    private static boolean isManifest(DriverFile file) {
-        return file.source().status().isFile()
-                && Manifests.isManifest(file.path().name());
-    }
-
     private void noteProvided(DriverFile file) {
         if (file.elf().filter(elf -> elf.bits() == 64).isPresent()) {
             provided.add(file.path().name());
-            provided.add(file.elf().orElseThrow().soname());
+            provided.add(file.soname());
             homes.add(file.source().path().parent());
         }
     }

@@ -24,10 +24,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.SortedSet;
-import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 
 /** Collects the driver's files, one entry for each container path. What a file is decides its entry. */
 public final class DriverFiles {
@@ -38,7 +37,7 @@ public final class DriverFiles {
     private final Map<ContainerPath, DriverFile> byPath = new LinkedHashMap<>();
 
     private final Map<HostPath, Optional<Elf>> elves = new HashMap<>();
-    private final SortedMap<String, RootedPath> aliased = new TreeMap<>();
+    private final List<RootedPath> aliased = new ArrayList<>();
     private final SortedSet<HostPath> excluded = new TreeSet<>();
 
     public DriverFiles(HostView host, Findings findings) {
@@ -49,9 +48,24 @@ public final class DriverFiles {
 
     /** Returns the entries so far, sorted by path. */
     public List<DriverFile> all() {
-        List<DriverFile> all = new ArrayList<>(byPath.values());
-        all.sort(Comparator.comparing(DriverFile::path));
-        return all;
+        return where(file -> true);
+    }
+
+    /** Returns the entries that pass {@code test}, sorted by path so that the order of rows decides nothing. */
+    List<DriverFile> where(Predicate<DriverFile> test) {
+        List<DriverFile> chosen = new ArrayList<>();
+        for (DriverFile file : byPath.values()) {
+            if (test.test(file)) {
+                chosen.add(file);
+            }
+        }
+        chosen.sort(Comparator.comparing(DriverFile::path));
+        return chosen;
+    }
+
+    /** Returns the files that tell a loader of a library, sorted by path. */
+    List<DriverFile> manifests() {
+        return where(DriverFile::isManifest);
     }
 
     /** Returns the entries so far, for work whose result does not depend on their order. */
@@ -62,13 +76,13 @@ public final class DriverFiles {
     /** Asks that a library which has been added get its other names too. Any other file is passed over. */
     public void wantAliases(RootedPath library) {
         if (LibraryNames.isLibrary(library.name())) {
-            aliased.put(library.toString(), library);
+            aliased.add(library);
         }
     }
 
-    /** Returns the libraries that are still here and whose aliases are wanted, sorted. */
+    /** Returns the libraries that are still here and whose aliases are wanted, in no order and perhaps twice. */
     List<RootedPath> aliased() {
-        return aliased.values().stream().filter(this::contains).toList();
+        return aliased.stream().filter(this::contains).toList();
     }
 
     /** Adds a chain of links, with aliases beside its end, and beside its start if the end is in a read-only store. */

@@ -12,12 +12,10 @@ final class GbmBackends {
     private GbmBackends() {}
 
     static void addTo(DriverFiles files) {
-        for (DriverFile file : files.all()) {
+        for (DriverFile file : files.where(file -> file.path().name().endsWith("_gbm.so"))) {
             String name = file.path().name();
             Optional<Elf> library = file.elf().filter(elf -> elf.bits() == 64);
-            if (library.isPresent()
-                    && name.endsWith("_gbm.so")
-                    && file.path().parent().name().equals("gbm")) {
+            if (library.isPresent() && file.path().parent().name().equals("gbm")) {
                 // Debian's, Red Hat's and Arch's. Not /usr/lib64: Arch has a link there that some builds of crun
                 // refuse.
                 for (String directory :

@@ -52,7 +52,7 @@ final class LibraryIndex {
             }
         }
         for (DriverFile file : loadable) {
-            String soname = file.elf().orElseThrow().soname();
+            String soname = file.soname();
             if (!byName.containsKey(soname) && (requested.contains(soname) || !isPlugin(file))) {
                 offer(soname, file);
             }
@@ -60,7 +60,7 @@ final class LibraryIndex {
     }
 
     private static boolean isKnownAs(DriverFile file, String name) {
-        String soname = file.elf().orElseThrow().soname();
+        String soname = file.soname();
         return name.equals(soname)
                 || name.equals(DriverLibrary.LIBCUDA)
                 || UNVERSIONED.contains(name)

@@ -14,8 +14,7 @@ import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Machine;
 import java.io.IOException;
-import java.util.Collections;
-import java.util.HashSet;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -42,10 +41,8 @@ public final class ManifestCheck {
                             + ", so only an image with its own will load that",
                     "install the driver's manifests, or say where they are with " + Option.CONFIG_SEARCH_PATHS));
         }
-        for (DriverFile file : files.all()) {
-            if (Manifests.isManifest(file.path().name())
-                    && file.source().status().isFile()
-                    && Stream.of(ManifestedLibrary.values()).anyMatch(library -> library.isLoadedBy(file.path()))) {
+        for (DriverFile file : files.manifests()) {
+            if (Stream.of(ManifestedLibrary.values()).anyMatch(library -> library.isLoadedBy(file.path()))) {
                 check(host.roots().machine(), file).ifPresent(findings::add);
             }
         }
@@ -53,16 +50,17 @@ public final class ManifestCheck {
 
     /** Returns the libraries that are among the files while their wanted manifests are not. */
     static List<ManifestedLibrary> lacking(HostView host, DriverFiles files) {
-        Set<String> names = new HashSet<>();
+        Set<ManifestedLibrary> present = EnumSet.noneOf(ManifestedLibrary.class);
         for (DriverFile file : files.unordered()) {
-            file.elf()
-                    .ifPresent(elf ->
-                            Collections.addAll(names, elf.soname(), file.path().name()));
+            if (file.elf().isPresent()) {
+                ManifestedLibrary.named(file.elf().get().soname()).ifPresent(present::add);
+                ManifestedLibrary.named(file.path().name()).ifPresent(present::add);
+            }
         }
-        return Stream.of(ManifestedLibrary.values())
-                .filter(library ->
-                        names.contains(library.soname()) && host.wants(HostPath.ROOT.append(library.manifest())))
-                .filter(library -> files.unordered().stream().noneMatch(file -> library.isLoadedBy(file.path())))
+        List<DriverFile> manifests = files.manifests();
+        return present.stream()
+                .filter(library -> host.wants(HostPath.ROOT.append(library.manifest())))
+                .filter(library -> manifests.stream().noneMatch(file -> library.isLoadedBy(file.path())))
                 .toList();
     }
 

@@ -5,15 +5,17 @@ import dev.cdigen.discover.internal.source.HostView;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.internal.Findings;
-import dev.cdigen.host.internal.Elf;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.linker.internal.LibraryNames;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
  * Settles between files that claim one SONAME, as JetPack 7's builds of {@code libcuda} for Orin and for Thor do. The one
@@ -51,23 +53,26 @@ final class RivalBuilds {
         }
     }
 
-    /** Returns the entries for each of the driver's SONAMEs, sorted. */
+    /** Returns the entries for each of the driver's SONAMEs that several files have, sorted. */
     private static Map<String, List<DriverFile>> claims(DriverFiles files) {
-        Map<String, List<DriverFile>> claims = new TreeMap<>();
-        for (DriverFile file : files.all()) {
-            String soname =
-                    file.elf().filter(elf -> elf.bits() == 64).map(Elf::soname).orElse("");
-            String name = file.source().path().name();
-            // A file under the development name is a copy that someone made, and no loader looks for it.
-            boolean isCopy = name.endsWith(".so") && soname.startsWith(name + ".");
-            if (!isCopy
-                    && Dependencies.isPlainLibraryName(soname)
-                    && LibraryNames.isDriverOwn(soname)
-                    && !LibraryIndex.isPlugin(file)) {
-                claims.computeIfAbsent(soname, key -> new ArrayList<>()).add(file);
+        Map<String, HostPath> firstFiles = new HashMap<>();
+        Set<String> shared = new HashSet<>();
+        for (DriverFile file : files.unordered()) {
+            HostPath first = firstFiles.putIfAbsent(file.soname(), file.source().path());
+            if (first != null && !first.equals(file.source().path())) {
+                shared.add(file.soname());
             }
         }
-        return claims;
+        shared.removeIf(soname -> !Dependencies.isPlainLibraryName(soname) || !LibraryNames.isDriverOwn(soname));
+        return files.where(file -> shared.contains(file.soname()) && isLoadable(file)).stream()
+                .collect(Collectors.groupingBy(DriverFile::soname, TreeMap::new, Collectors.toList()));
+    }
+
+    private static boolean isLoadable(DriverFile file) {
+        String name = file.source().path().name();
+        // A file under the development name is a copy that someone made, and no loader looks for it.
+        boolean isCopy = name.endsWith(".so") && file.soname().startsWith(name + ".");
+        return file.elf().orElseThrow().bits() == 64 && !isCopy && !LibraryIndex.isPlugin(file);
     }
 
     private static List<DriverFile> rivals(HostPath build, List<DriverFile> claimants) {

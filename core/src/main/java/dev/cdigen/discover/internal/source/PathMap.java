@@ -39,10 +39,10 @@ public final class PathMap {
                 used.add(from);
                 // Yocto's lists have rows both in /usr/lib and where its files are to go, below it.
                 boolean alreadyThere = to.startsWith(from) && path.startsWith(to);
-                return ContainerPath.of((alreadyThere ? path : to.append(path.below(from))).toString());
+                return ContainerPath.like(alreadyThere ? path : to.append(path.below(from)));
             }
         }
-        return ContainerPath.of(path.toString());
+        return ContainerPath.like(path);
     }
 
     void reportUnused(Findings findings) {

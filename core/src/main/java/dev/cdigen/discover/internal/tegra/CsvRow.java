@@ -1,5 +1,9 @@
 package dev.cdigen.discover.internal.tegra;
 
+import dev.cdigen.discover.internal.source.NodeDirectory;
+import dev.cdigen.host.internal.HostPath;
+import java.util.Optional;
+
 /**
  * One row of a Tegra list.
  *
@@ -11,6 +15,18 @@ package dev.cdigen.discover.internal.tegra;
 public record CsvRow(String type, String path, String list, int line) {
     boolean device() {
         return type.equals("dev");
+    }
+
+    /** Returns the path below the device root that it means, if it is about devices. */
+    Optional<HostPath> devicePath() {
+        if (!device() && !path.contains("dev")) {
+            return Optional.empty();
+        }
+        HostPath written = HostPath.ROOT.append(path);
+        if (written.startsWith(NodeDirectory.DEV)) {
+            return Optional.of(written);
+        }
+        return device() ? Optional.of(NodeDirectory.DEV.append(path)) : Optional.empty();
     }
 
     public String location() {

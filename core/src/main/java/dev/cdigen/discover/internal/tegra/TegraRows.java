@@ -9,7 +9,6 @@ import dev.cdigen.discover.internal.source.RootedPath;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.ContainerPath;
-import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Lookup;
 import dev.cdigen.host.internal.Resolved;
 import dev.cdigen.host.internal.Tree;
@@ -23,7 +22,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.SortedMap;
 import java.util.StringJoiner;
 import java.util.TreeMap;
@@ -52,18 +50,9 @@ final class TegraRows {
         return nodes;
     }
 
-    /** Returns the path below the device root that a row means, if it is about devices. */
-    static Optional<HostPath> devicePath(CsvRow row) {
-        HostPath path = HostPath.ROOT.append(row.path());
-        if (path.startsWith(NodeDirectory.DEV)) {
-            return Optional.of(path);
-        }
-        return row.device() ? Optional.of(NodeDirectory.DEV.append(row.path())) : Optional.empty();
-    }
-
     boolean isIgnored(CsvRow row) {
         return ignored.matches(row.path())
-                || devicePath(row)
+                || row.devicePath()
                         .filter(path -> ignored.matches(path.toString()))
                         .isPresent();
     }
@@ -92,7 +81,7 @@ final class TegraRows {
 
     private List<RootedPath> matches(CsvRow row) throws IOException {
         List<RootedPath> candidates = new ArrayList<>();
-        devicePath(row).ifPresent(path -> candidates.add(host.roots().inDev(path.toString())));
+        row.devicePath().ifPresent(path -> candidates.add(host.roots().inDev(path.toString())));
         candidates.add(host.roots().inDriver(row.path()));
         prefixes.forEach(prefix -> candidates.add(prefix.append(row.path())));
         for (RootedPath candidate : candidates) {
@@ -140,7 +129,7 @@ final class TegraRows {
         boolean linked =
                 place.tree().findEntry(place.path()).orElseThrow().status().isLink();
         RootedPath end = linked ? files.addChain(place, row.location(), true) : place;
-        ContainerPath path = ContainerPath.of(end.path().toString());
+        ContainerPath path = ContainerPath.like(end.path());
         if (!host.excludes(path)) {
             nodes.put(path, new DevNode(path, source));
         }

@@ -40,7 +40,7 @@ public final class TegraSource implements Source {
             list.findFile().ifPresent(file -> listFiles.add(file.path()));
             for (CsvRow row : TegraLists.read(list, findings)) {
                 rows.add(row);
-                TegraRows.devicePath(row)
+                row.devicePath()
                         .filter(path -> !rows.isIgnored(row))
                         .ifPresent(path -> listedNodes.add(path.toString()));
             }
