@@ -13,6 +13,7 @@
   <name>cdigen command</name>
 
   <properties>
+    <asm.version>9.9</asm.version>
     <grpc.version>1.85.1</grpc.version>
   </properties>
 
@@ -143,6 +144,15 @@
           <name>!quick</name>
         </property>
       </activation>
+      <dependencies>
+        <!-- For the build's own steps. -->
+        <dependency>
+          <groupId>org.ow2.asm</groupId>
+          <artifactId>asm</artifactId>
+          <version>${asm.version}</version>
+          <scope>provided</scope>
+        </dependency>
+      </dependencies>
       <build>
         <plugins>
           <plugin>
@@ -180,7 +190,7 @@
                     <argument>-XX:TieredStopAtLevel=1</argument>
                     <argument>-Dcdigen.version=${project.version}</argument>
                     <argument>-cp</argument>
-                    <argument>target/build-classes${path.separator}target/cdi.jar</argument>
+                    <argument>target/build-classes${path.separator}target/cdi.jar${path.separator}${settings.localRepository}/org/ow2/asm/asm/${asm.version}/asm-${asm.version}.jar</argument>
                     <argument>dev.cdigen.cli.DistFiles</argument>
                     <argument>target</argument>
                     <argument>../golden-specs</argument>

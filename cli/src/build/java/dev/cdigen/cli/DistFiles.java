@@ -23,7 +23,8 @@ public final class DistFiles {
         Path target = Path.of(args[0]);
         Path dist = emptied(target.resolve("dist"));
         Path lib = Files.createDirectory(dist.resolve("lib"));
-        Path jar = Files.copy(target.resolve("cdi.jar"), lib.resolve("cdi.jar"));
+        Path jar = lib.resolve("cdi.jar");
+        ClassVersions.copyRaised(target.resolve("cdi.jar"), jar);
         byte[] digest = MessageDigest.getInstance("SHA-256").digest(Files.readAllBytes(jar));
         Files.writeString(lib.resolve("build-id"), HexFormat.of().formatHex(digest, 0, 8) + "\n");
         Training training = new Training(jar, emptied(target.resolve("training")));

@@ -5,12 +5,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
 
-/** Runs {@code cdi generate} on hosts of both kinds, to learn which classes belong in the class cache. */
+/** Runs {@code cdi} on hosts of both kinds, to learn which classes belong in the class cache. */
 final class Training {
     private static final Path JAVA_HOME = Path.of(System.getProperty("java.home"));
     private static final String NVIDIA_SMI = """
@@ -29,37 +28,35 @@ final class Training {
 
     Training(Path jar, Path work) {
         this.jar = jar;
-        this.work = work;
+        this.work = work.toAbsolutePath();
     }
 
     /** Returns the list in a form that every Java from 17 reads, whichever one wrote it. */
     List<String> classList(Path goldenSpecs) throws IOException, InterruptedException {
-        generate(
-                ExitCode.DONE,
-                "--snapshot",
-                goldenSpecs.resolve("jetson-orin/host.json"),
-                "--format",
-                "yaml",
-                "--loader",
-                "hooks");
-        generate(
-                ExitCode.DONE,
-                "--snapshot",
-                goldenSpecs.resolve("jetson-orin/host.json"),
-                "--output",
-                work.resolve("a.json"));
-        generate(
-                ExitCode.DONE,
-                "--snapshot",
-                goldenSpecs.resolve("h100/host.json"),
-                "--output",
-                work.resolve("a.json"),
-                "--json");
+        String jetson = "--snapshot=" + goldenSpecs.resolve("jetson-orin/host.json");
+        String server = "--snapshot=" + goldenSpecs.resolve("h100/host.json");
+        String output = "--output=" + work.resolve("a.json");
+        String prepared = "--prepared-dir=" + work.resolve("prepared");
+        cdi(ExitCode.DONE, "generate", jetson, "--format=yaml", "--loader=hooks");
+        cdi(ExitCode.DONE, "generate", jetson, output, "--loader=merge", prepared);
+        cdi(ExitCode.DONE, "generate", jetson);
+        cdi(ExitCode.DONE, "generate", server, output, "--json");
         // Snapshots have all the variety of real hosts, but reading one loads none of the code that reads a disk.
-        // Only root can make device nodes, so these two read everything and then find the driver not ready.
-        Path root = smallHost();
-        generate(ExitCode.NOT_READY, "--root", root, "--mode", "csv", "--csv.file", "/l4t.csv");
-        generate(ExitCode.NOT_READY, "--root", root, "--mode", "nvml", "--nvidia-smi", root.resolve("nvidia-smi"));
+        // Only root can make device nodes, so these read everything and then find the driver not ready.
+        Path host = smallHost();
+        cdi(
+                ExitCode.NOT_READY,
+                "generate",
+                "--driver-root=" + host,
+                "--csv.file=" + host.resolve("l4t.csv"),
+                "--mode=csv");
+        cdi(
+                ExitCode.NOT_READY,
+                "generate",
+                "--root=" + host,
+                "--mode=nvml",
+                "--nvidia-smi=" + host.resolve("nvidia-smi"));
+        cdi(ExitCode.NOT_READY, "refresh", "--root=" + host);
         List<String> lines = new ArrayList<>(classes);
         lines.addAll(lambdas);
         return lines;
@@ -68,9 +65,7 @@ final class Training {
     private Path smallHost() throws IOException {
         Path root = work.resolve("host");
         Files.createDirectories(root.resolve("dev"));
-        write(
-                root.resolve("l4t.csv"),
-                "dev, /dev/nvhost-*\nlib, /usr/lib/libcuda.so.1.0\nsym, /usr/lib/libcuda.so.1\n");
+        write(root.resolve("l4t.csv"), "dev, /dev/nvhost-*\nlib, /usr/lib/lib*\nsym, /usr/lib/libcuda.so.1\n");
         write(root.resolve("etc/ld.so.conf"), "include ld.so.conf.d/*.conf\n");
         write(root.resolve("proc/driver/nvidia/version"), "NVRM version: NVIDIA UNIX Kernel Module  1.0  Release\n");
         write(root.resolve("etc/ld.so.cache"), "glibc-ld.so.cache1.1" + "\0".repeat(28));
@@ -79,6 +74,7 @@ final class Training {
         Path lib = Files.createDirectories(root.resolve("usr/lib"));
         Files.copy(JAVA_HOME.resolve("lib").resolve(System.mapLibraryName("java")), lib.resolve("libcuda.so.1.0"));
         Files.createSymbolicLink(lib.resolve("libcuda.so.1"), Path.of("libcuda.so.1.0"));
+        Files.copy(lib.resolve("libcuda.so.1.0"), lib.resolve("libGLX_nvidia.so.0"));
         return root;
     }
 
@@ -87,7 +83,7 @@ final class Training {
         Files.writeString(file, text);
     }
 
-    private void generate(int expected, Object... options) throws IOException, InterruptedException {
+    private void cdi(int expected, String... arguments) throws IOException, InterruptedException {
         Path list = work.resolve("classes");
         Path log = work.resolve("log");
         List<String> command = new ArrayList<>(List.of(
@@ -97,9 +93,8 @@ final class Training {
                 "-Xshare:off",
                 "-XX:DumpLoadedClassList=" + list,
                 "-jar",
-                jar.toString(),
-                "generate"));
-        Arrays.stream(options).map(Object::toString).forEach(command::add);
+                jar.toString()));
+        command.addAll(List.of(arguments));
         ProcessBuilder builder =
                 new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
         builder.environment().put("LC_ALL", "C.UTF-8");
