@@ -53,11 +53,11 @@ final class Aliases {
                     .orElse("");
             // Most of a Jetson's libraries have the one name.
             boolean hasOneName = library.name().endsWith(".so") && (soname.isEmpty() || soname.equals(library.name()));
-            if (!hasOneName) {
+            if (!hasOneName && files.contains(library)) {
                 libraries.add(new Aliased(library, source.path(), soname));
             }
         }
-        libraries.sort(Comparator.comparing(library -> library.path().toString()));
+        libraries.sort(Comparator.comparing(library -> library.path().path()));
         return libraries;
     }
 

@@ -80,9 +80,9 @@ public final class DriverFiles {
         }
     }
 
-    /** Returns the libraries that are still here and whose aliases are wanted, in no order and perhaps twice. */
+    /** Returns the libraries whose aliases are wanted, in no order. Some may be there twice, or have been removed. */
     List<RootedPath> aliased() {
-        return aliased.stream().filter(this::contains).toList();
+        return aliased;
     }
 
     /** Adds a chain of links, with aliases beside its end, and beside its start if the end is in a read-only store. */

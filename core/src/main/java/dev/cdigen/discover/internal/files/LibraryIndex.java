@@ -47,13 +47,14 @@ final class LibraryIndex {
         // Where the host has a link of that name, it says which of two versions is in use.
         for (DriverFile file : loadable) {
             String name = file.path().name();
-            if (requested.contains(name) || (!isPlugin(file) && isKnownAs(file, name))) {
+            if (requested.contains(name)
+                    || (LibraryNames.isLibrary(name) && isKnownAs(file, name) && !isPlugin(file))) {
                 offer(name, file);
             }
         }
         for (DriverFile file : loadable) {
             String soname = file.soname();
-            if (!byName.containsKey(soname) && (requested.contains(soname) || !isPlugin(file))) {
+            if (!soname.isEmpty() && !byName.containsKey(soname) && (requested.contains(soname) || !isPlugin(file))) {
                 offer(soname, file);
             }
         }
