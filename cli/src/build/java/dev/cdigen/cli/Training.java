@@ -5,9 +5,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.SortedMap;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /** Runs {@code cdi} on hosts of both kinds, to learn which classes belong in the class cache. */
 final class Training {
@@ -24,7 +28,8 @@ final class Training {
     private final Path jar;
     private final Path work;
     private final SortedSet<String> classes = new TreeSet<>();
-    private final SortedSet<String> lambdas = new TreeSet<>();
+    /** With the number of uses: a class that has one method reference twice needs two cached lambdas. */
+    private final SortedMap<String, Long> lambdas = new TreeMap<>();
 
     Training(Path jar, Path work) {
         this.jar = jar;
@@ -58,7 +63,7 @@ final class Training {
                 "--nvidia-smi=" + host.resolve("nvidia-smi"));
         cdi(ExitCode.NOT_READY, "refresh", "--root=" + host);
         List<String> lines = new ArrayList<>(classes);
-        lines.addAll(lambdas);
+        lambdas.forEach((line, uses) -> lines.addAll(Collections.nCopies(uses.intValue(), line)));
         return lines;
     }
 
@@ -101,15 +106,17 @@ final class Training {
         if (builder.start().waitFor() != expected) {
             throw new IOException(String.join(" ", command) + " failed:\n" + Files.readString(log));
         }
-        Files.readAllLines(list).forEach(this::learn);
+        learn(Files.readAllLines(list));
     }
 
     /** Later Javas number the classes and add kinds of line that 17 refuses. */
-    private void learn(String line) {
-        if (line.startsWith("@lambda-")) {
-            lambdas.add(line.strip());
-        } else if (!line.startsWith("@") && !line.startsWith("#") && !line.contains(" source: ")) {
-            classes.add(line.replaceFirst(" id: .*", ""));
-        }
+    private void learn(List<String> lines) {
+        lines.stream()
+                .filter(line -> line.startsWith("@lambda-"))
+                .collect(Collectors.groupingBy(String::strip, Collectors.counting()))
+                .forEach((line, uses) -> lambdas.merge(line, uses, Math::max));
+        lines.stream()
+                .filter(line -> !line.startsWith("@") && !line.startsWith("#") && !line.contains(" source: "))
+                .forEach(line -> classes.add(line.replaceFirst(" id: .*", "")));
     }
 }
