@@ -82,4 +82,27 @@ class WslTest {
         assertEquals(
                 List.of("unsupported " + Option.MODE.with(mode)), Outcome.refusal(() -> Outcome.of(host, options)));
     }
+
+    @Test
+    void namedStoreIsWarnedOfOnceWindowsUsesAnother() throws IOException {
+        DiscoverOptions old = DiscoverOptions.defaults().withLibrarySearchPaths(List.of(Hosts.WSL_OLD_STORE));
+        Outcome outcome = Outcome.of(host, old);
+
+        assertEquals(Set.of(Hosts.WSL_OLD_STORE), stores(outcome));
+        assertEquals(List.of("WARNING driver-mismatch"), kinds(outcome));
+        assertEquals(List.of(), kinds(Outcome.of(host, old.withLibrarySearchPaths(List.of(Hosts.WSL_STORE)))));
+    }
+
+    @Test
+    void askingFor32BitLibrariesDoesNotAdviseALinuxDriver() throws IOException {
+        assertEquals(
+                List.of("NOTE option-unused"),
+                kinds(Outcome.of(host, DiscoverOptions.defaults().withCompat32(true))));
+    }
+
+    private static List<String> kinds(Outcome outcome) {
+        return outcome.findings().stream()
+                .map(finding -> finding.severity().name() + " " + finding.code())
+                .toList();
+    }
 }

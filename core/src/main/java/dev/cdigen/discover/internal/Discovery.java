@@ -1,6 +1,7 @@
 package dev.cdigen.discover.internal;
 
 import dev.cdigen.discover.DiscoverOptions;
+import dev.cdigen.discover.Mode;
 import dev.cdigen.discover.internal.files.ExtraMounts;
 import dev.cdigen.discover.internal.files.NixStore;
 import dev.cdigen.discover.internal.files.Programs;
@@ -8,6 +9,7 @@ import dev.cdigen.discover.internal.source.HostView;
 import dev.cdigen.discover.internal.source.InventoryPart;
 import dev.cdigen.discover.internal.source.RootedPath;
 import dev.cdigen.discover.internal.source.Roots;
+import dev.cdigen.discover.internal.source.Source;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
@@ -80,16 +82,13 @@ public final class Discovery {
 
     private static Inventory inventory(HostView host, GapWatch watch, Findings findings) throws IOException {
         List<DriverFile> extraMounts = new ExtraMounts(host, watch, findings).find();
-        InventoryPart part = Sources.choose(host).read(host, findings);
+        Source source = Sources.choose(host);
+        InventoryPart part = source.read(host, findings);
         NixStore.reportMixedLibc(host.roots(), part.files().entries(), extraMounts, findings);
         host.reportUnusedOptions(findings);
         if (host.options().compat32()
                 && part.files().entries().stream().noneMatch(file -> file.path().startsWith(Inventory.DIRECTORY_32))) {
-            findings.add(Code.DRIVER_INCOMPLETE.at(
-                    Option.COMPAT32,
-                    "no 32-bit library of the running driver was found",
-                    "install the desktop driver's 32-bit package, or name its directory with "
-                            + Option.LIBRARY_SEARCH_PATHS));
+            findings.add(no32BitLibraries(source.mode()));
         }
         Optional<HostPath> hookProgram = hookProgram(host.roots());
         findings.requireNoErrors();
@@ -104,6 +103,19 @@ public final class Discovery {
                 part.lists(),
                 hookProgram,
                 findings.toList());
+    }
+
+    private static Finding no32BitLibraries(Mode mode) {
+        return mode == Mode.NVML || mode == Mode.MANAGEMENT
+                ? Code.DRIVER_INCOMPLETE.at(
+                        Option.COMPAT32,
+                        "no 32-bit library of the running driver was found",
+                        "install the desktop driver's 32-bit package, or name its directory with "
+                                + Option.LIBRARY_SEARCH_PATHS)
+                : Code.OPTION_UNUSED.at(
+                        Option.COMPAT32,
+                        "only a spec of the desktop driver has 32-bit libraries",
+                        "leave the option out");
     }
 
     /** The older {@code nvidia-ctk} takes the same hooks, after the word {@code hook}. */

@@ -3,7 +3,9 @@ package dev.cdigen.discover.internal.wsl;
 import dev.cdigen.discover.internal.source.HostView;
 import dev.cdigen.discover.internal.source.RootedPath;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
+import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.Resolved;
 import java.io.IOException;
@@ -22,17 +24,16 @@ final class DriverStore {
 
     private DriverStore() {}
 
-    static RootedPath inUse(HostView host, RootedPath shim) throws IOException {
-        for (RootedPath directory : host.libraryDirectories().named()) {
-            if (directory.parent().path().equals(HostPath.of(STORES))
-                    && directory.append(DRIVER).findFile().isPresent()) {
-                return directory;
-            }
-        }
+    static RootedPath inUse(HostView host, RootedPath shim, Findings findings) throws IOException {
         RootedPath directory = host.roots().inDriver(STORES);
         List<RootedPath> stores = directory.append("nv*").append(DRIVER).expand().stream()
                 .map(RootedPath::parent)
                 .toList();
+        Optional<RootedPath> named = named(host);
+        if (named.isPresent()) {
+            outdated(named.get(), copiedTo(shim, stores)).ifPresent(findings::add);
+            return named.get();
+        }
         if (stores.isEmpty()) {
             throw Code.DRIVER_MISSING.refusal(
                     directory,
@@ -50,6 +51,26 @@ final class DriverStore {
                             + Option.LIBRARY_SEARCH_PATHS.with(candidates.get(0).path()));
         }
         return current.get(0);
+    }
+
+    private static Optional<RootedPath> named(HostView host) throws IOException {
+        for (RootedPath directory : host.libraryDirectories().named()) {
+            if (directory.parent().path().equals(HostPath.of(STORES))
+                    && directory.append(DRIVER).findFile().isPresent()) {
+                return Optional.of(directory);
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** The name is kept in a script or by setup, and the store by Windows, so both outlive an update of the driver. */
+    private static Optional<Finding> outdated(RootedPath named, List<RootedPath> current) {
+        return current.isEmpty() || current.stream().map(RootedPath::name).anyMatch(named.name()::equals)
+                ? Optional.empty()
+                : Optional.of(Findings.softened(Code.DRIVER_MISMATCH.at(
+                        Option.LIBRARY_SEARCH_PATHS,
+                        named.name() + " is not the driver store that WSL's libcuda comes from",
+                        "leave the option out, or give " + current.get(0).path())));
     }
 
     private static List<RootedPath> copiedTo(RootedPath shim, List<RootedPath> stores) throws IOException {

@@ -54,7 +54,7 @@ public final class WslSource implements Source {
         DeviceSelection.requireAll(host.options(), findings);
         DriverFiles files = new DriverFiles(host, findings);
         addShims(host, files);
-        RootedPath store = DriverStore.inUse(host, libcuda(host));
+        RootedPath store = DriverStore.inUse(host, libcuda(host), findings);
         files.addChain(store, store.toString(), false);
         if (host.wants(store.append("nvidia-smi").path())) {
             files.addAt(ContainerPath.of("/usr/bin/nvidia-smi"), store.append("nvidia-smi"));
