@@ -92,4 +92,39 @@ class OtherModesTest {
                 "/usr/lib/wsl/drivers",
                 Clinic.only("check-skipped", Doctor.on(host)).location());
     }
+
+    @Test
+    void furtherModeGivenToTheDoctorNeverGoesIntoTheFixForTheGpus() throws IOException {
+        FakeHost host = withEverySpec().remove("/usr/bin/nvidia-smi");
+        Doctor doctor = Doctor.on(host).withDiscovery(USUAL.withMode(Mode.IMEX).withDeviceIds(List.of("2")));
+        host.remove("/etc/cdi/MANAGEMENT.json");
+
+        assertEquals(Clinic.REGENERATE, Clinic.only("spec-stale", doctor).fix());
+        host.remove(Clinic.SPEC);
+        assertEquals(
+                "run " + Job.GENERATE.with(Option.OUTPUT.with(Clinic.SPEC)),
+                Clinic.only("spec-missing", doctor).fix());
+    }
+
+    @Test
+    void specWhoseDevicesAreAllGoneGetsNoCommandThatWouldRefuse() throws IOException {
+        FakeHost host = withEverySpec().remove("/dev/infiniband/uverbs1");
+        assertEquals(
+                Clinic.ANEW
+                        + Job.GENERATE.with(Option.MODE.with(Mode.MOFED), Option.OUTPUT.with("/etc/cdi/MOFED.json")),
+                Clinic.only("spec-stale", Doctor.on(host)).fix());
+
+        host.remove("/dev/infiniband/uverbs0");
+        assertEquals(
+                "load their driver again, or remove this file if they are gone for good",
+                Clinic.only("spec-stale", Doctor.on(host)).fix());
+    }
+
+    @Test
+    void nodeThatDividesGpusIsNotAdvisedToBeOpened() throws IOException {
+        FakeHost host = withEverySpec().remove("/dev/nvidia-caps/nvidia-cap1");
+        List<String> before = Clinic.notes(Doctor.on(host));
+
+        assertEquals(before, Clinic.notes(Doctor.on(host.node("/dev/nvidia-caps/nvidia-cap1", 0400, 0))));
+    }
 }

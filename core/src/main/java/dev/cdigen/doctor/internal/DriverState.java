@@ -1,13 +1,10 @@
 package dev.cdigen.doctor.internal;
 
 import dev.cdigen.discover.DiscoverOptions;
-import dev.cdigen.discover.Mode;
 import dev.cdigen.discover.internal.Discovery;
 import dev.cdigen.discover.internal.Gpu;
 import dev.cdigen.discover.internal.Inventory;
 import dev.cdigen.discover.internal.NodeDevice;
-import dev.cdigen.discover.internal.Sources;
-import dev.cdigen.discover.internal.source.Kind;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
@@ -62,11 +59,8 @@ public record DriverState(Optional<Inventory> inventory, GpuBus bus, List<Findin
         }
     }
 
-    /** The options of a spec that has no GPU of its own say nothing of which GPUs the others should have. */
+    /** A spec with no GPU says nothing of which GPUs the others should have. */
     private static DiscoverOptions forGpus(DiscoverOptions options) {
-        if (!Sources.kind(options.mode()).equals(Kind.GPU)) {
-            return Sources.extra(Mode.AUTO, options);
-        }
         return options.deviceIds().contains(NodeDevice.NONE.name()) ? options.withDeviceIds(List.of()) : options;
     }
 
@@ -84,7 +78,7 @@ public record DriverState(Optional<Inventory> inventory, GpuBus bus, List<Findin
                 .distinct()
                 .count();
         int present = bus.addresses().size();
-        return !bus.fallen().isEmpty()
+        return (spec.isForGpus() && !bus.fallen().isEmpty())
                 || (present > 0
                         && (spec.gpuCount() > Math.max(present, listed)
                                 || (spec.gpuCount() < present && lacksUuidOf(spec))));

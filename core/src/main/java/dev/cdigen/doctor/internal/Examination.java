@@ -1,6 +1,9 @@
 package dev.cdigen.doctor.internal;
 
 import dev.cdigen.discover.DiscoverOptions;
+import dev.cdigen.discover.Mode;
+import dev.cdigen.discover.internal.Sources;
+import dev.cdigen.discover.internal.source.Kind;
 import dev.cdigen.finding.Job;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.VisibleHost;
@@ -33,11 +36,16 @@ public final class Examination {
             throws IOException {
         this.host = host;
         this.setup = setup;
-        this.discovery = setup.discovery(discovery);
+        this.discovery = setup.discovery(forMainSpec(discovery));
         this.image = image;
         this.engines = engines;
         this.specs = source.read(host, engines);
         this.driver = DriverState.find(host, this.discovery, specs);
+    }
+
+    /** Of a further spec's options, only where things are holds for the GPUs' spec too. */
+    private static DiscoverOptions forMainSpec(DiscoverOptions options) {
+        return Sources.kind(options.mode()).equals(Kind.GPU) ? options : Sources.extra(Mode.AUTO, options);
     }
 
     public VisibleHost host() {
@@ -103,7 +111,7 @@ public final class Examination {
 
     /** Returns the fix for a spec that no longer fits its host, with more options for the job if it takes any. */
     public String regenerate(ExaminedSpec spec, String... options) {
-        if (setup.record().isPresent() && spec.isMainGpuSpec() && !driver.hasLostGpuOf(spec)) {
+        if (setup.rewrites(spec) && !driver.hasLostGpuOf(spec)) {
             return "run " + (options.length == 0 ? Job.REFRESH : Job.SETUP).with((Object[]) options);
         }
         return new GenerateAdvice(host.machine(), discovery).replacing(spec, driver, List.of(options));

@@ -34,13 +34,13 @@ record GenerateAdvice(Machine host, DiscoverOptions options) {
 
     /** Returns the fix for a spec, which never offers a GPU that the spec kept from containers. */
     String replacing(ExaminedSpec spec, DriverState driver, List<String> more) {
+        if (driver.hasLostGpuOf(spec)) {
+            return "once every GPU is back, " + ANEW;
+        }
         if (!spec.isMainGpuSpec()) {
             return Sources.extraOfKind(spec.content().kind())
                     .map(mode -> replacingExtra(spec, mode, driver, more))
                     .orElse(ANEW + " with the tool that made it");
-        }
-        if (driver.hasLostGpuOf(spec)) {
-            return "once every GPU is back, " + ANEW;
         }
         boolean offersNone = spec.devices().stream().map(Device::name).allMatch(NodeDevice.NONE.name()::equals);
         List<String> kept = offersNone ? List.of(NodeDevice.NONE.name()) : options.deviceIds();

@@ -6,6 +6,7 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
 import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.VisibleHost;
 import dev.cdigen.setup.internal.HostEngines;
 import dev.cdigen.setup.internal.SetupRecord;
@@ -40,6 +41,13 @@ public record RememberedSetup(Optional<SetupRecord> record, List<Finding> faults
         SpecChoices onTop = SpecChoices.of(GenerateOptions.defaults().withDiscovery(given), Set.of(Option.PATIENCE));
         return record.map(known -> known.options().then(onTop).toOptions().discovery())
                 .orElse(given);
+    }
+
+    /** Returns whether a refresh replaces the spec. */
+    boolean rewrites(ExaminedSpec spec) {
+        boolean isFurther = spec.directory().isPresent()
+                && SetupRecord.isFurtherSpec(HostPath.of(spec.file().name()));
+        return record.isPresent() && (spec.isMainGpuSpec() || isFurther);
     }
 
     /** Returns the engines that are found, and those that were named to setup, of which the host may show no trace. */

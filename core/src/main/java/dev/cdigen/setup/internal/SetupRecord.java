@@ -40,6 +40,11 @@ public record SetupRecord(
         return specDirectory.append(SpecFiles.MAIN);
     }
 
+    /** Returns whether the file is named as those that setup keeps for devices other than the GPUs. */
+    public static boolean isFurtherSpec(HostPath file) {
+        return SpecFiles.OTHER.matcher(file.name()).matches();
+    }
+
     /** Returns the finding for a host that has only {@code present} GPUs, if that is too few. */
     public Optional<Finding> shortfall(int present) {
         return present >= gpus

@@ -27,7 +27,7 @@ import java.util.regex.Pattern;
 record SpecFiles(Entries entries, HostPath directory) {
     static final String MAIN = "nvidia.json";
 
-    private static final Pattern OTHER = Pattern.compile("cdigen-[a-z]+\\.json");
+    static final Pattern OTHER = Pattern.compile("cdigen-[a-z]+\\.json");
 
     HostPath main() {
         return directory.append(MAIN);

@@ -1,5 +1,7 @@
 package dev.cdigen.doctor.internal.checks;
 
+import dev.cdigen.discover.Mode;
+import dev.cdigen.discover.internal.Sources;
 import dev.cdigen.doctor.internal.Examination;
 import dev.cdigen.doctor.internal.ExaminedEngine;
 import dev.cdigen.doctor.internal.ExaminedSpec;
@@ -44,6 +46,10 @@ final class NodeAccess {
         List<Finding> notes = new ArrayList<>();
         if (!groupOnly.isEmpty()) {
             groupNote(spec, groupOnly, examination).ifPresent(notes::add);
+        }
+        if (spec.content().kind().equals(Sources.kind(Mode.MANAGEMENT).toString())) {
+            // The driver closes these on purpose: whoever opens one can divide the GPUs anew.
+            rootOnly.removeIf(closed -> closed.node().path().startsWith("/dev/nvidia-caps/"));
         }
         if (!rootOnly.isEmpty()) {
             notes.add(Code.NODE_ROOT_ONLY.at(

@@ -1,5 +1,8 @@
 package dev.cdigen.doctor.internal.checks;
 
+import dev.cdigen.discover.DiscoverOptions;
+import dev.cdigen.discover.Mode;
+import dev.cdigen.discover.internal.Sources;
 import dev.cdigen.doctor.internal.DriverState;
 import dev.cdigen.doctor.internal.Examination;
 import dev.cdigen.doctor.internal.ExaminedSpec;
@@ -49,10 +52,25 @@ final class StaleNodes {
         }
         String fix = examination.regenerate(spec);
         List<Finding> findings = new ArrayList<>();
-        findings.addAll(Phrases.stale(spec, gone, "the host lacks device nodes: ", fix));
+        String fixForGone = gone.isEmpty() || canBeWrittenAnew(spec, examination)
+                ? fix
+                : "load their driver again, or remove this file if they are gone for good";
+        findings.addAll(Phrases.stale(spec, gone, "the host lacks device nodes: ", fixForGone));
         findings.addAll(Phrases.stale(spec, notNodes, "not a usable device node: ", fix));
         findings.addAll(Phrases.stale(spec, renumbered, "device numbers have changed: ", fix));
         return findings;
+    }
+
+    /** A further spec cannot be, on a host that has none of its devices left. */
+    private static boolean canBeWrittenAnew(ExaminedSpec spec, Examination examination) throws IOException {
+        Optional<Mode> mode = Sources.extraOfKind(spec.content().kind());
+        VisibleHost host = examination.host();
+        return mode.isEmpty()
+                || spec.isForGpus()
+                || host.attempt(() -> Sources.extras(host.machine(), examination.discovery()))
+                        .map(present ->
+                                present.stream().map(DiscoverOptions::mode).anyMatch(mode.get()::equals))
+                        .orElse(true);
     }
 
     /** Another vendor's spec may make a node from numbers alone, at a path that the host never had. */
