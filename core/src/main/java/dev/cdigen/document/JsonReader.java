@@ -5,6 +5,9 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -55,7 +58,23 @@ final class JsonReader {
                 .replaceFirst("(?<=^Unrecognized token) '.*?'(?=:|$)", "");
         return failure instanceof StreamConstraintsException
                 ? SyntaxException.overLimit(line, problem)
-                : new SyntaxException(line, problem);
+                : new SyntaxException(line, cause(problem).orElse(problem));
+    }
+
+    /** Says what was typed, for the common slips, where the parser says only what it expected. */
+    private static Optional<String> cause(String problem) {
+        Matcher unexpected = Pattern.compile("^\\w+ character .*?code (\\d+)").matcher(problem);
+        if (!unexpected.find()) {
+            return Optional.empty();
+        }
+        int c = Integer.parseInt(unexpected.group(1));
+        if (c == '/' || c == '#') {
+            return Optional.of("JSON has no comments");
+        }
+        if ((c == '}' && problem.contains("to start property name")) || (c == ']' && problem.contains("value"))) {
+            return Optional.of("an item is missing before this bracket, or a comma follows the last one");
+        }
+        return Text.nameOfStray(c).map(name -> "found " + name);
     }
 
     private Node value() throws SyntaxException {

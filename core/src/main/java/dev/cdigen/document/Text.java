@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Optional;
 
 /** Reads the text files that people edit: UTF-8, with or without a byte-order mark. */
 public final class Text {
@@ -29,6 +30,17 @@ public final class Text {
     /** Returns whether {@code c} is legal in a JSON string, but the YAML parser of container engines refuses or folds it. */
     static boolean isUnprintable(int c) {
         return c >= 0x7F && (c <= 0x9F || c == 0x2028 || c == 0x2029 || c == 0xFEFF || c >= 0xFFFD);
+    }
+
+    /** Names a character at which a parser stopped, if an editor hides it or shows it as another. */
+    public static Optional<String> nameOfStray(int c) {
+        if (c == 0 || c == 0xFFFD) {
+            return Optional.of("bytes that are not UTF-8 text");
+        }
+        return c == '\r' || c > '~'
+                ? Optional.ofNullable(Character.getName(c))
+                        .map(name -> String.format(Locale.ROOT, "U+%04X, %s", c, name))
+                : Optional.empty();
     }
 
     static String escaped(int c) {

@@ -72,10 +72,7 @@ class PodmanAgreesIT {
     })
     void containerStartsUnlessTheDoctorFaultsAHookFile(
             @Nullable String code, String prefix, String program, @TempDir Path scratch) throws IOException {
-        FakeHost host = FakeHost.in(Files.createDirectory(scratch.resolve("host")))
-                .file(
-                        FILE,
-                        "{cdiVersion: 0.5.0, kind: acme.example/npu, devices: [{name: a, containerEdits: {env: [A=1]}}]}")
+        FakeHost host = withSoundSpec(scratch)
                 .file(prefix + "/containers/oci/hooks.d/a.json", EngineHooksTest.running(program))
                 .script("/opt/sound", "#!/bin/sh\n")
                 .file("/opt/not-executable", "#!/bin/sh\n");
@@ -85,6 +82,26 @@ class PodmanAgreesIT {
         assertEquals(
                 Stream.ofNullable(code).toList(), alarmCodes(Doctor.on(host).withEngine("podman:4.3.1")));
         assertEquals(code == null, run.exitCode() == 0, run.err());
+    }
+
+    @Test
+    void hookFileWithAByteOrderMarkStopsEveryContainer(@TempDir Path scratch) throws IOException {
+        FakeHost host = withSoundSpec(scratch)
+                .file("/usr/share/containers/oci/hooks.d/a.json", "\uFEFF" + EngineHooksTest.running("/opt/sound"))
+                .script("/opt/sound", "#!/bin/sh\n");
+
+        Exec run = Podman.in(scratch).host(host).run(Podman.busybox(scratch.resolve("image")), "", "true");
+
+        assertTrue(run.exitCode() != 0 && run.err().contains("a.json"), run.err());
+        assertEquals(
+                List.of("engine-config-invalid"), alarmCodes(Doctor.on(host).withEngine("podman:4.3.1")));
+    }
+
+    private static FakeHost withSoundSpec(Path scratch) throws IOException {
+        return FakeHost.in(Files.createDirectory(scratch.resolve("host")))
+                .file(
+                        FILE,
+                        "{cdiVersion: 0.5.0, kind: acme.example/npu, devices: [{name: a, containerEdits: {env: [A=1]}}]}");
     }
 
     @Test

@@ -174,6 +174,16 @@ class WayToTheDeviceTest {
     }
 
     @Test
+    void podmanDefaultMustBeBuiltInOrInTheTable() throws IOException {
+        String file = "/etc/containers/containers.conf";
+        FakeHost host = EngineHosts.podman(healthy(), "5.4.2").script("/opt/mine", "");
+
+        assertEquals(List.of("engine-config-invalid"), codes(host.file(file, "[engine]\nruntime = 'mine'")));
+        assertEquals(List.of(), codes(host.file(file, "[engine]\nruntime = 'mine'\nruntimes.mine = ['/opt/mine']")));
+        assertEquals(List.of(), codes(host.file(file, "[engine]\nruntime = 'kata'")));
+    }
+
+    @Test
     void gpusFlagNeedsAHookNameFromTheReleaseThatUsesCdiForIt() throws IOException {
         FakeHost host = healthy().remove(HOOK);
 

@@ -217,6 +217,8 @@ class DockerTest {
                 "{\n\"a\": 1,}",
                 "\n[]",
                 "{\n// why\n}",
+                "{\n\"cdi_spec_dirs\": []}",
+                "{\n\"Features\": {\"cdi\": true}}",
                 "{\n\"features\": {\"cdi\": \"true\"}}",
                 "{\n\"runtimes\": []}"
             })

@@ -228,6 +228,32 @@ class SetupTest {
     }
 
     @Test
+    void doctorsCureForAStaleFurtherSpecIsARefreshToo() throws IOException {
+        Server server = server().withPodman("5.4.2");
+        server.files().node("/dev/nvidia-fs0").node("/dev/nvidia-fs1");
+        setUp(server, USUAL);
+        server.files().remove("/dev/nvidia-fs1");
+
+        assertEquals(
+                List.of("run " + Job.REFRESH),
+                Cdi.doctor(server.files()).examine().findings().stream()
+                        .filter(Code.SPEC_STALE::matches)
+                        .map(Finding::fix)
+                        .toList());
+        Cdi.setup(server.files()).planRefresh(USUAL).apply();
+        assertEquals(List.of(), problems(server));
+    }
+
+    @Test
+    void aMisspeltSettingInTheRecordIsNotPassedOver() throws IOException {
+        Server server = server().withPodman("5.4.2");
+        setUp(server, USUAL);
+        server.with(RECORD, server.text(RECORD).replace("skippedEngines", "skipEngines"));
+
+        assertRefused(Code.SETUP_RECORD_INVALID, server, () -> setUp(server, USUAL));
+    }
+
+    @Test
     void doctorsCureForAStaleSpecIsARefresh() throws IOException {
         Server server = server().withPodman("5.4.2");
         server.files().node("/run/nvidia-persistenced/socket");

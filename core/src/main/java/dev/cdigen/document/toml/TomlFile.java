@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.tomlj.Toml;
 import org.tomlj.TomlArray;
 import org.tomlj.TomlParseError;
@@ -41,7 +42,8 @@ public final class TomlFile {
             TomlParseError error = document.errors().get(0);
             throw new SyntaxException(
                     error.position().line(),
-                    "not valid TOML at column " + error.position().column() + detail(error));
+                    "not valid TOML at column " + error.position().column() + detail(error)
+                            + stray(text, error.position()));
         }
         return new TomlFile(name, text, document);
     }
@@ -49,6 +51,19 @@ public final class TomlFile {
     private static String detail(TomlParseError error) {
         Matcher detail = HARMLESS_DETAIL.matcher(String.valueOf(error.getMessage()));
         return detail.matches() ? ": " + detail.group(detail.group(1) == null ? 2 : 1) : "";
+    }
+
+    private static String stray(String text, TomlPosition position) {
+        String[] lines = Text.withoutByteOrderMark(text).split("\r?\n", -1);
+        return Stream.of(lines)
+                .skip(position.line() - 1L)
+                .limit(1)
+                .flatMap(line ->
+                        line.codePoints().skip(position.column() - 1L).limit(1).boxed())
+                .flatMap(c -> Text.nameOfStray(c).stream())
+                .map(name -> ", but found " + name)
+                .findFirst()
+                .orElse("");
     }
 
     /** Parses the result of a trial edit, which may not be TOML. */

@@ -3,6 +3,7 @@ package dev.cdigen.engine.internal;
 import dev.cdigen.containerd.Setting;
 import dev.cdigen.document.Json;
 import dev.cdigen.document.JsonObject;
+import dev.cdigen.document.Quoted;
 import dev.cdigen.document.SyntaxException;
 import dev.cdigen.document.Text;
 import dev.cdigen.finding.CdiException;
@@ -12,8 +13,10 @@ import dev.cdigen.host.internal.Tree;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * What Docker's {@code daemon.json} says about CDI and runtimes.
@@ -39,6 +42,7 @@ record DaemonJson(
         try {
             boolean blank = Text.withoutByteOrderMark(text.orElse("")).isBlank();
             JsonObject root = new JsonObject(Json.parse(blank ? "{}" : text.orElseThrow()));
+            requireDockersSpelling(root);
             return new DaemonJson(
                     path,
                     text,
@@ -52,9 +56,18 @@ record DaemonJson(
                     root.isSet("selinux-enabled") && root.flag("selinux-enabled"));
         } catch (SyntaxException e) {
             throw Code.ENGINE_CONFIG_INVALID.refusal(
-                    path + ":" + e.line(),
-                    "Docker cannot use this file: " + e.getMessage(),
-                    "correct this line; JSON has no comments, and no comma after a last item");
+                    path + ":" + e.line(), "Docker cannot use this file: " + e.getMessage(), "correct this line");
+        }
+    }
+
+    /** Docker does not start with a key that it does not know, and other engines spell these with underscores. */
+    private static void requireDockersSpelling(JsonObject root) throws SyntaxException {
+        Set<String> known = Set.of("features", "cdi-spec-dirs", "default-runtime", "runtimes", "selinux-enabled");
+        for (String name : root.names()) {
+            String meant = name.strip().toLowerCase(Locale.ROOT).replace('_', '-');
+            if (known.contains(meant) && !meant.equals(name)) {
+                throw new SyntaxException(root.require(name).line(), Quoted.of(name) + " must be " + Quoted.of(meant));
+            }
         }
     }
 

@@ -3,6 +3,7 @@ package dev.cdigen.engine.internal;
 import dev.cdigen.document.Json;
 import dev.cdigen.document.JsonObject;
 import dev.cdigen.document.SyntaxException;
+import dev.cdigen.document.Text;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.host.internal.HostPath;
@@ -34,7 +35,7 @@ public record HookFile(String location, String program, boolean isUnconditional)
         for (String directory : installation.engine().hookDirectories(installation)) {
             for (String name : host.list(HostPath.ROOT.resolve(directory))) {
                 HostPath file = HostPath.ROOT.resolve(directory).append(name);
-                Optional<String> text = name.endsWith(".json") ? host.text(file) : Optional.empty();
+                Optional<String> text = name.endsWith(".json") ? host.textWithByteOrderMark(file) : Optional.empty();
                 text.ifPresent(json -> byName.put(name, parse(file, json)));
             }
         }
@@ -50,6 +51,9 @@ public record HookFile(String location, String program, boolean isUnconditional)
     /** The format before 1.0.0 has the program in place of an object, and its conditions beside that. */
     private static HookFile parse(HostPath file, String text) {
         try {
+            if (!Text.withoutByteOrderMark(text).equals(text)) {
+                throw new SyntaxException(1, "it starts with a byte-order mark");
+            }
             JsonObject root = new JsonObject(Json.parse(text));
             String location = file + ":" + root.require("hook").line();
             if (!root.text("version").equals("1.0.0")) {

@@ -6,6 +6,7 @@ import dev.cdigen.engine.internal.edit.EngineChange;
 import dev.cdigen.engine.internal.edit.EngineFiles;
 import dev.cdigen.engine.internal.edit.EngineRequest;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.VisibleHost;
 import dev.cdigen.registry.internal.Catalog;
@@ -21,6 +22,9 @@ import java.util.Optional;
 final class Podman implements Engine {
     private static final HostPath CONFIG = HostPath.of("/etc/containers/containers.conf");
     private static final String SPEC_DIRS_SINCE = "5.5.0";
+
+    /** No runtime, a path, or a name that some release has built in. */
+    private static final String NEEDS_NO_TABLE = "|/.*|crun(-\\w+)?|runc|runj|runsc|kata|krun|youki|ocijail";
 
     @Override
     public String name() {
@@ -74,6 +78,19 @@ final class Podman implements Engine {
                 runtime.isEmpty() ? List.of() : List.of(runtime(runtime.get(), files, installation.host())),
                 ProgramPath.USUAL,
                 !files.isFalse("containers", "label"));
+    }
+
+    @Override
+    public List<Finding> check(Installation installation) throws IOException {
+        EngineConfig config = read(installation);
+        String runtime = config.defaultRuntime().value();
+        boolean isDefined = runtime.matches(NEEDS_NO_TABLE)
+                || new TomlFiles(installation, configFiles(installation))
+                        .strings("engine", "runtimes", runtime)
+                        .isPresent();
+        return isDefined
+                ? RuntimePrograms.check(installation, config)
+                : List.of(RuntimePrograms.undefined(installation, config.defaultRuntime(), "[engine.runtimes]"));
     }
 
     @Override
@@ -157,7 +174,7 @@ final class Podman implements Engine {
         return directories;
     }
 
-    /** The setting is a path, a name in the table of runtimes, or a program on the path. */
+    /** The setting is a path, or a name in the table of runtimes. */
     private static EngineConfig.OciRuntime runtime(Setting<String> chosen, TomlFiles files, VisibleHost host)
             throws IOException {
         List<String> candidates = files.strings("engine", "runtimes", chosen.value())

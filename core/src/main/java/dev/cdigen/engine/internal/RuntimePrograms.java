@@ -47,13 +47,16 @@ final class RuntimePrograms {
 
     /** Returns the fault if no runtime has the default's name. The config defines them under {@code table}. */
     static Optional<Finding> undefinedDefault(Installation installation, EngineConfig config, String table) {
-        Setting<String> name = config.defaultRuntime();
         return config.runtimes().stream().anyMatch(config::isDefault)
                 ? Optional.empty()
-                : Optional.of(Code.ENGINE_CONFIG_INVALID.at(
-                        name.location().orElseThrow(),
-                        "the default runtime " + Quoted.of(name.value()) + " is not defined, so " + installation
-                                + " does not start",
-                        "define it under " + table + ", or remove this line"));
+                : Optional.of(undefined(installation, config.defaultRuntime(), table));
+    }
+
+    static Finding undefined(Installation installation, Setting<String> name, String table) {
+        return Code.ENGINE_CONFIG_INVALID.at(
+                name.location().orElseThrow(),
+                "the default runtime " + Quoted.of(name.value()) + " is not defined, so " + installation
+                        + " does not start",
+                "define it under " + table + ", or remove this line");
     }
 }

@@ -1,5 +1,7 @@
 package dev.cdigen.host.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.cdigen.document.Text;
 import dev.cdigen.finding.Code;
 import java.io.IOException;
@@ -153,6 +155,11 @@ public final class Tree {
 
     /** Returns the text of a file; nothing if it is absent or no regular file. */
     public Optional<String> text(HostPath path) throws IOException {
+        return textWithByteOrderMark(path).map(Text::withoutByteOrderMark);
+    }
+
+    /** As {@link #text}, for a file whose own reader stumbles over the mark. */
+    public Optional<String> textWithByteOrderMark(HostPath path) throws IOException {
         Optional<Resolved> file = findFile(path);
         if (file.isEmpty()) {
             return Optional.empty();
@@ -164,7 +171,7 @@ public final class Tree {
                     "larger than " + (MAX_TEXT_BYTES >> 20) + " MiB",
                     "check that it is the right file");
         }
-        return Optional.of(Text.decode(bytes));
+        return Optional.of(new String(bytes, UTF_8));
     }
 
     /** Returns the entries that match a pattern, sorted. Any name in it may be a {@link Glob}. */

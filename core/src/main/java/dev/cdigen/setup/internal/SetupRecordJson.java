@@ -12,11 +12,24 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import tools.jackson.core.JsonGenerator;
 
 /** A {@link SetupRecord} as it is stored. Every later release must open each version. */
 final class SetupRecordJson {
     private static final int VERSION = 1;
+    private static final Set<String> KEYS = Set.of(
+            "version",
+            "engines",
+            "skippedEngines",
+            "kubernetes",
+            "takeOver",
+            "nvidiaSmi",
+            "chosen",
+            "picked",
+            "specDirectory",
+            "gpus",
+            "editedEngines");
 
     private SetupRecordJson() {}
 
@@ -70,6 +83,12 @@ final class SetupRecordJson {
                     SetupRecord.PATH,
                     "this has version " + version + ", and this cdigen reads up to " + VERSION,
                     "use the newer cdigen that wrote it");
+        }
+        for (String key : root.names()) {
+            if (!KEYS.contains(key)) {
+                throw new SyntaxException(
+                        root.require(key).line(), Quoted.of(key) + ": this release has no such setting");
+            }
         }
         if (!root.text("specDirectory").startsWith("/")) {
             throw root.invalid("\"specDirectory\" must be an absolute path");
