@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 
 /** Reads {@code nvidia-ctk --quiet cdi generate} as {@code cdi generate --quiet}, so that a script changes only its program. */
 final class NvidiaCtkOrder {
-    private static final Pattern LEADING_FLAG = Pattern.compile("(--quiet|--debug|-d)(=.*)?");
+    private static final Pattern LEADING_FLAG = Pattern.compile("help|(--quiet|--debug|-d)(=.*)?");
 
     private NvidiaCtkOrder() {}
 
@@ -22,6 +22,7 @@ final class NvidiaCtkOrder {
             flags.add(args[start++]);
         }
         flags.removeIf("cdi"::equals);
+        flags.replaceAll(flag -> flag.equals("help") ? "--help" : flag);
         List<String> ours = new ArrayList<>(List.of(args).subList(start, args.length));
         ours.addAll(ours.contains("--") ? ours.indexOf("--") : ours.size(), flags);
         return ours.toArray(new String[0]);

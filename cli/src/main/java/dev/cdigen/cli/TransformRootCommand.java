@@ -2,6 +2,7 @@ package dev.cdigen.cli;
 
 import dev.cdigen.change.FileChange;
 import dev.cdigen.cli.flag.Flag;
+import dev.cdigen.finding.Code;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.spec.SpecFormat;
 import java.io.IOException;
@@ -16,9 +17,10 @@ final class TransformRootCommand extends Action {
         CONTAINER
     }
 
-    private final Flag<String> from = add(Flag.text("--from DIR", "Move what lies below this (default: /)."));
+    private final Flag<String> from =
+            add(Flag.textUnlessEmpty("--from DIR", "Move what lies below this (default: /)."));
 
-    private final Flag<String> to = add(Flag.text("--to DIR", "Move it below this (default: /)."));
+    private final Flag<String> to = add(Flag.textUnlessEmpty("--to DIR", "Move it below this (default: /)."));
 
     private final Flag<Side> side = add(Flag.choice(
             "--relative-to SIDE", "Whose paths to move: host (default) or container.", List.of(Side.values())));
@@ -48,9 +50,15 @@ final class TransformRootCommand extends Action {
         Spec spec = StandardInput.isNamedBy(source)
                 ? Spec.parse(StandardInput.read(), StandardInput.NAME)
                 : Spec.read(source);
+        String oldRoot = from.orElse("/");
+        String newRoot = to.orElse("/");
         Spec moved = side.orElse(Side.HOST) == Side.HOST
-                ? spec.withHostRoot(from.orElse("/"), to.orElse("/"))
-                : spec.withContainerRoot(from.orElse("/"), to.orElse("/"));
+                ? spec.withHostRoot(oldRoot, newRoot)
+                : spec.withContainerRoot(oldRoot, newRoot);
+        if (moved.equals(spec) && !Path.of(oldRoot).equals(Path.of(newRoot))) {
+            report.add(List.of(Code.PATTERN_UNUSED.at(
+                    "--from", "no path lies below " + oldRoot + ", so none moved", "check it, and --relative-to")));
+        }
         String result = moved.text(format.orElse(formatOf(file.orElse(source))));
         if (file.isPresent()) {
             report.write(List.of(FileChange.plan(file.get(), result)), write);

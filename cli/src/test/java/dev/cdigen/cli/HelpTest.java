@@ -43,7 +43,8 @@ class HelpTest {
     void helpNamesEveryValueOfAChoice() {
         List<OptionSpec> choices = withDescendants(Commands.build(""))
                 .flatMap(command -> command.getCommandSpec().options().stream())
-                .filter(option -> option.completionCandidates() != null
+                .filter(option -> !option.hidden()
+                        && option.completionCandidates() != null
                         && !List.of("--cdi-version", "--skip-engine").contains(option.longestName()))
                 .toList();
 

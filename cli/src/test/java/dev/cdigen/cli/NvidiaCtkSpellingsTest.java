@@ -83,4 +83,35 @@ class NvidiaCtkSpellingsTest {
 
         assertTrue(run.out().startsWith("changed /etc/docker/daemon.json"), run.toString());
     }
+
+    @Test
+    void helpIsACommandToo() {
+        assertEquals(Run.cdi("--help"), Run.cdi("help"));
+        assertEquals(Run.cdi("transform", "root", "--help"), Run.cdi("help", "cdi", "transform", "root"));
+    }
+
+    @Test
+    void transformTakesAnEmptyRootForTheTopAndWarnsIfNothingMoves(@TempDir Path directory) {
+        Path spec = directory.resolve("nvidia.json");
+        Run.cdi("generate", "--snapshot", SERVER, "--output", spec);
+
+        assertEquals(
+                Run.cdi("transform", "root", "--input", spec, "--from", "/", "--to", "/host"),
+                Run.cdi("transform", "root", "--input", spec, "--from", "", "--to", "/host"));
+        assertEquals(
+                "",
+                Run.cdi("transform", "root", "--input", spec, "--from", "/a", "--to", "/a/")
+                        .err());
+        assertEquals(
+                "--from: warning: no path lies below /us, so none moved; check it, and --relative-to [pattern-unused]\n",
+                Run.cdi("transform", "root", "--input", spec, "--from", "/us").err());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--root", "--snapshot", "--spec", "--image-root"})
+    void emptyLocalPathIsNotTheWorkingDirectory(String flag) {
+        assertEquals(
+                new Run(2, "", "cdi doctor: " + flag + " takes a path, not \"\"\nTry 'cdi doctor --help'.\n"),
+                Run.cdi("doctor", flag, ""));
+    }
 }

@@ -64,8 +64,14 @@ public final class Flag<T> {
         return flag;
     }
 
+    /** Declares an option for a local path. A script's unset variable must not come to mean the working directory. */
     public static Flag<Path> path(String usage, String description) {
-        return of(usage, description, Path::of);
+        return of(usage, description, text -> {
+            if (text.isEmpty()) {
+                throw refusal(usage, "a path", text);
+            }
+            return Path.of(text);
+        });
     }
 
     /** Declares {@code --output}. A {@link Path} drops a final slash, and a file would then take a directory's place. */
