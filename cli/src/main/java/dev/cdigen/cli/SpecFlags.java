@@ -53,10 +53,11 @@ final class SpecFlags extends Flags {
                     .repeatable()
                     .hidden());
 
-    private final Flag<String> featureFlags =
-            add(Flag.text("--feature-flag --feature-flags --csv.compat-container-root VALUE", "")
-                    .repeatable()
-                    .hidden());
+    private final Flag<String> featureFlags = add(
+            Flag.text("--feature-flag --feature-flags VALUE", "").repeatable().hidden());
+
+    private final Flag<String> compatRoot =
+            add(Flag.text("--csv.compat-container-root DIR", "").repeatable().hidden());
 
     SpecFlags() {
         super("The spec");
@@ -70,8 +71,12 @@ final class SpecFlags extends Flags {
         }
         if (featureFlags.isGiven()) {
             throw Failures.unsupported(
-                    "--feature-flag or --csv.compat-container-root",
-                    "--cdi-version decides on additionalGids, and --capabilities on the rest");
+                    "--feature-flag", "--cdi-version decides on additionalGids, and --capabilities on the rest");
+        }
+        if (compatRoot.isGiven()) {
+            throw Failures.unsupported(
+                    compatRoot.name(),
+                    "--loader merge looks in the usual place; for another, set the container's LD_LIBRARY_PATH");
         }
         GenerateOptions options = GenerateOptions.defaults()
                 .withDiscovery(discovery)

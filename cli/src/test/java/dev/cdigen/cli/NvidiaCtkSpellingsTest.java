@@ -13,6 +13,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Command lines that were written for {@code nvidia-ctk}. */
@@ -113,5 +114,17 @@ class NvidiaCtkSpellingsTest {
         assertEquals(
                 new Run(2, "", "cdi doctor: " + flag + " takes a path, not \"\"\nTry 'cdi doctor --help'.\n"),
                 Run.cdi("doctor", flag, ""));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "--disable-hooks, --loader hooks",
+        "--feature-flags, --cdi-version",
+        "--csv.compat-container-root, --loader merge"
+    })
+    void refusedFlagIsAnsweredWithWhatDoesItsJob(String flag, String instead) {
+        Run run = Run.cdi("generate", "--snapshot", JETSON, flag, "x");
+
+        assertTrue(run.err().contains(instead) && run.err().endsWith("[unsupported]\n"), run.toString());
     }
 }
