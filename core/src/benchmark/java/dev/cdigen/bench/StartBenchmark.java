@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Stream;
 
 /**
  * Times a container's start with each loader's spec and with a given {@code nvidia-ctk}'s, in shuffled turns, and prints
@@ -33,7 +34,10 @@ public final class StartBenchmark {
              "linux": {"namespaces": [{"type": "pid"}, {"type": "ipc"}, {"type": "uts"}, {"type": "mount"}]}}
             """;
 
-    /** Gives the bundle a fresh overlay of this machine's root, and prints the microseconds that runc takes. */
+    /**
+     * Gives the bundle a fresh overlay of this machine's root, and prints the microseconds that runc takes. The merge
+     * hook exits with 0 even when it gives up, so its work is checked.
+     */
     private static final String START = """
             cd "$1"
             mount -t tmpfs tmpfs layers
@@ -42,6 +46,7 @@ public final class StartBenchmark {
             start=${EPOCHREALTIME/[.,]/}
             runc --root layers/state run "cdigen-benchmark-$$" >&2
             echo $((${EPOCHREALTIME/[.,]/} - start))
+            if grep -q cdigen-hook config.json; then grep -q cdi-nvidia/libcuda layers/root/etc/ld.so.cache; fi
             """;
 
     private final String cdi;
@@ -75,10 +80,17 @@ public final class StartBenchmark {
     private void prepare(Path peer, List<String> hostOptions) throws IOException, InterruptedException {
         bundle(NO_DEVICE);
         String hook = "--nvidia-cdi-hook-path=" + peer.resolveSibling("nvidia-cdi-hook");
+        String prepared = "--prepared-dir=" + scratch.resolve("prepared");
+        String snapshot = scratch.resolve("host.json").toString();
+        run(concat(List.of(cdi, "scan", "--output=" + snapshot), hostOptions));
         for (String loader : List.of("merge", "mounts", "env", "hooks")) {
-            String own = loader.equals("hooks") ? hook : "--prepared-dir=" + scratch.resolve("prepared");
+            String own = loader.equals("hooks") ? hook : prepared;
             inject(loader, List.of(cdi, "generate", "--loader=" + loader, own), hostOptions);
         }
+        inject(
+                "merge from a snapshot",
+                List.of(cdi, "generate", "--loader=merge", prepared, "--snapshot=" + snapshot),
+                hostOptions);
         inject(PEER, List.of(peer.toString(), "cdi", "generate", "--format=json", hook), hostOptions);
     }
 
@@ -92,10 +104,7 @@ public final class StartBenchmark {
             throws IOException, InterruptedException {
         Path config = bundle(name);
         Path specs = Files.createDirectory(config.resolveSibling("cdi"));
-        List<String> generate = new ArrayList<>(generator);
-        generate.addAll(hostOptions);
-        generate.add("--output=" + specs.resolve("nvidia.json"));
-        run(generate);
+        run(concat(concat(generator, hostOptions), List.of("--output=" + specs.resolve("nvidia.json"))));
         run(List.of(
                 cdi,
                 "inject",
@@ -142,6 +151,10 @@ public final class StartBenchmark {
 
     private double median(String name) {
         return millis.get(name).stream().sorted().toList().get(RUNS / 2);
+    }
+
+    private static List<String> concat(List<String> first, List<String> second) {
+        return Stream.concat(first.stream(), second.stream()).toList();
     }
 
     /** Returns standard output. It needs no test library, so that it runs with the archive's own Java. */
