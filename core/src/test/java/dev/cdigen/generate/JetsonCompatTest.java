@@ -1,16 +1,22 @@
 package dev.cdigen.generate;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.cdigen.Cdi;
+import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.host.Host;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;
 import dev.cdigen.testing.Outcome;
 import dev.cdigen.testing.Project;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -81,6 +87,21 @@ class JetsonCompatTest {
 
         assertEquals(expected, told(host));
         assertEquals(expected, told(host.snapshot()));
+    }
+
+    @Test
+    void anNvidiaSmiThatOnlyTheScanRanChangesNothing(@TempDir Path scratch) throws IOException {
+        FakeHost host = Hosts.kernelDriver(orin("# R36 (release), REVISION: 4.0"))
+                .script("/usr/sbin/nvidia-smi", "#!/bin/sh\n")
+                .answeringOnDemand("", """
+                        <nvidia_smi_log><driver_version>540.4.0</driver_version><cuda_version>12.9</cuda_version>
+                        <gpu><product_name>Orin (nvgpu)</product_name></gpu></nvidia_smi_log>
+                        """);
+        String scan = Cdi.scan(host, DiscoverOptions.defaults()).text();
+
+        assertTrue(scan.contains("\"cudaVersion\": \"12.9\""), scan);
+        assertEquals(ORIN + " 12.6", told(host));
+        assertEquals(ORIN + " 12.6", told(Host.snapshot(Files.writeString(scratch.resolve("host.json"), scan))));
     }
 
     @Test

@@ -33,6 +33,7 @@ public final class FakeHost implements Machine {
     private final Machine files;
     private final Map<HostPath, FileStatus> special = new TreeMap<>();
     private Optional<GpuReport> smi = Optional.empty();
+    private Optional<GpuReport> installedSmi = Optional.empty();
 
     private interface Step {
         void take(Path file) throws IOException;
@@ -131,6 +132,12 @@ public final class FakeHost implements Machine {
         return this;
     }
 
+    /** Answers as the host's own {@code nvidia-smi} would, which is run only on demand. */
+    public FakeHost answeringOnDemand(String list, String xml) {
+        installedSmi = Optional.of(SmiParser.parse(list, xml));
+        return this;
+    }
+
     private FakeHost put(String path, Step step) {
         try {
             Path file = locate(path);
@@ -181,7 +188,7 @@ public final class FakeHost implements Machine {
 
     @Override
     public Optional<GpuReport> nvidiaSmi(Optional<HostPath> installed) {
-        return smi;
+        return smi.or(() -> installed.flatMap(program -> installedSmi));
     }
 
     /** Returns this host as a snapshot that was scanned with the default options has it. */

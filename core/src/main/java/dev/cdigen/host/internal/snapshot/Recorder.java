@@ -83,8 +83,11 @@ public final class Recorder extends ForwardingMachine {
     @Override
     public Optional<GpuReport> nvidiaSmi(Optional<HostPath> installed) throws IOException {
         if (recording.gpus().isEmpty()) {
-            recording = recording.withGpus(source.nvidiaSmi(installed));
+            recording = recording.withGpus(source.nvidiaSmi(Optional.empty()), false);
         }
-        return recording.gpus();
+        if (recording.gpus().isEmpty() && installed.isPresent()) {
+            recording = recording.withGpus(source.nvidiaSmi(installed), true);
+        }
+        return recording.nvidiaSmi(installed);
     }
 }

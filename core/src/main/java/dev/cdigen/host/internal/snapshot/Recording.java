@@ -23,6 +23,7 @@ import java.util.Set;
  * @param elves each file whose headers were read, and what they said if it is ELF
  * @param digests the SHA-256 of the files that were compared
  * @param gpus what {@code nvidia-smi} said, if it was asked
+ * @param gpusOnDemand whether that was the host's own program, which answers only where {@code /proc} is not enough
  */
 record Recording(
         Map<HostPath, FileStatus> statuses,
@@ -31,7 +32,8 @@ record Recording(
         Map<HostPath, ByteBuffer> contents,
         Map<HostPath, Optional<Elf>> elves,
         Map<HostPath, String> digests,
-        Optional<GpuReport> gpus) {
+        Optional<GpuReport> gpus,
+        boolean gpusOnDemand) {
 
     static Recording empty() {
         return new Recording(
@@ -41,11 +43,17 @@ record Recording(
                 new HashMap<>(),
                 new HashMap<>(),
                 new HashMap<>(),
-                Optional.empty());
+                Optional.empty(),
+                false);
     }
 
-    Recording withGpus(Optional<GpuReport> report) {
-        return new Recording(statuses, absent, listings, contents, elves, digests, report);
+    Recording withGpus(Optional<GpuReport> report, boolean onDemand) {
+        return new Recording(statuses, absent, listings, contents, elves, digests, report, onDemand);
+    }
+
+    /** Answers as the machine did. A scan tries every mode, and so may run a program that a Jetson's spec does not. */
+    Optional<GpuReport> nvidiaSmi(Optional<HostPath> installed) {
+        return gpusOnDemand && installed.isEmpty() ? Optional.empty() : gpus;
     }
 
     boolean isAbsentFromListing(HostPath path) {

@@ -75,6 +75,6 @@ public final class SnapshotMachine implements Machine {
 
     @Override
     public Optional<GpuReport> nvidiaSmi(Optional<HostPath> installed) {
-        return recording.gpus();
+        return recording.nvidiaSmi(installed);
     }
 }

@@ -54,7 +54,11 @@ final class SnapshotReader {
         for (String path : root.texts("absent")) {
             recording.absent().add(path(path, root));
         }
-        return root.has("nvidiaSmi") ? recording.withGpus(Optional.of(gpus(root.object("nvidiaSmi")))) : recording;
+        if (!root.has("nvidiaSmi")) {
+            return recording;
+        }
+        JsonObject report = root.object("nvidiaSmi");
+        return recording.withGpus(Optional.of(gpus(report)), report.flag("onDemand"));
     }
 
     private void file(HostPath path, JsonObject file) throws SyntaxException {

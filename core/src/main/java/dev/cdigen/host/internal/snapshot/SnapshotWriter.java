@@ -110,6 +110,9 @@ final class SnapshotWriter {
 
     private void gpus(GpuReport report) {
         json.writeObjectPropertyStart("nvidiaSmi");
+        if (recording.gpusOnDemand()) {
+            json.writeBooleanProperty("onDemand", true);
+        }
         json.writeStringProperty("driverVersion", report.driverVersion());
         unlessEmpty("cudaVersion", report.cudaVersion());
         json.writeArrayPropertyStart("gpus");
