@@ -22,6 +22,7 @@ import dev.cdigen.linker.internal.runtime.StartedContainer;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.testing.FakeElf;
 import dev.cdigen.testing.FakeHost;
+import dev.cdigen.testing.Golden;
 import dev.cdigen.testing.Hosts;
 import dev.cdigen.testing.Installed;
 import dev.cdigen.testing.Outcome;
@@ -120,6 +121,17 @@ class MergeLoaderTest {
         assertEquals(
                 Optional.empty(),
                 start(host, MERGE).view().tree().find(HostPath.of("/usr/local/nvidia/lib64/libcuda.so.1")));
+    }
+
+    @Test
+    void theLinksThatAStoppedContainerKeepsOutliveAnUpgrade() throws IOException {
+        List<String> links = Outcome.of(Host.snapshot(Golden.DIRECTORY.resolve("h100/host.json")), MERGE)
+                .arguments("--link");
+
+        assertTrue(links.contains("/usr/lib/cdi-nvidia/libGLX_nvidia.so.0"), links.toString());
+        assertEquals(
+                List.of(),
+                links.stream().filter(target -> target.contains(".so.580")).toList());
     }
 
     @Test

@@ -75,7 +75,7 @@ final class PreparedLayout {
                 put(NIX_DRIVER.append(library.name()), library.file());
             }
         }
-        linkSecondPaths();
+        linkSecondPaths(inventory.libraries());
     }
 
     /** Returns the links that the hook must make, each with its target. */
@@ -135,8 +135,13 @@ final class PreparedLayout {
         }
     }
 
-    private void linkSecondPaths() {
+    private void linkSecondPaths(List<DriverLibrary> libraries) {
         Map<HostPath, ContainerPath> elsewhere = new HashMap<>(homes);
+        // A stopped container keeps its links over a driver upgrade, which changes file names but few SONAMEs.
+        libraries.stream()
+                .filter(library ->
+                        library.name().equals(library.file().elf().orElseThrow().soname()))
+                .forEach(library -> elsewhere.put(library.file().source().path(), LIBRARIES.append(library.name())));
         mounted.stream()
                 .filter(file -> !file.path().startsWith(CLOUD_PREFIX))
                 .forEach(file -> elsewhere.putIfAbsent(file.source().path(), file.path()));
