@@ -117,6 +117,8 @@ public final class StartBenchmark {
     private void measure() throws IOException, InterruptedException {
         List<String> order = new ArrayList<>(millis.keySet());
         Random random = new Random(1);
+        // The prepared directory may hold fresh copies, which the kernel would otherwise write out meanwhile.
+        run(List.of("sync"));
         for (int turn = 0; turn < RUNS; turn++) {
             Collections.shuffle(order, random);
             for (String name : order) {
@@ -135,22 +137,34 @@ public final class StartBenchmark {
 
     private void print() throws IOException {
         double base = median(NO_DEVICE);
-        System.out.printf(Locale.ROOT, "| Spec | Mounts | Time added to %.1f ms | Ratio |%n|---|--:|--:|--:|%n", base);
+        System.out.printf(
+                Locale.ROOT,
+                "| Spec | Mounts | Time added to %.1f ms | Ratio | Ratio of means |%n|---|--:|--:|--:|--:|%n",
+                base);
         for (String name : millis.keySet().stream().skip(1).toList()) {
             Spec spec = Spec.parse(Files.readString(scratch.resolve(name).resolve("cdi/nvidia.json")), name);
             double added = median(name) - base;
             System.out.printf(
                     Locale.ROOT,
-                    "| %s | %d | %.1f ms | %.2f |%n",
+                    "| %s | %d | %.1f ms | %.2f | %.2f |%n",
                     name,
                     spec.edits().mounts().size(),
                     added,
-                    added / (median(PEER) - base));
+                    added / (median(PEER) - base),
+                    (mean(name) - mean(NO_DEVICE)) / (mean(PEER) - mean(NO_DEVICE)));
         }
     }
 
     private double median(String name) {
         return millis.get(name).stream().sorted().toList().get(RUNS / 2);
+    }
+
+    /** A check on the median, which can jump by a whole tick of the kernel's clock. */
+    private double mean(String name) {
+        return millis.get(name).stream()
+                .mapToDouble(Double::doubleValue)
+                .average()
+                .orElseThrow();
     }
 
     private static List<String> concat(List<String> first, List<String> second) {
