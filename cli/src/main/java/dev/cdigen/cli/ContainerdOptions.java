@@ -6,17 +6,14 @@ import dev.cdigen.cli.flag.Flags;
 import dev.cdigen.containerd.Containerd;
 import dev.cdigen.engine.ContainerEngine;
 import dev.cdigen.finding.Code;
-import java.util.List;
 
 /** The options that say which engine is meant. */
 final class ContainerdOptions extends Flags {
-    static final List<String> NAMES = List.of("containerd", "cri-o", "docker", "k3s", "podman", "rke2");
-
     private final Flag<String> engine = add(Flag.text(
                     "--runtime ENGINE",
-                    "containerd (default), cri-o, docker, k3s, podman or rke2. Add @USER if it is rootless, and :RELEASE"
+                    "One of {values} (default: containerd). Add @USER if it is rootless, and :RELEASE"
                             + " if that cannot be found.")
-            .suggesting(NAMES));
+            .suggesting(ContainerEngine.names()));
 
     private final Flag<String> config = add(Flag.text(
             "--config FILE", "The engine's main config. Default: the usual one, such as /etc/containerd/config.toml."));

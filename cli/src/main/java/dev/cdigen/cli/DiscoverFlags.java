@@ -21,7 +21,7 @@ final class DiscoverFlags extends Flags {
 
     private final Flag<Mode> mode = add(Flag.choice(
             "--mode --discovery-mode MODE",
-            "auto (default), csv, nvml or wsl; or a further spec: management, gds, mofed, gdrcopy, nvswitch or imex.",
+            "The kind of host, or of a further spec: {values} (default: auto).",
             List.of(Mode.values())));
 
     private final Flag<String> driverRoot =

@@ -5,6 +5,7 @@ import dev.cdigen.cli.flag.Flag;
 import dev.cdigen.cli.flag.UsageException;
 import dev.cdigen.doctor.Diagnosis;
 import dev.cdigen.doctor.Doctor;
+import dev.cdigen.engine.ContainerEngine;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.linker.Image;
@@ -22,10 +23,10 @@ final class DoctorCommand extends Action {
 
     private final Flag<String> engines = add(Flag.text(
                     "--engine NAME[:RELEASE]",
-                    "An engine that must read the specs: containerd, cri-o, docker, k3s, podman or rke2, as in"
+                    "An engine that must read the specs: {values}; as in"
                             + " podman:4.9.3, or podman@USER if rootless. Commas separate several. Default: those that the host uses.")
             .listed()
-            .suggesting(ContainerdOptions.NAMES));
+            .suggesting(ContainerEngine.names()));
 
     private final Flag<String> config = add(Flag.text(
             "--config FILE",

@@ -3,6 +3,7 @@ package dev.cdigen.cli;
 import dev.cdigen.Cdi;
 import dev.cdigen.cli.flag.Flag;
 import dev.cdigen.cli.flag.UsageException;
+import dev.cdigen.engine.ContainerEngine;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.setup.Setup;
@@ -31,16 +32,15 @@ final class SetupCommand extends Action {
     private final Flag<Boolean> takeOver = add(Flag.toggle(
             "--take-over", "Switch what runs NVIDIA's runtime to runc, so that its toolkit can be removed."));
 
-    private final Flag<String> engines = add(Flag.text(
-                    "--engine NAME[:RELEASE]",
-                    "Configure only this: containerd, cri-o, docker, k3s, podman or rke2. Repeatable.")
-            .listed()
-            .suggesting(ContainerdOptions.NAMES));
+    private final Flag<String> engines =
+            add(Flag.text("--engine NAME[:RELEASE]", "Configure only this: {values}. Repeatable.")
+                    .listed()
+                    .suggesting(ContainerEngine.names()));
 
     private final Flag<String> skipped =
             add(Flag.text("--skip-engine NAME", "Leave this one's config alone. Repeatable.")
                     .listed()
-                    .suggesting(ContainerdOptions.NAMES));
+                    .suggesting(ContainerEngine.names()));
 
     private final Flag<Integer> gpus = add(Flag.number(
             "--expect-gpus N", "Have doctor fail with fewer GPUs (default: the most that setup has seen)."));

@@ -13,7 +13,7 @@ import java.util.List;
 final class SpecFlags extends Flags {
     private final Flag<Loader> loader = add(Flag.choice(
             "--loader HOW",
-            "How programs find the libraries: mounts (default), merge, hooks or env.",
+            "How programs find the libraries: {values} (default: mounts; setup prefers merge).",
             List.of(Loader.values())));
 
     private final Flag<CdiVersion> version = add(Flag.choice(

@@ -3,13 +3,11 @@ package dev.cdigen.cli;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import picocli.CommandLine;
@@ -40,7 +38,6 @@ class HelpTest {
                 help.out());
     }
 
-    /** The values come from an enum, and the description is written by hand. */
     @Test
     void helpNamesEveryValueOfAChoice() {
         List<OptionSpec> choices = withDescendants(Commands.build(""))
@@ -55,13 +52,5 @@ class HelpTest {
             String help = String.join(" ", option.description());
             option.completionCandidates().forEach(value -> assertTrue(help.contains(value), value + " in " + help));
         }
-    }
-
-    /** The library keeps its list of engines to itself, and gives it only in this refusal. */
-    @Test
-    void commandKnowsEveryEngineOfTheLibrary(@TempDir Path root) {
-        String refusal = Run.cdi("doctor", "--root", root, "--engine", "none").err();
-
-        assertTrue(refusal.contains("one of " + String.join(", ", ContainerdOptions.NAMES) + ", and "), refusal);
     }
 }

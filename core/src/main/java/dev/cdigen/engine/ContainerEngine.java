@@ -47,11 +47,16 @@ public final class ContainerEngine {
                 .toList();
     }
 
+    /** Returns the name of each engine that cdigen knows, such as {@code docker}. Later releases may add more. */
+    public static List<String> names() {
+        return Engines.names();
+    }
+
     /**
      * Returns an engine by name, whether or not it is installed.
      *
-     * @param name {@code containerd}, {@code cri-o}, {@code docker}, {@code k3s}, {@code podman} or {@code rke2}; then
-     *     perhaps the user who runs it rootless, and its release: {@code docker@alice:28.5.2}
+     * @param name one of {@link #names}; then perhaps the user who runs it rootless, and its release:
+     *     {@code docker@alice:28.5.2}
      * @throws CdiException if the name is not of that form, or {@code host} is a snapshot
      */
     public static ContainerEngine named(Host host, String name) {

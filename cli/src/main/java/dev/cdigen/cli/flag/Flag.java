@@ -152,9 +152,10 @@ public final class Flag<T> {
         return this;
     }
 
-    /** Has the shell complete its value from {@code words}. */
+    /** Has the shell complete its value from {@code words}, and lists them where its description says {@code {values}}. */
     public Flag<T> suggesting(List<String> words) {
         declaration.completionCandidates(words);
+        declaration.description(declaration.description()[0].replace("{values}", String.join(", ", words)));
         return this;
     }
 

@@ -8,7 +8,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /**
  * How a user names an engine: {@code NAME[@USER][:RELEASE]}.
@@ -58,7 +57,7 @@ public record EngineName(Engine engine, Optional<String> user, Optional<ReleaseN
     }
 
     private static CdiException invalid(String text, Option option) {
-        String names = Engines.all().stream().map(Engine::name).collect(Collectors.joining(", "));
+        String names = String.join(", ", Engines.names());
         return Code.OPTION_INVALID.refusal(
                 option,
                 Quoted.of(text) + " names no engine",

@@ -61,6 +61,10 @@ public final class Engines {
         return installation.engine() instanceof ContainerdEngine;
     }
 
+    public static List<String> names() {
+        return ALL.stream().map(Engine::name).toList();
+    }
+
     static List<Engine> all() {
         return ALL;
     }
