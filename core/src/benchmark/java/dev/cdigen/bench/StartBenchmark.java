@@ -122,17 +122,18 @@ public final class StartBenchmark {
         for (int turn = 0; turn < RUNS; turn++) {
             Collections.shuffle(order, random);
             for (String name : order) {
-                String micros = run(List.of(
-                        "unshare",
-                        "--mount",
-                        "bash",
-                        "-euc",
-                        START,
-                        "start",
-                        scratch.resolve(name).toString()));
-                millis.get(name).add(Long.parseLong(micros.strip()) / 1000.0);
+                // A start soon after another can be 25 ms quicker, so each gets the same predecessor.
+                start(NO_DEVICE);
+                millis.get(name).add(start(name));
             }
         }
+    }
+
+    /** Returns the milliseconds. */
+    private double start(String name) throws IOException, InterruptedException {
+        String bundle = scratch.resolve(name).toString();
+        String micros = run(List.of("unshare", "--mount", "bash", "-euc", START, "start", bundle));
+        return Long.parseLong(micros.strip()) / 1000.0;
     }
 
     private void print() throws IOException {
@@ -159,7 +160,7 @@ public final class StartBenchmark {
         return millis.get(name).stream().sorted().toList().get(RUNS / 2);
     }
 
-    /** A check on the median, which can jump by a whole tick of the kernel's clock. */
+    /** A check on the median, which misleads if the times fall into two groups. */
     private double mean(String name) {
         return millis.get(name).stream()
                 .mapToDouble(Double::doubleValue)
