@@ -18,6 +18,7 @@ import dev.cdigen.finding.Severity;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.generate.Loader;
 import dev.cdigen.testing.Hosts;
+import dev.cdigen.testing.Project;
 import dev.cdigen.testing.Server;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -29,6 +30,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
@@ -321,6 +323,38 @@ class SetupTest {
         server.files().script("/usr/bin/nvidia-container-runtime", "#!/bin/sh\n");
         assertEquals(List.of("containerd"), Cdi.setup(server.files()).planUndo().servicesToRestart());
         assertUndoes(server, before);
+    }
+
+    /** {@code after} is what a take-over by release 0.2.0 made of {@code before}. It must never be regenerated. */
+    @Test
+    void whatAnEarlierReleaseSetUpIsRefreshedAndUndoneToTheByte() throws IOException {
+        Server server = server().withDocker("29.2.0").withContainerd("1.7.24", "");
+        server.files()
+                .script("/usr/bin/nvidia-container-runtime", "#!/bin/sh\n")
+                .directory("/run/cdi");
+        Map<String, String> before = withSample(server, "before").state();
+        withSample(server, "after");
+        for (String unit : List.of("cdigen.service", "cdigen.path")) {
+            server.files().link(WANTS + unit, "/etc/systemd/system/" + unit);
+        }
+
+        Cdi.setup(server.files()).planRefresh(USUAL).apply();
+
+        assertTrue(server.text(SPEC).contains("/var/lib/cdigen/driver-"));
+        assertEquals(
+                List.of("docker", "containerd"),
+                Cdi.setup(server.files()).planUndo().servicesToRestart());
+        assertUndoes(server, before);
+    }
+
+    private static Server withSample(Server server, String name) throws IOException {
+        Path top = Project.ROOT.resolve("core/src/test/resources/setup-0.2.0/" + name);
+        try (Stream<Path> tree = Files.walk(top)) {
+            for (Path file : tree.filter(Files::isRegularFile).toList()) {
+                server.with("/" + top.relativize(file), Files.readString(file));
+            }
+        }
+        return server;
     }
 
     @Test

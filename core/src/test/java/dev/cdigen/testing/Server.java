@@ -128,10 +128,11 @@ public record Server(FakeHost files) {
         if (Files.isSymbolicLink(entry)) {
             return "-> " + Files.readSymbolicLink(entry);
         }
-        return Files.isDirectory(entry)
-                ? "directory"
-                : PosixFilePermissions.toString(Files.getPosixFilePermissions(entry)) + " "
-                        + Arrays.hashCode(Files.readAllBytes(entry));
+        if (!Files.isRegularFile(entry)) {
+            return Files.isDirectory(entry) ? "directory" : "node";
+        }
+        return PosixFilePermissions.toString(Files.getPosixFilePermissions(entry)) + " "
+                + Arrays.hashCode(Files.readAllBytes(entry));
     }
 
     private Server withPackage(String name, String release, String program) throws IOException {
