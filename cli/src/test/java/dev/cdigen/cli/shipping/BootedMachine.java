@@ -41,14 +41,14 @@ final class BootedMachine implements AutoCloseable {
             """ + PrivateRoot.ENTER + """
             chmod 1777 /tmp
             rm -rf /etc/cdi /etc/containerd /etc/fstab /etc/systemd/system/* /lib/systemd/system/*.wants \\
-              /lib/systemd/system-generators /etc/dpkg/dpkg.cfg.d/*
+              /lib/systemd/system-generators /etc/dpkg/dpkg.cfg.d/* /var/lib/man-db/auto-update
             for target in sysinit basic multi-user; do echo '[Unit]' >/etc/systemd/system/$target.target; done
             . "$work/setup"
             exec env -i container=test setpriv --bounding-set -sys_module,-sys_time,-sys_boot,-sys_rawio \\
               /lib/systemd/systemd --unit=multi-user.target
             """;
 
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final Duration PATIENCE = Duration.ofMinutes(3);
 
     private final Process outside;
     private final ProcessHandle init;
