@@ -103,14 +103,14 @@ class SetupSafetyIT {
         }
     }
 
-    /** Several files have been written by then, and the delay lets the JVM act on the signal. */
+    /** Several files are written by then. The delay lets the JVM act on the signal. */
     @ParameterizedTest
-    @ValueSource(strings = {"error=ENOSPC", "signal=TERM:delay_exit=3000000"})
+    @ValueSource(strings = {"error=ENOSPC:when=15+", "signal=TERM:delay_exit=3000000:when=15"})
     void aFailedWriteOrARequestToStopChangesNothing(String fault) throws IOException {
         Server server = server().withDocker("26.1.5");
         Map<String, String> before = server.state();
 
-        Exec run = RuntimeSafetyIT.atSync(fault + ":when=15", ContainerdHost.cdi(arguments(server)));
+        Exec run = RuntimeSafetyIT.atSync(fault, ContainerdHost.cdi(arguments(server)));
 
         assertNotEquals(0, run.exitCode(), run.out());
         assertEquals(List.of(), Server.differences(before, server.state()));
@@ -158,7 +158,9 @@ class SetupSafetyIT {
                 .withKubernetes(true);
         Cdi.setup(server.files()).plan(options).apply();
 
-        try (LiveContainerd daemon = new LiveContainerd(release, new ContainerdHost(server.files()), scratch)) {
+        // The server's C library is an imitation too, and runs nothing.
+        ContainerdHost host = ContainerdHost.in(scratch).withConfig(server.text(ContainerdHost.CONFIG));
+        try (LiveContainerd daemon = new LiveContainerd(release, host, scratch)) {
             JsonObject cri = new JsonObject(daemon.criConfig().orElseThrow());
             assertTrue(cri.flag("enableCDI"));
             assertEquals(

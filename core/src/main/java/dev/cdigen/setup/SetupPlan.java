@@ -88,7 +88,7 @@ public final class SetupPlan {
      * @throws CdiException if the work is now refused, or a boot unit cannot be started
      */
     public SetupPlan apply() throws IOException {
-        return new SetupPlan(machine, planner, change.apply(planner), servicesToRestart);
+        return new SetupPlan(machine, planner, change.apply(machine, planner), servicesToRestart);
     }
 
     /**
@@ -100,7 +100,7 @@ public final class SetupPlan {
      *     engine's config has been put back. Either way the engine has been started again.
      */
     public SetupPlan applyAndRestart() throws IOException {
-        SetupChange done = change.apply(planner);
+        SetupChange done = change.apply(machine, planner);
         Restarts restarts = done.services().restarts();
         EngineRestarter.restart(machine, restarts, done.wayBack());
         return new SetupPlan(machine, planner, done, restarts.byHand());

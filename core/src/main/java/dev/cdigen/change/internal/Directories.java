@@ -85,7 +85,7 @@ final class Directories {
         Files.deleteIfExists(top);
     }
 
-    private static List<Path> list(Path directory, String glob) throws IOException {
+    static List<Path> list(Path directory, String glob) throws IOException {
         List<Path> entries = new ArrayList<>();
         try (DirectoryStream<Path> stream = Files.newDirectoryStream(directory, glob)) {
             stream.forEach(entries::add);

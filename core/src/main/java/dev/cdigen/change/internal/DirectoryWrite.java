@@ -10,6 +10,7 @@ import java.nio.file.StandardCopyOption;
  * lock, so that a killed run's scratch is cleared even if that directory's name is never used again.
  */
 abstract class DirectoryWrite implements Write {
+    private static final String SHARED_LOCK = "directories";
     private static final String SCRATCH_PREFIX = ".cdigen-directory-";
 
     private final Path target;
@@ -32,12 +33,19 @@ abstract class DirectoryWrite implements Write {
 
     @Override
     public final LockFile lock() {
-        return LockFile.beside(target.resolveSibling("directories"), name);
+        return LockFile.beside(target.resolveSibling(SHARED_LOCK), name);
     }
 
     @Override
     public final void deleteLeftovers() throws IOException {
-        Directories.deleteMatches(Directories.parentOf(target), SCRATCH_PREFIX + "*");
+        deleteLeftovers(target.resolveSibling(SHARED_LOCK));
+    }
+
+    /** Deletes the scratch directories that the lock for {@code subject} covers, if it is the shared one. */
+    static void deleteLeftovers(Path subject) throws IOException {
+        if (subject.endsWith(SHARED_LOCK)) {
+            Directories.deleteMatches(Directories.parentOf(subject), SCRATCH_PREFIX + "*");
+        }
     }
 
     /** Returns a free path on the target's file system. Whatever is there when the transaction ends is deleted. */

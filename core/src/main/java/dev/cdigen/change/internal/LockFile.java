@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Lets one thread of one process work at a time. The file exists only while it is held, or after a kill. */
 public final class LockFile {
+    static final String SUFFIX = ".cdigen-lock";
+
     /** The kernel's locks belong to a process, so they do not keep its threads apart. */
     private static final ReentrantLock THIS_PROCESS = new ReentrantLock();
 
@@ -54,8 +56,7 @@ public final class LockFile {
                 .codePoints()
                 .limit(MAX_NAME_LENGTH)
                 .toArray();
-        return new LockFile(
-                subject.toAbsolutePath().resolveSibling(new String(start, 0, start.length) + ".cdigen-lock"), name);
+        return new LockFile(subject.toAbsolutePath().resolveSibling(new String(start, 0, start.length) + SUFFIX), name);
     }
 
     /** Waits for each lock, in an order that all processes share, does the work and deletes the files. */

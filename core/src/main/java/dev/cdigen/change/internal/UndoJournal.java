@@ -41,11 +41,16 @@ public record UndoJournal(HostFiles files, HostPath subject) {
 
     /** Returns the transaction that makes {@code writes}, and then deletes the record and its empty directories. */
     public Transaction undoing(List<? extends Write> writes) throws IOException {
+        UndoRecord record = read().orElse(UndoRecord.empty(subject));
         List<Path> created = new ArrayList<>();
-        for (HostPath directory : read().map(UndoRecord::directories).orElse(List.of())) {
+        for (HostPath directory : record.directories()) {
             created.add(files.localEntry(directory));
         }
-        Transaction.Schedule recordLast = newDirectories -> Transaction.concat(writes, List.of(write(null)));
+        List<Write> all = new ArrayList<>(writes);
+        for (HostPath file : record.files()) {
+            all.add(new Leftovers(files.localEntry(file)));
+        }
+        Transaction.Schedule recordLast = newDirectories -> Transaction.concat(all, List.of(write(null)));
         return new Transaction(subject.toString(), writes, lock(), recordLast, created);
     }
 

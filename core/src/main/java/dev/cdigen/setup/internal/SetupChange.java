@@ -3,6 +3,8 @@ package dev.cdigen.setup.internal;
 import dev.cdigen.change.internal.Transaction;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.host.internal.Machine;
+import dev.cdigen.host.internal.VisibleHost;
 import dev.cdigen.spec.Spec;
 import java.io.IOException;
 import java.util.List;
@@ -26,11 +28,12 @@ public record SetupChange(
     public record Placed(Spec spec, HostPath file) {}
 
     /** Plans again under the lock and makes those writes, with the steps in systemd around them. */
-    public SetupChange apply(Transaction.Planner<SetupChange> planner) throws IOException {
+    public SetupChange apply(Machine host, Transaction.Planner<SetupChange> planner) throws IOException {
+        Transaction clearing = KilledRun.clearing(new VisibleHost(host));
         services.beforeWriting();
         SetupChange done;
         try {
-            done = Transaction.applyAfresh(this, planner, SetupChange::transaction);
+            done = Transaction.applyAfresh(this, planner, change -> clearing.then(change.transaction));
         } catch (IOException | RuntimeException failure) {
             services.afterFailure(failure);
             throw failure;

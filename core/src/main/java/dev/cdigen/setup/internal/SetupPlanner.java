@@ -105,7 +105,7 @@ public final class SetupPlanner {
     private String stepBack(String engine, EngineEdits edits) throws IOException {
         Machine machine = host.machine();
         if (previous.isEmpty()) {
-            UndoPlanner.plan(machine).apply(() -> UndoPlanner.plan(machine));
+            UndoPlanner.plan(machine).apply(machine, () -> UndoPlanner.plan(machine));
             return ", so the whole set-up was undone";
         }
         Transaction back = edits.takingBack(HostEngines.named(engine, new VisibleHost(machine)));

@@ -51,6 +51,11 @@ public final class EngineFiles {
         this.restart = restart;
     }
 
+    /** Returns where the undo record and the lock are. */
+    public HostPath directory() {
+        return journal.subject().parent();
+    }
+
     /** Returns a file's text with the edits so far. */
     public Optional<String> text(HostPath file) throws IOException {
         TextEdit edit = edits.get(file);
