@@ -79,7 +79,7 @@ final class SetupCommand extends Action {
             summary.undone(plan, done);
         } else {
             summary.setUp(plan, done);
-            summary.verdict(done, Cdi.doctor(flags.asking(root.host())).examine());
+            summary.verdict(done, Cdi.doctor(flags.asking(root.host())).examine(), kubernetes.isOn());
         }
     }
 

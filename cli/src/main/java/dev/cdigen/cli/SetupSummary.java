@@ -63,15 +63,20 @@ final class SetupSummary {
         outcome(plan, done, " back", "nothing to undo");
     }
 
-    void verdict(SetupPlan done, Diagnosis diagnosis) {
-        addFindings(diagnosis.findings());
+    void verdict(SetupPlan done, Diagnosis diagnosis, boolean kubernetes) {
+        // A plugin that was started a moment ago has not reached the kubelet yet.
+        boolean pluginIsStarting = kubernetes && done.isNeeded();
+        List<Finding> findings = diagnosis.findings().stream()
+                .filter(finding -> !(pluginIsStarting && Code.PLUGIN_UNREGISTERED.matches(finding)))
+                .toList();
+        addFindings(findings);
         if (diagnosis.hasErrors()) {
             report.print("doctor: containers will not get the GPUs until the errors above are mended\n");
             return;
         }
-        boolean warned = diagnosis.findings().stream().anyMatch(finding -> finding.severity() == Severity.WARNING);
+        boolean warned = findings.stream().anyMatch(finding -> finding.severity() == Severity.WARNING);
         report.print("doctor: " + (warned ? "no error found, but see the warnings above" : "no problem found") + "\n");
-        report.print("try: " + trial(done) + "\n");
+        report.print("try: " + (kubernetes ? "kubectl describe node | grep nvidia.com/gpu" : trial(done)) + "\n");
     }
 
     private void outcome(SetupPlan plan, SetupPlan done, String afterFiles, String idle) {

@@ -13,8 +13,10 @@ import dev.cdigen.host.internal.Machine;
 import dev.cdigen.registry.internal.Catalog;
 import dev.cdigen.registry.internal.Definition;
 import dev.cdigen.setup.SetupOptions;
+import dev.cdigen.testing.EngineHosts;
 import dev.cdigen.testing.Exec;
 import dev.cdigen.testing.FakeHost;
+import dev.cdigen.testing.Hosts;
 import dev.cdigen.testing.Podman;
 import dev.cdigen.testing.Server;
 import java.io.IOException;
@@ -47,7 +49,10 @@ class SetupSafetyIT {
     }
 
     private Server server() throws IOException {
-        Server server = Server.in(scratch).withCdi().withToolkit();
+        return withRealNodes(Server.in(scratch).withCdi().withToolkit());
+    }
+
+    private static Server withRealNodes(Server server) throws IOException {
         for (HostPath node : server.files().specialFiles().keySet()) {
             Files.delete(server.local(node.toString()));
             Exec.run("mknod", "-m", "666", server.local(node.toString()), "c", 1, 5)
@@ -127,6 +132,29 @@ class SetupSafetyIT {
         if (server.has("/etc/systemd/system/multi-user.target.wants/cdigen.service")) {
             assertTrue(server.has("/etc/systemd/system/cdigen.service") && server.has("/etc/cdigen/setup.json"), when);
         }
+    }
+
+    /** The walkthrough in docs/setup.md. */
+    @Test
+    void k3sOnAJetsonGetsThePluginWhichIsMissedOnlyOnceItHasHadTime() throws IOException {
+        FakeHost jetson = Hosts.jetsonOrin(FakeHost.in(scratch))
+                .directory("/etc/systemd/system")
+                .directory("/var/lib/rancher/k3s/server")
+                .file(EngineHosts.K3S_CONFIG, "version = 3\n")
+                .file("/var/lib/kubelet/device-plugins/kubelet.sock", "");
+        Server server = withRealNodes(new Server(jetson).withCdi());
+
+        Run first = setUp(server, "--kubernetes", "--loader", "mounts");
+
+        assertEquals("""
+                /var/run/cdi/nvidia.json offers nvidia.com/gpu to k3s
+                changed N files; `cdi setup --undo` puts them back
+                restart k3s for this to take effect: systemctl restart k3s
+                doctor: no problem found
+                try: kubectl describe node | grep nvidia.com/gpu
+                """, first.out().replaceFirst("\\d+ files", "N files"), first.err());
+        assertTrue(server.has("/etc/systemd/system/multi-user.target.wants/cdigen-device-plugin.service"));
+        assertTrue(setUp(server, "--kubernetes").err().contains("[plugin-unregistered]"));
     }
 
     @Test
