@@ -48,6 +48,8 @@ public final class CommandBenchmark {
         System.out.println("| Work | cdi | nvidia-ctk | Ratio of times |\n|---|--:|--:|--:|");
         if (Files.exists(Path.of("/proc/driver/nvidia/gpus"))) {
             compare("This host", 21, List.of());
+            // No lists can be timed here, since this GPU would count as a Jetson's discrete one.
+            return;
         }
         for (Path root : roots) {
             compare(root.toString(), 21, csvOptions(root.toAbsolutePath()));
