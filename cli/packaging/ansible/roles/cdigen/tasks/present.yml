@@ -53,7 +53,9 @@
 
     - name: Let the boot unit use the remembered options
       ansible.builtin.shell:
-        cmd: rm {{ __cdigen_old_drop_in }} && systemctl daemon-reload
+        cmd: >-
+          rm {{ __cdigen_old_drop_in }} && rmdir --ignore-fail-on-non-empty {{ __cdigen_old_drop_in | dirname }}
+          && systemctl daemon-reload
         removes: "{{ __cdigen_old_drop_in }}"
 
     - name: Configure containerd

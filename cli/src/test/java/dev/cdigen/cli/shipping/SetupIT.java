@@ -111,7 +111,8 @@ class SetupIT {
             assertTrue(later.err().contains("so its config was put back, and it runs again"), later.err());
             assertEquals(working, machine.sh("cat /etc/docker/daemon.json /run/cdi/nvidia.json"));
 
-            machine.sh("cdi setup --undo --restart");
+            // An enabled unit that is masked cannot be started again, and need not be.
+            machine.sh("systemctl mask --runtime nvidia-cdi-refresh; cdi setup --undo --restart");
             assertEquals(before, machine.settled().sh(STATE));
         }
     }

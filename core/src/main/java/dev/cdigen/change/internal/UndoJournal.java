@@ -48,7 +48,7 @@ public record UndoJournal(HostFiles files, HostPath subject) {
         }
         List<Write> all = new ArrayList<>(writes);
         for (HostPath file : record.files()) {
-            all.add(new Leftovers(files.localEntry(file)));
+            all.add(new Leftovers(files.localEntry(file), files.localEntry(subject)));
         }
         Transaction.Schedule recordLast = newDirectories -> Transaction.concat(all, List.of(write(null)));
         return new Transaction(subject.toString(), writes, lock(), recordLast, created);

@@ -21,6 +21,7 @@ final class BootUnits {
     static final String NVIDIAS = "nvidia-cdi-refresh.service";
 
     private static final HostPath UNITS = HostPath.of("/etc/systemd/system");
+    private static final HostPath ON_PATH = HostPath.of("/usr/local/bin/cdi");
     private static final String RULES = "90-cdigen.rules";
 
     /** Unlike a mask, this moves no packaged file, fails no upgrade, and ends by itself when cdigen is removed. */
@@ -45,6 +46,11 @@ final class BootUnits {
         return UNITS.append("multi-user.target.wants/" + unit);
     }
 
+    /** Returns every link that {@link #install} may make. */
+    static List<HostPath> links() {
+        return List.of(ON_PATH, enabler(SERVICE), enabler(WATCHER), enabler(PLUGIN));
+    }
+
     boolean canRun() {
         return obstacle.isEmpty();
     }
@@ -66,7 +72,7 @@ final class BootUnits {
         }
         InstalledProgram cdi = program.orElseThrow();
         if (!cdi.isOnPath()) {
-            files.link(HostPath.of("/usr/local/bin/cdi"), cdi.launcher());
+            files.link(ON_PATH, cdi.launcher());
         }
         if (!cdi.isPackaged()) {
             files.put(

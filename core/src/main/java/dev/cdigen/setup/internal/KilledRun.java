@@ -25,6 +25,9 @@ final class KilledRun {
             for (HostPath directory : otherDirectories(host)) {
                 leftovers.addAll(Leftovers.in(files.local(directory)));
             }
+            for (HostPath link : BootUnits.links()) {
+                leftovers.add(new Leftovers(files.localEntry(link), files.localEntry(SetupRecord.PATH)));
+            }
         }
         return SetupPlanner.writing(leftovers);
     }

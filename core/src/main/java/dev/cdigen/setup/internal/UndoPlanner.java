@@ -54,14 +54,14 @@ public final class UndoPlanner {
         Optional<String> store =
                 record.flatMap(known -> known.options().toOptions().preparedDirectory());
         all = all.then(rivals.giveWay(record.map(SetupRecord::specFile), new PreparedStore(host.machine(), store)));
-        List<Write> last = new ArrayList<>(own.reversals(findings));
         if (record.isPresent()) {
-            last.addAll(new SpecFiles(entries, record.get().specDirectory()).removeOthers());
+            all = all.then(
+                    SetupPlanner.writing(new SpecFiles(entries, record.get().specDirectory()).removeOthers()));
         }
+        List<Write> last = new ArrayList<>(own.reversals(findings));
         last.add(entries.removal(SetupRecord.PATH));
-        last.addAll(rivals.forget());
         return new SetupChange(
-                all.then(own.forgetting(last)),
+                all.then(own.forgetting(last)).then(SetupPlanner.writing(rivals.forget())),
                 findings.toList(),
                 List.of(),
                 Optional.empty(),
@@ -69,17 +69,20 @@ public final class UndoPlanner {
                 EngineRestarter.WayBack.NONE);
     }
 
-    /** Stops the units that setup enabled, and runs whichever wrote the spec before, as a boot may have deleted that. */
+    /** Stops the units that setup enabled, and runs whichever wrote the spec before, as a boot may have deleted that. One that is masked stays at rest. */
     private ServiceSteps services(List<Installation> edited) throws IOException {
         List<HostPath> written = own.written();
         List<String> ours = Stream.of(BootUnits.WATCHER, BootUnits.SERVICE, BootUnits.PLUGIN)
                 .filter(unit -> written.contains(BootUnits.enabler(unit)))
                 .toList();
+        Optional<Systemd> systemd = Systemd.of(host);
         List<String> successors = new ArrayList<>();
         for (String unit : List.of(BootUnits.SERVICE, BootUnits.NVIDIAS)) {
             if (!written.isEmpty()
                     && !ours.contains(unit)
-                    && host.peek(BootUnits.enabler(unit)).isPresent()) {
+                    && host.peek(BootUnits.enabler(unit)).isPresent()
+                    && systemd.isPresent()
+                    && systemd.get().knows(unit)) {
                 successors.add(unit);
             }
         }
