@@ -30,8 +30,8 @@ final class Cluster {
     /** Starts the API server, which is slow, so that it comes up beside whatever else a test does first. */
     void start(String containerd) throws IOException {
         sh("systemctl start etcd kube-apiserver");
-        useContainerd(containerd);
-        sh("ctr -n k8s.io images import image.tar");
+        chooseContainerd(containerd);
+        sh("systemctl start containerd; ctr -n k8s.io images import image.tar");
     }
 
     void awaitNode() throws IOException {
@@ -40,9 +40,17 @@ final class Cluster {
         machine.await("api api/v1/nodes/node");
     }
 
-    /** Restarts containerd as the release that a Debian suite has. Pods keep running. */
-    void useContainerd(String suite) throws IOException {
-        sh("ln -sf /root/containerd/" + suite + "/* /usr/local/bin; systemctl restart containerd");
+    /** From its next start, containerd is the release that a Debian suite has. */
+    void chooseContainerd(String suite) throws IOException {
+        sh("ln -sf /root/containerd/" + suite + "/* /usr/local/bin");
+    }
+
+    /** Restarts a unit, and waits for the kubelet to hear of GPUs again. The node's status would lag behind that. */
+    void restartAndAwaitOffer(String unit) throws IOException {
+        String offers = "journalctl -u kubelet | grep -c 'Processed device updates.*nvidia.com/gpu'";
+        String before = machine.run(offers).requireSuccess().strip();
+        sh("systemctl restart " + unit);
+        machine.await("[ $(" + offers + ") -gt " + before + " ]");
     }
 
     /** Waits until the scheduler may hand out this many GPUs. */

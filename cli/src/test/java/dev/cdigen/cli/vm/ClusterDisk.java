@@ -22,7 +22,7 @@ final class ClusterDisk {
             "kube-scheduler",
             "--kubeconfig kubeconfig --leader-elect=false --secure-port 0",
             "kubelet",
-            "--kubeconfig kubeconfig --config kubelet.yaml --housekeeping-interval 5m");
+            "--kubeconfig kubeconfig --config kubelet.yaml --housekeeping-interval 5m --vmodule manager=2");
 
     private static final String UNIT = """
             [Service]

@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.kubernetes.RuntimeClass;
 import dev.cdigen.testing.Exec;
-import dev.cdigen.testing.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,11 +31,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class KubeletIT {
     private static final String PLUGIN = "cdigen-device-plugin";
-    private static final String GENERATE = "cdi generate --output /run/cdi/nvidia.json --loader ";
+    private static final String EVERYTHING = "everything";
+    private static final String BASE_SPEC = "/etc/containerd/cdigen-" + EVERYTHING + ".json";
     private static final String FIRST = "580.10";
     private static final String NIXOS = "590.10";
     private static final String JETSON = "540.4.0";
-    private static final List<String> DRIVERS = List.of(FIRST, "580.20", "580.30", "580.40", "580.50", NIXOS);
+    private static final List<String> DRIVERS = List.of(FIRST, "580.20", "580.30", NIXOS);
     private static final String NOTHING = "gpu0=denied gpu1=denied driver=none";
 
     private VirtualMachine machine;
@@ -52,15 +52,16 @@ class KubeletIT {
         for (String version : DRIVERS) {
             Imitations.driver(disk.path("/root/drivers/" + version), version);
         }
-        packJetson(Imitations.jetson(work.resolve("jetson"), JETSON), disk.path("/root/node.tar"));
-        machine = VirtualMachine.boot(disk.copy(Imitations.image(work.resolve("image")), "/root/image.tar")
-                .copy(disk.path("/opt/cdigen/share/cdigen/systemd"), "/etc/systemd/system")
+        packJetson(Imitations.jetson(work.resolve("jetson"), JETSON), disk);
+        machine = VirtualMachine.bootInSlowMotion(disk.copy(Imitations.image(work.resolve("image")), "/root/image.tar")
                 .copy(disk.path("/etc/containerd/config.toml"), "/root/config.toml")
                 .file("/usr/local/bin/load-driver", Files.readString(Imitations.SOURCES.resolve("load-driver"))));
         cluster = new Cluster(machine);
         cluster.start("trixie");
-        sh("load-driver " + FIRST + "; " + GENERATE + "mounts; systemctl start " + PLUGIN);
+        sh("load-driver " + FIRST);
         cluster.awaitNode();
+        cluster.createRuntimeClass(RuntimeClass.forHandler("nvidia").toYaml());
+        cluster.createRuntimeClass(RuntimeClass.forHandler(EVERYTHING).toYaml());
     }
 
     @AfterAll
@@ -73,12 +74,15 @@ class KubeletIT {
     @Test
     @Order(1)
     void nothingIsOfferedUntilContainerdRunsWithCdiOn() throws IOException {
+        sh("cdi setup --kubernetes");
         machine.await("journalctl -u " + PLUGIN + " | grep 'containerd 1.7.*containerd-cdi-off'");
-        sh("cdi runtime configure --plain-runc");
+        String findings = machine.run("cdi doctor").err();
+        sh("cdi runtime configure --nvidia-runtime-name " + EVERYTHING + " --inject nvidia.com/gpu=all");
         assertFalse(sh("api api/v1/nodes/node").contains("nvidia.com/gpu"));
 
         sh("systemctl restart containerd");
         cluster.awaitGpus(2);
+        assertTrue(findings.contains("[plugin-unregistered]"), findings);
     }
 
     @Test
@@ -86,26 +90,28 @@ class KubeletIT {
     void twoPodsGetOneGpuEachAndAThirdWaits() throws IOException {
         cluster.createPod("first", 1);
         cluster.createPod("second", 1);
+        String freed = cluster.seenBy("second");
 
-        assertEquals(oneGpu(FIRST), Set.of(cluster.seenBy("first"), cluster.seenBy("second")));
+        assertEquals(oneGpu(FIRST), Set.of(cluster.seenBy("first"), freed));
         cluster.createPod("third", 1);
         cluster.awaitStatus("third", "Insufficient nvidia.com/gpu");
-        String freed = cluster.seenBy("second");
         cluster.delete("second");
         assertEquals(freed, cluster.seenBy("third"));
         cluster.delete("third");
     }
 
-    @ParameterizedTest
+    @Test
     @Order(3)
+    void classGivesEveryGpuAndAVariableGivesNone() throws IOException {
+        assertEquals("merge", loader());
+        assertOnlyTheClassGivesGpusUnasked(FIRST);
+    }
+
+    @ParameterizedTest
+    @Order(4)
     @ValueSource(strings = {"kubelet", PLUGIN})
     void restartLeavesARunningPodItsGpuAndANewPodGetsTheOther(String unit) throws IOException {
-        String registrations = "journalctl -u kubelet | grep -c 'registration request.*nvidia.com/gpu'";
-        String before = sh(registrations).strip();
-
-        sh("systemctl restart " + unit);
-        machine.await("[ $(" + registrations + ") -gt " + before + " ]");
-        cluster.awaitGpus(2);
+        cluster.restartAndAwaitOffer(unit);
         cluster.createPod(unit, 1);
 
         assertEquals(oneGpu(FIRST), Set.of(cluster.seenBy(unit), cluster.seenBy(veteran)));
@@ -113,47 +119,36 @@ class KubeletIT {
     }
 
     @ParameterizedTest
-    @Order(4)
-    @CsvSource({
-        "trixie, 1.7, mounts, 580.20",
-        "trixie, 1.7, merge, 580.30",
-        "forky, 2., merge, 580.40",
-        "forky, 2., mounts, 580.50"
-    })
-    void bothRoutesGiveAnUpgradedDriverWhileARunningPodKeepsItsOwn(
-            String suite, String release, String loader, String driver) throws IOException {
+    @Order(5)
+    @CsvSource({"trixie, 1.7, 580.20", "forky, 2., 580.30"})
+    void bothRoutesGiveAnUpgradedDriverWhileARunningPodKeepsItsOwn(String suite, String release, String driver)
+            throws IOException {
         String before = cluster.seenBy(veteran);
-        String id = suite + "-" + loader;
 
-        sh("load-driver " + driver + "; " + GENERATE + loader);
-        sh("cdi runtime configure --nvidia-runtime-name everything --inject nvidia.com/gpu=all");
-        cluster.useContainerd(suite);
-        cluster.createRuntimeClass(
-                RuntimeClass.forHandler("everything").withName(id).toYaml());
-        cluster.createPod("resource-" + id, 1);
-        cluster.createPod("class-" + id, 0, id);
-        cluster.createPod("neither-" + id, 0);
+        cluster.chooseContainerd(suite);
+        startAsAtBoot(driver, "mounts");
+        cluster.createPod(suite, 1);
 
-        assertEquals(theOtherGpu(before, driver), cluster.seenBy("resource-" + id));
-        assertEquals("gpu0=open gpu1=open driver=" + driver, cluster.seenBy("class-" + id));
-        assertEquals(NOTHING, cluster.seenBy("neither-" + id));
+        assertEquals(theOtherGpu(before, driver), cluster.seenBy(suite));
+        assertOnlyTheClassGivesGpusUnasked(driver);
         assertEquals(before, cluster.seenBy(veteran));
         machine.await("api api/v1/nodes/node | grep -F containerd://" + release);
-        cluster.delete(veteran, "class-" + id, "neither-" + id);
-        veteran = "resource-" + id;
-    }
-
-    @Test
-    @Order(5)
-    void doctorReadsWhatTheKubeletOffers() throws IOException {
-        String findings =
-                machine.run("mkdir empty; cdi doctor --spec-dir empty").err();
-
-        assertTrue(findings.contains("offers GPU-00000000") && findings.contains("[resource-without-spec]"), findings);
+        cluster.delete(veteran);
+        veteran = suite;
     }
 
     @Test
     @Order(6)
+    void doctorFindsAnOfferWithoutASpecAndABaseSpecOfTheLastDriver() throws IOException {
+        sh("mkdir empty; sed -i s/580.30/580.20/g " + BASE_SPEC);
+        String findings = machine.run("cdi doctor --spec-dir empty").err();
+
+        assertTrue(findings.contains("offers GPU-00000000") && findings.contains("[resource-without-spec]"), findings);
+        assertTrue(findings.contains("[base-spec-stale]"), findings);
+    }
+
+    @Test
+    @Order(7)
     void gpuThatLeavesTheBusIsNotHandedOut() throws IOException {
         sh("rm -r /proc/driver/nvidia/gpus/0000:31:00.0");
 
@@ -162,7 +157,7 @@ class KubeletIT {
     }
 
     @Test
-    @Order(7)
+    @Order(8)
     void pluginIsStillSmall() throws IOException {
         String kilobytes = sh("sed -n 's/^VmRSS://p' /proc/$(systemctl show -P MainPID " + PLUGIN + ")/status");
 
@@ -170,27 +165,30 @@ class KubeletIT {
     }
 
     @Test
-    @Order(8)
-    void chartThatNamesNvidiasClassRunsOnTheNixosLayout() throws IOException {
+    @Order(9)
+    void bothClassesRunOnTheNixosLayoutAndALostBaseSpecIsRebuiltInTime() throws IOException {
         cluster.deleteAll();
-        sh("load-driver " + NIXOS + " nixos; " + GENERATE + "merge");
+        sh("rm " + BASE_SPEC);
+        startAsAtBoot(NIXOS + " nixos", "merge");
         cluster.awaitGpus(2);
-        cluster.createRuntimeClass(RuntimeClass.forHandler("nvidia").toYaml());
+        cluster.createPod("injected", 0, EVERYTHING);
         cluster.createPod("chart", 2, "nvidia");
         cluster.createPod("class-alone", 0, "nvidia");
 
         assertEquals("gpu0=open gpu1=open driver=" + NIXOS, cluster.seenBy("chart"));
+        assertEquals("gpu0=open gpu1=open driver=" + NIXOS, cluster.seenBy("injected"));
         assertEquals(NOTHING, cluster.seenBy("class-alone"));
     }
 
     @Test
-    @Order(9)
+    @Order(10)
     void bareNodeIsSetUpFromAJetsonsBundleAndSharesItsGpu() throws IOException {
         cluster.deleteAll();
         sh("""
-                systemctl stop %s
+                systemctl disable --now cdigen.path %s
                 load-driver none
-                rm -r /opt/cdigen /usr/local/bin/cdi /run/cdi /var/lib/cdigen /etc/systemd/system/cdigen* /etc/containerd/*
+                rm -r /opt/cdigen /usr/local/bin/cdi /run/cdi /var/lib/cdigen
+                rm -r /etc/cdigen /etc/systemd/system/cdigen* /etc/containerd/*
                 cp config.toml /etc/containerd
                 cp -a jetson-dev/* /dev
                 echo 'CDIGEN_PLUGIN_OPTIONS=--replicas 3' >/etc/default/cdigen
@@ -206,11 +204,37 @@ class KubeletIT {
         assertEquals("gpu0=open gpu1=denied driver=" + JETSON, cluster.seenBy("another"));
     }
 
+    /** Only the order that the shipped unit declares has the base spec refreshed before containerd reads it. */
+    private void startAsAtBoot(String driver, String loader) throws IOException {
+        sh("""
+                systemctl stop containerd
+                echo CDIGEN_OPTIONS=--loader=%s >/etc/default/cdigen
+                load-driver %s
+                systemctl start cdigen containerd
+                """.formatted(loader, driver));
+        assertEquals(loader, loader());
+    }
+
+    private String loader() throws IOException {
+        return sh("cat /run/cdi/nvidia.json").contains("/var/lib/cdigen/") ? "merge" : "mounts";
+    }
+
+    private void assertOnlyTheClassGivesGpusUnasked(String driver) throws IOException {
+        String injected = "injected-" + driver;
+        String plain = "plain-" + driver;
+        cluster.createPod(injected, 0, EVERYTHING);
+        cluster.createPod(plain, 0);
+
+        assertEquals("gpu0=open gpu1=open driver=" + driver, cluster.seenBy(injected));
+        assertEquals(NOTHING, cluster.seenBy(plain));
+        cluster.delete(injected, plain);
+    }
+
     /** Writes the board's bundle, and beside it the device nodes that a kind node would find in its {@code /dev}. */
-    private static void packJetson(Path board, Path bundle) throws IOException {
-        Path java = Path.of(System.getProperty("java.home"), "bin/java");
-        Path jar = Project.ROOT.resolve("cli/target/cdi.jar");
-        Exec.run(java, "-jar", jar, "kubernetes", "bundle", "--plugin", "--root", board, "--output", bundle)
+    private static void packJetson(Path board, Disk disk) throws IOException {
+        Path cdi = disk.path("/opt/cdigen/bin/cdi");
+        Path bundle = disk.path("/root/node.tar");
+        Exec.run(cdi, "kubernetes", "bundle", "--plugin", "--root", board, "--output", bundle)
                 .requireSuccess();
         Files.move(board.resolve("dev"), bundle.resolveSibling("jetson-dev"));
     }

@@ -68,6 +68,18 @@ public final class VirtualMachine implements AutoCloseable {
 
     /** Boots as far as {@code basic.target}, so that a test starts each service that it wants. */
     public static VirtualMachine boot(Disk disk) throws IOException {
+        return boot(disk, "-smp 2");
+    }
+
+    /**
+     * Boots with a clock that, while the guest is busy, counts its instructions. Its daemons then see a quick processor
+     * however slow or loaded this machine is: none times out, and their periodic work leaves room for the test's.
+     */
+    static VirtualMachine bootInSlowMotion(Disk disk) throws IOException {
+        return boot(disk, "-smp 1 -icount shift=0");
+    }
+
+    private static VirtualMachine boot(Disk disk, String processors) throws IOException {
         disk.file("/usr/lib/agent", AGENT)
                 .file("/etc/systemd/system/agent.service", "[Service]\nExecStart=/usr/lib/agent\n");
         Board board = BOARDS.get(Files.readString(disk.part("architecture")).strip());
@@ -75,7 +87,7 @@ public final class VirtualMachine implements AutoCloseable {
         Path console = Files.createFile(image.resolveSibling("console.log"));
         // With this signal, qemu ends even if the tests are killed.
         List<String> command = new ArrayList<>(List.of(("setpriv --pdeathsig KILL " + board.qemu()
-                        + " -accel tcg -smp 2 -m 3072 -nic none -nodefaults -display none -no-reboot"
+                        + " -accel tcg " + processors + " -m 3072 -nic none -nodefaults -display none -no-reboot"
                         + " -device virtio-rng-pci -device virtio-serial-pci"
                         + " -chardev stdio,id=agent,signal=off -device virtserialport,chardev=agent")
                 .split(" ", -1)));
@@ -86,6 +98,7 @@ public final class VirtualMachine implements AutoCloseable {
         command.addAll(List.of(
                 "-append",
                 "console=" + board.console() + " quiet panic=-1 mitigations=off nowatchdog tsc=reliable"
+                        + " norandmaps init_on_alloc=0 cryptomgr.notests"
                         + " systemd.unit=basic.target systemd.wants=agent.service systemd.default_timeout_start_sec="
                         + PATIENCE.toSeconds()));
         Process qemu = new ProcessBuilder(command)
