@@ -60,7 +60,10 @@ class DockerIT {
     /** Every program is slow to start on an emulated processor, so each release takes one of the two ways. */
     @Test
     void docker28GivesContainersTheGpuFromABareDriver() throws IOException {
-        try (VirtualMachine machine = VirtualMachine.boot(disk("docker-28", ""))) {
+        // Packages were only unpacked, and an emulated dockerd may be too slow to say its release.
+        Disk disk = disk("docker-28", "")
+                .file("/var/lib/dpkg/status", "Package: docker.io\nStatus: install ok installed\nVersion: 28.5.2\n");
+        try (VirtualMachine machine = VirtualMachine.boot(disk)) {
             machine.run(START).requireSuccess();
 
             String setUp = machine.run("cdi setup").requireSuccess();
