@@ -74,7 +74,9 @@ public sealed interface DirectoryEntry {
             sync(path);
             if (program && !Files.isExecutable(path)) {
                 throw new FileSystemException(
-                        path.toString(), null, "no program can run there, as it is mounted noexec");
+                        path.toString(),
+                        null,
+                        "no program can run there, as it is mounted noexec; choose another prepared directory");
             }
         }
 
