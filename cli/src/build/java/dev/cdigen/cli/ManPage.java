@@ -1,5 +1,6 @@
 package dev.cdigen.cli;
 
+import dev.cdigen.cli.action.ExitCode;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.cdigen.cli;
 
+import dev.cdigen.cli.action.ExitCode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

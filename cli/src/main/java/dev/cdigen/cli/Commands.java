@@ -1,7 +1,27 @@
 package dev.cdigen.cli;
 
+import dev.cdigen.cli.action.Action;
+import dev.cdigen.cli.doctor.DoctorCommand;
+import dev.cdigen.cli.doctor.ExplainCommand;
 import dev.cdigen.cli.flag.Flag;
 import dev.cdigen.cli.flag.Flags;
+import dev.cdigen.cli.flag.Usage;
+import dev.cdigen.cli.kubernetes.BundleCommand;
+import dev.cdigen.cli.kubernetes.DevicePluginCommand;
+import dev.cdigen.cli.kubernetes.RuntimeClassCommand;
+import dev.cdigen.cli.kubernetes.ServeCommand;
+import dev.cdigen.cli.runtime.RuntimeConfigureCommand;
+import dev.cdigen.cli.runtime.RuntimeRefreshCommand;
+import dev.cdigen.cli.runtime.RuntimeRemoveCommand;
+import dev.cdigen.cli.runtime.RuntimeShowCommand;
+import dev.cdigen.cli.setup.RefreshCommand;
+import dev.cdigen.cli.setup.SetupCommand;
+import dev.cdigen.cli.spec.GenerateCommand;
+import dev.cdigen.cli.spec.InjectCommand;
+import dev.cdigen.cli.spec.ListCommand;
+import dev.cdigen.cli.spec.ScanCommand;
+import dev.cdigen.cli.spec.TransformRootCommand;
+import dev.cdigen.cli.spec.ValidateCommand;
 import java.util.List;
 import java.util.Objects;
 import picocli.CommandLine;
@@ -9,8 +29,6 @@ import picocli.CommandLine.Model.CommandSpec;
 
 /** The tree of commands. */
 final class Commands {
-    private static final int HELP_WIDTH = 100;
-
     /** Named as text, since loading a command that is not run adds to the start-up time. */
     private static final List<String> NAMES = List.of(
             "setup",
@@ -36,21 +54,10 @@ final class Commands {
         }
         String version = Commands.class.getPackage().getImplementationVersion();
         root.mixinStandardHelpOptions(true).version("cdi " + Objects.requireNonNullElse(version, "(unpackaged)"));
-        describe(root, "Gives containers an NVIDIA GPU through the Container Device Interface.", "sudo cdi setup");
+        Usage.describe(
+                root, "Gives containers an NVIDIA GPU through the Container Device Interface.", "sudo cdi setup");
         NAMES.forEach(name -> root.addSubcommand(name, create(name)));
         return new CommandLine(root);
-    }
-
-    /** Gives a command its help, which ends in an example. */
-    static void describe(CommandSpec command, String description, String example) {
-        command.usageMessage()
-                .description(description)
-                .footerHeading("%nExample:%n")
-                .footer("  " + example)
-                .synopsisSubcommandLabel("COMMAND")
-                .abbreviateSynopsis(true)
-                .sortOptions(false)
-                .width(HELP_WIDTH);
     }
 
     private static CommandSpec create(String name) {
@@ -91,7 +98,7 @@ final class Commands {
 
     private static CommandSpec group(String description, String example, Action... actions) {
         CommandSpec group = CommandSpec.create();
-        describe(group, description, example);
+        Usage.describe(group, description, example);
         Flags help = new Flags("");
         help.add(Flag.help());
         help.declareIn(group);

@@ -3,6 +3,7 @@ package dev.cdigen.cli;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.cdigen.cli.setup.BootDefaults;
 import dev.cdigen.testing.FakeHost;
 import java.io.IOException;
 import java.nio.file.Path;

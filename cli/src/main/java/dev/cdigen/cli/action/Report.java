@@ -1,0 +1,218 @@
+package dev.cdigen.cli.action;
+
+import dev.cdigen.change.FileChange;
+import dev.cdigen.containerd.ConfigPlan;
+import dev.cdigen.engine.EnginePlan;
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Severity;
+import dev.cdigen.finding.Spelling;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Consumer;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.ObjectWriteContext;
+import tools.jackson.core.json.JsonFactory;
+
+/** What a command did and found, printed as text or JSON, with the exit code that follows from it. */
+public final class Report {
+    private final boolean json;
+    private final boolean quiet;
+    private final Spelling spelling;
+    private final List<Finding> findings = new ArrayList<>();
+    private final Set<String> changedFiles = new LinkedHashSet<>();
+    private final List<String> output = new ArrayList<>();
+    private final StringBuilder diff = new StringBuilder();
+    private final List<Consumer<JsonGenerator>> members = new ArrayList<>();
+    private boolean strict;
+    private boolean changed;
+    private boolean restartRequired;
+    private boolean temporary;
+    private boolean checkFailed;
+
+    public Report(boolean json, boolean strict, boolean quiet, Spelling spelling) {
+        this.json = json;
+        this.strict = strict;
+        this.quiet = quiet;
+        this.spelling = spelling;
+    }
+
+    public void failOnWarnings() {
+        strict = true;
+    }
+
+    public void add(List<Finding> more) {
+        more.forEach(finding -> findings.add(finding.spelled(spelling)));
+    }
+
+    void refuse(CdiException refusal) {
+        add(refusal.findings());
+        temporary = refusal.isTemporary();
+    }
+
+    /** Returns whether the findings so far fail the command. */
+    public boolean failed() {
+        return findings.stream().anyMatch(this::fails);
+    }
+
+    private boolean fails(Finding finding) {
+        return finding.severity() == Severity.ERROR || (strict && finding.severity() == Severity.WARNING);
+    }
+
+    /** Adds text for people to standard output, unless that is JSON. Control characters are escaped. */
+    public void print(String text) {
+        printResult(Terminal.lines(text));
+    }
+
+    /** Adds a spec, manifest or other document, to the byte. */
+    public void printResult(String text) {
+        output.add(text);
+    }
+
+    /** Adds members of the command's own to the JSON object. */
+    public void addMembers(Consumer<JsonGenerator> writer) {
+        members.add(writer);
+    }
+
+    /** Applies changes in order, as the options say. Does nothing once the command has {@link #failed}. */
+    public void write(List<FileChange> changes, WriteFlags options) throws IOException {
+        if (failed()) {
+            return;
+        }
+        for (FileChange change : changes) {
+            if (options.writes()) {
+                change.apply();
+            }
+            if (change.isNeeded()) {
+                describe(change.parts(), options);
+            } else {
+                print(Terminal.oneLine(change.name()) + " is up to date\n");
+            }
+        }
+    }
+
+    /** Carries out a plan for an engine, as the options say, unless its findings fail the command. */
+    public void write(String engine, ConfigPlan plan, WriteFlags options) throws IOException {
+        add(plan.findings());
+        if (failed()) {
+            return;
+        }
+        ConfigPlan done = options.writes() ? plan.apply() : plan;
+        describeConfig(engine, done.changes(), options);
+        adviseRestart(done.servicesToRestart(), options);
+    }
+
+    /** Does the same for any engine, whose restart may take another command than a system service's. */
+    public void write(String engine, EnginePlan plan, WriteFlags options) throws IOException {
+        add(plan.findings());
+        if (failed()) {
+            return;
+        }
+        EnginePlan done = options.writes() ? plan.apply() : plan;
+        describeConfig(engine, done.changes(), options);
+        done.restartCommand().ifPresent(command -> adviseRestart(engine, command, options));
+    }
+
+    private void describeConfig(String engine, List<FileChange> changes, WriteFlags options) {
+        describe(changes, options);
+        if (changes.isEmpty()) {
+            print(engine + "'s config is up to date; no restart is needed\n");
+        }
+    }
+
+    private void adviseRestart(String what, String command, WriteFlags options) {
+        restartRequired = true;
+        print(
+                options.writes()
+                        ? "restart " + what + " for this to take effect: " + command + "\n"
+                        : what + " would need a restart\n");
+    }
+
+    /** Says which systemd services must be restarted for the changes to take effect. */
+    public void adviseRestart(List<String> services, WriteFlags options) {
+        for (String service : services) {
+            adviseRestart(service, "systemctl restart " + service, options);
+        }
+    }
+
+    /** Reports those of the changes that have been made, or under {@code --check} would be. */
+    public void describe(List<FileChange> changes, WriteFlags options) {
+        changes.stream().filter(FileChange::isNeeded).forEach(change -> describe(change, options));
+    }
+
+    private void describe(FileChange change, WriteFlags options) {
+        boolean first = !changedFiles.contains(change.name());
+        note(change, options);
+        if (first) {
+            print((options.writes() ? "changed " : "would change ") + Terminal.oneLine(change.name()) + "\n");
+        }
+    }
+
+    /** Counts a change and shows any diff, but prints no line for it. */
+    public void note(FileChange change, WriteFlags options) {
+        noteChange(options);
+        changedFiles.add(change.name());
+        if (options.showsDiff()) {
+            String text = change.diff();
+            diff.append(text);
+            print(text);
+        }
+    }
+
+    /** Counts a change to anything, such as a service. */
+    public void noteChange(WriteFlags options) {
+        changed = true;
+        checkFailed |= options.failsOnChange();
+    }
+
+    int finish(PrintWriter out, PrintWriter err) {
+        if (json) {
+            writeJson(out);
+        } else {
+            findings.stream()
+                    .filter(finding -> !quiet || fails(finding))
+                    .forEach(finding -> err.println(Terminal.oneLine(finding)));
+            err.flush();
+            output.forEach(out::print);
+        }
+        if (failed()) {
+            return temporary ? ExitCode.NOT_READY : ExitCode.FAILED;
+        }
+        return checkFailed ? ExitCode.WOULD_CHANGE : ExitCode.DONE;
+    }
+
+    private void writeJson(PrintWriter out) {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator object = new JsonFactory().createGenerator(ObjectWriteContext.empty(), text)) {
+            object.writeStartObject();
+            object.writeBooleanProperty("changed", changed);
+            object.writeArrayPropertyStart("files");
+            changedFiles.forEach(object::writeString);
+            object.writeEndArray();
+            object.writeStringProperty("diff", diff.toString());
+            object.writeBooleanProperty("restartRequired", restartRequired);
+            object.writeArrayPropertyStart("findings");
+            findings.forEach(finding -> writeFinding(object, finding));
+            object.writeEndArray();
+            members.forEach(writer -> writer.accept(object));
+            object.writeEndObject();
+        }
+        out.println(Terminal.oneLine(text));
+    }
+
+    private static void writeFinding(JsonGenerator object, Finding finding) {
+        object.writeStartObject();
+        object.writeStringProperty("code", finding.code());
+        object.writeStringProperty("severity", finding.severity().name().toLowerCase(Locale.ROOT));
+        object.writeStringProperty("location", finding.location());
+        object.writeStringProperty("message", finding.message());
+        object.writeStringProperty("fix", finding.fix());
+        object.writeEndObject();
+    }
+}

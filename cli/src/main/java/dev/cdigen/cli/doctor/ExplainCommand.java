@@ -1,0 +1,37 @@
+package dev.cdigen.cli.doctor;
+
+import dev.cdigen.cli.action.Action;
+import dev.cdigen.cli.action.Report;
+import dev.cdigen.cli.flag.UsageException;
+import dev.cdigen.finding.Code;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** {@code cdi explain}. */
+public final class ExplainCommand extends Action {
+
+    public ExplainCommand() {
+        super("explain", "Say what a finding's code means, and how to put it right.", "cdi explain spec-stale");
+    }
+
+    @Override
+    protected Optional<Operands> operandsTaken() {
+        List<String> codes = Stream.of(Code.values()).map(Code::id).toList();
+        return Optional.of(new Operands("CODE", "1", "The word in brackets at the end of a finding.", codes));
+    }
+
+    @Override
+    protected void run(Report report) {
+        String word = operands().get(0);
+        // As it is copied from a finding, or from Java.
+        String id = word.replaceAll("[\\[\\]\\s]", "").toLowerCase(Locale.ROOT).replace('_', '-');
+        Code code = Code.of(id)
+                .orElseThrow(() -> new UsageException(
+                        '"' + word + "\" is no code; give the word in brackets that ends a finding"));
+        String text = code.explanation().replaceAll("\\[([^]]+)]\\(([^)]+)\\)", "$1 (docs/$2)");
+        report.print(code.id() + "\n\n" + text + "\n");
+        report.addMembers(json -> json.writeStringProperty("text", text));
+    }
+}

@@ -1,0 +1,5 @@
+/** {@code cdi doctor} and {@code cdi explain}. */
+@NullMarked
+package dev.cdigen.cli.doctor;
+
+import org.jspecify.annotations.NullMarked;

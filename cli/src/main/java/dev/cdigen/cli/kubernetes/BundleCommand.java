@@ -1,0 +1,62 @@
+package dev.cdigen.cli.kubernetes;
+
+import dev.cdigen.Cdi;
+import dev.cdigen.cli.action.Action;
+import dev.cdigen.cli.action.Report;
+import dev.cdigen.cli.action.WriteFlags;
+import dev.cdigen.cli.flag.Flag;
+import dev.cdigen.cli.flag.UsageException;
+import dev.cdigen.cli.options.DiscoverFlags;
+import dev.cdigen.cli.options.HostFlags;
+import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.host.Host;
+import dev.cdigen.kubernetes.BundleOptions;
+import dev.cdigen.kubernetes.NodeBundle;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** {@code cdi kubernetes bundle}. */
+public final class BundleCommand extends Action {
+    private final Flag<Path> output = add(Flag.output("The archive to write.").required());
+
+    private final Flag<Boolean> plugin = add(Flag.toggle(
+            "--plugin", "Add a spec, cdi with its Java, and cdi-start, which makes the node offer the GPU."));
+
+    private final Flag<Boolean> toolkit =
+            add(Flag.toggle("--toolkit", "Add NVIDIA's runtime programs and their config.toml."));
+
+    private final Flag<Path> spec =
+            add(Flag.path("--spec FILE", "Add this CDI spec and what it mounts, and set the runtime's mode to cdi."));
+
+    private final DiscoverFlags discover = include(new DiscoverFlags());
+
+    private final HostFlags host = include(new HostFlags());
+
+    private final WriteFlags write = include(new WriteFlags());
+
+    public BundleCommand() {
+        super(
+                "bundle",
+                "Pack the driver's files for a kind node, as a tar archive to extract at its root.",
+                "cdi kubernetes bundle --plugin --output node.tar");
+    }
+
+    @Override
+    protected void run(Report report) throws IOException {
+        Path file = outputFile(output, write)
+                .orElseThrow(() -> new UsageException("a bundle cannot go to standard output; give --output a file"));
+        Host board = host.host();
+        BundleOptions options = BundleOptions.of(discover.options()).withToolkit(toolkit.isOn());
+        if (spec.isGiven()) {
+            options = options.withSpec(spec.get());
+        } else if (plugin.isOn()) {
+            // The bundle reports what discovery finds, so the spec's findings would be repeats.
+            GenerateOptions defaults = GenerateOptions.defaults().withDiscovery(discover.options());
+            options = options.withGeneratedSpec(Cdi.generate(board, defaults).spec());
+        }
+        NodeBundle bundle = Cdi.bundle(board, plugin.isOn() ? NodeKit.addTo(options) : options);
+        report.add(bundle.findings());
+        report.write(List.of(bundle.planWrite(file)), write);
+    }
+}

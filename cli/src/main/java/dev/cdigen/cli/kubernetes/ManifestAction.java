@@ -1,0 +1,34 @@
+package dev.cdigen.cli.kubernetes;
+
+import dev.cdigen.change.FileChange;
+import dev.cdigen.cli.action.Action;
+import dev.cdigen.cli.action.Report;
+import dev.cdigen.cli.action.WriteFlags;
+import dev.cdigen.cli.flag.Flag;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** A command that prints one manifest, or writes it to a file. */
+abstract class ManifestAction extends Action {
+    private final Flag<Path> output = add(Flag.output("Write here, not to standard output."));
+
+    private final WriteFlags write = include(new WriteFlags());
+
+    ManifestAction(String name, String description, String example) {
+        super(name, description, example);
+    }
+
+    abstract String manifest();
+
+    @Override
+    protected final void run(Report report) throws IOException {
+        Optional<Path> file = outputFile(output, write);
+        if (file.isPresent()) {
+            report.write(List.of(FileChange.plan(file.get(), manifest())), write);
+        } else {
+            report.printResult(manifest());
+        }
+    }
+}

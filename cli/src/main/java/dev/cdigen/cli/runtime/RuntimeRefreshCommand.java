@@ -1,0 +1,29 @@
+package dev.cdigen.cli.runtime;
+
+import dev.cdigen.cli.action.Action;
+import dev.cdigen.cli.action.Report;
+import dev.cdigen.cli.action.WriteFlags;
+import dev.cdigen.finding.Code;
+import java.io.IOException;
+
+public final class RuntimeRefreshCommand extends Action {
+    private final EngineFlags target = include(new EngineFlags());
+
+    private final WriteFlags write = include(new WriteFlags());
+
+    public RuntimeRefreshCommand() {
+        super(
+                "refresh",
+                "Bring the base specs of configure --inject up to date with the driver. containerd is not restarted.",
+                "cdi runtime refresh --check");
+    }
+
+    @Override
+    protected void run(Report report) throws IOException {
+        if (!target.isPlainContainerd()) {
+            throw Code.UNSUPPORTED.refusal(
+                    "--runtime", "only containerd has base specs", "leave it out; for k3s or RKE2, give --config");
+        }
+        report.write("containerd", target.containerd().refresh(), write);
+    }
+}

@@ -1,0 +1,132 @@
+package dev.cdigen.cli.setup;
+
+import dev.cdigen.Cdi;
+import dev.cdigen.cli.action.Action;
+import dev.cdigen.cli.action.Report;
+import dev.cdigen.cli.action.WriteFlags;
+import dev.cdigen.cli.flag.Flag;
+import dev.cdigen.cli.flag.UsageException;
+import dev.cdigen.cli.options.RootFlag;
+import dev.cdigen.engine.ContainerEngine;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
+import dev.cdigen.setup.Setup;
+import dev.cdigen.setup.SetupOptions;
+import dev.cdigen.setup.SetupPlan;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** {@code cdi setup}. */
+public final class SetupCommand extends Action {
+    private static final Set<String> FOR_UNDO =
+            Set.of("--undo", "--restart", "--root", "--check", "--diff", "--dry-run");
+
+    private final Flag<Boolean> restart = add(Flag.toggle(
+            "--restart",
+            "Restart the engines that need it, and roll back if one does not come up. Docker stops its containers."));
+
+    private final Flag<Boolean> undo = add(Flag.toggle("--undo", "Put back every file that setup has changed."));
+
+    private final Flag<Boolean> kubernetes =
+            add(Flag.toggle("--kubernetes", "Also run the device plugin, and give containerd the handler nvidia."));
+
+    private final Flag<Boolean> takeOver = add(Flag.toggle(
+            "--take-over", "Switch what runs NVIDIA's runtime to runc, so that its toolkit can be removed."));
+
+    private final Flag<String> engines =
+            add(Flag.text("--engine NAME[:RELEASE]", "Configure only this: {values}. Repeatable.")
+                    .listed()
+                    .suggesting(ContainerEngine.names()));
+
+    private final Flag<String> skipped =
+            add(Flag.text("--skip-engine NAME", "Leave this one's config alone. Repeatable.")
+                    .listed()
+                    .suggesting(ContainerEngine.names()));
+
+    private final Flag<Integer> gpus = add(Flag.number(
+            "--expect-gpus N", "Have doctor fail with fewer GPUs (default: the most that setup has seen)."));
+
+    private final Flag<Boolean> reset = add(Flag.toggle("--reset", "Forget the options of earlier runs."));
+
+    private final RememberedFlags flags = include(new RememberedFlags());
+
+    private final RootFlag root = include(new RootFlag());
+
+    private final WriteFlags write = include(new WriteFlags());
+
+    public SetupCommand() {
+        super(
+                "setup",
+                "Give the containers of every installed engine the GPUs: write the spec, turn CDI on, and keep the"
+                        + " spec fresh.%nIt picks the loader and CDI version that suit the engines. Options are remembered for"
+                        + " later runs.",
+                "sudo cdi setup --restart");
+    }
+
+    @Override
+    protected void run(Report report) throws IOException {
+        SetupPlan plan = plan(Cdi.setup(root.host()));
+        SetupSummary summary = new SetupSummary(report, write);
+        summary.addFindings(plan.findings());
+        if (report.failed()) {
+            return;
+        }
+        if (!write.writes()) {
+            summary.preview(plan, restart.isOn());
+            return;
+        }
+        SetupPlan done = restart.isOn() ? plan.applyAndRestart() : plan.apply();
+        if (undo.isOn()) {
+            summary.undone(plan, done);
+        } else {
+            summary.setUp(plan, done);
+            summary.verdict(done, Cdi.doctor(flags.asking(root.host())).examine(), kubernetes.isOn());
+        }
+    }
+
+    private SetupPlan plan(Setup setup) throws IOException {
+        if (undo.isOn()) {
+            if (!FOR_UNDO.containsAll(given().stream().map(Flag::name).toList())) {
+                throw new UsageException("--undo takes back the whole set-up, and so takes none of its options");
+            }
+            return setup.planUndo();
+        }
+        SetupOptions options = options();
+        if (write.writes()) {
+            setup.createDeviceNodes();
+        }
+        return setup.plan(options);
+    }
+
+    private SetupOptions options() throws IOException {
+        SetupOptions options = SetupOptions.defaults().withReset(reset.isOn());
+        options = engines.isGiven() ? options.withEngines(engines.values()) : options;
+        options = skipped.isGiven() ? options.withSkippedEngines(skipped.values()) : options;
+        options = kubernetes.isGiven() ? options.withKubernetes(kubernetes.get()) : options;
+        options = takeOver.isGiven() ? options.withTakeOver(takeOver.get()) : options;
+        options = gpus.isGiven() ? options.withExpectedGpus(gpus.get()) : options;
+        Optional<RememberedFlags> file = BootDefaults.read(root.directory()).map(BootDefaults::flags);
+        if (file.isPresent()) {
+            requireAgreement(file.get());
+            options = file.get().addTo(options);
+        }
+        // The launcher runs lib/cdi.jar.
+        Path jar = Path.of(System.getProperty("java.class.path")).toAbsolutePath();
+        return flags.addTo(options).withProgram(jar.resolveSibling("../bin/cdi"));
+    }
+
+    /** The file wins at boot, so the spec would then change by itself. How long to wait changes no spec. */
+    private void requireAgreement(RememberedFlags file) {
+        for (Option option : new TreeSet<>(file.typed())) {
+            if (option != Option.PATIENCE && flags.typed().contains(option)) {
+                throw Code.OPTION_INVALID.refusal(
+                        BootDefaults.PATH,
+                        "this sets " + option + " too, and would win at boot",
+                        "give it in one place only");
+            }
+        }
+    }
+}

@@ -1,0 +1,143 @@
+package dev.cdigen.cli.setup;
+
+import dev.cdigen.change.FileChange;
+import dev.cdigen.cli.action.Report;
+import dev.cdigen.cli.action.WriteFlags;
+import dev.cdigen.doctor.Diagnosis;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Severity;
+import dev.cdigen.setup.SetupPlan;
+import dev.cdigen.spec.Device;
+import dev.cdigen.spec.Spec;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import tools.jackson.core.JsonGenerator;
+
+/** Says in a few lines what {@code cdi setup} did. */
+final class SetupSummary {
+    /** The other notes are for those who ask the doctor. */
+    private static final Set<Code> OWN_NOTES =
+            Set.of(Code.DOCKER_GPUS_UNAVAILABLE, Code.LOADER_FALLBACK, Code.SPEC_SET_ASIDE, Code.TOOLKIT_IN_USE);
+
+    private final Report report;
+    private final WriteFlags write;
+    private final Set<String> said = new HashSet<>();
+
+    SetupSummary(Report report, WriteFlags write) {
+        this.report = report;
+        this.write = write;
+    }
+
+    /** The doctor finds much of what the planning did. */
+    void addFindings(List<Finding> findings) {
+        List<Finding> fresh = findings.stream()
+                .filter(finding -> finding.severity() != Severity.NOTE
+                        || OWN_NOTES.stream().anyMatch(code -> code.matches(finding)))
+                .filter(finding -> !said.contains(gist(finding)))
+                .toList();
+        fresh.forEach(finding -> said.add(gist(finding)));
+        report.add(fresh);
+    }
+
+    void preview(SetupPlan plan, boolean restart) {
+        report.describe(plan.changes(), write);
+        report.adviseRestart(plan.servicesToRestart(), write);
+        if (plan.isNeeded() || (restart && !plan.servicesToRestart().isEmpty())) {
+            report.noteChange(write);
+        }
+        if (plan.changes().isEmpty()) {
+            report.print(plan.isNeeded() ? "would start or stop cdigen's units\n" : "nothing to change\n");
+        }
+        addMembers(plan, List.of());
+    }
+
+    void setUp(SetupPlan plan, SetupPlan done) {
+        Spec spec = done.spec().orElseThrow();
+        report.print(done.specFile().orElseThrow() + " offers " + spec.kind() + " to " + engines(done) + "\n");
+        outcome(plan, done, "; `cdi setup --undo` puts them back", "nothing changed");
+    }
+
+    void undone(SetupPlan plan, SetupPlan done) {
+        outcome(plan, done, " back", "nothing to undo");
+    }
+
+    void verdict(SetupPlan done, Diagnosis diagnosis, boolean kubernetes) {
+        // A plugin that was started a moment ago has not reached the kubelet yet.
+        boolean pluginIsStarting = kubernetes && done.isNeeded();
+        List<Finding> findings = diagnosis.findings().stream()
+                .filter(finding -> !(pluginIsStarting && Code.PLUGIN_UNREGISTERED.matches(finding)))
+                .toList();
+        addFindings(findings);
+        if (diagnosis.hasErrors()) {
+            report.print("doctor: containers will not get the GPUs until the errors above are mended\n");
+            return;
+        }
+        boolean warned = findings.stream().anyMatch(finding -> finding.severity() == Severity.WARNING);
+        report.print("doctor: " + (warned ? "no error found, but see the warnings above" : "no problem found") + "\n");
+        report.print("try: " + (kubernetes ? "kubectl describe node | grep nvidia.com/gpu" : trial(done)) + "\n");
+    }
+
+    private void outcome(SetupPlan plan, SetupPlan done, String afterFiles, String idle) {
+        List<String> restarted = new ArrayList<>(plan.servicesToRestart());
+        restarted.removeAll(done.servicesToRestart());
+        done.changes().forEach(change -> report.note(change, write));
+        if (done.isNeeded() || !restarted.isEmpty()) {
+            report.noteChange(write);
+        }
+        long files = done.changes().stream().map(FileChange::name).distinct().count();
+        if (files > 0) {
+            report.print("changed " + files + (files == 1 ? " file" : " files") + afterFiles + "\n");
+        } else if (done.isNeeded()) {
+            report.print("started or stopped cdigen's units\n");
+        } else if (restarted.isEmpty()) {
+            report.print(idle + "\n");
+        }
+        restarted.forEach(service -> report.print("restarted " + service + "\n"));
+        report.adviseRestart(done.servicesToRestart(), write);
+        addMembers(done, restarted);
+    }
+
+    private void addMembers(SetupPlan plan, List<String> restarted) {
+        report.addMembers(json -> {
+            plan.specFile().ifPresent(file -> json.writeStringProperty("spec", file));
+            writeList(json, "engines", plan.engines());
+            writeList(json, "restarted", restarted);
+            writeList(json, "servicesToRestart", plan.servicesToRestart());
+        });
+    }
+
+    private static void writeList(JsonGenerator json, String name, List<String> items) {
+        json.writeArrayPropertyStart(name);
+        items.forEach(json::writeString);
+        json.writeEndArray();
+    }
+
+    private static String engines(SetupPlan plan) {
+        return plan.engines().isEmpty()
+                ? "any engine"
+                : String.join(", ", plan.engines()).replace(':', ' ');
+    }
+
+    /** Only Docker and podman start a container in one short line. */
+    private static String trial(SetupPlan plan) {
+        Spec spec = plan.spec().orElseThrow();
+        List<String> names = spec.devices().stream().map(Device::name).toList();
+        String device = spec.kind() + "=" + (names.contains("all") ? "all" : names.get(0));
+        boolean hasSmi = spec.edits().mounts().stream()
+                .anyMatch(mount -> mount.containerPath().endsWith("/nvidia-smi"));
+        return Stream.of("docker", "podman")
+                .filter(program -> plan.engines().stream().anyMatch(engine -> engine.startsWith(program)))
+                .findFirst()
+                .map(program ->
+                        program + " run --rm --device " + device + " ubuntu " + (hasSmi ? "nvidia-smi -L" : "ls /dev"))
+                .orElse("cdi list");
+    }
+
+    private static String gist(Finding finding) {
+        return finding.code() + finding.location() + (finding.severity() == Severity.ERROR ? finding.message() : "");
+    }
+}

@@ -1,0 +1,50 @@
+package dev.cdigen.cli.spec;
+
+import dev.cdigen.cli.action.Action;
+import dev.cdigen.cli.action.Failures;
+import dev.cdigen.cli.action.Report;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Severity;
+import dev.cdigen.spec.Spec;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+public final class ValidateCommand extends Action {
+
+    public ValidateCommand() {
+        super(
+                "validate",
+                "Say whether container engines accept spec files, and give every problem with its line.",
+                "cdi validate /etc/cdi/nvidia.yaml");
+    }
+
+    @Override
+    protected Optional<Operands> operandsTaken() {
+        return Optional.of(new Operands("FILE", "1..*", "A spec, in JSON or YAML; - for standard input."));
+    }
+
+    @Override
+    protected void run(Report report) {
+        for (String operand : operands()) {
+            Path file = Path.of(operand);
+            List<Finding> findings = validate(file);
+            report.add(findings);
+            if (findings.stream().noneMatch(finding -> finding.severity() == Severity.ERROR)) {
+                report.print((StandardInput.isNamedBy(file) ? StandardInput.NAME : file) + " is valid\n");
+            }
+        }
+    }
+
+    /** One file that cannot be read does not keep the others from being checked. */
+    private static List<Finding> validate(Path file) {
+        try {
+            return StandardInput.isNamedBy(file)
+                    ? Spec.validate(StandardInput.read(), StandardInput.NAME)
+                    : Spec.validate(file);
+        } catch (IOException e) {
+            return List.of(Failures.describe(e));
+        }
+    }
+}
