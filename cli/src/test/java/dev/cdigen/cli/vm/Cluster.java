@@ -87,14 +87,24 @@ final class Cluster {
         machine.await("api " + PODS + "/" + pod + " | grep '" + text + "'");
     }
 
-    /** Returns a line that the pod's program wrote after this was called. */
+    /** Returns the first line that the pod's program writes. */
     String seenBy(String pod) throws IOException {
-        String log = "/var/log/pods/default_" + pod + "_*/main/0.log";
-        int lines = Integer.parseInt(machine.await("test -s " + log + " || { api " + PODS + "/" + pod
-                        + " | grep -i 'message\\|reason'; exit 1; }; cat " + log + " | wc -l")
-                .strip());
-        return machine.await("sed -n " + (lines + 2) + "p " + log + " | cut -d' ' -f4- | grep .")
+        return awaitLine(pod, 1);
+    }
+
+    /** Returns a line that a running pod's program began after this was called. */
+    String stillSeenBy(String pod) throws IOException {
+        String lines = machine.run("cat " + log(pod) + " | wc -l").requireSuccess();
+        return awaitLine(pod, Integer.parseInt(lines.strip()) + 2);
+    }
+
+    private String awaitLine(String pod, int number) throws IOException {
+        return machine.await("sed -n " + number + "p " + log(pod) + " | cut -d' ' -f4- | grep .")
                 .strip();
+    }
+
+    private static String log(String pod) {
+        return "/var/log/pods/default_" + pod + "_*/main/0.log";
     }
 
     private void create(String collection, String manifest) throws IOException {

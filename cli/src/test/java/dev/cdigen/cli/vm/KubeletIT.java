@@ -114,7 +114,7 @@ class KubeletIT {
         cluster.restartAndAwaitOffer(unit);
         cluster.createPod(unit, 1);
 
-        assertEquals(oneGpu(FIRST), Set.of(cluster.seenBy(unit), cluster.seenBy(veteran)));
+        assertEquals(oneGpu(FIRST), Set.of(cluster.seenBy(unit), cluster.stillSeenBy(veteran)));
         cluster.delete(unit);
     }
 
@@ -131,7 +131,7 @@ class KubeletIT {
 
         assertEquals(theOtherGpu(before, driver), cluster.seenBy(suite));
         assertOnlyTheClassGivesGpusUnasked(driver);
-        assertEquals(before, cluster.seenBy(veteran));
+        assertEquals(before, cluster.stillSeenBy(veteran));
         machine.await("api api/v1/nodes/node | grep -F containerd://" + release);
         cluster.delete(veteran);
         veteran = suite;

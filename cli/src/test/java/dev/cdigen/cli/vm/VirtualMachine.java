@@ -98,7 +98,7 @@ public final class VirtualMachine implements AutoCloseable {
         command.addAll(List.of(
                 "-append",
                 "console=" + board.console() + " quiet panic=-1 mitigations=off nowatchdog tsc=reliable"
-                        + " norandmaps init_on_alloc=0 cryptomgr.notests"
+                        + " norandmaps init_on_alloc=0 cryptomgr.notests systemd.mask=systemd-hwdb-update.service"
                         + " systemd.unit=basic.target systemd.wants=agent.service systemd.default_timeout_start_sec="
                         + PATIENCE.toSeconds()));
         Process qemu = new ProcessBuilder(command)
