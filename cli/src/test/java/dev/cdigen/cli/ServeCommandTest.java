@@ -58,6 +58,18 @@ class ServeCommandTest {
         }
     }
 
+    @Test
+    void missingSpecIsToBeWrittenInsideTheRoot() throws IOException {
+        try (FakeNode node = new FakeNode(root)) {
+            node.startContainerd(true).startKubelet();
+
+            String err =
+                    Run.cdi("kubernetes", "serve", "--root", root, "--strict").err();
+
+            assertTrue(err.contains(" --output " + root + "/etc/cdi/nvidia.json [spec-missing]"), err);
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"0", "-1", "1001", "two"})
     void replicasMustBeASensibleNumber(String replicas) {

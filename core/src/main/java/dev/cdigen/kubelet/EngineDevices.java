@@ -1,5 +1,6 @@
 package dev.cdigen.kubelet;
 
+import dev.cdigen.change.internal.HostFiles;
 import dev.cdigen.document.Json;
 import dev.cdigen.document.JsonObject;
 import dev.cdigen.document.SyntaxException;
@@ -42,10 +43,11 @@ final class EngineDevices {
                 .filter(device -> device.spec().kind().equals(GpuOffer.RESOURCE))
                 .toList();
         if (devices.isEmpty()) {
+            HostPath file = HostPath.ROOT.append(directories.get(0)).append("nvidia.json");
             findings.add(Code.SPEC_MISSING.at(
                     String.join(", ", directories),
                     "no spec that " + engine.name() + " reads defines " + GpuOffer.RESOURCE,
-                    "run " + Job.GENERATE.with(Option.OUTPUT.with(directories.get(0) + "/nvidia.json"))));
+                    "run " + Job.GENERATE.with(Option.OUTPUT.with(HostFiles.asOutput(machine, file)))));
         }
         return devices.stream().filter(this::isReadable).toList();
     }
