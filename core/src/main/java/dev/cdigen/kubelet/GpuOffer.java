@@ -99,7 +99,7 @@ public final class GpuOffer {
     /**
      * Returns the CDI devices that give a container these units, each once.
      *
-     * @throws CdiException if one of them is not on offer
+     * @throws CdiException if one of them is not on offer, or is unhealthy
      */
     public List<String> cdiNames(List<String> ids) {
         return ids.stream().map(id -> require(id).cdiName()).distinct().toList();
@@ -112,7 +112,7 @@ public final class GpuOffer {
 
     private Unit require(String id) {
         return units.stream()
-                .filter(unit -> unit.id().equals(id))
+                .filter(unit -> unit.id().equals(id) && unit.healthy())
                 .findFirst()
                 .orElseThrow(() -> Code.DEVICE_UNRESOLVED.refusal(id, "this GPU is not on offer", "run " + Job.DOCTOR));
     }

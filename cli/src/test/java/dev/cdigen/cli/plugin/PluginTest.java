@@ -118,6 +118,18 @@ class PluginTest {
     }
 
     @Test
+    void gpuThatWasLostSinceTheLastStepIsNotAllocated() throws Exception {
+        Registered kubelet = register();
+        Files.delete(root.resolve("dev/nvidia0"));
+
+        assertEquals(
+                "FAILED_PRECONDITION: 0: this GPU is not on offer",
+                assertThrows(IOException.class, () -> kubelet.allocate("0")).getMessage());
+        assertEquals(
+                "nvidia.com/gpu=1", kubelet.allocate("1").messages(5).get(0).text(1));
+    }
+
+    @Test
     void doesNotRegisterUntilContainerdRunsWithCdiOn() throws Exception {
         node.startContainerd(false).startKubelet();
 
