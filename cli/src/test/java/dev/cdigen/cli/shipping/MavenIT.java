@@ -125,6 +125,9 @@ class MavenIT {
                 mount -t tmpfs tmpfs /usr/lib/jvm
                 export JAVA_HOME=/nowhere
                 cdigen/lib/runtime/bin/java -Xshare:on -XX:+UseSerialGC -version
+                # Damage to the runtime's own cache is passed over.
+                dd if=/dev/zero of=cdigen/lib/runtime/lib/server/classes.jsa bs=4k seek=300 count=500 conv=notrunc
+                cdigen/bin/cdi --version >&2
                 cdigen/lib/cache-classes >&2
                 cdigen/bin/cdi runtime configure --root root >&2
                 cdigen/bin/cdi generate --root root --nvidia-smi nvidia-smi --output specs/nvidia.yaml >&2
