@@ -43,6 +43,7 @@ class KubernetesCommandTest {
         "device-plugin --image https://example.com/plugin, option-invalid",
         "device-plugin --name a.b, option-invalid",
         "device-plugin --node-selector Example.com/a=b, option-invalid",
+        "device-plugin --node-selector a=b --node-selector a=c, option-invalid",
         "device-plugin --node-selector a=b/c, option-invalid"
     })
     void refusesAndPrintsNoManifest(String arguments, String code) {

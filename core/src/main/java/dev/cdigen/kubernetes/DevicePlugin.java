@@ -68,9 +68,15 @@ public final class DevicePlugin {
     /**
      * Returns this plugin for only those nodes that have this label, besides any given before.
      *
-     * @throws CdiException if no node can have such a label
+     * @throws CdiException if no node can have such a label, or {@code key} already has another value
      */
     public DevicePlugin withNodeSelector(String key, String value) {
+        if (!manifest.nodeSelector.getOrDefault(key, value).equals(value)) {
+            throw Code.OPTION_INVALID.refusal(
+                    Option.NODE_SELECTOR,
+                    "a node must have every label, and none has two values of " + Quoted.of(key),
+                    "give one, or make a DaemonSet for each with " + Option.PLUGIN_NAME);
+        }
         return with(copy -> copy.nodeSelector.put(
                 ObjectNames.requireLabelKey(Option.NODE_SELECTOR, key),
                 ObjectNames.requireLabelValue(Option.NODE_SELECTOR, value)));
