@@ -71,6 +71,15 @@ class ServeCommandTest {
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {"", "containerd.sock", "tcp://engine"})
+    void engineSocketMustBeAnAbsolutePath(String socket) {
+        assertEquals(
+                2,
+                Run.cdi("kubernetes", "serve", "--root", root, "--strict", "--cri-socket=" + socket)
+                        .exitCode());
+    }
+
+    @ParameterizedTest
     @ValueSource(strings = {"0", "-1", "1001", "two"})
     void replicasMustBeASensibleNumber(String replicas) {
         assertEquals(

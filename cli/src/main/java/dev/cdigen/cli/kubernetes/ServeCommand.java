@@ -9,6 +9,7 @@ import dev.cdigen.kubelet.GpuOffer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /** {@code cdi kubernetes serve}. */
 public final class ServeCommand extends Action {
@@ -36,12 +37,20 @@ public final class ServeCommand extends Action {
         if (shares < 1 || shares > MAX_REPLICAS) {
             throw new UsageException("--replicas takes a number from 1 to " + MAX_REPLICAS);
         }
-        try (Plugin plugin = new Plugin(
-                root.orElse(Path.of("/")), engineSocket.values().stream().findFirst(), shares)) {
+        try (Plugin plugin = new Plugin(root.orElse(Path.of("/")), engineSocket(), shares)) {
             serve(plugin, report);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    /** The plugin would wait for ever for a socket that cannot exist. */
+    private Optional<String> engineSocket() {
+        Optional<String> socket = engineSocket.values().stream().findFirst();
+        if (socket.isPresent() && !socket.get().matches("(unix://)?/.+")) {
+            throw new UsageException("--cri-socket takes an absolute path, with or without unix:// before it");
+        }
+        return socket;
     }
 
     /** Prints each new state. Only one that fails the command, as a warning does under --strict, ends this. */
