@@ -77,7 +77,11 @@ public final class Cdi {
         return Containerd.on(host);
     }
 
-    /** Returns an engine such as {@code docker} or {@code podman@alice:5.4.0}, to show, configure or restore. */
+    /**
+     * Returns an engine such as {@code docker} or {@code podman@alice:5.4.0}, to show, configure or restore.
+     *
+     * @throws CdiException if {@code name} is no engine's
+     */
     public static ContainerEngine engine(Host host, String name) {
         return ContainerEngine.named(host, name);
     }

@@ -15,7 +15,6 @@ public enum Job {
     LIST("Registry.deviceNames"),
     REFRESH("Setup.planRefresh"),
     REFRESH_BASE_SPECS("Containerd.refresh"),
-    REMOVE("Containerd.remove"),
     SCAN("Cdi.scan"),
     SETUP("Setup.plan");
 

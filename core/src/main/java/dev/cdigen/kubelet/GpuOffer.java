@@ -21,7 +21,7 @@ import java.util.OptionalInt;
  * fail to give to a pod. It holds the host as it was when it was read, and may be shared between threads.
  *
  * <pre>{@code
- * GpuOffer offer = GpuOffer.read(Host.local(), new GpuOffer.Engine(name, version, config), 1);
+ * GpuOffer offer = Cdi.offer(Host.local(), new GpuOffer.Engine(name, version, config), 1);
  * List<String> forTheEngine = offer.cdiNames(idsFromTheKubelet);
  * }</pre>
  */
@@ -63,6 +63,7 @@ public final class GpuOffer {
      * Reads the specs in the engine's directories, and looks for their GPUs.
      *
      * @param replicas how many pods may share each GPU; 1 for no sharing
+     * @throws IllegalArgumentException if {@code replicas} is less than 1
      */
     public static GpuOffer read(Host host, Engine engine, int replicas) throws IOException {
         if (replicas < 1) {
@@ -105,7 +106,10 @@ public final class GpuOffer {
         return ids.stream().map(id -> require(id).cdiName()).distinct().toList();
     }
 
-    /** Returns whether {@link #read} would give the same again. It reads no file, and so is cheap to ask often. */
+    /**
+     * Returns whether the host is still as it was read. This opens no file, and so is cheap to ask often. It does not
+     * see a change of the {@link Engine}.
+     */
     public boolean isCurrent() {
         return !host.hasChanged();
     }

@@ -61,13 +61,21 @@ public final class BundleOptions {
         return new BundleOptions(discovery, toolkit, Optional.empty(), Optional.of(generated), extras);
     }
 
-    /** Returns these options with a copy of the local regular {@code file} at the absolute {@code pathInNode}. */
+    /**
+     * Returns these options with a copy of the local regular {@code file} at {@code pathInNode}.
+     *
+     * @throws IllegalArgumentException if {@code pathInNode} is not absolute
+     */
     public BundleOptions withFile(String pathInNode, Path file) {
         ContainerPath path = ContainerPath.of(pathInNode);
         return with(() -> Member.copy(path, file));
     }
 
-    /** Returns these options with a file at the absolute {@code pathInNode}: a program, if it starts with {@code #!}. */
+    /**
+     * Returns these options with a file at {@code pathInNode}: a program, if {@code text} starts with {@code #!}.
+     *
+     * @throws IllegalArgumentException if {@code pathInNode} is not absolute
+     */
     public BundleOptions withText(String pathInNode, String text) {
         Member member = Member.written(ContainerPath.of(pathInNode), text.startsWith("#!") ? 0755 : 0644, text);
         return with(() -> member);

@@ -60,7 +60,6 @@ public final class CommandLineSpelling implements Spelling {
             case LIST -> "list";
             case REFRESH -> "refresh";
             case REFRESH_BASE_SPECS -> "runtime refresh";
-            case REMOVE -> "runtime remove";
             case SCAN -> "scan";
             case SETUP -> "setup";
         };
@@ -96,13 +95,11 @@ public final class CommandLineSpelling implements Spelling {
             case EXPECTED_GPUS -> "--expect-gpus";
             case HOOK_PATH -> "--nvidia-cdi-hook-path";
             case IMAGE -> "--image-root";
-            case IMAGE_LIBRARY_PATH -> "--image-library-path";
             case IMAGE_PROGRAM -> "--image-program";
             case INJECT -> "--inject";
             case KUBERNETES -> "--kubernetes";
             case LDCONFIG_PATH -> "--ldconfig-path";
             case LIBRARY_SEARCH_PATHS -> "--library-search-path";
-            case LIST_STRATEGY -> "--device-list-strategy";
             case LOADER -> "--loader";
             case MAX_VERSION -> "--cdi-version";
             case MODE -> "--mode";
