@@ -1,6 +1,7 @@
 package dev.cdigen;
 
 import dev.cdigen.change.FileChange;
+import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.Host;
 import dev.cdigen.host.internal.snapshot.SnapshotMachine;

@@ -1,6 +1,7 @@
 package dev.cdigen.host;
 
 import dev.cdigen.document.Text;
+import dev.cdigen.finding.CdiException;
 import dev.cdigen.host.internal.Machine;
 import dev.cdigen.host.internal.local.DirectoryMachine;
 import dev.cdigen.host.internal.snapshot.SnapshotMachine;
