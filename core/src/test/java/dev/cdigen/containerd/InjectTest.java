@@ -67,6 +67,22 @@ class InjectTest {
     }
 
     @Test
+    void adviceToRefreshNamesAConfigThatTheBootUnitDoesNotKnow() throws IOException {
+        Containerd usual = node(NODE).file("/opt/other.toml", NODE).containerd();
+
+        assertEquals(
+                "after a driver change, run Containerd.refresh, as the boot unit does",
+                usual.configure(INJECT).findings().get(0).fix());
+        assertEquals(
+                "after a driver change, run Containerd.refresh with Containerd.withConfig(\"/opt/other.toml\")",
+                usual.withConfig("/opt/other.toml")
+                        .configure(INJECT)
+                        .findings()
+                        .get(0)
+                        .fix());
+    }
+
+    @Test
     void theBaseSpecDeniesEveryNodeButTheDevicesOwn() throws IOException, SyntaxException {
         ConfigFixture node = node(NODE);
         ConfigPlan plan = node.containerd().withRelease("1.6").configure(INJECT).apply();

@@ -106,6 +106,7 @@ public final class ConfigurePlanner {
                 warnings.stream().anyMatch(Code.RUNTIME_FILE_MISSING::matches) ? "" : Option.SET_AS_DEFAULT + ", or ";
         findings.addAll(SettingsNotes.on(
                 request,
+                disk,
                 verifier.configs(),
                 wanted,
                 "add " + asDefault + Option.RUNTIME_CLASS_FILE.with("FILE") + " and apply that file"));

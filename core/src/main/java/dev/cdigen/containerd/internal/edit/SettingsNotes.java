@@ -1,5 +1,6 @@
 package dev.cdigen.containerd.internal.edit;
 
+import dev.cdigen.containerd.internal.read.ConfigTree;
 import dev.cdigen.containerd.internal.read.EffectiveConfig;
 import dev.cdigen.containerd.internal.read.Keys;
 import dev.cdigen.finding.Code;
@@ -16,7 +17,11 @@ public final class SettingsNotes {
 
     /** Returns the notes on giving {@code target} to {@code configs}, which are as they were before. */
     public static List<Finding> on(
-            RuntimeRequest request, List<EffectiveConfig> configs, TargetSettings target, String howToSelect) {
+            RuntimeRequest request,
+            ConfigTree tree,
+            List<EffectiveConfig> configs,
+            TargetSettings target,
+            String howToSelect) {
         List<Finding> notes = new ArrayList<>();
         if (!request.needsNvidiasRuntime()) {
             notes.addAll(takenOver(configs.get(configs.size() - 1), target));
@@ -29,7 +34,8 @@ public final class SettingsNotes {
                     place,
                     "every pod " + (isDefault ? "that names no other runtime" : "on this runtime") + " gets "
                             + String.join(", ", request.devices()) + ", whether it asks or not",
-                    "after a driver change, run " + Job.REFRESH_BASE_SPECS + ", as the boot unit does"));
+                    "after a driver change, run " + tree.job(Job.REFRESH_BASE_SPECS, List.of())
+                            + (tree.root().equals(ConfigTree.DEFAULT_ROOT) ? ", as the boot unit does" : "")));
         } else if (request.wantsCdi()
                 && configs.stream().noneMatch(config -> config.release().hasCdi())) {
             notes.add(Code.CONTAINERD_CDI_UNAVAILABLE.at(

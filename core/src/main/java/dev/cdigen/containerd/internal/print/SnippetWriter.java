@@ -75,7 +75,7 @@ public final class SnippetWriter {
             case K3S -> k3s(plugin, version);
         };
         return new Snippet(
-                text, SettingsNotes.on(request, configs, wanted, "give pods a RuntimeClass with that handler"));
+                text, SettingsNotes.on(request, tree, configs, wanted, "give pods a RuntimeClass with that handler"));
     }
 
     private void requireExpressible() {
