@@ -308,6 +308,23 @@ class SetupTest {
     }
 
     @Test
+    void anEngineWithoutCdiIsNotTakenFromTheToolkit() throws IOException {
+        Server byRuntime =
+                server().withDocker("20.10.21").withToolkit().with(Server.DAEMON_JSON, Server.NVIDIA_AS_DEFAULT);
+        Server byHook = server().withDocker("24.0.9");
+        byHook.files().script("/usr/bin/nvidia-container-runtime-hook", "#!/bin/sh\n");
+        SetupOptions takeOver = USUAL.withTakeOver(true);
+
+        for (Server server : List.of(byRuntime, byHook)) {
+            assertRefused(Code.UNSUPPORTED, server, () -> setUp(server, takeOver));
+        }
+        assertEquals(List.of("spec-version"), codes(setUp(byHook, USUAL).findings()));
+        assertEquals(
+                List.of(),
+                setUp(byHook, takeOver.withSkippedEngines(List.of("docker"))).findings());
+    }
+
+    @Test
     void undoLeavesTheEditsThatWereThereBefore() throws IOException {
         Server server = server().withContainerd("1.7.24", "version = 2\n").withToolkit();
         Cdi.containerd(server.files())

@@ -131,10 +131,17 @@ final class SetupSummary {
                 .anyMatch(mount -> mount.containerPath().endsWith("/nvidia-smi"));
         return Stream.of("docker", "podman")
                 .filter(program -> plan.engines().stream().anyMatch(engine -> engine.startsWith(program)))
+                .filter(program -> !lacksCdi(program, plan))
                 .findFirst()
                 .map(program ->
                         program + " run --rm --device " + device + " ubuntu " + (hasSmi ? "nvidia-smi -L" : "ls /dev"))
                 .orElse("cdi list");
+    }
+
+    private static boolean lacksCdi(String engine, SetupPlan plan) {
+        return plan.findings().stream()
+                .anyMatch(finding ->
+                        Code.SPEC_VERSION.matches(finding) && finding.location().equals(engine));
     }
 
     private static String gist(Finding finding) {

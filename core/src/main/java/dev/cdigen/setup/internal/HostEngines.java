@@ -1,6 +1,7 @@
 package dev.cdigen.setup.internal;
 
 import dev.cdigen.engine.internal.Engine;
+import dev.cdigen.engine.internal.EngineConfig;
 import dev.cdigen.engine.internal.EngineName;
 import dev.cdigen.engine.internal.Engines;
 import dev.cdigen.engine.internal.Installation;
@@ -8,12 +9,14 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
+import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.VisibleHost;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * A host's engines, as setup treats them.
@@ -25,9 +28,7 @@ public record HostEngines(List<Installation> all, List<Installation> edited) {
     /** A user's own config is left to that user. An engine with no CDI is left to the doctor, unless it was named. */
     static HostEngines of(VisibleHost host, SetupChoices choices) throws IOException {
         List<Installation> all = foundAnd(choices.engines(), host);
-        List<Engine> skipped = choices.skippedEngines().stream()
-                .map(name -> EngineName.parse(name, Option.SKIPPED_ENGINES).engine())
-                .toList();
+        List<Engine> skipped = skipped(choices);
         List<Installation> edited = all.stream()
                 .filter(engine -> choices.engines().isEmpty() ? engine.hasCdi() : engine.isNamed())
                 .filter(engine -> engine.user().isEmpty() && !skipped.contains(engine.engine()))
@@ -77,7 +78,42 @@ public record HostEngines(List<Installation> all, List<Installation> edited) {
                             engine.name() + " still names NVIDIA's runtime",
                             "before you remove NVIDIA's toolkit, run " + Job.SETUP.with(Option.SETUP_TAKE_OVER))));
         }
+        for (Installation engine : all) {
+            if (!engine.hasCdi()) {
+                leftToTheToolkit(engine, choices).ifPresent(findings::add);
+            }
+        }
         return findings;
+    }
+
+    /** The doctor passes an engine without CDI that the toolkit serves, which would read as leave to remove that. */
+    private static Optional<Finding> leftToTheToolkit(Installation engine, SetupChoices choices) throws IOException {
+        Optional<EngineConfig> config = EngineNeeds.config(engine);
+        if (config.isEmpty() || engine.engine().isConfined(engine)) {
+            return Optional.empty();
+        }
+        boolean served = engine.engine().needsNoSpec(engine, config.get());
+        boolean depends = served || !config.get().nvidiaRuntimes().isEmpty();
+        boolean meant = choices.engines().isEmpty() && !skipped(choices).contains(engine.engine());
+        if (depends && meant && choices.takeOver()) {
+            return Optional.of(Code.UNSUPPORTED.at(
+                    engine.name(),
+                    engine + " has no CDI, and so cannot do without NVIDIA's toolkit",
+                    engine.upgradeAdvice() + ", or keep the toolkit and add "
+                            + Option.SKIPPED_ENGINES.with(engine.engine().name())));
+        }
+        return served && meant
+                ? Optional.of(Findings.softened(Code.SPEC_VERSION.at(
+                        engine.name(),
+                        engine + " has no CDI, so its containers get a GPU only through NVIDIA's toolkit",
+                        engine.upgradeAdvice())))
+                : Optional.empty();
+    }
+
+    private static List<Engine> skipped(SetupChoices choices) {
+        return choices.skippedEngines().stream()
+                .map(name -> EngineName.parse(name, Option.SKIPPED_ENGINES).engine())
+                .toList();
     }
 
     private static boolean servesAKubelet(Installation engine) {
