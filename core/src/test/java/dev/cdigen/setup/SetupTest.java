@@ -406,6 +406,20 @@ class SetupTest {
     }
 
     @Test
+    void aContainerdWithoutCriIsRefusedWithFixesThatSetupCanFollow() throws IOException {
+        Server server = server().withContainerd("1.7.24", "disabled_plugins = [\"cri\"]\n");
+
+        CdiException refusal = assertThrows(CdiException.class, () -> setUp(server, USUAL));
+
+        assertEquals(
+                List.of(Option.ENABLE_CRI, Option.CDI_ONLY, Option.SKIPPED_ENGINES),
+                refusal.findings().get(0).options());
+        assertEquals(
+                List.of(),
+                setUp(server, USUAL.withSkippedEngines(List.of("containerd"))).servicesToRestart());
+    }
+
+    @Test
     void aSkippedEngineIsLeftAlone() throws IOException {
         Server server = server().withDocker("26.1.5");
 

@@ -7,6 +7,10 @@ import dev.cdigen.engine.internal.Installation;
 import dev.cdigen.engine.internal.edit.EngineChange;
 import dev.cdigen.engine.internal.edit.EngineRequest;
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.HostPath;
 import java.io.IOException;
@@ -31,7 +35,7 @@ final class EngineEdits {
             throws IOException {
         previous.map(SetupRecord::editedEngines).ifPresent(editedEngines::addAll);
         for (Installation engine : engines) {
-            EngineChange change = engine.configure(request(engine, specDirectory, choices));
+            EngineChange change = configure(engine, request(engine, specDirectory, choices));
             changes.put(engine, change);
             if (change.transaction().isNeeded() && !hasUndoRecord(engine)) {
                 editedEngines.add(engine.name());
@@ -79,6 +83,26 @@ final class EngineEdits {
         return reversals.isEmpty() && editedEngines.contains(engine.name())
                 ? engine.remove().transaction()
                 : SetupPlanner.writing(reversals);
+    }
+
+    private static EngineChange configure(Installation engine, EngineRequest request) throws IOException {
+        try {
+            return engine.configure(request);
+        } catch (CdiException refusal) {
+            throw new CdiException(refusal.findings().stream()
+                    .map(finding -> withOwnFix(finding, engine))
+                    .toList());
+        }
+    }
+
+    /** Setup has no option that turns CRI on. */
+    private static Finding withOwnFix(Finding finding, Installation engine) {
+        if (!Code.CONTAINERD_CRI_DISABLED.matches(finding)) {
+            return finding;
+        }
+        String fix = "for Kubernetes, first run " + Job.CONFIGURE.with(Option.ENABLE_CRI, Option.CDI_ONLY)
+                + "; otherwise add " + Option.SKIPPED_ENGINES.with(engine.name());
+        return new Finding(finding.code(), finding.severity(), finding.location(), finding.message(), fix);
     }
 
     private static List<Replacement> replacements(Transaction edits) {
