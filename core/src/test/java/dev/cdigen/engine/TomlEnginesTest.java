@@ -212,6 +212,13 @@ class TomlEnginesTest {
     }
 
     @Test
+    void k3sMustHaveStartedOnce() {
+        assertEquals(
+                List.of("engine-edit-refused " + K3S_CONFIG),
+                Outcome.refusal(Cdi.engine(FakeHost.create(), "k3s:2.0.4")::configure));
+    }
+
+    @Test
     void k3sIsNotEditedWhereThatCouldStopIt() {
         FakeHost host = withToolkit().file(K3S_CONFIG, CONTAINERD_UNDER_NVIDIA);
         ContainerEngine k3s = Cdi.engine(host, "k3s").withTakeOver(true);

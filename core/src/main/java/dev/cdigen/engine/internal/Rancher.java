@@ -66,11 +66,11 @@ final class Rancher extends ContainerdEngine {
     /** With containerd 2 CDI is on. A template cannot add the key to the table that its base defines for 1.7. */
     @Override
     public EngineChange configure(Installation installation, EngineRequest request) throws IOException {
-        EngineConfig config = read(installation);
-        if (config.files().isEmpty()) {
+        if (!installation.host().mayHave(config(installation))) {
             throw Code.ENGINE_EDIT_REFUSED.refusal(
                     config(installation), name + " has not written its containerd's config yet", "start it once");
         }
+        EngineConfig config = read(installation);
         if (!config.cdiEnabled().value()) {
             throw Code.ENGINE_EDIT_REFUSED.refusal(
                     config(installation),
