@@ -6,6 +6,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.cdigen.Cdi;
 import dev.cdigen.containerd.RuntimeOptions;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
 import dev.cdigen.host.internal.FileStatus;
 import dev.cdigen.testing.FakeHost;
 import java.io.IOException;
@@ -28,6 +31,16 @@ class KubeletResourceTest {
     @ValueSource(strings = {"", "\"nvidia.com/gpu\": null", "\"nvidia.com/gpu\": []", "\"acme.example/npu\": [\"a\"]"})
     void kubeletWithoutGpusIsReported(String resources) throws IOException {
         assertEquals(List.of("plugin-unregistered"), alarmCodes(Doctor.on(node(resources))));
+    }
+
+    @Test
+    void theCureForAMissingPluginIsASetUp() throws IOException {
+        List<String> fixes = Doctor.on(node("")).examine().findings().stream()
+                .filter(Code.PLUGIN_UNREGISTERED::matches)
+                .map(finding -> finding.fix().replaceFirst(";.*", ""))
+                .toList();
+
+        assertEquals(List.of("run " + Job.SETUP.with(Option.KUBERNETES)), fixes);
     }
 
     @Test

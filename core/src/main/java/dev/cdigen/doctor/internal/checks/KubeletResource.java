@@ -8,6 +8,7 @@ import dev.cdigen.engine.internal.EngineConfig;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.host.internal.VisibleHost;
 import dev.cdigen.kubelet.GpuOffer;
@@ -55,7 +56,8 @@ final class KubeletResource {
                 PLUGINS,
                 "no device plugin offers the kubelet " + GpuOffer.RESOURCE
                         + ", so a pod that asks for it stays Pending",
-                "start the unit cdigen-device-plugin; if it runs, its journal says what it waits for"));
+                "run " + Job.SETUP.with(Option.KUBERNETES)
+                        + "; if the unit cdigen-device-plugin runs already, its journal says what it waits for"));
     }
 
     private static List<Finding> undefined(List<String> gpus, Examination examination) throws IOException {
