@@ -10,7 +10,8 @@ import java.util.concurrent.TimeUnit;
 
 /** Asks a program for its {@code --version}, which is a line or two and so fits in the pipe until it is read. */
 final class VersionOutput {
-    private static final long SECONDS = 5;
+    /** At boot, a Jetson may take many seconds to read a large program from its SD card. */
+    private static final long SECONDS = 20;
 
     private VersionOutput() {}
 
