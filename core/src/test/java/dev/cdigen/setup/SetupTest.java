@@ -227,6 +227,10 @@ class SetupTest {
 
         setUp(server, USUAL.withExpectedGpus(1));
         assertEquals(List.of(), problems(server));
+
+        server.files().remove("/proc/driver/nvidia/gpus");
+        String lastGone = Cdi.doctor(server.files()).examine().findings().toString();
+        assertTrue(lastGone.contains("set up with 1 GPU, and now has 0"), lastGone);
     }
 
     @Test

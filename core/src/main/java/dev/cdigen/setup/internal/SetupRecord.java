@@ -51,7 +51,8 @@ public record SetupRecord(
                 ? Optional.empty()
                 : Optional.of(Code.GPU_MISSING.at(
                         PATH,
-                        "the host was set up with " + gpus + " GPUs, and now has " + present,
+                        "the host was set up with " + gpus + (gpus == 1 ? " GPU" : " GPUs") + ", and now has "
+                                + present,
                         "look for Xid 79 in `dmesg`; if one was taken out on purpose, run "
                                 + Job.SETUP.with(Option.EXPECTED_GPUS.with(present))));
     }
