@@ -31,10 +31,12 @@ public final class EngineSettings {
         return config.files().stream().map(HostPath::toString).toList();
     }
 
+    /** Returns whether it gives containers CDI devices. */
     public Setting<Boolean> cdiEnabled() {
         return config.cdiEnabled();
     }
 
+    /** Returns the directories in which it looks for specs. */
     public Setting<List<String>> cdiSpecDirectories() {
         return config.specDirectories();
     }

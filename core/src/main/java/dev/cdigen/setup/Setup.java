@@ -51,7 +51,8 @@ public final class Setup {
     /**
      * Plans to set the host up, and to remember the options.
      *
-     * @throws CdiException if the spec would be incomplete, or an engine's config cannot be edited with certainty
+     * @throws CdiException if the spec would be incomplete, an engine's config cannot be edited with certainty, or a
+     *     take-over would leave behind an engine that needs NVIDIA's toolkit
      */
     public SetupPlan plan(SetupOptions options) throws IOException {
         return SetupPlan.of(machine, () -> SetupPlanner.plan(machine, options.toRequest()));
