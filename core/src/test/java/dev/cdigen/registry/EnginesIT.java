@@ -33,7 +33,11 @@ import org.junit.jupiter.params.provider.EnumSource;
 class EnginesIT {
     /** Debian 12's podman has a library from before these rules. */
     private static final Set<String> NEWER_THAN_PODMAN = Set.of(
-            "version-with-v.yaml", "version-below-floor.yaml", "version-below-digit-name.yaml", "no-permissions.yaml");
+            "version-with-v.yaml",
+            "version-below-floor.yaml",
+            "version-below-digit-name.yaml",
+            "no-permissions.yaml",
+            "rdt-of-older-engines.yaml");
     /** These crash podman, and so would hide its verdict on the rest. */
     private static final Set<String> FATAL = Set.of("kind-of-one-letter.yaml", "null-mount.yaml");
 
