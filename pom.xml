@@ -235,6 +235,9 @@
                   <includes>
                     <include>**/*IT.java</include>
                   </includes>
+                  <!-- The package vm goes first, so that the rest runs beside its long tests. -->
+                  <forkCount>2</forkCount>
+                  <runOrder>reversealphabetical</runOrder>
                 </configuration>
               </execution>
             </executions>
