@@ -207,6 +207,9 @@
                     <excludes>
                       <exclude>*.internal</exclude>
                       <exclude>dev.cdigen.document</exclude>
+                      <!-- Members of a package-private interface: public in the class file, but out of a caller's reach. -->
+                      <exclude>dev.cdigen.doctor.SpecSource$Directories</exclude>
+                      <exclude>dev.cdigen.doctor.SpecSource$LocalFile</exclude>
                     </excludes>
                     <ignoreMissingClassesByRegularExpressions>
                       <ignoreMissingClassesByRegularExpression>dev\.cdigen\..*\.internal\..*</ignoreMissingClassesByRegularExpression>
