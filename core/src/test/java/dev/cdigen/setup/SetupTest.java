@@ -508,6 +508,36 @@ class SetupTest {
     }
 
     @Test
+    void resettingADamagedRecordForgetsOnlyTheOptions() throws IOException {
+        Server server = server().withDocker("26.1.5").withContainerd("1.7.24", "version = 2\n");
+        server.files().remove("/proc/driver/nvidia/gpus/0000:5e:00.0").remove("/dev/nvidia1");
+        Map<String, String> before = server.state();
+        setUp(server, USUAL.withKubernetes(true).withExpectedGpus(2));
+        server.with(RECORD, "{");
+
+        setUp(server, USUAL.withReset(true));
+
+        assertFalse(server.has(WANTS + "cdigen-device-plugin.service"));
+        assertTrue(problems(server).contains("gpu-missing"));
+        assertUndoes(server, before);
+    }
+
+    @Test
+    void aLaterReleasesRecordCanBeResetToo() throws IOException {
+        Server server = server().withPodman("5.4.2");
+        setUp(server, USUAL);
+        String undoRecord = RECORD + ".cdigen-undo";
+        server.with(RECORD, server.text(RECORD).replace("\"version\": 1", "\"version\": 2"))
+                .with(undoRecord, server.text(undoRecord).replace("version\\\": 1", "version\\\": 2"));
+        assertTrue(server.text(undoRecord).contains("version\\\": 2"));
+        assertEquals(List.of("setup-record-invalid"), problems(server));
+
+        setUp(server, USUAL.withReset(true));
+
+        assertEquals(List.of(), problems(server));
+    }
+
+    @Test
     void theDiffOfAFirstRunFitsAFewScreens() throws IOException {
         Server server = server().withDocker("26.1.5").withToolkit();
 

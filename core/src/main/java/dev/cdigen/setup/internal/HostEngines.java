@@ -62,7 +62,7 @@ public record HostEngines(List<Installation> all, List<Installation> edited) {
             findings.add(Code.ENGINE_NOT_FOUND.at(
                     Option.SETUP_ENGINES,
                     "no container engine was found",
-                    "install one, and run " + Job.SETUP + " again"));
+                    "install and start one, and run " + Job.SETUP + " again"));
         } else if (choices.kubernetes() && all.stream().noneMatch(HostEngines::servesAKubelet)) {
             findings.add(Code.ENGINE_NOT_FOUND.at(
                     Option.KUBERNETES,

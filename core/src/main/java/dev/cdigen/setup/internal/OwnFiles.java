@@ -68,6 +68,11 @@ final class OwnFiles {
         return record().files();
     }
 
+    /** Returns the text that setup last put in the file, whatever has become of it since. */
+    Optional<String> lastWritten(HostPath file) throws IOException {
+        return record().editsOf(file).stream().reduce((earlier, later) -> later).flatMap(TextEdit::after);
+    }
+
     /** Returns the engines of {@link #recordEdit}. */
     List<String> editedEngines() throws IOException {
         return record().edits().stream()

@@ -39,7 +39,7 @@ public final class SetupPlanner {
         this.host = new VisibleHost(machine);
         this.entries = new Entries(host.tree());
         this.request = request;
-        this.previous = readPrevious(host, request);
+        this.previous = readPrevious(entries, request);
         this.choices = request.over(previous);
     }
 
@@ -47,14 +47,24 @@ public final class SetupPlanner {
         return new SetupPlanner(machine, request).plan();
     }
 
-    private static Optional<SetupRecord> readPrevious(VisibleHost host, SetupRequest request) throws IOException {
+    private static Optional<SetupRecord> readPrevious(Entries entries, SetupRequest request) throws IOException {
         try {
-            return SetupRecord.read(host.tree());
+            return SetupRecord.read(entries.files().tree());
         } catch (CdiException damaged) {
             if (request.reset()) {
-                return Optional.empty();
+                return readLastWritten(entries);
             }
             throw damaged;
+        }
+    }
+
+    /** The undo record has a copy, which still knows what was edited and started. */
+    private static Optional<SetupRecord> readLastWritten(Entries entries) throws IOException {
+        Optional<String> copy = new OwnFiles(entries).lastWritten(SetupRecord.PATH);
+        try {
+            return copy.map(SetupRecordJson::read);
+        } catch (CdiException laterRelease) {
+            return Optional.empty();
         }
     }
 
