@@ -32,6 +32,11 @@ public record UndoRecord(HostPath subject, List<TextEdit> edits, List<HostPath> 
         return edits.stream().filter(edit -> edit.file().equals(file)).toList();
     }
 
+    /** Returns the text that the newest edit put in a file, whatever has become of it since. */
+    public Optional<String> lastWritten(HostPath file) {
+        return editsOf(file).stream().reduce((earlier, later) -> later).flatMap(TextEdit::after);
+    }
+
     /**
      * Returns a file's text with its edits taken back, newest first. One that nobody else has changed is back to the
      * byte, and one that somebody has deleted stays so.

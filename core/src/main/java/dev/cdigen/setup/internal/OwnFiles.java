@@ -70,7 +70,7 @@ final class OwnFiles {
 
     /** Returns the text that setup last put in the file, whatever has become of it since. */
     Optional<String> lastWritten(HostPath file) throws IOException {
-        return record().editsOf(file).stream().reduce((earlier, later) -> later).flatMap(TextEdit::after);
+        return record().lastWritten(file);
     }
 
     /** Returns the engines of {@link #recordEdit}. */

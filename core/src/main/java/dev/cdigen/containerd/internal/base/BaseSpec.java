@@ -2,7 +2,6 @@ package dev.cdigen.containerd.internal.base;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cdigen.change.internal.TextEdit;
 import dev.cdigen.containerd.internal.read.ConfigTree;
 import dev.cdigen.containerd.internal.read.EffectiveConfig;
 import dev.cdigen.containerd.internal.read.Keys;
@@ -67,11 +66,7 @@ public record BaseSpec(HostPath path, List<String> devices, Optional<HostPath> p
         if (stored.isPresent()) {
             return stored;
         }
-        return tree.journal().read().stream()
-                .flatMap(record -> record.editsOf(path).stream())
-                .reduce((earlier, later) -> later)
-                .flatMap(TextEdit::after)
-                .flatMap(text -> parse(path, text));
+        return tree.journal().read().flatMap(record -> record.lastWritten(path)).flatMap(text -> parse(path, text));
     }
 
     /**
