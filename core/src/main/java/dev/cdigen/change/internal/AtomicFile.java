@@ -9,10 +9,12 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -37,6 +39,7 @@ final class AtomicFile {
     /** Without a {@code mode}, such as {@link #OWNER_ONLY}, an existing file keeps its own and its owner. */
     static void write(Path target, Source content, @Nullable String mode) throws IOException {
         Path file = followLinks(target);
+        requireNoSpecialFile(file);
         Path directory = Directories.parentOf(file);
         Directories.create(directory);
         // Starts as mode 0600, so that nobody reads it who may not read the file.
@@ -63,8 +66,20 @@ final class AtomicFile {
 
     static void delete(Path target) throws IOException {
         Path file = followLinks(target);
+        requireNoSpecialFile(file);
         Files.deleteIfExists(file);
         Directories.sync(Directories.parentOf(file));
+    }
+
+    /** Refuses a device, pipe, socket or directory, which rename(2) and unlink(2) would destroy. Follows no link. */
+    static void requireNoSpecialFile(Path entry) throws IOException {
+        if (Files.exists(entry, LinkOption.NOFOLLOW_LINKS)) {
+            BasicFileAttributes found =
+                    Files.readAttributes(entry, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+            if (!found.isRegularFile() && !found.isSymbolicLink()) {
+                throw new FileSystemException(entry.toString(), null, "not a regular file");
+            }
+        }
     }
 
     /** Returns the way back to {@code content}, with the mode and owner that the file has now. Null means no file. */

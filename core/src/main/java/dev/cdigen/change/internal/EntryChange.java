@@ -98,6 +98,7 @@ public final class EntryChange implements Write {
 
     @Override
     public Rollback perform() throws IOException {
+        AtomicFile.requireNoSpecialFile(target);
         Directories.create(Directories.parentOf(target));
         Optional<Path> former = exists(target)
                 ? Optional.of(Files.createLink(temporary(target, UUID.randomUUID()), target))

@@ -18,6 +18,9 @@ public record TextEdit(HostPath file, String kind, Optional<String> before, Opti
     }
 
     public Replacement toWrite(HostFiles files) throws IOException {
+        if (isChange()) {
+            files.requireWritable(file);
+        }
         return Replacement.of(files.local(file), file.toString(), before.orElse(null), after.orElse(null));
     }
 }

@@ -1,5 +1,6 @@
 package dev.cdigen.engine.internal;
 
+import dev.cdigen.change.internal.HostFiles;
 import dev.cdigen.engine.internal.edit.EngineFiles;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
@@ -65,6 +66,11 @@ final class DockerGpusFlag {
         if (!toolkitLeaves
                 && !unit.path().lacks(CDI_HOOK, host)
                 && files.text(dropIn).isEmpty()) {
+            return;
+        }
+        Optional<Finding> masked = new HostFiles(host.tree()).masked(dropIn);
+        if (masked.isPresent()) {
+            files.report(masked.get());
             return;
         }
         HostPath directory = installation

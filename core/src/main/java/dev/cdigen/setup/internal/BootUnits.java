@@ -1,5 +1,6 @@
 package dev.cdigen.setup.internal;
 
+import dev.cdigen.change.internal.HostFiles;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
@@ -62,8 +63,10 @@ final class BootUnits {
      */
     List<String> install(OwnFiles files, HostPath spec, boolean plugin, Findings findings) throws IOException {
         if (hasSystemd()) {
-            files.put(
-                    UNITS.append(NVIDIAS + ".d/cdigen.conf"), GIVING_WAY.formatted(canRun() ? enabler(SERVICE) : spec));
+            files.putUnlessMasked(
+                    UNITS.append(NVIDIAS + ".d/cdigen.conf"),
+                    GIVING_WAY.formatted(canRun() ? enabler(SERVICE) : spec),
+                    findings);
         }
         if (obstacle.isPresent()) {
             // Without its unit there is no device plugin, and pods would get nothing.
@@ -75,9 +78,13 @@ final class BootUnits {
             files.link(ON_PATH, cdi.launcher());
         }
         if (!cdi.isPackaged()) {
-            files.put(
+            files.putUnlessMasked(
                     HostPath.of("/etc/udev/rules.d").append(RULES),
-                    host.peekText(cdi.units().parent().append("udev/" + RULES)));
+                    host.peekText(cdi.units().parent().append("udev/" + RULES)),
+                    findings);
+        }
+        if (plugin) {
+            files().requireWritable(UNITS.append(PLUGIN));
         }
         List<String> running = plugin ? List.of(PLUGIN, WATCHER) : List.of(WATCHER);
         for (String unit : Stream.concat(Stream.of(SERVICE), running.stream()).toList()) {
@@ -96,9 +103,7 @@ final class BootUnits {
             return obstacle("systemd", "it does not run on this host", "run " + Job.REFRESH + " at each boot");
         }
         for (String unit : List.of(SERVICE, WATCHER)) {
-            if (host.entry(UNITS.append(unit))
-                    .filter(entry -> entry.target().equals("/dev/null"))
-                    .isPresent()) {
+            if (files().masked(UNITS.append(unit)).isPresent()) {
                 return obstacle(unit, "it is masked", "unmask it, and run " + Job.SETUP + " again");
             }
         }
@@ -114,6 +119,10 @@ final class BootUnits {
                         cdi.launcher(),
                         "others than root can change " + directory,
                         "unpack the archive in /opt as root, and run " + Job.SETUP + " from there"));
+    }
+
+    private HostFiles files() {
+        return new HostFiles(host.tree());
     }
 
     private static Optional<Finding> obstacle(Object place, String reason, String fix) {

@@ -19,6 +19,7 @@ record Entries(HostFiles files) {
     }
 
     Write text(HostPath entry, String text) throws IOException {
+        files.requireWritable(entry);
         return new ShortDiff(EntryChange.text(files.localEntry(entry), entry.toString(), text));
     }
 

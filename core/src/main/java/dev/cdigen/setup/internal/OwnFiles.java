@@ -8,6 +8,7 @@ import dev.cdigen.change.internal.UndoRecord;
 import dev.cdigen.change.internal.Write;
 import dev.cdigen.document.toml.Secrets;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.internal.HostPath;
 import dev.cdigen.toolkit.internal.NvidiaRuntime;
@@ -33,6 +34,15 @@ final class OwnFiles {
     OwnFiles(Entries entries) {
         this.entries = entries;
         this.journal = new UndoJournal(entries.files(), SetupRecord.PATH);
+    }
+
+    /** Writes a file, unless the operator has masked it. */
+    void putUnlessMasked(HostPath file, String text, Findings findings) throws IOException {
+        Optional<Finding> masked = entries.files().masked(file);
+        masked.ifPresent(findings::add);
+        if (masked.isEmpty()) {
+            put(file, text);
+        }
     }
 
     void put(HostPath file, String text) throws IOException {
