@@ -165,7 +165,7 @@
                   <!-- The plugin's own search needs JAVA_HOME, which Debian does not set. -->
                   <javadocExecutable>${java.home}/bin/javadoc</javadocExecutable>
                   <additionalJOptions>-J-XX:TieredStopAtLevel=1</additionalJOptions>
-                  <excludePackageNames>*.internal,dev.cdigen.document</excludePackageNames>
+                  <excludePackageNames>dev.cdigen.internal</excludePackageNames>
                   <show>public</show>
                   <quiet>true</quiet>
                   <bottom>cdigen ${project.version}</bottom>

@@ -4,7 +4,7 @@
 set -eu
 export LC_ALL=C
 sources=$(dirname "$0")
-output=$(realpath "${1:-$sources/../resources/dev/cdigen/generate/internal/loader}")
+output=$(realpath "${1:-$sources/../resources/dev/cdigen/internal/generate}")
 cd "$sources"
 
 for processor in x86_64 aarch64; do

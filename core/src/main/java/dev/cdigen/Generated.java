@@ -1,13 +1,13 @@
 package dev.cdigen;
 
 import dev.cdigen.change.FileChange;
-import dev.cdigen.change.internal.Replacement;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.host.internal.Machine;
-import dev.cdigen.pipeline.internal.HostSpec;
-import dev.cdigen.registry.internal.Conflicts;
-import dev.cdigen.registry.internal.OutputPlace;
+import dev.cdigen.internal.edit.Replacement;
+import dev.cdigen.internal.generate.HostSpec;
+import dev.cdigen.internal.host.Machine;
+import dev.cdigen.internal.oci.Conflicts;
+import dev.cdigen.internal.oci.OutputPlace;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.spec.SpecFormat;
 import java.io.IOException;

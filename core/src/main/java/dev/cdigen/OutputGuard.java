@@ -1,7 +1,7 @@
 package dev.cdigen;
 
-import dev.cdigen.document.Text;
 import dev.cdigen.finding.Code;
+import dev.cdigen.internal.text.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

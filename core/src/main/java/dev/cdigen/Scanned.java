@@ -4,7 +4,7 @@ import dev.cdigen.change.FileChange;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.Host;
-import dev.cdigen.host.internal.snapshot.SnapshotMachine;
+import dev.cdigen.internal.host.SnapshotMachine;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

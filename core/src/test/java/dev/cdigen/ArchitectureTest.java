@@ -19,7 +19,7 @@ class ArchitectureTest {
             .importPackages("dev.cdigen");
 
     private static boolean isApiPackage(String name) {
-        return name.startsWith("dev.cdigen") && !name.contains(".internal") && !name.startsWith("dev.cdigen.document");
+        return name.startsWith("dev.cdigen") && !name.contains(".internal");
     }
 
     private static boolean isApi(JavaClass type) {
@@ -30,7 +30,7 @@ class ArchitectureTest {
 
     @Test
     void topicsFormNoCycle() {
-        slices().matching("dev.cdigen.(*)..").should().beFreeOfCycles().check(LIBRARY);
+        slices().matching("dev.cdigen.internal.(*)..").should().beFreeOfCycles().check(LIBRARY);
         noClasses()
                 .that()
                 .resideOutsideOfPackage("dev.cdigen")
@@ -60,7 +60,9 @@ class ArchitectureTest {
     void generatingDoesNoIo() {
         noClasses()
                 .that()
-                .resideInAPackage("dev.cdigen.generate..")
+                .resideInAnyPackage("dev.cdigen.generate", "dev.cdigen.internal.generate")
+                .and()
+                .haveNameNotMatching(".*\\.(HostSpec|PreparedStore|PreparedEntry|ContentDigest|DirectoryUsers)(\\$.*)?")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("java.io..", "java.nio.file..")

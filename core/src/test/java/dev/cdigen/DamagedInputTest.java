@@ -9,7 +9,7 @@ import dev.cdigen.finding.Severity;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.generate.Loader;
 import dev.cdigen.host.Host;
-import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.spec.SpecFormat;
 import dev.cdigen.testing.FakeHost;

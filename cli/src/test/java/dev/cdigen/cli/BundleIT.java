@@ -5,9 +5,9 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.host.Host;
-import dev.cdigen.host.internal.HostPath;
-import dev.cdigen.host.internal.Machine;
-import dev.cdigen.host.internal.Tree;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Machine;
+import dev.cdigen.internal.host.Tree;
 import dev.cdigen.spec.Mount;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.testing.Exec;

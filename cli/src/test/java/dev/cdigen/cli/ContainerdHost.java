@@ -3,7 +3,7 @@ package dev.cdigen.cli;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.cli.action.CommandLineSpelling;
-import dev.cdigen.containerd.internal.ContainerdChecks;
+import dev.cdigen.internal.containerd.ContainerdChecks;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Golden;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package dev.cdigen.cli;
 
 import dev.cdigen.containerd.ContainerdSettings;
-import dev.cdigen.document.Node;
+import dev.cdigen.internal.text.Node;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

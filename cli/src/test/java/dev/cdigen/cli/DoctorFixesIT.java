@@ -7,7 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.spec.ContainerEdits;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.spec.SpecFormat;

@@ -2,10 +2,10 @@ package dev.cdigen.cli;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.cdigen.document.Json;
-import dev.cdigen.document.Node;
-import dev.cdigen.document.SyntaxException;
 import dev.cdigen.finding.Code;
+import dev.cdigen.internal.text.Json;
+import dev.cdigen.internal.text.Node;
+import dev.cdigen.internal.text.SyntaxException;
 import dev.cdigen.spec.ContainerEdits;
 import dev.cdigen.spec.Device;
 import dev.cdigen.spec.Spec;

@@ -2,9 +2,9 @@ package dev.cdigen.cli;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.cdigen.document.Json;
-import dev.cdigen.document.Node;
-import dev.cdigen.document.SyntaxException;
+import dev.cdigen.internal.text.Json;
+import dev.cdigen.internal.text.Node;
+import dev.cdigen.internal.text.SyntaxException;
 import dev.cdigen.testing.Exec;
 import dev.cdigen.testing.PrivateRoot;
 import dev.cdigen.testing.Project;

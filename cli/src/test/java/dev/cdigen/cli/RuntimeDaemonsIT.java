@@ -7,9 +7,9 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.cli.LiveContainerd.Installed;
 import dev.cdigen.containerd.Containerd;
-import dev.cdigen.document.Json;
-import dev.cdigen.document.Node;
-import dev.cdigen.document.SyntaxException;
+import dev.cdigen.internal.text.Json;
+import dev.cdigen.internal.text.Node;
+import dev.cdigen.internal.text.SyntaxException;
 import dev.cdigen.testing.Exec;
 import dev.cdigen.testing.Project;
 import java.io.IOException;

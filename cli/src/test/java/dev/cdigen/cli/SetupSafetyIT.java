@@ -7,11 +7,11 @@ import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.Cdi;
-import dev.cdigen.document.JsonObject;
-import dev.cdigen.host.internal.HostPath;
-import dev.cdigen.host.internal.Machine;
-import dev.cdigen.registry.internal.Catalog;
-import dev.cdigen.registry.internal.Definition;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Machine;
+import dev.cdigen.internal.oci.Catalog;
+import dev.cdigen.internal.oci.Definition;
+import dev.cdigen.internal.text.JsonObject;
 import dev.cdigen.setup.SetupOptions;
 import dev.cdigen.testing.EngineHosts;
 import dev.cdigen.testing.Exec;

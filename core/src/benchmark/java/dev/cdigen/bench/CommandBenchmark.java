@@ -1,6 +1,6 @@
 package dev.cdigen.bench;
 
-import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.testing.Exec;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;

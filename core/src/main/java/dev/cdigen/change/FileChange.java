@@ -1,9 +1,9 @@
 package dev.cdigen.change;
 
-import dev.cdigen.change.internal.Part;
-import dev.cdigen.change.internal.Replacement;
-import dev.cdigen.change.internal.Transaction;
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.internal.edit.Part;
+import dev.cdigen.internal.edit.Replacement;
+import dev.cdigen.internal.edit.Transaction;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

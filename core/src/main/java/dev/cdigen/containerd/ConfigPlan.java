@@ -1,12 +1,12 @@
 package dev.cdigen.containerd;
 
 import dev.cdigen.change.FileChange;
-import dev.cdigen.change.internal.Part;
-import dev.cdigen.change.internal.Transaction;
-import dev.cdigen.change.internal.Write;
-import dev.cdigen.containerd.internal.edit.ConfigChange;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.containerd.ConfigChange;
+import dev.cdigen.internal.edit.Part;
+import dev.cdigen.internal.edit.Transaction;
+import dev.cdigen.internal.edit.Write;
 import java.io.IOException;
 import java.util.List;
 

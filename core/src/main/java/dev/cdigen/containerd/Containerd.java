@@ -1,19 +1,19 @@
 package dev.cdigen.containerd;
 
-import dev.cdigen.containerd.internal.edit.ConfigurePlanner;
-import dev.cdigen.containerd.internal.edit.RefreshPlanner;
-import dev.cdigen.containerd.internal.edit.RemovePlanner;
-import dev.cdigen.containerd.internal.edit.RuntimeRequest;
-import dev.cdigen.containerd.internal.print.SnippetWriter;
-import dev.cdigen.containerd.internal.read.ConfigTree;
-import dev.cdigen.containerd.internal.read.GeneratedConfigs;
-import dev.cdigen.containerd.internal.read.Release;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.host.Host;
-import dev.cdigen.host.internal.HostPath;
-import dev.cdigen.host.internal.Machine;
+import dev.cdigen.internal.containerd.ConfigTree;
+import dev.cdigen.internal.containerd.ConfigurePlanner;
+import dev.cdigen.internal.containerd.GeneratedConfigs;
+import dev.cdigen.internal.containerd.RefreshPlanner;
+import dev.cdigen.internal.containerd.Release;
+import dev.cdigen.internal.containerd.RemovePlanner;
+import dev.cdigen.internal.containerd.RuntimeRequest;
+import dev.cdigen.internal.containerd.SnippetWriter;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Machine;
 import java.io.IOException;
 import java.util.Optional;
 

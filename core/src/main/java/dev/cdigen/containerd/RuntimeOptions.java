@@ -1,11 +1,11 @@
 package dev.cdigen.containerd;
 
-import dev.cdigen.containerd.internal.edit.RuntimeRequest;
-import dev.cdigen.containerd.internal.read.Keys;
-import dev.cdigen.document.Quoted;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.containerd.Keys;
+import dev.cdigen.internal.containerd.RuntimeRequest;
+import dev.cdigen.internal.text.Quoted;
 import dev.cdigen.kubernetes.RuntimeClass;
 import java.util.List;
 import java.util.Optional;

@@ -1,10 +1,10 @@
 package dev.cdigen.doctor;
 
-import dev.cdigen.doctor.internal.Examination;
-import dev.cdigen.engine.internal.Engines;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
-import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.internal.doctor.Examination;
+import dev.cdigen.internal.engine.Engines;
+import dev.cdigen.internal.host.HostPath;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;

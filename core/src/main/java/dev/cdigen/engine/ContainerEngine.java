@@ -1,16 +1,16 @@
 package dev.cdigen.engine;
 
-import dev.cdigen.engine.internal.EngineName;
-import dev.cdigen.engine.internal.Engines;
-import dev.cdigen.engine.internal.Installation;
-import dev.cdigen.engine.internal.edit.EngineRequest;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.host.Host;
-import dev.cdigen.host.internal.HostPath;
-import dev.cdigen.host.internal.Machine;
-import dev.cdigen.host.internal.VisibleHost;
+import dev.cdigen.internal.engine.EngineName;
+import dev.cdigen.internal.engine.EngineRequest;
+import dev.cdigen.internal.engine.Engines;
+import dev.cdigen.internal.engine.Installation;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Machine;
+import dev.cdigen.internal.host.VisibleHost;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;

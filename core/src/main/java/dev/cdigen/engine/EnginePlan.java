@@ -1,9 +1,9 @@
 package dev.cdigen.engine;
 
 import dev.cdigen.change.FileChange;
-import dev.cdigen.change.internal.Transaction;
-import dev.cdigen.engine.internal.edit.EngineChange;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.edit.Transaction;
+import dev.cdigen.internal.engine.EngineChange;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;

@@ -1,10 +1,10 @@
 package dev.cdigen.engine;
 
 import dev.cdigen.containerd.Setting;
-import dev.cdigen.engine.internal.EngineConfig;
-import dev.cdigen.engine.internal.Installation;
-import dev.cdigen.engine.internal.ReleaseNumber;
-import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.internal.engine.EngineConfig;
+import dev.cdigen.internal.engine.Installation;
+import dev.cdigen.internal.engine.ReleaseNumber;
+import dev.cdigen.internal.host.HostPath;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;

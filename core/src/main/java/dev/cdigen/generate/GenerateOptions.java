@@ -3,7 +3,7 @@ package dev.cdigen.generate;
 import static java.util.Objects.requireNonNull;
 
 import dev.cdigen.discover.DiscoverOptions;
-import dev.cdigen.discover.internal.Sources;
+import dev.cdigen.internal.discover.Sources;
 import dev.cdigen.spec.CdiVersion;
 import java.util.List;
 import java.util.Objects;

@@ -1,10 +1,10 @@
 package dev.cdigen.host;
 
-import dev.cdigen.document.Text;
 import dev.cdigen.finding.CdiException;
-import dev.cdigen.host.internal.Machine;
-import dev.cdigen.host.internal.local.DirectoryMachine;
-import dev.cdigen.host.internal.snapshot.SnapshotMachine;
+import dev.cdigen.internal.host.DirectoryMachine;
+import dev.cdigen.internal.host.Machine;
+import dev.cdigen.internal.host.SnapshotMachine;
+import dev.cdigen.internal.text.Text;
 import java.io.IOException;
 import java.nio.file.Path;
 

@@ -1,6 +1,6 @@
 package dev.cdigen.kubelet;
 
-import dev.cdigen.registry.internal.Definition;
+import dev.cdigen.internal.oci.Definition;
 import dev.cdigen.spec.ContainerEdits;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -1,13 +1,13 @@
 package dev.cdigen.kubelet;
 
-import dev.cdigen.discover.internal.nvml.ProcDriver;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
-import dev.cdigen.host.internal.GpuReport;
-import dev.cdigen.host.internal.HostPath;
-import dev.cdigen.host.internal.Tree;
-import dev.cdigen.registry.internal.Definition;
+import dev.cdigen.internal.discover.ProcDriver;
+import dev.cdigen.internal.host.GpuReport;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Tree;
+import dev.cdigen.internal.oci.Definition;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.OptionalInt;

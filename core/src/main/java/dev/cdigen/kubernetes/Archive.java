@@ -2,7 +2,7 @@ package dev.cdigen.kubernetes;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.cdigen.change.internal.StreamedReplacement;
+import dev.cdigen.internal.edit.StreamedReplacement;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

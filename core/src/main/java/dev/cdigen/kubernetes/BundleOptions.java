@@ -1,7 +1,7 @@
 package dev.cdigen.kubernetes;
 
 import dev.cdigen.discover.DiscoverOptions;
-import dev.cdigen.host.internal.ContainerPath;
+import dev.cdigen.internal.host.ContainerPath;
 import dev.cdigen.spec.Spec;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,10 +1,10 @@
 package dev.cdigen.kubernetes;
 
-import dev.cdigen.document.Quoted;
-import dev.cdigen.document.Yaml;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.text.Quoted;
+import dev.cdigen.internal.text.Yaml;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;

@@ -1,7 +1,7 @@
 package dev.cdigen.kubernetes;
 
-import dev.cdigen.host.internal.ContainerPath;
-import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.internal.host.ContainerPath;
+import dev.cdigen.internal.host.HostPath;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,19 +1,19 @@
 package dev.cdigen.kubernetes;
 
 import dev.cdigen.change.FileChange;
-import dev.cdigen.change.internal.StreamedReplacement;
-import dev.cdigen.change.internal.Transaction;
-import dev.cdigen.discover.internal.Discovery;
-import dev.cdigen.discover.internal.Inventory;
-import dev.cdigen.document.Text;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
-import dev.cdigen.finding.internal.Findings;
 import dev.cdigen.host.Host;
-import dev.cdigen.host.internal.Machine;
-import dev.cdigen.host.internal.Tree;
+import dev.cdigen.internal.discover.Discovery;
+import dev.cdigen.internal.discover.Inventory;
+import dev.cdigen.internal.edit.StreamedReplacement;
+import dev.cdigen.internal.edit.Transaction;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.Machine;
+import dev.cdigen.internal.host.Tree;
+import dev.cdigen.internal.text.Text;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.spec.SpecFormat;
 import java.io.IOException;

@@ -2,10 +2,10 @@ package dev.cdigen.kubernetes;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
-import dev.cdigen.finding.internal.Findings;
-import dev.cdigen.host.internal.ContainerPath;
-import dev.cdigen.linker.internal.LibraryNames;
-import dev.cdigen.linker.internal.SystemDirectories;
+import dev.cdigen.internal.elf.LibraryNames;
+import dev.cdigen.internal.elf.SystemDirectories;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.ContainerPath;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.cdigen.kubernetes;
 
-import dev.cdigen.document.Quoted;
 import dev.cdigen.finding.Code;
+import dev.cdigen.internal.text.Quoted;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 

@@ -1,15 +1,15 @@
 package dev.cdigen.kubernetes;
 
-import dev.cdigen.discover.internal.DriverFile;
-import dev.cdigen.discover.internal.Inventory;
-import dev.cdigen.discover.internal.tegra.TegraLists;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
-import dev.cdigen.finding.internal.Findings;
-import dev.cdigen.host.internal.ContainerPath;
-import dev.cdigen.host.internal.HostPath;
-import dev.cdigen.host.internal.Resolved;
-import dev.cdigen.host.internal.Tree;
+import dev.cdigen.internal.discover.DriverFile;
+import dev.cdigen.internal.discover.Inventory;
+import dev.cdigen.internal.discover.TegraLists;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.ContainerPath;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Resolved;
+import dev.cdigen.internal.host.Tree;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.cdigen.kubernetes;
 
-import dev.cdigen.document.Yaml;
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.internal.text.Yaml;
 
 /** The Kubernetes object through which a pod selects one of containerd's runtimes. */
 public final class RuntimeClass {

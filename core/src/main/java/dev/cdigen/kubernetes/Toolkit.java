@@ -2,11 +2,11 @@ package dev.cdigen.kubernetes;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
-import dev.cdigen.finding.internal.Findings;
-import dev.cdigen.host.internal.ContainerPath;
-import dev.cdigen.host.internal.HostPath;
-import dev.cdigen.host.internal.Resolved;
-import dev.cdigen.linker.internal.SystemDirectories;
+import dev.cdigen.internal.elf.SystemDirectories;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.ContainerPath;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Resolved;
 import dev.cdigen.spec.Spec;
 import java.io.IOException;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.cdigen.kubernetes;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cdigen.discover.internal.tegra.TegraLists;
 import dev.cdigen.finding.Code;
+import dev.cdigen.internal.discover.TegraLists;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

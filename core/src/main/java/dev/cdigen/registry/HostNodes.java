@@ -2,14 +2,14 @@ package dev.cdigen.registry;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.cdigen.document.Quoted;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.finding.internal.Findings;
-import dev.cdigen.host.internal.FileStatus;
-import dev.cdigen.host.internal.HostPath;
-import dev.cdigen.host.internal.Resolved;
-import dev.cdigen.host.internal.Tree;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.FileStatus;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Resolved;
+import dev.cdigen.internal.host.Tree;
+import dev.cdigen.internal.text.Quoted;
 import dev.cdigen.spec.DeviceNode;
 import java.io.IOException;
 import java.util.Map;

@@ -1,16 +1,16 @@
 package dev.cdigen.registry;
 
-import dev.cdigen.document.Node;
-import dev.cdigen.finding.internal.Findings;
-import dev.cdigen.host.internal.AbsolutePath;
-import dev.cdigen.host.internal.ContainerPath;
-import dev.cdigen.registry.internal.Definition;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.AbsolutePath;
+import dev.cdigen.internal.host.ContainerPath;
+import dev.cdigen.internal.oci.Definition;
+import dev.cdigen.internal.spec.SpecFile;
+import dev.cdigen.internal.text.Node;
 import dev.cdigen.spec.ContainerEdits;
 import dev.cdigen.spec.DeviceNode;
 import dev.cdigen.spec.Hook;
 import dev.cdigen.spec.Mount;
 import dev.cdigen.spec.NetDevice;
-import dev.cdigen.spec.internal.SpecFile;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

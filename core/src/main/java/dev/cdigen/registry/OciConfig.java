@@ -1,14 +1,14 @@
 package dev.cdigen.registry;
 
 import dev.cdigen.change.FileChange;
-import dev.cdigen.change.internal.Replacement;
-import dev.cdigen.change.internal.Transaction;
-import dev.cdigen.document.Json;
-import dev.cdigen.document.JsonObject;
-import dev.cdigen.document.Node;
-import dev.cdigen.document.SyntaxException;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
+import dev.cdigen.internal.edit.Replacement;
+import dev.cdigen.internal.edit.Transaction;
+import dev.cdigen.internal.text.Json;
+import dev.cdigen.internal.text.JsonObject;
+import dev.cdigen.internal.text.Node;
+import dev.cdigen.internal.text.SyntaxException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

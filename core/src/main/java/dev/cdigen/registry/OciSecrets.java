@@ -1,8 +1,8 @@
 package dev.cdigen.registry;
 
-import dev.cdigen.document.Json;
-import dev.cdigen.document.Node;
-import dev.cdigen.document.SyntaxException;
+import dev.cdigen.internal.text.Json;
+import dev.cdigen.internal.text.Node;
+import dev.cdigen.internal.text.SyntaxException;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.cdigen.registry;
 
-import dev.cdigen.document.Node;
+import dev.cdigen.internal.text.Node;
 import dev.cdigen.spec.DeviceNode;
 import dev.cdigen.spec.Hook;
 import dev.cdigen.spec.IntelRdt;

@@ -4,11 +4,11 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.host.Host;
-import dev.cdigen.host.internal.Machine;
-import dev.cdigen.setup.internal.DeviceNodes;
-import dev.cdigen.setup.internal.RefreshPlanner;
-import dev.cdigen.setup.internal.SetupPlanner;
-import dev.cdigen.setup.internal.UndoPlanner;
+import dev.cdigen.internal.host.Machine;
+import dev.cdigen.internal.setup.DeviceNodes;
+import dev.cdigen.internal.setup.RefreshPlanner;
+import dev.cdigen.internal.setup.SetupPlanner;
+import dev.cdigen.internal.setup.UndoPlanner;
 import java.io.IOException;
 
 /**

@@ -1,15 +1,15 @@
 package dev.cdigen.setup;
 
 import dev.cdigen.change.FileChange;
-import dev.cdigen.change.internal.Part;
-import dev.cdigen.change.internal.Transaction;
-import dev.cdigen.change.internal.Write;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.host.internal.Machine;
-import dev.cdigen.setup.internal.EngineRestarter;
-import dev.cdigen.setup.internal.Restarts;
-import dev.cdigen.setup.internal.SetupChange;
+import dev.cdigen.internal.edit.Part;
+import dev.cdigen.internal.edit.Transaction;
+import dev.cdigen.internal.edit.Write;
+import dev.cdigen.internal.host.Machine;
+import dev.cdigen.internal.setup.EngineRestarter;
+import dev.cdigen.internal.setup.Restarts;
+import dev.cdigen.internal.setup.SetupChange;
 import dev.cdigen.spec.Spec;
 import java.io.IOException;
 import java.util.List;

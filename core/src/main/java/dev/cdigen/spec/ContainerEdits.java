@@ -1,8 +1,8 @@
 package dev.cdigen.spec;
 
-import dev.cdigen.document.Quoted;
-import dev.cdigen.spec.internal.InvalidValueException;
-import dev.cdigen.spec.internal.Rules;
+import dev.cdigen.internal.spec.InvalidValueException;
+import dev.cdigen.internal.spec.Rules;
+import dev.cdigen.internal.text.Quoted;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

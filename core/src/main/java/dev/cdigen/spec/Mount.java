@@ -1,6 +1,6 @@
 package dev.cdigen.spec;
 
-import dev.cdigen.spec.internal.Rules;
+import dev.cdigen.internal.spec.Rules;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;

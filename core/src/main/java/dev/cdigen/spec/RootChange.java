@@ -1,8 +1,8 @@
 package dev.cdigen.spec;
 
-import dev.cdigen.document.Quoted;
 import dev.cdigen.finding.Code;
-import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.text.Quoted;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;

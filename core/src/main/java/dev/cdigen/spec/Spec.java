@@ -1,13 +1,13 @@
 package dev.cdigen.spec;
 
-import dev.cdigen.document.Quoted;
-import dev.cdigen.document.Text;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.spec.internal.Feature;
-import dev.cdigen.spec.internal.InvalidValueException;
-import dev.cdigen.spec.internal.Rules;
-import dev.cdigen.spec.internal.SpecFile;
+import dev.cdigen.internal.spec.Feature;
+import dev.cdigen.internal.spec.InvalidValueException;
+import dev.cdigen.internal.spec.Rules;
+import dev.cdigen.internal.spec.SpecFile;
+import dev.cdigen.internal.text.Quoted;
+import dev.cdigen.internal.text.Text;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collections;

@@ -1,7 +1,7 @@
 package dev.cdigen.spec;
 
-import dev.cdigen.document.Json;
-import dev.cdigen.document.Yaml;
+import dev.cdigen.internal.text.Json;
+import dev.cdigen.internal.text.Yaml;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -5,9 +5,9 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.cdigen.change.internal.Replacement;
-import dev.cdigen.change.internal.Transaction;
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.internal.edit.Replacement;
+import dev.cdigen.internal.edit.Transaction;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;

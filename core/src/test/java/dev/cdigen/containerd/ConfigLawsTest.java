@@ -7,7 +7,7 @@ import static dev.cdigen.containerd.ConfigFixture.toml;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.cdigen.containerd.internal.read.Keys;
+import dev.cdigen.internal.containerd.Keys;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;

@@ -13,11 +13,11 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.Cdi;
 import dev.cdigen.change.FileChange;
-import dev.cdigen.containerd.internal.ContainerdChecks;
-import dev.cdigen.document.Json;
-import dev.cdigen.document.JsonObject;
-import dev.cdigen.document.SyntaxException;
 import dev.cdigen.engine.EnginePlan;
+import dev.cdigen.internal.containerd.ContainerdChecks;
+import dev.cdigen.internal.text.Json;
+import dev.cdigen.internal.text.JsonObject;
+import dev.cdigen.internal.text.SyntaxException;
 import dev.cdigen.testing.Project;
 import java.io.IOException;
 import java.nio.file.Files;

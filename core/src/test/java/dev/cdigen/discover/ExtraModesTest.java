@@ -4,11 +4,11 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.cdigen.discover.internal.Sources;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Option;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.generate.Loader;
+import dev.cdigen.internal.discover.Sources;
 import dev.cdigen.spec.ContainerEdits;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;

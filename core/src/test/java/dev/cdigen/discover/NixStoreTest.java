@@ -6,7 +6,7 @@ import static dev.cdigen.testing.Hosts.NIX_PROGRAMS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.cdigen.finding.Option;
-import dev.cdigen.host.internal.Elf;
+import dev.cdigen.internal.host.Elf;
 import dev.cdigen.testing.FakeElf;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;

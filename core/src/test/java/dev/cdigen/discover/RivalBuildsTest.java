@@ -4,7 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.generate.Loader;
-import dev.cdigen.linker.internal.LdSoCache;
+import dev.cdigen.internal.elf.LdSoCache;
 import dev.cdigen.testing.FakeCache;
 import dev.cdigen.testing.FakeElf;
 import dev.cdigen.testing.FakeHost;

@@ -8,8 +8,8 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.finding.Finding;
-import dev.cdigen.host.internal.FileStatus;
-import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.internal.host.FileStatus;
+import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.spec.DeviceNode;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Outcome;

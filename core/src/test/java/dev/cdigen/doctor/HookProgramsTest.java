@@ -7,7 +7,7 @@ import static dev.cdigen.doctor.Clinic.otherVendor;
 import static dev.cdigen.doctor.Clinic.withSpecPlus;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.cdigen.host.internal.Elf;
+import dev.cdigen.internal.host.Elf;
 import dev.cdigen.testing.FakeElf;
 import dev.cdigen.testing.FakeHost;
 import java.io.IOException;

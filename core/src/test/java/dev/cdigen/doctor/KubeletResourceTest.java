@@ -9,7 +9,7 @@ import dev.cdigen.containerd.RuntimeOptions;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
-import dev.cdigen.host.internal.FileStatus;
+import dev.cdigen.internal.host.FileStatus;
 import dev.cdigen.testing.FakeHost;
 import java.io.IOException;
 import java.util.List;

@@ -4,11 +4,11 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.discover.Mode;
-import dev.cdigen.discover.internal.Sources;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.generate.Loader;
+import dev.cdigen.internal.discover.Sources;
 import dev.cdigen.spec.SpecFormat;
 import dev.cdigen.testing.FakeElf;
 import dev.cdigen.testing.FakeHost;

@@ -25,7 +25,7 @@ import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.generate.DeviceNaming;
 import dev.cdigen.generate.GenerateOptions;
-import dev.cdigen.host.internal.FileStatus;
+import dev.cdigen.internal.host.FileStatus;
 import dev.cdigen.spec.DeviceNode;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.spec.SpecFormat;

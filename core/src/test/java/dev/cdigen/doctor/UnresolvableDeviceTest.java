@@ -15,11 +15,11 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.cdigen.containerd.Containerd;
 import dev.cdigen.containerd.RuntimeOptions;
-import dev.cdigen.engine.internal.EngineName;
-import dev.cdigen.engine.internal.Engines;
 import dev.cdigen.finding.Option;
 import dev.cdigen.generate.GenerateOptions;
-import dev.cdigen.host.internal.VisibleHost;
+import dev.cdigen.internal.engine.EngineName;
+import dev.cdigen.internal.engine.Engines;
+import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.spec.CdiVersion;
 import dev.cdigen.spec.SpecFormat;
 import dev.cdigen.testing.FakeHost;

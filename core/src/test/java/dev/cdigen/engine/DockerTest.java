@@ -12,7 +12,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.cdigen.Cdi;
 import dev.cdigen.change.FileChange;
 import dev.cdigen.host.Host;
-import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.testing.EngineHosts;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Outcome;

@@ -67,7 +67,7 @@ final class Bundle {
     }
 
     static byte[] shipped(String processor) throws IOException {
-        String name = "/dev/cdigen/generate/internal/loader/cdigen-hook-" + processor;
+        String name = "/dev/cdigen/internal/generate/cdigen-hook-" + processor;
         try (InputStream in = requireNonNull(Bundle.class.getResourceAsStream(name), name)) {
             return in.readAllBytes();
         }

@@ -8,7 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.cdigen.linker.internal.LdSoCache;
+import dev.cdigen.internal.elf.LdSoCache;
 import dev.cdigen.testing.Exec;
 import dev.cdigen.testing.FakeCache;
 import dev.cdigen.testing.Project;

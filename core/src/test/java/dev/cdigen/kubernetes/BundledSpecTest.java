@@ -13,7 +13,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.cdigen.Cdi;
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.generate.GenerateOptions;
-import dev.cdigen.host.internal.FileStatus;
+import dev.cdigen.internal.host.FileStatus;
 import dev.cdigen.spec.Mount;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.spec.SpecFormat;

@@ -10,7 +10,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.discover.ExtraMount;
 import dev.cdigen.host.Host;
-import dev.cdigen.host.internal.FileStatus;
+import dev.cdigen.internal.host.FileStatus;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Golden;
 import dev.cdigen.testing.Hosts;

@@ -1,7 +1,7 @@
 package dev.cdigen.linker;
 
-import dev.cdigen.host.internal.Elf;
-import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.internal.host.Elf;
+import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.testing.FakeElf;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;

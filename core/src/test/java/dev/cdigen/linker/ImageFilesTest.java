@@ -4,8 +4,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.cdigen.finding.CdiException;
-import dev.cdigen.host.internal.HostPath;
-import dev.cdigen.linker.internal.files.ImageFiles;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.ldso.ImageFiles;
 import dev.cdigen.testing.FakeElf;
 import dev.cdigen.testing.FakeHost;
 import java.io.IOException;

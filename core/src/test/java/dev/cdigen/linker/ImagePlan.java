@@ -1,7 +1,7 @@
 package dev.cdigen.linker;
 
-import dev.cdigen.host.internal.HostPath;
-import dev.cdigen.linker.internal.LdSoCache;
+import dev.cdigen.internal.elf.LdSoCache;
+import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.testing.FakeCache;
 import dev.cdigen.testing.FakeElf;
 import dev.cdigen.testing.FakeHost;

@@ -4,7 +4,7 @@ import dev.cdigen.Cdi;
 import dev.cdigen.Generated;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.generate.Loader;
-import dev.cdigen.host.internal.HostPath;
+import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Installed;

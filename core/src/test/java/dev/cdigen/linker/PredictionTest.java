@@ -8,7 +8,7 @@ import dev.cdigen.Cdi;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.generate.Loader;
-import dev.cdigen.host.internal.Elf;
+import dev.cdigen.internal.host.Elf;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.testing.FakeElf;
 import dev.cdigen.testing.FakeHost;

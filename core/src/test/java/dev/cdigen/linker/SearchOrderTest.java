@@ -6,8 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.cdigen.finding.CdiException;
-import dev.cdigen.host.internal.Elf;
-import dev.cdigen.linker.internal.LdSoCache;
+import dev.cdigen.internal.elf.LdSoCache;
+import dev.cdigen.internal.host.Elf;
 import dev.cdigen.testing.FakeCache;
 import dev.cdigen.testing.FakeElf;
 import dev.cdigen.testing.FakeHost;

@@ -3,7 +3,7 @@ package dev.cdigen.registry;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.cdigen.finding.Finding;
-import dev.cdigen.registry.internal.Conflicts;
+import dev.cdigen.internal.oci.Conflicts;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.spec.SpecFormat;
 import dev.cdigen.testing.Exec;

@@ -4,7 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.cdigen.finding.CdiException;
-import dev.cdigen.host.internal.FileStatus;
+import dev.cdigen.internal.host.FileStatus;
 import dev.cdigen.testing.FakeHost;
 import java.io.IOException;
 import java.util.List;

@@ -4,7 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.finding.Severity;
-import dev.cdigen.spec.internal.SpecFile;
+import dev.cdigen.internal.spec.SpecFile;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.spec.internal.SpecFile;
+import dev.cdigen.internal.spec.SpecFile;
 import dev.cdigen.testing.Project;
 import java.io.IOException;
 import java.nio.file.Files;

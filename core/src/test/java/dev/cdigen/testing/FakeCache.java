@@ -2,8 +2,8 @@ package dev.cdigen.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.cdigen.host.internal.HostPath;
-import dev.cdigen.linker.internal.LdSoCache;
+import dev.cdigen.internal.elf.LdSoCache;
+import dev.cdigen.internal.host.HostPath;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

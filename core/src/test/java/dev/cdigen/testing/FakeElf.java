@@ -2,7 +2,7 @@ package dev.cdigen.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.cdigen.host.internal.Elf;
+import dev.cdigen.internal.host.Elf;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

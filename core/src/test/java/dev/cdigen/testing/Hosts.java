@@ -1,7 +1,7 @@
 package dev.cdigen.testing;
 
-import dev.cdigen.host.internal.Elf;
-import dev.cdigen.host.internal.FileStatus;
+import dev.cdigen.internal.host.Elf;
+import dev.cdigen.internal.host.FileStatus;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

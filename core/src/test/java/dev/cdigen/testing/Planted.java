@@ -1,7 +1,7 @@
 package dev.cdigen.testing;
 
-import dev.cdigen.host.internal.Elf;
-import dev.cdigen.host.internal.FileStatus;
+import dev.cdigen.internal.host.Elf;
+import dev.cdigen.internal.host.FileStatus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

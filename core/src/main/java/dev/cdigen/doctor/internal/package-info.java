@@ -1,5 +1,0 @@
-/** What the doctor learns about a host, once, for its checks to question. Not API. */
-@NullMarked
-package dev.cdigen.doctor.internal;
-
-import org.jspecify.annotations.NullMarked;

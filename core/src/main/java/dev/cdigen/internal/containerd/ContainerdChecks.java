@@ -1,0 +1,83 @@
+package dev.cdigen.internal.containerd;
+
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Option;
+import dev.cdigen.host.Host;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.Machine;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Finds what is wrong with a host's containerd config. */
+public final class ContainerdChecks {
+    public static final String DEFAULT_CONFIG = ConfigTree.DEFAULT_ROOT.toString();
+
+    private ContainerdChecks() {}
+
+    /**
+     * Examines a config and its imports. A broken or unreadable config is a finding and not an exception.
+     *
+     * @param release the release that runs, such as {@code 1.7.24}. Without it, every release that reads the config's
+     *     version is considered, and an error on only some of them is a warning that names them.
+     * @throws CdiException if {@code config} is not an absolute path or {@code release} is not a release
+     */
+    public static List<Finding> run(Host host, String config, Optional<String> release) throws IOException {
+        Machine machine = Machine.of(host);
+        ConfigTree tree = new ConfigTree(machine, machine.requirePath(Option.CONFIG, config), release);
+        Optional<Release> named = release.map(Release::parse);
+        try {
+            return examine(tree, named);
+        } catch (CdiException e) {
+            return e.findings();
+        } catch (AccessDeniedException e) {
+            Finding unreadable = Code.CONTAINERD_CONFIG_UNREADABLE.at(
+                    String.valueOf(e.getFile()),
+                    "this user may not read it, so containerd was not checked",
+                    "run as root");
+            return List.of(unreadable);
+        }
+    }
+
+    private static List<Finding> examine(ConfigTree tree, Optional<Release> named) throws IOException {
+        // A release that was named is known to run, on its defaults if it has no config.
+        if (named.isEmpty() && tree.text(tree.root()).isEmpty()) {
+            return DropInChecks.unused(tree, Release.V2_3);
+        }
+        return ByRelease.ask(tree.releases(named), release -> check(tree, release), Findings::softened);
+    }
+
+    private static List<Finding> check(ConfigTree tree, Release release) throws IOException {
+        EffectiveConfig config = tree.effective(release);
+        List<Finding> unloadable = StartupFaults.ofLoading(config);
+        if (!unloadable.isEmpty()) {
+            return unloadable;
+        }
+        if (config.criDisabledAt().isPresent()) {
+            return List.of(IgnoredSettings.criDisabled(
+                    config.criDisabledAt().get(),
+                    GeneratedConfigs.howToConfigure(tree, Option.ENABLE_CRI, Option.CDI_ONLY)));
+        }
+        int version = tree.version();
+        if (!release.honours(version) && config.files().stream().anyMatch(file -> file.hasPlugin(Keys.CRI_V1))) {
+            return List.of(IgnoredSettings.versionIgnored(tree.root()));
+        }
+        List<Finding> findings = new ArrayList<>(StartupFaults.of(config));
+        findings.addAll(MisplacedKeys.in(config, version));
+        findings.addAll(DropInChecks.unused(tree, release));
+        findings.addAll(DropInChecks.overriding(config, version));
+        if (release.hasCdi() && !config.is(Keys.ENABLE_CDI, true)) {
+            findings.add(Code.CONTAINERD_CDI_OFF.at(
+                    config.locate(Keys.ENABLE_CDI),
+                    "CDI is off, so containerd ignores a pod's CDI devices",
+                    GeneratedConfigs.howToConfigure(tree, Option.CDI_ONLY)));
+        }
+        findings.addAll(new RuntimeChecks(tree, config).all());
+        findings.addAll(BaseSpecChecks.of(tree, config));
+        return findings;
+    }
+}

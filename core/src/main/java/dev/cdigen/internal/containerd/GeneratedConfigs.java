@@ -1,0 +1,163 @@
+package dev.cdigen.internal.containerd;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
+import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.text.Text;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Recognises configs that another program writes, where an edit would be lost at the next start. */
+public final class GeneratedConfigs {
+    /** Who writes a file, known by its path or its opening comment, and where a change belongs instead. */
+    private record Owner(String name, Pattern path, Optional<Pattern> comment, String route) {
+        Owner(String name, String path, @Nullable String comment, String route) {
+            this(
+                    name,
+                    Pattern.compile(path),
+                    Optional.ofNullable(comment).map(text -> Pattern.compile("(?i)\\s*#\\s*" + text)),
+                    route);
+        }
+
+        boolean owns(HostPath named, HostPath real, String text) {
+            return Stream.of(named, real).map(HostPath::toString).anyMatch(path.asMatchPredicate())
+                    || comment.filter(start -> start.matcher(text).lookingAt()).isPresent();
+        }
+    }
+
+    private static final Owner NIXOS = new Owner(
+            "NixOS",
+            "/nix/store/.*",
+            null,
+            "import the module from " + Job.CONFIGURE.with(Option.PRINT.with("nix"))
+                    + ", which sets virtualisation.containerd.settings");
+
+    private static final List<Owner> OWNERS = List.of(
+            rancher("k3s", "k3s"),
+            rancher("RKE2", "rke2"),
+            new Owner(
+                    "k0s",
+                    "/run/k0s/.*",
+                    "k0s_managed=true",
+                    "save the output of " + Job.CONFIGURE.with(Option.PRINT.with("toml"))
+                            + " as /etc/k0s/containerd.d/nvidia.toml"),
+            new Owner(
+                    "MicroK8s",
+                    "/var/snap/microk8s/[^/]+/args/containerd\\.toml",
+                    null,
+                    "give " + Option.CONFIG + " the containerd-template.toml beside it"),
+            NIXOS);
+
+    private static final List<String> EMBEDDED = List.of(
+            "/var/lib/rancher/k3s/agent/etc/containerd/config.toml",
+            "/var/lib/rancher/rke2/agent/etc/containerd/config.toml",
+            "/run/k0s/containerd-cri.toml",
+            "/var/snap/microk8s/current/args/containerd.toml");
+
+    private GeneratedConfigs() {}
+
+    public static void requireEditable(ConfigTree tree, HostPath file) throws IOException {
+        HostPath inUse = file.equals(tree.root()) ? orVisibleEmbedded(tree).root() : file;
+        Optional<Owner> owner = ownerOf(tree, inUse);
+        if (owner.isPresent()) {
+            throw Code.CONTAINERD_CONFIG_GENERATED.refusal(
+                    file,
+                    owner.get().name() + " generates containerd's config, so an edit here would not last",
+                    route(owner.get(), tree.startingAt(inUse), List.of()));
+        }
+    }
+
+    /** Returns the fix that gives this config the options: a command for it, or the route through its generator. */
+    public static String howToConfigure(ConfigTree tree, Object... options) throws IOException {
+        Optional<Owner> owner = ownerOf(tree, tree.root());
+        return owner.isPresent()
+                ? route(owner.get(), tree, List.of(options))
+                : "run " + tree.job(Job.CONFIGURE, List.of(options));
+    }
+
+    /** Where the usual config does not exist, returns that of a distribution's own containerd, if there is one. */
+    public static ConfigTree orEmbedded(ConfigTree tree) throws IOException {
+        boolean unused = tree.root().equals(ConfigTree.DEFAULT_ROOT)
+                && tree.text(tree.root()).isEmpty();
+        return unused ? embedded(tree).map(tree::startingAt).orElse(tree) : tree;
+    }
+
+    /** Notes a distribution's containerd beside the usual one, which then serves Docker at most. */
+    public static List<Finding> besideTheUsual(ConfigTree tree) throws IOException {
+        try {
+            Optional<HostPath> other = tree.root().equals(ConfigTree.DEFAULT_ROOT) ? embedded(tree) : Optional.empty();
+            return other.stream()
+                    .map(config -> Code.CONTAINERD_CONFIG_GENERATED.at(
+                            tree.root(),
+                            "this host's Kubernetes runs a containerd of its own, which does not read this file",
+                            "for pods, add " + Option.CONFIG.with(config)))
+                    .map(finding -> Findings.withSeverity(Severity.NOTE, finding))
+                    .toList();
+        } catch (AccessDeniedException onlyRootSeesThatFar) {
+            return List.of();
+        }
+    }
+
+    private static ConfigTree orVisibleEmbedded(ConfigTree tree) throws IOException {
+        try {
+            return orEmbedded(tree);
+        } catch (AccessDeniedException onlyRootSeesThatFar) {
+            return tree;
+        }
+    }
+
+    private static Optional<HostPath> embedded(ConfigTree tree) throws IOException {
+        for (String config : EMBEDDED) {
+            if (tree.host().find(HostPath.of(config)).isPresent()) {
+                return Optional.of(HostPath.of(config));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static Optional<Owner> ownerOf(ConfigTree tree, HostPath file) throws IOException {
+        String text = Text.withoutByteOrderMark(tree.text(file).orElse(""));
+        for (Owner owner : OWNERS) {
+            if (owner.owns(file, tree.realPath(file), text) || (owner.equals(NIXOS) && isUnusedOnNixos(tree, file))) {
+                return Optional.of(owner);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static String route(Owner owner, ConfigTree tree, List<Object> options) throws IOException {
+        Optional<RancherConfig> rancher = RancherConfig.owning(tree.root());
+        Optional<HostPath> dropIn = rancher.isPresent() ? rancher.get().dropIn(tree) : Optional.empty();
+        if (dropIn.isEmpty()) {
+            return owner.route();
+        }
+        List<Object> all = new ArrayList<>(options);
+        all.add(0, Option.DROP_IN.with(dropIn.get()));
+        return "it imports drop-ins, so run " + tree.job(Job.CONFIGURE, all);
+    }
+
+    /** NixOS starts containerd with a config in its store, and would never read one that we created. */
+    private static boolean isUnusedOnNixos(ConfigTree tree, HostPath file) throws IOException {
+        return file.equals(ConfigTree.DEFAULT_ROOT)
+                && tree.host().find(HostPath.of("/etc/NIXOS")).isPresent();
+    }
+
+    private static Owner rancher(String name, String program) {
+        return new Owner(
+                name,
+                ".*/" + program + "/agent/etc/containerd/config(-v3)?\\.toml(\\.tmpl)?",
+                "File generated by " + program,
+                name + " adds the NVIDIA runtime itself if it finds it at start; or else use the template from "
+                        + Job.CONFIGURE.with(Option.PRINT.with("k3s")));
+    }
+}

@@ -1,0 +1,87 @@
+package dev.cdigen.internal.discover;
+
+import dev.cdigen.internal.elf.LibraryNames;
+import dev.cdigen.internal.host.Elf;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Resolved;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/** Adds the other names of a library beside it: its SONAME, its development name, and the few that NVIDIA expects. */
+final class Aliases {
+    /** A link that the driver relies on, whether or not the host has it. An empty target means the file itself. */
+    private record Expected(String library, String link, String target) {}
+
+    private record Aliased(RootedPath path, HostPath source, String soname) {}
+
+    private static final List<Expected> EXPECTED = List.of(
+            new Expected("libcuda.so.", "libcuda.so.1", ""),
+            new Expected("libcuda.so.", "libcuda.so", "libcuda.so.1"),
+            new Expected("libGLX_nvidia.so.", "libGLX_indirect.so.0", ""),
+            new Expected("libnvidia-opticalflow.so.", "libnvidia-opticalflow.so", ""),
+            new Expected("libglxserver_nvidia.so.", "libglxserver_nvidia.so", ""),
+            new Expected("libnvidia-vulkan-producer.so.", "libnvidia-vulkan-producer.so", ""));
+
+    private final DriverFiles files;
+
+    private Aliases(DriverFiles files) {
+        this.files = files;
+    }
+
+    /** Adds the aliases last, so that a path which a row names is never taken by one, whatever the order of rows. */
+    static void addTo(DriverFiles files) throws IOException {
+        Aliases aliases = new Aliases(files);
+        List<Aliased> libraries = aliases.libraries();
+        for (Aliased library : libraries) {
+            aliases.addThoseOfTheHost(library.path(), library.source(), library.soname());
+        }
+        for (Aliased library : libraries) {
+            aliases.addThoseExpected(library.path(), library.soname());
+        }
+    }
+
+    private List<Aliased> libraries() throws IOException {
+        List<Aliased> libraries = new ArrayList<>();
+        for (RootedPath library : files.aliased()) {
+            Resolved source = library.find().orElseThrow();
+            String soname = files.elf(source)
+                    .map(Elf::soname)
+                    .filter(Dependencies::isPlainLibraryName)
+                    .orElse("");
+            // Most of a Jetson's libraries have the one name.
+            boolean hasOneName = library.name().endsWith(".so") && (soname.isEmpty() || soname.equals(library.name()));
+            if (!hasOneName && files.contains(library)) {
+                libraries.add(new Aliased(library, source.path(), soname));
+            }
+        }
+        libraries.sort(Comparator.comparing(library -> library.path().path()));
+        return libraries;
+    }
+
+    private void addThoseOfTheHost(RootedPath library, HostPath source, String soname) throws IOException {
+        for (String name : soname.isEmpty()
+                ? List.<String>of()
+                : List.of(soname, soname.substring(0, soname.indexOf(".so") + 3))) {
+            RootedPath alias = library.sibling(name);
+            if (!files.contains(alias)
+                    && alias.find().filter(found -> found.path().equals(source)).isPresent()) {
+                files.addChain(alias, library.toString(), false);
+            }
+        }
+    }
+
+    private void addThoseExpected(RootedPath library, String soname) throws IOException {
+        // A file under the development name is a copy that someone made, and an update would leave it behind.
+        if (LibraryNames.isDriverOwn(soname) && !soname.startsWith(library.name())) {
+            files.offerLink(library, soname, library.name());
+        }
+        for (Expected expected : EXPECTED) {
+            if (library.name().startsWith(expected.library())) {
+                files.offerLink(
+                        library, expected.link(), expected.target().isEmpty() ? library.name() : expected.target());
+            }
+        }
+    }
+}

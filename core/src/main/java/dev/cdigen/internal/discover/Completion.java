@@ -1,0 +1,64 @@
+package dev.cdigen.internal.discover;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Option;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.HostPath;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+
+/** Turns the files that a source names into a driver that works: with its dependencies, its aliases and its store paths. */
+public final class Completion {
+    private Completion() {}
+
+    /** Completes {@code files}, and reports an error unless {@code libcuda} is among them. */
+    public static FileSet of(HostView host, DriverFiles files, Findings findings) throws IOException {
+        RivalBuilds.settle(host, files, findings);
+        Dependencies dependencies = new Dependencies(host, files);
+        dependencies.addAll();
+        Aliases.addTo(files);
+        NixStore.addTo(host.roots(), files, findings);
+        LibraryIndex libraries = new LibraryIndex(files.all(), dependencies.requested());
+        if (!libraries.hasLibcuda()) {
+            findings.add(noLibcuda(host));
+        }
+        Set<String> essential = libraries.neededByLibcuda();
+        dependencies.missing().forEach((name, requester) -> {
+            Code code = essential.contains(name) ? Code.DRIVER_INCOMPLETE : Code.FILE_LEFT_OUT;
+            findings.add(code.at(
+                    requester.origin(),
+                    requester.path().name() + " needs " + name + ", which is not on the host or is ignored",
+                    "install it, or name its directory with " + Option.LIBRARY_SEARCH_PATHS));
+        });
+        GbmBackends.addTo(files);
+        reportStillVisible(files, findings);
+        return new FileSet(List.copyOf(files.all()), libraries.toList());
+    }
+
+    private static Finding noLibcuda(HostView host) {
+        if (!host.options().excludes().isEmpty()) {
+            return Code.DRIVER_MISSING.at(
+                    Option.EXCLUDES, "no libcuda is left, and the GPU does not work without it", "narrow the patterns");
+        }
+        return Code.DRIVER_MISSING.at(
+                host.roots().inDriver("/"),
+                "no list row leads to a libcuda that is a 64-bit ELF file",
+                "check " + Option.DRIVER_ROOT + " and " + Option.CSV_IGNORE_PATTERNS
+                        + ", or list it as \"sym, DIRECTORY/libcuda.so.1\"");
+    }
+
+    private static void reportStillVisible(DriverFiles files, Findings findings) {
+        for (HostPath excluded : files.excluded()) {
+            files.all().stream()
+                    .filter(file -> file.isDirectory()
+                            && excluded.startsWith(file.source().path()))
+                    .findFirst()
+                    .ifPresent(directory -> findings.add(Code.PATTERN_UNUSED.at(
+                            Option.EXCLUDES,
+                            excluded + " can still be seen in " + directory.path() + ", which is mounted whole",
+                            "exclude that directory too, if containers can do without it")));
+        }
+    }
+}

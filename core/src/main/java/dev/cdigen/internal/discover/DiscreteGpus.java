@@ -1,0 +1,163 @@
+package dev.cdigen.internal.discover;
+
+import dev.cdigen.discover.Capability;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.ContainerPath;
+import dev.cdigen.internal.host.GpuReport;
+import dev.cdigen.internal.host.HostPath;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The nodes of the GPUs that the desktop's kernel driver runs. */
+public final class DiscreteGpus {
+    private static final String MODESET = "/dev/nvidia-modeset";
+
+    private final HostView host;
+    private final Findings findings;
+
+    public DiscreteGpus(HostView host, Findings findings) {
+        this.host = host;
+        this.findings = findings;
+    }
+
+    public List<DevNode> controlNodes() throws IOException {
+        List<DevNode> nodes = new ArrayList<>();
+        host.requireNode("/dev/nvidiactl", "nvidia-modprobe -c0 -u", findings).ifPresent(nodes::add);
+        if (host.options().capabilities().contains(Capability.COMPUTE)) {
+            host.requireNode("/dev/nvidia-uvm", "nvidia-modprobe -c0 -u", findings);
+        }
+        // Servers run well without it, so it is missed only by those who narrowed the spec to uses that need it.
+        if (host.isNarrowed()
+                && host.takes(HostPath.of(MODESET))
+                && host.node(MODESET).isEmpty()) {
+            findings.add(Code.DRIVER_INCOMPLETE.at(
+                    host.roots().inDev(MODESET),
+                    "this node, which Vulkan and displays need, does not exist yet",
+                    "create it as root with `nvidia-modprobe -m`, and generate again"));
+        }
+        for (String path : List.of(MODESET, "/dev/nvidia-uvm", "/dev/nvidia-uvm-tools")) {
+            host.node(path).filter(node -> host.takes(node.path())).ifPresent(nodes::add);
+        }
+        return nodes;
+    }
+
+    /** Returns the wanted devices of one card: itself or, if it is divided, its instances. */
+    public List<Gpu> of(GpuReport.Card card, int index, DeviceSelection selection) throws IOException {
+        String name = Integer.toString(index);
+        if (card.migEnabled()) {
+            return instances(card, name, selection);
+        }
+        // It only drives a DGX station's screen.
+        if (card.name().endsWith("DGX Display") || !selection.takes(name, "gpu" + name, card.uuid())) {
+            return List.of();
+        }
+        List<DevNode> nodes = new ArrayList<>(drmNodes(card));
+        List<DriverFile> links = byPathLinks(card, nodes);
+        ownNode(card, name).ifPresent(nodes::add);
+        return List.of(Gpu.discrete(name, card.uuid(), card.name(), nodes, links));
+    }
+
+    private Optional<DevNode> ownNode(GpuReport.Card card, String index) throws IOException {
+        if (card.minor() < 0) {
+            findings.add(Code.NVIDIA_SMI_NEEDED.at(
+                    "GPU " + index,
+                    "the driver gives no device minor for it",
+                    "name a working nvidia-smi with " + Option.NVIDIA_SMI + ", or choose other GPUs with "
+                            + Option.DEVICE_IDS));
+            return Optional.empty();
+        }
+        return host.requireNode("/dev/nvidia" + card.minor(), "nvidia-modprobe -c" + card.minor(), findings);
+    }
+
+    public List<DevNode> drmNodes(GpuReport.Card card) throws IOException {
+        List<DevNode> nodes = new ArrayList<>();
+        for (String name : host.roots()
+                .onHost("/sys/bus/pci/devices")
+                .append(card.bus())
+                .append("drm")
+                .list()) {
+            String path = "/dev/dri/" + name;
+            if ((name.startsWith("card") || name.startsWith("renderD")) && host.takes(HostPath.of(path))) {
+                host.node(path)
+                        .ifPresentOrElse(
+                                nodes::add,
+                                () -> findings.add(Code.FILE_LEFT_OUT.at(
+                                        host.roots().inDev(path),
+                                        "the kernel has this DRM device, but its node does not exist",
+                                        "if graphics need it, run `udevadm settle` and generate again")));
+            }
+        }
+        return nodes;
+    }
+
+    private List<DriverFile> byPathLinks(GpuReport.Card card, List<DevNode> drmNodes) throws IOException {
+        List<DriverFile> links = new ArrayList<>();
+        for (DevNode node : drmNodes) {
+            RootedPath link = host.roots()
+                    .inDev("/dev/dri/by-path/pci-" + card.bus()
+                            + (node.path().name().startsWith("card") ? "-card" : "-render"));
+            if (host.takes(link.path())
+                    && link.find()
+                            .filter(found -> found.path().equals(node.source().path()))
+                            .isPresent()) {
+                DriverFile.Link step = new DriverFile.Link("../" + node.path().name(), node.path());
+                links.add(new DriverFile(
+                        ContainerPath.of(link.path().toString()),
+                        node.source(),
+                        Optional.of(step),
+                        Optional.empty(),
+                        link.toString(),
+                        Set.of()));
+            }
+        }
+        return links;
+    }
+
+    private List<Gpu> instances(GpuReport.Card card, String parent, DeviceSelection selection) throws IOException {
+        if (card.instances().isEmpty() && selection.takes(parent, card.uuid())) {
+            findings.add(Code.GPU_LEFT_OUT.at(
+                    "GPU " + parent,
+                    "MIG is on and it has no instance, so nothing can run on it",
+                    "create instances with `nvidia-smi mig -cgi PROFILE -C`, and generate again"));
+        }
+        Map<String, String> minors = ProcDriver.migMinors(host.roots());
+        List<Gpu> gpus = new ArrayList<>();
+        for (GpuReport.Instance instance : card.instances()) {
+            String index = parent + ":" + instance.index();
+            if (selection.takes(index, "mig" + index, instance.uuid(), parent, card.uuid())) {
+                List<DevNode> nodes = new ArrayList<>(instance.hasGraphics() ? drmNodes(card) : List.of());
+                List<DriverFile> links = byPathLinks(card, nodes);
+                ownNode(card, parent).ifPresent(nodes::add);
+                String gpuInstance = "gi" + instance.gpuInstance();
+                capability(minors, card, gpuInstance).ifPresent(nodes::add);
+                capability(minors, card, gpuInstance + "/ci" + instance.computeInstance())
+                        .ifPresent(nodes::add);
+                gpus.add(Gpu.discrete(index, instance.uuid(), card.name(), nodes, links));
+            }
+        }
+        return gpus;
+    }
+
+    private Optional<DevNode> capability(Map<String, String> minors, GpuReport.Card card, String instance)
+            throws IOException {
+        String gpu = "gpu" + card.minor();
+        int minor = GpuReport.number(minors.getOrDefault(gpu + "/" + instance + "/access", ""));
+        if (minor < 0) {
+            findings.add(Code.DRIVER_NOT_READY.at(
+                    "/proc/driver/nvidia-caps/mig-minors",
+                    "has no line for " + gpu + "/" + instance + "/access",
+                    "check that the driver is loaded and /proc is the host's"));
+            return Optional.empty();
+        }
+        return host.requireNode(
+                "/dev/nvidia-caps/nvidia-cap" + minor,
+                "nvidia-modprobe -f /proc/driver/nvidia/capabilities/" + gpu + "/mig/" + instance + "/access",
+                findings);
+    }
+}

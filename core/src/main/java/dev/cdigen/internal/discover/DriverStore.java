@@ -1,0 +1,91 @@
+package dev.cdigen.internal.discover;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Option;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Resolved;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * Finds the driver store in use. Windows keeps those of earlier drivers too, and says which is current only to native
+ * code. But it copies that store's {@code libcuda_loader.so} to be the shim.
+ */
+final class DriverStore {
+    private static final String STORES = "/usr/lib/wsl/drivers";
+    private static final String DRIVER = "libcuda.so.1.1";
+
+    private DriverStore() {}
+
+    static RootedPath inUse(HostView host, RootedPath shim, Findings findings) throws IOException {
+        RootedPath directory = host.roots().inDriver(STORES);
+        List<RootedPath> stores = directory.append("nv*").append(DRIVER).expand().stream()
+                .map(RootedPath::parent)
+                .toList();
+        Optional<RootedPath> named = named(host);
+        if (named.isPresent()) {
+            outdated(named.get(), copiedTo(shim, stores)).ifPresent(findings::add);
+            return named.get();
+        }
+        if (stores.isEmpty()) {
+            throw Code.DRIVER_MISSING.refusal(
+                    directory,
+                    "no driver store here has " + DRIVER,
+                    "reinstall the driver on Windows, and run `wsl --shutdown`");
+        }
+        List<RootedPath> current = stores.size() == 1 ? stores : copiedTo(shim, stores);
+        if (current.size() != 1) {
+            List<RootedPath> candidates = current.isEmpty() ? stores : current;
+            throw Code.WSL_STORE_AMBIGUOUS.refusal(
+                    directory,
+                    "any of these may be the driver in use: "
+                            + candidates.stream().map(RootedPath::name).collect(Collectors.joining(", ")),
+                    "name the one that `LD_DEBUG=files nvidia-smi -L` loads, as in "
+                            + Option.LIBRARY_SEARCH_PATHS.with(candidates.get(0).path()));
+        }
+        return current.get(0);
+    }
+
+    private static Optional<RootedPath> named(HostView host) throws IOException {
+        for (RootedPath directory : host.libraryDirectories().named()) {
+            if (directory.parent().path().equals(HostPath.of(STORES))
+                    && directory.append(DRIVER).findFile().isPresent()) {
+                return Optional.of(directory);
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** The name is kept in a script or by setup, and the store by Windows, so both outlive an update of the driver. */
+    private static Optional<Finding> outdated(RootedPath named, List<RootedPath> current) {
+        return current.isEmpty() || current.stream().map(RootedPath::name).anyMatch(named.name()::equals)
+                ? Optional.empty()
+                : Optional.of(Findings.softened(Code.DRIVER_MISMATCH.at(
+                        Option.LIBRARY_SEARCH_PATHS,
+                        named.name() + " is not the driver store that WSL's libcuda comes from",
+                        "leave the option out, or give " + current.get(0).path())));
+    }
+
+    private static List<RootedPath> copiedTo(RootedPath shim, List<RootedPath> stores) throws IOException {
+        Optional<String> wanted = digest(shim);
+        List<RootedPath> matches = new ArrayList<>();
+        for (RootedPath store : stores) {
+            if (wanted.isPresent() && wanted.equals(digest(store.append("libcuda_loader.so")))) {
+                matches.add(store);
+            }
+        }
+        return matches;
+    }
+
+    private static Optional<String> digest(RootedPath path) throws IOException {
+        Optional<Resolved> file = path.findFile();
+        return file.isEmpty()
+                ? Optional.empty()
+                : path.tree().machine().digest(file.get().path());
+    }
+}

@@ -1,0 +1,52 @@
+package dev.cdigen.internal.discover;
+
+import dev.cdigen.internal.elf.LibraryNames;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Tree;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+
+/** Looks for a C library below a directory that is to be mounted. */
+final class LibcSearch {
+    /** A mounted data set must not take minutes. The search goes breadth first, and libraries sit near the top. */
+    private static final int MAX_ENTRIES = 5_000;
+
+    private LibcSearch() {}
+
+    static boolean isIn(Tree host, HostPath top) throws IOException {
+        if (HostPath.NIX_STORE.startsWith(top)
+                && host.findDirectory(HostPath.NIX_STORE).isPresent()) {
+            return true;
+        }
+        Deque<HostPath> queue = new ArrayDeque<>(List.of(top));
+        int budget = MAX_ENTRIES;
+        while (!queue.isEmpty()) {
+            HostPath directory = queue.removeFirst();
+            try {
+                for (String name : host.list(directory)) {
+                    if (LibraryNames.isLibc(name)) {
+                        return true;
+                    }
+                    boolean likely = name.startsWith("lib") || name.equals("usr") || name.endsWith("-linux-gnu");
+                    if (!LibraryNames.isLibrary(name)
+                            && (--budget > 0 || (likely && budget > -MAX_ENTRIES))
+                            && isDirectory(host, directory.append(name))) {
+                        queue.addLast(directory.append(name));
+                    }
+                }
+            } catch (AccessDeniedException e) {
+                // A private directory is no system directory, so no ldconfig searches it.
+            }
+        }
+        return false;
+    }
+
+    private static boolean isDirectory(Tree host, HostPath path) throws IOException {
+        return host.findEntry(path)
+                .filter(entry -> entry.status().isDirectory())
+                .isPresent();
+    }
+}

@@ -1,0 +1,58 @@
+package dev.cdigen.internal.discover;
+
+import dev.cdigen.discover.Mode;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.Glob;
+import dev.cdigen.internal.host.GlobSet;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The whole desktop driver as one device, for containers that monitor GPUs or divide them. It has no graphics. */
+public final class ManagementSource implements Source {
+    private static final List<String> NODES =
+            List.of("/dev/nvidia*", "/dev/nvidia-caps/nvidia-cap*", "/dev/nvidia-caps-imex-channels/channel*");
+
+    /** These belong to other sources, or to the fabric manager alone. */
+    private static final GlobSet OTHERS = GlobSet.of("nvidia-fs*", "nvidia-nvswitch*", "nvidia-nvlink*");
+
+    @Override
+    public Mode mode() {
+        return Mode.MANAGEMENT;
+    }
+
+    @Override
+    public Kind kind() {
+        return new Kind("management.nvidia.com", "gpu");
+    }
+
+    /** A Jetson may have the same kernel driver, but no library of its version. */
+    @Override
+    public boolean appliesTo(HostView host) throws IOException {
+        String libcuda = "libcuda.so." + ProcDriver.version(host.roots().host());
+        for (RootedPath directory : host.libraryDirectories().withLibcuda()) {
+            if (directory.list().contains(libcuda)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    public InventoryPart read(HostView host, Findings findings) throws IOException {
+        DriverInstallation installation = new DriverInstallation(host, findings);
+        DriverFiles files = installation.files(LoadedDriver.version(host, installation));
+        DeviceSelection.requireAll(host.options(), findings);
+        List<DevNode> nodes = new ArrayList<>(new DiscreteGpus(host, findings).controlNodes());
+        for (DevNode node : host.nodes(NODES)) {
+            if (!OTHERS.matches(node.path().name()) && host.wants(node.path())) {
+                nodes.add(node);
+            }
+        }
+        if (nodes.stream()
+                .noneMatch(node -> Glob.matches("nvidia[0-9]*", node.path().name()))) {
+            host.requireNode("/dev/nvidia0", "nvidia-modprobe -c0", findings);
+        }
+        return InventoryPart.of(List.of(NodeDevice.all(nodes)), Completion.of(host, files, findings));
+    }
+}

@@ -1,0 +1,136 @@
+package dev.cdigen.internal.discover;
+
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
+import dev.cdigen.internal.elf.LibraryNames;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.Elf;
+import dev.cdigen.internal.host.Glob;
+import dev.cdigen.internal.host.GlobSet;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Resolved;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Finds the desktop driver's libraries. There is no fixed list: they are those that carry the loaded version. */
+final class NvmlLibraries {
+    /** Parts of the driver that have version numbers of their own. */
+    private static final GlobSet SEPARATELY_VERSIONED =
+            GlobSet.of("libnvidia-egl-*.so.*", "libnvidia-nvvm70.so.*", "libnvidia-api.so.*");
+
+    private static final List<String> X_SERVER =
+            List.of("/usr/lib/xorg", "/usr/lib64/xorg", "/usr/X11R6/lib", "/usr/X11R6/lib64");
+    private static final List<String> X_MODULES =
+            List.of("modules/drivers", "modules/extensions", "modules/updates/drivers", "modules/updates/extensions");
+
+    private final HostView host;
+    private final DriverFiles files;
+    private final Findings findings;
+    private final List<RootedPath> directories;
+    private final Set<String> taken = new HashSet<>();
+    private final Set<HostPath> named = new HashSet<>();
+
+    NvmlLibraries(HostView host, DriverFiles files, Findings findings) throws IOException {
+        this.host = host;
+        this.files = files;
+        this.findings = findings;
+        this.directories = host.libraryDirectories().all();
+        for (RootedPath directory : host.libraryDirectories().named()) {
+            named.add(directory.find().orElseThrow().path());
+        }
+    }
+
+    void add(String version) throws IOException {
+        for (RootedPath directory : directories) {
+            if (addIn(directory, version)) {
+                addIn(directory.append("vdpau"), version);
+                addXModules(directory, version);
+            }
+        }
+        if (!taken.contains("64 libcuda.so." + version)) {
+            throw noLibcuda(version);
+        }
+        String nvml = "libnvidia-ml.so." + version;
+        if (host.wants(HostPath.ROOT.append(nvml)) && !taken.contains("64 " + nvml)) {
+            findings.add(Code.DRIVER_INCOMPLETE.at(
+                    nvml,
+                    "not in the library directories, so nvidia-smi and NVML will fail",
+                    "install it, or leave utility out of " + Option.CAPABILITIES));
+        }
+    }
+
+    /** Returns whether a file called {@code name} is a library of the driver with this version. */
+    static boolean belongsTo(String version, String name) {
+        return (name.endsWith(".so." + version) || SEPARATELY_VERSIONED.matches(name))
+                && LibraryNames.isDriverOwn(name);
+    }
+
+    /** Returns whether the directory has any library of this version. */
+    private boolean addIn(RootedPath directory, String version) throws IOException {
+        boolean any = false;
+        for (String name : directory.list()) {
+            if (belongsTo(version, name)) {
+                any |= add(directory.append(name)) && name.endsWith(".so." + version);
+            }
+        }
+        return any;
+    }
+
+    /** Returns whether it is a library of the wanted kind. The first directory to have a name provides it. */
+    private boolean add(RootedPath library) throws IOException {
+        Optional<Resolved> file = library.findFile();
+        Optional<Elf> elf = file.isEmpty() ? Optional.empty() : files.elf(file.get());
+        // 32-bit libraries come only from a directory that the user named.
+        if (elf.isEmpty()
+                || (elf.get().bits() != 64
+                        && !named.contains(library.parent().find().orElseThrow().path()))) {
+            return false;
+        }
+        if (host.wants(library.path()) && taken.add(elf.get().bits() + " " + library.name())) {
+            files.addChain(library, library.toString(), false);
+            files.wantAliases(library);
+            if (library.name().startsWith("libnvidia-allocator.so.")
+                    && host.wants(library.sibling("gbm").path())) {
+                files.offerLink(library, "gbm/nvidia-drm_gbm.so", "../" + library.name());
+            }
+        }
+        return true;
+    }
+
+    private void addXModules(RootedPath directory, String version) throws IOException {
+        List<RootedPath> candidates = new ArrayList<>(List.of(directory.append("nvidia/xorg")));
+        Stream.concat(Stream.of(directory.append("xorg")), X_SERVER.stream().map(host.roots()::inDriver))
+                .forEach(server -> X_MODULES.forEach(modules -> candidates.add(server.append(modules))));
+        for (RootedPath candidate : candidates) {
+            add(candidate.append("nvidia_drv.so"));
+            if (!add(candidate.append("libglxserver_nvidia.so." + version))) {
+                add(candidate.append("libglxserver_nvidia.so"));
+            }
+        }
+    }
+
+    private CdiException noLibcuda(String version) throws IOException {
+        for (RootedPath directory : host.libraryDirectories().withLibcuda()) {
+            for (String name : directory.list()) {
+                if (Glob.matches("libcuda.so.*.*", name) && !name.endsWith(".so." + version)) {
+                    return Code.DRIVER_MISMATCH.refusal(
+                            directory.append(name),
+                            "the loaded kernel module is version " + version + ", and this library is not",
+                            "reboot after a driver upgrade, or name the matching libraries with "
+                                    + Option.LIBRARY_SEARCH_PATHS);
+                }
+            }
+        }
+        return Code.DRIVER_MISSING.refusal(
+                host.roots().inDriver("/"),
+                "no 64-bit ELF file libcuda.so." + version + " is in the library directories",
+                "install the driver's libraries, or say where they are with " + Option.LIBRARY_SEARCH_PATHS + " or "
+                        + Option.DRIVER_ROOT);
+    }
+}

@@ -1,0 +1,64 @@
+package dev.cdigen.internal.discover;
+
+import dev.cdigen.discover.Mode;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.GpuReport;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A host with the desktop or data-centre driver. */
+public final class NvmlSource implements Source {
+    @Override
+    public Mode mode() {
+        return Mode.NVML;
+    }
+
+    @Override
+    public boolean appliesTo(HostView host) throws IOException {
+        return LoadedDriver.exists(host);
+    }
+
+    @Override
+    public InventoryPart read(HostView host, Findings findings) throws IOException {
+        DriverInstallation installation = new DriverInstallation(host, findings);
+        List<String> ids = host.options().deviceIds();
+        boolean noGpu = ids.contains(NodeDevice.NONE.name());
+        if (noGpu && ids.stream().distinct().count() > 1) {
+            throw Code.DEVICE_UNKNOWN.refusal(
+                    Option.DEVICE_IDS, "none goes with no other ID", "give it alone, or leave it out");
+        }
+        GpuReport report = noGpu
+                ? new GpuReport(LoadedDriver.version(host, installation), "", List.of())
+                : LoadedDriver.report(host, installation);
+        DriverFiles files = installation.files(report.driverVersion());
+        installation.addManifests(files);
+        return new InventoryPart(
+                noGpu ? List.of() : gpus(host, report.gpus(), findings),
+                noGpu ? List.of(NodeDevice.NONE) : List.of(),
+                new DiscreteGpus(host, findings).controlNodes(),
+                Completion.of(host, files, findings),
+                List.of());
+    }
+
+    private static List<Gpu> gpus(HostView host, List<GpuReport.Card> cards, Findings findings) throws IOException {
+        DeviceSelection selection = new DeviceSelection(host.options());
+        DiscreteGpus discrete = new DiscreteGpus(host, findings);
+        List<Gpu> gpus = new ArrayList<>();
+        for (int index = 0; index < cards.size(); index++) {
+            gpus.addAll(discrete.of(cards.get(index), index, selection));
+        }
+        if (!cards.isEmpty()) {
+            selection.reportUnknown(findings);
+        }
+        if (gpus.isEmpty() && !findings.hasErrors()) {
+            findings.add(Code.DRIVER_NOT_READY.at(
+                    "/proc/driver/nvidia/gpus",
+                    "the driver is loaded, but offers no GPU to use",
+                    "look for NVRM lines in dmesg, or wait with " + Option.PATIENCE.with("30s")));
+        }
+        return gpus;
+    }
+}

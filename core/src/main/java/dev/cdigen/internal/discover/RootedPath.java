@@ -1,0 +1,74 @@
+package dev.cdigen.internal.discover;
+
+import dev.cdigen.internal.host.Glob;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Resolved;
+import dev.cdigen.internal.host.Tree;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A path, and the root that it is written from.
+ *
+ * @param tree the host, the driver root or the device root
+ * @param path as a process with that root would write it, and so as a container has it
+ */
+public record RootedPath(Tree tree, HostPath path) {
+    public RootedPath append(String names) {
+        return new RootedPath(tree, path.append(names));
+    }
+
+    public RootedPath parent() {
+        return new RootedPath(tree, path.parent());
+    }
+
+    public RootedPath sibling(String name) {
+        return new RootedPath(tree, path.parent().append(name));
+    }
+
+    public String name() {
+        return path.name();
+    }
+
+    public Optional<Resolved> find() throws IOException {
+        return tree.find(path);
+    }
+
+    public Optional<Resolved> findFile() throws IOException {
+        return tree.findFile(path);
+    }
+
+    /** Returns whether the host can say what is here. A snapshot may have the name in a listing, and no more. */
+    public boolean isRecorded() throws IOException {
+        Optional<Resolved> directory = parent().find();
+        return directory.isEmpty()
+                || tree.machine().knows(directory.get().path().append(name()));
+    }
+
+    public boolean isDirectory() throws IOException {
+        return tree.findDirectory(path).isPresent();
+    }
+
+    public List<String> list() throws IOException {
+        return tree.list(path);
+    }
+
+    /** Returns what is at this very path or, if nothing is, what matches it as a pattern. */
+    public List<RootedPath> expand() throws IOException {
+        if (tree.findEntry(path).isPresent()) {
+            return List.of(this);
+        }
+        return Glob.isPattern(path.toString())
+                ? tree.glob(path).stream()
+                        .map(match -> new RootedPath(tree, match))
+                        .toList()
+                : List.of();
+    }
+
+    /** Returns the path with its root in front, for messages. */
+    @Override
+    public String toString() {
+        return tree.root().append(path.toString()).toString();
+    }
+}

@@ -1,0 +1,125 @@
+package dev.cdigen.internal.discover;
+
+import dev.cdigen.discover.Capability;
+import dev.cdigen.discover.DiscoverOptions;
+import dev.cdigen.discover.Mode;
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.host.Host;
+import dev.cdigen.internal.elf.LibraryNames;
+import dev.cdigen.internal.host.GlobSet;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Machine;
+import dev.cdigen.internal.host.Recorder;
+import dev.cdigen.internal.host.Resolved;
+import dev.cdigen.internal.host.Tree;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Makes a snapshot by watching discovery. It records more than this release asks, so that other options, and later
+ * releases that look for more, find their answers too.
+ */
+public final class SnapshotMaker {
+    /** Recorded with all their links and headers, wherever they stand in a directory that discovery lists. */
+    private static final GlobSet OF_INTEREST =
+            GlobSet.of("*nvidia*", "libnv*", "libcuda*", "libtegra*", "nvhost*", "nvmap", "nvoptix*");
+
+    /** Their entries are recorded whether or not this release uses them. */
+    private static final List<String> NEIGHBOURS = List.of(
+            "/dev/nvidia*",
+            "/dev/nvidia*/*",
+            "/dev/nvgpu/*/*",
+            "/dev/dri/*",
+            "/dev/dri/by-path/*",
+            "/dev/dxg",
+            "/dev/gdrdrv",
+            "/dev/infiniband/*",
+            "/usr/bin/nvidia-*",
+            "/usr/share/nvidia/*");
+
+    private interface Extra {
+        void record() throws IOException;
+    }
+
+    private final Recorder recorder;
+    private final DiscoverOptions options;
+
+    public SnapshotMaker(Host host, DiscoverOptions options) {
+        this.recorder = new Recorder(Machine.of(host));
+        this.options = options;
+    }
+
+    /** Runs the discovery that was asked for, which must succeed, and returns its warnings and notes. */
+    public List<Finding> scan() throws IOException {
+        List<Finding> findings = Discovery.run(recorder, options).findings();
+        DiscoverOptions widest = options.withCapabilities(EnumSet.allOf(Capability.class))
+                .withDeviceIds(List.of())
+                .withCsvIgnorePatterns(List.of())
+                .withExcludes(List.of())
+                .withCompat32(true)
+                .withPatience(Duration.ZERO);
+        List<DiscoverOptions> variants = new ArrayList<>(List.of(
+                widest,
+                widest.withMode(Mode.CSV).withCsvFiles(List.of(TegraLists.DIRECTORY)),
+                widest.withMode(Mode.NVML).withCsvFiles(List.of()),
+                DiscoverOptions.defaults()));
+        tolerating(() -> {
+            List<DiscoverOptions> extras = Sources.extras(recorder.source(), options);
+            // A desktop has only management, which would list its ever-changing /dev. The neighbours are enough for it.
+            if (!extras.stream().allMatch(extra -> extra.mode() == Mode.MANAGEMENT)) {
+                variants.addAll(extras);
+            }
+        });
+        for (DiscoverOptions variant : variants) {
+            tolerating(() -> Discovery.run(recorder, variant));
+        }
+        recordNeighbours();
+        return findings;
+    }
+
+    public String text() {
+        return recorder.text();
+    }
+
+    private void recordNeighbours() throws IOException {
+        Tree host = new Tree(recorder);
+        for (HostPath directory : recorder.listedDirectories()) {
+            for (String name : host.list(directory)) {
+                if (OF_INTEREST.matches(name)) {
+                    tolerating(() -> record(host, directory.append(name)));
+                }
+            }
+        }
+        // Found without recording: a whole listing of /dev would differ from one login to the next.
+        Tree unrecorded = new Tree(recorder.source());
+        for (String pattern : NEIGHBOURS) {
+            tolerating(() -> {
+                for (HostPath path : unrecorded.glob(HostPath.of(pattern))) {
+                    record(host, path);
+                }
+            });
+        }
+    }
+
+    private void record(Tree host, HostPath path) throws IOException {
+        Optional<Resolved> file = host.findFile(path);
+        if (file.isPresent() && LibraryNames.isLibrary(path.name())) {
+            recorder.elf(file.get().path());
+        }
+    }
+
+    /** What was not asked for may be absent or unreadable. A later run that needs it is told so then. */
+    private static void tolerating(Extra extra) throws IOException {
+        try {
+            extra.record();
+        } catch (CdiException | FileSystemException expected) {
+            // All that was read before the failure has been recorded.
+        }
+    }
+}

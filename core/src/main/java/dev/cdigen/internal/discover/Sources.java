@@ -1,0 +1,107 @@
+package dev.cdigen.internal.discover;
+
+import dev.cdigen.discover.DiscoverOptions;
+import dev.cdigen.discover.Mode;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
+import dev.cdigen.host.Host;
+import dev.cdigen.internal.host.Machine;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Every kind of host and device that discovery knows. */
+public final class Sources {
+    /** With no mode given, the first that applies is read. */
+    private static final List<Source> HOSTS = List.of(new TegraSource(), new NvmlSource(), new WslSource());
+
+    /** What a host may have besides its GPUs, each in a spec of its own. */
+    private static final List<Source> EXTRAS = List.of(
+            new ManagementSource(),
+            NodeGroup.GDS,
+            NodeGroup.MOFED,
+            NodeGroup.GDRCOPY,
+            NodeGroup.NVSWITCH,
+            new ImexSource());
+
+    private Sources() {}
+
+    /** Returns the kind that a spec made in {@code mode} has by default. */
+    public static Kind kind(Mode mode) {
+        return mode == Mode.AUTO ? Kind.GPU : of(mode).kind();
+    }
+
+    /** Returns the mode of the further spec that has {@code kind} by default. */
+    public static Optional<Mode> extraOfKind(String kind) {
+        return EXTRAS.stream()
+                .filter(source -> source.kind().toString().equals(kind))
+                .map(Source::mode)
+                .findFirst();
+    }
+
+    /** Returns the {@linkplain #extra options} for each further spec that {@code host} has devices for. */
+    public static List<DiscoverOptions> extras(Host host, DiscoverOptions main) throws IOException {
+        HostView view = HostView.of(Machine.of(host), main);
+        List<DiscoverOptions> extras = new ArrayList<>();
+        for (Source source : EXTRAS) {
+            if (source.appliesTo(view)) {
+                extras.add(extra(source.mode(), main));
+            }
+        }
+        return extras;
+    }
+
+    /** Returns the options for a further spec. Of {@code main}, those for the GPUs, they keep only where things are. */
+    public static DiscoverOptions extra(Mode mode, DiscoverOptions main) {
+        DiscoverOptions options = DiscoverOptions.defaults()
+                .withMode(mode)
+                .withDriverRoot(main.driverRoot())
+                .withLibrarySearchPaths(main.librarySearchPaths());
+        return main.devRoot().map(options::withDevRoot).orElse(options);
+    }
+
+    /** Returns the source that the options ask for. */
+    static Source choose(HostView host) throws IOException {
+        Mode mode = host.options().mode();
+        if (mode != Mode.AUTO && mode != Mode.CSV && !host.options().csvFiles().isEmpty()) {
+            throw Code.OPTION_INVALID.refusal(
+                    Option.CSV_FILES,
+                    "lists are not read with " + Option.MODE.with(mode),
+                    "leave one of the two options out");
+        }
+        if (mode != Mode.AUTO) {
+            requireRightKindOfHost(mode, host);
+            return of(mode);
+        }
+        for (Source source : HOSTS) {
+            if (source.appliesTo(host)) {
+                return source;
+            }
+        }
+        // The commonest kind of host says best what this one lacks.
+        return of(Mode.NVML);
+    }
+
+    /** Such a host has libcuda but no desktop driver, so the source would advise loading or installing one. */
+    private static void requireRightKindOfHost(Mode mode, HostView host) throws IOException {
+        if ((mode != Mode.NVML && mode != Mode.MANAGEMENT) || of(mode).appliesTo(host)) {
+            return;
+        }
+        boolean isWsl = of(Mode.WSL).appliesTo(host);
+        if (isWsl || (mode == Mode.MANAGEMENT && of(Mode.CSV).appliesTo(host))) {
+            throw Code.UNSUPPORTED.refusal(
+                    Option.MODE.with(mode),
+                    "it is for the desktop driver, and this host is " + (isWsl ? "WSL2" : "a Jetson"),
+                    "leave the option out");
+        }
+    }
+
+    private static Source of(Mode mode) {
+        return Stream.concat(HOSTS.stream(), EXTRAS.stream())
+                .filter(source -> source.mode() == mode)
+                .findFirst()
+                .orElseThrow();
+    }
+}

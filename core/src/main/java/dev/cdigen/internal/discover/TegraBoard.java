@@ -1,0 +1,227 @@
+package dev.cdigen.internal.discover;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.ContainerPath;
+import dev.cdigen.internal.host.Glob;
+import dev.cdigen.internal.host.GlobSet;
+import dev.cdigen.internal.host.GpuReport;
+import dev.cdigen.internal.host.HostPath;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Recognises a Jetson, and sorts its listed nodes into its integrated GPU and any discrete ones. */
+final class TegraBoard {
+    static final String RELEASE = "/etc/nv_tegra_release";
+
+    /** One of these exists once {@code nvgpu}, the driver of every chip up to Orin, has started. */
+    private static final List<String> NVGPU_CONTROL = List.of("/dev/nvgpu/igpu0/ctrl", "/dev/nvhost-ctrl-gpu");
+
+    /** Thor, from this release of Jetson Linux on, has the desktop's kernel driver instead. */
+    private static final int FIRST_THOR_RELEASE = 38;
+
+    private static final String MEMORY = "/dev/nvmap";
+    private static final String THOR_BUS = "0000:01:00.0";
+    private static final String THOR_DISPLAY = "/dev/nvidia2";
+    private static final GlobSet GPU_NODES =
+            GlobSet.of("/dev/nvhost*gpu", "/dev/nvgpu/*", "/dev/nvidia[0-9]*", "/dev/nvidiactl");
+
+    private final HostView host;
+    private final Findings findings;
+    private final DiscreteGpus discreteGpus;
+    private final SortedMap<ContainerPath, DevNode> nodes;
+    private final List<String> listed;
+    private final List<GpuReport.Card> cards;
+    private final String reportedCuda;
+
+    /**
+     * Starts from what the lists gave.
+     *
+     * @param listed the paths and patterns of the rows that name devices, whether or not they exist
+     */
+    TegraBoard(HostView host, SortedMap<ContainerPath, DevNode> nodes, List<String> listed, Findings findings)
+            throws IOException {
+        this.host = host;
+        this.findings = findings;
+        this.discreteGpus = new DiscreteGpus(host, findings);
+        this.nodes = new TreeMap<>(nodes);
+        this.listed = listed;
+        GpuReport report = host.roots().machine().nvidiaSmi(Optional.empty()).orElse(ProcDriver.read(host.roots()));
+        this.cards = report.gpus();
+        this.reportedCuda = report.cudaVersion();
+    }
+
+    static boolean isPresent(HostView host) throws IOException {
+        Roots roots = host.roots();
+        if (release(roots).isEmpty() && TegraLists.stock(roots).isEmpty() && !isTegraFamily(roots)) {
+            return false;
+        }
+        // An IGX board can run its discrete GPU alone, with the desktop's driver.
+        List<GpuReport.Card> cards = ProcDriver.read(roots).gpus();
+        return cards.isEmpty() || !cards.stream().allMatch(TegraBoard::isDiscrete) || hasNvgpu(host);
+    }
+
+    static Optional<RootedPath> release(Roots roots) throws IOException {
+        for (RootedPath place : List.of(roots.inDriver(RELEASE), roots.onHost(RELEASE))) {
+            if (place.findFile().isPresent()) {
+                return Optional.of(place);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static boolean isTegraFamily(Roots roots) throws IOException {
+        return roots.host()
+                .text(HostPath.of("/sys/devices/soc0/family"))
+                .orElse("")
+                .toLowerCase(Locale.ROOT)
+                .startsWith("tegra");
+    }
+
+    private static boolean hasNvgpu(HostView host) throws IOException {
+        for (String path : NVGPU_CONTROL) {
+            if (host.node(path).isPresent()) {
+                return true;
+            }
+        }
+        return host.roots().onHost("/sys/module/nvgpu").isDirectory();
+    }
+
+    private static boolean isIntegrated(GpuReport.Card card) {
+        return card.bus().equals(THOR_BUS)
+                || card.name().contains("(nvgpu)")
+                || card.name().contains("Thor")
+                || card.name().contains("Orin");
+    }
+
+    /** The display controller, which the desktop's driver also runs, is on no PCI bus. */
+    private static boolean isDiscrete(GpuReport.Card card) {
+        return !isIntegrated(card)
+                && !card.bus().isEmpty()
+                && !card.bus().startsWith("0000:00:00")
+                && card.minor() >= 0;
+    }
+
+    /** Returns the integrated GPU, whose index is 0, and then the discrete ones. */
+    List<Gpu> gpus() throws IOException {
+        requireReady();
+        List<GpuReport.Card> discrete =
+                cards.stream().filter(TegraBoard::isDiscrete).toList();
+        List<Gpu> gpus = new ArrayList<>();
+        SortedMap<ContainerPath, DevNode> own = new TreeMap<>(nodes);
+        if (!discrete.isEmpty()) {
+            host.node(THOR_DISPLAY)
+                    .filter(node -> !host.excludes(node.path()))
+                    .ifPresent(node -> own.put(node.path(), node));
+        }
+        DeviceSelection selection = new DeviceSelection(host.options());
+        for (int i = 0; i < discrete.size(); i++) {
+            GpuReport.Card card = discrete.get(i);
+            own.remove(ContainerPath.of("/dev/nvidia" + card.minor()));
+            discreteGpus.drmNodes(card).forEach(node -> own.remove(node.path()));
+            for (Gpu gpu : discreteGpus.of(card, i + 1, selection)) {
+                gpus.add(withBoardNodes(gpu));
+            }
+        }
+        Optional<GpuReport.Card> integrated =
+                cards.stream().filter(TegraBoard::isIntegrated).findFirst();
+        String uuid =
+                discrete.isEmpty() ? "" : integrated.map(GpuReport.Card::uuid).orElse("");
+        if (selection.takes("0", "gpu0", "tegra", uuid)) {
+            gpus.add(
+                    0,
+                    new Gpu(
+                            "0",
+                            uuid,
+                            integrated.map(GpuReport.Card::name).orElse(""),
+                            true,
+                            List.copyOf(own.values()),
+                            List.of(),
+                            cuda()));
+        }
+        selection.reportUnknown(findings);
+        return gpus;
+    }
+
+    /** One {@code libcuda} serves both GPUs and opens the board's nodes whichever it uses, so they are not isolated. */
+    private Gpu withBoardNodes(Gpu gpu) throws IOException {
+        SortedMap<ContainerPath, DevNode> all = new TreeMap<>(nodes);
+        all.keySet().removeIf(path -> Glob.matches("/dev/nvidia[0-9]*", path.toString()));
+        discreteGpus.controlNodes().forEach(node -> all.put(node.path(), node));
+        gpu.nodes().forEach(node -> all.put(node.path(), node));
+        return Gpu.discrete(gpu.index(), gpu.uuid(), gpu.model(), List.copyOf(all.values()), gpu.links());
+    }
+
+    private void requireReady() throws IOException {
+        if (isThor()) {
+            host.requireNode("/dev/nvidia0", "nvidia-modprobe -c0", findings)
+                    .ifPresent(node -> nodes.put(node.path(), node));
+            discreteGpus.controlNodes().forEach(node -> nodes.put(node.path(), node));
+            return;
+        }
+        if (listed.contains(MEMORY)
+                && !host.excludes(HostPath.of(MEMORY))
+                && !nodes.containsKey(ContainerPath.of(MEMORY))) {
+            findings.add(Code.DRIVER_INCOMPLETE.at(
+                    host.roots().inDev(MEMORY),
+                    "this listed node, which CUDA needs, does not exist",
+                    "load it as root with `modprobe nvmap`, and generate again"));
+        }
+        List<String> control = NVGPU_CONTROL.stream()
+                .filter(path -> listed.stream().anyMatch(row -> Glob.matches(row, path)))
+                .toList();
+        Predicate<String> showsReadiness = control.isEmpty() ? GPU_NODES::matches : control::contains;
+        if (nodes.keySet().stream().map(ContainerPath::toString).anyMatch(showsReadiness)) {
+            return;
+        }
+        for (String path : control) {
+            if (host.excludes(HostPath.of(path))) {
+                findings.add(HostView.neededButExcluded(path));
+                return;
+            }
+        }
+        Optional<String> awaited = Stream.concat(
+                        control.stream(), listed.stream().filter(GPU_NODES::matches))
+                .findFirst();
+        findings.add(
+                awaited.isPresent()
+                        ? Code.DRIVER_NOT_READY.at(
+                                host.roots().inDev(awaited.get()),
+                                "the GPU's control node does not exist yet",
+                                "load the driver as root with `modprobe nvgpu`, or wait for it with "
+                                        + Option.PATIENCE.with("30s"))
+                        : Code.DRIVER_MISSING.at(
+                                Option.CSV_FILES,
+                                "the lists give no GPU node, such as " + NVGPU_CONTROL.get(1),
+                                "include devices.csv or l4t.csv, and check " + Option.CSV_IGNORE_PATTERNS + " and "
+                                        + Option.DEV_ROOT));
+    }
+
+    private boolean isThor() throws IOException {
+        if (hasNvgpu(host)) {
+            return false;
+        }
+        return cards.stream().anyMatch(card -> card.name().contains("Thor"))
+                || readRelease().major() >= FIRST_THOR_RELEASE;
+    }
+
+    /** {@code nvidia-smi} knows best, but on a Jetson it runs only when the user names it. */
+    private Optional<BoardCuda> cuda() throws IOException {
+        Optional<String> version = reportedCuda.isEmpty() ? readRelease().cudaVersion() : Optional.of(reportedCuda);
+        return version.isEmpty() ? Optional.empty() : Optional.of(new BoardCuda(version.get(), !isThor()));
+    }
+
+    private TegraRelease readRelease() throws IOException {
+        Optional<RootedPath> file = release(host.roots());
+        return TegraRelease.parse(
+                file.isEmpty() ? "" : file.get().tree().text(file.get().path()).orElse(""));
+    }
+}

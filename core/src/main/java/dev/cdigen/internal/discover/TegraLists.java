@@ -1,0 +1,95 @@
+package dev.cdigen.internal.discover;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Tree;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** Finds and reads the Tegra lists. */
+public final class TegraLists {
+    public static final String DIRECTORY = "/etc/nvidia-container-runtime/host-files-for-container.d";
+
+    /** JetPack 4 keeps lists of the whole CUDA toolkit beside these; they are read only when named. */
+    private static final List<String> STOCK = List.of("devices.csv", "drivers.csv", "l4t.csv");
+
+    private TegraLists() {}
+
+    /** Returns the stock lists that exist: the driver root's, or else the host's. */
+    static List<RootedPath> stock(Roots roots) throws IOException {
+        List<RootedPath> lists = new ArrayList<>();
+        for (RootedPath directory : List.of(roots.inDriver(DIRECTORY), roots.onHost(DIRECTORY))) {
+            for (String name : STOCK) {
+                if (directory.append(name).find().isPresent()) {
+                    lists.add(directory.append(name));
+                }
+            }
+            if (!lists.isEmpty()) {
+                break;
+            }
+        }
+        return lists;
+    }
+
+    /** Returns the sound rows of the stock lists in {@code directory}. */
+    public static List<CsvRow> stockRows(Tree host, HostPath directory) throws IOException {
+        List<CsvRow> rows = new ArrayList<>();
+        for (String name : STOCK) {
+            HostPath list = directory.append(name);
+            rows.addAll(CsvParser.parse(host.text(list).orElse(""), list.toString(), new Findings()));
+        }
+        return rows;
+    }
+
+    static List<RootedPath> find(HostView host) throws IOException {
+        Roots roots = host.roots();
+        List<RootedPath> lists = host.options().csvFiles().isEmpty() ? stock(roots) : new ArrayList<>();
+        for (String path : host.options().csvFiles()) {
+            lists.addAll(named(roots, path));
+        }
+        if (lists.isEmpty()) {
+            throw Code.CSV_LIST_MISSING.refusal(
+                    roots.inDriver(DIRECTORY),
+                    "holds none of " + String.join(", ", STOCK),
+                    "install JetPack's container lists (nvidia-l4t-init), or name yours with " + Option.CSV_FILES);
+        }
+        return lists;
+    }
+
+    private static List<RootedPath> named(Roots roots, String path) throws IOException {
+        RootedPath place = roots.named(Option.CSV_FILES, path)
+                .orElseThrow(() -> Code.CSV_LIST_MISSING.refusal(
+                        path,
+                        "no such list on the host",
+                        "check the path; with " + Option.ROOT + " or " + Option.SNAPSHOT
+                                + ", write it as that host sees it"));
+        roots.requireContent(Option.CSV_FILES, place);
+        if (!place.isDirectory()) {
+            return List.of(place);
+        }
+        List<RootedPath> lists = place.list().stream()
+                .filter(name ->
+                        !name.startsWith(".") && name.toLowerCase(Locale.ROOT).endsWith(".csv"))
+                .map(place::append)
+                .toList();
+        if (lists.isEmpty()) {
+            throw Code.CSV_LIST_MISSING.refusal(
+                    path, "holds no *.csv file", "name the lists, or the directory that has them");
+        }
+        return lists;
+    }
+
+    static List<CsvRow> read(RootedPath list, Findings findings) throws IOException {
+        Optional<String> text = list.tree().text(list.path());
+        if (text.isEmpty()) {
+            findings.add(Code.CSV_LIST_MISSING.at(
+                    list, "not a regular file", "name a list, not a pipe, a device or a broken link"));
+        }
+        return CsvParser.parse(text.orElse(""), list.toString(), findings);
+    }
+}

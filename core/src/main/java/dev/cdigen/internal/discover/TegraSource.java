@@ -1,0 +1,56 @@
+package dev.cdigen.internal.discover;
+
+import dev.cdigen.discover.Mode;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.HostPath;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** A Jetson, or any host whose lists the user names. */
+public final class TegraSource implements Source {
+    @Override
+    public Mode mode() {
+        return Mode.CSV;
+    }
+
+    @Override
+    public boolean appliesTo(HostView host) throws IOException {
+        return !host.options().csvFiles().isEmpty() || TegraBoard.isPresent(host);
+    }
+
+    @Override
+    public InventoryPart read(HostView host, Findings findings) throws IOException {
+        List<RootedPath> lists = TegraLists.find(host);
+        DriverFiles files = new DriverFiles(host, findings);
+        TegraRows rows = new TegraRows(host, files, findings);
+        List<String> listedNodes = new ArrayList<>();
+        List<HostPath> listFiles = new ArrayList<>();
+        for (RootedPath list : lists) {
+            list.findFile().ifPresent(file -> listFiles.add(file.path()));
+            for (CsvRow row : TegraLists.read(list, findings)) {
+                rows.add(row);
+                row.devicePath()
+                        .filter(path -> !rows.isIgnored(row))
+                        .ifPresent(path -> listedNodes.add(path.toString()));
+            }
+        }
+        rows.reportAbsent();
+        // What follows from a list that cannot be read would only mislead.
+        findings.requireNoErrors();
+
+        // Programs read it to learn which JetPack they are on.
+        Optional<RootedPath> release = TegraBoard.release(host.roots());
+        if (release.isPresent()
+                && !files.contains(release.get())
+                && !host.ignored().matches(TegraBoard.RELEASE)) {
+            files.addChain(release.get(), TegraBoard.RELEASE, false);
+        }
+
+        new ManifestSearch(host, List.of(), files, findings).addLacking();
+        ManifestCheck.run(host, files, findings);
+        List<Gpu> gpus = new TegraBoard(host, rows.nodes(), listedNodes, findings).gpus();
+        return new InventoryPart(gpus, List.of(), List.of(), Completion.of(host, files, findings), listFiles);
+    }
+}

@@ -1,0 +1,48 @@
+package dev.cdigen.internal.doctor;
+
+import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.finding.Findings;
+import java.io.IOException;
+import java.util.List;
+
+/** Every check, in the order in which findings of one severity are reported. */
+public final class Checks {
+    private static final List<Check> ALL = List.of(
+            examination -> examination.driver().findings(),
+            examination -> examination.specs().findings(),
+            LostGpus::check,
+            SetUpGpus::check,
+            MissingSpec::check,
+            Check.ofEachSpec(SpecVersion::check),
+            SpecPlace::check,
+            Check.ofEachSpec(StaleMounts::check),
+            Check.ofEachSpec(PreparedDriver::check),
+            Check.ofEachSpec(DamagedLibraries::check),
+            Check.ofEachSpec(StaleNodes::check),
+            Check.ofEachSpec(HookPrograms::check),
+            Check.ofEachSpec(Completeness::check),
+            Check.ofEachSpec(LibraryNeeds::check),
+            Check.ofEachSpec(LoaderSafety::check),
+            Check.ofEachSpec(NodeAccess::check),
+            Check.ofEachSpec(RootlessNodes::check),
+            Check.ofEachSpec(FileAccess::check),
+            ListClashes::check,
+            GpuChanges::check,
+            Check.ofEachEngine(EngineSetup::check),
+            Check.ofEachEngine(EngineHooks::check),
+            Check.ofEachEngine(NvidiaRuntimeSettings::check),
+            KubeletResource::check,
+            Selinux::check,
+            // Last, as it reports what the others could not see.
+            BlindSpots::check);
+
+    private Checks() {}
+
+    public static List<Finding> runAll(Examination examination) throws IOException {
+        Findings findings = new Findings();
+        for (Check check : ALL) {
+            findings.addAll(check.run(examination));
+        }
+        return findings.toList();
+    }
+}

@@ -1,0 +1,179 @@
+package dev.cdigen.internal.doctor;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.discover.DriverFile;
+import dev.cdigen.internal.discover.Inventory;
+import dev.cdigen.internal.discover.ManifestedLibrary;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.spec.ContainerEdits;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Does a GPU spec bring all that CUDA and graphics need? Engines accept one that does not. */
+final class Completeness {
+    private static final String LIBCUDA = "libcuda.so.1";
+    private static final String UVM = ExaminedSpec.UVM_NODE;
+    private static final String COMPILER = "libnvidia-ptxjitcompiler.so.1";
+    private static final HostPath WSL_STORES = HostPath.of("/usr/lib/wsl/drivers");
+    private static final List<String> CONFIG_DIRECTORIES = List.of("/etc/", "/usr/share/", "/usr/local/share/");
+
+    /**
+     * What programs find only through a manifest.
+     *
+     * @param variables how the names begin of the environment variables that point its loader elsewhere
+     */
+    private record Api(String name, String variables) {
+        static Api of(ManifestedLibrary library) {
+            return switch (library) {
+                case VULKAN -> new Api("Vulkan", "VK_");
+                case OPENCL -> new Api("OpenCL", "OCL_ICD_");
+                case EGL -> new Api("EGL", "__EGL_VENDOR_");
+                default -> new Api("one of EGL's platforms", "__EGL_EXTERNAL_PLATFORM_");
+            };
+        }
+    }
+
+    private Completeness() {}
+
+    static List<Finding> check(ExaminedSpec spec, Examination examination) throws IOException {
+        DeliveredFiles delivered = examination.delivered(spec);
+        if (!spec.isMainGpuSpec() || !delivered.isIntact()) {
+            return List.of();
+        }
+        Optional<Inventory> driver = examination.driver().inventory();
+        String regenerate = examination.regenerate(spec);
+        List<Finding> findings = new ArrayList<>();
+        List<String> lacking = lacking(spec, delivered, driver);
+        if (!lacking.isEmpty()) {
+            findings.add(Code.SPEC_INCOMPLETE.at(
+                    spec.file().name(),
+                    "containers will start but CUDA will see no device, as the spec lacks "
+                            + String.join(" and ", lacking),
+                    regenerate));
+        }
+        if (driver.isPresent() && delivered.isWhole()) {
+            otherDriver(spec, delivered, driver.get(), regenerate).ifPresent(findings::add);
+            otherWslStore(spec, driver.get(), regenerate).ifPresent(findings::add);
+            for (ManifestedLibrary library : ManifestedLibrary.values()) {
+                manifestLeftOut(library, spec, delivered, driver.get(), regenerate)
+                        .ifPresent(findings::add);
+            }
+        }
+        return findings;
+    }
+
+    private static List<String> lacking(ExaminedSpec spec, DeliveredFiles delivered, Optional<Inventory> driver) {
+        List<String> lacking = new ArrayList<>();
+        List<String> withoutGpu = spec.devicesWithoutGpu();
+        // With no driver in sight, one may be in the image; but no GPU works without its node.
+        if (driver.isEmpty() && withoutGpu.isEmpty()) {
+            return lacking;
+        }
+        if (!spec.hasControlNode()) {
+            lacking.add("the GPU's control node");
+        } else if (!withoutGpu.isEmpty()) {
+            lacking.add("a GPU's node for device " + Phrases.some(withoutGpu));
+        } else if (!spec.hasNode(UVM)
+                && driver.filter(now -> needsUvm(delivered, now)).isPresent()) {
+            lacking.add(UVM);
+        }
+        spec.essentialNodes().stream()
+                .filter(node -> node.permissions()
+                        .filter(given -> !given.matches("|(?=.*r).*w.*"))
+                        .isPresent())
+                .findFirst()
+                .ifPresent(node -> lacking.add("permission to read and write " + node.path()));
+        if (delivered.isWhole() && !delivered.provides(LIBCUDA)) {
+            lacking.add(
+                    delivered.mountsByName(LIBCUDA)
+                            ? "a mount or hook that gives its libcuda the name " + LIBCUDA
+                            : LIBCUDA);
+        }
+        return lacking;
+    }
+
+    /** A spec that is only for monitoring or display leaves out CUDA's compiler along with the node. */
+    private static boolean needsUvm(DeliveredFiles delivered, Inventory driver) {
+        return (delivered.mountsByName(COMPILER) || library(driver, COMPILER).isEmpty())
+                && Stream.concat(
+                                driver.sharedNodes().stream(),
+                                driver.gpus().stream().flatMap(gpu -> gpu.nodes().stream()))
+                        .anyMatch(node -> node.path().toString().equals(UVM));
+    }
+
+    /** The old driver's files outlive an update in the Nix store, so that no mount is seen to be gone. */
+    private static Optional<Finding> otherDriver(
+            ExaminedSpec spec, DeliveredFiles delivered, Inventory driver, String regenerate) {
+        List<DeliveredFiles.Item> mounted = delivered.files().stream()
+                .filter(item -> item.hasSoname(LIBCUDA))
+                .toList();
+        // A Jetson whose links were copied as files has the one driver under several names.
+        Set<String> running = driver.files().stream()
+                .filter(file ->
+                        file.elf().filter(elf -> elf.soname().equals(LIBCUDA)).isPresent())
+                .map(file -> file.source().path().name())
+                .collect(Collectors.toSet());
+        return library(driver, LIBCUDA)
+                .map(file -> file.source().path().name())
+                .filter(current -> !mounted.isEmpty()
+                        && mounted.stream()
+                                .noneMatch(item ->
+                                        running.contains(item.source().path().name())))
+                .map(current -> Code.SPEC_STALE.at(
+                        spec.locate(mounted.get(0).mount()),
+                        "the spec mounts " + mounted.get(0).source().path().name() + ", but the running driver's is "
+                                + current,
+                        regenerate));
+    }
+
+    /** Windows keeps the old driver store after an update too, and the shims then ask for the new one. */
+    private static Optional<Finding> otherWslStore(ExaminedSpec spec, Inventory driver, String regenerate) {
+        List<HostPath> mounted = spec.binds().stream()
+                .map(mount -> HostPath.of(mount.hostPath()))
+                .toList();
+        return driver.files().stream()
+                .filter(DriverFile::isDirectory)
+                .map(file -> file.source().path())
+                .filter(store ->
+                        store.startsWith(WSL_STORES) && mounted.stream().noneMatch(path -> path.startsWith(store)))
+                .findFirst()
+                .map(store -> Code.SPEC_STALE.at(
+                        spec.file().name(), "the spec lacks the driver store in use, " + store, regenerate));
+    }
+
+    private static Optional<Finding> manifestLeftOut(
+            ManifestedLibrary library,
+            ExaminedSpec spec,
+            DeliveredFiles delivered,
+            Inventory driver,
+            String regenerate) {
+        Api api = Api.of(library);
+        boolean findable = delivered.hasAny(path ->
+                        library.isLoadedBy(path) && CONFIG_DIRECTORIES.stream().anyMatch(path.toString()::startsWith))
+                || spec.all(ContainerEdits::env).stream().anyMatch(entry -> entry.startsWith(api.variables()));
+        if (findable || !delivered.mountsByName(library.soname())) {
+            return Optional.empty();
+        }
+        return driver.files().stream()
+                .filter(file -> library.isLoadedBy(file.path()))
+                .findFirst()
+                .map(manifest -> Code.MANIFEST_LEFT_OUT.at(
+                        spec.file().name(),
+                        api.name() + " will not use the GPU: the spec has " + library.soname()
+                                + ", but not its manifest " + library.manifest(),
+                        "mount " + manifest.source().path() + " at " + manifest.path() + ", or " + regenerate));
+    }
+
+    private static Optional<DriverFile> library(Inventory driver, String name) {
+        return driver.libraries().stream()
+                .filter(library -> library.name().equals(name))
+                .map(library -> library.file())
+                .findFirst();
+    }
+}

@@ -1,0 +1,129 @@
+package dev.cdigen.internal.doctor;
+
+import dev.cdigen.discover.DiscoverOptions;
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.discover.Discovery;
+import dev.cdigen.internal.discover.Gpu;
+import dev.cdigen.internal.discover.Inventory;
+import dev.cdigen.internal.discover.NodeDevice;
+import dev.cdigen.internal.host.VisibleHost;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The NVIDIA driver as the host has it now.
+ *
+ * @param inventory what a new spec would be made from; nothing if none could be
+ * @param bus the GPUs that the kernel has, whichever were asked for
+ * @param findings what is wrong with the driver or its lists
+ */
+public record DriverState(Optional<Inventory> inventory, GpuBus bus, List<Finding> findings) {
+    /** These mean that discovery was not told enough, which is no fault of a host whose spec came from elsewhere. */
+    private static final Set<String> NOT_SEEN = ids(
+            Code.DRIVER_MISSING,
+            Code.CSV_LIST_MISSING,
+            Code.NVIDIA_SMI_NEEDED,
+            Code.SNAPSHOT_INCOMPLETE,
+            Code.WSL_STORE_AMBIGUOUS);
+
+    /** These describe the spec that would be generated, and not the host. */
+    private static final Set<String> ABOUT_A_NEW_SPEC = ids(Code.FILE_LEFT_OUT, Code.LOADER_MIXED_LIBC);
+
+    static DriverState find(VisibleHost host, DiscoverOptions options, ExaminedSpecs specs) throws IOException {
+        if (specs.isOneFile() && !specs.hasGpus()) {
+            return new DriverState(Optional.empty(), new GpuBus(List.of(), List.of()), List.of());
+        }
+        GpuBus bus = GpuBus.read(host);
+        try {
+            Optional<Inventory> inventory = host.attempt(() -> Discovery.run(host.machine(), forGpus(options)));
+            return new DriverState(
+                    inventory,
+                    bus,
+                    aboutTheHost(inventory.map(Inventory::findings).orElse(List.of())));
+        } catch (CdiException refusal) {
+            if (first(refusal, ids(Code.OPTION_INVALID)).isPresent()) {
+                throw refusal;
+            }
+            return new DriverState(
+                    Optional.empty(),
+                    bus,
+                    first(refusal, NOT_SEEN)
+                            .map(cause -> skipped(cause, specs))
+                            .orElseGet(() -> aboutTheHost(refusal.findings())));
+        }
+    }
+
+    /** A spec with no GPU says nothing of which GPUs the others should have. */
+    private static DiscoverOptions forGpus(DiscoverOptions options) {
+        return options.deviceIds().contains(NodeDevice.NONE.name()) ? options.withDeviceIds(List.of()) : options;
+    }
+
+    /**
+     * Returns whether a GPU that the spec offers is gone, and was not replaced. In a spec of only some GPUs, that shows
+     * in a UUID which the host no longer has.
+     */
+    public boolean hasLostGpuOf(ExaminedSpec spec) {
+        // A Jetson's lists may name more such nodes than the board has GPUs.
+        long listed = inventory.stream()
+                .flatMap(now -> Stream.concat(
+                        now.sharedNodes().stream(), now.gpus().stream().flatMap(gpu -> gpu.nodes().stream())))
+                .map(node -> node.path().toString())
+                .filter(ExaminedSpec.CARD_NODE.asMatchPredicate())
+                .distinct()
+                .count();
+        int present = bus.addresses().size();
+        return (spec.isForGpus() && !bus.fallen().isEmpty())
+                || (present > 0
+                        && (spec.gpuCount() > Math.max(present, listed)
+                                || (spec.gpuCount() < present && lacksUuidOf(spec))));
+    }
+
+    private boolean lacksUuidOf(ExaminedSpec spec) {
+        List<Gpu> gpus = inventory.map(Inventory::gpus).orElse(List.of());
+        boolean allKnown = gpus.size() == bus.addresses().size()
+                && gpus.stream().noneMatch(gpu -> gpu.isMig() || gpu.uuid().isEmpty());
+        return allKnown
+                && gpus.stream().filter(spec::offers).count() < spec.gpuUuids().size();
+    }
+
+    /** An Orin's own GPU is on no PCI bus. */
+    public int gpuCount() {
+        return bus.addresses().isEmpty()
+                ? inventory.map(now -> now.gpus().size()).orElse(0)
+                : bus.addresses().size() - bus.fallen().size();
+    }
+
+    public boolean isNotReady() {
+        return findings.stream().anyMatch(Code.DRIVER_NOT_READY::matches);
+    }
+
+    /** A host that serves only other vendors' devices is not told that it lacks NVIDIA's driver. */
+    private static List<Finding> skipped(Finding cause, ExaminedSpecs specs) {
+        return specs.hasGpus() || specs.inForce().isEmpty()
+                ? List.of(Code.CHECK_SKIPPED.at(
+                        cause.location(), "the driver and its GPUs were not checked: " + cause.message(), cause.fix()))
+                : List.of();
+    }
+
+    private static List<Finding> aboutTheHost(List<Finding> findings) {
+        return findings.stream()
+                .filter(finding -> !ABOUT_A_NEW_SPEC.contains(finding.code()))
+                .toList();
+    }
+
+    private static Optional<Finding> first(CdiException refusal, Set<String> codes) {
+        return refusal.findings().stream()
+                .filter(finding -> codes.contains(finding.code()))
+                .findFirst();
+    }
+
+    private static Set<String> ids(Code... codes) {
+        return Stream.of(codes).map(Code::id).collect(Collectors.toUnmodifiableSet());
+    }
+}

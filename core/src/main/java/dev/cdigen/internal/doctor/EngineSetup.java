@@ -1,0 +1,58 @@
+package dev.cdigen.internal.doctor;
+
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
+import dev.cdigen.internal.engine.Installation;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Does the engine's own config let a container have a GPU? Each engine knows what to look for. */
+final class EngineSetup {
+    private EngineSetup() {}
+
+    static List<Finding> check(ExaminedEngine engine, Examination examination) throws IOException {
+        Installation installation = engine.installation();
+        if (examination.host().isSnapshot()) {
+            return installation.config().isEmpty()
+                    ? List.of()
+                    : List.of(Code.CHECK_SKIPPED.at(
+                            Option.DOCTOR_CONFIG,
+                            "a snapshot never holds containerd's config",
+                            "run " + Job.DOCTOR + " on the host itself"));
+        }
+        try {
+            return examination
+                    .host()
+                    .attempt(() -> ownFindings(engine, examination))
+                    .orElse(List.of());
+        } catch (CdiException configIsInvalid) {
+            return configIsInvalid.findings();
+        }
+    }
+
+    private static List<Finding> ownFindings(ExaminedEngine engine, Examination examination) throws IOException {
+        Installation installation = engine.installation();
+        List<Finding> findings = new ArrayList<>(installation.engine().check(installation));
+        for (ExaminedSpec spec : examination.specs().inForce()) {
+            if (examination.readersOf(spec).contains(engine)) {
+                findings.addAll(installation.engine().check(installation, spec.file(), spec.content()));
+            }
+        }
+        if (examination.specs().isEmpty() && runsAllUnderNvidia(engine)) {
+            findings.removeIf(
+                    finding -> Code.CONTAINERD_CDI_OFF.matches(finding) || Code.DOCKER_CDI_OFF.matches(finding));
+        }
+        return findings;
+    }
+
+    /** With no spec either, such an engine has no use for its own CDI. */
+    private static boolean runsAllUnderNvidia(ExaminedEngine engine) {
+        return engine.config()
+                .filter(config -> config.nvidiaRuntimes().stream().anyMatch(config::isDefault))
+                .isPresent();
+    }
+}

@@ -1,0 +1,176 @@
+package dev.cdigen.internal.doctor;
+
+import dev.cdigen.discover.DiscoverOptions;
+import dev.cdigen.discover.ExtraMount;
+import dev.cdigen.discover.Mode;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
+import dev.cdigen.generate.DeviceNaming;
+import dev.cdigen.generate.Loader;
+import dev.cdigen.internal.discover.Gpu;
+import dev.cdigen.internal.discover.Inventory;
+import dev.cdigen.internal.discover.NodeDevice;
+import dev.cdigen.internal.discover.Sources;
+import dev.cdigen.internal.edit.HostFiles;
+import dev.cdigen.internal.elf.MergeHook;
+import dev.cdigen.internal.generate.PreparedStore;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Machine;
+import dev.cdigen.internal.ldso.NvidiaHookCall;
+import dev.cdigen.spec.ContainerEdits;
+import dev.cdigen.spec.Device;
+import dev.cdigen.spec.Hook;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Words the job that writes a spec from the host as the doctor was told to read it. */
+record GenerateAdvice(Machine host, DiscoverOptions options) {
+    private static final String ANEW = "write the spec anew";
+    private static final String RUN = "with any earlier options, run ";
+
+    /** Returns the fix for a spec, which never offers a GPU that the spec kept from containers. */
+    String replacing(ExaminedSpec spec, DriverState driver, List<String> more) {
+        if (driver.hasLostGpuOf(spec)) {
+            return "once every GPU is back, " + ANEW;
+        }
+        if (!spec.isMainGpuSpec()) {
+            return Sources.extraOfKind(spec.content().kind())
+                    .map(mode -> replacingExtra(spec, mode, driver, more))
+                    .orElse(ANEW + " with the tool that made it");
+        }
+        boolean offersNone = spec.devices().stream().map(Device::name).allMatch(NodeDevice.NONE.name()::equals);
+        List<String> kept = offersNone ? List.of(NodeDevice.NONE.name()) : options.deviceIds();
+        if (kept.isEmpty()) {
+            List<Gpu> all = driver.inventory().map(Inventory::gpus).orElse(List.of());
+            List<Gpu> offered = all.stream().filter(spec::offers).toList();
+            boolean hasChoice = all.size() > 1 || driver.bus().addresses().size() > 1;
+            if (hasChoice && offered.isEmpty()) {
+                return ANEW + ", choosing its GPUs with " + Option.DEVICE_IDS;
+            }
+            kept = offered.size() == all.size()
+                    ? List.of()
+                    : offered.stream().map(Gpu::index).toList();
+        }
+        DiscoverOptions same = options.withDeviceIds(kept).withCompat32(options.compat32() || has32BitLibraries(spec));
+        List<String> shape = Stream.concat(namingOf(spec), more.stream()).toList();
+        return new GenerateAdvice(host, same).rewriting(spec, driver, shape);
+    }
+
+    private String replacingExtra(ExaminedSpec spec, Mode mode, DriverState driver, List<String> more) {
+        if (mode == Mode.IMEX) {
+            return ANEW + " with " + Option.MODE.with(mode) + ", choosing its channels with " + Option.DEVICE_IDS;
+        }
+        return new GenerateAdvice(host, Sources.extra(mode, options)).rewriting(spec, driver, more);
+    }
+
+    private String rewriting(ExaminedSpec spec, DriverState driver, List<String> more) {
+        boolean changesLoader = more.stream().anyMatch(option -> option.startsWith(Option.LOADER.toString()));
+        List<String> all = new ArrayList<>(changesLoader ? List.of() : loaderOf(spec, driver));
+        all.addAll(more);
+        String file = spec.file().name();
+        return RUN + (spec.directory().isEmpty() ? job(file, all) : writing(HostPath.of(file), all));
+    }
+
+    /** Returns the options for a loader that the spec shows, since with another some images would lose the driver. */
+    private static List<String> loaderOf(ExaminedSpec spec, DriverState driver) {
+        List<String> given = new ArrayList<>();
+        for (Hook hook : spec.all(ContainerEdits::hooks)) {
+            NvidiaHookCall call = new NvidiaHookCall(hook);
+            if (MergeHook.isCalledBy(hook)) {
+                given.add(Option.LOADER.with(Loader.MERGE));
+                PreparedStore.unusualStoreOf(hook.path())
+                        .map(Option.PREPARED_DIRECTORY::with)
+                        .ifPresent(given::add);
+                return given;
+            }
+            if (call.updatesCache()) {
+                given.add(Option.LOADER.with(Loader.HOOKS));
+                Optional<String> found =
+                        driver.inventory().flatMap(Inventory::hookProgram).map(HostPath::toString);
+                if (!found.equals(Optional.of(hook.path()))) {
+                    given.add(Option.HOOK_PATH.with(hook.path()));
+                }
+                call.ldconfig().map(Option.LDCONFIG_PATH::with).ifPresent(given::add);
+                return given;
+            }
+        }
+        return spec.all(ContainerEdits::env).stream().anyMatch(entry -> entry.startsWith("LD_LIBRARY_PATH="))
+                ? List.of(Option.LOADER.with(Loader.ENV))
+                : List.of();
+    }
+
+    /**
+     * Returns the options for names other than the usual ones. Containers ask for those names, and an old engine drops
+     * a spec with the usual ones.
+     */
+    private static Stream<String> namingOf(ExaminedSpec spec) {
+        List<DeviceNaming> ways = Stream.of(DeviceNaming.values())
+                .filter(way -> spec.content().devices().stream()
+                        .anyMatch(device -> device.name().matches(formOf(way))))
+                .toList();
+        boolean usual = ways.contains(DeviceNaming.INDEX) && !ways.contains(DeviceNaming.TYPE_INDEX);
+        return usual ? Stream.empty() : ways.stream().map(Option.NAMING::with);
+    }
+
+    private static String formOf(DeviceNaming way) {
+        return switch (way) {
+            case INDEX -> "[\\d:]+";
+            case TYPE_INDEX -> "(?:gpu|mig)[\\d:]+";
+            case UUID -> "(?:GPU|MIG)-.+";
+        };
+    }
+
+    private static boolean has32BitLibraries(ExaminedSpec spec) {
+        return spec.binds().stream()
+                .anyMatch(mount -> mount.containerPath().startsWith(Inventory.DIRECTORY_32.toString()));
+    }
+
+    /** Returns the job that writes a file of the host. */
+    String writing(HostPath file, List<String> more) {
+        return job(HostFiles.asOutput(host, file), more);
+    }
+
+    private String job(String output, List<String> more) {
+        DiscoverOptions usual = DiscoverOptions.defaults();
+        List<String> given = new ArrayList<>();
+        if (options.mode() != usual.mode()) {
+            given.add(Option.MODE.with(options.mode()));
+        }
+        if (!options.driverRoot().equals(usual.driverRoot())) {
+            given.add(Option.DRIVER_ROOT.with(options.driverRoot()));
+        }
+        options.devRoot().map(Option.DEV_ROOT::with).ifPresent(given::add);
+        given.addAll(each(Option.CSV_FILES, options.csvFiles()));
+        given.addAll(each(Option.CSV_IGNORE_PATTERNS, options.csvIgnorePatterns()));
+        given.addAll(each(Option.EXCLUDES, options.excludes()));
+        given.addAll(each(Option.LIBRARY_SEARCH_PATHS, options.librarySearchPaths()));
+        given.addAll(each(Option.CONFIG_SEARCH_PATHS, options.configSearchPaths()));
+        if (!options.capabilities().equals(usual.capabilities())) {
+            given.add(Option.CAPABILITIES.with(options.capabilities().stream()
+                    .sorted()
+                    .map(capability -> capability.name().toLowerCase(Locale.ROOT))
+                    .collect(Collectors.joining(","))));
+        }
+        if (options.compat32()) {
+            given.add(Option.COMPAT32.toString());
+        }
+        given.addAll(each(Option.DEVICE_IDS, options.deviceIds()));
+        for (ExtraMount mount : options.mounts()) {
+            given.add((mount.isOptional() ? Option.OPTIONAL_MOUNT : Option.MOUNTS)
+                    .with(mount.hostPath()
+                            + mount.containerPath().map(path -> ":" + path).orElse("")));
+        }
+        options.pathMap().forEach((from, to) -> given.add(Option.PATH_MAP.with(from + "=" + to)));
+        given.add(Option.OUTPUT.with(output));
+        given.addAll(more);
+        return Job.GENERATE.with(given.toArray());
+    }
+
+    private static List<String> each(Option option, List<String> values) {
+        return values.stream().map(option::with).toList();
+    }
+}

@@ -1,0 +1,117 @@
+package dev.cdigen.internal.doctor;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Option;
+import dev.cdigen.internal.discover.Gpu;
+import dev.cdigen.internal.discover.Inventory;
+import dev.cdigen.spec.Device;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Are the devices that the specs offer the GPUs and MIG instances that the host has now? */
+final class GpuChanges {
+    private static final Pattern UUID_NAME = Pattern.compile("(?:GPU|MIG)-\\p{XDigit}{8}-[-\\p{XDigit}]+");
+    private static final Pattern INDEX_NAME = Pattern.compile("(?:gpu|mig)?(\\d+(?::\\d+)?)");
+
+    private final Examination examination;
+    private final List<Gpu> gpus;
+    private final List<String> wanted;
+
+    private GpuChanges(Examination examination, Inventory now) {
+        this.examination = examination;
+        this.gpus = now.gpus();
+        this.wanted = examination.discovery().deviceIds();
+    }
+
+    static List<Finding> check(Examination examination) {
+        return examination
+                .driver()
+                .inventory()
+                .map(now -> new GpuChanges(examination, now).in(examination.specs()))
+                .orElse(List.of());
+    }
+
+    private List<Finding> in(ExaminedSpecs specs) {
+        List<ExaminedSpec> forGpus =
+                specs.inForce().stream().filter(ExaminedSpec::isForGpus).toList();
+        if (forGpus.stream().anyMatch(examination.driver()::hasLostGpuOf)) {
+            return List.of();
+        }
+        List<Finding> findings = new ArrayList<>();
+        forGpus.forEach(spec -> outdated(spec).ifPresent(findings::add));
+        if (findings.isEmpty() && specs.isWhole()) {
+            forGpus.stream()
+                    .filter(ExaminedSpec::isMainGpuSpec)
+                    .findFirst()
+                    .flatMap(main -> notOffered(main, forGpus))
+                    .ifPresent(findings::add);
+        }
+        return findings;
+    }
+
+    private Optional<Finding> outdated(ExaminedSpec spec) {
+        Map<String, Device> changes = new LinkedHashMap<>();
+        for (Device device : spec.devices()) {
+            change(device, spec).ifPresent(change -> changes.put(change, device));
+        }
+        return changes.values().stream()
+                .findFirst()
+                .map(first -> Code.SPEC_STALE.at(
+                        spec.locate(first),
+                        "the GPUs have changed: " + Phrases.some(changes.keySet()),
+                        examination.regenerate(spec)));
+    }
+
+    private Optional<String> change(Device device, ExaminedSpec spec) {
+        String name = device.name();
+        Matcher index = INDEX_NAME.matcher(name);
+        boolean byIndex = spec.isMainGpuSpec() && index.matches();
+        if (!byIndex && !UUID_NAME.matcher(name).matches()) {
+            return Optional.empty();
+        }
+        Optional<Gpu> named = gpus.stream()
+                .filter(gpu -> byIndex
+                        ? gpu.index().equals(index.group(1))
+                        : gpu.uuid().equalsIgnoreCase(name))
+                .findFirst();
+        if (named.isEmpty()) {
+            // A GPU whose UUID is not known could be the one.
+            boolean certain = (wanted.isEmpty() || wanted.contains("all"))
+                    && (byIndex || gpus.stream().noneMatch(gpu -> gpu.uuid().isEmpty()));
+            return certain ? Optional.of("the host has no device " + name) : Optional.empty();
+        }
+        Set<String> given = ExaminedSpec.ownNodes(device.edits().deviceNodes());
+        Set<String> needed = ExaminedSpec.ownNodes(named.get());
+        // Generators do not agree on whether a board's own GPU comes first.
+        boolean unordered = byIndex && gpus.stream().anyMatch(Gpu::integrated);
+        return unordered || named.get().integrated() || given.isEmpty() || given.containsAll(needed)
+                ? Optional.empty()
+                : Optional.of("device " + name + " now needs " + String.join(" with ", needed));
+    }
+
+    /** A spec of only some GPUs looks like one from before the others were added, unless the user says which it is. */
+    private Optional<Finding> notOffered(ExaminedSpec main, List<ExaminedSpec> specs) {
+        List<String> missing = gpus.stream()
+                .filter(gpu -> specs.stream().noneMatch(spec -> spec.offers(gpu)))
+                .map(Gpu::index)
+                .toList();
+        if (missing.isEmpty() || specs.stream().allMatch(spec -> spec.gpuCount() == 0)) {
+            return Optional.empty();
+        }
+        String message = "no spec offers GPU " + Phrases.some(missing);
+        return Optional.of(
+                wanted.isEmpty()
+                        ? Code.GPU_NOT_OFFERED.at(
+                                main.file().name(),
+                                message,
+                                "if that is not meant, write the spec anew with a wider " + Option.DEVICE_IDS)
+                        : Code.SPEC_STALE.at(main.file().name(), message, examination.regenerate(main)));
+    }
+}

@@ -1,0 +1,93 @@
+package dev.cdigen.internal.doctor;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
+import dev.cdigen.internal.engine.EngineConfig;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.text.Json;
+import dev.cdigen.internal.text.JsonObject;
+import dev.cdigen.internal.text.SyntaxException;
+import dev.cdigen.kubelet.GpuOffer;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
+
+/** Can a pod ask the kubelet for a GPU, and does a spec define what it would be given? */
+final class KubeletResource {
+    private static final HostPath PLUGINS = HostPath.of("/var/lib/kubelet/device-plugins");
+    private static final HostPath CHECKPOINT = PLUGINS.append("kubelet_internal_checkpoint");
+    private static final String KUBELET = "kubelet.sock";
+
+    /** NVIDIA's driver for dynamic resource allocation, which takes a device plugin's place. */
+    private static final HostPath DRA_DRIVER = HostPath.of("/var/lib/kubelet/plugins/gpu.nvidia.com");
+
+    private KubeletResource() {}
+
+    static List<Finding> check(Examination examination) throws IOException {
+        VisibleHost host = examination.host();
+        List<String> names = host.peekList(PLUGINS);
+        if (examination.specs().isOneFile() || !names.contains(KUBELET)) {
+            return List.of();
+        }
+        // The checkpoint lists a plugin's devices for five minutes after it has gone.
+        boolean anyPlugin = names.stream().anyMatch(name -> name.endsWith(".sock") && !name.equals(KUBELET));
+        Optional<List<String>> gpus = anyPlugin ? registeredGpus(host) : Optional.of(List.of());
+        if (gpus.isEmpty()) {
+            return List.of();
+        }
+        return gpus.get().isEmpty() ? unregistered(examination) : undefined(gpus.get(), examination);
+    }
+
+    private static List<Finding> unregistered(Examination examination) throws IOException {
+        boolean byAnotherRoute = examination.host().mayHave(DRA_DRIVER)
+                || examination.engines().stream()
+                        .flatMap(engine -> engine.config().stream())
+                        .anyMatch(EngineConfig::injectsDevices);
+        if (examination.driver().inventory().isEmpty() || byAnotherRoute) {
+            return List.of();
+        }
+        return List.of(Code.PLUGIN_UNREGISTERED.at(
+                PLUGINS,
+                "no device plugin offers the kubelet " + GpuOffer.RESOURCE
+                        + ", so a pod that asks for it stays Pending",
+                "run " + Job.SETUP.with(Option.KUBERNETES)
+                        + "; if the unit cdigen-device-plugin runs already, its journal says what it waits for"));
+    }
+
+    private static List<Finding> undefined(List<String> gpus, Examination examination) throws IOException {
+        List<String> defined = examination.specs().deviceNames();
+        List<String> lacking = gpus.stream()
+                .filter(gpu -> defined.stream().noneMatch(name -> name.endsWith("=" + gpu)))
+                .toList();
+        if (lacking.isEmpty() || !examination.specs().isWhole() || examination.needsNoSpec()) {
+            return List.of();
+        }
+        return List.of(Code.RESOURCE_WITHOUT_SPEC.at(
+                CHECKPOINT,
+                "the kubelet offers " + Phrases.some(lacking) + ", which no spec defines",
+                "write the spec with " + Job.GENERATE + ", and keep the UUIDs among its names"));
+    }
+
+    /** Returns the GPUs of every resource of NVIDIA's; nothing if the checkpoint cannot be read. */
+    private static Optional<List<String>> registeredGpus(VisibleHost host) throws IOException {
+        try {
+            JsonObject resources = new JsonObject(Json.parse(host.peekText(CHECKPOINT)))
+                    .object("Data")
+                    .object("RegisteredDevices");
+            SortedSet<String> gpus = new TreeSet<>();
+            for (String resource : resources.names()) {
+                if (resource.startsWith("nvidia.com/") && !resources.isNull(resource)) {
+                    resources.texts(resource).forEach(id -> gpus.add(id.replaceFirst("::\\d+$", "")));
+                }
+            }
+            return Optional.of(List.copyOf(gpus));
+        } catch (SyntaxException unreadable) {
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,133 @@
+package dev.cdigen.internal.doctor;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.discover.Inventory;
+import dev.cdigen.internal.discover.Manifests;
+import dev.cdigen.internal.elf.LibraryNames;
+import dev.cdigen.internal.elf.SystemDirectories;
+import dev.cdigen.internal.host.Elf;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.text.Quoted;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Does a container get each library that a spec's libraries and manifests ask for, and that no image brings? */
+final class LibraryNeeds {
+    private final ExaminedSpec spec;
+    private final Examination examination;
+    private final DeliveredFiles delivered;
+    private final VisibleHost host;
+    private final Optional<Inventory> driver;
+
+    private LibraryNeeds(ExaminedSpec spec, Examination examination) throws IOException {
+        this.spec = spec;
+        this.examination = examination;
+        this.delivered = examination.delivered(spec);
+        this.host = examination.host();
+        this.driver = examination.driver().inventory();
+    }
+
+    static List<Finding> check(ExaminedSpec spec, Examination examination) throws IOException {
+        return new LibraryNeeds(spec, examination).unmet();
+    }
+
+    private List<Finding> unmet() throws IOException {
+        // A spec of another of NVIDIA's kinds counts on the main one for the driver.
+        if (!delivered.isWhole()
+                || !delivered.isIntact()
+                || (spec.content().kind().contains("nvidia.com/") && !spec.isMainGpuSpec())) {
+            return List.of();
+        }
+        List<Finding> findings = new ArrayList<>();
+        dependencies().ifPresent(findings::add);
+        manifests().ifPresent(findings::add);
+        return findings;
+    }
+
+    private Optional<Finding> dependencies() throws IOException {
+        Map<HostPath, DeliveredFiles.Item> leftOut = new LinkedHashMap<>();
+        for (DeliveredFiles.Item item : delivered.files()) {
+            for (String name : item.elf().map(Elf::needed).orElse(List.of())) {
+                if (item.isNamed() && LibraryNames.isLibrary(name) && !delivered.provides(name)) {
+                    vendorsOwn(name, item).ifPresent(path -> leftOut.putIfAbsent(path, item));
+                }
+            }
+        }
+        List<String> needs = leftOut.entrySet().stream()
+                .map(entry -> entry.getValue().path().name() + " needs " + entry.getKey())
+                .toList();
+        return leftOut.values().stream()
+                .findFirst()
+                .map(first -> Code.DEPENDENCY_LEFT_OUT.at(
+                        spec.locate(first.mount()),
+                        "libraries will fail to load, as the spec leaves out what they need: " + Phrases.some(needs),
+                        "mount those too, or " + examination.regenerate(spec)));
+    }
+
+    /**
+     * Returns where the host has a library, if it is one that no image brings: NVIDIA's by its name, and another
+     * vendor's by lying beside the library that needs it, in a directory of the vendor's own.
+     */
+    private Optional<HostPath> vendorsOwn(String name, DeliveredFiles.Item requester) throws IOException {
+        HostPath directory = requester.source().path().parent();
+        boolean own = spec.isForGpus()
+                ? LibraryNames.isDriverOwn(name)
+                : !SystemDirectories.isSearched(directory) && !LibraryNames.isLibc(name);
+        if (!own) {
+            return Optional.empty();
+        }
+        if (host.peek(directory.append(name)).isPresent()) {
+            return Optional.of(directory.append(name));
+        }
+        return driver.stream()
+                .flatMap(now -> now.libraries().stream())
+                .filter(library -> library.name().equals(name))
+                .map(library -> library.file().source().path())
+                .findFirst();
+    }
+
+    private Optional<Finding> manifests() throws IOException {
+        Map<String, DeliveredFiles.Item> broken = new LinkedHashMap<>();
+        for (DeliveredFiles.Item item : delivered.files()) {
+            List<String> libraries = item.isNamed() ? librariesNamedBy(item) : List.of();
+            // The driver's own list of Vulkan layers names some that not every installation has.
+            boolean useful = libraries.stream().anyMatch(library -> isDelivered(library, item));
+            for (String library : libraries) {
+                if (!isDelivered(library, item) && !(useful && hostLacks(library))) {
+                    broken.putIfAbsent(item.path().name() + " names " + Quoted.of(library), item);
+                }
+            }
+        }
+        return broken.values().stream()
+                .findFirst()
+                .map(first -> Code.MANIFEST_WITHOUT_LIBRARY.at(
+                        spec.locate(first.mount()),
+                        "manifests name libraries that the spec does not mount: " + Phrases.some(broken.keySet()),
+                        "mount each library or drop its manifest, or " + examination.regenerate(spec)));
+    }
+
+    private boolean isDelivered(String library, DeliveredFiles.Item manifest) {
+        return library.contains("/")
+                ? delivered.has(manifest.path().parent().resolve(library))
+                : delivered.provides(library);
+    }
+
+    private boolean hostLacks(String library) {
+        return driver.filter(now ->
+                        now.libraries().stream().noneMatch(own -> ("/" + library).endsWith("/" + own.name())))
+                .isPresent();
+    }
+
+    private List<String> librariesNamedBy(DeliveredFiles.Item item) throws IOException {
+        String name = item.path().name();
+        return Manifests.isManifest(name)
+                ? Manifests.libraries(name, host.text(item.source()).orElse(""))
+                : List.of();
+    }
+}

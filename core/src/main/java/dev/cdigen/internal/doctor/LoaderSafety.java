@@ -1,0 +1,132 @@
+package dev.cdigen.internal.doctor;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
+import dev.cdigen.internal.elf.LibraryNames;
+import dev.cdigen.internal.host.GapWatch;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Resolved;
+import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.linker.Image;
+import dev.cdigen.linker.Linker;
+import dev.cdigen.linker.Prediction;
+import dev.cdigen.spec.Mount;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Does the spec leave an image its own libraries, and let it load the driver? The loader model answers. */
+final class LoaderSafety {
+    private static final int MAX_OF_A_CODE = 3;
+    private static final String FOREIGN_LIBC = Code.LOADER_FOREIGN_LIBC.id();
+
+    /** These rest on something not being there, which a snapshot with gaps cannot show. */
+    private static final Set<String> FROM_ABSENCE =
+            Set.of(Code.CONTAINER_WILL_NOT_START.id(), Code.IMAGE_DRIVER_MISSING.id(), Code.IMAGE_LIBRARY_LOST.id());
+
+    private final ExaminedSpec spec;
+    private final VisibleHost host;
+    private final Map<String, List<Finding>> byCode = new LinkedHashMap<>();
+
+    private LoaderSafety(ExaminedSpec spec, VisibleHost host) {
+        this.spec = spec;
+        this.host = host;
+    }
+
+    static List<Finding> check(ExaminedSpec spec, Examination examination) throws IOException {
+        VisibleHost host = examination.host();
+        Optional<Image> image = examination.image();
+        LoaderSafety checks = new LoaderSafety(spec, host);
+        host.attempt(() -> Linker.check(
+                        host.machine(), spec.withoutHidden(), spec.file().name()))
+                .ifPresent(checks::put);
+        if (image.isPresent() && examination.delivered(spec).isIntact()) {
+            checks.predict(image.get());
+        } else if (image.isPresent()) {
+            checks.put(List.of(Code.CHECK_SKIPPED.at(
+                    Option.IMAGE,
+                    spec.file().name() + " was not applied to the image, as it mounts files that are gone or damaged",
+                    "mend that first")));
+        }
+        return checks.byCode.values().stream().flatMap(LoaderSafety::shortened).toList();
+    }
+
+    /** What does happen in this image replaces the word of what could. */
+    private void predict(Image image) throws IOException {
+        GapWatch watch = new GapWatch(host.machine());
+        Optional<Prediction> prediction = host.attempt(
+                () -> Linker.predict(watch, spec.withoutHidden(), spec.file().name(), image));
+        if (prediction.isEmpty()) {
+            return;
+        }
+        List<Finding> findings = prediction.get().findings();
+        // Whether a second libc wins also hangs on the host's ldconfig and hook, which no mount holds.
+        Collection<HostPath> unseen = byCode.containsKey(FOREIGN_LIBC) ? watch.gaps() : unseen(watch.gaps());
+        if (!unseen.isEmpty()) {
+            put(findings.stream()
+                    .filter(finding -> !FROM_ABSENCE.contains(finding.code()))
+                    .toList());
+            put(List.of(Code.CHECK_SKIPPED.at(
+                    Option.IMAGE,
+                    "the image was judged only in part, because the snapshot did not record " + Phrases.some(unseen),
+                    "run " + Job.DOCTOR + " on the host itself")));
+            return;
+        }
+        boolean starts =
+                prediction.get().before().isEmpty() || !prediction.get().after().isEmpty();
+        boolean crashes = findings.stream().anyMatch(finding -> finding.code().equals(FOREIGN_LIBC));
+        if (starts && !crashes && byCode.remove(FOREIGN_LIBC) != null) {
+            put(List.of(Code.SPEC_UNSAFE_ELSEWHERE.at(
+                    spec.file().name(),
+                    "this image keeps its own libc, but the spec mounts another and has the update-ldcache hook, so it"
+                            + " can still crash other images",
+                    "drop the mount or the hook, or use a spec from " + Job.GENERATE)));
+        }
+        put(findings);
+    }
+
+    /** Returns the mounts, and the libraries and directories in them, of which a snapshot cannot tell. */
+    private Set<HostPath> unseen(List<HostPath> gaps) throws IOException {
+        Set<HostPath> unseen = new TreeSet<>();
+        for (Mount mount : gaps.isEmpty() ? List.<Mount>of() : spec.binds()) {
+            HostPath path = HostPath.of(mount.hostPath());
+            Optional<Resolved> source = host.find(path);
+            if (source.isEmpty()) {
+                unseen.add(path);
+                continue;
+            }
+            for (HostPath gap : gaps) {
+                if (gap.startsWith(source.get().path())
+                        && (LibraryNames.isLibrary(gap.name()) || host.peek(gap).isPresent())) {
+                    unseen.add(gap);
+                }
+            }
+        }
+        return unseen;
+    }
+
+    private void put(List<Finding> findings) {
+        byCode.putAll(findings.stream()
+                .collect(Collectors.groupingBy(Finding::code, LinkedHashMap::new, Collectors.toList())));
+    }
+
+    private static Stream<Finding> shortened(List<Finding> alike) {
+        if (alike.size() <= MAX_OF_A_CODE) {
+            return alike.stream();
+        }
+        Finding last = alike.get(MAX_OF_A_CODE - 1);
+        String message = last.message() + " (and " + (alike.size() - MAX_OF_A_CODE) + " more like this)";
+        return Stream.concat(
+                alike.stream().limit(MAX_OF_A_CODE - 1),
+                Stream.of(new Finding(last.code(), last.severity(), last.location(), message, last.fix())));
+    }
+}

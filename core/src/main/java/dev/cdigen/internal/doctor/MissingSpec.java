@@ -1,0 +1,97 @@
+package dev.cdigen.internal.doctor;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.oci.Catalog;
+import dev.cdigen.internal.toolkit.NvidiaRuntime;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Is there a spec for the GPU at all? */
+final class MissingSpec {
+    private static final String DEFAULT_KIND = "nvidia-container-runtime.modes.cdi.default-kind";
+    private static final String SPEC_DIRS = "nvidia-container-runtime.modes.cdi.spec-dirs";
+
+    private MissingSpec() {}
+
+    static List<Finding> check(Examination examination) throws IOException {
+        if (examination.specs().isOneFile() || !examination.specs().isWhole()) {
+            return List.of();
+        }
+        List<Finding> findings = new ArrayList<>();
+        for (ExaminedEngine engine : examination.engines()) {
+            Optional<NvidiaRuntime> runtime = engine.mainNvidiaRuntime().filter(NvidiaRuntime::needsSpecs);
+            if (runtime.isPresent() && !engine.isConfined()) {
+                forRuntime(runtime.get(), examination).ifPresent(findings::add);
+            }
+        }
+        return findings.isEmpty() && !hasGpuSpec(examination) ? forEngines(examination) : findings;
+    }
+
+    private static Optional<Finding> forRuntime(NvidiaRuntime runtime, Examination examination) {
+        String kind = runtime.string(DEFAULT_KIND, ExaminedSpec.GPU_KIND);
+        List<HostPath> directories = new ArrayList<>();
+        for (String directory : runtime.strings(SPEC_DIRS, Catalog.DEFAULT_DIRECTORIES)) {
+            directories.add(HostPath.ROOT.resolve(directory));
+        }
+        Catalog specs = Catalog.read(examination.host().machine(), directories);
+        if (specs.findings().stream().anyMatch(Catalog::isDenial)
+                || specs.devices().keySet().stream().anyMatch(name -> name.startsWith(kind + "="))) {
+            return Optional.empty();
+        }
+        return Optional.of(Code.SPEC_MISSING.at(
+                runtime.locate(NvidiaRuntime.MODE),
+                "NVIDIA's runtime is in cdi mode, and no spec in " + Phrases.some(directories) + " defines " + kind,
+                kind.equals(ExaminedSpec.GPU_KIND)
+                                && !directories.isEmpty()
+                                && !examination.specs().hasMainGpuSpec()
+                        ? "run " + examination.generate(directories.get(0).append("nvidia.json"))
+                        : "correct its default-kind and spec-dirs, or write such a spec"));
+    }
+
+    private static List<Finding> forEngines(Examination examination) throws IOException {
+        ExaminedSpecs specs = examination.specs();
+        HostPath place = firstRealDirectory(specs.directories(), examination.host());
+        String where = specs.directories().stream().map(HostPath::toString).collect(Collectors.joining(" or "));
+        String write = examination.generate(place.append("nvidia.json"));
+        if (examination.driver().inventory().isEmpty()) {
+            Finding none = Code.SPEC_NONE.at(
+                    place, "no spec in " + where + " defines a device", "once the driver is ready, run " + write);
+            // With a driver that this user cannot see, NVIDIA's runtime may still be serving the GPU.
+            boolean served = !examination.host().unreadable().isEmpty() && examination.needsNoSpec();
+            return specs.inForce().isEmpty()
+                    ? List.of(served ? none : Findings.withSeverity(Severity.WARNING, none))
+                    : List.of();
+        }
+        String message = "the host has an NVIDIA GPU, but no spec in " + where + " defines it";
+        return List.of(
+                examination.needsNoSpec()
+                        ? Code.SPEC_NONE.at(
+                                place,
+                                message,
+                                "NVIDIA's runtime needs none; to ask for it by a CDI name, run " + write)
+                        : Code.SPEC_MISSING.at(place, message, "run " + write));
+    }
+
+    private static boolean hasGpuSpec(Examination examination) {
+        ExaminedSpecs specs = examination.specs();
+        return specs.hasGpus() || specs.unread().stream().anyMatch(ExaminedSpec::isForGpus);
+    }
+
+    /** Engines skip a directory that is a link. */
+    private static HostPath firstRealDirectory(List<HostPath> directories, VisibleHost host) throws IOException {
+        for (HostPath directory : directories) {
+            if (!host.isLink(directory)) {
+                return directory;
+            }
+        }
+        return directories.get(0);
+    }
+}

@@ -1,0 +1,127 @@
+package dev.cdigen.internal.doctor;
+
+import dev.cdigen.discover.Mode;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.discover.Sources;
+import dev.cdigen.internal.engine.Installation;
+import dev.cdigen.internal.host.FileStatus;
+import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.spec.ContainerEdits;
+import dev.cdigen.spec.DeviceNode;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * Which of a spec's nodes can a user other than root not open, and what lets them? An engine that runs as root gives
+ * each node to the container's user, so this matters only where one may run rootless.
+ */
+final class NodeAccess {
+    private static final String KEEP_GROUPS = "--group-add keep-groups";
+
+    /** A node that is closed to others, with the group that it has on the host. */
+    private record Closed(DeviceNode node, long group, boolean openToGroup) {}
+
+    private NodeAccess() {}
+
+    static List<Finding> check(ExaminedSpec spec, Examination examination) throws IOException {
+        List<ExaminedEngine> engines = examination.engines();
+        if (!mayBeRootless(engines)) {
+            return List.of();
+        }
+        VisibleHost host = examination.host();
+        List<Closed> rootOnly = new ArrayList<>();
+        List<Closed> groupOnly = new ArrayList<>();
+        for (DeviceNode node : spec.all(ContainerEdits::deviceNodes)) {
+            host.find(ExaminedSpec.source(node))
+                    .flatMap(found -> closed(node, found.status()))
+                    .ifPresent(closed -> (closed.openToGroup() ? groupOnly : rootOnly).add(closed));
+        }
+        List<Finding> notes = new ArrayList<>();
+        if (!groupOnly.isEmpty()) {
+            groupNote(spec, groupOnly, examination).ifPresent(notes::add);
+        }
+        if (spec.content().kind().equals(Sources.kind(Mode.MANAGEMENT).toString())) {
+            // The driver closes these on purpose: whoever opens one can divide the GPUs anew.
+            rootOnly.removeIf(closed -> closed.node().path().startsWith("/dev/nvidia-caps/"));
+        }
+        if (!rootOnly.isEmpty()) {
+            notes.add(Code.NODE_ROOT_ONLY.at(
+                    spec.locate(rootOnly.get(0).node()),
+                    "only root can open " + paths(rootOnly),
+                    "for any other user, give them a group or a wider mode with a udev rule, and "
+                            + examination.regenerate(spec)));
+        }
+        return notes;
+    }
+
+    /** An engine with no daemon is rootless for whoever runs it next. */
+    private static boolean mayBeRootless(List<ExaminedEngine> engines) throws IOException {
+        for (ExaminedEngine engine : engines) {
+            Installation installation = engine.installation();
+            if (installation.user().isPresent()
+                    || installation.engine().services(installation).isEmpty()) {
+                return true;
+            }
+        }
+        return engines.isEmpty();
+    }
+
+    /** Others need what the owner has: MIG's nodes, for one, are only ever read. */
+    private static Optional<Closed> closed(DeviceNode node, FileStatus onHost) {
+        long mode = node.fileMode().orElse(onHost.mode());
+        long needed = (mode >> 6) & 06;
+        long group = node.gid().orElse(onHost.gid());
+        return !onHost.isDevice() || (mode & needed) == needed || node.uid().orElse(0) != 0
+                ? Optional.empty()
+                : Optional.of(new Closed(node, group, group != 0 && ((mode >> 3) & needed) == needed));
+    }
+
+    private static Optional<Finding> groupNote(ExaminedSpec spec, List<Closed> nodes, Examination examination) {
+        List<Closed> ungrouped =
+                nodes.stream().filter(closed -> closed.node().gid().isEmpty()).toList();
+        if (!ungrouped.isEmpty()) {
+            return Optional.of(note(
+                    spec,
+                    ungrouped,
+                    ", and the spec gives them no gid, so in a container they lose that group and joining it does not help",
+                    "for a user other than root, add each node's gid, or " + examination.regenerate(spec)));
+        }
+        List<Long> added = spec.all(ContainerEdits::additionalGids);
+        String flags = nodes.stream()
+                .map(Closed::group)
+                .filter(group -> !added.contains(group))
+                .distinct()
+                .sorted()
+                .map(group -> "--group-add " + group)
+                .collect(Collectors.joining(" "));
+        if (!flags.isEmpty()) {
+            return Optional.of(note(
+                    spec,
+                    nodes,
+                    "",
+                    "under rootless podman run with " + KEEP_GROUPS + ", and for a program that drops root with "
+                            + flags));
+        }
+        return examination.engines().stream()
+                .findFirst()
+                .map(mayBeRootless -> note(
+                        spec,
+                        nodes,
+                        ", which additionalGids cannot carry into a user namespace",
+                        "under rootless podman, join the group on the host and run with " + KEEP_GROUPS));
+    }
+
+    private static Finding note(ExaminedSpec spec, List<Closed> nodes, String detail, String fix) {
+        return Code.NODE_GROUP_RESTRICTED.at(
+                spec.locate(nodes.get(0).node()), "only root and their group can open " + paths(nodes) + detail, fix);
+    }
+
+    private static String paths(List<Closed> nodes) {
+        return Phrases.some(
+                nodes.stream().map(closed -> closed.node().path()).distinct().toList());
+    }
+}

@@ -1,0 +1,88 @@
+package dev.cdigen.internal.doctor;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Option;
+import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.engine.EngineConfig;
+import dev.cdigen.internal.engine.Installation;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.spec.Feature;
+import dev.cdigen.spec.CdiVersion;
+import dev.cdigen.spec.Spec;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Does each engine read the spec's version of CDI? */
+final class SpecVersion {
+    /** The newest that every current engine reads. */
+    private static final CdiVersion COMMON = CdiVersion.V0_5_0;
+
+    private SpecVersion() {}
+
+    static List<Finding> check(ExaminedSpec spec, Examination examination) throws IOException {
+        List<ExaminedEngine> readers = examination.readersOf(spec);
+        List<Finding> findings = new ArrayList<>();
+        for (ExaminedEngine engine : readers) {
+            Optional<Finding> refusal = refusal(engine.installation(), spec, examination);
+            boolean servedByBaseSpec = !engine.installation().hasCdi()
+                    && engine.config().filter(EngineConfig::injectsDevices).isPresent();
+            if (refusal.isPresent() && !servedByBaseSpec) {
+                findings.add(Findings.withSeverity(severity(engine, readers), refusal.get()));
+            }
+        }
+        CdiVersion version = spec.content().version();
+        boolean unknown = readers.isEmpty()
+                || readers.stream()
+                        .anyMatch(engine -> engine.installation().release().isEmpty());
+        if (unknown && version.compareTo(COMMON) > 0) {
+            findings.add(Code.ENGINE_UNNAMED.at(
+                    spec.locate(version),
+                    "older engines drop a spec of CDI " + version + ", and the engine's release is not known",
+                    "name it, as in " + Option.ENGINE.with("podman:4.9.3")));
+        }
+        return findings;
+    }
+
+    /** An engine that nobody named may get its GPUs from NVIDIA's runtime, or not be the one that needs them. */
+    private static Severity severity(ExaminedEngine engine, List<ExaminedEngine> readers) throws IOException {
+        if (engine.installation().isNamed()) {
+            return Severity.ERROR;
+        }
+        if (engine.needsNoSpec()) {
+            return Severity.NOTE;
+        }
+        return readers.stream()
+                        .allMatch(other -> other.installation()
+                                .engine()
+                                .equals(engine.installation().engine()))
+                ? Severity.ERROR
+                : Severity.WARNING;
+    }
+
+    private static Optional<Finding> refusal(Installation engine, ExaminedSpec spec, Examination examination) {
+        Spec content = spec.content();
+        String place = spec.locate(content.version());
+
+        if (!engine.hasCdi()) {
+
+            return Optional.of(Code.SPEC_VERSION.at(place, engine + " reads no CDI spec", engine.upgradeAdvice()));
+        }
+        CdiVersion newest = engine.newestVersion().orElse(content.version());
+        if (content.version().compareTo(newest) <= 0) {
+            return Optional.empty();
+        }
+        String message = engine + " drops this file, as it reads CDI only up to " + newest;
+        Feature needed = Feature.newestIn(content.kind(), content.annotations(), content.devices(), content.edits());
+        if (needed.since().compareTo(newest) <= 0) {
+            return Optional.of(Code.SPEC_VERSION.at(
+                    place, message, "set cdiVersion to " + newest + ", as nothing in the file needs more"));
+        }
+        return Optional.of(Code.SPEC_VERSION.at(
+                place,
+                message + "; " + needed.description() + " needs " + needed.since(),
+                "upgrade it, or " + examination.regenerate(spec, Option.MAX_VERSION.with(newest))));
+    }
+}

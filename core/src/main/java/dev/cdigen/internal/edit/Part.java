@@ -1,0 +1,37 @@
+package dev.cdigen.internal.edit;
+
+import dev.cdigen.change.FileChange;
+import java.io.IOException;
+
+/**
+ * One write of a plan, as callers see it.
+ *
+ * @param write what it shows
+ * @param plan what applying it carries out
+ */
+public record Part(Write write, Plan plan) implements FileChange {
+    /** The whole that a part belongs to. */
+    public interface Plan {
+        void apply() throws IOException;
+    }
+
+    @Override
+    public String name() {
+        return write.name();
+    }
+
+    @Override
+    public boolean isNeeded() {
+        return write.isNeeded();
+    }
+
+    @Override
+    public String diff() {
+        return write.diff();
+    }
+
+    @Override
+    public void apply() throws IOException {
+        plan.apply();
+    }
+}

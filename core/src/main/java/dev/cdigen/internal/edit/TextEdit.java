@@ -1,0 +1,26 @@
+package dev.cdigen.internal.edit;
+
+import dev.cdigen.internal.host.HostPath;
+import java.io.IOException;
+import java.util.Optional;
+
+/**
+ * One change to one text file of a host, as an undo record keeps it.
+ *
+ * @param file the file, by the name that the planner knew
+ * @param kind the planner's own word for what the file is, by which it later chooses how to undo the change
+ * @param before its text; nothing if there was no file
+ * @param after its new text; nothing if it is deleted
+ */
+public record TextEdit(HostPath file, String kind, Optional<String> before, Optional<String> after) {
+    public boolean isChange() {
+        return !before.equals(after);
+    }
+
+    public Replacement toWrite(HostFiles files) throws IOException {
+        if (isChange()) {
+            files.requireWritable(file);
+        }
+        return Replacement.of(files.local(file), file.toString(), before.orElse(null), after.orElse(null));
+    }
+}

@@ -1,0 +1,93 @@
+package dev.cdigen.internal.edit;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.text.Text;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The file beside a config that holds its {@link UndoRecord}. It exists from before the first edit until after the last
+ * is undone, so that whatever a kill leaves can be taken back. Only its owner may read it, but anyone may plan.
+ *
+ * @param files the host
+ * @param subject the config, whose lock covers every file of a transaction
+ */
+public record UndoJournal(HostFiles files, HostPath subject) {
+    public HostPath path() {
+        return HostPath.of(subject + ".cdigen-undo");
+    }
+
+    public Optional<UndoRecord> read() throws IOException {
+        if (files.tree().find(path()).isEmpty()) {
+            return Optional.empty();
+        }
+        String text = Text.decode(files.tree().machine().read(files.realPath(path())));
+        return Optional.of(movedHere(UndoRecordJson.read(text, path())));
+    }
+
+    /** Returns the transaction that adds {@code edits} to the record, and then makes them by {@code writes}. */
+    public Transaction recording(List<TextEdit> edits, List<? extends Write> writes) throws IOException {
+        List<TextEdit> changes = edits.stream().filter(TextEdit::isChange).toList();
+        Transaction.Schedule recordFirst = newDirectories ->
+                changes.isEmpty() ? writes : Transaction.concat(List.of(adding(changes, newDirectories)), writes);
+        return new Transaction(subject.toString(), writes, lock(), recordFirst, List.of());
+    }
+
+    /** Returns the transaction that makes {@code writes}, and then deletes the record and its empty directories. */
+    public Transaction undoing(List<? extends Write> writes) throws IOException {
+        UndoRecord record = read().orElse(UndoRecord.empty(subject));
+        List<Path> created = new ArrayList<>();
+        for (HostPath directory : record.directories()) {
+            created.add(files.localEntry(directory));
+        }
+        List<Write> all = new ArrayList<>(writes);
+        for (HostPath file : record.files()) {
+            all.add(new Leftovers(files.localEntry(file), files.localEntry(subject)));
+        }
+        Transaction.Schedule recordLast = newDirectories -> Transaction.concat(all, List.of(write(null)));
+        return new Transaction(subject.toString(), writes, lock(), recordLast, created);
+    }
+
+    private Write adding(List<TextEdit> edits, List<Path> newDirectories) throws IOException {
+        List<HostPath> created = new ArrayList<>();
+        for (Path directory : newDirectories) {
+            created.add(files.onHost(directory));
+        }
+        return write(
+                UndoRecordJson.write(read().orElse(UndoRecord.empty(subject)).with(edits, created)));
+    }
+
+    private Write write(@Nullable String json) throws IOException {
+        return Replacement.plan(files.local(path()), path().toString(), json).ownerOnly();
+    }
+
+    private List<LockFile> lock() throws IOException {
+        return List.of(LockFile.beside(files.localEntry(subject), subject.toString()));
+    }
+
+    /** A config may be copied together with its record. The original's files must then be left alone. */
+    private UndoRecord movedHere(UndoRecord record) throws IOException {
+        HostPath original = record.subject();
+        boolean samePlace = files.realPath(original).equals(files.realPath(subject));
+        if (!samePlace && !record.files().stream().allMatch(original::equals)) {
+            throw Code.UNDO_RECORD_INVALID.refusal(
+                    path(),
+                    "this undo record was made for " + original + ", and covers other files too",
+                    "use it at that path, with " + Option.ROOT + " if the files are a copy");
+        }
+        return new UndoRecord(
+                subject,
+                record.edits().stream()
+                        .map(edit -> edit.file().equals(original)
+                                ? new TextEdit(subject, edit.kind(), edit.before(), edit.after())
+                                : edit)
+                        .toList(),
+                samePlace ? record.directories() : List.of());
+    }
+}

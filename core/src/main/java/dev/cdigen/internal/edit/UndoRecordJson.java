@@ -1,0 +1,80 @@
+package dev.cdigen.internal.edit;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.text.Json;
+import dev.cdigen.internal.text.JsonObject;
+import dev.cdigen.internal.text.SyntaxException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.core.JsonGenerator;
+
+/** An {@link UndoRecord} as it is stored. Every later release must open each version. */
+final class UndoRecordJson {
+    private static final int VERSION = 1;
+
+    private UndoRecordJson() {}
+
+    static String write(UndoRecord record) {
+        return Json.write(json -> {
+            json.writeStartObject();
+            json.writeNumberProperty("version", VERSION);
+            json.writeStringProperty("config", record.subject().toString());
+            json.writeArrayPropertyStart("directories");
+            record.directories().forEach(directory -> json.writeString(directory.toString()));
+            json.writeEndArray();
+            json.writeArrayPropertyStart("steps");
+            record.edits().forEach(edit -> write(json, edit));
+            json.writeEndArray();
+            json.writeEndObject();
+        });
+    }
+
+    /** Version 1 has no way to say that an edit deleted its file. */
+    private static void write(JsonGenerator json, TextEdit edit) {
+        json.writeStartObject();
+        json.writeStringProperty("file", edit.file().toString());
+        json.writeStringProperty("kind", edit.kind());
+        edit.before().ifPresent(text -> json.writeStringProperty("before", text));
+        json.writeStringProperty("after", edit.after().orElseThrow());
+        json.writeEndObject();
+    }
+
+    static UndoRecord read(String text, HostPath path) {
+        try {
+            return read(new JsonObject(Json.parse(text)), path);
+        } catch (SyntaxException | IllegalArgumentException e) {
+            throw Code.UNDO_RECORD_INVALID.refusal(
+                    path, "this undo record is damaged", "restore it, or delete it and undo the edits by hand");
+        }
+    }
+
+    private static UndoRecord read(JsonObject root, HostPath path) throws SyntaxException {
+        long version = root.number("version");
+        if (version != VERSION) {
+            throw Code.UNDO_RECORD_INVALID.refusal(
+                    path,
+                    "this undo record has version " + version + ", and this cdigen reads up to " + VERSION,
+                    "use the newer cdigen that wrote it");
+        }
+        root.require("steps");
+        List<TextEdit> edits = new ArrayList<>();
+        for (JsonObject step : root.objects("steps")) {
+            edits.add(edit(step));
+        }
+        return new UndoRecord(
+                HostPath.of(root.text("config")),
+                edits,
+                root.texts("directories").stream().map(HostPath::of).toList());
+    }
+
+    private static TextEdit edit(JsonObject step) throws SyntaxException {
+        step.require("after");
+        return new TextEdit(
+                HostPath.of(step.text("file")),
+                step.text("kind"),
+                step.has("before") ? Optional.of(step.text("before")) : Optional.empty(),
+                Optional.of(step.text("after")));
+    }
+}

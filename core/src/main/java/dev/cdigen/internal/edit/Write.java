@@ -1,0 +1,36 @@
+package dev.cdigen.internal.edit;
+
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** One atomic step of a {@link Transaction}: a kill leaves its target either as it was or as planned. */
+public interface Write {
+    /** Takes a step back, after a later one has failed. */
+    interface Rollback {
+        void run() throws IOException;
+    }
+
+    /** Returns where this process writes. */
+    Path target();
+
+    /** Returns the target as reports and failures call it. */
+    String name();
+
+    boolean isNeeded();
+
+    /** Returns a unified diff of the content, or of a summary of it; empty if the step is not needed. */
+    String diff();
+
+    /** Takes the step, which is needed. The caller holds the lock. */
+    Rollback perform() throws IOException;
+
+    /** Returns the lock that keeps other runs from the target and its temporary copies. */
+    default LockFile lock() throws IOException {
+        return LockFile.beside(AtomicFile.followLinks(target()), name());
+    }
+
+    /** Deletes temporary copies, this run's and any killed run's. The caller holds the lock. */
+    default void deleteLeftovers() throws IOException {
+        AtomicFile.deleteLeftovers(target());
+    }
+}

@@ -1,0 +1,42 @@
+package dev.cdigen.internal.engine;
+
+import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.edit.Transaction;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Planned edits to one engine's files, which a larger plan can join to its own.
+ *
+ * @param transaction the writes, with those of the undo record
+ * @param findings warnings and notes
+ * @param restart what must be restarted to take them up
+ */
+public record EngineChange(Transaction transaction, List<Finding> findings, Restart restart) {
+    /**
+     * Services of systemd.
+     *
+     * @param ofUser whether they are a user's own, which root's {@code systemctl} does not reach
+     */
+    public record Restart(List<String> services, boolean ofUser) {
+        public static final Restart NONE = new Restart(List.of(), false);
+    }
+
+    static EngineChange of(Transaction transaction, List<Finding> findings, Restart ifChanged) {
+        return new EngineChange(transaction, findings, transaction.isNeeded() ? ifChanged : Restart.NONE);
+    }
+
+    /** Returns whether a unit changes, so that systemd must load its units again before the restart. */
+    public boolean changesUnit() {
+        return transaction.writes().stream().anyMatch(write -> write.name().contains(".service.d/"));
+    }
+
+    /** Returns the shell command for the restart; nothing if none is needed. */
+    public Optional<String> restartCommand() {
+        String systemctl = restart.ofUser() ? "systemctl --user" : "systemctl";
+        String reload = changesUnit() ? systemctl + " daemon-reload && " : "";
+        return restart.services().isEmpty()
+                ? Optional.empty()
+                : Optional.of(reload + systemctl + " restart " + String.join(" ", restart.services()));
+    }
+}

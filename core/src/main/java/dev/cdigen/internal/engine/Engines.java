@@ -1,0 +1,71 @@
+package dev.cdigen.internal.engine;
+
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.VisibleHost;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The engines that are known, and how they are found on a host or by name. */
+public final class Engines {
+    private static final Engine CONTAINERD = new ContainerdEngine();
+
+    private static final List<Engine> ALL =
+            List.of(CONTAINERD, new CriO(), new Docker(), new Rancher("k3s"), new Podman(), new Rancher("rke2"));
+
+    private Engines() {}
+
+    /** Returns the engines that run the host's containers, each followed by the users who run it rootless. */
+    public static List<Installation> find(VisibleHost host) throws IOException {
+        List<Installation> found = new ArrayList<>();
+        List<User> users = User.all(host);
+        for (Engine engine : ALL) {
+            Installation system = Installation.of(engine, host);
+            List<Installation> inUse = new ArrayList<>(engine.isInUse(system) ? List.of(system) : List.of());
+            for (User user : users) {
+                Optional<HostPath> trace = engine.rootlessTrace().map(user.home()::append);
+                if (trace.isPresent() && host.peek(trace.get()).isPresent()) {
+                    inUse.add(system.runBy(user));
+                }
+            }
+            for (Installation installation : inUse) {
+                found.add(installation.withRelease(InstalledRelease.of(installation)));
+            }
+        }
+        return found;
+    }
+
+    /** Returns the engine that a user named, installed or not. Its release is looked for unless that was given. */
+    public static Installation named(EngineName name, VisibleHost host) throws IOException {
+        Installation installation = Installation.of(name.engine(), host).asNamed();
+        if (name.user().isPresent()) {
+            installation = installation.runBy(User.named(name.user().get(), host));
+        }
+        return installation.withRelease(
+                name.release().isPresent() ? name.release() : InstalledRelease.of(installation));
+    }
+
+    /** Returns the engine whose containerd config is {@code file}: k3s or RKE2 if it is theirs, and else containerd. */
+    public static Installation containerdWith(HostPath file, VisibleHost host) throws IOException {
+        Engine owner = ALL.stream()
+                .filter(engine -> engine instanceof Rancher rancher && rancher.owns(file))
+                .findFirst()
+                .orElse(CONTAINERD);
+        return named(new EngineName(owner, Optional.empty(), Optional.empty()), host)
+                .withConfig(file);
+    }
+
+    /** Returns whether the engine is containerd, or brings one. */
+    public static boolean isContainerd(Installation installation) {
+        return installation.engine() instanceof ContainerdEngine;
+    }
+
+    public static List<String> names() {
+        return ALL.stream().map(Engine::name).toList();
+    }
+
+    static List<Engine> all() {
+        return ALL;
+    }
+}

@@ -1,0 +1,118 @@
+package dev.cdigen.internal.engine;
+
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.spec.CdiVersion;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * An engine as one host has it.
+ *
+ * @param program nothing if it was not found, as in a partial copy of a host
+ * @param release nothing if it is not known
+ * @param user who runs it rootless; nothing for the system's own
+ * @param config its main config file, if the user named another than the usual
+ * @param isNamed whether the user asked for this engine, and it was not merely found
+ */
+public record Installation(
+        Engine engine,
+        VisibleHost host,
+        Optional<HostPath> program,
+        Optional<ReleaseNumber> release,
+        Optional<User> user,
+        Optional<HostPath> config,
+        boolean isNamed) {
+
+    static Installation of(Engine engine, VisibleHost host) throws IOException {
+        return new Installation(
+                engine, host, engine.program(host), Optional.empty(), Optional.empty(), Optional.empty(), false);
+    }
+
+    Installation runBy(User rootless) {
+        return new Installation(engine, host, program, release, Optional.of(rootless), config, isNamed);
+    }
+
+    Installation withRelease(Optional<ReleaseNumber> number) {
+        return new Installation(engine, host, program, number, user, config, isNamed);
+    }
+
+    Installation asNamed() {
+        return new Installation(engine, host, program, release, user, config, true);
+    }
+
+    public Installation withConfig(HostPath file) {
+        return new Installation(engine, host, program, release, user, Optional.of(file), isNamed);
+    }
+
+    /** Returns the name by which a user asks for it, such as {@code podman@alice}. */
+    public String name() {
+        return engine.name() + user.map(rootless -> "@" + rootless.name()).orElse("");
+    }
+
+    /** Returns the name with the release, if that is known, such as {@code podman@alice:5.4.0}. */
+    public String nameAndRelease() {
+        return new EngineName(engine, user.map(User::name), release).toString();
+    }
+
+    /** Returns whether the release is known, and older than {@code other}. */
+    public boolean isBefore(String other) {
+        return release.filter(known -> !known.isAtLeast(other)).isPresent();
+    }
+
+    /** Returns false only for a release that is known to have no CDI. */
+    public boolean hasCdi() {
+        return !isBefore(engine.cdiReleases().first().text());
+    }
+
+    /** Returns the newest CDI version that it reads; nothing if it has no CDI, or the release is not known. */
+    public Optional<CdiVersion> newestVersion() {
+        return release.flatMap(engine.cdiReleases()::newestReadBy);
+    }
+
+    /**
+     * Plans the edits that give the engine what is asked for.
+     *
+     * @throws CdiException if its release has no CDI, or no edit is certain to be right
+     */
+    public EngineChange configure(EngineRequest request) throws IOException {
+        if (!hasCdi()) {
+            throw Code.UNSUPPORTED.refusal(name(), this + " has no CDI", upgradeAdvice());
+        }
+        return engine.configure(this, request);
+    }
+
+    public EngineChange remove() throws IOException {
+        return engine.remove(this);
+    }
+
+    EngineChange.Restart restart() throws IOException {
+        return new EngineChange.Restart(engine.services(this), user.isPresent());
+    }
+
+    /** Returns the fix for a release that has no CDI. */
+    public String upgradeAdvice() {
+        return "upgrade to " + engine.name() + " "
+                + engine.describe(engine.cdiReleases().first()) + " or later";
+    }
+
+    /** Returns the fix that configures this engine, with more options for the job. */
+    public String configureAdvice(String... more) {
+        List<String> options = new ArrayList<>(List.of(Option.ENGINE_NAME.with(isNamed ? nameAndRelease() : name())));
+        config.map(Option.ENGINE_CONFIG::with).ifPresent(options::add);
+        options.addAll(List.of(more));
+        return user.map(owner -> "as " + owner.name() + ", ").orElse("") + "run "
+                + Job.CONFIGURE_ENGINE.with(options.toArray());
+    }
+
+    @Override
+    public String toString() {
+        return name() + release.map(known -> " " + engine.describe(known)).orElse("");
+    }
+}

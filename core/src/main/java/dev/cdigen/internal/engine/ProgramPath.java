@@ -1,0 +1,57 @@
+package dev.cdigen.internal.engine;
+
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.VisibleHost;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The directories in which an engine looks for a program that is given by its bare name. */
+public record ProgramPath(List<HostPath> directories) {
+    /** What systemd gives a service, with the directories that only some systems keep apart from {@code /usr}. */
+    static final String USUAL_TEXT = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+
+    public static final ProgramPath USUAL = parse(USUAL_TEXT + ":/run/current-system/sw/bin");
+
+    static ProgramPath parse(String text) {
+        return new ProgramPath(Stream.of(text.split(":", -1))
+                .filter(directory -> directory.startsWith("/"))
+                .map(HostPath::of)
+                .toList());
+    }
+
+    ProgramPath plus(HostPath directory) {
+        return new ProgramPath(
+                Stream.concat(directories.stream(), Stream.of(directory)).toList());
+    }
+
+    /** Returns the file that would be run for a path or a bare name. */
+    public Optional<HostPath> find(String program, VisibleHost host) throws IOException {
+        for (HostPath candidate : candidates(program)) {
+            if (host.peek(candidate)
+                    .filter(found -> found.status().isExecutable())
+                    .isPresent()) {
+                return Optional.of(candidate);
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Returns whether nothing would be run, as far as that can be told: NixOS gives each engine a path of its own. */
+    public boolean lacks(String program, VisibleHost host) throws IOException {
+        if (find(program, host).isPresent() || (!program.startsWith("/") && host.isNixos())) {
+            return false;
+        }
+        for (HostPath candidate : candidates(program)) {
+            if (host.isHidden(candidate)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private List<HostPath> candidates(String program) {
+        return directories.stream().map(directory -> directory.resolve(program)).toList();
+    }
+}

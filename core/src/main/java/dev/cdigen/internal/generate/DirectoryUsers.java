@@ -1,0 +1,126 @@
+package dev.cdigen.internal.generate;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.cdigen.internal.edit.DirectoryEntry;
+import dev.cdigen.internal.edit.HostFiles;
+import dev.cdigen.internal.edit.NewDirectory;
+import dev.cdigen.internal.edit.Write;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Machine;
+import dev.cdigen.internal.host.Tree;
+import dev.cdigen.internal.text.Text;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** Tells whether anything still needs a prepared directory: a process that has it mounted, or a spec that names it. */
+final class DirectoryUsers {
+    /** Where engines keep specs, and containerd the OCI configs that a handler starts from. */
+    private static final List<HostPath> USUAL_PLACES = Stream.of("/etc/cdi", "/var/run/cdi", "/etc/containerd")
+            .map(HostPath::of)
+            .toList();
+
+    private final Machine host;
+    private final HostFiles files;
+
+    /** Holds a link to each spec that was written outside the usual places. */
+    private final HostPath enrolled;
+
+    private final Path replaced;
+
+    /** Takes the store's path, and the spec that is being {@code replaced}, whose old content counts for nothing. */
+    DirectoryUsers(Machine host, HostPath store, Path replaced) throws IOException {
+        this.host = host;
+        this.files = new HostFiles(new Tree(host));
+        this.enrolled = store.append("specs");
+        this.replaced = realPath(replaced);
+    }
+
+    /** Returns the write by which later runs will find the spec, unless they look where it is anyway. */
+    Optional<Write> enrolment() throws IOException {
+        for (HostPath place : USUAL_PLACES) {
+            if (realPath(files.local(place)).equals(replaced.getParent())) {
+                return Optional.empty();
+            }
+        }
+        Path directory = files.local(enrolled);
+        String target = realPath(directory).relativize(replaced).toString();
+        String name = UUID.nameUUIDFromBytes(target.getBytes(UTF_8)).toString();
+        return Optional.of(NewDirectory.plan(
+                directory, enrolled.toString(), Map.of(name, new DirectoryEntry.SymbolicLink(target))));
+    }
+
+    boolean use(HostPath directory) throws IOException {
+        for (Path file : specsAndMountTables()) {
+            if (mentions(file, directory.name())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private List<Path> specsAndMountTables() throws IOException {
+        List<Path> found = new ArrayList<>(list(files.local(enrolled)));
+        for (HostPath place : USUAL_PLACES) {
+            for (Path entry : list(files.local(place))) {
+                String name = String.valueOf(entry.getFileName());
+                // A transaction keeps the spec that it replaces under such a name, until it has ended.
+                if (!name.startsWith(".cdigen-")) {
+                    found.add(files.local(place.append(name)));
+                }
+            }
+        }
+        List<Path> users = new ArrayList<>();
+        for (Path spec : found) {
+            if (!realPath(spec).equals(replaced)) {
+                users.add(spec);
+            }
+        }
+        // Under another root, containers may have been started from there or from here.
+        Path theirs = host.localPath(HostPath.of("/proc")).orElseThrow();
+        for (Path proc : new HashSet<>(List.of(theirs, theirs.getFileSystem().getPath("/proc")))) {
+            list(proc).forEach(process -> users.add(process.resolve("mountinfo")));
+        }
+        return users;
+    }
+
+    /** Returns whether {@code file} holds {@code text}. One that this user may not read is taken to. */
+    static boolean mentions(Path file, String text) {
+        try {
+            return Files.isRegularFile(file)
+                    && Files.size(file) <= Text.MAX_BYTES
+                    && new String(Files.readAllBytes(file), UTF_8).contains(text);
+        } catch (IOException goneOrDenied) {
+            return goneOrDenied instanceof AccessDeniedException;
+        }
+    }
+
+    private static List<Path> list(Path directory) throws IOException {
+        if (!Files.isDirectory(directory)) {
+            return List.of();
+        }
+        try (Stream<Path> entries = Files.list(directory)) {
+            return entries.toList();
+        }
+    }
+
+    /** Follows the links in as much of the path as exists. */
+    private static Path realPath(Path path) throws IOException {
+        Path absolute = path.toAbsolutePath();
+        return Files.exists(absolute)
+                ? absolute.toRealPath()
+                : realPath(requireNonNull(absolute.getParent()))
+                        .resolve(absolute.getFileName())
+                        .normalize();
+    }
+}

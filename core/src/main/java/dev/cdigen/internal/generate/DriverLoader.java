@@ -1,0 +1,44 @@
+package dev.cdigen.internal.generate;
+
+import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.internal.discover.Gpu;
+import dev.cdigen.internal.discover.Inventory;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.spec.ContainerEdits;
+import dev.cdigen.spec.Hook;
+import java.util.List;
+import java.util.Optional;
+
+/** One way to give a container the driver's files and have its programs find the libraries, for one host. */
+public interface DriverLoader {
+    /** Returns the loader that the options name. */
+    static DriverLoader of(Inventory inventory, GenerateOptions options, PreparedStore store, Findings findings) {
+        if (inventory.libraries().isEmpty()) {
+            return new NoLoader(inventory, findings);
+        }
+        return switch (options.loader()) {
+            case MOUNTS -> new MountsLoader(inventory, findings);
+            case HOOKS -> new HooksLoader(inventory, options, findings);
+            case ENV -> new EnvLoader(inventory, findings);
+            case MERGE -> new MergeLoader(inventory, store, findings);
+        };
+    }
+
+    /** Returns the mounts, hooks and variables that every device shares. */
+    ContainerEdits sharedEdits();
+
+    /** Returns what the host must have besides the spec. */
+    default Optional<PreparedDirectory> hostFiles() {
+        return Optional.empty();
+    }
+
+    /** Returns the hooks of a device that stands for {@code gpus}. */
+    default List<Hook> deviceHooks(List<Gpu> gpus) {
+        return List.of();
+    }
+
+    /** Returns what becomes of the user's {@code NAME=value}, which replaces the loader's own variable of that name. */
+    default String userVariable(String entry) {
+        return entry;
+    }
+}

@@ -1,0 +1,57 @@
+package dev.cdigen.internal.generate;
+
+import dev.cdigen.internal.discover.BoardCuda;
+import dev.cdigen.internal.discover.DriverLibrary;
+import dev.cdigen.internal.discover.Gpu;
+import dev.cdigen.internal.discover.Inventory;
+import dev.cdigen.internal.elf.DriverVersion;
+import dev.cdigen.internal.elf.MergeHook;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Decides whether the merge hook may prefer an image's own CUDA driver, and what it is to compare that with. */
+final class ForwardCompatibility {
+    private static final String DIRECTORY = "/usr/local/cuda/compat";
+    private static final String ORIN_DIRECTORY = "/usr/local/cuda/compat_orin";
+
+    /** NVIDIA supports it on these and on Jetsons. On others a compat driver fails where the host's would work. */
+    private static final Pattern DATA_CENTRE_GPU =
+            Pattern.compile("Tesla .*|(?:NVIDIA |GRID )?(?!GB10\\b)G?[ABHL]\\d.*|.* Server Edition");
+
+    private ForwardCompatibility() {}
+
+    /** Returns none unless every GPU can run a newer driver and the host's version is known. */
+    static List<String> hookArguments(Inventory inventory) {
+        List<Gpu> gpus = inventory.gpus();
+        if (gpus.isEmpty() || !gpus.stream().allMatch(ForwardCompatibility::isSupported)) {
+            return List.of();
+        }
+        Optional<BoardCuda> board =
+                gpus.stream().flatMap(gpu -> gpu.boardCuda().stream()).findFirst();
+        if (board.isPresent()) {
+            String directory = board.get().orin() ? ORIN_DIRECTORY : DIRECTORY;
+            return List.of(
+                    MergeHook.COMPAT,
+                    directory,
+                    MergeHook.CUDA_VERSION,
+                    board.get().version());
+        }
+        return driverVersion(inventory)
+                .map(version -> List.of(MergeHook.COMPAT, DIRECTORY, MergeHook.DRIVER_VERSION, version.text()))
+                .orElse(List.of());
+    }
+
+    private static boolean isSupported(Gpu gpu) {
+        return gpu.boardCuda().isPresent()
+                || DATA_CENTRE_GPU.matcher(gpu.model()).matches();
+    }
+
+    private static Optional<DriverVersion> driverVersion(Inventory inventory) {
+        return inventory.libraries().stream()
+                .filter(library -> library.name().equals(DriverLibrary.LIBCUDA))
+                .findFirst()
+                .flatMap(library ->
+                        DriverVersion.ofLibcuda(library.file().source().path().name()));
+    }
+}

@@ -1,0 +1,117 @@
+package dev.cdigen.internal.generate;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
+import dev.cdigen.generate.Loader;
+import dev.cdigen.internal.discover.DriverFile;
+import dev.cdigen.internal.discover.DriverFile.Trait;
+import dev.cdigen.internal.discover.Inventory;
+import dev.cdigen.internal.elf.SystemDirectories;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.ContainerPath;
+import dev.cdigen.internal.host.Tree;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The layout for NVIDIA's hooks: files are mounts, links stay links, and no C library comes along. */
+final class HookLinks {
+    private final Inventory inventory;
+    private final Findings findings;
+    private final Map<ContainerPath, ContainerPath> directoryLinks = new HashMap<>();
+
+    HookLinks(Inventory inventory, Findings findings) {
+        this.inventory = inventory;
+        this.findings = findings;
+        for (DriverFile file : inventory.files()) {
+            if (file.isDirectory() && file.link().isPresent() && !isLeftOut(file)) {
+                directoryLinks.put(file.path(), file.link().get().next());
+            }
+        }
+    }
+
+    void addTo(Layout layout) {
+        reportLibc();
+        List<DriverFile> files = inventory.files().stream()
+                .filter(file -> !isLeftOut(file))
+                .map(file -> file.at(direct(file.path())))
+                .toList();
+        files.stream().filter(file -> file.link().isEmpty()).forEach(layout::offer);
+        for (DriverFile file : files) {
+            // A hook would replace the mount point that such a link has been folded onto.
+            if (file.link()
+                    .filter(link -> !direct(link.next()).equals(file.path()))
+                    .isPresent()) {
+                layout.offer(file);
+            }
+        }
+        for (DriverFile link : files) {
+            if (link.isDirectory() && link.link().isPresent()) {
+                ContainerPath target = direct(link.link().get().next());
+                if (!directoryLinks.containsKey(target)
+                        && files.stream().noneMatch(file -> file.path().startsWith(target))) {
+                    layout.offer(link.followed().at(target));
+                }
+            }
+        }
+    }
+
+    /** Returns the directories for the cache. Naming a system directory would move it ahead of the image's own. */
+    List<ContainerPath> folders() {
+        return Stream.concat(inventory.libraries().stream(), inventory.libraries32().stream())
+                .map(library -> direct(library.file().path()).parent())
+                .filter(directory -> !SystemDirectories.contains(directory))
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    /** Returns {@code path} without the linked directories in it: a mount there would make a real one in their way. */
+    private ContainerPath direct(ContainerPath path) {
+        ContainerPath direct = path;
+        ContainerPath above = path.parent();
+        int links = 0;
+        while (!above.isRoot() && !directoryLinks.isEmpty() && links < Tree.MAX_LINKS) {
+            ContainerPath target = directoryLinks.get(above);
+            if (target == null) {
+                above = above.parent();
+            } else {
+                direct = target.append(direct.below(above));
+                above = direct.parent();
+                links++;
+            }
+        }
+        return direct;
+    }
+
+    private static boolean isLeftOut(DriverFile file) {
+        return file.is(Trait.HOLDS_LIBC) || file.is(Trait.NEEDS_HOST_LIBC);
+    }
+
+    private void reportLibc() {
+        for (DriverFile mount : inventory.extraMounts()) {
+            if (mount.is(Trait.HOLDS_LIBC)) {
+                findings.add(Code.LOADER_FOREIGN_LIBC.at(
+                        mount.origin(),
+                        "it holds a C library, which the cache hook can make the image's own, so that every program there dies",
+                        "leave the mount out, or use " + Option.LOADER.with(Loader.MOUNTS)));
+            }
+        }
+        String programs = inventory.files().stream()
+                .filter(file -> file.is(Trait.NEEDS_HOST_LIBC) && !file.isDirectory())
+                .map(file -> file.path().name())
+                .distinct()
+                .collect(Collectors.joining(", "));
+        for (DriverFile file : inventory.files()) {
+            if (file.is(Trait.HOLDS_LIBC)) {
+                findings.add(Code.LOADER_HOST_LIBC.at(
+                        file.origin(),
+                        "the cache hook could make the host's C library the image's own, so it is left out"
+                                + (programs.isEmpty() ? "" : ", and with it " + programs),
+                        "use " + Option.LOADER.with(Loader.MOUNTS) + " to keep it"));
+            }
+        }
+    }
+}

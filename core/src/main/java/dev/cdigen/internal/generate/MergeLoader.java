@@ -1,0 +1,52 @@
+package dev.cdigen.internal.generate;
+
+import dev.cdigen.internal.discover.Inventory;
+import dev.cdigen.internal.elf.MergeHook;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.ContainerPath;
+import dev.cdigen.internal.host.FileStatus;
+import dev.cdigen.spec.ContainerEdits;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** Mounts directories that were prepared on the host, and has a small hook merge the driver into the image's cache. */
+final class MergeLoader implements DriverLoader {
+    /** Keeps the driver in a cache that the container's own {@code ldconfig} writes later. */
+    private static final ContainerPath DROP_IN = ContainerPath.of("/etc/ld.so.conf.d/00-cdi-nvidia.conf");
+
+    private static final String DROP_IN_ENTRY = "ld.so.conf";
+    private static final String HOOK_RESOURCE = "/dev/cdigen/internal/generate/" + MergeHook.PROGRAM + "-";
+
+    private final Inventory inventory;
+    private final Findings findings;
+    private final PreparedLayout driver;
+    private final PreparedDirectory directory;
+
+    MergeLoader(Inventory inventory, PreparedStore store, Findings findings) {
+        this.inventory = inventory;
+        this.findings = findings;
+        this.driver = new PreparedLayout(inventory, FileMounts.of(inventory, findings), store.canHoldHostFiles());
+        SortedMap<String, PreparedEntry> entries = new TreeMap<>(driver.entries());
+        String processor = inventory.triplet().substring(0, inventory.triplet().indexOf('-'));
+        entries.put(MergeHook.PROGRAM, new PreparedEntry.Program(HOOK_RESOURCE + processor));
+        String line32 = inventory.libraries32().isEmpty() ? "" : Inventory.DIRECTORY_32 + "\n";
+        entries.put(DROP_IN_ENTRY, new PreparedEntry.TextFile(PreparedLayout.LIBRARIES + "\n" + line32));
+        this.directory = store.directoryOf(entries);
+    }
+
+    @Override
+    public ContainerEdits sharedEdits() {
+        Layout layout = new Layout(inventory, findings);
+        driver.mounts(directory.path()).forEach(layout::offer);
+        layout.offer(PreparedLayout.mount(DROP_IN, directory.path().append(DROP_IN_ENTRY), FileStatus.Type.FILE));
+        return Layout.mounting(layout.actions())
+                .addHook(MergeHookArguments.hook(directory.path().append(MergeHook.PROGRAM), inventory, driver.links()))
+                .build();
+    }
+
+    @Override
+    public Optional<PreparedDirectory> hostFiles() {
+        return Optional.of(directory);
+    }
+}

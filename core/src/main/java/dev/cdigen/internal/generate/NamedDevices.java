@@ -1,0 +1,159 @@
+package dev.cdigen.internal.generate;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
+import dev.cdigen.generate.DeviceNaming;
+import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.internal.discover.DevNode;
+import dev.cdigen.internal.discover.Gpu;
+import dev.cdigen.internal.discover.NodeDevice;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.ContainerPath;
+import dev.cdigen.spec.CdiVersion;
+import dev.cdigen.spec.ContainerEdits;
+import dev.cdigen.spec.Device;
+import dev.cdigen.spec.DeviceNode;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Gives each device its names and its edits, within the CDI version that is allowed. */
+final class NamedDevices {
+    /** CDI has no device without an edit. This is the one that NVIDIA's toolkit gives it. */
+    private static final String NO_EDIT = "NVCT_EMPTY_DEVICE=";
+
+    private final GenerateOptions options;
+    private final DriverLoader loader;
+    private final Findings findings;
+
+    NamedDevices(GenerateOptions options, DriverLoader loader, Findings findings) {
+        this.options = options;
+        this.loader = loader;
+        this.findings = findings;
+    }
+
+    List<Device> of(List<Gpu> gpus, List<NodeDevice> others) {
+        Map<String, Device> devices = new LinkedHashMap<>();
+        for (Gpu gpu : gpus) {
+            ContainerEdits edits = edits(List.of(gpu), List.of());
+            for (String name : names(gpu)) {
+                if (devices.putIfAbsent(name, Device.of(name, edits)) != null) {
+                    findings.add(Code.UUID_UNKNOWN.at(
+                            "GPU " + gpu.index(),
+                            "an earlier device has the same UUID, " + name,
+                            "ask for this one by its index"));
+                }
+            }
+        }
+        others.forEach(other -> devices.put(other.name(), Device.of(other.name(), edits(List.of(), List.of(other)))));
+        if (options.allDevice() && !others.contains(NodeDevice.NONE)) {
+            devices.put("all", Device.of("all", edits(gpus, others)));
+        }
+        if (devices.isEmpty()) {
+            findings.add(Code.OPTION_INVALID.at(
+                    Option.NAMING,
+                    "no device is left with a name",
+                    "add " + Option.NAMING.with(DeviceNaming.TYPE_INDEX) + ", or leave out "
+                            + Option.ALL_DEVICE.with(false)));
+        }
+        return List.copyOf(devices.values());
+    }
+
+    static List<DevNode> nodesOf(List<Gpu> gpus, List<NodeDevice> others) {
+        return Stream.concat(gpus.stream().map(Gpu::nodes), others.stream().map(NodeDevice::nodes))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    private Set<String> names(Gpu gpu) {
+        Set<String> names = new LinkedHashSet<>();
+        if (options.naming().contains(DeviceNaming.INDEX)) {
+            names.add(gpu.index());
+        }
+        if (options.naming().contains(DeviceNaming.TYPE_INDEX)) {
+            names.add((gpu.isMig() ? "mig" : "gpu") + gpu.index());
+        }
+        if (options.naming().contains(DeviceNaming.UUID) && !gpu.uuid().isEmpty()) {
+            names.add(gpu.uuid());
+        } else if (options.naming().contains(DeviceNaming.UUID) && !gpu.integrated()) {
+            findings.add(Code.UUID_UNKNOWN.at(
+                    "GPU " + gpu.index(),
+                    "its UUID is unknown, so it has no such name",
+                    "run nvidia-smi once and generate again, or name it with " + Option.NVIDIA_SMI));
+        }
+        // The ID that NVIDIA's device plugin hands out on a Jetson.
+        if (gpu.integrated()) {
+            names.add("tegra");
+        }
+        if (!allows(CdiVersion.V0_5_0) && names.removeIf(name -> Character.isDigit(name.charAt(0)))) {
+            findings.add(Code.VERSION_LEFT_OUT.at(
+                    Option.MAX_VERSION,
+                    "names that start with a digit need CDI 0.5.0, and are left out",
+                    "use " + Option.NAMING.with(DeviceNaming.TYPE_INDEX) + " for gpu0, gpu1 and so on"));
+        }
+        return names;
+    }
+
+    private ContainerEdits edits(List<Gpu> gpus, List<NodeDevice> others) {
+        ContainerEdits.Builder edits = ContainerEdits.builder();
+        if (others.contains(NodeDevice.NONE)) {
+            edits.addEnv(NO_EDIT);
+        }
+        addNodes(edits, nodesOf(gpus, others));
+        loader.deviceHooks(gpus).forEach(edits::addHook);
+        return edits.build();
+    }
+
+    /** Nodes carry no numbers, which go stale when a driver is loaded again; the engine looks them up at each start. */
+    void addNodes(ContainerEdits.Builder edits, List<DevNode> nodes) {
+        SortedMap<ContainerPath, DevNode> distinct = new TreeMap<>();
+        nodes.forEach(node -> distinct.putIfAbsent(node.path(), node));
+        for (DevNode node : distinct.values()) {
+            DeviceNode.Builder builder = DeviceNode.builder(node.path().toString());
+            String hostPath = node.source().path().toString();
+            if (!hostPath.equals(node.path().toString())) {
+                builder.hostPath(hostPath);
+            }
+            if (node.gid() != 0) {
+                builder.gid(node.gid());
+            }
+            edits.addDeviceNode(builder.build());
+        }
+        if (allows(CdiVersion.V0_7_0)) {
+            groups(nodes).forEach(edits::addGid);
+        }
+    }
+
+    /** A rootful engine gives the nodes to the container's user. Says what others must do, if the spec cannot. */
+    void reportGroups(List<DevNode> nodes) {
+        SortedSet<Long> groups = groups(nodes);
+        if (!groups.isEmpty() && !allows(CdiVersion.V0_7_0)) {
+            String flags = groups.stream().map(gid -> "--group-add " + gid).collect(Collectors.joining(" "));
+            findings.add(Code.NODE_GROUP_RESTRICTED.at(
+                    "/dev",
+                    "some nodes are open only to their group, and additionalGids is left out to fit CDI "
+                            + options.maxVersion(),
+                    "in a rootless engine, or if the program drops root itself, run with " + flags
+                            + ", or generate with " + Option.MAX_VERSION.with(CdiVersion.V0_7_0)));
+        }
+    }
+
+    private static SortedSet<Long> groups(List<DevNode> nodes) {
+        return nodes.stream()
+                .filter(DevNode::isGroupRestricted)
+                .map(DevNode::gid)
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    private boolean allows(CdiVersion version) {
+        return options.maxVersion().compareTo(version) >= 0;
+    }
+}

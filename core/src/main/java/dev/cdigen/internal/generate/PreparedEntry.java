@@ -1,0 +1,28 @@
+package dev.cdigen.internal.generate;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cdigen.internal.host.HostPath;
+import java.io.IOException;
+import java.io.InputStream;
+
+/** What a prepared directory holds under one name. */
+public sealed interface PreparedEntry {
+    /** A file of the host: a hard link to it, or a copy where that is impossible. */
+    record HostFile(HostPath source) implements PreparedEntry {}
+
+    /** A symbolic link, whose target makes sense in a container. */
+    record Link(String target) implements PreparedEntry {}
+
+    /** A file with this text. */
+    record TextFile(String text) implements PreparedEntry {}
+
+    /** A program that ships in the library, by its resource's absolute name. */
+    record Program(String resource) implements PreparedEntry {
+        byte[] bytes() throws IOException {
+            try (InputStream in = requireNonNull(Program.class.getResourceAsStream(resource), resource)) {
+                return in.readAllBytes();
+            }
+        }
+    }
+}

@@ -1,0 +1,191 @@
+package dev.cdigen.internal.generate;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cdigen.internal.discover.DriverFile;
+import dev.cdigen.internal.discover.DriverFile.Trait;
+import dev.cdigen.internal.discover.DriverLibrary;
+import dev.cdigen.internal.discover.Inventory;
+import dev.cdigen.internal.elf.LibraryNames;
+import dev.cdigen.internal.host.ContainerPath;
+import dev.cdigen.internal.host.FileStatus;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Resolved;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/**
+ * Divides the driver's files between a prepared directory and mounts of their own. A mount costs a start far more than
+ * an entry does, so a file keeps one only where its directory is also the image's.
+ *
+ * <p>Each file has one home in the container and is linked from its other names, so that no process loads it twice.
+ */
+final class PreparedLayout {
+    /** Holds every name that goes into the cache, and no other library. */
+    static final ContainerPath LIBRARIES = ContainerPath.of("/usr/lib/cdi-nvidia");
+
+    /** Programs built with Nix have this in their run path. */
+    private static final ContainerPath NIX_DRIVER = ContainerPath.of("/run/opengl-driver/lib");
+
+    /** Where the files are mounted, once each, that a directory made from a snapshot cannot hold. */
+    private static final ContainerPath MOUNTED_ONCE = ContainerPath.of("/usr/lib/cdi-nvidia-files");
+
+    /** Cloud hosts keep the driver here. No image has files of its own there, so the hook's links serve as mounts would. */
+    private static final ContainerPath CLOUD_PREFIX = ContainerPath.of("/usr/local/nvidia");
+
+    private static final ContainerPath NIX_STORE = ContainerPath.of(HostPath.NIX_STORE.toString());
+
+    private final boolean holdsFiles;
+
+    /** Each container directory that is mounted whole, with the one whose entries it shows. */
+    private final Map<ContainerPath, ContainerPath> directories = new TreeMap<>();
+
+    private final Map<ContainerPath, PreparedEntry> entries = new HashMap<>();
+    private final Map<HostPath, ContainerPath> homes = new HashMap<>();
+    private final List<DriverFile> mounted = new ArrayList<>();
+    private final SortedMap<ContainerPath, ContainerPath> links = new TreeMap<>();
+
+    /** Lays out {@code files}, in a directory that may or may not be able to hold the host's. */
+    PreparedLayout(Inventory inventory, List<DriverFile> files, boolean holdsFiles) {
+        this.holdsFiles = holdsFiles;
+        directories.put(LIBRARIES, LIBRARIES);
+        directories.putAll(DriverDirectories.of(inventory, NIX_DRIVER));
+        Map<String, HostPath> names = inventory.libraries().stream()
+                .collect(Collectors.toMap(
+                        DriverLibrary::name, library -> library.file().source().path()));
+        // The first path that a file is met at becomes its home.
+        files.stream()
+                .sorted(Comparator.comparing((DriverFile file) -> !hasOwnName(file))
+                        .thenComparing(file -> !file.path().startsWith(NIX_STORE))
+                        .thenComparing(file -> directoryOf(file).isEmpty())
+                        .thenComparing(file -> !isFixed(file)))
+                .forEach(file -> add(file, names));
+        for (DriverLibrary library : inventory.libraries()) {
+            put(LIBRARIES.append(library.name()), library.file());
+            if (directories.containsKey(NIX_DRIVER)) {
+                put(NIX_DRIVER.append(library.name()), library.file());
+            }
+        }
+        linkSecondPaths(inventory.libraries());
+    }
+
+    /** Returns the links that the hook must make, each with its target. */
+    SortedMap<ContainerPath, ContainerPath> links() {
+        return links;
+    }
+
+    /** Returns the entries by their paths in the prepared directory. */
+    Map<String, PreparedEntry> entries() {
+        Map<String, PreparedEntry> byPath = new HashMap<>();
+        entries.forEach((path, entry) -> byPath.put(entryName(path), entry));
+        return byPath;
+    }
+
+    /** Returns what to mount, once the prepared directory is known to be at {@code prepared}. */
+    List<DriverFile> mounts(HostPath prepared) {
+        List<DriverFile> mounts = new ArrayList<>();
+        directories.forEach(
+                (path, shown) -> mounts.add(mount(path, prepared.append(entryName(shown)), FileStatus.Type.DIRECTORY)));
+        for (DriverFile file : mounted) {
+            ContainerPath home = homes.get(file.source().path());
+            mounts.add(
+                    home != null && entries.containsKey(home)
+                            ? mount(file.path(), prepared.append(entryName(home)), FileStatus.Type.FILE)
+                            : file);
+        }
+        return mounts;
+    }
+
+    static DriverFile mount(ContainerPath path, HostPath source, FileStatus.Type type) {
+        Resolved prepared = new Resolved(source, FileStatus.of(type, 0));
+        return new DriverFile(path, prepared, Optional.empty(), Optional.empty(), "the prepared directory", Set.of());
+    }
+
+    private void add(DriverFile file, Map<String, HostPath> names) {
+        String name = file.path().name();
+        HostPath source = file.source().path();
+        Optional<ContainerPath> directory = directoryOf(file);
+        if (directory.isPresent()) {
+            if (!file.isDirectory()) {
+                put(
+                        requireNonNull(directories.get(directory.get()))
+                                .append(file.path().below(directory.get())),
+                        file);
+            }
+        } else if (isFixed(file)) {
+            mounted.add(file);
+            if (hasOwnName(file)) {
+                homes.putIfAbsent(source, file.path());
+            }
+        } else if (LibraryNames.isDriverOwn(name)
+                && names.containsValue(source)
+                && source.equals(names.getOrDefault(name, source))) {
+            put(LIBRARIES.append(name), file);
+        } else {
+            mounted.add(file);
+        }
+    }
+
+    private void linkSecondPaths(List<DriverLibrary> libraries) {
+        Map<HostPath, ContainerPath> elsewhere = new HashMap<>(homes);
+        // A stopped container keeps its links over a driver upgrade, which changes file names but few SONAMEs.
+        libraries.stream()
+                .filter(library ->
+                        library.name().equals(library.file().elf().orElseThrow().soname()))
+                .forEach(library -> elsewhere.put(library.file().source().path(), LIBRARIES.append(library.name())));
+        mounted.stream()
+                .filter(file -> !file.path().startsWith(CLOUD_PREFIX))
+                .forEach(file -> elsewhere.putIfAbsent(file.source().path(), file.path()));
+        for (DriverFile file : mounted) {
+            ContainerPath target = elsewhere.get(file.source().path());
+            if (target != null && file.path().startsWith(CLOUD_PREFIX) && !isFixed(file)) {
+                links.put(file.path(), target);
+            }
+        }
+        mounted.removeIf(file -> links.containsKey(file.path()));
+    }
+
+    private Optional<ContainerPath> directoryOf(DriverFile file) {
+        return directories.keySet().stream().filter(file.path()::startsWith).findFirst();
+    }
+
+    private void put(ContainerPath path, DriverFile file) {
+        if (entries.containsKey(path)) {
+            return;
+        }
+        HostPath source = file.source().path();
+        ContainerPath home = homes.get(source);
+        if (home == null) {
+            home = holdsFiles ? path : MOUNTED_ONCE.append(entryName(path));
+            homes.put(source, home);
+            if (!holdsFiles) {
+                mounted.add(file.followed().at(home));
+            }
+        }
+        String target = home.parent().equals(path.parent()) ? home.name() : home.toString();
+        entries.put(path, home.equals(path) ? new PreparedEntry.HostFile(source) : new PreparedEntry.Link(target));
+    }
+
+    /** Returns whether something asks for it by its path, or it lies in a store path that is mounted whole. */
+    private static boolean isFixed(DriverFile file) {
+        return file.is(Trait.NAMED)
+                || file.is(Trait.LOADED_BY_PATH)
+                || file.path().startsWith(NIX_STORE);
+    }
+
+    private static boolean hasOwnName(DriverFile file) {
+        return file.path().name().equals(file.source().path().name());
+    }
+
+    private static String entryName(ContainerPath path) {
+        return path.toString().substring(1);
+    }
+}

@@ -1,0 +1,162 @@
+package dev.cdigen.internal.generate;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
+import dev.cdigen.internal.edit.DirectoryEntry;
+import dev.cdigen.internal.edit.HostFiles;
+import dev.cdigen.internal.edit.NewDirectory;
+import dev.cdigen.internal.edit.OldDirectory;
+import dev.cdigen.internal.edit.Transaction;
+import dev.cdigen.internal.edit.Write;
+import dev.cdigen.internal.host.AbsolutePath;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Machine;
+import dev.cdigen.internal.host.Tree;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.regex.Pattern;
+
+/** The place on a host where prepared directories are kept. */
+public final class PreparedStore {
+    private static final String USUAL_PATH = "/var/lib/cdigen";
+
+    /** How the name of a prepared directory starts. A digest of its content follows. */
+    private static final String PREFIX = "driver-";
+
+    private static final Pattern NAME = Pattern.compile(PREFIX + "[0-9a-f]{" + ContentDigest.LENGTH + "}");
+
+    private final Machine host;
+    private final HostPath path;
+    private final boolean named;
+
+    /** Takes the path that the user {@code named}, or the usual one. */
+    public PreparedStore(Machine host, Optional<String> named) {
+        this.host = host;
+        this.path = HostPath.of(named.orElse(USUAL_PATH));
+        this.named = named.isPresent();
+    }
+
+    /** Returns whether {@code path} lies in a prepared directory, of any store. */
+    public static boolean isPrepared(String path) {
+        return AbsolutePath.names(path).stream().anyMatch(NAME.asMatchPredicate());
+    }
+
+    /** Returns the store in which {@code path} lies, unless that is the usual one. */
+    public static Optional<String> unusualStoreOf(String path) {
+        List<String> above = AbsolutePath.names(path).stream()
+                .takeWhile(NAME.asMatchPredicate().negate())
+                .toList();
+        return Optional.of("/" + String.join("/", above))
+                .filter(store -> isPrepared(path) && !store.equals(USUAL_PATH));
+    }
+
+    public HostPath path() {
+        return path;
+    }
+
+    /** Returns whether a directory can hold the host's files. A snapshot has only their names. */
+    public boolean canHoldHostFiles() {
+        return !host.isSnapshot();
+    }
+
+    /** Names a directory by its content, which it reads. A failure to read is an {@link UncheckedIOException}. */
+    public PreparedDirectory directoryOf(SortedMap<String, PreparedEntry> entries) {
+        try {
+            return new PreparedDirectory(path.append(PREFIX + ContentDigest.of(entries, host)), entries);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Plans to write a spec after the directory that it needs, and then to clear those that nothing uses any more. */
+    public Transaction plan(Optional<PreparedDirectory> needed, Write spec) throws IOException {
+        List<Write> writes = new ArrayList<>();
+        if (needed.isPresent()) {
+            writes.add(creation(needed.get()));
+        }
+        boolean keepsHouse = !host.isSnapshot()
+                && (needed.isPresent()
+                        || DirectoryUsers.mentions(
+                                spec.target(), path.append(PREFIX).toString()));
+        if (!keepsHouse) {
+            writes.add(spec);
+            return Transaction.of(spec.name(), writes);
+        }
+        DirectoryUsers users = new DirectoryUsers(host, path, spec.target());
+        if (needed.isPresent()) {
+            users.enrolment().ifPresent(writes::add);
+        }
+        writes.add(spec);
+        writes.addAll(clearing(needed, users));
+        return Transaction.of(spec.name(), writes);
+    }
+
+    /** Plans to take a spec away, and then to clear every directory that nothing uses, even if the spec is gone already. */
+    public Transaction planRemoval(Write spec) throws IOException {
+        List<Write> writes = new ArrayList<>(List.of(spec));
+        writes.addAll(clearing(Optional.empty(), new DirectoryUsers(host, path, spec.target())));
+        return Transaction.of(spec.name(), writes);
+    }
+
+    private List<Write> clearing(Optional<PreparedDirectory> needed, DirectoryUsers users) throws IOException {
+        List<Write> writes = new ArrayList<>();
+        for (HostPath old : existing()) {
+            if (!needed.map(PreparedDirectory::path).equals(Optional.of(old)) && !users.use(old)) {
+                writes.add(OldDirectory.plan(local(path).resolve(old.name()), old.toString(), () -> users.use(old)));
+            }
+        }
+        return writes;
+    }
+
+    /** Returns the directories that are there now, if this user may clear them. */
+    private List<HostPath> existing() throws IOException {
+        return Files.isWritable(local(path))
+                ? new Tree(host)
+                        .list(path).stream()
+                                .filter(NAME.asMatchPredicate())
+                                .map(path::append)
+                                .toList()
+                : List.of();
+    }
+
+    private Write creation(PreparedDirectory directory) throws IOException {
+        if (host.isSnapshot() && !named) {
+            throw Code.OPTION_INVALID.refusal(
+                    Option.SNAPSHOT,
+                    "this loader writes files for the host, which a snapshot cannot take",
+                    "give " + Option.PREPARED_DIRECTORY + " a path that this machine and the host will share");
+        }
+        Map<String, DirectoryEntry> entries = new HashMap<>();
+        for (Map.Entry<String, PreparedEntry> entry : directory.entries().entrySet()) {
+            entries.put(entry.getKey(), onDisk(entry.getValue()));
+        }
+        return NewDirectory.plan(local(directory.path()), directory.path().toString(), entries);
+    }
+
+    private DirectoryEntry onDisk(PreparedEntry entry) throws IOException {
+        if (entry instanceof PreparedEntry.HostFile file) {
+            return new DirectoryEntry.HardLink(host.localPath(file.source()).orElseThrow());
+        }
+        if (entry instanceof PreparedEntry.Link link) {
+            return new DirectoryEntry.SymbolicLink(link.target());
+        }
+        return entry instanceof PreparedEntry.Program program
+                ? new DirectoryEntry.Content(program.bytes(), true)
+                : new DirectoryEntry.Content(
+                        ((PreparedEntry.TextFile) entry).text().getBytes(UTF_8), false);
+    }
+
+    private Path local(HostPath onHost) throws IOException {
+        return host.isSnapshot() ? Path.of(onHost.toString()) : new HostFiles(new Tree(host)).local(onHost);
+    }
+}

@@ -1,0 +1,165 @@
+package dev.cdigen.internal.host;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Job;
+import dev.cdigen.internal.text.Json;
+import dev.cdigen.internal.text.JsonObject;
+import dev.cdigen.internal.text.SyntaxException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Reads a snapshot. Members that it does not know are ignored, so a later release may add some within a version. */
+final class SnapshotReader {
+    private final Recording recording = Recording.empty();
+
+    private SnapshotReader() {}
+
+    static Recording read(String text, String fileName) {
+        try {
+            return new SnapshotReader().snapshot(new JsonObject(Json.parse(text)), fileName);
+        } catch (SyntaxException e) {
+            throw Code.SNAPSHOT_INVALID.refusal(
+                    fileName + ":" + e.line(),
+                    e.problem(),
+                    "a snapshot is UTF-8 JSON; write it again with " + Job.SCAN);
+        }
+    }
+
+    private Recording snapshot(JsonObject root, String fileName) throws SyntaxException {
+        if (!root.text("format").equals(SnapshotWriter.FORMAT)) {
+            throw root.invalid("not a cdigen snapshot: \"format\" is not \"" + SnapshotWriter.FORMAT + '"');
+        }
+        long version = root.number("version");
+        if (version != SnapshotWriter.VERSION) {
+            throw Code.SNAPSHOT_INVALID.refusal(
+                    fileName + ":" + root.require("version").line(),
+                    "snapshot version " + version + " is unknown to this release, which reads version "
+                            + SnapshotWriter.VERSION,
+                    "upgrade cdigen, or scan again with this release");
+        }
+        for (Map.Entry<String, JsonObject> file :
+                root.object("files").objectsByName().entrySet()) {
+            file(path(file.getKey(), file.getValue()), file.getValue());
+        }
+        for (String path : root.texts("absent")) {
+            recording.absent().add(path(path, root));
+        }
+        if (!root.has("nvidiaSmi")) {
+            return recording;
+        }
+        JsonObject report = root.object("nvidiaSmi");
+        return recording.withGpus(Optional.of(gpus(report)), report.flag("onDemand"));
+    }
+
+    private void file(HostPath path, JsonObject file) throws SyntaxException {
+        recording.statuses().put(path, status(file));
+        if (file.has("names")) {
+            List<String> names = file.texts("names").stream().sorted().toList();
+            if (names.stream()
+                    .anyMatch(name -> name.isEmpty() || name.contains("/") || name.equals(".") || name.equals(".."))) {
+                throw file.invalid("\"names\" holds something that is not a file name");
+            }
+            recording.listings().put(path, names);
+        }
+        if (file.has("lines")) {
+            recording
+                    .contents()
+                    .put(
+                            path,
+                            ByteBuffer.wrap(
+                                    String.join("\n", file.texts("lines")).getBytes(UTF_8)));
+        } else if (file.has("base64")) {
+            recording.contents().put(path, ByteBuffer.wrap(base64(file)));
+        }
+        if (file.has("sha256")) {
+            recording.digests().put(path, file.text("sha256"));
+        }
+        if (file.has("elf")) {
+            recording.elves().put(path, file.isNull("elf") ? Optional.empty() : Optional.of(elf(file.object("elf"))));
+        }
+    }
+
+    private static FileStatus status(JsonObject file) throws SyntaxException {
+        String type = file.text("type");
+        if (type.equals("link") && !file.text("target").isEmpty()) {
+            return FileStatus.link(file.text("target"));
+        }
+        for (FileStatus.Type known : FileStatus.Type.values()) {
+            if (known != FileStatus.Type.LINK && known.name().equalsIgnoreCase(type)) {
+                return new FileStatus(
+                        known,
+                        mode(file),
+                        file.number("uid", 0),
+                        file.number("gid", 0),
+                        "",
+                        file.number("major", 0),
+                        file.number("minor", 0));
+            }
+        }
+        throw file.invalid(type.equals("link") ? "a link has no \"target\"" : "unknown \"type\" \"" + type + '"');
+    }
+
+    private static int mode(JsonObject file) throws SyntaxException {
+        try {
+            return Integer.parseInt(file.text("mode"), 8) & 07777;
+        } catch (NumberFormatException e) {
+            throw file.invalid("\"mode\" is not octal text such as \"0644\"");
+        }
+    }
+
+    private static byte[] base64(JsonObject file) throws SyntaxException {
+        try {
+            return Base64.getDecoder().decode(file.text("base64"));
+        } catch (IllegalArgumentException e) {
+            throw file.invalid("\"base64\" is damaged");
+        }
+    }
+
+    private static Elf elf(JsonObject elf) throws SyntaxException {
+        return new Elf(
+                elf.smallNumber("bits"),
+                elf.smallNumber("machine"),
+                elf.flag("shared"),
+                elf.text("soname"),
+                elf.texts("needed"),
+                elf.texts("rpath"),
+                elf.texts("runpath"),
+                elf.text("interpreter"));
+    }
+
+    private static GpuReport gpus(JsonObject report) throws SyntaxException {
+        List<GpuReport.Card> cards = new ArrayList<>();
+        for (JsonObject card : report.objects("gpus")) {
+            List<GpuReport.Instance> instances = new ArrayList<>();
+            for (JsonObject mig : card.objects("instances")) {
+                instances.add(new GpuReport.Instance(
+                        mig.smallNumber("index"),
+                        GpuReport.uuid(mig.text("uuid")),
+                        mig.text("profile"),
+                        mig.smallNumber("gpuInstance"),
+                        mig.smallNumber("computeInstance")));
+            }
+            cards.add(new GpuReport.Card(
+                    card.text("name"),
+                    GpuReport.uuid(card.text("uuid")),
+                    GpuReport.bus(card.text("bus")),
+                    card.has("minor") ? card.smallNumber("minor") : -1,
+                    card.flag("migEnabled"),
+                    instances));
+        }
+        return new GpuReport(report.text("driverVersion"), GpuReport.cudaVersion(report.text("cudaVersion")), cards);
+    }
+
+    private static HostPath path(String text, JsonObject place) throws SyntaxException {
+        if (!text.startsWith("/")) {
+            throw place.invalid('"' + text + "\" is not an absolute path");
+        }
+        return HostPath.of(text);
+    }
+}

@@ -1,0 +1,156 @@
+package dev.cdigen.internal.host;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cdigen.internal.text.Json;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonGenerator;
+
+/** Writes the snapshot format that {@code docs/snapshots.md} describes. */
+final class SnapshotWriter {
+    static final String FORMAT = "cdigen-snapshot";
+    static final int VERSION = 1;
+
+    private final JsonGenerator json;
+    private final Recording recording;
+
+    private SnapshotWriter(JsonGenerator json, Recording recording) {
+        this.json = json;
+        this.recording = recording;
+    }
+
+    static String write(Recording recording) {
+        return Json.write(json -> new SnapshotWriter(json, recording).snapshot());
+    }
+
+    private void snapshot() {
+        json.writeStartObject();
+        json.writeStringProperty("format", FORMAT);
+        json.writeNumberProperty("version", VERSION);
+        recording.gpus().ifPresent(this::gpus);
+        json.writeObjectPropertyStart("files");
+        SortedMap<HostPath, FileStatus> files = new TreeMap<>(recording.statuses());
+        if (recording.listings().containsKey(HostPath.ROOT)) {
+            files.put(HostPath.ROOT, FileStatus.DIRECTORY);
+        }
+        files.forEach(this::file);
+        json.writeEndObject();
+        strings(
+                "absent",
+                recording.absent().stream()
+                        .filter(path -> !recording.isAbsentFromListing(path))
+                        .sorted()
+                        .map(HostPath::toString)
+                        .toList());
+        json.writeEndObject();
+    }
+
+    private void file(HostPath path, FileStatus status) {
+        json.writeObjectPropertyStart(path.toString());
+        json.writeStringProperty("type", status.type().name().toLowerCase(Locale.ROOT));
+        if (status.isLink()) {
+            json.writeStringProperty("target", status.target());
+        } else {
+            json.writeStringProperty("mode", "0" + Integer.toOctalString(status.mode()));
+        }
+        if (status.uid() != 0) {
+            json.writeNumberProperty("uid", status.uid());
+        }
+        if (status.gid() != 0) {
+            json.writeNumberProperty("gid", status.gid());
+        }
+        if (status.isDevice()) {
+            json.writeNumberProperty("major", status.major());
+            json.writeNumberProperty("minor", status.minor());
+        }
+        strings("names", recording.listings().get(path));
+        Optional.ofNullable(recording.contents().get(path)).ifPresent(this::content);
+        unlessEmpty("sha256", recording.digests().getOrDefault(path, ""));
+        if (recording.elves().containsKey(path)) {
+            recording.elves().get(path).ifPresentOrElse(this::elf, () -> json.writeNullProperty("elf"));
+        }
+        json.writeEndObject();
+    }
+
+    private void content(ByteBuffer content) {
+        byte[] bytes = new byte[content.limit()];
+        content.get(0, bytes);
+        String text = new String(bytes, UTF_8);
+        if (text.indexOf('\0') < 0 && Arrays.equals(text.getBytes(UTF_8), bytes)) {
+            strings("lines", List.of(text.split("\n", -1)));
+        } else {
+            json.writeStringProperty("base64", Base64.getEncoder().encodeToString(bytes));
+        }
+    }
+
+    private void elf(Elf elf) {
+        json.writeObjectPropertyStart("elf");
+        json.writeNumberProperty("bits", elf.bits());
+        json.writeNumberProperty("machine", elf.machine());
+        json.writeBooleanProperty("shared", elf.shared());
+        unlessEmpty("soname", elf.soname());
+        unlessEmpty("interpreter", elf.interpreter());
+        strings("needed", elf.needed().isEmpty() ? null : elf.needed());
+        strings("rpath", elf.rpath().isEmpty() ? null : elf.rpath());
+        strings("runpath", elf.runpath().isEmpty() ? null : elf.runpath());
+        json.writeEndObject();
+    }
+
+    private void gpus(GpuReport report) {
+        json.writeObjectPropertyStart("nvidiaSmi");
+        if (recording.gpusOnDemand()) {
+            json.writeBooleanProperty("onDemand", true);
+        }
+        json.writeStringProperty("driverVersion", report.driverVersion());
+        unlessEmpty("cudaVersion", report.cudaVersion());
+        json.writeArrayPropertyStart("gpus");
+        report.gpus().forEach(this::card);
+        json.writeEndArray();
+        json.writeEndObject();
+    }
+
+    private void card(GpuReport.Card card) {
+        json.writeStartObject();
+        unlessEmpty("name", card.name());
+        unlessEmpty("uuid", card.uuid());
+        unlessEmpty("bus", card.bus());
+        if (card.minor() >= 0) {
+            json.writeNumberProperty("minor", card.minor());
+        }
+        json.writeBooleanProperty("migEnabled", card.migEnabled());
+        json.writeArrayPropertyStart("instances");
+        for (GpuReport.Instance instance : card.instances()) {
+            json.writeStartObject();
+            json.writeNumberProperty("index", instance.index());
+            unlessEmpty("uuid", instance.uuid());
+            unlessEmpty("profile", instance.profile());
+            json.writeNumberProperty("gpuInstance", instance.gpuInstance());
+            json.writeNumberProperty("computeInstance", instance.computeInstance());
+            json.writeEndObject();
+        }
+        json.writeEndArray();
+        json.writeEndObject();
+    }
+
+    private void unlessEmpty(String name, String text) {
+        if (!text.isEmpty()) {
+            json.writeStringProperty(name, text);
+        }
+    }
+
+    private void strings(String name, @Nullable List<String> items) {
+        if (items != null) {
+            json.writeArrayPropertyStart(name);
+            items.forEach(json::writeString);
+            json.writeEndArray();
+        }
+    }
+}

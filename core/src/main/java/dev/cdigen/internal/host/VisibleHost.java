@@ -1,0 +1,191 @@
+package dev.cdigen.internal.host;
+
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.text.Text;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+
+/**
+ * The host as far as it can be seen. What this user may not read, or a snapshot did not record, is neither present nor
+ * absent: it is remembered, and reported once as skipped. For one examination on one thread.
+ */
+public final class VisibleHost {
+    /** The refusals for a file that is too large, or whose name cannot be expressed. */
+    private static final Set<String> UNREADABLE = Set.of(Code.IO_FAILED.id(), Code.LIMIT_EXCEEDED.id());
+
+    private final Machine machine;
+    private final Tree tree;
+    private final SortedSet<String> unreadable = new TreeSet<>();
+    private final SortedSet<HostPath> unrecorded = new TreeSet<>();
+
+    /** Work that reads the host. */
+    public interface Reading<T> {
+        T read() throws IOException;
+    }
+
+    public VisibleHost(Machine machine) {
+        this.machine = machine;
+        this.tree = new Tree(machine);
+    }
+
+    public Machine machine() {
+        return machine;
+    }
+
+    /** Returns the files for a reader that must fail on what it cannot see. */
+    public Tree tree() {
+        return tree;
+    }
+
+    public boolean isSnapshot() {
+        return machine.isSnapshot();
+    }
+
+    /** Returns the result, unless a file stood in the way. */
+    public <T> Optional<T> attempt(Reading<T> reading) throws IOException {
+        try {
+            return Optional.of(reading.read());
+        } catch (FileSystemException e) {
+            unreadable.add(String.valueOf(e.getFile()));
+        } catch (CdiException e) {
+            Finding cause = e.findings().stream()
+                    .filter(finding -> UNREADABLE.contains(finding.code()))
+                    .findFirst()
+                    .orElseThrow(() -> e);
+            unreadable.add(cause.location());
+        }
+        return Optional.empty();
+    }
+
+    /** Returns whether {@code path} is known to lead nowhere. */
+    public boolean lacks(HostPath path) throws IOException {
+        return lookUp(path).filter(lookup -> lookup.found().isEmpty()).isPresent();
+    }
+
+    public Optional<Resolved> find(HostPath path) throws IOException {
+        return lookUp(path).flatMap(Lookup::found);
+    }
+
+    /** Looks for a path that only might be there, so that not seeing it skips nothing. */
+    public Optional<Resolved> peek(HostPath path) throws IOException {
+        return quietly(() -> tree.find(path)).flatMap(found -> found);
+    }
+
+    /** Returns the text of a file that only might be there; none if it is not, or cannot be read. */
+    public String peekText(HostPath path) throws IOException {
+        Optional<Resolved> file = peek(path).filter(found -> found.status().isFile());
+        return file.isEmpty()
+                ? ""
+                : quietly(() -> Text.decode(machine.read(file.get().path()))).orElse("");
+    }
+
+    /** Returns the names in a directory that only might be there; none if it is not, or cannot be read. */
+    public List<String> peekList(HostPath directory) throws IOException {
+        return quietly(() -> tree.list(directory)).orElse(List.of());
+    }
+
+    /** Returns whether this user cannot tell what is at {@code path}. */
+    public boolean isHidden(HostPath path) throws IOException {
+        return quietly(() -> tree.find(path)).isEmpty();
+    }
+
+    /** Returns false only if {@code path} is seen to lead nowhere. */
+    public boolean mayHave(HostPath path) throws IOException {
+        return peek(path).isPresent() || isHidden(path);
+    }
+
+    public boolean isLink(HostPath path) throws IOException {
+        return quietly(() -> tree.findEntry(path))
+                .flatMap(entry -> entry)
+                .filter(entry -> entry.status().isLink())
+                .isPresent();
+    }
+
+    public boolean isNixos() throws IOException {
+        return peek(HostPath.of("/etc/NIXOS")).isPresent();
+    }
+
+    /** Returns those of {@code names} that are {@code path}, or lead to the same place. */
+    public List<HostPath> leadingTo(HostPath path, List<HostPath> names) throws IOException {
+        Optional<Resolved> place = peek(path);
+        List<HostPath> same = new ArrayList<>();
+        for (HostPath name : names) {
+            if (name.equals(path) || (place.isPresent() && place.equals(peek(name)))) {
+                same.add(name);
+            }
+        }
+        return same;
+    }
+
+    /** Returns what is at {@code path} itself, which may be a link. */
+    public Optional<FileStatus> entry(HostPath path) throws IOException {
+        return attempt(() -> tree.findEntry(path)).flatMap(found -> found.map(Resolved::status));
+    }
+
+    public Optional<List<String>> list(Resolved directory) throws IOException {
+        return content(directory, () -> machine.list(directory.path()));
+    }
+
+    public Optional<Elf> elf(Resolved file) throws IOException {
+        return content(file, () -> machine.elf(file.path())).flatMap(elf -> elf);
+    }
+
+    /** Returns whether the file could be read, and is no ELF file. */
+    public boolean isNoElf(Resolved file) throws IOException {
+        return content(file, () -> machine.elf(file.path()))
+                .filter(Optional::isEmpty)
+                .isPresent();
+    }
+
+    /** Returns whether the file is known to have no bytes, which a snapshot does not record of a library. */
+    public boolean isEmpty(Resolved file) throws IOException {
+        return !isSnapshot() && text(file).filter(String::isEmpty).isPresent();
+    }
+
+    public Optional<String> text(Resolved file) throws IOException {
+        return content(file, () -> Text.decode(machine.read(file.path())));
+    }
+
+    /** Returns what stood in the way of a reading, sorted. */
+    public List<String> unreadable() {
+        return List.copyOf(unreadable);
+    }
+
+    /** Returns the paths of which a snapshot could not tell, sorted. */
+    public List<HostPath> unrecorded() {
+        return List.copyOf(unrecorded);
+    }
+
+    private static <T> Optional<T> quietly(Reading<T> reading) throws IOException {
+        try {
+            return Optional.of(reading.read());
+        } catch (FileSystemException | CdiException unseen) {
+            return Optional.empty();
+        }
+    }
+
+    private Optional<Lookup> lookUp(HostPath path) throws IOException {
+        Optional<Lookup> lookup = attempt(() -> tree.lookUp(path));
+        if (lookup.orElse(null) instanceof Lookup.Absent absent && !absent.recorded()) {
+            unrecorded.add(path);
+            return Optional.empty();
+        }
+        return lookup;
+    }
+
+    private <T> Optional<T> content(Resolved of, Reading<T> reading) throws IOException {
+        if (!machine.knowsContent(of.path())) {
+            unrecorded.add(of.path());
+            return Optional.empty();
+        }
+        return attempt(reading);
+    }
+}

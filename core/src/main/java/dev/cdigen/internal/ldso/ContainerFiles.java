@@ -1,0 +1,192 @@
+package dev.cdigen.internal.ldso;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.cdigen.internal.elf.LibraryNames;
+import dev.cdigen.internal.host.Elf;
+import dev.cdigen.internal.host.FileStatus;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Lookup;
+import dev.cdigen.internal.host.Machine;
+import dev.cdigen.internal.host.Resolved;
+import dev.cdigen.internal.host.Tree;
+import dev.cdigen.spec.Mount;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * A container's files: an image, what was written over it, and the mounts on top. As a {@link Machine} it follows no
+ * link itself, so only a {@link Tree} does, and that stays inside.
+ */
+public final class ContainerFiles implements Machine {
+    private static final FileStatus PLAIN_FILE = FileStatus.of(FileStatus.Type.FILE, 0644);
+
+    private final Machine host;
+    private final Optional<Machine> image;
+    private final Map<HostPath, Bind> binds = new HashMap<>();
+    private final Map<HostPath, Written> written = new HashMap<>();
+    private final Map<FileOrigin, Optional<FileStatus>> statuses = new HashMap<>();
+    private final Map<FileOrigin, Optional<Elf>> elves = new HashMap<>();
+    private Tree tree = new Tree(this);
+
+    /** A mount in place. One without a source shows an empty file or directory. */
+    public record Bind(Mount mount, HostPath point, FileStatus status, Optional<HostPath> source) {
+        public boolean isReadOnly() {
+            return mount.options().lastIndexOf("ro") > mount.options().lastIndexOf("rw");
+        }
+    }
+
+    private record Written(FileStatus status, String text) {}
+
+    /** Without an image, the container has only what the spec brings. */
+    public ContainerFiles(Machine host, Optional<Machine> image) {
+        this.host = host;
+        this.image = image;
+    }
+
+    /** Returns the files as they are now. */
+    public Tree tree() {
+        return tree;
+    }
+
+    public void mount(Bind bind) throws IOException {
+        makeDirectories(bind.point().parent());
+        if (bind.status().isDirectory()) {
+            binds.keySet().removeIf(point -> point.startsWith(bind.point()));
+            written.keySet().removeIf(path -> path.startsWith(bind.point()));
+        }
+        binds.put(bind.point(), bind);
+        put(bind.point(), bind.status(), "");
+    }
+
+    /** Writes a file, unless there is no way to its directory. */
+    public void write(HostPath path, String text) throws IOException {
+        Optional<HostPath> directory = place(path.parent());
+        if (directory.isPresent()) {
+            put(directory.get().append(path.name()), PLAIN_FILE, text);
+        }
+    }
+
+    /** Makes a link at a path that has no link among its parents. */
+    public void link(HostPath path, String target) throws IOException {
+        put(path, FileStatus.link(target), "");
+    }
+
+    /** Returns where {@code path} leads, or would once it was created; nothing if its links go in a circle. */
+    public Optional<HostPath> place(HostPath path) throws IOException {
+        Lookup lookup = tree.lookUp(path);
+        return lookup instanceof Lookup.Absent absent
+                ? Optional.of(absent.path())
+                : lookup.found().map(Resolved::path);
+    }
+
+    private void put(HostPath path, FileStatus status, String text) throws IOException {
+        makeDirectories(path.parent());
+        written.put(path, new Written(status, text));
+        tree = new Tree(this);
+    }
+
+    private void makeDirectories(HostPath directory) throws IOException {
+        if (!directory.isRoot() && new Tree(this).findEntry(directory).isEmpty()) {
+            put(directory, FileStatus.DIRECTORY, "");
+        }
+    }
+
+    /** Returns the mount that {@code path} is, or lies in. */
+    public Optional<Bind> bindOver(HostPath path) {
+        Bind bind = binds.get(path);
+        return bind != null || path.isRoot() ? Optional.ofNullable(bind) : bindOver(path.parent());
+    }
+
+    List<Bind> binds() {
+        return binds.values().stream().sorted(Comparator.comparing(Bind::point)).toList();
+    }
+
+    public FileOrigin source(HostPath path) {
+        Optional<Bind> bind = bindOver(path);
+        return bind.isEmpty()
+                ? new FileOrigin(false, path)
+                : new FileOrigin(
+                        true,
+                        bind.get()
+                                .source()
+                                .orElse(bind.get().point())
+                                .append(path.below(bind.get().point())));
+    }
+
+    /** Returns the machine that holds what is at {@code path}; none for what exists only in this view. */
+    private Optional<Machine> backing(HostPath path) {
+        Optional<Bind> bind = bindOver(path);
+        if (written.containsKey(path) && !binds.containsKey(path)) {
+            return Optional.empty();
+        }
+        return bind.isEmpty() ? image : bind.get().source().map(source -> host);
+    }
+
+    @Override
+    public Optional<FileStatus> stat(HostPath path) throws IOException {
+        Written entry = written.get(path);
+        Optional<Machine> machine = backing(path);
+        if (entry != null || machine.isEmpty()) {
+            return Optional.ofNullable(entry).map(Written::status);
+        }
+        FileOrigin source = source(path);
+        Optional<FileStatus> status = statuses.get(source);
+        if (status == null) {
+            status = stat(machine.get(), source.path());
+            statuses.put(source, status);
+        }
+        return status;
+    }
+
+    /** A snapshot may have a library's name in a listing and no more, which is enough to tell that it is there. */
+    private static Optional<FileStatus> stat(Machine machine, HostPath path) throws IOException {
+        Optional<FileStatus> status = machine.stat(path);
+        boolean onlyListed = !machine.knows(path)
+                && LibraryNames.isLibrary(path.name())
+                && machine.list(path.parent()).contains(path.name());
+        return onlyListed ? Optional.of(PLAIN_FILE) : status;
+    }
+
+    @Override
+    public List<String> list(HostPath directory) throws IOException {
+        Set<String> names = new TreeSet<>();
+        Optional<Machine> machine = backing(directory);
+        if (machine.isPresent()) {
+            names.addAll(machine.get().list(source(directory).path()));
+        }
+        written.keySet().stream()
+                .filter(path -> !path.isRoot() && path.parent().equals(directory))
+                .forEach(path -> names.add(path.name()));
+        return List.copyOf(names);
+    }
+
+    @Override
+    public byte[] read(HostPath file) throws IOException {
+        Optional<Machine> machine = backing(file);
+        return machine.isPresent()
+                ? machine.get().read(source(file).path())
+                : written.getOrDefault(file, new Written(PLAIN_FILE, "")).text().getBytes(UTF_8);
+    }
+
+    @Override
+    public Optional<Elf> elf(HostPath file) throws IOException {
+        Optional<Machine> machine = backing(file);
+        if (machine.isEmpty()) {
+            return Optional.empty();
+        }
+        FileOrigin source = source(file);
+        Optional<Elf> elf = elves.get(source);
+        if (elf == null) {
+            elf = machine.get().elf(source.path());
+            elves.put(source, elf);
+        }
+        return elf;
+    }
+}

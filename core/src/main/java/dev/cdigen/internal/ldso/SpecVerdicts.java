@@ -1,0 +1,67 @@
+package dev.cdigen.internal.ldso;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Job;
+import dev.cdigen.internal.elf.LibraryNames;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.Elf;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Machine;
+import dev.cdigen.internal.host.Resolved;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** Finds the faults that a spec has whatever the image, by applying it to an empty one. */
+public final class SpecVerdicts {
+    static final String LIBC = "libc.so.6";
+
+    private SpecVerdicts() {}
+
+    public static List<Finding> findings(Machine host, LinkingEdits edits, String location) throws IOException {
+        StartedContainer container = StartedContainer.startEmpty(host, edits);
+        Findings findings = new Findings();
+        container.obstacles().stream()
+                .filter(obstacle -> obstacle.code() == Code.LINK_IS_MOUNT)
+                .forEach(obstacle -> findings.add(obstacle.at(location)));
+        if (edits.hooks().stream().map(NvidiaHookCall::new).anyMatch(NvidiaHookCall::updatesCache)) {
+            foreignLibc(container, location).ifPresent(findings::add);
+        }
+        mixedLibc(container.view(), location).ifPresent(findings::add);
+        return findings.toList();
+    }
+
+    private static Optional<Finding> foreignLibc(StartedContainer container, String location) throws IOException {
+        ContainerFiles view = container.view();
+        Optional<HostPath> libc = container.cache(LibraryCache.FILE).anyPath(LIBC);
+        if (libc.isEmpty()) {
+            libc = MountedFiles.find(view, LIBC);
+        }
+        return libc.map(path -> Code.LOADER_FOREIGN_LIBC.at(
+                location,
+                "the spec mounts a libc at " + path + " and has the update-ldcache hook, which can make it the libc of"
+                        + " an image and so crash every program there",
+                "write the spec anew with " + Job.GENERATE + ", or drop the mount or the hook"));
+    }
+
+    private static Optional<Finding> mixedLibc(ContainerFiles view, String location) throws IOException {
+        for (HostPath path : MountedFiles.of(view)) {
+            Optional<Resolved> file =
+                    LibraryNames.isDriverOwn(path.name()) ? view.tree().findFile(path) : Optional.empty();
+            Optional<Elf> elf =
+                    file.isEmpty() ? Optional.empty() : view.elf(file.get().path());
+            for (String directory :
+                    elf.isEmpty() ? List.<String>of() : SearchPath.runPath(view.tree(), path, elf.get())) {
+                if (view.tree().findFile(HostPath.of(directory).append(LIBC)).isPresent()) {
+                    return Optional.of(Code.LOADER_MIXED_LIBC.at(
+                            location,
+                            "the run path of " + path + " reaches the host's glibc in " + directory
+                                    + ", parts of which can then load beside an image's libc and fail",
+                            "write the spec anew with " + Job.GENERATE + ", or drop the mount of that glibc"));
+                }
+            }
+        }
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,119 @@
+package dev.cdigen.internal.oci;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Machine;
+import dev.cdigen.internal.host.Resolved;
+import dev.cdigen.internal.host.Tree;
+import dev.cdigen.internal.spec.SpecFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Every spec file in a list of directories, and the definition that engines use for each device. */
+public final class Catalog {
+    /** In rising priority. */
+    public static final List<String> DEFAULT_DIRECTORIES = List.of("/etc/cdi", "/var/run/cdi");
+
+    public static final List<HostPath> USUAL_DIRECTORIES =
+            DEFAULT_DIRECTORIES.stream().map(HostPath::of).toList();
+
+    private final List<SpecFile> files = new ArrayList<>();
+    private final NavigableMap<String, Definition> devices = new TreeMap<>();
+    private final Set<String> conflicts = new HashSet<>();
+    private final Findings findings = new Findings();
+
+    private Catalog() {}
+
+    /** Reads directories, given in rising priority. One that does not exist is empty. */
+    public static Catalog read(Machine machine, List<HostPath> directories) {
+        Tree tree = new Tree(machine);
+        Catalog catalog = new Catalog();
+        for (HostPath directory : lastOfEach(tree, directories)) {
+            catalog.addDirectory(SpecDirectory.read(tree, directory, catalog.findings));
+        }
+        // As in the engines, a conflict is final: not even a later directory brings the device back.
+        catalog.conflicts.forEach(catalog.devices::remove);
+        return catalog;
+    }
+
+    /** Returns the files that engines open, sound or not, in the order in which they do. */
+    public List<SpecFile> files() {
+        return Collections.unmodifiableList(files);
+    }
+
+    /** Returns the winning definitions by qualified name. */
+    public NavigableMap<String, Definition> devices() {
+        return Collections.unmodifiableNavigableMap(devices);
+    }
+
+    /** Returns whether two files in one directory define the device. */
+    public boolean isInConflict(String qualifiedName) {
+        return conflicts.contains(qualifiedName);
+    }
+
+    /** Returns the findings of each file, and those between files. */
+    public List<Finding> findings() {
+        return findings.toList();
+    }
+
+    /** Returns whether one of the findings says only that this user may not read a file, which may be sound. */
+    public static boolean isDenial(Finding finding) {
+        return finding.message().equals(SpecDirectory.DENIED);
+    }
+
+    /** {@code /run/cdi} and {@code /var/run/cdi} are usually one directory, which does not shadow itself. */
+    private static Collection<HostPath> lastOfEach(Tree tree, List<HostPath> directories) {
+        Map<HostPath, HostPath> byRealPath = new LinkedHashMap<>();
+        for (HostPath directory : directories) {
+            HostPath real;
+            try {
+                real = tree.find(directory).map(Resolved::path).orElse(directory);
+            } catch (IOException reportedWhenListed) {
+                real = directory;
+            }
+            byRealPath.remove(real);
+            byRealPath.put(real, directory);
+        }
+        return byRealPath.values();
+    }
+
+    private void addDirectory(List<SpecFile> directory) {
+        files.addAll(directory);
+        Set<SpecFile> siblings = new HashSet<>(directory);
+        for (SpecFile file : directory) {
+            Map<SpecFile, List<Definition>> displaced = new LinkedHashMap<>();
+            for (Definition definition : Definition.allIn(file)) {
+                Definition earlier = devices.put(definition.qualifiedName(), definition);
+                if (earlier != null) {
+                    displaced
+                            .computeIfAbsent(earlier.file(), other -> new ArrayList<>())
+                            .add(earlier);
+                }
+            }
+            displaced.forEach((other, definitions) -> report(definitions, file, siblings.contains(other)));
+        }
+    }
+
+    private void report(List<Definition> displaced, SpecFile by, boolean sameDirectory) {
+        if (sameDirectory) {
+            displaced.forEach(definition -> conflicts.add(definition.qualifiedName()));
+            findings.add(Conflicts.describe(displaced, by.name(), "remove one of the two files"));
+        } else {
+            findings.add(Code.SPEC_SHADOWED.at(
+                    displaced.get(0).location(),
+                    "engines take " + Definition.summary(displaced) + " from " + by.name() + " instead",
+                    "remove the file that is out of date"));
+        }
+    }
+}

@@ -1,0 +1,88 @@
+package dev.cdigen.internal.oci;
+
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.spec.SpecFile;
+import dev.cdigen.internal.text.Text;
+import dev.cdigen.spec.Device;
+import dev.cdigen.spec.Spec;
+import java.io.IOException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Two files in one directory that define a device cancel each other. This finds that out before one is written. */
+public final class Conflicts {
+    private Conflicts() {}
+
+    /** Returns an error for each other file beside {@code output} that engines load with one of the spec's devices. */
+    public static List<Finding> check(Path output, Spec spec) throws IOException {
+        Path name = output.getFileName();
+        if (name == null || !SpecFile.isReadByEngines(name.toString())) {
+            return List.of();
+        }
+        Set<String> names = spec.devices().stream().map(Device::name).collect(Collectors.toSet());
+        List<Finding> findings = new ArrayList<>();
+        for (Path other : neighbours(output)) {
+            List<Definition> shared = definitions(other, spec.kind()).stream()
+                    .filter(definition -> names.contains(definition.device().name()))
+                    .toList();
+            if (!shared.isEmpty()) {
+                findings.add(describe(
+                        shared, output.toString(), "remove " + other.getFileName() + ", or write to it instead"));
+            }
+        }
+        return findings;
+    }
+
+    static Finding describe(List<Definition> shared, String otherFile, String fix) {
+        return Code.SPEC_CONFLICT.at(
+                shared.get(0).location(),
+                otherFile + " also defines " + Definition.summary(shared) + ", so engines use neither",
+                fix);
+    }
+
+    private static List<Path> neighbours(Path output) throws IOException {
+        Path directory = output.toAbsolutePath().getParent();
+        if (directory == null || !Files.isDirectory(directory)) {
+            return List.of();
+        }
+        List<Path> neighbours = new ArrayList<>();
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(directory)) {
+            for (Path entry : entries) {
+                Path name = entry.getFileName();
+                if (SpecFile.isReadByEngines(name.toString()) && !name.equals(output.getFileName())) {
+                    neighbours.add(output.resolveSibling(name));
+                }
+            }
+        } catch (DirectoryIteratorException e) {
+            throw e.getCause();
+        }
+        Collections.sort(neighbours);
+        return neighbours;
+    }
+
+    private static List<Definition> definitions(Path file, String kind) {
+        String text;
+        try {
+            text = Text.read(file);
+        } catch (IOException | CdiException unreadable) {
+            // Whether an engine can load it is unknown, and no reason to refuse a sound spec.
+            return List.of();
+        }
+        // Most neighbours are other vendors', and parsing costs more than the rest of a run. An escape may hide a kind.
+        if (!text.contains(kind) && text.indexOf('\\') < 0) {
+            return List.of();
+        }
+        return Definition.allIn(SpecFile.parse(text, file.toString())).stream()
+                .filter(definition -> definition.spec().kind().equals(kind))
+                .toList();
+    }
+}

@@ -1,0 +1,52 @@
+package dev.cdigen.internal.oci;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Machine;
+import dev.cdigen.internal.host.Resolved;
+import dev.cdigen.internal.host.Tree;
+import dev.cdigen.internal.spec.SpecFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Finds spec directories that are themselves links. Released CDI libraries skip those, without a word. */
+public final class LinkedDirectories {
+    private LinkedDirectories() {}
+
+    /** Returns a warning for each link to specs that no other of the directories holds under its own name. */
+    public static List<Finding> check(Machine host, List<HostPath> directories) {
+        try {
+            return check(new Tree(host), directories);
+        } catch (IOException reportedWhenListed) {
+            return List.of();
+        }
+    }
+
+    private static List<Finding> check(Tree host, List<HostPath> directories) throws IOException {
+        Set<Resolved> entries = new HashSet<>();
+        for (HostPath directory : directories) {
+            host.findEntry(directory).ifPresent(entries::add);
+        }
+        List<Finding> findings = new ArrayList<>();
+        for (HostPath directory : directories) {
+            if (host.findDirectory(directory)
+                            .filter(real -> !entries.contains(real))
+                            .isPresent()
+                    && host.list(directory).stream().anyMatch(SpecFile::isReadByEngines)) {
+                findings.add(skipped(directory));
+            }
+        }
+        return findings;
+    }
+
+    public static Finding skipped(Object link) {
+        return Code.SPEC_DIR_LINKED.at(
+                link,
+                "this spec directory is a symbolic link, which engines other than Docker from 29.2 skip",
+                "make it a real directory; the files in it may be links");
+    }
+}

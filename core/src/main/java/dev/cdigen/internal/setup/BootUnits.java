@@ -1,0 +1,161 @@
+package dev.cdigen.internal.setup;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.edit.HostFiles;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.VisibleHost;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The systemd units that keep the spec fresh and offer the GPUs to a kubelet, and NVIDIA's, which must then rest. */
+final class BootUnits {
+    static final String SERVICE = "cdigen.service";
+    static final String WATCHER = "cdigen.path";
+    static final String PLUGIN = "cdigen-device-plugin.service";
+    static final String NVIDIAS = "nvidia-cdi-refresh.service";
+
+    private static final HostPath UNITS = HostPath.of("/etc/systemd/system");
+    private static final HostPath ON_PATH = HostPath.of("/usr/local/bin/cdi");
+    private static final String RULES = "90-cdigen.rules";
+
+    /** Unlike a mask, this moves no packaged file, fails no upgrade, and ends by itself when cdigen is removed. */
+    private static final String GIVING_WAY = """
+            # Written by cdigen: engines would drop both specs.
+            [Unit]
+            ConditionPathExists=!%s
+            """;
+
+    private final VisibleHost host;
+    private final Optional<InstalledProgram> program;
+    private final Optional<Finding> obstacle;
+
+    BootUnits(VisibleHost host, Optional<Path> running) throws IOException {
+        this.host = host;
+        this.program = InstalledProgram.find(host, running);
+        this.obstacle = findObstacle();
+    }
+
+    /** Returns the link that enables a unit. */
+    static HostPath enabler(String unit) {
+        return UNITS.append("multi-user.target.wants/" + unit);
+    }
+
+    /** Returns every link that {@link #install} may make. */
+    static List<HostPath> links() {
+        return List.of(ON_PATH, enabler(SERVICE), enabler(WATCHER), enabler(PLUGIN));
+    }
+
+    boolean canRun() {
+        return obstacle.isEmpty();
+    }
+
+    /**
+     * Installs and enables the units, and returns those that are to be running.
+     *
+     * @param spec whose presence keeps NVIDIA's unit at rest where ours cannot run
+     */
+    List<String> install(OwnFiles files, HostPath spec, boolean plugin, Findings findings) throws IOException {
+        if (hasSystemd()) {
+            files.putUnlessMasked(
+                    UNITS.append(NVIDIAS + ".d/cdigen.conf"),
+                    GIVING_WAY.formatted(canRun() ? enabler(SERVICE) : spec),
+                    findings);
+        }
+        if (obstacle.isPresent()) {
+            // Without its unit there is no device plugin, and pods would get nothing.
+            findings.add(plugin ? Findings.withSeverity(Severity.ERROR, obstacle.get()) : obstacle.get());
+            return List.of();
+        }
+        InstalledProgram cdi = program.orElseThrow();
+        if (!cdi.isOnPath()) {
+            files.link(ON_PATH, cdi.launcher());
+        }
+        if (!cdi.isPackaged()) {
+            files.putUnlessMasked(
+                    HostPath.of("/etc/udev/rules.d").append(RULES),
+                    host.peekText(cdi.units().parent().append("udev/" + RULES)),
+                    findings);
+        }
+        if (plugin) {
+            files().requireWritable(UNITS.append(PLUGIN));
+        }
+        List<String> running = plugin ? List.of(PLUGIN, WATCHER) : List.of(WATCHER);
+        for (String unit : Stream.concat(Stream.of(SERVICE), running.stream()).toList()) {
+            boolean copied = !cdi.isPackaged() || isOutdatedCopy(unit);
+            if (copied) {
+                files.put(UNITS.append(unit), host.peekText(cdi.units().append(unit)));
+            }
+            files.link(enabler(unit), (copied ? UNITS : cdi.units()).append(unit));
+        }
+        override().ifPresent(findings::add);
+        return running;
+    }
+
+    private Optional<Finding> findObstacle() throws IOException {
+        if (!hasSystemd()) {
+            return obstacle("systemd", "it does not run on this host", "run " + Job.REFRESH + " at each boot");
+        }
+        for (String unit : List.of(SERVICE, WATCHER)) {
+            if (files().masked(UNITS.append(unit)).isPresent()) {
+                return obstacle(unit, "it is masked", "unmask it, and run " + Job.SETUP + " again");
+            }
+        }
+        if (program.isEmpty()) {
+            return obstacle(SERVICE, "cdigen is not installed on the host", "install its package or its archive");
+        }
+        InstalledProgram cdi = program.get();
+        if (!readsTheRecord(cdi.units().append(SERVICE))) {
+            return obstacle(cdi.launcher(), "this is an older release", "upgrade it, and run " + Job.SETUP + " again");
+        }
+        return cdi.openDirectory(host)
+                .flatMap(directory -> obstacle(
+                        cdi.launcher(),
+                        "others than root can change " + directory,
+                        "unpack the archive in /opt as root, and run " + Job.SETUP + " from there"));
+    }
+
+    private HostFiles files() {
+        return new HostFiles(host.tree());
+    }
+
+    private static Optional<Finding> obstacle(Object place, String reason, String fix) {
+        return Optional.of(Code.NOT_SET_UP_FOR_BOOT.at(place, reason + ", so nothing refreshes the spec at boot", fix));
+    }
+
+    private Optional<Finding> override() throws IOException {
+        HostPath directory = UNITS.append(SERVICE + ".d");
+        for (String name : host.peekList(directory)) {
+            if (name.endsWith(".conf")
+                    && host.peekText(directory.append(name)).lines().anyMatch("ExecStart="::equals)) {
+                return Optional.of(Code.NOT_SET_UP_FOR_BOOT.at(
+                        directory.append(name),
+                        "this replaces the unit's command, so the remembered options are not used at boot",
+                        "delete it"));
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** A copy from an earlier archive would hide the package's unit. */
+    private boolean isOutdatedCopy(String unit) throws IOException {
+        return unit.equals(SERVICE) && !host.lacks(UNITS.append(unit)) && !readsTheRecord(UNITS.append(unit));
+    }
+
+    private boolean readsTheRecord(HostPath unit) throws IOException {
+        return host.peekText(unit).contains(SetupRecord.PATH.toString());
+    }
+
+    /** Distributions ship systemd's directories even where it never runs, as under WSL. */
+    private boolean hasSystemd() throws IOException {
+        return host.machine().isLocal()
+                ? Systemd.of(host).isPresent()
+                : host.peek(UNITS).isPresent();
+    }
+}

@@ -1,0 +1,132 @@
+package dev.cdigen.internal.setup;
+
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
+import dev.cdigen.internal.edit.Replacement;
+import dev.cdigen.internal.edit.Transaction;
+import dev.cdigen.internal.edit.Write;
+import dev.cdigen.internal.engine.EngineChange;
+import dev.cdigen.internal.engine.EngineRequest;
+import dev.cdigen.internal.engine.Installation;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.HostPath;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * The edits to the engines' configs. Each engine keeps its own undo record. If that already holds edits which are not
+ * setup's, setup's go in setup's record instead, so that its undo takes back no more than it did.
+ */
+final class EngineEdits {
+    private final Map<Installation, EngineChange> changes = new LinkedHashMap<>();
+    private final Set<String> editedEngines = new TreeSet<>();
+
+    EngineEdits(
+            List<Installation> engines, HostPath specDirectory, SetupChoices choices, Optional<SetupRecord> previous)
+            throws IOException {
+        previous.map(SetupRecord::editedEngines).ifPresent(editedEngines::addAll);
+        for (Installation engine : engines) {
+            EngineChange change = configure(engine, request(engine, specDirectory, choices));
+            changes.put(engine, change);
+            if (change.transaction().isNeeded() && !hasUndoRecord(engine)) {
+                editedEngines.add(engine.name());
+            }
+        }
+    }
+
+    /** Returns the engines that this run edits. */
+    List<Installation> changed() {
+        return changes.entrySet().stream()
+                .filter(each -> each.getValue().transaction().isNeeded())
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    /** Returns the engines whose undo record holds setup's edits alone. */
+    List<String> editedEngines() {
+        return List.copyOf(editedEngines);
+    }
+
+    Transaction transaction(OwnFiles own, Findings findings) throws IOException {
+        Transaction all = SetupPlanner.writing(List.of());
+        for (Map.Entry<Installation, EngineChange> each : changes.entrySet()) {
+            Transaction edits = each.getValue().transaction();
+            findings.addAll(each.getValue().findings());
+            if (editedEngines.contains(each.getKey().name())) {
+                all = all.then(edits);
+            } else {
+                replacements(edits)
+                        .forEach(write -> own.recordEdit(each.getKey().name(), write));
+                all = all.then(SetupPlanner.writing(edits.writes()));
+            }
+        }
+        return all;
+    }
+
+    /** Plans to take back this run's edits to an engine, or, if it made none, those of the runs before. */
+    Transaction takingBack(Installation engine) throws IOException {
+        List<Replacement> reversals = new ArrayList<>();
+        changes.forEach((edited, change) -> {
+            if (edited.name().equals(engine.name())) {
+                replacements(change.transaction()).forEach(write -> reversals.add(0, write.reversed()));
+            }
+        });
+        return reversals.isEmpty() && editedEngines.contains(engine.name())
+                ? engine.remove().transaction()
+                : SetupPlanner.writing(reversals);
+    }
+
+    private static EngineChange configure(Installation engine, EngineRequest request) throws IOException {
+        try {
+            return engine.configure(request);
+        } catch (CdiException refusal) {
+            throw new CdiException(refusal.findings().stream()
+                    .map(finding -> withOwnFix(finding, engine))
+                    .toList());
+        }
+    }
+
+    /** Setup has no option that turns CRI on. */
+    private static Finding withOwnFix(Finding finding, Installation engine) {
+        if (!Code.CONTAINERD_CRI_DISABLED.matches(finding)) {
+            return finding;
+        }
+        String fix = "for Kubernetes, first run " + Job.CONFIGURE.with(Option.ENABLE_CRI, Option.CDI_ONLY)
+                + "; otherwise add " + Option.SKIPPED_ENGINES.with(engine.name());
+        return new Finding(finding.code(), finding.severity(), finding.location(), finding.message(), fix);
+    }
+
+    private static List<Replacement> replacements(Transaction edits) {
+        return edits.writes().stream()
+                .filter(Write::isNeeded)
+                .map(Replacement.class::cast)
+                .toList();
+    }
+
+    /** A handler that runs NVIDIA's runtime is in use, and is changed only by a take-over. */
+    private static EngineRequest request(Installation engine, HostPath specDirectory, SetupChoices choices)
+            throws IOException {
+
+        boolean hasHandler = EngineNeeds.config(engine).stream()
+                .flatMap(config -> config.runtimes().stream())
+                .anyMatch(runtime -> runtime.name().equals("nvidia"));
+        return new EngineRequest(specDirectory, choices.takeOver(), choices.kubernetes() && !hasHandler);
+    }
+
+    private static boolean hasUndoRecord(Installation engine) throws IOException {
+        try {
+            return engine.remove().transaction().isNeeded();
+        } catch (CdiException cannotBeUndone) {
+            return true;
+        }
+    }
+}

@@ -1,0 +1,154 @@
+package dev.cdigen.internal.setup;
+
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Option;
+import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.generate.Loader;
+import dev.cdigen.internal.edit.HostFiles;
+import dev.cdigen.internal.engine.EngineConfig;
+import dev.cdigen.internal.engine.Installation;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.generate.PreparedStore;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.text.Quoted;
+import dev.cdigen.spec.CdiVersion;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** What the engines of a host need of a spec: a place that all of them read, a version, and a loader that works. */
+final class EngineNeeds {
+    static final HostPath LASTING = HostPath.of("/etc/cdi");
+
+    /** Empty at each boot, so that a spec there never outlives its driver. */
+    static final HostPath FLEETING = HostPath.of("/var/run/cdi");
+
+    /** These run no hook in the container's own root. */
+    private static final Pattern SANDBOX = Pattern.compile("runsc|gvisor|kata|krun");
+
+    private record Reader(Installation engine, Optional<EngineConfig> config) {}
+
+    private final VisibleHost host;
+    private final List<Reader> readers = new ArrayList<>();
+
+    EngineNeeds(VisibleHost host, List<Installation> engines) throws IOException {
+        this.host = host;
+        for (Installation engine : engines) {
+            if (engine.hasCdi() && !engine.engine().isConfined(engine)) {
+                readers.add(new Reader(engine, config(engine)));
+            }
+        }
+    }
+
+    /** An engine whose config cannot be read has no say. Configuring it is what reports the fault. */
+    static Optional<EngineConfig> config(Installation engine) throws IOException {
+        try {
+            return Optional.of(engine.engine().read(engine));
+        } catch (CdiException | AccessDeniedException unreadable) {
+            return Optional.empty();
+        }
+    }
+
+    /** Returns a usual directory that every engine reads; failing that, the one that they are to be given. */
+    HostPath directory(boolean refreshedAtBoot) throws IOException {
+        List<HostPath> candidates = refreshedAtBoot ? List.of(FLEETING, LASTING) : List.of(LASTING);
+        for (HostPath candidate : candidates) {
+            if (isReadByAll(candidate)) {
+                return candidate;
+            }
+        }
+        return candidates.get(0);
+    }
+
+    /** Returns the options that the operator has left open. */
+    SpecChoices pick(SpecChoices chosen, Findings findings) throws IOException {
+        Optional<Finding> obstacle = chosen.sets(Option.LOADER) ? Optional.empty() : obstacleToMerge(chosen);
+        obstacle.ifPresent(findings::add);
+        GenerateOptions picked = GenerateOptions.defaults()
+                .withLoader(obstacle.isEmpty() ? Loader.MERGE : Loader.MOUNTS)
+                .withMaxVersion(newestVersion());
+        return SpecChoices.of(picked, Set.of(Option.LOADER, Option.MAX_VERSION));
+    }
+
+    private CdiVersion newestVersion() {
+        CdiVersion safe = GenerateOptions.defaults().maxVersion();
+        return readers.stream()
+                .map(reader -> reader.engine().newestVersion().orElse(safe))
+                .min(Comparator.naturalOrder())
+                .orElse(safe);
+    }
+
+    private boolean isReadByAll(HostPath directory) throws IOException {
+        HostFiles files = new HostFiles(host.tree());
+        for (Reader reader : readers) {
+            boolean reads = reader.config().isEmpty();
+            for (HostPath listed :
+                    reader.config().map(EngineConfig::absoluteSpecDirectories).orElse(List.of())) {
+                reads |= files.realPath(listed).equals(files.realPath(directory));
+            }
+            if (!reads) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private Optional<Finding> obstacleToMerge(SpecChoices chosen) throws IOException {
+        for (Reader reader : readers) {
+            Optional<EngineConfig> sandboxed = reader.config().filter(EngineNeeds::runsInASandbox);
+            if (sandboxed.isPresent()) {
+                String runtime = Quoted.of(sandboxed.get().defaultRuntime().value());
+                return Optional.of(
+                        fallback(reader.engine().name(), "its default runtime, " + runtime + ", is a sandbox"));
+            }
+        }
+        boolean confines = readers.stream()
+                .anyMatch(reader ->
+                        reader.config().filter(EngineConfig::usesSelinux).isPresent());
+        if (confines
+                && host.peekText(HostPath.of("/sys/fs/selinux/enforce")).strip().equals("1")) {
+            return Optional.of(fallback("SELinux", "it is enforcing, and may keep containers from the prepared files"));
+        }
+        HostPath store = new PreparedStore(host.machine(), chosen.toOptions().preparedDirectory()).path();
+        return mountOptions(store).stream()
+                .filter(Set.of("noexec", "ro")::contains)
+                .findFirst()
+                .map(option -> fallback(store, "this is mounted " + option));
+    }
+
+    private static boolean runsInASandbox(EngineConfig config) {
+        Stream<String> programs = config.runtimes().stream()
+                .filter(config::isDefault)
+                .map(runtime -> runtime.program().value());
+        return Stream.concat(Stream.of(config.defaultRuntime().value()), programs)
+                .anyMatch(SANDBOX.asPredicate());
+    }
+
+    /** Of the mounts at or above a path, the deepest and latest covers it. */
+    private List<String> mountOptions(HostPath path) throws IOException {
+        HostPath real = new HostFiles(host.tree()).realPath(path);
+        return host.peekText(HostPath.of("/proc/mounts"))
+                .lines()
+                .map(line -> line.split(" ", -1))
+                .filter(fields -> fields.length > 3 && real.startsWith(HostPath.ROOT.resolve(fields[1])))
+                .reduce((earlier, later) -> later[1].length() < earlier[1].length() ? earlier : later)
+                .map(fields -> List.of(fields[3].split(",", -1)))
+                .orElse(List.of());
+    }
+
+    private static Finding fallback(Object place, String reason) {
+        return Code.LOADER_FALLBACK.at(
+                place,
+                reason + ", so the spec uses plain mounts and no hook",
+                "to insist on the hook, give " + Option.LOADER.with(Loader.MERGE));
+    }
+}

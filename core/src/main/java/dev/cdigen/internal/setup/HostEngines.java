@@ -1,0 +1,122 @@
+package dev.cdigen.internal.setup;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
+import dev.cdigen.internal.engine.Engine;
+import dev.cdigen.internal.engine.EngineConfig;
+import dev.cdigen.internal.engine.EngineName;
+import dev.cdigen.internal.engine.Engines;
+import dev.cdigen.internal.engine.Installation;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.VisibleHost;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A host's engines, as setup treats them.
+ *
+ * @param all those that must be able to read the spec, whether found or named
+ * @param edited those whose config is setup's to edit
+ */
+public record HostEngines(List<Installation> all, List<Installation> edited) {
+    /** A user's own config is left to that user. An engine with no CDI is left to the doctor, unless it was named. */
+    static HostEngines of(VisibleHost host, SetupChoices choices) throws IOException {
+        List<Installation> all = foundAnd(choices.engines(), host);
+        List<Engine> skipped = skipped(choices);
+        List<Installation> edited = all.stream()
+                .filter(engine -> choices.engines().isEmpty() ? engine.hasCdi() : engine.isNamed())
+                .filter(engine -> engine.user().isEmpty() && !skipped.contains(engine.engine()))
+                .toList();
+        return new HostEngines(all, edited);
+    }
+
+    /** Returns the engines that are found, and those that have {@code names}, which win. */
+    public static List<Installation> foundAnd(List<String> names, VisibleHost host) throws IOException {
+        Map<String, Installation> byName = new LinkedHashMap<>();
+        Engines.find(host).forEach(found -> byName.put(found.name(), found));
+        for (String name : names) {
+            Installation named = named(name, host);
+            byName.put(named.name(), named);
+        }
+        return List.copyOf(byName.values());
+    }
+
+    static Installation named(String name, VisibleHost host) throws IOException {
+        return Engines.named(EngineName.parse(name, Option.SETUP_ENGINES), host);
+    }
+
+    List<String> names() {
+        return all.stream().map(Installation::nameAndRelease).toList();
+    }
+
+    /** Returns what the operator should know of the engines, beyond what editing them reports. */
+    List<Finding> remarks(SetupChoices choices) throws IOException {
+        List<Finding> findings = new ArrayList<>();
+        if (all.isEmpty()) {
+            findings.add(Code.ENGINE_NOT_FOUND.at(
+                    Option.SETUP_ENGINES,
+                    "no container engine was found",
+                    "install and start one, and run " + Job.SETUP + " again"));
+        } else if (choices.kubernetes() && all.stream().noneMatch(HostEngines::servesAKubelet)) {
+            findings.add(Code.ENGINE_NOT_FOUND.at(
+                    Option.KUBERNETES,
+                    "no engine that a kubelet uses was found",
+                    "name it, as in " + Option.SETUP_ENGINES.with("containerd")));
+        }
+        for (Installation engine : choices.takeOver() ? List.<Installation>of() : edited) {
+            EngineNeeds.config(engine)
+                    .filter(config -> !engine.engine().isConfined(engine))
+                    .flatMap(config -> config.nvidiaRuntimes().stream().findFirst())
+                    .ifPresent(runtime -> findings.add(Code.TOOLKIT_IN_USE.at(
+                            runtime.program().location().orElse(engine.name()),
+                            engine.name() + " still names NVIDIA's runtime",
+                            "before you remove NVIDIA's toolkit, run " + Job.SETUP.with(Option.SETUP_TAKE_OVER))));
+        }
+        for (Installation engine : all) {
+            if (!engine.hasCdi()) {
+                leftToTheToolkit(engine, choices).ifPresent(findings::add);
+            }
+        }
+        return findings;
+    }
+
+    /** The doctor passes an engine without CDI that the toolkit serves, which would read as leave to remove that. */
+    private static Optional<Finding> leftToTheToolkit(Installation engine, SetupChoices choices) throws IOException {
+        Optional<EngineConfig> config = EngineNeeds.config(engine);
+        if (config.isEmpty() || engine.engine().isConfined(engine)) {
+            return Optional.empty();
+        }
+        boolean served = engine.engine().needsNoSpec(engine, config.get());
+        boolean depends = served || !config.get().nvidiaRuntimes().isEmpty();
+        boolean meant = choices.engines().isEmpty() && !skipped(choices).contains(engine.engine());
+        if (depends && meant && choices.takeOver()) {
+            return Optional.of(Code.UNSUPPORTED.at(
+                    engine.name(),
+                    engine + " has no CDI, and so cannot do without NVIDIA's toolkit",
+                    engine.upgradeAdvice() + ", or keep the toolkit and add "
+                            + Option.SKIPPED_ENGINES.with(engine.engine().name())));
+        }
+        return served && meant
+                ? Optional.of(Findings.softened(Code.SPEC_VERSION.at(
+                        engine.name(),
+                        engine + " has no CDI, so its containers get a GPU only through NVIDIA's toolkit",
+                        engine.upgradeAdvice())))
+                : Optional.empty();
+    }
+
+    private static List<Engine> skipped(SetupChoices choices) {
+        return choices.skippedEngines().stream()
+                .map(name -> EngineName.parse(name, Option.SKIPPED_ENGINES).engine())
+                .toList();
+    }
+
+    private static boolean servesAKubelet(Installation engine) {
+        return Engines.isContainerd(engine) || engine.name().equals("cri-o");
+    }
+}

@@ -1,0 +1,45 @@
+package dev.cdigen.internal.setup;
+
+import dev.cdigen.internal.edit.HostFiles;
+import dev.cdigen.internal.edit.Leftovers;
+import dev.cdigen.internal.edit.Transaction;
+import dev.cdigen.internal.engine.Engines;
+import dev.cdigen.internal.engine.Installation;
+import dev.cdigen.internal.generate.PreparedStore;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.VisibleHost;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The locks and temporary files of a run that was killed. The next run may well write other files than that one did. */
+final class KilledRun {
+    private KilledRun() {}
+
+    /** Plans to clear them, if setup's own lock shows that there may have been such a run. */
+    static Transaction clearing(VisibleHost host) throws IOException {
+        HostFiles files = new HostFiles(host.tree());
+        List<Leftovers> leftovers = new ArrayList<>(Leftovers.in(files.local(SetupRecord.PATH.parent())));
+        if (!leftovers.isEmpty()) {
+            for (HostPath directory : otherDirectories(host)) {
+                leftovers.addAll(Leftovers.in(files.local(directory)));
+            }
+            for (HostPath link : BootUnits.links()) {
+                leftovers.add(new Leftovers(files.localEntry(link), files.localEntry(SetupRecord.PATH)));
+            }
+        }
+        return SetupPlanner.writing(leftovers);
+    }
+
+    private static List<HostPath> otherDirectories(VisibleHost host) throws IOException {
+        HostPath store = new PreparedStore(host.machine(), Optional.empty()).path();
+        List<HostPath> directories = new ArrayList<>(List.of(EngineNeeds.LASTING, EngineNeeds.FLEETING, store));
+        for (Installation engine : Engines.find(host)) {
+            if (engine.user().isEmpty()) {
+                directories.add(engine.engine().files(engine).directory());
+            }
+        }
+        return directories;
+    }
+}

@@ -1,0 +1,88 @@
+package dev.cdigen.internal.setup;
+
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.internal.host.VisibleHost;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What systemd is told around a transaction. Nothing is told while the transaction's lock is held, since the boot unit
+ * waits for that lock and the engines wait for the boot unit.
+ */
+public final class ServiceSteps {
+    /** For a host whose services are left alone. */
+    static final ServiceSteps NONE = new ServiceSteps(Optional.empty(), List.of(), List.of(), Restarts.NONE);
+
+    private final Optional<Systemd> systemd;
+    private final List<String> stopping;
+    private final List<String> starting;
+    private final Restarts restarts;
+
+    private ServiceSteps(Optional<Systemd> systemd, List<String> stopping, List<String> starting, Restarts restarts) {
+        this.systemd = systemd;
+        this.stopping = stopping;
+        this.starting = starting;
+        this.restarts = restarts;
+    }
+
+    /** Plans to stop those of {@code unwanted} that run, and to start those of {@code wanted} that do not. */
+    static ServiceSteps plan(VisibleHost host, List<String> unwanted, List<String> wanted, Restarts restarts)
+            throws IOException {
+        Optional<Systemd> systemd = Systemd.of(host);
+        if (systemd.isEmpty()) {
+            return new ServiceSteps(systemd, List.of(), List.of(), restarts);
+        }
+        List<String> stopping = new ArrayList<>();
+        for (String unit : unwanted) {
+            if (!systemd.get().isAtRest(unit)) {
+                stopping.add(unit);
+            }
+        }
+        List<String> starting = new ArrayList<>();
+        for (String unit : wanted) {
+            if (systemd.get().isAtRest(unit)) {
+                starting.add(unit);
+            }
+        }
+        return new ServiceSteps(systemd, stopping, starting, restarts);
+    }
+
+    public boolean isNeeded() {
+        return !stopping.isEmpty() || !starting.isEmpty();
+    }
+
+    public Restarts restarts() {
+        return restarts;
+    }
+
+    void beforeWriting() throws IOException {
+        restarts.save();
+        for (String unit : stopping) {
+            systemd.orElseThrow().stop(unit);
+        }
+    }
+
+    void afterWriting(boolean changedFiles) throws IOException {
+        if (systemd.isPresent() && (changedFiles || isNeeded())) {
+            systemd.get().reload();
+            start(starting);
+        }
+    }
+
+    void afterFailure(Exception failure) {
+        try {
+            restarts.revert();
+            start(stopping);
+        } catch (IOException | CdiException another) {
+            failure.addSuppressed(another);
+        }
+    }
+
+    private void start(List<String> units) throws IOException {
+        for (String unit : units) {
+            systemd.orElseThrow().start(unit);
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package dev.cdigen.internal.setup;
+
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Tree;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * All that a host remembers of its set-up. Refreshing and the doctor read it, and anyone may.
+ *
+ * @param picked the options that setup worked out from the engines, which give way to the chosen ones
+ * @param gpus how many GPUs the host is meant to have
+ * @param editedEngines the engines whose undo record setup began, and whose edits its undo therefore removes
+ */
+public record SetupRecord(
+        SetupChoices choices, SpecChoices picked, HostPath specDirectory, int gpus, List<String> editedEngines) {
+    public static final HostPath PATH = HostPath.of("/etc/cdigen/setup.json");
+
+    /**
+     * Returns nothing if the host has not been set up.
+     *
+     * @throws CdiException if the record is damaged, or a later release's
+     */
+    public static Optional<SetupRecord> read(Tree host) throws IOException {
+        return host.text(PATH).map(SetupRecordJson::read);
+    }
+
+    /** Returns the options of the spec. */
+    public SpecChoices options() {
+        return picked.then(choices.spec());
+    }
+
+    public HostPath specFile() {
+        return specDirectory.append(SpecFiles.MAIN);
+    }
+
+    /** Returns whether the file is named as those that setup keeps for devices other than the GPUs. */
+    public static boolean isFurtherSpec(HostPath file) {
+        return SpecFiles.OTHER.matcher(file.name()).matches();
+    }
+
+    /** Returns the finding for a host that has only {@code present} GPUs, if that is too few. */
+    public Optional<Finding> shortfall(int present) {
+        return present >= gpus
+                ? Optional.empty()
+                : Optional.of(Code.GPU_MISSING.at(
+                        PATH,
+                        "the host was set up with " + gpus + (gpus == 1 ? " GPU" : " GPUs") + ", and now has "
+                                + present,
+                        "look for Xid 79 in `dmesg`; if one was taken out on purpose, run "
+                                + Job.SETUP.with(Option.EXPECTED_GPUS.with(present))));
+    }
+}

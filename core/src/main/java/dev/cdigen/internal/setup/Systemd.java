@@ -1,0 +1,96 @@
+package dev.cdigen.internal.setup;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.VisibleHost;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The systemd that runs this machine. */
+final class Systemd {
+    /** Docker's own unit sets no limit, and a daemon with many containers is slow to stop. */
+    private static final Duration TIME_LIMIT = Duration.ofMinutes(5);
+
+    /** A unit that does not say when it is ready counts as started at once, even if it then refuses its config. */
+    private static final Duration PROBATION = Duration.ofSeconds(2);
+
+    private Systemd() {}
+
+    /** Returns nothing under another root, whose services are not this machine's. */
+    static Optional<Systemd> of(VisibleHost host) throws IOException {
+        return host.machine().isLocal()
+                        && host.peek(HostPath.of("/run/systemd/system")).isPresent()
+                ? Optional.of(new Systemd())
+                : Optional.empty();
+    }
+
+    boolean knows(String unit) throws IOException {
+        return property(unit, "LoadState").equals("loaded");
+    }
+
+    boolean isAtRest(String unit) throws IOException {
+        return Set.of("inactive", "failed").contains(property(unit, "ActiveState"));
+    }
+
+    /** Returns what tells this run of a unit from every other; nothing if it is not running. */
+    Optional<String> invocation(String unit) throws IOException {
+        return isAtRest(unit) ? Optional.empty() : Optional.of(property(unit, "InvocationID"));
+    }
+
+    void reload() throws IOException {
+        require("systemd", "daemon-reload");
+    }
+
+    void start(String unit) throws IOException {
+        require(unit, "start", unit);
+    }
+
+    void stop(String unit) throws IOException {
+        require(unit, "stop", unit);
+    }
+
+    /** Restarts a unit, and returns whether it came up and stayed so. */
+    boolean restarts(String unit) throws IOException {
+        // Failed attempts count against the unit's limit on starts.
+        systemctl("reset-failed", unit);
+        if (!systemctl("restart", unit).succeeded()) {
+            return false;
+        }
+        Optional<String> started = invocation(unit);
+        try {
+            Thread.sleep(PROBATION.toMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("interrupted while watching " + unit);
+        }
+        return started.isPresent()
+                && started.equals(invocation(unit))
+                && property(unit, "ActiveState").equals("active");
+    }
+
+    private static String property(String unit, String name) throws IOException {
+        return systemctl("show", "--value", "--property", name, unit).output().strip();
+    }
+
+    private static void require(String subject, String... arguments) throws IOException {
+        Command command = systemctl(arguments);
+        if (!command.succeeded()) {
+            throw Code.SERVICE_FAILED.refusal(
+                    subject,
+                    "systemctl " + arguments[0] + " failed: "
+                            + command.output().lines().findFirst().orElse(""),
+                    "remove the cause, and run this again");
+        }
+    }
+
+    private static Command systemctl(String... arguments) throws IOException {
+        return Command.run(
+                TIME_LIMIT,
+                Stream.concat(Stream.of("systemctl", "--no-ask-password"), Stream.of(arguments))
+                        .toList());
+    }
+}

@@ -1,0 +1,5 @@
+/** Setup, refresh and undo, each as one transaction. */
+@NullMarked
+package dev.cdigen.internal.setup;
+
+import org.jspecify.annotations.NullMarked;

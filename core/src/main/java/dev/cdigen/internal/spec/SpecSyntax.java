@@ -1,0 +1,104 @@
+package dev.cdigen.internal.spec;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.internal.text.Json;
+import dev.cdigen.internal.text.Node;
+import dev.cdigen.internal.text.Quoted;
+import dev.cdigen.internal.text.SyntaxException;
+import dev.cdigen.internal.text.Yaml;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Text to a document, as engines do it: with a YAML parser, whatever the file's name. */
+final class SpecSyntax {
+    private static final Pattern OBJECT_START = Pattern.compile("\\s*+\\{");
+    /** JSON that their parser refuses or changes: two escapes, a colon away from its key, an odd line end. */
+    private static final Pattern NOT_ALSO_YAML =
+            Pattern.compile("\\\\(/|u[dD][89a-fA-F])|[\r\n][ \t]*+:|[\\x85\\u2028\\u2029]");
+
+    private SpecSyntax() {}
+
+    static Optional<Node> parse(String text, String file, Problems problems) {
+        if (!hasOnlyLegalCharacters(text, problems)) {
+            return Optional.empty();
+        }
+        SyntaxException notJson = null;
+        if (OBJECT_START.matcher(text).lookingAt()
+                && !NOT_ALSO_YAML.matcher(text).find()) {
+            try {
+                // The result is the same, in a fraction of the time.
+                return Optional.of(Json.parse(text));
+            } catch (SyntaxException e) {
+                notJson = e;
+            }
+        }
+        try {
+            List<Integer> ignored = new ArrayList<>();
+            Node document = Yaml.parseFirst(text, ignored::add);
+            if (!ignored.isEmpty() && document instanceof Node.Mapping) {
+                problems.add(
+                        Code.SPEC_MISREAD,
+                        ignored.get(0),
+                        "engines ignore everything after the first document",
+                        "give each spec a file of its own");
+            }
+            if (notJson != null && file.endsWith(".json")) {
+                problems.add(
+                        Code.SPEC_MISREAD,
+                        notJson.line(),
+                        "not JSON, so engines take it for YAML: " + notJson.problem(),
+                        "correct the syntax");
+            }
+            return Optional.of(document);
+        } catch (SyntaxException notYaml) {
+            refuse(notJson == null ? notYaml : notJson, problems);
+            return Optional.empty();
+        }
+    }
+
+    private static void refuse(SyntaxException failure, Problems problems) {
+        if (failure.isOverLimit()) {
+            problems.add(
+                    Code.LIMIT_EXCEEDED,
+                    failure.line(),
+                    failure.problem(),
+                    "check that it is the right file, or split it");
+        } else {
+            problems.add(
+                    Code.SPEC_INVALID,
+                    failure.line(),
+                    failure.problem(),
+                    "correct the syntax, or generate the file again");
+        }
+    }
+
+    private static boolean hasOnlyLegalCharacters(String text, Problems problems) {
+        int line = 1;
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            line += c == '\n' ? 1 : 0;
+            // Decoding leaves U+FFFD where the bytes were not UTF-8.
+            if (c >= 0xFFFD || c == 0) {
+                problems.add(Code.SPEC_INVALID, line, "the text is not UTF-8", "save the file as UTF-8");
+                return false;
+            }
+            if (c == 0x85 || c == 0x2028 || c == 0x2029) {
+                problems.add(
+                        Code.SPEC_MISREAD,
+                        line,
+                        "engines take " + Quoted.of(String.valueOf(c)) + " for the end of a line",
+                        "remove it");
+            } else if (Character.isISOControl(c) && "\t\n\r".indexOf(c) < 0) {
+                problems.add(
+                        Code.SPEC_INVALID,
+                        line,
+                        "engines refuse the control character " + Quoted.of(String.valueOf(c)),
+                        "remove it");
+                return false;
+            }
+        }
+        return true;
+    }
+}

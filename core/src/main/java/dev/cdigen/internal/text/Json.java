@@ -1,0 +1,86 @@
+package dev.cdigen.internal.text;
+
+import java.io.StringWriter;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.ObjectWriteContext;
+import tools.jackson.core.PrettyPrinter;
+import tools.jackson.core.SerializableString;
+import tools.jackson.core.io.CharacterEscapes;
+import tools.jackson.core.io.SerializedString;
+import tools.jackson.core.json.JsonFactory;
+
+/** JSON through Jackson's streaming API, which starts in a third of the time of its data binding. */
+public final class Json {
+    private static final JsonFactory FACTORY = new JsonFactory();
+
+    private Json() {}
+
+    public static Node parse(String text) throws SyntaxException {
+        return JsonReader.read(FACTORY.createParser(ObjectReadContext.empty(), Text.withoutByteOrderMark(text)));
+    }
+
+    /** Returns what {@code content} writes, one member to a line, with arrays indented and a final newline. */
+    public static String write(Consumer<JsonGenerator> content) {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator json = FACTORY.createGenerator(new Indented(), text)) {
+            content.accept(json.setCharacterEscapes(new Unprintables()));
+        }
+        return text.append('\n').toString();
+    }
+
+    /** Returns an array of strings with no line break in it. */
+    public static String onOneLine(List<String> items) {
+        StringJoiner line = new StringJoiner(", ", "[", "]");
+        items.forEach(item -> line.add(write(json -> json.writeString(item)).stripTrailing()));
+        return line.toString();
+    }
+
+    /** Returns a document that was read as JSON, laid out as {@link #write} does. Numbers keep their spelling. */
+    public static String text(Node document) {
+        return write(json -> copy(document, json));
+    }
+
+    private static void copy(Node node, JsonGenerator json) {
+        if (node instanceof Node.Mapping mapping) {
+            json.writeStartObject();
+            mapping.members().forEach((name, value) -> copy(value, json.writeName(name)));
+            json.writeEndObject();
+        } else if (node instanceof Node.Sequence sequence) {
+            json.writeStartArray();
+            sequence.items().forEach(item -> copy(item, json));
+            json.writeEndArray();
+        } else if (node instanceof Node.Scalar scalar && scalar.kind() != Node.Kind.STRING) {
+            json.writeRawValue(scalar.text());
+        } else {
+            json.writeString(node.string().orElseThrow());
+        }
+    }
+
+    private static final class Unprintables extends CharacterEscapes {
+        private static final long serialVersionUID = 1;
+
+        @Override
+        public int[] getEscapeCodesForAscii() {
+            int[] codes = standardAsciiEscapesForJSON();
+            codes[0x7F] = ESCAPE_STANDARD;
+            return codes;
+        }
+
+        @Override
+        public @Nullable SerializableString getEscapeSequence(int c) {
+            return Text.isUnprintable(c) ? new SerializedString(Text.escaped(c)) : null;
+        }
+    }
+
+    private static final class Indented extends ObjectWriteContext.Base {
+        @Override
+        public PrettyPrinter getPrettyPrinter() {
+            return new JsonLayout();
+        }
+    }
+}

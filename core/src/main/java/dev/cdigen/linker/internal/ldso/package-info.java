@@ -1,5 +1,0 @@
-/** How a program's dynamic loader finds libraries. Not API. */
-@NullMarked
-package dev.cdigen.linker.internal.ldso;
-
-import org.jspecify.annotations.NullMarked;
