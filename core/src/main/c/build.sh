@@ -14,7 +14,7 @@ for processor in x86_64 aarch64; do
     -ffreestanding -fno-stack-protector -fstack-clash-protection -ftrivial-auto-var-init=zero \
     -fno-tree-loop-distribute-patterns -fno-asynchronous-unwind-tables -fno-unwind-tables -fno-ident \
     -nostdlib -fPIE -static-pie -s -Wl,--build-id=none,-z,noexecstack,-z,norelro,--fatal-warnings \
-    -o "$hook" ./*.c parse/*.c
+    -I. -o "$hook" hook/*.c parse/*.c system/*.c
   chmod 644 "$hook"
   # The kernel puts the hook at a random address, and no loader is there to adjust pointers.
   if "$processor-linux-gnu-readelf" --relocs "$hook" | grep R_; then

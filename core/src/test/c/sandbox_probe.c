@@ -1,5 +1,5 @@
 /* Stands in for main.c: enters the hook's sandbox, prints what the kernel says of it, and then makes a system call. */
-#include "hook.h"
+#include "hook/hook.h"
 
 void run(char **arguments) {
   static char storage[1 << 14];

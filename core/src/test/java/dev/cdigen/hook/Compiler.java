@@ -39,6 +39,15 @@ final class Compiler {
         }
     }
 
+    /** Returns the C files of a program: its own, and those that the programs share. */
+    static List<String> filesOf(String program) throws IOException {
+        List<String> files = new ArrayList<>();
+        for (String part : List.of(program, "parse", "system")) {
+            files.addAll(filesIn(SOURCES.resolve(part)));
+        }
+        return files;
+    }
+
     /** Runs a program on files, and fails the test unless it succeeds. */
     static void run(List<String> files, Object... command) throws IOException {
         Exec.run(Stream.concat(Stream.of(command), files.stream()).toArray()).requireSuccess();

@@ -26,10 +26,11 @@ class HookBuildIT {
     @Test
     void gccsAnalyserFindsNothing(@TempDir Path output) throws IOException {
         Compiler.run(
-                Compiler.filesIn(Compiler.SOURCES),
+                Compiler.filesOf("hook"),
                 "gcc-12",
                 "-fanalyzer",
                 "-Werror",
+                "-I" + Compiler.SOURCES,
                 "-ffreestanding",
                 "-nostdlib",
                 "-o",
@@ -39,9 +40,10 @@ class HookBuildIT {
     @Test
     void cppcheckFindsNothing() throws IOException {
         Compiler.run(
-                Compiler.filesIn(Compiler.SOURCES),
+                Compiler.filesOf("hook"),
                 "cppcheck",
                 "--quiet",
+                "-I" + Compiler.SOURCES,
                 "--enable=warning,portability,performance",
                 "--error-exitcode=1",
                 "--platform=unix64",

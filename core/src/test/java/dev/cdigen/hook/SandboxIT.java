@@ -23,7 +23,7 @@ class SandboxIT {
     void theSandboxHasNoPrivilegesAndNoSystemCalls() throws IOException {
         Path probe = scratch.resolve("probe");
         Compiler.run(
-                Compiler.filesIn(Compiler.SOURCES).stream()
+                Compiler.filesOf("hook").stream()
                         .filter(file -> !file.endsWith("/main.c"))
                         .toList(),
                 "gcc-12",

@@ -20,11 +20,12 @@ static void always_end_well(void) {
   SYS(setitimer, ITIMER_REAL, &limit, NULL);
 }
 
-void run(char **arguments) {
+/* The environment is never looked at. */
+void run(char **words) {
   static struct options options;
   always_end_well();
   SYS(umask, 0);
-  const char *bad_option = read_options(arguments, &options);
+  const char *bad_option = read_options(words[0] ? &words[1] : words, &options);
   long settings = options.keep_device_nodes ? open_driver_settings() : -ENOENT;
 
   long root = open_container_root();

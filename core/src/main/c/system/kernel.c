@@ -1,7 +1,7 @@
 /* What a C library would bring: the entry point, system calls, and the two functions that the compiler calls. */
 #include <asm/signal.h>
 
-#include "hook.h"
+#include "system.h"
 
 #if defined(__x86_64__)
 
@@ -41,9 +41,9 @@ __attribute__((used)) _Noreturn void start(char **stack);
 __attribute__((used)) void *memcpy(void *to, const void *from, size_t size);
 __attribute__((used)) void *memset(void *to, int value, size_t size);
 
-/* The stack holds the number of arguments, and then the arguments. The environment after them is never looked at. */
+/* The stack holds the number of arguments, and then what `run` takes. */
 _Noreturn void start(char **stack) {
-  run(stack[0] ? &stack[2] : &stack[1]);
+  run(&stack[1]);
   finish();
 }
 

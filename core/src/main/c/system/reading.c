@@ -1,7 +1,7 @@
 /* Reads files and directories that are already open. */
 #include <linux/mman.h>
 
-#include "hook.h"
+#include "system.h"
 
 const char *next_name(struct listing *listing) {
   /* A record is inode:8 offset:8 size:2 type:1, and the name. */

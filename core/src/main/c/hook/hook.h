@@ -1,8 +1,8 @@
 /* The hook's parts. A `long` is a descriptor or zero, or else a negative error number. */
 #pragma once
 
-#include "kernel.h"
 #include "parse/parse.h"
+#include "system/system.h"
 
 #if defined(__x86_64__)
 #define NATIVE_ABI ABI_X86_64
@@ -15,10 +15,6 @@
 #endif
 
 enum { MAX_CACHE = 16 << 20, MAX_LINKS = 4096, TIME_LIMIT_SECONDS = 10 };
-
-/* main.c */
-
-void run(char **arguments);
 
 /* options.c */
 
@@ -65,23 +61,6 @@ void regain_write_access(void);
 long reopen(long file);
 /* Mounts one open file on another, in the container alone. `mount` is `target`, or a mount that it lies below. */
 long mount_over(long source, long target, long mount);
-
-/* reading.c */
-
-struct listing {
-  long directory;
-  struct bytes unread;
-  _Alignas(8) char storage[4096];
-};
-
-/* The next name in a directory, valid until the next call; NULL after the last. */
-const char *next_name(struct listing *listing);
-/* Reads to the end of a file or pipe. */
-long read_all(long file, struct buffer *out);
-long map_file(long file, uint64_t max_size, struct bytes *content);
-void unmap(struct bytes content);
-/* Describes a name in a directory, and not what it may link to. Its mode is zero if there is no such name. */
-struct stat status_of(long directory, const char *name);
 
 /* files.c: all that the hook does to the image's files with privileges. No function follows a link. */
 
