@@ -1,51 +1,51 @@
 package dev.cdigen.engine;
 
 import dev.cdigen.change.FileChange;
+import dev.cdigen.change.Plan;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.edit.Transaction;
-import dev.cdigen.internal.engine.EngineChange;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 
 /** Changes to an engine's files that have been worked out. Making one writes nothing. */
-public final class EnginePlan {
-    private final Transaction.Planner<EngineChange> planner;
-    private final EngineChange change;
+public final class EnginePlan implements Plan {
+    private final Transaction.Planner<Change> planner;
+    private final Change change;
 
-    private EnginePlan(Transaction.Planner<EngineChange> planner, EngineChange change) {
+    private EnginePlan(Transaction.Planner<Change> planner, Change change) {
         this.planner = planner;
         this.change = change;
     }
 
-    static EnginePlan of(Transaction.Planner<EngineChange> planner) throws IOException {
+    static EnginePlan of(Transaction.Planner<Change> planner) throws IOException {
         return new EnginePlan(planner, planner.plan());
     }
 
-    /** Returns a change for each file that would differ. Applying any of them makes them all. */
+    @Override
     public List<FileChange> changes() {
-        return change.transaction().parts().stream()
-                .filter(FileChange::isNeeded)
-                .toList();
+        return change.transaction().neededParts(this::apply);
     }
 
-    /** Returns the warnings and notes. */
+    @Override
     public List<Finding> findings() {
         return change.findings();
     }
 
-    /** Returns the shell command that makes the engine take up the changes; nothing if none is needed. */
+    @Override
+    public List<String> servicesToRestart() {
+        return change.restart().services();
+    }
+
+    /** Also has systemd reload a changed unit, and reaches the services of a rootless user. */
+    @Override
     public Optional<String> restartCommand() {
         return change.restartCommand();
     }
 
-    /**
-     * Makes the changes, all or none. It waits for any other run on the same engine, and then plans again, so that no
-     * edit made meanwhile is lost.
-     *
-     * @return the plan that was carried out
-     */
+    @Override
     public EnginePlan apply() throws IOException {
-        return new EnginePlan(planner, Transaction.applyAfresh(change, planner, EngineChange::transaction));
+        return new EnginePlan(planner, Transaction.applyAfresh(change, planner, Change::transaction));
     }
 }

@@ -1,11 +1,10 @@
 package dev.cdigen.setup;
 
 import dev.cdigen.change.FileChange;
+import dev.cdigen.change.Plan;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.internal.edit.Part;
 import dev.cdigen.internal.edit.Transaction;
-import dev.cdigen.internal.edit.Write;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.setup.EngineRestarter;
 import dev.cdigen.internal.setup.Restarts;
@@ -16,7 +15,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** A set-up, refresh or undo that has been worked out and checked. Making one changes nothing. */
-public final class SetupPlan {
+public final class SetupPlan implements Plan {
     private final Machine machine;
     private final Transaction.Planner<SetupChange> planner;
     private final SetupChange change;
@@ -40,22 +39,17 @@ public final class SetupPlan {
     }
 
     /** Returns whether a file would differ, or one of the boot units would be started or stopped. */
+    @Override
     public boolean isNeeded() {
         return change.transaction().isNeeded() || change.services().isNeeded();
     }
 
-    /**
-     * Returns the changes to files, in their order. The diffs of specs and units are cut short. Applying any of them is
-     * the same as {@link #apply}.
-     */
+    @Override
     public List<FileChange> changes() {
-        return change.transaction().writes().stream()
-                .filter(Write::isNeeded)
-                .<FileChange>map(write -> new Part(write, this::apply))
-                .toList();
+        return change.transaction().neededParts(this::apply);
     }
 
-    /** Returns the warnings and notes. */
+    @Override
     public List<Finding> findings() {
         return change.findings();
     }
@@ -76,17 +70,17 @@ public final class SetupPlan {
     }
 
     /** Returns the engines' services that must be restarted to take up these changes, or those of an earlier run. */
+    @Override
     public List<String> servicesToRestart() {
         return servicesToRestart;
     }
 
     /**
-     * Makes the changes, and restarts no engine. It waits for any other run, and then plans again from the files as they
-     * are. If a write fails, the earlier ones are taken back.
+     * {@inheritDoc}
      *
-     * @return the plan that was carried out
      * @throws CdiException if the work is now refused, or a boot unit cannot be started
      */
+    @Override
     public SetupPlan apply() throws IOException {
         return new SetupPlan(machine, planner, change.apply(machine, planner), servicesToRestart);
     }

@@ -12,7 +12,7 @@ import dev.cdigen.Cdi;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
 import dev.cdigen.host.Host;
-import dev.cdigen.internal.engine.EngineChange;
+import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.engine.EngineName;
 import dev.cdigen.internal.engine.EngineRequest;
 import dev.cdigen.internal.engine.Engines;
@@ -190,7 +190,7 @@ class TomlEnginesTest {
                 .directory("/var/lib/rancher/rke2/server");
         EngineRequest request = new EngineRequest(HostPath.of("/etc/cdi"), false, true);
 
-        EngineChange change = installation(host, "rke2:2.0.4").configure(request);
+        Change change = installation(host, "rke2:2.0.4").configure(request);
         change.transaction().apply();
 
         assertEquals(Optional.of("systemctl restart rke2-server"), change.restartCommand());

@@ -1,9 +1,9 @@
 package dev.cdigen.cli.action;
 
 import dev.cdigen.change.FileChange;
-import dev.cdigen.containerd.ConfigPlan;
-import dev.cdigen.engine.EnginePlan;
+import dev.cdigen.change.Plan;
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.finding.Spelling;
@@ -98,32 +98,28 @@ public final class Report {
     }
 
     /** Carries out a plan for an engine, as the options say, unless its findings fail the command. */
-    public void write(String engine, ConfigPlan plan, WriteFlags options) throws IOException {
-        add(plan.findings());
-        if (failed()) {
+    public void write(String engine, Plan plan, WriteFlags options) throws IOException {
+        if (!admit(plan.findings())) {
             return;
         }
-        ConfigPlan done = options.writes() ? plan.apply() : plan;
-        describeConfig(engine, done.changes(), options);
-        adviseRestart(done.servicesToRestart(), options);
-    }
-
-    /** Does the same for any engine, whose restart may take another command than a system service's. */
-    public void write(String engine, EnginePlan plan, WriteFlags options) throws IOException {
-        add(plan.findings());
-        if (failed()) {
-            return;
-        }
-        EnginePlan done = options.writes() ? plan.apply() : plan;
-        describeConfig(engine, done.changes(), options);
-        done.restartCommand().ifPresent(command -> adviseRestart(engine, command, options));
-    }
-
-    private void describeConfig(String engine, List<FileChange> changes, WriteFlags options) {
-        describe(changes, options);
-        if (changes.isEmpty()) {
+        Plan done = options.writes() ? plan.apply() : plan;
+        describe(done.changes(), options);
+        if (!done.isNeeded() && !failed()) {
             print(engine + "'s config is up to date; no restart is needed\n");
         }
+        done.restartCommand()
+                .ifPresent(command -> adviseRestart(String.join(" and ", done.servicesToRestart()), command, options));
+    }
+
+    /**
+     * Adds a plan's findings, and returns whether to go on with it. An edit that an undo cannot take back fails the
+     * command, but the rest is still undone.
+     */
+    public boolean admit(List<Finding> ofPlan) {
+        add(ofPlan);
+        return findings.stream()
+                .filter(this::fails)
+                .allMatch(finding -> Code.UNDO_EDIT_KEPT.matches(finding) || Code.EDIT_NOT_UNDONE.matches(finding));
     }
 
     private void adviseRestart(String what, String command, WriteFlags options) {

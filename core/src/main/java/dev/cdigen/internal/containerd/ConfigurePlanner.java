@@ -5,6 +5,7 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
@@ -34,7 +35,7 @@ public final class ConfigurePlanner {
         this.machine = disk.host().machine();
     }
 
-    public ConfigChange plan() throws IOException {
+    public Change plan() throws IOException {
         // A drop-in may need no edit of the root.
         if (request.dropIn().isEmpty()) {
             GeneratedConfigs.requireEditable(disk, disk.root());

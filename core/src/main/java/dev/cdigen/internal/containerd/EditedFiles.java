@@ -3,6 +3,7 @@ package dev.cdigen.internal.containerd;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.edit.Replacement;
 import dev.cdigen.internal.edit.TextEdit;
 import dev.cdigen.internal.edit.Transaction;
@@ -20,7 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Turns edited texts into a {@link ConfigChange}, whose writes leave a loadable config after each. */
+/** Turns edited texts into a {@link Change}, whose writes leave a loadable config after each. */
 final class EditedFiles {
     private final ConfigTree disk;
     private final ConfigTree edited;
@@ -39,29 +40,28 @@ final class EditedFiles {
                 .thenComparing(edit -> edit.file().equals(disk.root())));
     }
 
-    ConfigChange recorded(Optional<Release> named, List<Finding> findings) throws IOException {
+    Change recorded(Optional<Release> named, List<Finding> findings) throws IOException {
         return change(disk.journal().recording(edits, writes()), named, findings);
     }
 
-    ConfigChange unrecorded(Optional<Release> named, List<Finding> findings) throws IOException {
+    Change unrecorded(Optional<Release> named, List<Finding> findings) throws IOException {
         return change(disk.journal().recording(List.of(), writes()), named, findings);
     }
 
-    ConfigChange undoing(Optional<Release> named, List<Finding> findings) throws IOException {
+    Change undoing(Optional<Release> named, List<Finding> findings) throws IOException {
         List<Replacement> writes = writes();
         Collections.reverse(writes);
         return change(disk.journal().undoing(writes), named, findings);
     }
 
-    private ConfigChange change(Transaction transaction, Optional<Release> named, List<Finding> findings)
-            throws IOException {
+    private Change change(Transaction transaction, Optional<Release> named, List<Finding> findings) throws IOException {
         List<Finding> hazards = hazardsOfRestarting(named);
         boolean restart = hazards.isEmpty()
                 && edits.stream().anyMatch(edit -> edit.isChange() && FileKind.of(edit) != FileKind.MANIFEST);
-        return new ConfigChange(
+        return new Change(
                 transaction,
                 Stream.concat(hazards.stream(), findings.stream()).toList(),
-                restart ? List.of(service()) : List.of());
+                restart ? new Change.Restart(List.of(service()), false) : Change.Restart.NONE);
     }
 
     private List<Finding> hazardsOfRestarting(Optional<Release> named) throws IOException {

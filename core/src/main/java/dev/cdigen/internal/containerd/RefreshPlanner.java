@@ -2,6 +2,7 @@ package dev.cdigen.internal.containerd;
 
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import java.io.IOException;
@@ -19,7 +20,7 @@ public final class RefreshPlanner {
      * A base spec whose devices have gone is left without them. Its mounts would otherwise stop every container of its
      * runtime, and its device numbers may by now be another driver's.
      */
-    public static ConfigChange plan(ConfigTree disk, Optional<Release> named) throws IOException {
+    public static Change plan(ConfigTree disk, Optional<Release> named) throws IOException {
         EffectiveConfig config = disk.effective(named.orElse(Release.V2_3));
         Map<HostPath, FileKind> kinds = new HashMap<>();
         List<Finding> findings = new ArrayList<>();

@@ -4,6 +4,7 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.edit.TextEdit;
 import dev.cdigen.internal.edit.UndoRecord;
 import dev.cdigen.internal.finding.Findings;
@@ -36,7 +37,7 @@ public final class RemovePlanner {
         this.named = named;
     }
 
-    public ConfigChange plan() throws IOException {
+    public Change plan() throws IOException {
         Optional<UndoRecord> record = disk.journal().read();
         if (record.isPresent()) {
             return undo(record.get());
@@ -45,10 +46,10 @@ public final class RemovePlanner {
                 disk.journal().path(),
                 "there is no undo record, so there is nothing to undo",
                 "if there should be, check " + Option.CONFIG + "; settings made by other means are removed by hand");
-        return new ConfigChange(disk.journal().undoing(List.of()), List.of(nothing), List.of());
+        return new Change(disk.journal().undoing(List.of()), List.of(nothing), Change.Restart.NONE);
     }
 
-    private ConfigChange undo(UndoRecord record) throws IOException {
+    private Change undo(UndoRecord record) throws IOException {
         Map<HostPath, FileKind> kinds = new HashMap<>();
         record.edits().forEach(edit -> kinds.put(edit.file(), FileKind.of(edit)));
         List<HostPath> files = record.files().stream()

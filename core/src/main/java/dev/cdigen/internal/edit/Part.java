@@ -9,9 +9,9 @@ import java.io.IOException;
  * @param write what it shows
  * @param plan what applying it carries out
  */
-public record Part(Write write, Plan plan) implements FileChange {
+public record Part(Write write, Whole plan) implements FileChange {
     /** The whole that a part belongs to. */
-    public interface Plan {
+    public interface Whole {
         void apply() throws IOException;
     }
 

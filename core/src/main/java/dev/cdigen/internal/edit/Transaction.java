@@ -98,6 +98,14 @@ public final class Transaction implements FileChange {
                 .toList();
     }
 
+    /** Returns the writes that are needed, as parts of the {@code plan} that holds this transaction. */
+    public List<FileChange> neededParts(Part.Whole plan) {
+        return writes.stream()
+                .filter(Write::isNeeded)
+                .<FileChange>map(write -> new Part(write, plan))
+                .toList();
+    }
+
     @Override
     public void apply() throws IOException {
         applyAfresh(this, () -> this, Function.identity());

@@ -6,13 +6,13 @@ import dev.cdigen.containerd.Setting;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.internal.containerd.ConfigChange;
 import dev.cdigen.internal.containerd.ConfigTree;
 import dev.cdigen.internal.containerd.ConfigurePlanner;
 import dev.cdigen.internal.containerd.ContainerdChecks;
 import dev.cdigen.internal.containerd.Release;
 import dev.cdigen.internal.containerd.RemovePlanner;
 import dev.cdigen.internal.containerd.RuntimeRequest;
+import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.spec.CdiVersion;
@@ -110,16 +110,15 @@ class ContainerdEngine implements Engine {
     }
 
     @Override
-    public EngineChange configure(Installation installation, EngineRequest request) throws IOException {
+    public Change configure(Installation installation, EngineRequest request) throws IOException {
         requireReads(request.specDirectory(), installation);
         RuntimeRequest wanted = RuntimeRequest.forCdi(request.wantsHandler(), request.takeOver());
-        return asEngineChange(
-                new ConfigurePlanner(tree(installation).requireRoot(), release(installation), wanted).plan());
+        return new ConfigurePlanner(tree(installation).requireRoot(), release(installation), wanted).plan();
     }
 
     @Override
-    public EngineChange remove(Installation installation) throws IOException {
-        return asEngineChange(new RemovePlanner(tree(installation), release(installation)).plan());
+    public Change remove(Installation installation) throws IOException {
+        return new RemovePlanner(tree(installation), release(installation)).plan();
     }
 
     @Override
@@ -151,11 +150,6 @@ class ContainerdEngine implements Engine {
 
     private ConfigTree tree(Installation installation) throws IOException {
         return new ConfigTree(installation.host().machine(), config(installation));
-    }
-
-    private static EngineChange asEngineChange(ConfigChange change) {
-        return new EngineChange(
-                change.transaction(), change.findings(), new EngineChange.Restart(change.restarts(), false));
     }
 
     private static Optional<Release> release(Installation installation) {

@@ -5,6 +5,8 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.edit.Change;
+import dev.cdigen.internal.edit.Edits;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
@@ -111,9 +113,9 @@ final class CriO implements Engine {
     }
 
     @Override
-    public EngineChange configure(Installation installation, EngineRequest request) throws IOException {
+    public Change configure(Installation installation, EngineRequest request) throws IOException {
         EngineConfig config = read(installation);
-        EngineFiles files = files(installation);
+        Edits files = files(installation);
         SpecDirectoryDropIn.add(installation, request, files, "crio.runtime", "");
         if (request.takeOver()) {
             for (EngineConfig.OciRuntime runtime : config.nvidiaRuntimes()) {

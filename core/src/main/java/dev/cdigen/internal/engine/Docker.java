@@ -4,6 +4,8 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.edit.Change;
+import dev.cdigen.internal.edit.Edits;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
@@ -153,7 +155,7 @@ final class Docker implements Engine {
     }
 
     @Override
-    public EngineChange configure(Installation installation, EngineRequest request) throws IOException {
+    public Change configure(Installation installation, EngineRequest request) throws IOException {
         ServiceUnit unit = ServiceUnit.read(name(), installation);
         Optional<String> flag = unreadFlag(unit);
         if (flag.isPresent()) {
@@ -162,7 +164,7 @@ final class Docker implements Engine {
                     "dockerd is started with " + flag.get() + ", and stops if a setting is both a flag and in its file",
                     "move the setting to daemon.json");
         }
-        EngineFiles files = files(installation);
+        Edits files = files(installation);
         DockerEdits edits = new DockerEdits(installation, read(installation), files, config(installation));
         edits.turnCdiOn();
         if (DockerSnap.is(installation)) {

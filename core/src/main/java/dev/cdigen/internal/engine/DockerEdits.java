@@ -1,6 +1,7 @@
 package dev.cdigen.internal.engine;
 
 import dev.cdigen.containerd.Setting;
+import dev.cdigen.internal.edit.Edits;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.JsonEditor;
@@ -14,10 +15,10 @@ final class DockerEdits {
 
     private final Installation installation;
     private final EngineConfig config;
-    private final EngineFiles files;
+    private final Edits files;
     private final HostPath file;
 
-    DockerEdits(Installation installation, EngineConfig config, EngineFiles files, HostPath file) {
+    DockerEdits(Installation installation, EngineConfig config, Edits files, HostPath file) {
         this.installation = installation;
         this.config = config;
         this.files = files;

@@ -3,6 +3,7 @@ package dev.cdigen.internal.engine;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.edit.Edits;
 import dev.cdigen.internal.edit.HostFiles;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
@@ -51,7 +52,7 @@ final class DockerGpusFlag {
      *
      * @param toolkitLeaves whether NVIDIA's programs are about to be removed
      */
-    static void arrange(Installation installation, ServiceUnit unit, boolean toolkitLeaves, EngineFiles files)
+    static void arrange(Installation installation, ServiceUnit unit, boolean toolkitLeaves, Edits files)
             throws IOException {
         VisibleHost host = installation.host();
         if (installation.isBefore(Docker.GPUS_BY_CDI_SINCE)) {

@@ -2,6 +2,8 @@ package dev.cdigen.internal.engine;
 
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.edit.Change;
+import dev.cdigen.internal.edit.Edits;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.spec.SpecFile;
@@ -92,16 +94,16 @@ public interface Engine {
      *
      * @throws CdiException if no edit is certain to be right
      */
-    EngineChange configure(Installation installation, EngineRequest request) throws IOException;
+    Change configure(Installation installation, EngineRequest request) throws IOException;
 
     /** Plans to undo every {@link #configure} so far. With nothing to undo, the plan is empty. */
-    default EngineChange remove(Installation installation) throws IOException {
+    default Change remove(Installation installation) throws IOException {
         return files(installation).undone();
     }
 
     /** Starts a plan for its files. */
-    default EngineFiles files(Installation installation) throws IOException {
-        return new EngineFiles(
+    default Edits files(Installation installation) throws IOException {
+        return new Edits(
                 installation.host(), config(installation), installation.user().map(User::home), installation.restart());
     }
 

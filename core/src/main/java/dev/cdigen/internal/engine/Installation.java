@@ -4,6 +4,7 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.spec.CdiVersion;
@@ -81,19 +82,19 @@ public record Installation(
      *
      * @throws CdiException if its release has no CDI, or no edit is certain to be right
      */
-    public EngineChange configure(EngineRequest request) throws IOException {
+    public Change configure(EngineRequest request) throws IOException {
         if (!hasCdi()) {
             throw Code.UNSUPPORTED.refusal(name(), this + " has no CDI", upgradeAdvice());
         }
         return engine.configure(this, request);
     }
 
-    public EngineChange remove() throws IOException {
+    public Change remove() throws IOException {
         return engine.remove(this);
     }
 
-    EngineChange.Restart restart() throws IOException {
-        return new EngineChange.Restart(engine.services(this), user.isPresent());
+    Change.Restart restart() throws IOException {
+        return new Change.Restart(engine.services(this), user.isPresent());
     }
 
     /** Returns the fix for a release that has no CDI. */

@@ -3,6 +3,8 @@ package dev.cdigen.internal.engine;
 import dev.cdigen.containerd.Setting;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.edit.Change;
+import dev.cdigen.internal.edit.Edits;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.oci.Catalog;
@@ -97,9 +99,9 @@ final class Podman implements Engine {
     }
 
     @Override
-    public EngineChange configure(Installation installation, EngineRequest request) throws IOException {
+    public Change configure(Installation installation, EngineRequest request) throws IOException {
         EngineConfig config = read(installation);
-        EngineFiles files = files(installation);
+        Edits files = files(installation);
         if (!takesSpecDirectories(installation)
                 && !config.listsSpecDirectory(request.specDirectory(), installation.host())) {
             throw Code.ENGINE_EDIT_REFUSED.refusal(

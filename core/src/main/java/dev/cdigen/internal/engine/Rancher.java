@@ -4,6 +4,8 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.internal.containerd.RancherConfig;
+import dev.cdigen.internal.edit.Change;
+import dev.cdigen.internal.edit.Edits;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import java.io.IOException;
@@ -62,7 +64,7 @@ final class Rancher extends ContainerdEngine {
 
     /** With containerd 2 CDI is on. A template cannot add the key to the table that its base defines for 1.7. */
     @Override
-    public EngineChange configure(Installation installation, EngineRequest request) throws IOException {
+    public Change configure(Installation installation, EngineRequest request) throws IOException {
         if (!installation.host().mayHave(config(installation))) {
             throw Code.ENGINE_EDIT_REFUSED.refusal(
                     config(installation), name + " has not written its containerd's config yet", "start it once");
@@ -75,7 +77,7 @@ final class Rancher extends ContainerdEngine {
                     turningCdiOn());
         }
         requireReads(request.specDirectory(), installation);
-        EngineFiles files = files(installation);
+        Edits files = files(installation);
         if (request.takeOver()) {
             RancherEdits.keepHandlers(config(installation), config, files);
             RancherEdits.dropDefault(settings(), installation.host(), files);
@@ -88,13 +90,13 @@ final class Rancher extends ContainerdEngine {
     }
 
     @Override
-    public EngineChange remove(Installation installation) throws IOException {
+    public Change remove(Installation installation) throws IOException {
         return files(installation).undone();
     }
 
     @Override
-    public EngineFiles files(Installation installation) throws IOException {
-        return new EngineFiles(installation.host(), settings(), Optional.empty(), installation.restart());
+    public Edits files(Installation installation) throws IOException {
+        return new Edits(installation.host(), settings(), Optional.empty(), installation.restart());
     }
 
     @Override

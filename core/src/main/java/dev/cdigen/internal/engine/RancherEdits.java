@@ -1,6 +1,7 @@
 package dev.cdigen.internal.engine;
 
 import dev.cdigen.finding.Code;
+import dev.cdigen.internal.edit.Edits;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.text.Quoted;
@@ -35,7 +36,7 @@ final class RancherEdits {
     private RancherEdits() {}
 
     /** Turns into a comment each line of the settings, or their drop-ins, that makes NVIDIA's runtime the default. */
-    static void dropDefault(HostPath settings, VisibleHost host, EngineFiles files) throws IOException {
+    static void dropDefault(HostPath settings, VisibleHost host, Edits files) throws IOException {
         List<HostPath> all = new ArrayList<>(List.of(settings));
         all.addAll(host.tree().glob(HostPath.of(settings + ".d/*.y*ml")));
         for (HostPath file : all) {
@@ -48,7 +49,7 @@ final class RancherEdits {
     }
 
     /** Keeps each handler's name alive, for the pods whose RuntimeClass selects it. */
-    static void keepHandlers(HostPath generated, EngineConfig config, EngineFiles files) throws IOException {
+    static void keepHandlers(HostPath generated, EngineConfig config, Edits files) throws IOException {
         HostPath template = template(generated, files);
         for (EngineConfig.OciRuntime runtime : config.nvidiaRuntimes()) {
             HostPath source = EngineConfig.fileOf(runtime.program()).orElse(generated);
@@ -63,19 +64,19 @@ final class RancherEdits {
     }
 
     /** Adds the handler that most GPU workloads select. */
-    static void addNvidiaHandler(HostPath generated, EngineFiles files) throws IOException {
+    static void addNvidiaHandler(HostPath generated, Edits files) throws IOException {
         HostPath template = template(generated, files);
         files.put(template, withHandler(template, "nvidia", files));
     }
 
     /** The older template is still used if it is the only one. */
-    private static HostPath template(HostPath generated, EngineFiles files) throws IOException {
+    private static HostPath template(HostPath generated, Edits files) throws IOException {
         HostPath current = generated.parent().append("config-v3.toml.tmpl");
         HostPath older = generated.parent().append(OLDER_TEMPLATE);
         return files.text(current).isEmpty() && files.text(older).isPresent() ? older : current;
     }
 
-    private static String withHandler(HostPath template, String name, EngineFiles files) throws IOException {
+    private static String withHandler(HostPath template, String name, Edits files) throws IOException {
         String text = files.text(template).orElse("{{ template \"base\" . }}\n");
         String handler = HANDLER.formatted(
                 name,

@@ -1,6 +1,7 @@
 package dev.cdigen.internal.engine;
 
 import dev.cdigen.finding.Code;
+import dev.cdigen.internal.edit.Edits;
 import dev.cdigen.internal.host.HostPath;
 import java.io.IOException;
 import java.util.Optional;
@@ -19,7 +20,7 @@ final class SpecDirectoryDropIn {
      * @param table the TOML table that holds {@code cdi_spec_dirs}
      * @param lastItem what the list ends with, such as an attribute; empty for nothing
      */
-    static void add(Installation installation, EngineRequest request, EngineFiles files, String table, String lastItem)
+    static void add(Installation installation, EngineRequest request, Edits files, String table, String lastItem)
             throws IOException {
         EngineConfig config = installation.engine().read(installation);
         if (config.listsSpecDirectory(request.specDirectory(), installation.host())) {

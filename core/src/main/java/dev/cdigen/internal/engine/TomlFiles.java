@@ -3,6 +3,7 @@ package dev.cdigen.internal.engine;
 import dev.cdigen.containerd.Setting;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
+import dev.cdigen.internal.edit.Edits;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Tree;
 import dev.cdigen.internal.text.Entry;
@@ -46,7 +47,7 @@ final class TomlFiles {
     }
 
     /** Takes over a runtime by giving another program to the key that names NVIDIA's. */
-    static void takeOver(EngineConfig.OciRuntime runtime, List<String> key, Object program, EngineFiles files)
+    static void takeOver(EngineConfig.OciRuntime runtime, List<String> key, Object program, Edits files)
             throws IOException {
         HostPath file = EngineConfig.fileOf(runtime.program()).orElseThrow();
         String place = runtime.program().location().orElseThrow();

@@ -5,10 +5,10 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.edit.Replacement;
 import dev.cdigen.internal.edit.Transaction;
 import dev.cdigen.internal.edit.Write;
-import dev.cdigen.internal.engine.EngineChange;
 import dev.cdigen.internal.engine.EngineRequest;
 import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.finding.Findings;
@@ -27,7 +27,7 @@ import java.util.TreeSet;
  * setup's, setup's go in setup's record instead, so that its undo takes back no more than it did.
  */
 final class EngineEdits {
-    private final Map<Installation, EngineChange> changes = new LinkedHashMap<>();
+    private final Map<Installation, Change> changes = new LinkedHashMap<>();
     private final Set<String> editedEngines = new TreeSet<>();
 
     EngineEdits(
@@ -35,7 +35,7 @@ final class EngineEdits {
             throws IOException {
         previous.map(SetupRecord::editedEngines).ifPresent(editedEngines::addAll);
         for (Installation engine : engines) {
-            EngineChange change = configure(engine, request(engine, specDirectory, choices));
+            Change change = configure(engine, request(engine, specDirectory, choices));
             changes.put(engine, change);
             if (change.transaction().isNeeded() && !hasUndoRecord(engine)) {
                 editedEngines.add(engine.name());
@@ -58,7 +58,7 @@ final class EngineEdits {
 
     Transaction transaction(OwnFiles own, Findings findings) throws IOException {
         Transaction all = SetupPlanner.writing(List.of());
-        for (Map.Entry<Installation, EngineChange> each : changes.entrySet()) {
+        for (Map.Entry<Installation, Change> each : changes.entrySet()) {
             Transaction edits = each.getValue().transaction();
             findings.addAll(each.getValue().findings());
             if (editedEngines.contains(each.getKey().name())) {
@@ -85,7 +85,7 @@ final class EngineEdits {
                 : SetupPlanner.writing(reversals);
     }
 
-    private static EngineChange configure(Installation engine, EngineRequest request) throws IOException {
+    private static Change configure(Installation engine, EngineRequest request) throws IOException {
         try {
             return engine.configure(request);
         } catch (CdiException refusal) {

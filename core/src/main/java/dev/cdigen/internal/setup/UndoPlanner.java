@@ -1,8 +1,8 @@
 package dev.cdigen.internal.setup;
 
+import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.edit.Transaction;
 import dev.cdigen.internal.edit.Write;
-import dev.cdigen.internal.engine.EngineChange;
 import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.generate.PreparedStore;
@@ -39,7 +39,7 @@ public final class UndoPlanner {
         List<Installation> edited = new ArrayList<>();
         for (String name : record.map(SetupRecord::editedEngines).orElse(List.of())) {
             Installation engine = HostEngines.named(name, host);
-            EngineChange removal = engine.remove();
+            Change removal = engine.remove();
             findings.addAll(removal.findings());
             all = all.then(removal.transaction());
             if (removal.transaction().isNeeded()) {

@@ -1,18 +1,17 @@
-package dev.cdigen.internal.engine;
+package dev.cdigen.internal.edit;
 
 import dev.cdigen.finding.Finding;
-import dev.cdigen.internal.edit.Transaction;
 import java.util.List;
 import java.util.Optional;
 
 /**
- * Planned edits to one engine's files, which a larger plan can join to its own.
+ * Planned edits to a set of files, which a larger plan can join to its own.
  *
  * @param transaction the writes, with those of the undo record
  * @param findings warnings and notes
  * @param restart what must be restarted to take them up
  */
-public record EngineChange(Transaction transaction, List<Finding> findings, Restart restart) {
+public record Change(Transaction transaction, List<Finding> findings, Restart restart) {
     /**
      * Services of systemd.
      *
@@ -22,8 +21,8 @@ public record EngineChange(Transaction transaction, List<Finding> findings, Rest
         public static final Restart NONE = new Restart(List.of(), false);
     }
 
-    static EngineChange of(Transaction transaction, List<Finding> findings, Restart ifChanged) {
-        return new EngineChange(transaction, findings, transaction.isNeeded() ? ifChanged : Restart.NONE);
+    public static Change of(Transaction transaction, List<Finding> findings, Restart ifChanged) {
+        return new Change(transaction, findings, transaction.isNeeded() ? ifChanged : Restart.NONE);
     }
 
     /** Returns whether a unit changes, so that systemd must load its units again before the restart. */

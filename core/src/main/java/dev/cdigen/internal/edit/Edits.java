@@ -1,14 +1,9 @@
-package dev.cdigen.internal.engine;
+package dev.cdigen.internal.edit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.internal.edit.HostFiles;
-import dev.cdigen.internal.edit.Replacement;
-import dev.cdigen.internal.edit.TextEdit;
-import dev.cdigen.internal.edit.UndoJournal;
-import dev.cdigen.internal.edit.UndoRecord;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Resolved;
@@ -25,7 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The files of one engine while a plan edits them. They are written in the order of their first edit. */
-public final class EngineFiles {
+public final class Edits {
     /** The kind of an edit that took NVIDIA's runtime out, in the undo record. */
     static final String TAKE_OVER = "take-over";
 
@@ -35,7 +30,7 @@ public final class EngineFiles {
     private final VisibleHost host;
     private final UndoJournal journal;
     private final Optional<HostPath> home;
-    private final EngineChange.Restart restart;
+    private final Change.Restart restart;
     private final Map<HostPath, TextEdit> edits = new LinkedHashMap<>();
     private final Findings findings = new Findings();
 
@@ -44,7 +39,7 @@ public final class EngineFiles {
      *
      * @param home that of the user who runs the engine rootless, if one does
      */
-    public EngineFiles(VisibleHost host, HostPath config, Optional<HostPath> home, EngineChange.Restart restart) {
+    public Edits(VisibleHost host, HostPath config, Optional<HostPath> home, Change.Restart restart) {
         this.host = host;
         this.home = home;
         this.journal = new UndoJournal(new HostFiles(host.tree()), config);
@@ -88,14 +83,14 @@ public final class EngineFiles {
     }
 
     /** Returns the plan that makes the edits, and records them. */
-    public EngineChange recorded() throws IOException {
+    public Change recorded() throws IOException {
         List<TextEdit> changes =
                 edits.values().stream().filter(TextEdit::isChange).toList();
-        return EngineChange.of(journal.recording(changes, writes(changes)), findings.toList(), restart);
+        return Change.of(journal.recording(changes, writes(changes)), findings.toList(), restart);
     }
 
     /** Returns the plan that takes back every recorded edit, keeping what others have changed since. */
-    public EngineChange undone() throws IOException {
+    public Change undone() throws IOException {
         if (host.mayHave(journal.path())) {
             requireOwnHome();
         }
@@ -104,13 +99,13 @@ public final class EngineFiles {
         for (HostPath file : record.files()) {
             Optional<String> now = text(file);
             Optional<String> restored =
-                    record.undo(file, now, (edit, text) -> EditReversal.of(edit, text, findings), edit -> false);
+                    record.undo(file, now, (edit, text) -> Reverter.of(edit, text, findings), edit -> false);
             if (!restored.equals(now)) {
                 requireRuntimeFor(record.editsOf(file));
                 reversals.add(0, new TextEdit(file, SETTING, now, restored));
             }
         }
-        return EngineChange.of(journal.undoing(writes(reversals)), findings.toList(), restart);
+        return Change.of(journal.undoing(writes(reversals)), findings.toList(), restart);
     }
 
     private void put(HostPath file, String kind, String text) throws IOException {

@@ -1,7 +1,6 @@
-package dev.cdigen.internal.engine;
+package dev.cdigen.internal.edit;
 
 import dev.cdigen.finding.Code;
-import dev.cdigen.internal.edit.TextEdit;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.JsonEditor;
@@ -15,20 +14,20 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Takes one of our edits out of a file that others have changed since. What they changed again stays. */
-final class EditReversal {
+final class Reverter {
     private final TextEdit edit;
     private final Findings findings;
 
-    private EditReversal(TextEdit edit, Findings findings) {
+    private Reverter(TextEdit edit, Findings findings) {
         this.edit = edit;
         this.findings = findings;
     }
 
     static String of(TextEdit edit, String text, Findings findings) {
-        EditReversal reversal = new EditReversal(edit, findings);
+        Reverter reversal = new Reverter(edit, findings);
         String after = edit.after().orElseThrow();
         if (isJsonObject(after) && isJsonObject(text)) {
-            String before = edit.before().filter(EditReversal::isJsonObject).orElse("{}");
+            String before = edit.before().filter(Reverter::isJsonObject).orElse("{}");
             return reversal.members(before, after, text, List.of());
         }
         return edit.before()
@@ -91,7 +90,7 @@ final class EditReversal {
     }
 
     private static Optional<String> value(String text, List<String> key) {
-        return JsonEditor.get(text, key).flatMap(EditReversal::parsed).map(Json::text);
+        return JsonEditor.get(text, key).flatMap(Reverter::parsed).map(Json::text);
     }
 
     private static boolean isJsonObject(String text) {
