@@ -156,8 +156,8 @@ public final class Registry {
         List<String> known = deviceNames();
         String fix = known.isEmpty()
                 ? "write one with "
-                        + Job.GENERATE.with(
-                                Option.OUTPUT.with(HostFiles.asOutput(machine, HostPath.of("/etc/cdi/nvidia.json"))))
+                        + Job.GENERATE.with(Option.OUTPUT.with(
+                                HostFiles.asOutput(machine, Catalog.STATIC_SPEC_DIR.append("nvidia.json"))))
                 : known.size() > MAX_SUGGESTIONS
                         ? "use a whole name that " + Job.LIST + " shows, such as " + known.get(0)
                         : "use one of " + String.join(", ", known);

@@ -33,7 +33,7 @@ public final class SetupPlan implements Plan {
     }
 
     static SetupPlan of(Machine machine, Transaction.Planner<SetupChange> planner) throws IOException {
-        SetupChange change = planner.plan();
+        SetupChange change = SetupChange.plan(planner);
         return new SetupPlan(
                 machine, planner, change, change.services().restarts().all());
     }

@@ -452,11 +452,10 @@ class SetupTest {
         Files.setPosixFilePermissions(open.local("/opt"), PosixFilePermissions.fromString("rwxrwxrwx"));
         Server masked = server();
         masked.files().link("/etc/systemd/system/cdigen.service", "/dev/null");
-        Server older = server().with("/opt/cdigen/share/cdigen/systemd/cdigen.service", "[Service]\n");
         Server noSystemd = server();
         noSystemd.files().remove("/etc/systemd");
 
-        for (Server server : List.of(open, masked, older, noSystemd, Server.in(scratch))) {
+        for (Server server : List.of(open, masked, noSystemd, Server.in(scratch))) {
             Map<String, String> before =
                     server.withPodman("5.4.2").withToolkit().state();
             assertRefused(Code.NOT_SET_UP_FOR_BOOT, server, () -> setUp(server, USUAL.withKubernetes(true)));

@@ -4,6 +4,7 @@ import dev.cdigen.finding.Code;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -29,6 +30,8 @@ public final class LockFile {
 
     /** In characters of up to four bytes, so that the lock's own name fits. Longer names may share a lock. */
     private static final int MAX_NAME_LENGTH = 60;
+
+    private static final int MAX_ATTEMPTS = 10;
 
     private static final Set<OpenOption> OPEN =
             Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS);
@@ -114,11 +117,7 @@ public final class LockFile {
 
     private FileChannel lock() throws IOException {
         try {
-            Directories.create(Directories.parentOf(file));
-            FileChannel channel = FileChannel.open(
-                    file,
-                    OPEN,
-                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(AtomicFile.OWNER_ONLY)));
+            FileChannel channel = open();
             try {
                 // Only waiting can be interrupted, and then the file is the holder's to delete.
                 if (channel.tryLock() == null) {
@@ -132,6 +131,28 @@ public final class LockFile {
         } catch (IOException e) {
             throw AtomicFile.failureOf(name, e);
         }
+    }
+
+    /** Opens the file, creating it and its directory. A run that is ending may delete the empty directory in between. */
+    private FileChannel open() throws IOException {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                Directories.create(Directories.parentOf(file));
+                return FileChannel.open(
+                        file,
+                        OPEN,
+                        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(AtomicFile.OWNER_ONLY)));
+            } catch (NoSuchFileException | FileAlreadyExistsException directoryDeleted) {
+                if (attempt == MAX_ATTEMPTS) {
+                    throw directoryDeleted;
+                }
+            }
+        }
+    }
+
+    /** Returns whether this lock's file lies below {@code directory}. */
+    boolean isBelow(Path directory) {
+        return file.startsWith(directory.toAbsolutePath());
     }
 
     /** The result stays open to the end, since closing any channel to a file gives up the process's lock on it. */

@@ -125,15 +125,23 @@ public final class Transaction implements FileChange {
         // Looked for now, since taking the lock may create some.
         List<Path> newDirectories = Directories.missingAbove(
                 expected.schedule.writes(List.of()).stream().map(Write::target).toList());
+        List<Path> deletedIfEmpty = concat(newDirectories, expected.unwantedDirectories);
         return OrderlyStop.during(() -> {
             try {
                 return LockFile.holding(expected.locks, () -> {
-                    P current = planner.plan();
-                    performAll(transactionOf.apply(current).schedule.writes(newDirectories));
-                    return current;
+                    try {
+                        P current = planner.plan();
+                        performAll(transactionOf.apply(current).schedule.writes(newDirectories));
+                        return current;
+                    } finally {
+                        Directories.deleteEmpty(deletedIfEmpty);
+                    }
                 });
             } finally {
-                Directories.deleteEmpty(concat(newDirectories, expected.unwantedDirectories));
+                // Only those that held a lock are left until now, since the next run may be writing in the others.
+                Directories.deleteEmpty(deletedIfEmpty.stream()
+                        .filter(directory -> expected.locks.stream().anyMatch(lock -> lock.isBelow(directory)))
+                        .toList());
             }
         });
     }

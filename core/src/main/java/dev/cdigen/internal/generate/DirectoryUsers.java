@@ -10,6 +10,7 @@ import dev.cdigen.internal.edit.Write;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.Tree;
+import dev.cdigen.internal.oci.Catalog;
 import dev.cdigen.internal.text.Text;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -26,15 +27,14 @@ import java.util.stream.Stream;
 /** Tells whether anything still needs a prepared directory: a process that has it mounted, or a spec that names it. */
 final class DirectoryUsers {
     /** Where engines keep specs, and containerd the OCI configs that a handler starts from. */
-    private static final List<HostPath> USUAL_PLACES = Stream.of("/etc/cdi", "/var/run/cdi", "/etc/containerd")
-            .map(HostPath::of)
-            .toList();
+    private static final List<HostPath> USUAL_PLACES =
+            List.of(Catalog.STATIC_SPEC_DIR, Catalog.DYNAMIC_SPEC_DIR, HostPath.of("/etc/containerd"));
 
     private final Machine host;
     private final HostFiles files;
 
     /** Holds a link to each spec that was written outside the usual places. */
-    private final HostPath enrolled;
+    private final HostPath registeredSpecs;
 
     private final Path replaced;
 
@@ -42,22 +42,22 @@ final class DirectoryUsers {
     DirectoryUsers(Machine host, HostPath store, Path replaced) throws IOException {
         this.host = host;
         this.files = new HostFiles(new Tree(host));
-        this.enrolled = store.append("specs");
+        this.registeredSpecs = store.append("specs");
         this.replaced = realPath(replaced);
     }
 
-    /** Returns the write by which later runs will find the spec, unless they look where it is anyway. */
-    Optional<Write> enrolment() throws IOException {
+    /** Returns the write that lets later runs find the spec; nothing if it is in one of the usual places. */
+    Optional<Write> registerSpecPath() throws IOException {
         for (HostPath place : USUAL_PLACES) {
             if (realPath(files.local(place)).equals(replaced.getParent())) {
                 return Optional.empty();
             }
         }
-        Path directory = files.local(enrolled);
+        Path directory = files.local(registeredSpecs);
         String target = realPath(directory).relativize(replaced).toString();
         String name = UUID.nameUUIDFromBytes(target.getBytes(UTF_8)).toString();
         return Optional.of(NewDirectory.plan(
-                directory, enrolled.toString(), Map.of(name, new DirectoryEntry.SymbolicLink(target))));
+                directory, registeredSpecs.toString(), Map.of(name, new DirectoryEntry.SymbolicLink(target))));
     }
 
     boolean use(HostPath directory) throws IOException {
@@ -70,7 +70,7 @@ final class DirectoryUsers {
     }
 
     private List<Path> specsAndMountTables() throws IOException {
-        List<Path> found = new ArrayList<>(list(files.local(enrolled)));
+        List<Path> found = new ArrayList<>(list(files.local(registeredSpecs)));
         for (HostPath place : USUAL_PLACES) {
             for (Path entry : list(files.local(place))) {
                 String name = String.valueOf(entry.getFileName());

@@ -84,17 +84,17 @@ public final class PreparedStore {
         if (needed.isPresent()) {
             writes.add(creation(needed.get()));
         }
-        boolean keepsHouse = !host.isSnapshot()
+        boolean shouldPrune = !host.isSnapshot()
                 && (needed.isPresent()
                         || DirectoryUsers.mentions(
                                 spec.target(), path.append(PREFIX).toString()));
-        if (!keepsHouse) {
+        if (!shouldPrune) {
             writes.add(spec);
             return Transaction.of(spec.name(), writes);
         }
         DirectoryUsers users = new DirectoryUsers(host, path, spec.target());
         if (needed.isPresent()) {
-            users.enrolment().ifPresent(writes::add);
+            users.registerSpecPath().ifPresent(writes::add);
         }
         writes.add(spec);
         writes.addAll(clearing(needed, users));

@@ -22,11 +22,18 @@ import java.util.TreeMap;
 
 /** Every spec file in a list of directories, and the definition that engines use for each device. */
 public final class Catalog {
-    /** In rising priority. */
-    public static final List<String> DEFAULT_DIRECTORIES = List.of("/etc/cdi", "/var/run/cdi");
+    /** The default directory for specs that outlive a reboot. */
+    public static final HostPath STATIC_SPEC_DIR = HostPath.of("/etc/cdi");
 
-    public static final List<HostPath> USUAL_DIRECTORIES =
-            DEFAULT_DIRECTORIES.stream().map(HostPath::of).toList();
+    /** The default directory for generated specs. It is empty at each boot, so a spec there never outlives its driver. */
+    public static final HostPath DYNAMIC_SPEC_DIR = HostPath.of("/var/run/cdi");
+
+    /** The directories that engines read by default, in rising priority. */
+    public static final List<HostPath> USUAL_DIRECTORIES = List.of(STATIC_SPEC_DIR, DYNAMIC_SPEC_DIR);
+
+    /** {@link #USUAL_DIRECTORIES}, as a config spells them. */
+    public static final List<String> DEFAULT_DIRECTORIES =
+            USUAL_DIRECTORIES.stream().map(HostPath::toString).toList();
 
     private final List<SpecFile> files = new ArrayList<>();
     private final NavigableMap<String, Definition> devices = new TreeMap<>();

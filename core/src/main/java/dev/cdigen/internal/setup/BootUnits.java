@@ -88,11 +88,10 @@ final class BootUnits {
         }
         List<String> running = plugin ? List.of(PLUGIN, WATCHER) : List.of(WATCHER);
         for (String unit : Stream.concat(Stream.of(SERVICE), running.stream()).toList()) {
-            boolean copied = !cdi.isPackaged() || isOutdatedCopy(unit);
-            if (copied) {
+            if (!cdi.isPackaged()) {
                 files.put(UNITS.append(unit), host.peekText(cdi.units().append(unit)));
             }
-            files.link(enabler(unit), (copied ? UNITS : cdi.units()).append(unit));
+            files.link(enabler(unit), (cdi.isPackaged() ? cdi.units() : UNITS).append(unit));
         }
         override().ifPresent(findings::add);
         return running;
@@ -111,9 +110,6 @@ final class BootUnits {
             return obstacle(SERVICE, "cdigen is not installed on the host", "install its package or its archive");
         }
         InstalledProgram cdi = program.get();
-        if (!readsTheRecord(cdi.units().append(SERVICE))) {
-            return obstacle(cdi.launcher(), "this is an older release", "upgrade it, and run " + Job.SETUP + " again");
-        }
         return cdi.openDirectory(host)
                 .flatMap(directory -> obstacle(
                         cdi.launcher(),
@@ -141,15 +137,6 @@ final class BootUnits {
             }
         }
         return Optional.empty();
-    }
-
-    /** A copy from an earlier archive would hide the package's unit. */
-    private boolean isOutdatedCopy(String unit) throws IOException {
-        return unit.equals(SERVICE) && !host.lacks(UNITS.append(unit)) && !readsTheRecord(UNITS.append(unit));
-    }
-
-    private boolean readsTheRecord(HostPath unit) throws IOException {
-        return host.peekText(unit).contains(SetupRecord.PATH.toString());
     }
 
     /** Distributions ship systemd's directories even where it never runs, as under WSL. */

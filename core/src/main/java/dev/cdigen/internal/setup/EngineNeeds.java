@@ -13,6 +13,7 @@ import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.generate.PreparedStore;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.oci.Catalog;
 import dev.cdigen.internal.text.Quoted;
 import dev.cdigen.spec.CdiVersion;
 import java.io.IOException;
@@ -27,12 +28,7 @@ import java.util.stream.Stream;
 
 /** What the engines of a host need of a spec: a place that all of them read, a version, and a loader that works. */
 final class EngineNeeds {
-    static final HostPath LASTING = HostPath.of("/etc/cdi");
-
-    /** Empty at each boot, so that a spec there never outlives its driver. */
-    static final HostPath FLEETING = HostPath.of("/var/run/cdi");
-
-    /** These run no hook in the container's own root. */
+    /** Matches the sandboxing runtimes, which run no hook in the container's own root. */
     private static final Pattern SANDBOX = Pattern.compile("runsc|gvisor|kata|krun");
 
     private record Reader(Installation engine, Optional<EngineConfig> config) {}
@@ -49,7 +45,7 @@ final class EngineNeeds {
         }
     }
 
-    /** An engine whose config cannot be read has no say. Configuring it is what reports the fault. */
+    /** Returns an engine's config; nothing if it cannot be read. Configuring the engine reports that fault. */
     static Optional<EngineConfig> config(Installation engine) throws IOException {
         try {
             return Optional.of(engine.engine().read(engine));
@@ -58,9 +54,11 @@ final class EngineNeeds {
         }
     }
 
-    /** Returns a usual directory that every engine reads; failing that, the one that they are to be given. */
+    /** Returns a default spec directory that every engine reads, or else the one to add to their configs. */
     HostPath directory(boolean refreshedAtBoot) throws IOException {
-        List<HostPath> candidates = refreshedAtBoot ? List.of(FLEETING, LASTING) : List.of(LASTING);
+        List<HostPath> candidates = refreshedAtBoot
+                ? List.of(Catalog.DYNAMIC_SPEC_DIR, Catalog.STATIC_SPEC_DIR)
+                : List.of(Catalog.STATIC_SPEC_DIR);
         for (HostPath candidate : candidates) {
             if (isReadByAll(candidate)) {
                 return candidate;
@@ -71,7 +69,7 @@ final class EngineNeeds {
 
     /** Returns the options that the operator has left open. */
     SpecChoices pick(SpecChoices chosen, Findings findings) throws IOException {
-        Optional<Finding> obstacle = chosen.sets(Option.LOADER) ? Optional.empty() : obstacleToMerge(chosen);
+        Optional<Finding> obstacle = chosen.sets(Option.LOADER) ? Optional.empty() : reasonAgainstMerge(chosen);
         obstacle.ifPresent(findings::add);
         GenerateOptions picked = GenerateOptions.defaults()
                 .withLoader(obstacle.isEmpty() ? Loader.MERGE : Loader.MOUNTS)
@@ -102,7 +100,7 @@ final class EngineNeeds {
         return true;
     }
 
-    private Optional<Finding> obstacleToMerge(SpecChoices chosen) throws IOException {
+    private Optional<Finding> reasonAgainstMerge(SpecChoices chosen) throws IOException {
         for (Reader reader : readers) {
             Optional<EngineConfig> sandboxed = reader.config().filter(EngineNeeds::runsInASandbox);
             if (sandboxed.isPresent()) {
@@ -133,7 +131,7 @@ final class EngineNeeds {
                 .anyMatch(SANDBOX.asPredicate());
     }
 
-    /** Of the mounts at or above a path, the deepest and latest covers it. */
+    /** Returns the options of the mount that holds {@code path}, which is the deepest and latest at or above it. */
     private List<String> mountOptions(HostPath path) throws IOException {
         HostPath real = new HostFiles(host.tree()).realPath(path);
         return host.peekText(HostPath.of("/proc/mounts"))

@@ -8,17 +8,18 @@ import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.generate.PreparedStore;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.oci.Catalog;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** The locks and temporary files of a run that was killed. The next run may well write other files than that one did. */
+/** The locks and temporary files of a run that was killed. The next run may not write the same files. */
 final class KilledRun {
     private KilledRun() {}
 
-    /** Plans to clear them, if setup's own lock shows that there may have been such a run. */
-    static Transaction clearing(VisibleHost host) throws IOException {
+    /** Plans to delete them, if a lock in setup's own directory shows that a run may have been killed. */
+    static Transaction planCleanup(VisibleHost host) throws IOException {
         HostFiles files = new HostFiles(host.tree());
         List<Leftovers> leftovers = new ArrayList<>(Leftovers.in(files.local(SetupRecord.PATH.parent())));
         if (!leftovers.isEmpty()) {
@@ -34,7 +35,7 @@ final class KilledRun {
 
     private static List<HostPath> otherDirectories(VisibleHost host) throws IOException {
         HostPath store = new PreparedStore(host.machine(), Optional.empty()).path();
-        List<HostPath> directories = new ArrayList<>(List.of(EngineNeeds.LASTING, EngineNeeds.FLEETING, store));
+        List<HostPath> directories = new ArrayList<>(List.of(Catalog.STATIC_SPEC_DIR, Catalog.DYNAMIC_SPEC_DIR, store));
         for (Installation engine : Engines.find(host)) {
             if (engine.user().isEmpty()) {
                 directories.add(engine.engine().files(engine).directory());

@@ -30,7 +30,7 @@ import java.util.stream.Collectors;
  */
 final class RivalSpecs {
     private static final String ASIDE = ".cdigen-aside";
-    private static final List<HostPath> DIRECTORIES = List.of(EngineNeeds.LASTING, EngineNeeds.FLEETING);
+    private static final List<HostPath> DIRECTORIES = Catalog.USUAL_DIRECTORIES;
 
     /**
      * Writes for three moments of a transaction.

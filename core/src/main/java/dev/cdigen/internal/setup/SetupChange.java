@@ -7,6 +7,7 @@ import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.spec.Spec;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.Optional;
 
@@ -27,18 +28,42 @@ public record SetupChange(
     /** The GPUs' spec, and its place on the host. */
     public record Placed(Spec spec, HostPath file) {}
 
+    private static final int MAX_ATTEMPTS = 10;
+
+    /** Plans without a lock. Another run may delete a file between its being seen and read, so that is tried again. */
+    public static SetupChange plan(Transaction.Planner<SetupChange> planner) throws IOException {
+        return retrying(planner, planner);
+    }
+
     /** Plans again under the lock and makes those writes, with the steps in systemd around them. */
     public SetupChange apply(Machine host, Transaction.Planner<SetupChange> planner) throws IOException {
-        Transaction clearing = KilledRun.clearing(new VisibleHost(host));
         services.beforeWriting();
         SetupChange done;
         try {
-            done = Transaction.applyAfresh(this, planner, change -> clearing.then(change.transaction));
+            done = retrying(() -> write(host, planner), () -> planner.plan().write(host, planner));
         } catch (IOException | RuntimeException failure) {
             services.afterFailure(failure);
             throw failure;
         }
         services.afterWriting(done.transaction.isNeeded());
         return new SetupChange(done.transaction, done.findings, done.engines, done.spec, services, done.wayBack);
+    }
+
+    private SetupChange write(Machine host, Transaction.Planner<SetupChange> planner) throws IOException {
+        Transaction cleanup = KilledRun.planCleanup(new VisibleHost(host));
+        return Transaction.applyAfresh(this, planner, change -> cleanup.then(change.transaction));
+    }
+
+    private static SetupChange retrying(Transaction.Planner<SetupChange> first, Transaction.Planner<SetupChange> again)
+            throws IOException {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return (attempt == 1 ? first : again).plan();
+            } catch (NoSuchFileException deletedByAnotherRun) {
+                if (attempt == MAX_ATTEMPTS) {
+                    throw deletedByAnotherRun;
+                }
+            }
+        }
     }
 }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -71,10 +72,11 @@ public final class Text {
     /** Reads a regular file of at most {@link #MAX_BYTES}, which messages call {@code name}. */
     public static byte[] readBytes(Path file, String name) throws IOException {
         // Opening a FIFO blocks, and a device may never end.
-        if (Files.exists(file) && !Files.isRegularFile(file)) {
+        BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+        if (!attributes.isRegularFile()) {
             throw Code.IO_FAILED.refusal(name, "not a regular file", "name a file, not a directory, pipe or device");
         }
-        long size = Files.size(file);
+        long size = attributes.size();
         if (size > 0 && size <= MAX_BYTES) {
             return Files.readAllBytes(file);
         }
