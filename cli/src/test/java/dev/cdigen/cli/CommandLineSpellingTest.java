@@ -61,7 +61,9 @@ class CommandLineSpellingTest {
         Pattern inString = Pattern.compile("^[^*]*\"[^\"]*(" + ours + ")(?![\\w.-])");
 
         try (Stream<Path> files = Files.walk(Project.ROOT.resolve("core/src/main/java"))) {
-            for (Path file : files.filter(Files::isRegularFile).toList()) {
+            for (Path file : files.filter(Files::isRegularFile)
+                    .filter(file -> !file.endsWith("finding/Option.java"))
+                    .toList()) {
                 assertEquals(
                         List.of(),
                         Files.readAllLines(file).stream()

@@ -5,37 +5,23 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.containerd.Keys;
 import dev.cdigen.internal.containerd.RuntimeRequest;
+import dev.cdigen.internal.option.Key;
+import dev.cdigen.internal.option.OptionValues;
 import dev.cdigen.internal.text.Quoted;
 import dev.cdigen.kubernetes.RuntimeClass;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Consumer;
 
 /** What to give containerd. Immutable; paths are paths on the host. */
 public final class RuntimeOptions {
-    private final Values values;
+    private final OptionValues values;
 
-    /** Changed only between being copied and being wrapped. */
-    private static final class Values {
-        String name = Keys.NVIDIA;
-        Optional<String> binary = Optional.empty();
-        boolean setAsDefault;
-        Optional<String> runtimeClassFile = Optional.empty();
-        Optional<Boolean> cdi = Optional.empty();
-        boolean cdiOnly;
-        Optional<String> dropIn = Optional.empty();
-        boolean enableCri;
-        boolean plainRunc;
-        List<String> devices = List.of();
-    }
-
-    private RuntimeOptions(Values values) {
+    private RuntimeOptions(OptionValues values) {
         this.values = values;
     }
 
     /** Returns the options that add the runtime {@code nvidia} without selecting it, and turn CDI on where it exists. */
     public static RuntimeOptions defaults() {
-        return new RuntimeOptions(new Values());
+        return new RuntimeOptions(OptionValues.NONE);
     }
 
     /**
@@ -50,7 +36,7 @@ public final class RuntimeOptions {
                     "that would replace runc",
                     "choose another name, and " + Option.SET_AS_DEFAULT);
         }
-        return with(copy -> copy.name = name);
+        return with(Key.RUNTIME_NAME, name);
     }
 
     /**
@@ -69,39 +55,39 @@ public final class RuntimeOptions {
                     '"' + path + "\" is not an absolute path",
                     "give the whole path, such as " + RuntimeRequest.DEFAULT_PROGRAM);
         }
-        return with(copy -> copy.binary = Optional.of(path));
+        return with(Key.RUNTIME_PATH, path);
     }
 
     /** Makes it the runtime of every pod that names none. False leaves the default as it is. */
     public RuntimeOptions withSetAsDefault(boolean setAsDefault) {
-        return with(copy -> copy.setAsDefault = setAsDefault);
+        return with(Key.SET_AS_DEFAULT, setAsDefault);
     }
 
     /** Also writes the RuntimeClass that selects the runtime, to this file. */
     public RuntimeOptions withRuntimeClassFile(String path) {
         requireFileName(Option.RUNTIME_CLASS_FILE, path);
-        return with(copy -> copy.runtimeClassFile = Optional.of(path));
+        return with(Key.RUNTIME_CLASS_FILE, path);
     }
 
     /** True insists on CDI, and so is refused for containerd 1.6. False leaves the setting as it is. */
     public RuntimeOptions withCdi(boolean enable) {
-        return with(copy -> copy.cdi = Optional.of(enable));
+        return with(Key.CDI, enable);
     }
 
     /** Insists on CDI, and adds no runtime. */
     public RuntimeOptions withCdiOnly(boolean cdiOnly) {
-        return with(copy -> copy.cdiOnly = cdiOnly);
+        return with(Key.CDI_ONLY, cdiOnly);
     }
 
     /** Writes the settings to this file, and makes sure that the root imports it. */
     public RuntimeOptions withDropIn(String path) {
         requireFileName(Option.DROP_IN, path);
-        return with(copy -> copy.dropIn = Optional.of(path));
+        return with(Key.DROP_IN, path);
     }
 
     /** Turns CRI on where the config disables it, which is otherwise refused. */
     public RuntimeOptions withEnableCri(boolean enableCri) {
-        return with(copy -> copy.enableCri = enableCri);
+        return with(Key.ENABLE_CRI, enableCri);
     }
 
     /**
@@ -109,7 +95,7 @@ public final class RuntimeOptions {
      * Nothing of NVIDIA's need be installed.
      */
     public RuntimeOptions withPlainRunc(boolean plainRunc) {
-        return with(copy -> copy.plainRunc = plainRunc);
+        return with(Key.PLAIN_RUNC, plainRunc);
     }
 
     /**
@@ -118,21 +104,21 @@ public final class RuntimeOptions {
      * {@link Containerd#refresh}.
      */
     public RuntimeOptions withInjectedDevices(List<String> deviceNames) {
-        return with(copy -> copy.devices = deviceNames.stream().distinct().toList());
+        return with(Key.INJECTED_DEVICES, deviceNames.stream().distinct().toList());
     }
 
     RuntimeRequest toRequest() {
         return new RuntimeRequest(
-                values.name,
-                values.binary,
-                values.setAsDefault,
-                values.runtimeClassFile,
-                values.cdi,
-                values.cdiOnly,
-                values.dropIn,
-                values.enableCri,
-                values.plainRunc,
-                values.devices,
+                values.get(Key.RUNTIME_NAME),
+                values.find(Key.RUNTIME_PATH),
+                values.get(Key.SET_AS_DEFAULT),
+                values.find(Key.RUNTIME_CLASS_FILE),
+                values.find(Key.CDI),
+                values.get(Key.CDI_ONLY),
+                values.find(Key.DROP_IN),
+                values.get(Key.ENABLE_CRI),
+                values.get(Key.PLAIN_RUNC),
+                values.get(Key.INJECTED_DEVICES),
                 /* takesOver= */ false);
     }
 
@@ -142,20 +128,24 @@ public final class RuntimeOptions {
         }
     }
 
-    private RuntimeOptions with(Consumer<Values> change) {
-        Values copy = new Values();
-        copy.name = values.name;
-        copy.binary = values.binary;
-        copy.setAsDefault = values.setAsDefault;
-        copy.runtimeClassFile = values.runtimeClassFile;
-        copy.cdi = values.cdi;
-        copy.cdiOnly = values.cdiOnly;
-        copy.dropIn = values.dropIn;
-        copy.enableCri = values.enableCri;
-        copy.plainRunc = values.plainRunc;
-        copy.devices = values.devices;
+    private <T> RuntimeOptions with(Key<T> key, T value) {
+        return new RuntimeOptions(values.with(key, value));
+    }
 
-        change.accept(copy);
-        return new RuntimeOptions(copy);
+    /** Returns whether {@code other} sets the same options to the same values. To set a default is to set it. */
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof RuntimeOptions that && values.equals(that.values);
+    }
+
+    @Override
+    public int hashCode() {
+        return values.hashCode();
+    }
+
+    /** Returns the options that are set, for people to read. */
+    @Override
+    public String toString() {
+        return "RuntimeOptions" + values;
     }
 }

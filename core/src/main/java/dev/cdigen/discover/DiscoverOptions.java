@@ -1,7 +1,8 @@
 package dev.cdigen.discover;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.cdigen.internal.option.Key;
+import dev.cdigen.internal.option.OptionAccess;
+import dev.cdigen.internal.option.OptionValues;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
@@ -10,8 +11,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /**
  * What to read from a host. Paths are the host's own, so under {@code Host.under} they lie inside that directory. They
@@ -19,82 +20,44 @@ import org.jspecify.annotations.Nullable;
  * are checked against the host when they are used.
  */
 public final class DiscoverOptions {
-    private static final DiscoverOptions DEFAULTS = new DiscoverOptions(new Values());
-
-    /** Changed only on a fresh copy, before the options that hold it exist. */
-    private static final class Values {
-        Mode mode = Mode.AUTO;
-        String driverRoot = "/";
-
-        @Nullable
-        String devRoot;
-
-        List<String> csvFiles = List.of();
-        List<String> csvIgnorePatterns = List.of();
-        List<String> excludes = List.of();
-        List<String> librarySearchPaths = List.of();
-        List<String> configSearchPaths = List.of();
-        Set<Capability> capabilities = Set.of(Capability.values());
-        boolean compat32;
-        List<String> deviceIds = List.of();
-        List<ExtraMount> mounts = List.of();
-        Map<String, String> pathMap = Map.of();
-        Duration patience = Duration.ZERO;
-
-        Values copy() {
-            Values copy = new Values();
-            copy.mode = mode;
-            copy.driverRoot = driverRoot;
-            copy.devRoot = devRoot;
-            copy.csvFiles = csvFiles;
-            copy.csvIgnorePatterns = csvIgnorePatterns;
-            copy.excludes = excludes;
-            copy.librarySearchPaths = librarySearchPaths;
-            copy.configSearchPaths = configSearchPaths;
-            copy.capabilities = capabilities;
-            copy.compat32 = compat32;
-            copy.deviceIds = deviceIds;
-            copy.mounts = mounts;
-            copy.pathMap = pathMap;
-            copy.patience = patience;
-            return copy;
-        }
+    static {
+        OptionAccess.register(DiscoverOptions.class, options -> options.values, DiscoverOptions::new);
     }
 
-    private final Values values;
+    private final OptionValues values;
 
-    private DiscoverOptions(Values values) {
-        this.values = values;
+    private DiscoverOptions(OptionValues values) {
+        this.values = values.only(key -> key.scope() == Key.Scope.DISCOVER);
     }
 
     /** Returns the options that take everything found in the usual places. */
     public static DiscoverOptions defaults() {
-        return DEFAULTS;
+        return new DiscoverOptions(OptionValues.NONE);
     }
 
     /** Says how the driver's files are found; {@link Mode#AUTO} by default. */
     public DiscoverOptions withMode(Mode mode) {
-        return with(copy -> copy.mode = requireNonNull(mode));
+        return with(Key.MODE, mode);
     }
 
     /** Names the directory that the driver is installed under; {@code /} by default. Container paths lack it. */
     public DiscoverOptions withDriverRoot(String directory) {
-        return with(copy -> copy.driverRoot = requireNonNull(directory));
+        return with(Key.DRIVER_ROOT, directory);
     }
 
     /** Names the directory that holds {@code dev}; by default the driver root if it has one, otherwise {@code /}. */
     public DiscoverOptions withDevRoot(String directory) {
-        return with(copy -> copy.devRoot = requireNonNull(directory));
+        return with(Key.DEV_ROOT, directory);
     }
 
     /** Names Tegra lists, or directories of them, to read in place of the stock ones. */
     public DiscoverOptions withCsvFiles(List<String> paths) {
-        return with(copy -> copy.csvFiles = List.copyOf(paths));
+        return with(Key.CSV_FILES, List.copyOf(paths));
     }
 
     /** Leaves out the rows that match these shell patterns, in which {@code **} spans any number of names. */
     public DiscoverOptions withCsvIgnorePatterns(List<String> patterns) {
-        return with(copy -> copy.csvIgnorePatterns = List.copyOf(patterns));
+        return with(Key.CSV_IGNORE_PATTERNS, List.copyOf(patterns));
     }
 
     /**
@@ -102,27 +65,27 @@ public final class DiscoverOptions {
      * **} spans any number of names, and a pattern with no slash fits that name anywhere.
      */
     public DiscoverOptions withExcludes(List<String> patterns) {
-        return with(copy -> copy.excludes = List.copyOf(patterns));
+        return with(Key.EXCLUDES, List.copyOf(patterns));
     }
 
     /** Names directories to search for libraries before the usual ones. */
     public DiscoverOptions withLibrarySearchPaths(List<String> directories) {
-        return with(copy -> copy.librarySearchPaths = List.copyOf(directories));
+        return with(Key.LIBRARY_SEARCH_PATHS, List.copyOf(directories));
     }
 
     /** Names directories to search for Vulkan, EGL and OpenCL manifests before the usual ones. */
     public DiscoverOptions withConfigSearchPaths(List<String> directories) {
-        return with(copy -> copy.configSearchPaths = List.copyOf(directories));
+        return with(Key.CONFIG_SEARCH_PATHS, List.copyOf(directories));
     }
 
     /** Narrows the driver to these uses; all of them by default. {@code libcuda} is always included. */
     public DiscoverOptions withCapabilities(Collection<Capability> wanted) {
-        return with(copy -> copy.capabilities = Set.copyOf(wanted));
+        return with(Key.CAPABILITIES, Collections.unmodifiableSet(new TreeSet<>(wanted)));
     }
 
     /** Says whether the desktop driver's 32-bit libraries come too, as Steam and Wine need; false by default. */
     public DiscoverOptions withCompat32(boolean wanted) {
-        return with(copy -> copy.compat32 = wanted);
+        return with(Key.COMPAT32, wanted);
     }
 
     /**
@@ -130,97 +93,118 @@ public final class DiscoverOptions {
      * all. The ID {@code none}, alone, gives a device of that name with the desktop driver and no GPU.
      */
     public DiscoverOptions withDeviceIds(List<String> ids) {
-        return with(copy -> copy.deviceIds = List.copyOf(ids));
+        return with(Key.DEVICE_IDS, List.copyOf(ids));
     }
 
     /** Says what to mount besides the driver. */
     public DiscoverOptions withMounts(List<ExtraMount> mounts) {
-        return with(copy -> copy.mounts = List.copyOf(mounts));
+        return with(
+                        Key.MOUNTS,
+                        mounts.stream().filter(mount -> !mount.isOptional()).toList())
+                .with(
+                        Key.OPTIONAL_MOUNTS,
+                        mounts.stream().filter(ExtraMount::isOptional).toList());
     }
 
     /** Says where in a container the driver's files below each of these directories belong. */
     public DiscoverOptions withPathMap(Map<String, String> fromTo) {
-        return with(copy -> copy.pathMap = Collections.unmodifiableMap(new TreeMap<>(fromTo)));
+        return with(Key.PATH_MAP, Collections.unmodifiableMap(new TreeMap<>(fromTo)));
     }
 
-    /** Says how long to keep trying while the driver is not ready; not at all by default. */
+    /** Says how long to wait for a driver that is not ready; not at all by default. */
     public DiscoverOptions withPatience(Duration limit) {
-        return with(copy -> copy.patience = requireNonNull(limit));
+        return with(Key.WAIT_TIMEOUT, limit);
     }
 
     /** Returns what {@link #withMode} set, or its default. */
     public Mode mode() {
-        return values.mode;
+        return values.get(Key.MODE);
     }
 
     /** Returns what {@link #withDriverRoot} set, or its default. */
     public String driverRoot() {
-        return values.driverRoot;
+        return values.get(Key.DRIVER_ROOT);
     }
 
     /** Returns what {@link #withDevRoot} set. */
     public Optional<String> devRoot() {
-        return Optional.ofNullable(values.devRoot);
+        return values.find(Key.DEV_ROOT);
     }
 
     /** Returns what {@link #withCsvFiles} set, or its default. */
     public List<String> csvFiles() {
-        return values.csvFiles;
+        return values.get(Key.CSV_FILES);
     }
 
     /** Returns what {@link #withCsvIgnorePatterns} set, or its default. */
     public List<String> csvIgnorePatterns() {
-        return values.csvIgnorePatterns;
+        return values.get(Key.CSV_IGNORE_PATTERNS);
     }
 
     /** Returns what {@link #withExcludes} set, or its default. */
     public List<String> excludes() {
-        return values.excludes;
+        return values.get(Key.EXCLUDES);
     }
 
     /** Returns what {@link #withLibrarySearchPaths} set, or its default. */
     public List<String> librarySearchPaths() {
-        return values.librarySearchPaths;
+        return values.get(Key.LIBRARY_SEARCH_PATHS);
     }
 
     /** Returns what {@link #withConfigSearchPaths} set, or its default. */
     public List<String> configSearchPaths() {
-        return values.configSearchPaths;
+        return values.get(Key.CONFIG_SEARCH_PATHS);
     }
 
     /** Returns what {@link #withCapabilities} set, or its default. */
     public Set<Capability> capabilities() {
-        return values.capabilities;
+        return values.get(Key.CAPABILITIES);
     }
 
     /** Returns what {@link #withCompat32} set, or its default. */
     public boolean compat32() {
-        return values.compat32;
+        return values.get(Key.COMPAT32);
     }
 
     /** Returns what {@link #withDeviceIds} set, or its default. */
     public List<String> deviceIds() {
-        return values.deviceIds;
+        return values.get(Key.DEVICE_IDS);
     }
 
-    /** Returns what {@link #withMounts} set, or its default. */
+    /** Returns what {@link #withMounts} set, with the optional ones last. */
     public List<ExtraMount> mounts() {
-        return values.mounts;
+        return Stream.concat(values.get(Key.MOUNTS).stream(), values.get(Key.OPTIONAL_MOUNTS).stream())
+                .toList();
     }
 
     /** Returns what {@link #withPathMap} set, or its default. */
     public Map<String, String> pathMap() {
-        return values.pathMap;
+        return values.get(Key.PATH_MAP);
     }
 
     /** Returns what {@link #withPatience} set, or its default. */
-    public Duration patience() {
-        return values.patience;
+    public Duration waitTimeout() {
+        return values.get(Key.WAIT_TIMEOUT);
     }
 
-    private DiscoverOptions with(Consumer<Values> change) {
-        Values copy = values.copy();
-        change.accept(copy);
-        return new DiscoverOptions(copy);
+    private <T> DiscoverOptions with(Key<T> key, T value) {
+        return new DiscoverOptions(values.with(key, value));
+    }
+
+    /** Returns whether {@code other} sets the same options to the same values. To set a default is to set it. */
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof DiscoverOptions that && values.equals(that.values);
+    }
+
+    @Override
+    public int hashCode() {
+        return values.hashCode();
+    }
+
+    /** Returns the options that are set, for people to read. */
+    @Override
+    public String toString() {
+        return "DiscoverOptions" + values;
     }
 }

@@ -2,6 +2,7 @@ package dev.cdigen.discover;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -45,5 +46,24 @@ public final class ExtraMount {
     /** Returns whether the host may lack the path. */
     public boolean isOptional() {
         return optional;
+    }
+
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof ExtraMount that
+                && hostPath.equals(that.hostPath)
+                && Objects.equals(containerPath, that.containerPath)
+                && optional == that.optional;
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(hostPath, containerPath, optional);
+    }
+
+    /** Returns {@code HOST}, or {@code HOST:CONTAINER}. */
+    @Override
+    public String toString() {
+        return containerPath == null ? hostPath : hostPath + ":" + containerPath;
     }
 }

@@ -3,17 +3,25 @@ package dev.cdigen.finding;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** Bad input or a refusal. Nothing has been written when it is thrown. */
+/** Bad input or a refusal. Nothing has been written when it is thrown. Its message is the errors, one to a line. */
 public final class CdiException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    @SuppressWarnings("serial") // The message carries the same facts.
+    @SuppressWarnings("serial") // The message carries the errors.
     private final List<Finding> findings;
 
     /** Creates an exception from all that was found, of which at least one should be an error. */
     public CdiException(List<Finding> findings) {
-        super(findings.stream().map(Finding::toString).collect(Collectors.joining("\n")));
+        super(describe(findings));
         this.findings = List.copyOf(findings);
+    }
+
+    private static String describe(List<Finding> findings) {
+        boolean hasErrors = findings.stream().anyMatch(finding -> finding.severity() == Severity.ERROR);
+        return findings.stream()
+                .filter(finding -> !hasErrors || finding.severity() == Severity.ERROR)
+                .map(Finding::toString)
+                .collect(Collectors.joining("\n"));
     }
 
     /** Returns the errors, and whatever else was found before the work stopped. */

@@ -24,6 +24,11 @@ public enum Job {
         this.method = method;
     }
 
+    /** Returns a mention of this job, for the text of a new finding. Only a mention is ever respelt. */
+    public String mention() {
+        return with();
+    }
+
     /** Returns how a finding names this job with options: each is an {@link Option} or a result of {@link Option#with}. */
     public String with(Object... options) {
         return Notation.of(this, Arrays.stream(options).map(Object::toString).toList());

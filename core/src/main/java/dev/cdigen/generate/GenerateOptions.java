@@ -1,121 +1,80 @@
 package dev.cdigen.generate;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.internal.discover.Sources;
+import dev.cdigen.internal.option.Key;
+import dev.cdigen.internal.option.OptionAccess;
+import dev.cdigen.internal.option.OptionValues;
 import dev.cdigen.spec.CdiVersion;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** How to make a spec. The options are immutable, and are checked when they are used. */
 public final class GenerateOptions {
-    private static final GenerateOptions DEFAULTS = new GenerateOptions(new Values());
-
-    /** Changed only on a fresh copy, before the options that hold it exist. */
-    private static final class Values {
-        DiscoverOptions discovery = DiscoverOptions.defaults();
-        Loader loader = Loader.MOUNTS;
-
-        @Nullable
-        String vendor;
-
-        @Nullable
-        String deviceClass;
-
-        CdiVersion maxVersion = CdiVersion.V0_5_0;
-        List<DeviceNaming> naming = List.of(DeviceNaming.INDEX, DeviceNaming.UUID);
-        boolean allDevice = true;
-        List<String> env = List.of();
-
-        @Nullable
-        String hookPath;
-
-        @Nullable
-        String ldconfigPath;
-
-        @Nullable
-        String preparedDirectory;
-
-        Values copy() {
-            Values copy = new Values();
-            copy.discovery = discovery;
-            copy.loader = loader;
-            copy.vendor = vendor;
-            copy.deviceClass = deviceClass;
-            copy.maxVersion = maxVersion;
-            copy.naming = naming;
-            copy.allDevice = allDevice;
-            copy.env = env;
-            copy.hookPath = hookPath;
-            copy.ldconfigPath = ldconfigPath;
-            copy.preparedDirectory = preparedDirectory;
-            return copy;
-        }
+    static {
+        OptionAccess.register(GenerateOptions.class, options -> options.values, GenerateOptions::new);
     }
 
-    private final Values values;
+    private final OptionValues values;
 
-    private GenerateOptions(Values values) {
-        this.values = values;
+    private GenerateOptions(OptionValues values) {
+        this.values = values.only(Key::shapesSpec);
     }
 
     /** Returns the options that suit most hosts. */
     public static GenerateOptions defaults() {
-        return DEFAULTS;
+        return new GenerateOptions(OptionValues.NONE);
     }
 
     /** Says what to read from the host. */
     public GenerateOptions withDiscovery(DiscoverOptions options) {
-        return with(copy -> copy.discovery = requireNonNull(options));
+        return new GenerateOptions(
+                values.only(key -> key.scope() == Key.Scope.GENERATE).with(OptionAccess.valuesOf(options)));
     }
 
     /** Says how programs find the libraries; {@link Loader#MOUNTS} by default. */
     public GenerateOptions withLoader(Loader loader) {
-        return with(copy -> copy.loader = requireNonNull(loader));
+        return with(Key.LOADER, loader);
     }
 
     /** Sets the first half of the spec's kind; by default the mode's, which for GPUs is {@code nvidia.com}. */
     public GenerateOptions withVendor(String vendor) {
-        return with(copy -> copy.vendor = requireNonNull(vendor));
+        return with(Key.VENDOR, vendor);
     }
 
     /** Sets the second half of the spec's kind; by default the mode's, which for GPUs is {@code gpu}. */
     public GenerateOptions withDeviceClass(String name) {
-        return with(copy -> copy.deviceClass = requireNonNull(name));
+        return with(Key.DEVICE_CLASS, name);
     }
 
     /** Sets the highest version that the spec may need; by default 0.5.0, which every current engine reads. */
     public GenerateOptions withMaxVersion(CdiVersion version) {
-        return with(copy -> copy.maxVersion = requireNonNull(version));
+        return with(Key.MAX_VERSION, version);
     }
 
     /** Says in which ways each device is named; by index and by UUID by default. */
     public GenerateOptions withNaming(List<DeviceNaming> ways) {
-        return with(copy -> copy.naming = List.copyOf(ways));
+        return with(Key.NAMING, List.copyOf(ways));
     }
 
     /** Says whether there is a device {@code all}; true by default. */
     public GenerateOptions withAllDevice(boolean wanted) {
-        return with(copy -> copy.allDevice = wanted);
+        return with(Key.ALL_DEVICE, wanted);
     }
 
     /** Sets further {@code NAME=value} entries for the container's environment. They replace cdigen's own, except that {@link Loader#ENV} appends its directory to {@code LD_LIBRARY_PATH}. */
     public GenerateOptions withEnv(List<String> entries) {
-        return with(copy -> copy.env = List.copyOf(entries));
+        return with(Key.ENV, List.copyOf(entries));
     }
 
     /** Names the {@code nvidia-cdi-hook} or {@code nvidia-ctk} that hooks run; by default the host's. */
     public GenerateOptions withHookPath(String program) {
-        return with(copy -> copy.hookPath = requireNonNull(program));
+        return with(Key.HOOK_PATH, program);
     }
 
     /** Names the host's {@code ldconfig} for the cache hook; by default the hook chooses. */
     public GenerateOptions withLdconfigPath(String program) {
-        return with(copy -> copy.ldconfigPath = requireNonNull(program));
+        return with(Key.LDCONFIG_PATH, program);
     }
 
     /**
@@ -123,69 +82,84 @@ public final class GenerateOptions {
      * must be given, and the files are written at that path on this machine.
      */
     public GenerateOptions withPreparedDirectory(String path) {
-        return with(copy -> copy.preparedDirectory = requireNonNull(path));
+        return with(Key.PREPARED_DIRECTORY, path);
     }
 
     /** Returns what {@link #withDiscovery} set, or its default. */
     public DiscoverOptions discovery() {
-        return values.discovery;
+        return OptionAccess.with(DiscoverOptions.defaults(), values);
     }
 
     /** Returns what {@link #withLoader} set, or its default. */
     public Loader loader() {
-        return values.loader;
+        return values.get(Key.LOADER);
     }
 
     /** Returns what {@link #withVendor} set, or its default. */
     public String vendor() {
-        return Objects.requireNonNullElseGet(
-                values.vendor, () -> Sources.kind(discovery().mode()).vendor());
+        return values.find(Key.VENDOR)
+                .orElseGet(() -> Sources.kind(values.get(Key.MODE)).vendor());
     }
 
     /** Returns what {@link #withDeviceClass} set, or its default. */
     public String deviceClass() {
-        return Objects.requireNonNullElseGet(
-                values.deviceClass, () -> Sources.kind(discovery().mode()).deviceClass());
+        return values.find(Key.DEVICE_CLASS)
+                .orElseGet(() -> Sources.kind(values.get(Key.MODE)).deviceClass());
     }
 
     /** Returns what {@link #withMaxVersion} set, or its default. */
     public CdiVersion maxVersion() {
-        return values.maxVersion;
+        return values.get(Key.MAX_VERSION);
     }
 
     /** Returns what {@link #withNaming} set, or its default. */
     public List<DeviceNaming> naming() {
-        return values.naming;
+        return values.get(Key.NAMING);
     }
 
     /** Returns what {@link #withAllDevice} set, or its default. */
     public boolean allDevice() {
-        return values.allDevice;
+        return values.get(Key.ALL_DEVICE);
     }
 
     /** Returns what {@link #withEnv} set, or its default. */
     public List<String> env() {
-        return values.env;
+        return values.get(Key.ENV);
     }
 
     /** Returns what {@link #withHookPath} set. */
     public Optional<String> hookPath() {
-        return Optional.ofNullable(values.hookPath);
+        return values.find(Key.HOOK_PATH);
     }
 
     /** Returns what {@link #withLdconfigPath} set. */
     public Optional<String> ldconfigPath() {
-        return Optional.ofNullable(values.ldconfigPath);
+        return values.find(Key.LDCONFIG_PATH);
     }
 
     /** Returns what {@link #withPreparedDirectory} set. */
     public Optional<String> preparedDirectory() {
-        return Optional.ofNullable(values.preparedDirectory);
+        return values.find(Key.PREPARED_DIRECTORY);
     }
 
-    private GenerateOptions with(Consumer<Values> change) {
-        Values copy = values.copy();
-        change.accept(copy);
-        return new GenerateOptions(copy);
+    private <T> GenerateOptions with(Key<T> key, T value) {
+        return new GenerateOptions(values.with(key, value));
+    }
+
+    /** Returns whether {@code other} sets the same options to the same values. To set a default is to set it. */
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof GenerateOptions that && values.equals(that.values);
+    }
+
+    @Override
+    public int hashCode() {
+        return values.hashCode();
+    }
+
+    /** Returns the options that are set, for people to read. */
+    @Override
+    public String toString() {
+        return "GenerateOptions" + values;
     }
 }

@@ -2,10 +2,12 @@ package dev.cdigen.cli.flag;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cdigen.internal.option.Codec;
+import dev.cdigen.internal.option.Key;
+import dev.cdigen.internal.option.OptionValues;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +24,7 @@ public final class Flag<T> {
     private final Function<String, T> reader;
     private final List<T> values = new ArrayList<>();
     private boolean ignoresEmpty;
+    private @Nullable Key<?> key;
     private @Nullable OptionSpec option;
 
     private Flag(OptionSpec.Builder declaration, Function<String, T> reader) {
@@ -33,6 +36,24 @@ public final class Flag<T> {
     public static Flag<Boolean> toggle(String usage, String description) {
         return new Flag<>(
                 OptionSpec.builder(usage.split(" ")).type(Boolean.class).description(description), Boolean::valueOf);
+    }
+
+    /** Declares the flag of a row in the table of options. Its value is among the {@link Flags#optionValues}. */
+    public static Flag<?> of(Key<?> key, String operand, String description) {
+        String names = String.join(" ", key.flags());
+        Codec.Arity arity = key.codec().arity();
+        Flag<?> flag =
+                arity == Codec.Arity.SWITCH ? toggle(names, description) : text(names + " " + operand, description);
+        flag.key = key;
+        flag.ignoresEmpty = arity == Codec.Arity.ONE_UNLESS_EMPTY;
+        if (arity != Codec.Arity.SWITCH && !key.codec().choices().isEmpty()) {
+            flag.suggesting(key.codec().choices());
+        }
+        return switch (arity) {
+            case REPEATED -> flag.repeatable();
+            case LISTED -> flag.listed();
+            default -> flag;
+        };
     }
 
     public static Flag<Boolean> help() {
@@ -109,10 +130,10 @@ public final class Flag<T> {
     public static <T> Flag<T> choice(String usage, String description, List<T> choices) {
         List<String> words = new ArrayList<>();
         for (T choice : choices) {
-            words.add(spelling(choice.toString()));
+            words.add(Codec.spelling(choice));
         }
         Flag<T> flag = of(usage, description, text -> {
-            int index = words.indexOf(spelling(text.strip()));
+            int index = words.indexOf(Codec.spelling(text.strip()));
             if (index < 0) {
                 throw refusal(usage, String.join(", ", words), text);
             }
@@ -124,10 +145,6 @@ public final class Flag<T> {
     /** Returns the refusal of a value. The usage's first word names the option. */
     public static UsageException refusal(String usage, String expected, String given) {
         return new UsageException(usage.split(" ", 2)[0] + " takes " + expected + ", not \"" + given + '"');
-    }
-
-    private static String spelling(String constant) {
-        return constant.toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
     public Flag<T> repeatable() {
@@ -184,6 +201,18 @@ public final class Flag<T> {
 
     public List<T> values() {
         return List.copyOf(values);
+    }
+
+    /** Returns {@code options} with this flag's value, if it belongs to a row of the table and was given. */
+    OptionValues addTo(OptionValues options) {
+        try {
+            return key == null
+                    ? options
+                    : options.withOperands(
+                            key, values.stream().map(Object::toString).toList());
+        } catch (IllegalArgumentException e) {
+            throw new UsageException(String.valueOf(e.getMessage()));
+        }
     }
 
     OptionSpec declare(int order) {

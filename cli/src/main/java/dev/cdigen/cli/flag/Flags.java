@@ -1,5 +1,7 @@
 package dev.cdigen.cli.flag;
 
+import dev.cdigen.internal.option.Key;
+import dev.cdigen.internal.option.OptionValues;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,6 +27,11 @@ public class Flags {
     public final <T> Flag<T> add(Flag<T> flag) {
         entries.add(new Entry(heading, flag));
         return flag;
+    }
+
+    /** Adds the flag of a row in the table of options. A switch has an empty {@code operand}. */
+    public final void add(Key<?> key, String operand, String description) {
+        add(Flag.of(key, operand, description));
     }
 
     /** Adds another group's options, under their own heading. */
@@ -63,6 +70,16 @@ public class Flags {
         for (Entry entry : entries) {
             entry.flag().readValues();
         }
+        optionValues();
+    }
+
+    /** Returns the rows of the table of options whose flags were given, with their values. */
+    public final OptionValues optionValues() {
+        OptionValues values = OptionValues.NONE;
+        for (Flag<?> flag : given()) {
+            values = flag.addTo(values);
+        }
+        return values;
     }
 
     /** Returns the options that were given. */

@@ -4,51 +4,12 @@ import dev.cdigen.cli.action.Failures;
 import dev.cdigen.cli.flag.Flag;
 import dev.cdigen.cli.flag.Flags;
 import dev.cdigen.discover.DiscoverOptions;
-import dev.cdigen.generate.DeviceNaming;
 import dev.cdigen.generate.GenerateOptions;
-import dev.cdigen.generate.Loader;
-import dev.cdigen.spec.CdiVersion;
-import java.util.List;
+import dev.cdigen.internal.option.Key;
+import dev.cdigen.internal.option.OptionAccess;
 
 /** The options that shape a spec. */
 public final class SpecFlags extends Flags {
-    private final Flag<Loader> loader = add(Flag.choice(
-            "--loader HOW",
-            "How programs find the libraries: {values} (default: mounts; setup prefers merge).",
-            List.of(Loader.values())));
-
-    private final Flag<CdiVersion> version = add(Flag.choice(
-            "--cdi-version VERSION",
-            "The newest CDI version that your engine reads (default: 0.5.0).",
-            List.of(CdiVersion.values())));
-
-    private final Flag<String> vendor =
-            add(Flag.text("--vendor --cdi-vendor NAME", "The first half of the kind (default: nvidia.com)."));
-
-    private final Flag<String> deviceClass =
-            add(Flag.text("--class --cdi-class NAME", "The second half of the kind (default: gpu, or the mode's)."));
-
-    private final Flag<DeviceNaming> naming = add(Flag.choice(
-                    "--device-name-strategy WAY",
-                    "Any of index, type-index and uuid (default: index,uuid).",
-                    List.of(DeviceNaming.values()))
-            .listed());
-
-    private final Flag<Boolean> noAllDevice = add(Flag.toggle("--no-all-device", "Leave out the device called all."));
-
-    private final Flag<String> env = add(Flag.text("--env NAME=VALUE", "Set this in the container too. Repeatable.")
-            .repeatable());
-
-    private final Flag<String> hookPath = add(Flag.textUnlessEmpty(
-            "--nvidia-cdi-hook-path --nvidia-ctk-path PATH",
-            "With --loader hooks: the nvidia-cdi-hook or nvidia-ctk to run."));
-
-    private final Flag<String> ldconfigPath =
-            add(Flag.textUnlessEmpty("--ldconfig-path PATH", "With --loader hooks: the host's ldconfig."));
-
-    private final Flag<String> preparedDirectory = add(Flag.text(
-            "--prepared-dir DIR", "With --loader merge: where the host keeps its files (default: /var/lib/cdigen)."));
-
     private final Flag<String> hookSwitches =
             add(Flag.text("--disable-hook --disable-hooks --enable-hook --enable-hooks VALUE", "")
                     .repeatable()
@@ -62,6 +23,19 @@ public final class SpecFlags extends Flags {
 
     public SpecFlags() {
         super("The spec");
+        add(Key.LOADER, "HOW", "How programs find the libraries: {values} (default: mounts; setup prefers merge).");
+        add(Key.MAX_VERSION, "VERSION", "The newest CDI version that your engine reads (default: 0.5.0).");
+        add(Key.VENDOR, "NAME", "The first half of the kind (default: nvidia.com).");
+        add(Key.DEVICE_CLASS, "NAME", "The second half of the kind (default: gpu, or the mode's).");
+        add(Key.NAMING, "WAY", "Any of index, type-index and uuid (default: index,uuid).");
+        add(Key.ALL_DEVICE, "", "Leave out the device called all.");
+        add(Key.ENV, "NAME=VALUE", "Set this in the container too. Repeatable.");
+        add(Key.HOOK_PATH, "PATH", "With --loader hooks: the nvidia-cdi-hook or nvidia-ctk to run.");
+        add(Key.LDCONFIG_PATH, "PATH", "With --loader hooks: the host's ldconfig.");
+        add(
+                Key.PREPARED_DIRECTORY,
+                "DIR",
+                "With --loader merge: where the host keeps its files (default: /var/lib/cdigen).");
     }
 
     public GenerateOptions options(DiscoverOptions discovery) {
@@ -79,30 +53,6 @@ public final class SpecFlags extends Flags {
                     compatRoot.name(),
                     "--loader merge looks in the usual place; for another, set the container's LD_LIBRARY_PATH");
         }
-        GenerateOptions options = GenerateOptions.defaults()
-                .withDiscovery(discovery)
-                .withLoader(loader.orElse(Loader.MOUNTS))
-                .withMaxVersion(version.orElse(GenerateOptions.defaults().maxVersion()))
-                .withAllDevice(!noAllDevice.isOn())
-                .withEnv(env.values());
-        if (vendor.isGiven()) {
-            options = options.withVendor(vendor.get());
-        }
-        if (deviceClass.isGiven()) {
-            options = options.withDeviceClass(deviceClass.get());
-        }
-        if (naming.isGiven()) {
-            options = options.withNaming(naming.values());
-        }
-        if (hookPath.isGiven()) {
-            options = options.withHookPath(hookPath.get());
-        }
-        if (ldconfigPath.isGiven()) {
-            options = options.withLdconfigPath(ldconfigPath.get());
-        }
-        if (preparedDirectory.isGiven()) {
-            options = options.withPreparedDirectory(preparedDirectory.get());
-        }
-        return options;
+        return OptionAccess.with(GenerateOptions.defaults().withDiscovery(discovery), optionValues());
     }
 }

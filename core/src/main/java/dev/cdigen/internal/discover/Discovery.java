@@ -39,7 +39,7 @@ public final class Discovery {
             } catch (CdiException e) {
                 if (!e.isTemporary()
                         || Machine.of(host).isSnapshot()
-                        || Duration.ofNanos(System.nanoTime() - start).compareTo(options.patience()) >= 0) {
+                        || Duration.ofNanos(System.nanoTime() - start).compareTo(options.waitTimeout()) >= 0) {
                     throw e;
                 }
                 pause();

@@ -130,7 +130,7 @@ record StoredOption(
             discovery(
                     "waitMillis",
                     Option.PATIENCE,
-                    host -> List.of(word(host.patience().toMillis())),
+                    host -> List.of(word(host.waitTimeout().toMillis())),
                     (host, words) -> host.withPatience(Duration.ofMillis(Long.parseLong(only(words))))));
 
     /** Returns the words as this release would write them, or throws as {@link #writer} does. */
