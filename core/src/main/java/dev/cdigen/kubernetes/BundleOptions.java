@@ -1,48 +1,28 @@
 package dev.cdigen.kubernetes;
 
 import dev.cdigen.discover.DiscoverOptions;
-import dev.cdigen.internal.host.ContainerPath;
+import dev.cdigen.internal.bundle.BundleRequest;
 import dev.cdigen.spec.Spec;
-import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What goes into a {@link NodeBundle}. */
 public final class BundleOptions {
-    /** One of the caller's own files, which is looked at when the bundle is collected. */
-    interface Extra {
-        Member member() throws IOException;
-    }
+    private final BundleRequest request;
 
-    private final DiscoverOptions discovery;
-    private final boolean toolkit;
-    private final Optional<Path> specFile;
-    private final Optional<Spec> spec;
-    private final List<Extra> extras;
-
-    private BundleOptions(
-            DiscoverOptions discovery,
-            boolean toolkit,
-            Optional<Path> specFile,
-            Optional<Spec> spec,
-            List<Extra> extras) {
-        this.discovery = discovery;
-        this.toolkit = toolkit;
-        this.specFile = specFile;
-        this.spec = spec;
-        this.extras = extras;
+    private BundleOptions(DiscoverOptions discovery, boolean toolkit, Optional<Path> specFile, Optional<Spec> spec) {
+        this.request = new BundleRequest(discovery, toolkit, specFile, spec);
     }
 
     /** Returns the options for the driver's files and lists that {@code discovery} finds, and nothing else. */
     public static BundleOptions of(DiscoverOptions discovery) {
-        return new BundleOptions(discovery, false, Optional.empty(), Optional.empty(), List.of());
+        return new BundleOptions(discovery, false, Optional.empty(), Optional.empty());
     }
 
     /** Returns these options with NVIDIA's runtime programs and their {@code config.toml}, corrected for the node. */
     public BundleOptions withToolkit(boolean wanted) {
-        return new BundleOptions(discovery, wanted, specFile, spec, extras);
+        return new BundleOptions(request.discovery(), wanted, request.specFile(), request.generatedSpec());
     }
 
     /**
@@ -50,7 +30,7 @@ public final class BundleOptions {
      * puts NVIDIA's runtime in CDI mode.
      */
     public BundleOptions withSpec(Path file) {
-        return new BundleOptions(discovery, toolkit, Optional.of(file), Optional.empty(), extras);
+        return new BundleOptions(request.discovery(), request.toolkit(), Optional.of(file), Optional.empty());
     }
 
     /**
@@ -58,55 +38,29 @@ public final class BundleOptions {
      * all that containerd needs, so no {@code config.toml} comes with it.
      */
     public BundleOptions withGeneratedSpec(Spec generated) {
-        return new BundleOptions(discovery, toolkit, Optional.empty(), Optional.of(generated), extras);
+        return new BundleOptions(request.discovery(), request.toolkit(), Optional.empty(), Optional.of(generated));
     }
 
-    /**
-     * Returns these options with a copy of the local regular {@code file} at {@code pathInNode}.
-     *
-     * @throws IllegalArgumentException if {@code pathInNode} is not absolute
-     */
-    public BundleOptions withFile(String pathInNode, Path file) {
-        ContainerPath path = ContainerPath.of(pathInNode);
-        return with(() -> Member.copy(path, file));
+    BundleRequest request() {
+        return request;
     }
 
-    /**
-     * Returns these options with a file at {@code pathInNode}: a program, if {@code text} starts with {@code #!}.
-     *
-     * @throws IllegalArgumentException if {@code pathInNode} is not absolute
-     */
-    public BundleOptions withText(String pathInNode, String text) {
-        Member member = Member.written(ContainerPath.of(pathInNode), text.startsWith("#!") ? 0755 : 0644, text);
-        return with(() -> member);
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof BundleOptions options && request.equals(options.request);
     }
 
-    private BundleOptions with(Extra extra) {
-        return new BundleOptions(
-                discovery,
-                toolkit,
-                specFile,
-                spec,
-                Stream.concat(extras.stream(), Stream.of(extra)).toList());
+    @Override
+    public int hashCode() {
+        return request.hashCode();
     }
 
-    DiscoverOptions discovery() {
-        return discovery;
-    }
-
-    boolean toolkit() {
-        return toolkit;
-    }
-
-    Optional<Path> specFile() {
-        return specFile;
-    }
-
-    Optional<Spec> generatedSpec() {
-        return spec;
-    }
-
-    List<Extra> extras() {
-        return extras;
+    @Override
+    public String toString() {
+        return "BundleOptions[discovery=" + request.discovery() + ", toolkit=" + request.toolkit()
+                + request.specFile().map(file -> ", spec=" + file).orElse("")
+                + request.generatedSpec()
+                        .map(spec -> ", generatedSpec=" + spec.kind())
+                        .orElse("") + "]";
     }
 }

@@ -1,5 +1,6 @@
 package dev.cdigen.kubernetes;
 
+import dev.cdigen.internal.gpu.GpuResource;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -9,14 +10,17 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import tools.jackson.core.JsonGenerator;
 
-/** The settings of a {@link DevicePlugin}, which changes only fresh copies of them, and their manifest. */
+/**
+ * Writes the manifest of a {@link DevicePlugin}, which changes these settings only in a fresh copy. Names, variables and
+ * paths are those of NVIDIA/k8s-device-plugin 0.20.0.
+ */
 final class DaemonSet {
     // The names of NVIDIA's own manifest, so that applying ours replaces it and no node runs two plugins.
     private static final String NAME = "nvidia-device-plugin-daemonset";
     private static final String LABEL = "nvidia-device-plugin-ds";
     private static final String CONTAINER = "nvidia-device-plugin-ctr";
 
-    private static final String SOCKETS = "/var/lib/kubelet/device-plugins";
+    private static final String SOCKETS = GpuResource.PLUGIN_DIRECTORY;
     private static final String SPECS = "/var/run/cdi";
     private static final String DRIVER_ROOT = "/driver-root";
 
@@ -77,7 +81,7 @@ final class DaemonSet {
         }
         yaml.writeStringProperty("priorityClassName", "system-node-critical");
         yaml.writeArrayPropertyStart("tolerations").writeStartObject();
-        yaml.writeStringProperty("key", "nvidia.com/gpu")
+        yaml.writeStringProperty("key", GpuResource.NAME)
                 .writeStringProperty("operator", "Exists")
                 .writeStringProperty("effect", "NoSchedule");
         yaml.writeEndObject().writeEndArray();

@@ -11,7 +11,8 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /**
- * The DaemonSet of NVIDIA's device plugin, which offers a node's GPUs to pods as {@code nvidia.com/gpu}.
+ * The DaemonSet of NVIDIA's device plugin, not of cdigen's, which is {@code cdi kubernetes serve}. Either offers a
+ * node's GPUs to pods as {@code nvidia.com/gpu}.
  *
  * <pre>{@code
  * String manifest = DevicePlugin.forJetson().withRuntimeClass(RuntimeClass.forHandler("nvidia")).toYaml();

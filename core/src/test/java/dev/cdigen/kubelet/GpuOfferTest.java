@@ -14,6 +14,9 @@ import dev.cdigen.spec.SpecFormat;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
@@ -98,6 +101,27 @@ class GpuOfferTest {
         assertEquals(4, after.units().size());
         assertEquals(List.of(Hosts.uuid(0), MIG_A, MIG_B), healthy(after));
         assertEquals(List.of("gpu-unhealthy"), codes(after));
+    }
+
+    @Test
+    void gpuThatFallsOffTheBusIsUnhealthyHereAsInTheDoctor() throws IOException {
+        String device = "/sys/bus/pci/devices/0000:5e:00.0";
+        server.file(device + "/power/runtime_status", "active\n").file(device + "/current_link_width", "16\n");
+        GpuOffer before = offer(withSpec(server));
+        assertTrue(before.isCurrent());
+
+        // As in /sys, only the content changes.
+        Path width = server.root().resolve(device.substring(1) + "/current_link_width");
+        FileTime time = Files.getLastModifiedTime(width);
+        Files.setLastModifiedTime(Files.writeString(width, "63\n"), time);
+
+        assertFalse(before.isCurrent());
+        assertEquals(List.of(Hosts.uuid(0), MIG_A, MIG_B), healthy(offer(server)));
+        assertEquals(List.of("gpu-unhealthy"), codes(offer(server)));
+        assertEquals(2, Cdi.doctor(server).examine().gpuCount());
+
+        server.file(device + "/power/runtime_status", "suspended\n");
+        assertEquals(4, healthy(offer(server)).size());
     }
 
     @Test

@@ -13,6 +13,9 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.cdigen.Cdi;
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.internal.bundle.Bundle;
+import dev.cdigen.internal.bundle.Member;
+import dev.cdigen.internal.host.ContainerPath;
 import dev.cdigen.internal.host.FileStatus;
 import dev.cdigen.spec.Mount;
 import dev.cdigen.spec.Spec;
@@ -48,17 +51,21 @@ class BundledSpecTest {
     void generatedSpecComesWithTheCallersFilesAndNothingOfNvidiasRuntime() throws IOException {
         FakeHost board = Hosts.bareJetson("");
         Spec spec = Cdi.generate(board, GenerateOptions.defaults()).spec();
-        BundleOptions options = Bundles.PLAIN
-                .withGeneratedSpec(spec)
-                .withFile("/opt/a.jar", Bundles.specFile("b.jar", "bytes"))
-                .withText("/usr/local/bin/start", "#!/bin/sh\n");
+        List<Member> own = List.of(
+                Member.copy(ContainerPath.of("/opt/a.jar"), Bundles.specFile("b.jar", "bytes")),
+                Member.written(ContainerPath.of("/usr/local/bin/start"), 0755, "#!/bin/sh\n"));
+        Path file = FakeHost.create().root().resolve("node.tar");
+
+        Bundle.collect(board, Bundles.PLAIN.withGeneratedSpec(spec).request(), own)
+                .planWrite(file)
+                .apply();
 
         assertEquals(
                 Map.of(
                         "etc/cdi/nvidia.json", spec.text(SpecFormat.JSON),
                         "opt/a.jar", "bytes",
                         "usr/local/bin/start", "#!/bin/sh\n"),
-                Bundles.extras(board, options));
+                Bundles.extras(Bundles.entries(file)));
     }
 
     @Test

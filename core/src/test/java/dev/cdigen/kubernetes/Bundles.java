@@ -34,6 +34,10 @@ final class Bundles {
     static Map<String, String> entries(Host host, BundleOptions options) throws IOException {
         Path file = FakeHost.create().root().resolve("driver.tar");
         NodeBundle.collect(host, options).planWrite(file).apply();
+        return entries(file);
+    }
+
+    static Map<String, String> entries(Path file) throws IOException {
         Map<String, String> entries = new LinkedHashMap<>();
         try (TarArchiveInputStream tar = new TarArchiveInputStream(Files.newInputStream(file), UTF_8.name())) {
             for (TarArchiveEntry entry = tar.getNextEntry(); entry != null; entry = tar.getNextEntry()) {
@@ -47,7 +51,10 @@ final class Bundles {
 
     /** Returns the entries but for the two that {@link Hosts#bareJetson} always brings. */
     static Map<String, String> extras(Host host, BundleOptions options) throws IOException {
-        Map<String, String> entries = entries(host, options);
+        return extras(entries(host, options));
+    }
+
+    static Map<String, String> extras(Map<String, String> entries) {
         assertTrue(entries.keySet().remove("opt/gpu/libcuda.so.1.1"));
         assertTrue(entries.keySet().remove(Hosts.LISTS.substring(1) + "/l4t.csv"));
         entries.keySet().removeIf(name -> name.startsWith("opt/gpu/libcuda.so"));

@@ -10,11 +10,14 @@ import dev.cdigen.cli.options.DiscoverFlags;
 import dev.cdigen.cli.options.HostFlags;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.host.Host;
-import dev.cdigen.kubernetes.BundleOptions;
-import dev.cdigen.kubernetes.NodeBundle;
+import dev.cdigen.internal.bundle.Bundle;
+import dev.cdigen.internal.bundle.BundleRequest;
+import dev.cdigen.internal.host.Machine;
+import dev.cdigen.spec.Spec;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /** {@code cdi kubernetes bundle}. */
 public final class BundleCommand extends Action {
@@ -47,15 +50,15 @@ public final class BundleCommand extends Action {
         Path file = outputFile(output, write)
                 .orElseThrow(() -> new UsageException("a bundle cannot go to standard output; give --output a file"));
         Host board = host.host();
-        BundleOptions options = BundleOptions.of(discover.options()).withToolkit(toolkit.isOn());
-        if (spec.isGiven()) {
-            options = options.withSpec(spec.get());
-        } else if (plugin.isOn()) {
+        Optional<Spec> generated = Optional.empty();
+        if (plugin.isOn() && !spec.isGiven()) {
             // The bundle reports what discovery finds, so the spec's findings would be repeats.
             GenerateOptions defaults = GenerateOptions.defaults().withDiscovery(discover.options());
-            options = options.withGeneratedSpec(Cdi.generate(board, defaults).spec());
+            generated = Optional.of(Cdi.generate(board, defaults).spec());
         }
-        NodeBundle bundle = Cdi.bundle(board, plugin.isOn() ? NodeKit.addTo(options) : options);
+        BundleRequest request = new BundleRequest(
+                discover.options(), toolkit.isOn(), spec.values().stream().findFirst(), generated);
+        Bundle bundle = Bundle.collect(Machine.of(board), request, plugin.isOn() ? NodeKit.members() : List.of());
         report.add(bundle.findings());
         report.write(List.of(bundle.planWrite(file)), write);
     }

@@ -1,24 +1,23 @@
 package dev.cdigen.cli.kubernetes;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import dev.cdigen.finding.Code;
-import dev.cdigen.kubernetes.BundleOptions;
+import dev.cdigen.internal.bundle.Member;
+import dev.cdigen.internal.host.ContainerPath;
+import dev.cdigen.internal.text.Text;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Adds to a bundle what a node needs to offer the GPU by itself: this program, the Java that runs it, and its unit. */
+/** The bundle entries that a node needs to offer the GPU by itself: this program, the Java that runs it, and its unit. */
 final class NodeKit {
-    private static final String HOME = "/opt/cdigen/";
+    private static final ContainerPath HOME = ContainerPath.of("/opt/cdigen");
 
-    /** By their places in the node. */
+    /** Each resource's name, by its path in the node. */
     private static final Map<String, String> RESOURCES = Map.of(
             "/etc/systemd/system/cdigen-device-plugin.service", "systemd/cdigen-device-plugin.service",
             "/usr/local/bin/cdi", "node/cdi",
@@ -28,7 +27,7 @@ final class NodeKit {
 
     private NodeKit() {}
 
-    static BundleOptions addTo(BundleOptions options) throws IOException {
+    static List<Member> members() throws IOException {
         Path jar = Path.of(System.getProperty("java.class.path"));
         Path java = Path.of(System.getProperty("java.home")).toRealPath();
         if (!Files.isRegularFile(jar) || java.startsWith("/nix/store")) {
@@ -37,17 +36,16 @@ final class NodeKit {
                     "this cdi is not one jar on a Java that would run in the node",
                     "run it from the archive that has its own Java");
         }
-        BundleOptions kit = options.withFile(HOME + "cdi.jar", jar);
+        List<Member> kit = new ArrayList<>();
+        kit.add(Member.copy(HOME.append("cdi.jar"), jar));
         for (String part : JAVA_PARTS) {
             for (Path file : filesToRun(java.resolve(part))) {
-                kit = kit.withFile(HOME + "java/" + java.relativize(file), file);
+                kit.add(Member.copy(HOME.append("java/" + java.relativize(file)), file));
             }
         }
         for (Map.Entry<String, String> resource : RESOURCES.entrySet()) {
-            String name = "/dev/cdigen/cli/" + resource.getValue();
-            try (InputStream text = requireNonNull(NodeKit.class.getResourceAsStream(name))) {
-                kit = kit.withText(resource.getKey(), new String(text.readAllBytes(), UTF_8));
-            }
+            String text = Text.resource(NodeKit.class, "/dev/cdigen/cli/" + resource.getValue());
+            kit.add(Member.written(ContainerPath.of(resource.getKey()), text.startsWith("#!") ? 0755 : 0644, text));
         }
         return kit;
     }

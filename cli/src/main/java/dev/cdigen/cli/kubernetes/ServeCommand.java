@@ -4,8 +4,10 @@ import dev.cdigen.cli.action.Action;
 import dev.cdigen.cli.action.Report;
 import dev.cdigen.cli.flag.Flag;
 import dev.cdigen.cli.flag.UsageException;
-import dev.cdigen.cli.plugin.Plugin;
-import dev.cdigen.kubelet.GpuOffer;
+import dev.cdigen.cli.plugin.GrpcTransport;
+import dev.cdigen.internal.gpu.GpuResource;
+import dev.cdigen.internal.plugin.OfferedDevice;
+import dev.cdigen.internal.plugin.Plugin;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -37,7 +39,7 @@ public final class ServeCommand extends Action {
         if (shares < 1 || shares > MAX_REPLICAS) {
             throw new UsageException("--replicas takes a number from 1 to " + MAX_REPLICAS);
         }
-        try (Plugin plugin = new Plugin(root.orElse(Path.of("/")), engineSocket(), shares)) {
+        try (Plugin plugin = new Plugin(new GrpcTransport(), root.orElse(Path.of("/")), engineSocket(), shares)) {
             serve(plugin, report);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -68,17 +70,17 @@ public final class ServeCommand extends Action {
                 print(update);
                 shown = state;
             }
-            plugin.rest();
+            plugin.awaitNextStep();
         }
     }
 
     private static void describe(Plugin.State state, Report report) {
-        List<String> healthy = state.units().stream()
-                .filter(GpuOffer.Unit::healthy)
-                .map(GpuOffer.Unit::id)
+        List<String> healthy = state.devices().stream()
+                .filter(OfferedDevice::healthy)
+                .map(OfferedDevice::id)
                 .toList();
         report.add(state.findings());
-        report.print("offering " + healthy.size() + " of " + GpuOffer.RESOURCE + "\n");
+        report.print("offering " + healthy.size() + " of " + GpuResource.NAME + "\n");
         report.addMembers(json -> {
             json.writeArrayPropertyStart("devices");
             healthy.forEach(json::writeString);

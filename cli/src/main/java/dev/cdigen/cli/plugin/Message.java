@@ -13,6 +13,10 @@ import java.util.List;
 record Message(ByteString bytes) {
     static final Message EMPTY = new Message(ByteString.EMPTY);
 
+    // Protobuf writes a map as a repeated message with these two fields.
+    private static final int ENTRY_KEY = 1;
+    private static final int ENTRY_VALUE = 2;
+
     private interface Field {
         void writeTo(CodedOutputStream out) throws IOException;
     }
@@ -35,6 +39,10 @@ record Message(ByteString bytes) {
             longer = longer.with(field, message);
         }
         return longer;
+    }
+
+    Message withEntry(int mapField, String key, String value) {
+        return with(mapField, EMPTY.with(ENTRY_KEY, key).with(ENTRY_VALUE, value));
     }
 
     private Message with(Field field) {
@@ -63,6 +71,15 @@ record Message(ByteString bytes) {
             throw new UncheckedIOException(e);
         }
         return found;
+    }
+
+    /** Returns a map's value for {@code key}, which is empty if it is absent. */
+    String entry(int mapField, String key) {
+        return messages(mapField).stream()
+                .filter(entry -> entry.text(ENTRY_KEY).equals(key))
+                .map(entry -> entry.text(ENTRY_VALUE))
+                .findFirst()
+                .orElse("");
     }
 
     List<String> texts(int field) {

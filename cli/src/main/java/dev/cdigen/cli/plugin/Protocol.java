@@ -2,10 +2,13 @@ package dev.cdigen.cli.plugin;
 
 import static dev.cdigen.cli.plugin.Message.EMPTY;
 
-import dev.cdigen.kubelet.GpuOffer;
+import dev.cdigen.internal.plugin.OfferedDevice;
 import java.util.List;
 
-/** The names and field numbers of the kubelet's device plugin protocol. */
+/**
+ * The messages of the kubelet's device plugin API. Each field number is named for its message and field in
+ * k8s.io/kubelet 0.36.3, {@code pkg/apis/deviceplugin/v1beta1/api.proto}.
+ */
 final class Protocol {
     private static final String VERSION = "v1beta1";
 
@@ -15,40 +18,66 @@ final class Protocol {
     static final String LIST_AND_WATCH = SERVICE + "/ListAndWatch";
     static final String ALLOCATE = SERVICE + "/Allocate";
 
+    private static final int REGISTER_VERSION = 1;
+    private static final int REGISTER_ENDPOINT = 2;
+    private static final int REGISTER_RESOURCE_NAME = 3;
+    private static final int LIST_DEVICES = 1;
+    private static final int DEVICE_ID = 1;
+    private static final int DEVICE_HEALTH = 2;
+    private static final int DEVICE_TOPOLOGY = 3;
+    private static final int TOPOLOGY_NODES = 1;
+    private static final int NUMA_NODE_ID = 1;
+    private static final int ALLOCATE_CONTAINER_REQUESTS = 1;
+    private static final int ALLOCATE_CONTAINER_RESPONSES = 1;
+    private static final int CONTAINER_DEVICE_IDS = 1;
+    private static final int CONTAINER_ANNOTATIONS = 4;
+    private static final int CONTAINER_CDI_DEVICES = 5;
+    private static final int CDI_DEVICE_NAME = 1;
+
     private static final String ANNOTATION = "cdi.k8s.io/cdigen_gpu";
 
     private Protocol() {}
 
-    static Message registration(String socketName) {
-        return EMPTY.with(1, VERSION).with(2, socketName).with(3, GpuOffer.RESOURCE);
+    static Message registration(String socketName, String resource) {
+        return EMPTY.with(REGISTER_VERSION, VERSION)
+                .with(REGISTER_ENDPOINT, socketName)
+                .with(REGISTER_RESOURCE_NAME, resource);
     }
 
-    static Message list(List<GpuOffer.Unit> units) {
-        return EMPTY.with(1, units.stream().map(Protocol::device).toList());
+    static Message list(List<OfferedDevice> devices) {
+        return EMPTY.with(LIST_DEVICES, devices.stream().map(Protocol::device).toList());
     }
 
-    /** Answers a request that holds, for each container, the IDs that the kubelet picked. */
-    static Message allocation(Message request, GpuOffer offer) {
+    /** Returns, for each container of an {@code AllocateRequest}, the device IDs that the kubelet picked. */
+    static List<List<String>> requestedIds(Message request) {
+        return request.messages(ALLOCATE_CONTAINER_REQUESTS).stream()
+                .map(container -> container.texts(CONTAINER_DEVICE_IDS))
+                .toList();
+    }
+
+    static Message allocation(List<List<String>> cdiNamesByContainer) {
         return EMPTY.with(
-                1,
-                request.messages(1).stream()
-                        .map(container -> container(offer.cdiNames(container.texts(1))))
-                        .toList());
+                ALLOCATE_CONTAINER_RESPONSES,
+                cdiNamesByContainer.stream().map(Protocol::container).toList());
     }
 
-    private static Message device(GpuOffer.Unit unit) {
-        Message device = EMPTY.with(1, unit.id()).with(2, unit.healthy() ? "Healthy" : "Unhealthy");
-        if (unit.numaNode().isEmpty()) {
+    private static Message device(OfferedDevice offered) {
+        Message device =
+                EMPTY.with(DEVICE_ID, offered.id()).with(DEVICE_HEALTH, offered.healthy() ? "Healthy" : "Unhealthy");
+        if (offered.numaNode().isEmpty()) {
             return device;
         }
-        Message numaNode = EMPTY.with(1, unit.numaNode().getAsInt());
-        return device.with(3, EMPTY.with(1, numaNode));
+        Message numaNode = EMPTY.with(NUMA_NODE_ID, offered.numaNode().getAsInt());
+        return device.with(DEVICE_TOPOLOGY, EMPTY.with(TOPOLOGY_NODES, numaNode));
     }
 
-    /** The field needs Kubernetes 1.29 and containerd 1.7.2. Older ones take the annotation, and both is safe. */
+    /** Sends both forms: {@code cdi_devices} needs Kubernetes 1.29 (KEP-4009) and containerd 1.7.2, and older ones take the annotation. */
     private static Message container(List<String> cdiNames) {
-        Message annotation = EMPTY.with(1, ANNOTATION).with(2, String.join(",", cdiNames));
-        return EMPTY.with(4, annotation)
-                .with(5, cdiNames.stream().map(name -> EMPTY.with(1, name)).toList());
+        return EMPTY.withEntry(CONTAINER_ANNOTATIONS, ANNOTATION, String.join(",", cdiNames))
+                .with(
+                        CONTAINER_CDI_DEVICES,
+                        cdiNames.stream()
+                                .map(name -> EMPTY.with(CDI_DEVICE_NAME, name))
+                                .toList());
     }
 }

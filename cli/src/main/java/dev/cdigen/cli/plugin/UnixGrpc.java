@@ -21,7 +21,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.UnixDomainSocketAddress;
-import java.nio.channels.SocketChannel;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.util.Objects;
@@ -31,7 +30,7 @@ import java.util.logging.LogManager;
 /** gRPC over the JDK's own Unix sockets, so that no native library ties the jar to a kind of processor. */
 final class UnixGrpc {
     /** Longer than the ten seconds for which a kubelet tries to call a registering plugin back. */
-    private static final int TIME_LIMIT_SECONDS = 30;
+    private static final int TIMEOUT_SECONDS = 30;
 
     private static final EventLoopGroup LOOP;
 
@@ -84,18 +83,13 @@ final class UnixGrpc {
     static Message call(Path socket, String method, Message request) throws IOException {
         ManagedChannel channel = connect(socket);
         try {
-            CallOptions options = CallOptions.DEFAULT.withDeadlineAfter(TIME_LIMIT_SECONDS, TimeUnit.SECONDS);
+            CallOptions options = CallOptions.DEFAULT.withDeadlineAfter(TIMEOUT_SECONDS, TimeUnit.SECONDS);
             return ClientCalls.blockingUnaryCall(channel, method(MethodType.UNARY, method), options, request);
         } catch (StatusRuntimeException e) {
             throw new IOException(e.getMessage(), e);
         } finally {
             channel.shutdownNow();
         }
-    }
-
-    /** Fails, far more cheaply than a call would, unless a program listens on {@code socket}. */
-    static void probe(Path socket) throws IOException {
-        SocketChannel.open(UnixDomainSocketAddress.of(socket)).close();
     }
 
     private static final class Bytes implements MethodDescriptor.Marshaller<Message> {

@@ -6,7 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.cli.plugin.FakeNode.Registered;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.kubelet.GpuOffer;
+import dev.cdigen.internal.plugin.OfferedDevice;
+import dev.cdigen.internal.plugin.Plugin;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,7 +34,7 @@ class PluginTest {
     @BeforeEach
     void layOutTheNode() throws IOException {
         node = new FakeNode(root).withGpus(2);
-        plugin = new Plugin(root, Optional.empty(), 1);
+        plugin = new Plugin(new GrpcTransport(), root, Optional.empty(), 1);
     }
 
     @AfterEach
@@ -63,7 +64,7 @@ class PluginTest {
 
     @Test
     void topologyIsSentEvenForNumaNodeZero() {
-        Message list = Protocol.list(List.of(new GpuOffer.Unit("a", "", true, OptionalInt.of(0))));
+        Message list = Protocol.list(List.of(new OfferedDevice("a", "", true, OptionalInt.of(0))));
 
         assertEquals(
                 "0a12" + "0a0161" + "12074865616c746879" + "1a04" + "0a02" + "0800",
@@ -145,7 +146,7 @@ class PluginTest {
         Registered kubelet = register();
 
         node.stopContainerd();
-        assertEquals(2, plugin.step().units().size());
+        assertEquals(2, plugin.step().devices().size());
         node.startContainerd(false);
         assertEquals(
                 "FAILED_PRECONDITION: 0: this GPU is not on offer",
@@ -183,11 +184,12 @@ class PluginTest {
         Files.createFile(root.resolve("var/lib/kubelet/device-plugins/cdigen-1.sock"));
         step();
 
-        try (Plugin second = new Plugin(root, Optional.of("unix:///run/containerd/containerd.sock"), 1)) {
+        try (Plugin second =
+                new Plugin(new GrpcTransport(), root, Optional.of("unix:///run/containerd/containerd.sock"), 1)) {
             assertEquals("plugin-conflict", second.step().findings().get(0).code());
             assertEquals(2, node.sockets().size());
             plugin.close();
-            assertEquals(2, second.step().units().size());
+            assertEquals(2, second.step().devices().size());
         }
     }
 

@@ -4,6 +4,7 @@ import dev.cdigen.discover.Capability;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.gpu.ProcDriver;
 import dev.cdigen.internal.host.ContainerPath;
 import dev.cdigen.internal.host.GpuReport;
 import dev.cdigen.internal.host.HostPath;
@@ -126,7 +127,7 @@ public final class DiscreteGpus {
                     "MIG is on and it has no instance, so nothing can run on it",
                     "create instances with `nvidia-smi mig -cgi PROFILE -C`, and generate again"));
         }
-        Map<String, String> minors = ProcDriver.migMinors(host.roots());
+        Map<String, String> minors = ProcDriver.migMinors(host.roots().host());
         List<Gpu> gpus = new ArrayList<>();
         for (GpuReport.Instance instance : card.instances()) {
             String index = parent + ":" + instance.index();

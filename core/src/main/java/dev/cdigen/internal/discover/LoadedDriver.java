@@ -2,6 +2,7 @@ package dev.cdigen.internal.discover;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.gpu.ProcDriver;
 import dev.cdigen.internal.host.GpuReport;
 import java.io.IOException;
 import java.util.Optional;
@@ -24,8 +25,8 @@ final class LoadedDriver {
     /** Returns what the driver says, and refuses if it is absent or not loaded. */
     static GpuReport report(HostView host, DriverInstallation installation) throws IOException {
         Roots roots = host.roots();
-        GpuReport proc = ProcDriver.read(roots);
-        boolean mig = ProcDriver.showsMig(roots);
+        GpuReport proc = ProcDriver.read(roots.host());
+        boolean mig = ProcDriver.showsMig(roots.host());
         // nvidia-smi loads the driver if it can, which a command that only reads must not cause.
         boolean ask = exists(host) && (mig || !isComplete(host, proc));
         Optional<GpuReport> asked = roots.machine().nvidiaSmi(ask ? installation.nvidiaSmi() : Optional.empty());

@@ -2,6 +2,7 @@ package dev.cdigen.internal.discover;
 
 import dev.cdigen.discover.Mode;
 import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.gpu.ProcDriver;
 import dev.cdigen.internal.host.Glob;
 import dev.cdigen.internal.host.GlobSet;
 import java.io.IOException;

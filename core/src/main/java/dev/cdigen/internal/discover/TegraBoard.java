@@ -3,6 +3,7 @@ package dev.cdigen.internal.discover;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.gpu.ProcDriver;
 import dev.cdigen.internal.host.ContainerPath;
 import dev.cdigen.internal.host.Glob;
 import dev.cdigen.internal.host.GlobSet;
@@ -54,7 +55,10 @@ final class TegraBoard {
         this.discreteGpus = new DiscreteGpus(host, findings);
         this.nodes = new TreeMap<>(nodes);
         this.listed = listed;
-        GpuReport report = host.roots().machine().nvidiaSmi(Optional.empty()).orElse(ProcDriver.read(host.roots()));
+        GpuReport report = host.roots()
+                .machine()
+                .nvidiaSmi(Optional.empty())
+                .orElse(ProcDriver.read(host.roots().host()));
         this.cards = report.gpus();
         this.reportedCuda = report.cudaVersion();
     }
@@ -65,7 +69,7 @@ final class TegraBoard {
             return false;
         }
         // An IGX board can run its discrete GPU alone, with the desktop's driver.
-        List<GpuReport.Card> cards = ProcDriver.read(roots).gpus();
+        List<GpuReport.Card> cards = ProcDriver.read(roots.host()).gpus();
         return cards.isEmpty() || !cards.stream().allMatch(TegraBoard::isDiscrete) || hasNvgpu(host);
     }
 

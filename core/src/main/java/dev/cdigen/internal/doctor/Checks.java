@@ -11,7 +11,7 @@ public final class Checks {
             examination -> examination.driver().findings(),
             examination -> examination.specs().findings(),
             LostGpus::check,
-            SetUpGpus::check,
+            LostGpus::checkSetupCount,
             MissingSpec::check,
             Check.ofEachSpec(SpecVersion::check),
             SpecPlace::check,

@@ -8,6 +8,7 @@ import dev.cdigen.internal.discover.Discovery;
 import dev.cdigen.internal.discover.Gpu;
 import dev.cdigen.internal.discover.Inventory;
 import dev.cdigen.internal.discover.NodeDevice;
+import dev.cdigen.internal.gpu.PciGpus;
 import dev.cdigen.internal.host.VisibleHost;
 import java.io.IOException;
 import java.util.List;
@@ -23,7 +24,7 @@ import java.util.stream.Stream;
  * @param bus the GPUs that the kernel has, whichever were asked for
  * @param findings what is wrong with the driver or its lists
  */
-public record DriverState(Optional<Inventory> inventory, GpuBus bus, List<Finding> findings) {
+public record DriverState(Optional<Inventory> inventory, PciGpus bus, List<Finding> findings) {
     /** These mean that discovery was not told enough, which is no fault of a host whose spec came from elsewhere. */
     private static final Set<String> NOT_SEEN = ids(
             Code.DRIVER_MISSING,
@@ -37,9 +38,9 @@ public record DriverState(Optional<Inventory> inventory, GpuBus bus, List<Findin
 
     static DriverState find(VisibleHost host, DiscoverOptions options, ExaminedSpecs specs) throws IOException {
         if (specs.isOneFile() && !specs.hasGpus()) {
-            return new DriverState(Optional.empty(), new GpuBus(List.of(), List.of()), List.of());
+            return new DriverState(Optional.empty(), PciGpus.NONE, List.of());
         }
-        GpuBus bus = GpuBus.read(host);
+        PciGpus bus = PciGpus.read(host);
         try {
             Optional<Inventory> inventory = host.attempt(() -> Discovery.run(host.machine(), forGpus(options)));
             return new DriverState(
@@ -77,8 +78,8 @@ public record DriverState(Optional<Inventory> inventory, GpuBus bus, List<Findin
                 .filter(ExaminedSpec.CARD_NODE.asMatchPredicate())
                 .distinct()
                 .count();
-        int present = bus.addresses().size();
-        return (spec.isForGpus() && !bus.fallen().isEmpty())
+        int present = bus.all().size();
+        return (spec.isForGpus() && !bus.failed().isEmpty())
                 || (present > 0
                         && (spec.gpuCount() > Math.max(present, listed)
                                 || (spec.gpuCount() < present && lacksUuidOf(spec))));
@@ -86,17 +87,15 @@ public record DriverState(Optional<Inventory> inventory, GpuBus bus, List<Findin
 
     private boolean lacksUuidOf(ExaminedSpec spec) {
         List<Gpu> gpus = inventory.map(Inventory::gpus).orElse(List.of());
-        boolean allKnown = gpus.size() == bus.addresses().size()
+        boolean allKnown = gpus.size() == bus.all().size()
                 && gpus.stream().noneMatch(gpu -> gpu.isMig() || gpu.uuid().isEmpty());
         return allKnown
                 && gpus.stream().filter(spec::offers).count() < spec.gpuUuids().size();
     }
 
-    /** An Orin's own GPU is on no PCI bus. */
+    /** Returns how many whole GPUs are in working order. */
     public int gpuCount() {
-        return bus.addresses().isEmpty()
-                ? inventory.map(now -> now.gpus().size()).orElse(0)
-                : bus.addresses().size() - bus.fallen().size();
+        return bus.healthyCount(inventory.map(now -> now.gpus().size()).orElse(0));
     }
 
     public boolean isNotReady() {

@@ -47,7 +47,7 @@ record GenerateAdvice(Machine host, DiscoverOptions options) {
         if (kept.isEmpty()) {
             List<Gpu> all = driver.inventory().map(Inventory::gpus).orElse(List.of());
             List<Gpu> offered = all.stream().filter(spec::offers).toList();
-            boolean hasChoice = all.size() > 1 || driver.bus().addresses().size() > 1;
+            boolean hasChoice = all.size() > 1 || driver.bus().all().size() > 1;
             if (hasChoice && offered.isEmpty()) {
                 return ANEW + ", choosing its GPUs with " + Option.DEVICE_IDS;
             }

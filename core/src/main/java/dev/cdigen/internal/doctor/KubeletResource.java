@@ -5,12 +5,12 @@ import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.engine.EngineConfig;
+import dev.cdigen.internal.gpu.GpuResource;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.JsonObject;
 import dev.cdigen.internal.text.SyntaxException;
-import dev.cdigen.kubelet.GpuOffer;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -19,9 +19,8 @@ import java.util.TreeSet;
 
 /** Can a pod ask the kubelet for a GPU, and does a spec define what it would be given? */
 final class KubeletResource {
-    private static final HostPath PLUGINS = HostPath.of("/var/lib/kubelet/device-plugins");
+    private static final HostPath PLUGINS = HostPath.of(GpuResource.PLUGIN_DIRECTORY);
     private static final HostPath CHECKPOINT = PLUGINS.append("kubelet_internal_checkpoint");
-    private static final String KUBELET = "kubelet.sock";
 
     /** NVIDIA's driver for dynamic resource allocation, which takes a device plugin's place. */
     private static final HostPath DRA_DRIVER = HostPath.of("/var/lib/kubelet/plugins/gpu.nvidia.com");
@@ -31,11 +30,12 @@ final class KubeletResource {
     static List<Finding> check(Examination examination) throws IOException {
         VisibleHost host = examination.host();
         List<String> names = host.peekList(PLUGINS);
-        if (examination.specs().isOneFile() || !names.contains(KUBELET)) {
+        if (examination.specs().isOneFile() || !names.contains(GpuResource.KUBELET_SOCKET)) {
             return List.of();
         }
         // The checkpoint lists a plugin's devices for five minutes after it has gone.
-        boolean anyPlugin = names.stream().anyMatch(name -> name.endsWith(".sock") && !name.equals(KUBELET));
+        boolean anyPlugin =
+                names.stream().anyMatch(name -> name.endsWith(".sock") && !name.equals(GpuResource.KUBELET_SOCKET));
         Optional<List<String>> gpus = anyPlugin ? registeredGpus(host) : Optional.of(List.of());
         if (gpus.isEmpty()) {
             return List.of();
@@ -53,8 +53,7 @@ final class KubeletResource {
         }
         return List.of(Code.PLUGIN_UNREGISTERED.at(
                 PLUGINS,
-                "no device plugin offers the kubelet " + GpuOffer.RESOURCE
-                        + ", so a pod that asks for it stays Pending",
+                "no device plugin offers the kubelet " + GpuResource.NAME + ", so a pod that asks for it stays Pending",
                 "run " + Job.SETUP.with(Option.KUBERNETES)
                         + "; if the unit cdigen-device-plugin runs already, its journal says what it waits for"));
     }
@@ -82,7 +81,9 @@ final class KubeletResource {
             SortedSet<String> gpus = new TreeSet<>();
             for (String resource : resources.names()) {
                 if (resource.startsWith("nvidia.com/") && !resources.isNull(resource)) {
-                    resources.texts(resource).forEach(id -> gpus.add(id.replaceFirst("::\\d+$", "")));
+                    resources
+                            .texts(resource)
+                            .forEach(id -> gpus.add(id.replaceFirst(GpuResource.REPLICA_SEPARATOR + "\\d+$", "")));
                 }
             }
             return Optional.of(List.copyOf(gpus));

@@ -2,6 +2,7 @@ package dev.cdigen.internal.doctor;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.gpu.PciGpu;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -14,18 +15,31 @@ final class LostGpus {
         String fix = "look for Xid 79 in `dmesg`, and power the host off and on; write a new spec only if the GPU was"
                 + " taken out on purpose";
         List<Finding> findings = new ArrayList<>();
-        for (String address : driver.bus().fallen()) {
-            findings.add(Code.GPU_MISSING.at(address, "this GPU has fallen off the bus", fix));
+        for (PciGpu gpu : driver.bus().failed()) {
+            findings.add(Code.GPU_MISSING.at(gpu.address(), "this GPU has fallen off the bus", fix));
         }
         for (ExaminedSpec spec : examination.specs().inForce()) {
             if (findings.isEmpty() && driver.hasLostGpuOf(spec)) {
                 findings.add(Code.GPU_MISSING.at(
                         spec.file().name(),
                         "a GPU of this spec is gone: the spec has " + spec.gpuCount() + ", and the driver sees "
-                                + driver.bus().addresses().size() + " on the host",
+                                + driver.bus().all().size() + " on the host",
                         fix));
             }
         }
         return findings;
+    }
+
+    /** Compares with the count that setup recorded. The spec cannot show a loss for long, since each boot rewrites it. */
+    static List<Finding> checkSetupCount(Examination examination) {
+        RememberedSetup setup = examination.setup();
+        int present = examination.driver().gpuCount();
+        // A user who may not read the driver counts none.
+        boolean known = present > 0 || examination.host().unreadable().isEmpty();
+        return setup.record()
+                .filter(record -> known)
+                .flatMap(record -> record.shortfall(present))
+                .map(List::of)
+                .orElse(setup.faults());
     }
 }

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -21,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 /** A machine whose files are under a directory that this process can read, which may be {@code /}. */
 public final class DirectoryMachine implements Machine {
     private static final int MAX_NAMES = 500_000;
+
+    /** At boot, a Jetson may take many seconds to read a large program from its SD card. */
+    private static final Duration VERSION_TIMEOUT = Duration.ofSeconds(20);
 
     private final Path root;
     private final boolean local;
@@ -119,12 +123,16 @@ public final class DirectoryMachine implements Machine {
     @Override
     public Optional<GpuReport> nvidiaSmi(Optional<HostPath> installed) throws IOException {
         Path program = nvidiaSmi == null && local ? installed.map(this::locate).orElse(null) : nvidiaSmi;
-        return program == null ? Optional.empty() : Optional.of(NvidiaSmi.ask(program, NvidiaSmi.TIME_LIMIT));
+        return program == null ? Optional.empty() : Optional.of(NvidiaSmi.ask(program, NvidiaSmi.TIMEOUT));
     }
 
     @Override
     public Optional<String> versionOutput(HostPath program) throws IOException {
-        return local ? VersionOutput.of(locate(program)) : Optional.empty();
+        if (!local) {
+            return Optional.empty();
+        }
+        Subprocess run = Subprocess.run(VERSION_TIMEOUT, List.of(locate(program).toString(), "--version"));
+        return run.succeeded() ? Optional.of(run.output()) : Optional.empty();
     }
 
     private Path locate(HostPath path) {

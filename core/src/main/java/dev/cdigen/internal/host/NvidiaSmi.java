@@ -1,72 +1,78 @@
 package dev.cdigen.internal.host;
 
+import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
-import dev.cdigen.internal.text.Text;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 
-/** Runs {@code nvidia-smi} under a time limit, since it hangs when a GPU has fallen off the bus. */
+/** Runs {@code nvidia-smi} with a timeout, since it hangs when a GPU has fallen off the bus. */
 final class NvidiaSmi {
-    static final Duration TIME_LIMIT = Duration.ofSeconds(20);
+    static final Duration TIMEOUT = Duration.ofSeconds(20);
 
-    private static final int MAX_OUTPUT = 8 << 20;
+    /** This exit status is only a warning: the report is complete, and the GPU works. */
+    private static final int CORRUPTED_INFOROM = 14;
 
     private NvidiaSmi() {}
 
-    static GpuReport ask(Path program, Duration limit) throws IOException {
+    static GpuReport ask(Path program, Duration timeout) throws IOException {
         if (!Files.isExecutable(program) || Files.isDirectory(program)) {
             throw Code.OPTION_INVALID.refusal(
                     program, "not a program that can be run", "give " + Option.NVIDIA_SMI + " the path of nvidia-smi");
         }
-        return SmiParser.parse(run(program, limit, "-L"), run(program, limit, "-q", "-x"));
+        return SmiParser.parse(run(program, timeout, "-L"), run(program, timeout, "-q", "-x"));
     }
 
-    private static String run(Path program, Duration limit, String... arguments) throws IOException {
-        List<String> command = new ArrayList<>(List.of(arguments));
-        command.add(0, program.toAbsolutePath().toString());
-        Process process = new ProcessBuilder(command)
-                .redirectError(ProcessBuilder.Redirect.DISCARD)
-                .start();
-        process.getOutputStream().close();
-        FutureTask<byte[]> output = new FutureTask<>(() -> {
-            byte[] bytes = process.getInputStream().readNBytes(MAX_OUTPUT);
-            if (bytes.length < MAX_OUTPUT) {
-                process.waitFor();
-            }
-            return bytes;
-        });
-        Thread reader = new Thread(output, "nvidia-smi");
-        reader.setDaemon(true);
-        reader.start();
-        try {
-            byte[] bytes = output.get(limit.toMillis(), TimeUnit.MILLISECONDS);
-            if (bytes.length == MAX_OUTPUT) {
-                throw Code.LIMIT_EXCEEDED.refusal(
-                        program, "prints more than " + (MAX_OUTPUT >> 20) + " MiB", "check that it is nvidia-smi");
-            }
-            String text = Text.decode(bytes);
-            SmiExit.requireSuccess(program, String.join(" ", command), process.exitValue(), text);
-            return text;
-        } catch (TimeoutException e) {
-            throw SmiExit.notReady(String.join(" ", command), "gave no answer within " + limit.toSeconds() + " s");
-        } catch (ExecutionException e) {
-            throw new IOException("cannot read from " + program, e.getCause());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new InterruptedIOException("interrupted while running " + program);
-        } finally {
-            process.descendants().forEach(ProcessHandle::destroyForcibly);
-            process.destroyForcibly();
+    private static String run(Path program, Duration timeout, String... arguments) throws IOException {
+        List<String> words = new ArrayList<>(List.of(arguments));
+        words.add(0, program.toAbsolutePath().toString());
+        String command = String.join(" ", words);
+        Subprocess run = Subprocess.run(timeout, words);
+        return switch (run.outcome()) {
+            case EXITED -> requireSuccess(program, command, run.exitStatus(), run.output());
+            case IO_FAILED -> throw new IOException(run.output());
+            case TIMED_OUT -> throw notReady(command, run.output());
+            case TOO_MUCH_OUTPUT ->
+                throw Code.LIMIT_EXCEEDED.refusal(program, run.output(), "check that it is nvidia-smi");
+        };
+    }
+
+    /** Returns the output, if the exit status says that it is usable. Only a failure that can pass counts as not ready. */
+    private static String requireSuccess(Path program, String command, int status, String output) {
+        if (status == 0 || status == CORRUPTED_INFOROM) {
+            return output;
         }
+        String problem = "exited with " + status
+                + output.strip().lines().findFirst().map(line -> ": " + line).orElse("");
+        throw switch (status) {
+            case 2, 3, 12, 13 ->
+                Code.NVIDIA_SMI_FAILED.refusal(
+                        command,
+                        problem,
+                        "reinstall it with its libnvidia-ml, or name another with " + Option.NVIDIA_SMI);
+            case 4 -> Code.NVIDIA_SMI_FAILED.refusal(command, problem, "run as root");
+            case 8, 10, 15 ->
+                Code.NVIDIA_SMI_FAILED.refusal(
+                        command,
+                        problem,
+                        "a GPU has lost its power, its interrupt or its bus; look for NVRM lines in dmesg, and reboot");
+            case 18 ->
+                Code.DRIVER_MISMATCH.refusal(
+                        program,
+                        "its library is not of the loaded kernel module's version",
+                        "reboot after a driver upgrade");
+            default -> notReady(command, problem);
+        };
+    }
+
+    private static CdiException notReady(String command, String problem) {
+        return Code.DRIVER_NOT_READY.refusal(
+                command,
+                problem,
+                "look for NVRM lines in dmesg, or wait for the driver with " + Option.PATIENCE.with("30s"));
     }
 }

@@ -4,6 +4,7 @@ import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.internal.edit.Transaction;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.generate.HostSpec;
+import dev.cdigen.internal.gpu.PciGpus;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
@@ -41,7 +42,7 @@ public final class RefreshPlanner {
         findings.addAll(made.findings());
         findings.addAll(Conflicts.check(entries.files().localEntry(specs.main()), made.spec()));
         // The GPUs that are left are better than none.
-        int present = GpuCount.of(host, made.inventory());
+        int present = PciGpus.read(host).healthyCount(made.inventory().gpus().size());
         record.flatMap(known -> known.shortfall(present))
                 .map(Findings::softened)
                 .ifPresent(findings::add);

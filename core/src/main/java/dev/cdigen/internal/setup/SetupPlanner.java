@@ -8,6 +8,7 @@ import dev.cdigen.internal.edit.Transaction;
 import dev.cdigen.internal.edit.Write;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.generate.HostSpec;
+import dev.cdigen.internal.gpu.PciGpus;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
@@ -141,7 +142,11 @@ public final class SetupPlanner {
     /** The number never falls by itself, or a nightly run would silence the alarm for a GPU that has failed. */
     private int expectedGpus(HostSpec made) throws IOException {
         int before = previous.map(SetupRecord::gpus).orElse(0);
-        return request.gpus().orElse(Math.max(before, GpuCount.of(host, made.inventory())));
+        return request.gpus()
+                .orElse(Math.max(
+                        before,
+                        PciGpus.read(host)
+                                .installedCount(made.inventory().gpus().size())));
     }
 
     private List<String> retirePlugin(OwnFiles own) throws IOException {

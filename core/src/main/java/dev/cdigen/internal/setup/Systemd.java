@@ -2,6 +2,7 @@ package dev.cdigen.internal.setup;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Subprocess;
 import dev.cdigen.internal.host.VisibleHost;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -77,7 +78,7 @@ final class Systemd {
     }
 
     private static void require(String subject, String... arguments) throws IOException {
-        Command command = systemctl(arguments);
+        Subprocess command = systemctl(arguments);
         if (!command.succeeded()) {
             throw Code.SERVICE_FAILED.refusal(
                     subject,
@@ -87,8 +88,8 @@ final class Systemd {
         }
     }
 
-    private static Command systemctl(String... arguments) throws IOException {
-        return Command.run(
+    private static Subprocess systemctl(String... arguments) throws IOException {
+        return Subprocess.runWithStderr(
                 TIME_LIMIT,
                 Stream.concat(Stream.of("systemctl", "--no-ask-password"), Stream.of(arguments))
                         .toList());

@@ -5,13 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.cdigen.finding.Code;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 
-/** Reads the text files that people edit: UTF-8, with or without a byte-order mark. */
+/** Reads files and streams, within a size limit. Text is UTF-8, and a byte-order mark at its start is dropped. */
 public final class Text {
     /** The most that is read from one file. The largest real spec known is 172 kB. */
     public static final int MAX_BYTES = 32 << 20;
@@ -24,8 +26,12 @@ public final class Text {
         return withoutByteOrderMark(new String(bytes, UTF_8));
     }
 
+    public static boolean hasByteOrderMark(String text) {
+        return text.startsWith(BYTE_ORDER_MARK);
+    }
+
     public static String withoutByteOrderMark(String text) {
-        return text.startsWith(BYTE_ORDER_MARK) ? text.substring(1) : text;
+        return hasByteOrderMark(text) ? text.substring(1) : text;
     }
 
     /** Returns whether {@code c} is legal in a JSON string, but the YAML parser of container engines refuses or folds it. */
@@ -69,6 +75,24 @@ public final class Text {
         return decode(readBytes(file, file.toString()));
     }
 
+    /** Reads a stream to its end, which messages call {@code name}. The caller closes it. */
+    public static String read(InputStream in, String name) throws IOException {
+        return decode(readBytes(in, name));
+    }
+
+    /** Reads a resource that the build packs beside {@code owner}. */
+    public static String resource(Class<?> owner, String name) {
+        return decode(resourceBytes(owner, name));
+    }
+
+    public static byte[] resourceBytes(Class<?> owner, String name) {
+        try (InputStream in = Objects.requireNonNull(owner.getResourceAsStream(name), name)) {
+            return readBytes(in, name);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     /** Reads a regular file of at most {@link #MAX_BYTES}, which messages call {@code name}. */
     public static byte[] readBytes(Path file, String name) throws IOException {
         // Opening a FIFO blocks, and a device may never end.
@@ -76,20 +100,23 @@ public final class Text {
         if (!attributes.isRegularFile()) {
             throw Code.IO_FAILED.refusal(name, "not a regular file", "name a file, not a directory, pipe or device");
         }
-        long size = attributes.size();
-        if (size > 0 && size <= MAX_BYTES) {
-            return Files.readAllBytes(file);
+        requireWithinLimit(attributes.size(), MAX_BYTES, name);
+        // A file in /proc claims a size of 0, so the limit is applied again while reading.
+        try (InputStream in = Files.newInputStream(file)) {
+            return readBytes(in, name);
         }
-        // Files in /proc claim a size of 0, so the limit is applied while reading.
-        if (size == 0) {
-            try (InputStream in = Files.newInputStream(file)) {
-                byte[] bytes = in.readNBytes(MAX_BYTES + 1);
-                if (bytes.length <= MAX_BYTES) {
-                    return bytes;
-                }
-            }
+    }
+
+    public static void requireWithinLimit(long size, int maxBytes, Object name) {
+        if (size > maxBytes) {
+            throw Code.LIMIT_EXCEEDED.refusal(
+                    name, "larger than " + (maxBytes >> 20) + " MiB", "check that it is the right file");
         }
-        throw Code.LIMIT_EXCEEDED.refusal(
-                name, "larger than " + (MAX_BYTES >> 20) + " MiB", "check that it is the right file");
+    }
+
+    private static byte[] readBytes(InputStream in, String name) throws IOException {
+        byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+        requireWithinLimit(bytes.length, MAX_BYTES, name);
+        return bytes;
     }
 }

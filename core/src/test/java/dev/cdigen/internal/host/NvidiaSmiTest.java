@@ -37,7 +37,7 @@ class NvidiaSmiTest {
                 + Hosts.MIG_XML + "END\nfi\n");
 
         GpuReport.Card divided =
-                NvidiaSmi.ask(program, NvidiaSmi.TIME_LIMIT).gpus().get(2);
+                NvidiaSmi.ask(program, NvidiaSmi.TIMEOUT).gpus().get(2);
 
         List<GpuReport.Instance> instances = List.of(
                 new GpuReport.Instance(0, "MIG-aaaaaaaa-2222-3333-4444-555555555555", "3g.40gb", 2, 0),
@@ -60,7 +60,7 @@ class NvidiaSmiTest {
     void programThatFailsIsQuoted() {
         CdiException refusal = assertThrows(
                 CdiException.class,
-                () -> NvidiaSmi.ask(program("echo No devices were found; exit 6\n"), NvidiaSmi.TIME_LIMIT));
+                () -> NvidiaSmi.ask(program("echo No devices were found; exit 6\n"), NvidiaSmi.TIMEOUT));
 
         assertEquals(
                 "exited with 6: No devices were found",
@@ -73,7 +73,7 @@ class NvidiaSmiTest {
 
         assertEquals(
                 List.of("driver-mismatch " + program),
-                Outcome.refusal(() -> NvidiaSmi.ask(program, NvidiaSmi.TIME_LIMIT)));
+                Outcome.refusal(() -> NvidiaSmi.ask(program, NvidiaSmi.TIMEOUT)));
     }
 
     @Test
@@ -81,7 +81,7 @@ class NvidiaSmiTest {
         Path program = program("if [ $1 = -L ]; then cat <<END\n" + Hosts.MIG_LIST + "END\nelse cat <<END\n"
                 + Hosts.MIG_XML + "END\nfi\necho WARNING: infoROM is corrupted at gpu 0000:3B:00.0\nexit 14\n");
 
-        assertEquals(SmiParser.parse(Hosts.MIG_LIST, Hosts.MIG_XML), NvidiaSmi.ask(program, NvidiaSmi.TIME_LIMIT));
+        assertEquals(SmiParser.parse(Hosts.MIG_LIST, Hosts.MIG_XML), NvidiaSmi.ask(program, NvidiaSmi.TIMEOUT));
     }
 
     @ParameterizedTest
@@ -91,7 +91,7 @@ class NvidiaSmiTest {
 
         assertEquals(
                 temporary,
-                assertThrows(CdiException.class, () -> NvidiaSmi.ask(program, NvidiaSmi.TIME_LIMIT))
+                assertThrows(CdiException.class, () -> NvidiaSmi.ask(program, NvidiaSmi.TIMEOUT))
                         .isTemporary());
     }
 
@@ -114,8 +114,7 @@ class NvidiaSmiTest {
         Path program = program("exec yes\n");
 
         assertEquals(
-                List.of("limit-exceeded " + program),
-                Outcome.refusal(() -> NvidiaSmi.ask(program, NvidiaSmi.TIME_LIMIT)));
+                List.of("limit-exceeded " + program), Outcome.refusal(() -> NvidiaSmi.ask(program, NvidiaSmi.TIMEOUT)));
     }
 
     @Test

@@ -1,4 +1,4 @@
-package dev.cdigen.kubelet;
+package dev.cdigen.internal.plugin;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
@@ -8,6 +8,7 @@ import dev.cdigen.internal.engine.CdiReleases;
 import dev.cdigen.internal.engine.EngineName;
 import dev.cdigen.internal.engine.ReleaseNumber;
 import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.gpu.GpuResource;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.oci.Catalog;
@@ -21,11 +22,11 @@ import java.util.Optional;
 
 /** Finds the GPU devices that a running engine would give to a pod, and reports why if there is none. */
 final class EngineDevices {
-    private final GpuOffer.Engine engine;
+    private final RunningEngine engine;
     private final String label;
     private final Findings findings;
 
-    EngineDevices(GpuOffer.Engine engine, Findings findings) {
+    EngineDevices(RunningEngine engine, Findings findings) {
         this.engine = engine;
         this.label = engine.name() + " " + engine.version();
         this.findings = findings;
@@ -40,13 +41,13 @@ final class EngineDevices {
                 machine, directories.stream().map(HostPath.ROOT::append).toList());
         findings.addAll(catalog.findings());
         List<Definition> devices = catalog.devices().values().stream()
-                .filter(device -> device.spec().kind().equals(GpuOffer.RESOURCE))
+                .filter(device -> device.spec().kind().equals(GpuResource.NAME))
                 .toList();
         if (devices.isEmpty()) {
             HostPath file = HostPath.ROOT.append(directories.get(0)).append("nvidia.json");
             findings.add(Code.SPEC_MISSING.at(
                     String.join(", ", directories),
-                    "no spec that " + engine.name() + " reads defines " + GpuOffer.RESOURCE,
+                    "no spec that " + engine.name() + " reads defines " + GpuResource.NAME,
                     "run " + Job.GENERATE.with(Option.OUTPUT.with(HostFiles.asOutput(machine, file)))));
         }
         return devices.stream().filter(this::isReadable).toList();
@@ -80,7 +81,7 @@ final class EngineDevices {
             if (!config.has("cdiSpecDirs")) {
                 return none(Code.CONTAINERD_CDI_UNAVAILABLE, "it has no CDI", "upgrade to containerd 1.7 or later");
             }
-            // The switch is to go, and CDI is then always on.
+            // containerd has deprecated enable_cdi. A release without the key always has CDI on.
             boolean off = config.has("enableCDI") && !config.isNull("enableCDI") && !config.flag("enableCDI");
             if (off
                     || config.isNull("cdiSpecDirs")

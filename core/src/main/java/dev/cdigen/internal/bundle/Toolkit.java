@@ -1,4 +1,4 @@
-package dev.cdigen.kubernetes;
+package dev.cdigen.internal.bundle;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;

@@ -1,26 +1,36 @@
-package dev.cdigen.cli.plugin;
+package dev.cdigen.internal.plugin;
 
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
-import dev.cdigen.kubelet.GpuOffer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the node's container engine what it is and how it is set, once for each time that it starts. */
 final class CriEngine {
-    private static final String SERVICE = "runtime.v1.RuntimeService";
+    /** The first that exists is taken. Plain containerd comes last, since it may be there for Docker alone. */
+    private static final List<String> USUAL_SOCKETS = List.of(
+            "/run/k3s/containerd/containerd.sock",
+            "/run/k0s/containerd.sock",
+            "/var/snap/microk8s/common/run/containerd.sock",
+            "/run/crio/crio.sock",
+            "/run/containerd/containerd.sock");
 
+    private final Transport transport;
     private final List<Path> sockets;
     private Map<String, Object> askedSocket = Map.of();
-    private GpuOffer.@Nullable Engine answer;
+    private @Nullable RunningEngine answer;
 
-    /** The first of {@code sockets} that exists is the engine's. */
-    CriEngine(List<Path> sockets) {
-        this.sockets = sockets;
+    /** {@code socket} is a path below {@code root}, or a {@code unix://} URL as in the kubelet's own setting. */
+    CriEngine(Transport transport, Path root, Optional<String> socket) {
+        this.transport = transport;
+        this.sockets = socket.map(List::of).orElse(USUAL_SOCKETS).stream()
+                .map(path -> root.resolve(path.replaceFirst("^(unix://)?/+", "")))
+                .toList();
     }
 
     /**
@@ -28,12 +38,13 @@ final class CriEngine {
      *
      * @throws CdiException if it has never answered
      */
-    GpuOffer.Engine describe() {
+    RunningEngine describe() {
         Path socket = sockets.stream().filter(Files::exists).findFirst().orElse(sockets.get(sockets.size() - 1));
         try {
             Map<String, Object> identity = Files.readAttributes(socket, "fileKey,lastModifiedTime");
             if (answer == null || !identity.equals(askedSocket)) {
-                answer = ask(socket);
+                transport.probe(socket);
+                answer = transport.describeEngine(socket);
                 askedSocket = identity;
             }
             return answer;
@@ -46,17 +57,5 @@ final class CriEngine {
                     "no container engine answers here" + (Files.exists(socket) ? ": " + e.getMessage() : ""),
                     "start it, run as root, or name the kubelet's engine with --cri-socket");
         }
-    }
-
-    private static GpuOffer.Engine ask(Path socket) throws IOException {
-        UnixGrpc.probe(socket);
-        Message version = UnixGrpc.call(socket, SERVICE + "/Version", Message.EMPTY);
-        Message verbose = Message.EMPTY.with(1, 1);
-        String config = UnixGrpc.call(socket, SERVICE + "/Status", verbose).messages(2).stream()
-                .filter(entry -> entry.text(1).equals("config"))
-                .map(entry -> entry.text(2))
-                .findFirst()
-                .orElse("");
-        return new GpuOffer.Engine(version.text(2), version.text(3), config);
     }
 }

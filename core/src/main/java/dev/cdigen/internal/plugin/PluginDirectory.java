@@ -1,7 +1,8 @@
-package dev.cdigen.cli.plugin;
+package dev.cdigen.internal.plugin;
 
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
+import dev.cdigen.internal.gpu.GpuResource;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -11,16 +12,21 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** The directory of sockets where a kubelet and its device plugins meet. */
 final class PluginDirectory {
-    /** The kubelet does not say who holds a resource, but NVIDIA's plugin and its forks name their sockets for it. */
+    /**
+     * The sockets of GPU plugins. The kubelet does not say who holds a resource, but NVIDIA/k8s-device-plugin 0.20.0 and
+     * its forks name their sockets after it.
+     */
     private static final String GPU_PLUGINS = "{nvidia,cdigen}*.sock";
 
+    private final Transport transport;
     private final Path directory;
     private final Path kubelet;
     private final Path own;
 
-    PluginDirectory(Path directory) {
-        this.directory = directory;
-        this.kubelet = directory.resolve("kubelet.sock");
+    PluginDirectory(Transport transport, Path root) {
+        this.transport = transport;
+        this.directory = root.resolve(GpuResource.PLUGIN_DIRECTORY.substring(1));
+        this.kubelet = directory.resolve(GpuResource.KUBELET_SOCKET);
         this.own = directory.resolve(
                 "cdigen-" + Integer.toHexString(ThreadLocalRandom.current().nextInt()) + ".sock");
     }
@@ -31,7 +37,7 @@ final class PluginDirectory {
     }
 
     /** Returns the socket of another running plugin that hands out NVIDIA's GPUs. */
-    Optional<Path> rival() throws IOException {
+    Optional<Path> conflictingPlugin() throws IOException {
         if (!Files.isDirectory(directory)) {
             return Optional.empty();
         }
@@ -51,11 +57,11 @@ final class PluginDirectory {
         }
     }
 
-    /** Removes the sockets that killed processes of ours left. No {@link #rival} may be running. */
-    void sweep() throws IOException {
+    /** Removes the sockets that killed processes of ours left. No {@link #conflictingPlugin} may be running. */
+    void deleteStaleSockets() throws IOException {
         try (DirectoryStream<Path> sockets = Files.newDirectoryStream(directory, "cdigen-*.sock")) {
             for (Path socket : sockets) {
-                Files.deleteIfExists(socket);
+                transport.deleteStale(socket);
             }
         }
     }
@@ -63,7 +69,7 @@ final class PluginDirectory {
     /** The kubelet calls {@link #ownSocket} back before it answers. */
     void register() {
         try {
-            UnixGrpc.call(kubelet, Protocol.REGISTER, Protocol.registration(String.valueOf(own.getFileName())));
+            transport.register(kubelet, own, GpuResource.NAME);
         } catch (IOException e) {
             throw waiting("the kubelet did not take the registration: " + e.getMessage(), "look in its log");
         }
@@ -73,9 +79,9 @@ final class PluginDirectory {
         return Code.PLUGIN_WAITING.refusal(kubelet, message, fix);
     }
 
-    private static boolean isListening(Path socket) {
+    private boolean isListening(Path socket) {
         try {
-            UnixGrpc.probe(socket);
+            transport.probe(socket);
             return true;
         } catch (IOException e) {
             return false;

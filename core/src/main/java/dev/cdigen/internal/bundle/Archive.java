@@ -1,4 +1,4 @@
-package dev.cdigen.kubernetes;
+package dev.cdigen.internal.bundle;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

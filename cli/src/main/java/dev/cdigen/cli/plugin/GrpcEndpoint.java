@@ -4,7 +4,8 @@ import static io.grpc.MethodDescriptor.MethodType.SERVER_STREAMING;
 import static io.grpc.MethodDescriptor.MethodType.UNARY;
 
 import dev.cdigen.finding.CdiException;
-import dev.cdigen.kubelet.GpuOffer;
+import dev.cdigen.internal.plugin.OfferedDevice;
+import dev.cdigen.internal.plugin.Transport;
 import io.grpc.Server;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.Status;
@@ -20,19 +21,19 @@ import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
-/** The service that the kubelet calls, on a socket of its own, for as long as one registration lasts. */
-final class Endpoint implements AutoCloseable {
+/** The kubelet's {@code DevicePlugin} service, on a socket of its own. */
+final class GrpcEndpoint implements Transport.Endpoint {
     private final Path socket;
-    private final CurrentOffer offers;
+    private final Transport.Allocator allocator;
     private final List<StreamObserver<Message>> watchers = new ArrayList<>();
-    private final CountDownLatch hangUp = new CountDownLatch(1);
+    private final CountDownLatch disconnected = new CountDownLatch(1);
     private final Server server;
-    private List<GpuOffer.Unit> units;
+    private List<OfferedDevice> devices;
 
-    Endpoint(Path socket, CurrentOffer offers, List<GpuOffer.Unit> units) throws IOException {
+    GrpcEndpoint(Path socket, List<OfferedDevice> devices, Transport.Allocator allocator) throws IOException {
         this.socket = socket;
-        this.offers = offers;
-        this.units = units;
+        this.allocator = allocator;
+        this.devices = devices;
         this.server = UnixGrpc.serve(
                 socket,
                 ServerServiceDefinition.builder(Protocol.SERVICE)
@@ -48,22 +49,22 @@ final class Endpoint implements AutoCloseable {
         socket.toFile().deleteOnExit();
     }
 
-    /** Sends the whole list, if it is another than the last. */
-    synchronized void publish(List<GpuOffer.Unit> current) {
-        if (!current.equals(units)) {
-            units = current;
+    @Override
+    public synchronized void publish(List<OfferedDevice> current) {
+        if (!current.equals(devices)) {
+            devices = current;
             watchers.forEach(watcher -> watcher.onNext(Protocol.list(current)));
         }
     }
 
-    /** Returns whether the kubelet has hung up, or has removed the socket, as it does when it starts. */
-    boolean isDropped() {
-        return hangUp.getCount() == 0 || !Files.exists(socket);
+    @Override
+    public boolean isDisconnected() {
+        return disconnected.getCount() == 0 || !Files.exists(socket);
     }
 
-    /** Waits for the kubelet to hang up, as it does when it stops, but for no longer than {@code limit}. */
-    void awaitHangUp(Duration limit) throws InterruptedException {
-        hangUp.await(limit.toMillis(), TimeUnit.MILLISECONDS);
+    @Override
+    public void awaitDisconnect(Duration timeout) throws InterruptedException {
+        disconnected.await(timeout.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     @Override
@@ -73,15 +74,14 @@ final class Endpoint implements AutoCloseable {
     }
 
     private synchronized void watch(StreamObserver<Message> watcher) {
-        ((ServerCallStreamObserver<Message>) watcher).setOnCancelHandler(hangUp::countDown);
+        ((ServerCallStreamObserver<Message>) watcher).setOnCancelHandler(disconnected::countDown);
         watchers.add(watcher);
-        watcher.onNext(Protocol.list(units));
+        watcher.onNext(Protocol.list(devices));
     }
 
-    /** Looks at the node again, so that no pod slips through between a change and the next step. */
     private void allocate(Message request, StreamObserver<Message> caller) {
         try {
-            answer(caller, Protocol.allocation(request, offers.get()));
+            answer(caller, Protocol.allocation(allocator.allocate(Protocol.requestedIds(request))));
         } catch (CdiException e) {
             String reason =
                     e.findings().get(0).location() + ": " + e.findings().get(0).message();

@@ -1,4 +1,4 @@
-package dev.cdigen.kubelet;
+package dev.cdigen.internal.plugin;
 
 import dev.cdigen.internal.oci.Definition;
 import dev.cdigen.spec.ContainerEdits;
@@ -15,8 +15,8 @@ import java.util.stream.Collectors;
 final class DistinctGpus {
     private static final Comparator<Definition> BY_NAME = Comparator.comparing(Definition::qualifiedName);
 
-    /** The kubelet remembers which pod has which name, and an index can pass to another GPU. */
-    private static final Comparator<Definition> LASTING_FIRST = Comparator.comparing(
+    /** Prefers a UUID to an index: the kubelet stores which pod has which name, and an index can pass to another GPU. */
+    private static final Comparator<Definition> STABLE_NAME_FIRST = Comparator.comparing(
                     (Definition gpu) -> !gpu.device().name().matches("tegra|(GPU|MIG)-.+"))
             .thenComparing(BY_NAME);
 
@@ -28,7 +28,7 @@ final class DistinctGpus {
         for (Definition device : devices) {
             SortedSet<String> nodes = nodes(device.device().edits());
             if (!nodes.isEmpty() && !isAll(device)) {
-                byNodes.merge(nodes, device, BinaryOperator.minBy(LASTING_FIRST));
+                byNodes.merge(nodes, device, BinaryOperator.minBy(STABLE_NAME_FIRST));
             }
         }
         return byNodes.isEmpty()

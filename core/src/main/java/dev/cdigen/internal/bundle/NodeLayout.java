@@ -1,4 +1,4 @@
-package dev.cdigen.kubernetes;
+package dev.cdigen.internal.bundle;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
@@ -21,8 +21,8 @@ import java.util.stream.Stream;
 final class NodeLayout {
     private static final ContainerPath USR = ContainerPath.of("/usr");
     private static final List<ContainerPath> MERGED = paths("/bin", "/sbin", "/lib", "/lib64");
-    private static final List<ContainerPath> KERNELS = paths("/dev", "/proc", "/sys");
-    private static final List<ContainerPath> VITAL = paths(
+    private static final List<ContainerPath> KERNEL_DIRECTORIES = paths("/dev", "/proc", "/sys");
+    private static final List<ContainerPath> NEEDED_BY_NODE = paths(
             "/etc/containerd", "/run", "/tmp", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/usr/share", "/var/lib");
 
     private final NavigableMap<String, Member> byPlace = new TreeMap<>();
@@ -33,8 +33,8 @@ final class NodeLayout {
     }
 
     /** Returns whether the node gets {@code path} from the kernel. */
-    static boolean isKernels(ContainerPath path) {
-        return KERNELS.stream().anyMatch(path::startsWith);
+    static boolean isFromKernel(ContainerPath path) {
+        return KERNEL_DIRECTORIES.stream().anyMatch(path::startsWith);
     }
 
     /** Adds {@code member}, and reports a different file in its place. Returns whether the node may have it. */
@@ -52,10 +52,10 @@ final class NodeLayout {
     /** Adds {@code member} unless its place is taken. Returns whether the node may have it. */
     boolean offer(Member member) {
         ContainerPath place = place(member.path());
-        if (isKernels(place)) {
+        if (isFromKernel(place)) {
             return false;
         }
-        if (isVital(place)) {
+        if (isNeededByNode(place)) {
             findings.add(Code.BUNDLE_LEFT_OUT.at(
                     member.path(),
                     "packing it would replace files that the node itself runs on",
@@ -92,7 +92,7 @@ final class NodeLayout {
         List<Member> members = new ArrayList<>();
         byPlace.forEach((place, member) -> {
             if (below(place).isEmpty()) {
-                members.add(withTrueTarget(ContainerPath.of(place), member));
+                members.add(withResolvableTarget(ContainerPath.of(place), member));
             } else if (isFile(member)) {
                 findings.add(Code.BUNDLE_CONFLICT.at(
                         member.path(),
@@ -104,7 +104,7 @@ final class NodeLayout {
         return List.copyOf(members);
     }
 
-    /** A link takes along what was below its name, and is dropped if it would lead to itself. So no loop can form. */
+    /** Stores a member. Members below a new link move to its target, and a link to itself is dropped, so no loop forms. */
     private void put(ContainerPath place, Member member) {
         if (!(member.content() instanceof Member.Link link)) {
             byPlace.put(place.toString(), member);
@@ -118,8 +118,8 @@ final class NodeLayout {
         moved.forEach(this::offer);
     }
 
-    /** A relative target that climbs out of {@code /lib} means something else from {@code /usr/lib}. */
-    private Member withTrueTarget(ContainerPath place, Member member) {
+    /** Makes a link's target absolute if it climbs out of {@code /lib}, since it means another file from {@code /usr/lib}. */
+    private Member withResolvableTarget(ContainerPath place, Member member) {
         return member.content() instanceof Member.Link link
                         && !follow(place.parent().resolve(link.text())).equals(follow(link.next()))
                 ? Member.link(member.path(), link.next().toString())
@@ -144,8 +144,10 @@ final class NodeLayout {
         return MERGED.stream().anyMatch(path::startsWith) ? USR.append(path.toString()) : path;
     }
 
-    private static boolean isVital(ContainerPath place) {
-        return Stream.concat(VITAL.stream(), SystemDirectories.all().stream().map(ContainerPath::of))
+    private static boolean isNeededByNode(ContainerPath place) {
+        return Stream.concat(
+                                NEEDED_BY_NODE.stream(),
+                                SystemDirectories.all().stream().map(ContainerPath::of))
                         .anyMatch(directory -> directory.startsWith(place))
                 || (SystemDirectories.isSearched(place.parent()) && LibraryNames.isLibc(place.name()));
     }

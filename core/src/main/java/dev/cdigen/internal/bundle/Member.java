@@ -1,4 +1,4 @@
-package dev.cdigen.kubernetes;
+package dev.cdigen.internal.bundle;
 
 import dev.cdigen.internal.host.ContainerPath;
 import dev.cdigen.internal.host.HostPath;
@@ -13,8 +13,8 @@ import java.nio.file.Path;
  * @param mode the permission bits
  * @param content what it is
  */
-record Member(ContainerPath path, int mode, Content content) {
-    sealed interface Content {}
+public record Member(ContainerPath path, int mode, Content content) {
+    public sealed interface Content {}
 
     /** The bytes of the host's file {@code source}, which this process reads at {@code local}. */
     record Copy(HostPath source, Path local) implements Content {}
@@ -26,12 +26,12 @@ record Member(ContainerPath path, int mode, Content content) {
 
     record Directory() implements Content {}
 
-    static Member written(ContainerPath path, int mode, String text) {
+    public static Member written(ContainerPath path, int mode, String text) {
         return new Member(path, mode, new Written(text));
     }
 
     /** Copies a file of this machine, which need not be the host that the driver comes from. */
-    static Member copy(ContainerPath path, Path local) throws IOException {
+    public static Member copy(ContainerPath path, Path local) throws IOException {
         int mode = (int) Files.getAttribute(local, "unix:mode") & 0777;
         return new Member(
                 path, mode, new Copy(HostPath.of(local.toAbsolutePath().toString()), local));

@@ -1,4 +1,4 @@
-package dev.cdigen.kubernetes;
+package dev.cdigen.internal.bundle;
 
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
@@ -21,12 +21,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** Adds a spec to a bundle, and sees to it that the host paths in it exist in the node. */
+/** Adds a spec to a bundle, and makes sure that the host paths in it exist in the node. */
 final class BundledSpec {
     static final String DIRECTORY = "/etc/cdi";
 
-    /** kind mounts these in memory. */
-    private static final List<String> VOLATILE = List.of("/run/", "/var/run/", "/tmp/");
+    /** A kind node has these on tmpfs, so a restart empties them. */
+    private static final List<String> TMPFS_DIRECTORIES = List.of("/run/", "/var/run/", "/tmp/");
 
     private final Packer packer;
     private final Path file;
@@ -109,7 +109,7 @@ final class BundledSpec {
 
     private void provide(String hostPath, String place) throws IOException {
         ContainerPath path = ContainerPath.of(hostPath);
-        if (NodeLayout.isKernels(path)) {
+        if (NodeLayout.isFromKernel(path)) {
             return;
         }
         Optional<Resolved> source = packer.host().find(HostPath.of(hostPath));
@@ -118,7 +118,7 @@ final class BundledSpec {
                     place, hostPath + " is not on the host, so the node would lack it", "generate the spec again"));
         } else if (source.get().status().isFile() || source.get().status().isDirectory()) {
             packer.provide(path, source.get());
-            VOLATILE.stream()
+            TMPFS_DIRECTORIES.stream()
                     .filter(hostPath::startsWith)
                     .forEach(directory -> unmet(
                             file,

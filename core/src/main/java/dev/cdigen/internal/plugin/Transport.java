@@ -1,0 +1,48 @@
+package dev.cdigen.internal.plugin;
+
+import dev.cdigen.finding.CdiException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+
+/** The plugin's sockets and its calls over them. The command implements this with gRPC, so the library need not. */
+public interface Transport {
+    /** Answers the kubelet's {@code Allocate} call. It may be called on any thread. */
+    interface Allocator {
+        /**
+         * Returns, for the device IDs of each container, its CDI names.
+         *
+         * @throws CdiException if a device is not on offer
+         */
+        List<List<String>> allocate(List<List<String>> idsByContainer) throws IOException;
+    }
+
+    /** The service that the kubelet calls, for as long as one registration lasts. Closing it deletes its socket. */
+    interface Endpoint extends Closeable {
+        /** Sends the kubelet the whole list, if it differs from the last one. */
+        void publish(List<OfferedDevice> devices);
+
+        /** Waits at most {@code timeout} for the kubelet to disconnect, as it does when it stops. */
+        void awaitDisconnect(Duration timeout) throws InterruptedException;
+
+        /** Returns whether the kubelet has disconnected, or has deleted the socket, as it does when it starts. */
+        boolean isDisconnected();
+    }
+
+    /** Fails, far more cheaply than a call would, unless a program listens on {@code socket}. */
+    void probe(Path socket) throws IOException;
+
+    /** Asks the engine at {@code socket} for its version and settings, over CRI. */
+    RunningEngine describeEngine(Path socket) throws IOException;
+
+    /** Starts to serve the kubelet's device plugin API at {@code socket}. */
+    Endpoint serve(Path socket, List<OfferedDevice> devices, Allocator allocator) throws IOException;
+
+    /** Tells the kubelet that {@code endpoint} serves {@code resource}. The kubelet connects to it before it answers. */
+    void register(Path kubelet, Path endpoint, String resource) throws IOException;
+
+    /** Deletes a socket on which nothing listens any more. */
+    void deleteStale(Path socket) throws IOException;
+}
