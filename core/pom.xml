@@ -177,48 +177,70 @@
       </build>
     </profile>
 
-    <!-- Fails on a change that breaks callers of an earlier release. -Dapi.baseline names its jar, as .ci/run does. -->
+    <!-- Fails on a change that breaks callers of a release. -Dapi.releases names the directory of their jars. -->
     <profile>
       <id>compatibility</id>
       <activation>
         <property>
-          <name>api.baseline</name>
+          <name>api.releases</name>
         </property>
       </activation>
+      <properties>
+        <api.jar>${project.build.directory}/${project.build.finalName}.jar</api.jar>
+      </properties>
       <build>
         <plugins>
           <plugin>
             <groupId>com.github.siom79.japicmp</groupId>
             <artifactId>japicmp-maven-plugin</artifactId>
             <version>0.27.0</version>
+            <configuration>
+              <newVersion>
+                <file>
+                  <path>${api.jar}</path>
+                </file>
+              </newVersion>
+              <parameter>
+                <excludes>
+                  <!-- Never exported. Up to 0.2.0 each topic had an internal package of its own. -->
+                  <exclude>*.internal</exclude>
+                  <exclude>dev.cdigen.document</exclude>
+                  <exclude>dev.cdigen.doctor.SpecSource$*</exclude>
+                </excludes>
+                <ignoreMissingClassesByRegularExpressions>
+                  <ignoreMissingClassesByRegularExpression>dev\.cdigen\.(.*\.)?internal\..*</ignoreMissingClassesByRegularExpression>
+                </ignoreMissingClassesByRegularExpressions>
+                <onlyModified>true</onlyModified>
+                <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+              </parameter>
+            </configuration>
             <executions>
               <execution>
-                <phase>verify</phase>
+                <id>release-0.1.0</id>
                 <goals>
                   <goal>cmp</goal>
                 </goals>
                 <configuration>
                   <oldVersion>
                     <file>
-                      <path>${api.baseline}</path>
+                      <path>${api.releases}/cdigen-core-0.1.0.jar</path>
                     </file>
                   </oldVersion>
-                  <parameter>
-                    <excludes>
-                      <exclude>*.internal</exclude>
-                      <exclude>dev.cdigen.document</exclude>
-                      <!-- Members of a package-private interface: public in the class file, but out of a caller's reach. -->
-                      <exclude>dev.cdigen.doctor.SpecSource$Directories</exclude>
-                      <exclude>dev.cdigen.doctor.SpecSource$LocalFile</exclude>
-                    </excludes>
-                    <ignoreMissingClassesByRegularExpressions>
-                      <ignoreMissingClassesByRegularExpression>dev\.cdigen\..*\.internal\..*</ignoreMissingClassesByRegularExpression>
-                    </ignoreMissingClassesByRegularExpressions>
-                    <onlyModified>true</onlyModified>
-                    <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
-                    <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
-                    <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
-                  </parameter>
+                </configuration>
+              </execution>
+              <execution>
+                <id>release-0.2.0</id>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
+                <configuration>
+                  <oldVersion>
+                    <file>
+                      <path>${api.releases}/cdigen-core-0.2.0.jar</path>
+                    </file>
+                  </oldVersion>
                 </configuration>
               </execution>
             </executions>

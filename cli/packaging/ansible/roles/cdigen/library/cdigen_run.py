@@ -11,7 +11,7 @@ short_description: Run a cdi command, in check and diff modes too
 options:
   program: {description: The cdi to run., type: str, required: true}
   arguments: {description: The command and its options., type: list, elements: str, required: true}
-  tolerates: {description: The codes or places of findings that are somebody else's to mend., type: list, elements: str}
+  tolerates: {description: The codes of findings that do not fail the task., type: list, elements: str}
 """
 
 DONE, WOULD_CHANGE = 0, 3
@@ -40,7 +40,7 @@ def main():
         module.fail_json(msg=err.strip() or out.strip(), rc=code)
 
     findings = report["findings"]
-    tolerated = [each for each in findings if {each["code"], each["location"]} & set(module.params["tolerates"])]
+    tolerated = [each for each in findings if each["code"] in module.params["tolerates"]]
     errors = [each for each in findings if each["severity"] == "error" and each not in tolerated]
     warnings = [each for each in findings if each["severity"] == "warning" and each not in tolerated]
     if code not in (DONE, WOULD_CHANGE) and (errors or not tolerated):

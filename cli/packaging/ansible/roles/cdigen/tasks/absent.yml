@@ -2,22 +2,15 @@
 - name: Look for what the role left
   ansible.builtin.stat:
     path: "{{ item }}"
-  loop: [/etc/cdigen/setup.json.cdigen-undo, "{{ __cdigen_old_record }}", "{{ __cdigen_home }}"]
+  loop: [/etc/cdigen/setup.json.cdigen-undo, "{{ __cdigen_home }}"]
   register: __cdigen_left
 
 - name: Undo the role
   vars:
     __cdigen_set_up: "{{ __cdigen_left.results[0].stat.exists }}"
-    __cdigen_old: "{{ __cdigen_left.results[1].stat.exists }}"
-    __cdigen_unpacked_here: "{{ __cdigen_left.results[2].stat.exists }}"
+    __cdigen_unpacked_here: "{{ __cdigen_left.results[1].stat.exists }}"
     __cdigen_program: "{{ __cdigen_link if __cdigen_unpacked_here else '/usr/bin/cdi' }}"
   block:
-    - name: Stop the units that release 0.1.0 enabled
-      ansible.builtin.command:
-        cmd: systemctl disable --now cdigen.path cdigen.service
-        removes: /etc/systemd/system/multi-user.target.wants/cdigen.service
-      when: __cdigen_old
-
     - name: Run cdi setup --undo
       cdigen_run:
         program: "{{ __cdigen_program }}"
@@ -33,11 +26,7 @@
       vars:
         __cdigen_arguments: [runtime, remove, --config, "{{ cdigen_containerd_config }}"]
         __cdigen_edits: true
-      when: (__cdigen_set_up or __cdigen_old) and cdigen_containerd | bool
-
-    - name: Undo what release 0.1.0 did
-      ansible.builtin.include_tasks: absent-0.1.0.yml
-      when: __cdigen_old
+      when: __cdigen_set_up and cdigen_containerd | bool
 
     - name: Uninstall cdigen
       ansible.builtin.file:

@@ -48,15 +48,8 @@
       cdigen_run:
         program: "{{ __cdigen_program }}"
         arguments: "{{ __cdigen_setup }}"
-        tolerates: "{{ [__cdigen_old_drop_in] + (['containerd-cdi-off'] if __cdigen_skips else []) }}"
+        tolerates: "{{ ['containerd-cdi-off'] if __cdigen_skips else [] }}"
       register: cdigen_spec_result
-
-    - name: Let the boot unit use the remembered options
-      ansible.builtin.shell:
-        cmd: >-
-          rm {{ __cdigen_old_drop_in }} && rmdir --ignore-fail-on-non-empty {{ __cdigen_old_drop_in | dirname }}
-          && systemctl daemon-reload
-        removes: "{{ __cdigen_old_drop_in }}"
 
     - name: Configure containerd
       ansible.builtin.include_tasks: containerd.yml

@@ -3,9 +3,6 @@ __cdigen_home: /opt/cdigen
 __cdigen_link: /usr/local/bin/cdi
 __cdigen_plugin_drop_in: /etc/systemd/system/cdigen-device-plugin.service.d/ansible.conf
 __cdigen_plugin_has_options: "{{ cdigen_state == 'present' and cdigen_device_plugin_options | length > 0 }}"
-# What the role of release 0.1.0 left. A file in the directory says that it masked the unit of that name.
-__cdigen_old_drop_in: /etc/systemd/system/cdigen.service.d/ansible.conf
-__cdigen_old_record: /var/lib/cdigen-ansible
 
 # Whether the variables ask more of containerd than cdi setup does, so that cdi runtime configure takes its place.
 __cdigen_custom: >-

@@ -1,21 +1,20 @@
 package dev.cdigen;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.change.FileChange;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.host.Host;
+import dev.cdigen.spec.Spec;
+import dev.cdigen.testing.Exec;
 import dev.cdigen.testing.Golden;
 import dev.cdigen.testing.Project;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -36,14 +35,27 @@ class ReadmeTest {
         Golden.assertMatches("jetson-orin/mounts.json", Files.readString(directory.resolve("nvidia.json")));
     }
 
+    /** The program runs in a JVM of its own, since it may exit. Only its host and its output directory are replaced. */
     @Test
-    void libraryPageOpensWithAProgramThatCompiles(@TempDir Path directory) throws IOException {
-        Path source = Files.writeString(directory.resolve("Example.java"), firstJavaBlock("docs/library.md"));
-        ByteArrayOutputStream errors = new ByteArrayOutputStream();
+    void libraryPageOpensWithAProgramThatWritesASpec(@TempDir Path directory) throws IOException {
+        String program = firstJavaBlock("docs/library.md")
+                .replace("Host.local()", "Host.snapshot(java.nio.file.Path.of(args[0]))")
+                .replace("\"/run/cdi/", "args[1] + \"/");
+        assertTrue(program.contains("args[0]") && program.contains("args[1]"), program);
 
-        int result = ToolProvider.getSystemJavaCompiler().run(null, null, errors, "-proc:none", source.toString());
+        String printed = Exec.run(
+                        Path.of(System.getProperty("java.home"), "bin", "java"),
+                        "-XX:TieredStopAtLevel=1",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Files.writeString(directory.resolve("Example.java"), program),
+                        Golden.DIRECTORY.resolve("h100/host.json"),
+                        directory)
+                .requireSuccess();
 
-        assertEquals(0, result, errors.toString(UTF_8));
+        assertEquals(
+                "nvidia.com/gpu", Spec.read(directory.resolve("nvidia.json")).kind());
+        assertTrue(printed.contains("+  \"kind\": \"nvidia.com/gpu\""), printed);
     }
 
     private static String firstJavaBlock(String page) throws IOException {

@@ -24,6 +24,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -112,6 +113,7 @@ class RuntimeDaemonsIT {
                 Arguments.of("version = 3\n" + imports, nvidiaV3));
     }
 
+    @Tag("slow")
     @ParameterizedTest
     @MethodSource("awkwardConfigs")
     void showAgreesWithEveryRelease(String config, String other) throws Exception {
@@ -136,6 +138,7 @@ class RuntimeDaemonsIT {
         }
     }
 
+    @Tag("slow")
     @ParameterizedTest
     @MethodSource("samples")
     void otherPeoplesConfigsAreEditedRightlyOrRefusedForATrueReason(Path sample) throws Exception {
@@ -210,6 +213,7 @@ class RuntimeDaemonsIT {
         }
     }
 
+    @Tag("slow")
     @Test
     void nixEvaluatesThePrintedModuleAndEveryReleaseLoadsThePrintedToml() throws Exception {
         ContainerdHost host = ContainerdHost.in(scratch);

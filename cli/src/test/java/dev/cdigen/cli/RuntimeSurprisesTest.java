@@ -33,6 +33,12 @@ class RuntimeSurprisesTest {
         host = ContainerdHost.in(scratch).withConfig("version = 2\n");
     }
 
+    private Run succeed(String command, String... options) {
+        Run run = host.run(command, options);
+        assertEquals(0, run.exitCode(), run.toString());
+        return run;
+    }
+
     private void assertRefused(String message, String command, String... options) throws IOException {
         Map<String, String> before = ContainerdHost.texts(host.files().root());
 
@@ -45,20 +51,20 @@ class RuntimeSurprisesTest {
 
     @Test
     void runtimeKeepsItsProgramUnlessAnotherIsNamed() throws IOException {
-        host.run("configure", "--nvidia-runtime-path", "/opt/operator/runtime");
+        succeed("configure", "--nvidia-runtime-path", "/opt/operator/runtime");
 
-        host.run("configure", "--set-as-default");
+        succeed("configure", "--set-as-default");
         assertTrue(host.config().contains("BinaryName = \"/opt/operator/runtime\""), host.config());
-        host.run("configure", "--nvidia-runtime-path", "/opt/new");
+        succeed("configure", "--nvidia-runtime-path", "/opt/new");
         assertTrue(host.config().contains("BinaryName = \"/opt/new\""), host.config());
     }
 
     @Test
     void keptDropInIsNotToBeDeletedWhileItIsImported() throws IOException {
-        host.run("configure", "--drop-in-config", DROP_IN);
+        succeed("configure", "--drop-in-config", DROP_IN);
         host.files().file(DROP_IN, Files.readString(host.local(DROP_IN)) + "# note\n");
 
-        assertTrue(host.run("remove").err().contains("first take it out of any imports"));
+        assertTrue(succeed("remove").err().contains("first take it out of any imports"));
     }
 
     @Test
@@ -116,14 +122,14 @@ class RuntimeSurprisesTest {
 
     @Test
     void showWarnsOfWhatAReleaseIgnores() throws IOException {
-        host.run("configure", "--drop-in-config", DROP_IN);
+        succeed("configure", "--drop-in-config", DROP_IN);
         host.withConfig(host.config() + "[" + CRI + "]\nsandbox_image = 'pause'\n");
-        assertTrue(host.run("show", "--containerd-version", "1.7").err().contains("[containerd-drop-in-wipes]"));
-        assertTrue(host.run("configure", "--containerd-version", "1.7").err().contains("[containerd-drop-in-wipes]"));
+        assertTrue(succeed("show", "--containerd-version", "1.7").err().contains("[containerd-drop-in-wipes]"));
+        assertTrue(succeed("configure", "--containerd-version", "1.7").err().contains("[containerd-drop-in-wipes]"));
 
         host.withConfig("[plugins.cri]\nenable_cdi = true\n");
-        assertTrue(host.run("show").err().contains("[containerd-old-config]"));
-        assertFalse(host.run("show", "--containerd-version", "1.7").err().contains("[containerd-old-config]"));
+        assertTrue(succeed("show").err().contains("[containerd-old-config]"));
+        assertFalse(succeed("show", "--containerd-version", "1.7").err().contains("[containerd-old-config]"));
     }
 
     @Test

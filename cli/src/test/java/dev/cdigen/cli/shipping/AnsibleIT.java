@@ -6,17 +6,18 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.testing.Exec;
 import dev.cdigen.testing.FakeHost;
-import dev.cdigen.testing.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The role, run by {@code ansible-playbook} on an imitation Jetson with a real systemd. */
+@Tag("slow")
 class AnsibleIT {
     private static final String CONFIG = "# Ours.\nversion = 2\n";
     private static final String AWKWARD = "NOTE=100% \"é\" $HOME \\n 'x' ;";
@@ -112,18 +113,9 @@ class AnsibleIT {
         }
     }
 
-    /** The host starts as the role of release 0.1.0 left it, which masked only the unit that was not masked yet. */
     @Test
-    void withTheDebianPackageRefusesBeforeTouchingAndUpgradesAndUndoesTheFirstRelease() throws Exception {
+    void withTheDebianPackageRefusesBeforeTouchingAndThenAppliesAndUndoes() throws Exception {
         Files.writeString(work.resolve("vars.yml"), "cdigen_containerd_restart: false\n");
-        Exec.run(
-                        "sh",
-                        "-ec",
-                        "git -C \"$1\" archive c26d4fe | tar -C \"$2\" -x --wildcards '*/ansible/roles/*' --transform 's,.*/ansible/roles,first,'",
-                        "sh",
-                        Project.ROOT,
-                        work)
-                .requireSuccess();
         String more = "dpkg -i %s\nsystemctl mask nvidia-cdi-refresh.path\n"
                 .formatted(Files.copy(Dist.DEB, work.resolve("cdigen.deb")));
         try (BootedMachine machine = BootedMachine.boot(work, setup + more)) {
@@ -134,7 +126,6 @@ class AnsibleIT {
             assertTrue(unusable.exitCode() == 2 && unusable.out().contains("[runtime-file-missing]"), unusable.out());
             assertEquals(before, machine.sh(STATE));
 
-            play(machine, "first", "-e cdigen_containerd=false").requireSuccess();
             machine.sh("rm /usr/bin/nvidia-container-runtime");
             play(machine, "-e '{cdigen_engines: [\"containerd:1.7.24\"]}'").requireSuccess();
             machine.sh("cd /etc/containerd; grep -q 'enable_cdi = true' config.toml && ! grep nvidia config.toml");
@@ -152,15 +143,11 @@ class AnsibleIT {
     }
 
     private Exec play(BootedMachine machine, String options) throws IOException {
-        return play(machine, "cdigen/share/cdigen/ansible/roles", options);
-    }
-
-    private Exec play(BootedMachine machine, String roles, String options) throws IOException {
         return machine.run("""
                 cd %s
-                export ANSIBLE_ROLES_PATH=%s ANSIBLE_PIPELINING=1 ANSIBLE_MODULE_COMPRESSION=ZIP_STORED
+                export ANSIBLE_ROLES_PATH=cdigen/share/cdigen/ansible/roles ANSIBLE_PIPELINING=1 ANSIBLE_MODULE_COMPRESSION=ZIP_STORED
                 ansible-playbook -i jetson, -c local -e ansible_python_interpreter=/usr/bin/python3 -e @vars.yml site.yml %s
-                """.formatted(work, roles, options));
+                """.formatted(work, options));
     }
 
     private static int changes(Exec play) {

@@ -15,10 +15,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The archive for a Jetson: built on this machine, and run on an emulated arm64 one with an imitation driver. */
+@Tag("slow")
 class Arm64IT {
     private static final String LIBCUDA = Hosts.ARM_LIB + "/nvidia/libcuda.so.1.1";
     private static final String DRIVER_SOURCE = """

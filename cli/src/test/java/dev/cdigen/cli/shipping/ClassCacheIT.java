@@ -13,10 +13,12 @@ import java.nio.file.attribute.FileTime;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The class cache speeds a run up or does nothing. */
+@Tag("slow")
 class ClassCacheIT {
     @TempDir
     Path scratch;

@@ -1,7 +1,5 @@
 package dev.cdigen.cli.shipping;
 
-import static org.junit.jupiter.api.Assertions.assertTrue;
-
 import dev.cdigen.testing.Exec;
 import dev.cdigen.testing.Project;
 import java.io.IOException;
@@ -45,12 +43,5 @@ record Clone(Path root, Path repository) {
         maven.command().add("-Dmaven.repo.local=" + repository);
         maven.environment().put("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
         return Exec.run(maven);
-    }
-
-    /** Replaces text in a file, which must have it. */
-    void edit(String file, String from, String to) throws IOException {
-        String text = Files.readString(root.resolve(file));
-        assertTrue(text.contains(from), from);
-        Files.writeString(root.resolve(file), text.replace(from, to));
     }
 }

@@ -12,14 +12,15 @@ import java.lang.module.ModuleFinder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a fresh clone builds and installs. */
+@Tag("slow")
 class MavenIT {
     private static final String CORE = "core/target/cdigen-core-" + Dist.VERSION;
 
@@ -97,19 +98,16 @@ class MavenIT {
                 .contains("default_runtime_name = \"nvidia\""));
     }
 
+    /** The jar of 0.1.0 stands in for a build that has lost what 0.2.0 added, so nothing is compiled. */
     @Test
-    void apiCheckFailsOnAMethodThatTheLastReleaseHad() throws IOException {
-        Clone next = another("next");
-        next.edit("core/src/main/java/dev/cdigen/Cdi.java", "public static Scanned scan(", "static Scanned record(");
+    void apiCheckFailsOnADocumentedMethodThatIsGone() throws IOException {
+        Path releases = Project.TOOLS.resolve("releases");
 
-        Exec broken = next.build("-pl core verify -Dapi.baseline=" + Project.TOOLS.resolve("release/cdigen-core.jar"));
+        Exec check = installed.build("-pl core japicmp:cmp@release-0.2.0 -Dapi.releases=" + releases + " -Dapi.jar="
+                + releases.resolve("cdigen-core-0.1.0.jar"));
 
-        assertEquals(1, broken.exitCode());
-        assertTrue(
-                Pattern.compile("Cdi\\.scan\\(.*METHOD_REMOVED")
-                        .matcher(broken.out())
-                        .find(),
-                broken.out());
+        assertEquals(1, check.exitCode());
+        assertTrue(check.out().contains("dev.cdigen.Cdi.setup(dev.cdigen.host.Host):METHOD_REMOVED"), check.out());
     }
 
     @Test

@@ -13,12 +13,14 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The Nix files, built in Nix's sandbox and evaluated by Nix, with stand-ins for nixpkgs. */
+@Tag("slow")
 class NixIT {
     /** A store of the test's own, whose sandbox may see this machine's programs. */
     private static final List<String> SETTINGS = List.of(

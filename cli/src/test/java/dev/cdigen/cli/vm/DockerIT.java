@@ -8,10 +8,12 @@ import dev.cdigen.testing.Exec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Docker and Compose after {@code cdi setup}. The driver is an imitation, and NVIDIA's runtime a script around runc. */
+@Tag("slow")
 class DockerIT {
     private static final String DRIVER = "540.4.0";
     private static final String WITH_GPU = "gpu0=open gpu1=denied driver=" + DRIVER + "\n";

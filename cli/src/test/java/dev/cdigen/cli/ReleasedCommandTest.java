@@ -26,17 +26,23 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvFileSource;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.OptionSpec;
 
-/** What scripts written for 0.1.0 rely on. The files were recorded from that release, and are never rewritten. */
-class FirstReleaseTest {
-    private static final Path RECORDED = Project.ROOT.resolve("cli/src/test/resources/release-0.1.0");
+/** What scripts written for a release rely on. Each directory was recorded from its release, and is never rewritten. */
+class ReleasedCommandTest {
+    private static Path recording(String release) {
+        return Project.ROOT.resolve("cli/src/test/resources/release-" + release);
+    }
+
+    static List<String> releases() {
+        return List.of("0.1.0", "0.2.0");
+    }
 
     private static void assertStillHas(List<String> recorded, Stream<String> current) {
         Set<String> present = current.collect(Collectors.toSet());
@@ -46,13 +52,14 @@ class FirstReleaseTest {
                 "missing");
     }
 
-    private static List<String> recorded(String file) throws IOException {
-        return Files.readAllLines(RECORDED.resolve(file));
+    static List<String> recorded(String release, String file) throws IOException {
+        return Files.readAllLines(recording(release).resolve(file));
     }
 
-    @Test
-    void everyFlagIsStillThereAndTakesWhatItTook() throws IOException {
-        assertStillHas(recorded("flags.txt"), flags(Commands.build("")));
+    @ParameterizedTest
+    @MethodSource("releases")
+    void everyFlagIsStillThereAndTakesWhatItTook(String release) throws IOException {
+        assertStillHas(recorded(release, "flags.txt"), flags(Commands.build("")));
     }
 
     private static Stream<String> flags(CommandLine command) {
@@ -68,29 +75,46 @@ class FirstReleaseTest {
             }
         }
         return Stream.concat(
-                own.stream(), command.getSubcommands().values().stream().flatMap(FirstReleaseTest::flags));
+                own.stream(), command.getSubcommands().values().stream().flatMap(ReleasedCommandTest::flags));
     }
 
-    @Test
-    void everyFindingCodeIsStillThere() throws IOException {
-        assertStillHas(recorded("codes.txt"), Arrays.stream(Code.values()).map(Code::id));
+    @ParameterizedTest
+    @MethodSource("releases")
+    void everyFindingCodeIsStillThere(String release) throws IOException {
+        assertStillHas(
+                recorded(release, "codes.txt"), Arrays.stream(Code.values()).map(Code::id));
     }
 
-    @ParameterizedTest(name = "{0}")
-    @CsvFileSource(resources = "/release-0.1.0/runs.txt", delimiter = '|')
-    void runKeepsItsExitCodeAndJsonKeys(String arguments, int exitCode, String keys, @TempDir Path scratch)
+    static List<Arguments> runs() throws IOException {
+        List<Arguments> runs = new ArrayList<>();
+        for (String release : releases()) {
+            recorded(release, "runs.txt").forEach(run -> runs.add(Arguments.of(release, run)));
+        }
+        return runs;
+    }
+
+    @ParameterizedTest
+    @MethodSource("runs")
+    void runKeepsItsExitCodeAndJsonKeys(String release, String run, @TempDir Path scratch)
             throws IOException, SyntaxException {
-        Path root = copy(RECORDED.resolve("host"), scratch.resolve("host"));
+        Path root = copy(recording(release).resolve("host"), scratch.resolve("host"));
         Hosts.debian(FakeHost.in(Files.createDirectory(root.resolve("unloaded"))))
                 .remove("/proc");
 
-        Run run = Run.cdi(Arrays.stream(arguments.split(" "))
+        assertRunMatches(root, run);
+    }
+
+    /** Checks one recorded line: the arguments, the exit code, and the JSON keys if there were any. */
+    static void assertRunMatches(Path root, String line) throws SyntaxException {
+        String[] fields = line.split(" \\| ", -1);
+
+        Run run = Run.cdi(Arrays.stream(fields[0].split(" "))
                 .map(word -> word.replace("ROOT", root.toString()).replace("GOLDEN", Golden.DIRECTORY.toString()))
                 .toArray());
 
-        assertEquals(exitCode, run.exitCode(), run.toString());
-        if (keys != null) {
-            assertStillHas(List.of(keys.split(" ")), keys("", Json.parse(run.out())));
+        assertEquals(Integer.parseInt(fields[1]), run.exitCode(), run.toString());
+        if (!fields[2].isEmpty()) {
+            assertStillHas(List.of(fields[2].split(" ")), keys("", Json.parse(run.out())));
         }
     }
 
@@ -117,8 +141,10 @@ class FirstReleaseTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"h100", "jetson-orin", "multi-gpu-mig", "nixos"})
-    void snapshotStillGivesEveryDeviceNodeAndFile(String host) throws IOException, NoSuchAlgorithmException {
+    @CsvSource({"0.1.0, h100", "0.1.0, jetson-orin", "0.1.0, multi-gpu-mig", "0.1.0, nixos", "0.2.0, hgx", "0.2.0, wsl"
+    })
+    void snapshotStillGivesEveryDeviceNodeAndFile(String release, String host)
+            throws IOException, NoSuchAlgorithmException {
         Path snapshot = Golden.DIRECTORY.resolve(host + "/host.json");
         byte[] digest = MessageDigest.getInstance("SHA-256").digest(Files.readAllBytes(snapshot));
 
@@ -131,7 +157,7 @@ class FirstReleaseTest {
             contents.add("device " + device.name());
             addPaths(device.edits(), contents);
         }
-        assertStillHas(recorded("snapshot-" + host + ".txt"), contents.stream());
+        assertStillHas(recorded(release, "snapshot-" + host + ".txt"), contents.stream());
     }
 
     private static void addPaths(ContainerEdits edits, List<String> contents) {
