@@ -3,7 +3,10 @@ package dev.cdigen.cli;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.cli.action.CommandLineSpelling;
+import dev.cdigen.internal.containerd.ConfigTree;
 import dev.cdigen.internal.containerd.ContainerdChecks;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Machine;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Golden;
 import java.io.IOException;
@@ -91,7 +94,7 @@ record ContainerdHost(FakeHost files) {
 
     /** Returns the findings that doctor has for a config, as the command prints them. */
     String diagnosis(String config) throws IOException {
-        return ContainerdChecks.run(files, config, Optional.empty()).stream()
+        return ContainerdChecks.run(new ConfigTree(Machine.of(files), HostPath.of(config)), Optional.empty()).stream()
                 .map(finding -> finding.spelled(new CommandLineSpelling()) + "\n")
                 .collect(Collectors.joining());
     }

@@ -1,6 +1,6 @@
 package dev.cdigen.cli;
 
-import dev.cdigen.containerd.ContainerdSettings;
+import dev.cdigen.engine.EngineSettings;
 import dev.cdigen.internal.text.Node;
 import java.util.List;
 import java.util.Map;
@@ -29,15 +29,15 @@ record CriReport(String defaultRuntime, boolean cdi, SortedMap<String, List<Stri
                 runtimes);
     }
 
-    static CriReport of(ContainerdSettings settings) {
+    static CriReport of(EngineSettings settings) {
         SortedMap<String, List<String>> runtimes = new TreeMap<>();
         settings.runtimes()
                 .forEach(runtime -> runtimes.put(
                         runtime.name(),
                         List.of(
-                                runtime.type().value(),
+                                runtime.type().orElseThrow().value(),
                                 runtime.binary().value(),
-                                driver(runtime.systemdCgroup().value()))));
+                                driver(runtime.systemdCgroup().orElseThrow().value()))));
         return new CriReport(
                 settings.defaultRuntime().value(), settings.cdiEnabled().value(), runtimes);
     }

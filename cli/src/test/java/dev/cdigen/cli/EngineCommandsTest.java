@@ -39,7 +39,8 @@ class EngineCommandsTest {
                 CDI enabled: true (/etc/docker/daemon.json:2)
                 CDI spec directories: [/etc/cdi, /var/run/cdi] (built in)
                 default runtime: runc (built in)
-                runtime runc: runc (built in)
+                runtime runc:
+                  binary: runc (built in)
                 """, ""), runtime("show"));
         assertTrue(runtime("show", "--json").out().contains("\"cdiEnabled\":{\"value\":true,"));
         assertEquals(new Run(0, changed, ""), runtime("remove"));

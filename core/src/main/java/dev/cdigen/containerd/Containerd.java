@@ -1,5 +1,6 @@
 package dev.cdigen.containerd;
 
+import dev.cdigen.engine.EngineSettings;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
@@ -12,8 +13,11 @@ import dev.cdigen.internal.containerd.Release;
 import dev.cdigen.internal.containerd.RemovePlanner;
 import dev.cdigen.internal.containerd.RuntimeRequest;
 import dev.cdigen.internal.containerd.SnippetWriter;
+import dev.cdigen.internal.engine.Engines;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
+import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.text.ReleaseNumber;
 import java.io.IOException;
 import java.util.Optional;
 
@@ -21,7 +25,7 @@ import java.util.Optional;
  * The containerd of one host, as its config describes it. Nothing here starts, restarts or asks the daemon.
  *
  * <pre>{@code
- * ConfigPlan plan = Containerd.on(Host.local()).configure(RuntimeOptions.defaults().withSetAsDefault(true));
+ * ConfigPlan plan = Cdi.containerd(Host.local()).configure(RuntimeOptions.defaults().withPlainRunc(true));
  * plan.changes().forEach(change -> System.out.print(change.diff()));
  * boolean restart = plan.apply().restartRequired();
  * }</pre>
@@ -29,9 +33,9 @@ import java.util.Optional;
 public final class Containerd {
     private final Machine machine;
     private final Optional<HostPath> config;
-    private final Optional<Release> release;
+    private final Optional<ReleaseNumber> release;
 
-    private Containerd(Machine machine, Optional<HostPath> config, Optional<Release> release) {
+    private Containerd(Machine machine, Optional<HostPath> config, Optional<ReleaseNumber> release) {
         this.machine = machine;
         this.config = config;
         this.release = release;
@@ -65,17 +69,18 @@ public final class Containerd {
      * @throws CdiException if it is not 1.6, 1.7 or 2.x
      */
     public Containerd withRelease(String number) {
-        return new Containerd(machine, config, Optional.of(Release.parse(number)));
+        return new Containerd(machine, config, Optional.of(Release.requireSupported(number)));
     }
 
     /**
      * Plans the smallest edit that gives containerd what {@code options} ask for.
      *
      * @throws CdiException if no edit is certain to be right
+     * @throws IOException if a file of the host cannot be read
      */
     public ConfigPlan configure(RuntimeOptions options) throws IOException {
         RuntimeRequest request = options.toRequest();
-        return ConfigPlan.of(() -> new ConfigurePlanner(read().requireRoot(), release, request).plan());
+        return ConfigPlan.of(() -> new ConfigurePlanner(read().requireRoot(), range(), request).plan());
     }
 
     /**
@@ -83,17 +88,20 @@ public final class Containerd {
      * undo, the plan is empty and has a note.
      *
      * @throws CdiException if undoing it would break the config
+     * @throws IOException if a file of the host cannot be read
      */
     public ConfigPlan remove() throws IOException {
-        return ConfigPlan.of(() -> new RemovePlanner(read(), release).plan());
+        return ConfigPlan.of(() -> new RemovePlanner(read(), range()).plan());
     }
 
     /**
      * Plans to bring the base specs of {@link RuntimeOptions#withInjectedDevices} up to date with the CDI specs and the
      * device numbers. One whose devices have gone is left without them, with a warning, so that its pods still start.
+     *
+     * @throws IOException if a file of the host cannot be read
      */
     public ConfigPlan refresh() throws IOException {
-        return ConfigPlan.of(() -> RefreshPlanner.plan(readInUse(), release));
+        return ConfigPlan.of(() -> RefreshPlanner.plan(readInUse(), range()));
     }
 
     /**
@@ -101,9 +109,11 @@ public final class Containerd {
      * whose only containerd is that of k3s, RKE2, k0s or MicroK8s, they are that one's.
      *
      * @throws CdiException if containerd could not load the config
+     * @throws IOException if a file of the host cannot be read
      */
-    public ContainerdSettings show() throws IOException {
-        return ContainerdSettings.of(readInUse(), release);
+    public EngineSettings show() throws IOException {
+        return Engines.containerd(readInUse().root(), release, new VisibleHost(machine))
+                .read();
     }
 
     /**
@@ -111,10 +121,15 @@ public final class Containerd {
      * named by {@link #withConfig}; {@link Snippet.Format#TOML} also reads the default one.
      *
      * @throws CdiException if that form cannot express the options
+     * @throws IOException if a file of the host cannot be read
      */
     public Snippet print(RuntimeOptions options, Snippet.Format format) throws IOException {
         RuntimeRequest request = options.toRequest();
-        return new SnippetWriter(format, request, release).of(read(), config.isPresent());
+        return new SnippetWriter(format, request, range()).of(read(), config.isPresent());
+    }
+
+    private Optional<Release> range() {
+        return release.flatMap(Release::of);
     }
 
     private ConfigTree readInUse() throws IOException {

@@ -4,7 +4,6 @@ import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.doctor.Examination;
 import dev.cdigen.internal.engine.Engines;
-import dev.cdigen.internal.host.HostPath;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -26,7 +25,6 @@ public final class Diagnosis {
                 .filter(engine -> Engines.isContainerd(engine.installation()))
                 .flatMap(engine -> engine.config().stream())
                 .flatMap(config -> config.files().stream())
-                .map(HostPath::toString)
                 .findFirst();
         this.engines = examination.engines().stream()
                 .map(engine -> engine.installation().nameAndRelease())

@@ -11,6 +11,7 @@ import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.text.ReleaseNumber;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -19,7 +20,7 @@ import java.util.Optional;
  * One container engine of a host. Nothing here starts or restarts it. It is immutable.
  *
  * <pre>{@code
- * EnginePlan plan = ContainerEngine.named(Host.local(), "docker").configure().apply();
+ * EnginePlan plan = Cdi.engine(Host.local(), "docker").configure().apply();
  * plan.restartCommand().ifPresent(System.out::println);
  * }</pre>
  */
@@ -40,10 +41,12 @@ public final class ContainerEngine {
      * Returns the engines that run the host's containers, with their releases where those can be found.
      *
      * @throws CdiException if {@code host} is a snapshot, which holds no engine
+     * @throws IOException if a file of the host cannot be read
      */
     public static List<ContainerEngine> find(Host host) throws IOException {
-        return Engines.find(new VisibleHost(requireFiles(host))).stream()
-                .map(found -> named(host, found.nameAndRelease()))
+        Machine machine = requireFiles(host);
+        return Engines.find(new VisibleHost(machine)).stream()
+                .map(found -> new ContainerEngine(machine, found.toName(), Optional.empty(), EngineRequest.USUAL))
                 .toList();
     }
 
@@ -81,25 +84,41 @@ public final class ContainerEngine {
         return new ContainerEngine(machine, name, config, EngineRequest.of(request.specDirectory(), takeOver));
     }
 
-    /** Returns the name as {@link #named} takes it. */
+    /** Returns the whole name, with any user and release, as {@code Cdi.engine} takes it: {@code podman@alice:5.4.0}. */
     public String name() {
         return name.toString();
+    }
+
+    /** Returns which of the {@link #names} it has, such as {@code podman}. */
+    public String kind() {
+        return name.engine().facts().name();
+    }
+
+    /** Returns the user who runs it rootless; nothing for the system's own. */
+    public Optional<String> user() {
+        return name.user();
+    }
+
+    /** Returns the release in its name. {@link #show} also looks for one that was not given. */
+    public Optional<String> release() {
+        return name.release().map(ReleaseNumber::text);
     }
 
     /**
      * Returns the settings in force.
      *
      * @throws CdiException if the engine could not load its config
+     * @throws IOException if a file of the host cannot be read
      */
     public EngineSettings show() throws IOException {
-        Installation installation = installation();
-        return new EngineSettings(installation, installation.engine().read(installation));
+        return installation().read();
     }
 
     /**
      * Plans the smallest edits that let its containers have CDI devices.
      *
      * @throws CdiException if it is not on the host, its release has no CDI, or no edit is certain to be right
+     * @throws IOException if a file of the host cannot be read
      */
     public EnginePlan configure() throws IOException {
         return EnginePlan.of(() -> requirePresent(installation()).configure(request));
@@ -109,6 +128,7 @@ public final class ContainerEngine {
      * Plans to undo every {@link #configure} so far, keeping what others have changed since.
      *
      * @throws CdiException if that would break the engine
+     * @throws IOException if a file of the host cannot be read
      */
     public EnginePlan remove() throws IOException {
         return EnginePlan.of(() -> installation().remove());
@@ -141,5 +161,10 @@ public final class ContainerEngine {
                     Option.SNAPSHOT, "a snapshot holds no engine's config", "use the host itself, or " + Option.ROOT);
         }
         return machine;
+    }
+
+    @Override
+    public String toString() {
+        return name();
     }
 }

@@ -4,6 +4,12 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.containerd.ConfigTree;
+import dev.cdigen.internal.containerd.ContainerdChecks;
+import dev.cdigen.internal.containerd.Release;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Machine;
+import dev.cdigen.internal.text.ReleaseNumber;
 import dev.cdigen.testing.FakeHost;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -103,5 +109,12 @@ public final class ConfigFixture {
             }
         }
         return all;
+    }
+
+    /** Returns what the checks find, for a release or, if that is empty, for any. */
+    public List<Finding> check(String release) throws IOException {
+        return ContainerdChecks.run(
+                new ConfigTree(Machine.of(host), HostPath.of(CONFIG)),
+                ReleaseNumber.parse(release).flatMap(Release::of));
     }
 }

@@ -14,6 +14,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.change.FileChange;
+import dev.cdigen.engine.EngineSettings;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
@@ -258,7 +259,7 @@ class ConfigureTest {
         assertEquals(
                 List.of("a", "b", "c", "d", "runc"),
                 node.containerd().show().runtimes().stream()
-                        .map(ContainerdSettings.Handler::name)
+                        .map(EngineSettings.OciRuntime::name)
                         .toList());
         node.remove();
         assertEquals(toml(NODE), node.text(CONFIG));

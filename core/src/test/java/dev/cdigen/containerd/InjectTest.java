@@ -14,7 +14,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.cdigen.Cdi;
 import dev.cdigen.change.FileChange;
 import dev.cdigen.engine.EnginePlan;
-import dev.cdigen.internal.containerd.ContainerdChecks;
+import dev.cdigen.engine.EngineSettings;
 import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.JsonObject;
 import dev.cdigen.internal.text.SyntaxException;
@@ -23,7 +23,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -52,14 +51,14 @@ class InjectTest {
     }
 
     private static List<String> diagnosis(ConfigFixture node) throws IOException {
-        return summary(ContainerdChecks.run(node.host(), CONFIG, Optional.empty()));
+        return summary(node.check(""));
     }
 
     private static List<String> names(ConfigPlan plan) {
         return plan.changes().stream().map(FileChange::name).toList();
     }
 
-    private static ContainerdSettings.Handler handler(ConfigFixture node, String name) throws IOException {
+    private static EngineSettings.OciRuntime handler(ConfigFixture node, String name) throws IOException {
         return node.containerd().show().runtimes().stream()
                 .filter(runtime -> runtime.name().equals(name))
                 .findFirst()

@@ -3,7 +3,6 @@ package dev.cdigen.engine;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.cdigen.Cdi;
-import dev.cdigen.containerd.Setting;
 import dev.cdigen.finding.Option;
 import dev.cdigen.host.Host;
 import dev.cdigen.internal.host.HostPath;

@@ -1,7 +1,6 @@
 package dev.cdigen.cli.runtime;
 
-import dev.cdigen.cli.action.Report;
-import dev.cdigen.cli.action.WriteFlags;
+import dev.cdigen.change.Plan;
 import dev.cdigen.cli.flag.Flag;
 import dev.cdigen.cli.flag.Flags;
 import dev.cdigen.engine.ContainerEngine;
@@ -42,7 +41,8 @@ final class EngineEditFlags extends Flags {
         return takeOver.isOn() || specDirectory.isGiven();
     }
 
-    void configure(ContainerEngine named, Report report, WriteFlags write, List<Flag<?>> allGiven) throws IOException {
+    /** Plans to turn CDI on with these options, and refuses any that is only for containerd's runtime. */
+    Plan configure(ContainerEngine named, List<Flag<?>> allGiven) throws IOException {
         for (Flag<?> given : allGiven) {
             String flag = given.name();
             if (!FOR_ANY_ENGINE.contains(flag) || (flag.equals("--cdi.enabled") && !given.isOn())) {
@@ -53,6 +53,6 @@ final class EngineEditFlags extends Flags {
             }
         }
         ContainerEngine engine = specDirectory.isGiven() ? named.withSpecDirectory(specDirectory.get()) : named;
-        report.write(engine.name(), engine.withTakeOver(takeOver.isOn()).configure(), write);
+        return engine.withTakeOver(takeOver.isOn()).configure();
     }
 }

@@ -3,13 +3,17 @@ package dev.cdigen.cli.runtime;
 import dev.cdigen.Cdi;
 import dev.cdigen.cli.flag.Flag;
 import dev.cdigen.cli.flag.Flags;
+import dev.cdigen.cli.flag.UsageException;
 import dev.cdigen.cli.options.RootFlag;
 import dev.cdigen.containerd.Containerd;
 import dev.cdigen.engine.ContainerEngine;
 import dev.cdigen.finding.Code;
+import java.util.Optional;
 
 /** The options that say which engine is meant. */
 final class EngineFlags extends Flags {
+    private static final String CONTAINERD = "containerd";
+
     private final Flag<String> engine = add(Flag.text(
                     "--runtime ENGINE",
                     "One of {values} (default: containerd). Add @USER if it is rootless, and :RELEASE"
@@ -29,27 +33,38 @@ final class EngineFlags extends Flags {
         super("Which engine");
     }
 
-    /** Returns whether the engine is containerd with no release after its name, for which there are more options. */
-    boolean isPlainContainerd() {
-        return name().equals("containerd");
-    }
-
+    /** Returns the engine, with the release from whichever option gave one. */
     ContainerEngine engine() {
-        if (release.isGiven() && !isPlainContainerd()) {
-            throw Code.UNSUPPORTED.refusal(
-                    "--containerd-version", "it is only for containerd", "write --runtime ENGINE:RELEASE");
+        ContainerEngine named = Cdi.engine(root.host(), engine.orElse(CONTAINERD));
+        if (release.isGiven()) {
+            if (!named.kind().equals(CONTAINERD)) {
+                throw Code.UNSUPPORTED.refusal(
+                        "--containerd-version", "it is only for containerd", "write --runtime ENGINE:RELEASE");
+            }
+            if (named.release().isPresent()) {
+                throw new UsageException("give the release after --runtime or as --containerd-version, not both");
+            }
+            // This refuses a release that is not supported, and names the option that gave it.
+            Cdi.containerd(root.host()).withRelease(release.get());
+            named = Cdi.engine(root.host(), CONTAINERD + ":" + release.get());
         }
-        ContainerEngine named = Cdi.engine(root.host(), !release.isGiven() ? name() : name() + ":" + release.get());
         return config.isGiven() ? named.withConfig(config.get()) : named;
     }
 
-    Containerd containerd() {
-        Containerd containerd = Cdi.containerd(root.host());
-        containerd = config.isGiven() ? containerd.withConfig(config.get()) : containerd;
-        return release.isGiven() ? containerd.withRelease(release.get()) : containerd;
+    /** Returns containerd, however it was named; nothing if another engine is meant. */
+    Optional<Containerd> containerd() {
+        ContainerEngine named = engine();
+        if (!named.kind().equals(CONTAINERD)) {
+            return Optional.empty();
+        }
+        Containerd usual = Cdi.containerd(root.host());
+        Containerd containerd = config.isGiven() ? usual.withConfig(config.get()) : usual;
+        return Optional.of(named.release().map(containerd::withRelease).orElse(containerd));
     }
 
-    private String name() {
-        return engine.orElse("containerd");
+    /** Returns what the output calls the engine, such as {@code podman@alice}. */
+    String label() {
+        ContainerEngine named = engine();
+        return named.kind() + named.user().map(user -> "@" + user).orElse("");
     }
 }

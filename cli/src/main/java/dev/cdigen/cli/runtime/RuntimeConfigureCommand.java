@@ -10,6 +10,7 @@ import dev.cdigen.containerd.RuntimeOptions;
 import dev.cdigen.containerd.Snippet;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 
 public final class RuntimeConfigureCommand extends Action {
     private final EngineFlags target = include(new EngineFlags());
@@ -25,7 +26,7 @@ public final class RuntimeConfigureCommand extends Action {
 
     private final Flag<String> devices = add(Flag.text(
                     "--inject DEVICE",
-                    "Make it runc, and give every one of its pods DEVICE, such as nvidia.com/gpu=all. Repeatable.")
+                    "Give DEVICE, such as nvidia.com/gpu=all, to every pod that uses this runtime. Repeatable.")
             .repeatable());
 
     private final Flag<Boolean> plainRunc =
@@ -60,21 +61,23 @@ public final class RuntimeConfigureCommand extends Action {
         super(
                 "configure",
                 "Turn an engine's CDI on, and give containerd a runtime for GPU pods. Nothing is restarted.",
-                "cdi runtime configure --set-as-default --diff");
+                "cdi runtime configure --plain-runc --dry-run");
     }
 
     @Override
     protected void run(Report report) throws IOException {
         refusals.requireNone();
-        if (!target.isPlainContainerd() || engine.isAnyGiven()) {
-            engine.configure(target.engine(), report, write, given());
-            return;
+        Optional<Containerd> containerd = target.containerd();
+        if (containerd.isEmpty() || engine.isAnyGiven()) {
+            report.write(target.label(), engine.configure(target.engine(), given()), write);
+        } else if (print.isGiven()) {
+            print(containerd.get(), report);
+        } else {
+            report.write(target.label(), containerd.get().configure(options()), write);
         }
-        Containerd containerd = target.containerd();
-        if (!print.isGiven()) {
-            report.write("containerd", containerd.configure(options()), write);
-            return;
-        }
+    }
+
+    private void print(Containerd containerd, Report report) throws IOException {
         if (write.isAnyGiven()) {
             throw new UsageException("--print writes nothing, so --check, --diff and --dry-run do not apply");
         }

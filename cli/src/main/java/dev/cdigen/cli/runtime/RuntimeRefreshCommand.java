@@ -3,6 +3,7 @@ package dev.cdigen.cli.runtime;
 import dev.cdigen.cli.action.Action;
 import dev.cdigen.cli.action.Report;
 import dev.cdigen.cli.action.WriteFlags;
+import dev.cdigen.containerd.Containerd;
 import dev.cdigen.finding.Code;
 import java.io.IOException;
 
@@ -20,10 +21,9 @@ public final class RuntimeRefreshCommand extends Action {
 
     @Override
     protected void run(Report report) throws IOException {
-        if (!target.isPlainContainerd()) {
-            throw Code.UNSUPPORTED.refusal(
-                    "--runtime", "only containerd has base specs", "leave it out; for k3s or RKE2, give --config");
-        }
-        report.write("containerd", target.containerd().refresh(), write);
+        Containerd containerd = target.containerd()
+                .orElseThrow(() -> Code.UNSUPPORTED.refusal(
+                        "--runtime", "only containerd has base specs", "leave it out; for k3s or RKE2, give --config"));
+        report.write(target.label(), containerd.refresh(), write);
     }
 }

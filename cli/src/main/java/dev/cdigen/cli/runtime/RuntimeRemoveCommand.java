@@ -3,7 +3,9 @@ package dev.cdigen.cli.runtime;
 import dev.cdigen.cli.action.Action;
 import dev.cdigen.cli.action.Report;
 import dev.cdigen.cli.action.WriteFlags;
+import dev.cdigen.containerd.Containerd;
 import java.io.IOException;
+import java.util.Optional;
 
 public final class RuntimeRemoveCommand extends Action {
     private final EngineFlags target = include(new EngineFlags());
@@ -19,10 +21,12 @@ public final class RuntimeRemoveCommand extends Action {
 
     @Override
     protected void run(Report report) throws IOException {
-        if (target.isPlainContainerd()) {
-            report.write("containerd", target.containerd().remove(), write);
-        } else {
-            report.write(target.engine().name(), target.engine().remove(), write);
-        }
+        Optional<Containerd> containerd = target.containerd();
+        report.write(
+                target.label(),
+                containerd.isPresent()
+                        ? containerd.get().remove()
+                        : target.engine().remove(),
+                write);
     }
 }

@@ -4,9 +4,7 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
-import dev.cdigen.host.Host;
 import dev.cdigen.internal.finding.Findings;
-import dev.cdigen.internal.host.Machine;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.util.ArrayList;
@@ -15,21 +13,15 @@ import java.util.Optional;
 
 /** Finds what is wrong with a host's containerd config. */
 public final class ContainerdChecks {
-    public static final String DEFAULT_CONFIG = ConfigTree.DEFAULT_ROOT.toString();
-
     private ContainerdChecks() {}
 
     /**
      * Examines a config and its imports. A broken or unreadable config is a finding and not an exception.
      *
-     * @param release the release that runs, such as {@code 1.7.24}. Without it, every release that reads the config's
+     * @param named the release that runs. Without it, every release that reads the config's
      *     version is considered, and an error on only some of them is a warning that names them.
-     * @throws CdiException if {@code config} is not an absolute path or {@code release} is not a release
      */
-    public static List<Finding> run(Host host, String config, Optional<String> release) throws IOException {
-        Machine machine = Machine.of(host);
-        ConfigTree tree = new ConfigTree(machine, machine.requirePath(Option.CONFIG, config), release);
-        Optional<Release> named = release.map(Release::parse);
+    public static List<Finding> run(ConfigTree tree, Optional<Release> named) throws IOException {
         try {
             return examine(tree, named);
         } catch (CdiException e) {

@@ -10,7 +10,6 @@ import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.text.Text;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -59,8 +58,8 @@ public final class GeneratedConfigs {
             NIXOS);
 
     private static final List<String> EMBEDDED = List.of(
-            "/var/lib/rancher/k3s/agent/etc/containerd/config.toml",
-            "/var/lib/rancher/rke2/agent/etc/containerd/config.toml",
+            RancherConfig.K3S.config().toString(),
+            RancherConfig.RKE2.config().toString(),
             "/run/k0s/containerd-cri.toml",
             "/var/snap/microk8s/current/args/containerd.toml");
 
@@ -73,16 +72,25 @@ public final class GeneratedConfigs {
             throw Code.CONTAINERD_CONFIG_GENERATED.refusal(
                     file,
                     owner.get().name() + " generates containerd's config, so an edit here would not last",
-                    route(owner.get(), tree.startingAt(inUse), List.of()));
+                    byDropIn(tree.startingAt(inUse), List.of())
+                            .orElse(owner.get().route()));
         }
     }
 
     /** Returns the fix that gives this config the options: a command for it, or the route through its generator. */
-    public static String howToConfigure(ConfigTree tree, Object... options) throws IOException {
-        Optional<Owner> owner = ownerOf(tree, tree.root());
-        return owner.isPresent()
-                ? route(owner.get(), tree, List.of(options))
-                : "run " + tree.job(Job.CONFIGURE, List.of(options));
+    static String howToConfigure(ConfigTree tree, Object... options) throws IOException {
+        Optional<RancherConfig> rancher = RancherConfig.owning(tree.root());
+        if (rancher.isPresent()) {
+            boolean onlyCdi = List.of(options).equals(List.of(Option.CDI_ONLY));
+            return byDropIn(tree, List.of(options))
+                    .orElse(
+                            onlyCdi
+                                    ? rancher.get().howToEnableCdi()
+                                    : rancher.get().howToCorrect());
+        }
+        return ownerOf(tree, tree.root())
+                .map(Owner::route)
+                .orElseGet(() -> "run " + tree.job(Job.CONFIGURE, List.of(options)));
     }
 
     /** Where the usual config does not exist, returns that of a distribution's own containerd, if there is one. */
@@ -135,15 +143,13 @@ public final class GeneratedConfigs {
         return Optional.empty();
     }
 
-    private static String route(Owner owner, ConfigTree tree, List<Object> options) throws IOException {
+    /** Returns the command that puts the options in a drop-in, for a k3s or RKE2 that imports those. */
+    private static Optional<String> byDropIn(ConfigTree tree, List<Object> options) throws IOException {
         Optional<RancherConfig> rancher = RancherConfig.owning(tree.root());
         Optional<HostPath> dropIn = rancher.isPresent() ? rancher.get().dropIn(tree) : Optional.empty();
-        if (dropIn.isEmpty()) {
-            return owner.route();
-        }
-        List<Object> all = new ArrayList<>(options);
-        all.add(0, Option.DROP_IN.with(dropIn.get()));
-        return "it imports drop-ins, so run " + tree.job(Job.CONFIGURE, all);
+        return dropIn.map(file -> Stream.concat(Stream.of(Option.DROP_IN.with(file)), options.stream())
+                        .toList())
+                .map(all -> "it imports drop-ins, so run " + tree.job(Job.CONFIGURE, all));
     }
 
     /** NixOS starts containerd with a config in its store, and would never read one that we created. */

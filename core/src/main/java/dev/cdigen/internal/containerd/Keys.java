@@ -6,7 +6,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** The names in containerd's config. A path of keys starts inside the CRI plugin's table unless it says otherwise. */
+/**
+ * The names in containerd's config. A path of keys starts inside the CRI plugin's table unless it says otherwise. In
+ * containerd 2.3.4 they are defined in {@code cmd/containerd/server/config/config.go} (the top of the file), {@code
+ * internal/cri/config/config.go} (CRI) and {@code api/types/runc/options/oci.proto} (a runtime's options).
+ */
 public final class Keys {
     public static final int NEWEST_VERSION = 4;
 
@@ -26,6 +30,7 @@ public final class Keys {
     public static final List<String> PLUGINS = List.of("plugins");
 
     public static final List<String> ENABLE_CDI = List.of("enable_cdi");
+    public static final List<String> ENABLE_SELINUX = List.of("enable_selinux");
     public static final List<String> CDI_SPEC_DIRS = List.of("cdi_spec_dirs");
     public static final List<String> DEFAULT_NAME = List.of("containerd", "default_runtime_name");
     public static final List<String> RUNTIMES = List.of("containerd", "runtimes");

@@ -1,11 +1,16 @@
 package dev.cdigen.internal.containerd;
 
+import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import dev.cdigen.internal.text.Quoted;
+import dev.cdigen.internal.text.ReleaseNumber;
+import java.util.Optional;
 
-/** The runs of containerd releases that read a config alike, oldest first. */
+/**
+ * The ranges of containerd releases that read a config alike, oldest first. Loading is {@code LoadConfig}, in {@code
+ * cmd/containerd/server/config/config.go} of containerd 2.3.4 and {@code services/server/config/config.go} of 1.7.34.
+ */
 public enum Release {
     V1_6_EARLY("1.6 before 1.6.29"),
     V1_6("1.6"),
@@ -14,37 +19,41 @@ public enum Release {
     V2_0("2.0 to 2.2"),
     V2_3("2.3 and later");
 
-    /** Allows what packagers append, as in {@code v1.7.24~ds1} and {@code 2.0.4-k3s2}. */
-    private static final Pattern NUMBER = Pattern.compile("v?(\\d{1,4})\\.(\\d{1,4})(?:\\.(\\d{1,4}))?(?:[-+~].*)?");
-
     private final String label;
 
     Release(String label) {
         this.label = label;
     }
 
-    public static Release parse(String text) {
-        Matcher number = NUMBER.matcher(text.strip());
-        if (!number.matches()) {
-            throw Code.OPTION_INVALID.refusal(
-                    Option.CONTAINERD_RELEASE,
-                    '"' + text + "\" is not a containerd release",
-                    "give the number that containerd --version prints, such as 1.7.24 or 2.1");
+    /** Returns the range that a release is in; nothing if it is not supported. */
+    public static Optional<Release> of(ReleaseNumber number) {
+        if (number.isBetween("1.6.0", "1.7.0")) {
+            return Optional.of(number.isAtLeast("1.6.29") ? V1_6 : V1_6_EARLY);
         }
-        int major = Integer.parseInt(number.group(1));
-        int minor = Integer.parseInt(number.group(2));
-        int patch = number.group(3) == null ? Integer.MAX_VALUE : Integer.parseInt(number.group(3));
-        if (major == 2) {
-            return minor < 3 ? V2_0 : V2_3;
+        if (number.isBetween("1.7.0", "1.8.0")) {
+            return Optional.of(number.isAtLeast("1.7.16") ? V1_7 : V1_7_EARLY);
         }
-        if (major == 1 && minor == 6) {
-            return patch < 29 ? V1_6_EARLY : V1_6;
+        return number.isBetween("2.0.0", "3.0.0")
+                ? Optional.of(number.isAtLeast("2.3.0") ? V2_3 : V2_0)
+                : Optional.empty();
+    }
+
+    /**
+     * Reads a release that a user typed.
+     *
+     * @throws CdiException if it is no release, or not a supported one
+     */
+    public static ReleaseNumber requireSupported(String text) {
+        ReleaseNumber number = ReleaseNumber.parse(text.strip())
+                .orElseThrow(() -> Code.OPTION_INVALID.refusal(
+                        Option.CONTAINERD_RELEASE,
+                        Quoted.of(text) + " is not a containerd release",
+                        "give the number that containerd --version prints, such as 1.7.24 or 2.1"));
+        if (of(number).isEmpty()) {
+            throw Code.UNSUPPORTED.refusal(
+                    Option.CONTAINERD_RELEASE, "containerd " + text + " is not supported", "use 1.6, 1.7 or 2.x");
         }
-        if (major == 1 && minor == 7) {
-            return patch < 16 ? V1_7_EARLY : V1_7;
-        }
-        throw Code.UNSUPPORTED.refusal(
-                Option.CONTAINERD_RELEASE, "containerd " + text + " is not supported", "use 1.6, 1.7 or 2.x");
+        return number;
     }
 
     /** Returns whether it acts on the runtime settings in a config of this version. */

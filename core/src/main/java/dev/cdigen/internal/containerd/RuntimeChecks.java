@@ -103,7 +103,10 @@ public final class RuntimeChecks {
         Object[] options = name.equals(Keys.NVIDIA)
                 ? new Object[] {Option.SET_AS_DEFAULT}
                 : new Object[] {Option.RUNTIME_NAME.with(name), Option.SET_AS_DEFAULT};
-        String asDefault = lacksProgram(name) ? "" : ", or " + GeneratedConfigs.howToConfigure(tree, options);
+        // k3s and RKE2 choose the default themselves.
+        boolean canBeDefault =
+                !lacksProgram(name) && RancherConfig.owning(tree.root()).isEmpty();
+        String asDefault = !canBeDefault ? "" : ", or " + GeneratedConfigs.howToConfigure(tree, options);
         return Optional.of(Code.RUNTIME_UNSELECTED.at(
                 config.locate(Keys.runtime(name)),
                 "the runtime \"" + name + "\" is not the default, so only pods that name it use it",

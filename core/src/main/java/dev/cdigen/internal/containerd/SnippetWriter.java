@@ -132,7 +132,7 @@ public final class SnippetWriter {
 
                 # Save as /var/lib/rancher/k3s/agent/etc/containerd/%s (for RKE2, rke2 in place of k3s).
                 # k3s adds a runtime itself for nvidia-container-runtime on its PATH. This table is for when it does not.
-                """.formatted(version < 3 ? "config.toml.tmpl" : "config-v3.toml.tmpl");
+                """.formatted(RancherConfig.templateName(version));
         // A brace in the path must not open a template action.
         String binary = Toml.tomlEscape(request.binary()).toString().replace("{", "\\u007B");
         return header + """

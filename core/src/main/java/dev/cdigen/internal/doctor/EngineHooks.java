@@ -34,7 +34,7 @@ final class EngineHooks {
     private static Optional<Finding> judge(HookFile hook, ExaminedEngine engine, Examination examination)
             throws IOException {
         HostPath program = HostPath.ROOT.resolve(hook.program());
-        String name = engine.installation().engine().name();
+        String name = engine.installation().engine().facts().name();
         if (examination.host().lacks(program)) {
             // The engine skips such a file without a word, which matters only where it brought the GPU.
             return Optional.of(Findings.softened(Code.HOOK_UNUSABLE.at(

@@ -6,9 +6,12 @@ import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.engine.Installation;
+import dev.cdigen.spec.Spec;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Does the engine's own config let a container have a GPU? Each engine knows what to look for. */
 final class EngineSetup {
@@ -36,12 +39,13 @@ final class EngineSetup {
 
     private static List<Finding> ownFindings(ExaminedEngine engine, Examination examination) throws IOException {
         Installation installation = engine.installation();
-        List<Finding> findings = new ArrayList<>(installation.engine().check(installation));
+        Map<String, Spec> specs = new LinkedHashMap<>();
         for (ExaminedSpec spec : examination.specs().inForce()) {
             if (examination.readersOf(spec).contains(engine)) {
-                findings.addAll(installation.engine().check(installation, spec.file(), spec.content()));
+                specs.put(spec.file().name(), spec.content());
             }
         }
+        List<Finding> findings = new ArrayList<>(installation.engine().check(installation, specs));
         if (examination.specs().isEmpty() && runsAllUnderNvidia(engine)) {
             findings.removeIf(
                     finding -> Code.CONTAINERD_CDI_OFF.matches(finding) || Code.DOCKER_CDI_OFF.matches(finding));

@@ -1,6 +1,7 @@
 package dev.cdigen.internal.doctor;
 
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.internal.engine.Engine;
 import dev.cdigen.internal.engine.EngineConfig;
 import dev.cdigen.internal.engine.HookFile;
 import dev.cdigen.internal.engine.Installation;
@@ -24,10 +25,7 @@ public record ExaminedEngine(Installation installation, Optional<EngineConfig> c
         VisibleHost host = installation.host();
         try {
             return new ExaminedEngine(
-                    installation,
-                    host.isSnapshot()
-                            ? Optional.empty()
-                            : host.attempt(() -> installation.engine().read(installation)));
+                    installation, host.isSnapshot() ? Optional.empty() : host.attempt(() -> installation.read()));
         } catch (CdiException reportedByItsOwnCheck) {
             return new ExaminedEngine(installation, Optional.empty());
         }
@@ -42,7 +40,7 @@ public record ExaminedEngine(Installation installation, Optional<EngineConfig> c
     /** Returns whether it reads the specs in a directory, under whatever name. */
     public boolean reads(HostPath directory) throws IOException {
         for (HostPath name : namesFor(directory)) {
-            if (installation.engine().followsLinkedDirectories(installation)
+            if (installation.has(Engine.Trait.FOLLOWS_LINKED_SPEC_DIRS)
                     || !installation.host().isLink(name)) {
                 return true;
             }
@@ -56,7 +54,7 @@ public record ExaminedEngine(Installation installation, Optional<EngineConfig> c
     }
 
     public boolean isConfined() {
-        return installation.engine().isConfined(installation);
+        return installation.has(Engine.Trait.CONFINED);
     }
 
     /** Returns its builds of NVIDIA's runtime whose settings can be read. */
@@ -105,8 +103,7 @@ public record ExaminedEngine(Installation installation, Optional<EngineConfig> c
         if (runtime.isPresent() && !isConfined()) {
             return !runtime.get().needsSpecs();
         }
-        return config.isPresent()
-                && (installation.engine().needsNoSpec(installation, config.get()) || runsNvidiasHook());
+        return config.isPresent() && (installation.needsNoSpec(config.get()) || runsNvidiasHook());
     }
 
     /**
@@ -117,7 +114,11 @@ public record ExaminedEngine(Installation installation, Optional<EngineConfig> c
     public List<HookFile> hookFiles() throws IOException {
         return config.isEmpty()
                 ? List.of()
-                : installation.host().attempt(() -> HookFile.of(installation)).orElse(List.of());
+                : installation
+                        .host()
+                        .attempt(() ->
+                                HookFile.of(config.get(), installation.host().tree()))
+                        .orElse(List.of());
     }
 
     private boolean runsNvidiasHook() throws IOException {

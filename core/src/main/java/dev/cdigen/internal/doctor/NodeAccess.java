@@ -63,7 +63,7 @@ final class NodeAccess {
         for (ExaminedEngine engine : engines) {
             Installation installation = engine.installation();
             if (installation.user().isPresent()
-                    || installation.engine().services(installation).isEmpty()) {
+                    || installation.layout().services().isEmpty()) {
                 return true;
             }
         }

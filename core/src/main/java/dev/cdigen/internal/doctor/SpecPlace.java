@@ -4,6 +4,7 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.engine.Engine;
 import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
@@ -65,7 +66,7 @@ final class SpecPlace {
         }
         List<HostPath> read = engine.specDirectories().orElseThrow();
         Installation installation = engine.installation();
-        String fix = installation.engine().takesSpecDirectories(installation)
+        String fix = !installation.has(Engine.Trait.FIXED_SPEC_DIRS)
                 ? installation.configureAdvice(Option.ENGINE_SPEC_DIRECTORY.with(directory))
                 : "add " + directory + " to " + engine.config().orElseThrow().specDirectoriesKey();
         return Code.SPEC_DIR_UNSCANNED.at(

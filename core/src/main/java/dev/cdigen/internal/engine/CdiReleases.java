@@ -1,12 +1,13 @@
 package dev.cdigen.internal.engine;
 
+import dev.cdigen.internal.text.ReleaseNumber;
 import dev.cdigen.spec.CdiVersion;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Which CDI versions an engine's releases read, by the CDI library that each pins.
+ * Which CDI versions an engine's releases read, by the CDI library that each release's {@code go.mod} pins.
  *
  * @param rows in rising order of release; each holds until the next
  */

@@ -1,54 +1,67 @@
 package dev.cdigen.internal.engine;
 
-import dev.cdigen.containerd.Containerd;
-import dev.cdigen.containerd.ContainerdSettings;
-import dev.cdigen.containerd.Setting;
+import dev.cdigen.engine.Setting;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.containerd.BaseSpec;
 import dev.cdigen.internal.containerd.ConfigTree;
 import dev.cdigen.internal.containerd.ConfigurePlanner;
 import dev.cdigen.internal.containerd.ContainerdChecks;
+import dev.cdigen.internal.containerd.EffectiveConfig;
+import dev.cdigen.internal.containerd.Keys;
 import dev.cdigen.internal.containerd.Release;
 import dev.cdigen.internal.containerd.RemovePlanner;
 import dev.cdigen.internal.containerd.RuntimeRequest;
+import dev.cdigen.internal.containerd.ShownConfig;
 import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.text.Entry;
 import dev.cdigen.spec.CdiVersion;
+import dev.cdigen.spec.Spec;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
+import java.util.Set;
 
-/** containerd as Kubernetes uses it, through CRI. The {@code containerd} topic reads and edits its config. */
+/**
+ * containerd as Kubernetes uses it, through CRI. The package {@code internal.containerd} reads and edits its config.
+ * The CDI versions are those of {@code go.mod} from containerd 1.7.0 to 2.3.4.
+ */
 class ContainerdEngine implements Engine {
-    private static final String RUNC_SHIM = "io.containerd.runc.v2";
+    static final String NAME = "containerd";
+
+    static final CdiReleases CDI_RELEASES = CdiReleases.from("1.7.0", CdiVersion.V0_5_0)
+            .then("1.7.12", CdiVersion.V0_6_0)
+            .then("1.7.16", CdiVersion.V0_7_0)
+            .then("1.7.27", CdiVersion.V0_8_0)
+            .then("2.0.5", CdiVersion.V1_0_0)
+            .then("2.2.1", CdiVersion.V1_1_0);
+
+    private static final EngineFacts FACTS = new EngineFacts(
+            NAME,
+            NAME,
+            ProgramPath.USUAL,
+            List.of(NAME, "containerd.io", "moby-containerd"),
+            Optional.empty(),
+            CDI_RELEASES);
+
     private static final String RUNC_SHIM_PROGRAM = "containerd-shim-runc-v2";
-    private static final Pattern SELINUX_ON = Pattern.compile("(?m)^[^#\\n]*\\benable_selinux\\h*=\\h*true");
 
     @Override
-    public String name() {
-        return "containerd";
+    public EngineFacts facts() {
+        return FACTS;
     }
 
-    @Override
-    public Optional<HostPath> program(VisibleHost host) throws IOException {
-        return ProgramPath.USUAL.find("containerd", host);
-    }
-
-    @Override
-    public List<String> packages() {
-        return List.of("containerd", "containerd.io", "moby-containerd");
-    }
-
-    /** Docker brings a containerd whose CRI settings nothing uses, unless a kubelet or NVIDIA's runtime says so. */
+    /** Docker brings a containerd too. That one counts only if a kubelet or NVIDIA's runtime shows that its CRI is used. */
     @Override
     public boolean isInUse(Installation installation) throws IOException {
         VisibleHost host = installation.host();
-        HostPath config = config(installation);
+        HostPath config = layout(installation).config();
         boolean configured = host.mayHave(config)
                 || !host.peekList(config.parent().append("conf.d")).isEmpty();
         // With no config it runs on its defaults, unless another engine serves the kubelet.
@@ -63,44 +76,51 @@ class ContainerdEngine implements Engine {
     }
 
     @Override
-    public CdiReleases cdiReleases() {
-        return CdiReleases.from("1.7.0", CdiVersion.V0_5_0)
-                .then("1.7.12", CdiVersion.V0_6_0)
-                .then("1.7.16", CdiVersion.V0_7_0)
-                .then("1.7.27", CdiVersion.V0_8_0)
-                .then("2.0.5", CdiVersion.V1_0_0)
-                .then("2.2.1", CdiVersion.V1_1_0);
+    public Set<Trait> traits(Installation installation) {
+        return Set.of(Trait.FIXED_SPEC_DIRS);
     }
 
     @Override
-    public boolean takesSpecDirectories(Installation installation) {
-        return false;
+    public Layout layout(Installation installation) throws IOException {
+        Optional<HostPath> fromUnit = ServiceUnit.read(NAME, installation).fileAfter("--config");
+        return new Layout(installation.config().or(() -> fromUnit).orElse(ConfigTree.DEFAULT_ROOT), List.of(NAME));
     }
 
     @Override
     public EngineConfig read(Installation installation) throws IOException {
-        ContainerdSettings settings = containerd(installation).show();
-        List<HostPath> files = settings.files().stream().map(HostPath::of).toList();
-        boolean selinux = false;
-        for (HostPath file : files) {
-            selinux |= SELINUX_ON.matcher(installation.host().peekText(file)).find();
+        ConfigTree tree = tree(installation).requireRoot();
+        ShownConfig shown = ShownConfig.of(tree, release(installation));
+        EffectiveConfig config = shown.config();
+        List<EngineConfig.OciRuntime> runtimes = new ArrayList<>();
+        for (String name : config.runtimes()) {
+            runtimes.add(runtime(name, tree, config));
         }
-        ProgramPath path = ServiceUnit.read(name(), installation).path();
+        ProgramPath path = ServiceUnit.read(installation.name(), installation).path();
         return new EngineConfig(
-                files,
-                settings.criEnabled().value() ? settings.cdiEnabled() : settings.criEnabled(),
-                settings.cdiSpecDirectories(),
-                "cdi_spec_dirs in " + config(installation),
-                settings.defaultRuntime(),
-                settings.runtimes().stream().map(ContainerdEngine::runtime).toList(),
+                Optional.of(installation.releaseText().orElse(config.release().toString())),
+                tree.text(tree.root()).isEmpty()
+                        ? List.of()
+                        : config.files().stream()
+                                .map(file -> file.path().toString())
+                                .toList(),
+                Optional.of(new Setting<>(config.criDisabledAt().isEmpty(), config.criDisabledAt())),
+                setting(config, Keys.ENABLE_CDI, config.is(Keys.ENABLE_CDI, true)),
+                setting(
+                        config,
+                        Keys.CDI_SPEC_DIRS,
+                        config.entry(Keys.CDI_SPEC_DIRS).orElseThrow().strings()),
+                "cdi_spec_dirs in " + tree.root(),
+                setting(config, Keys.DEFAULT_NAME, config.defaultRuntime()),
+                runtimes,
                 installation.program().map(HostPath::parent).map(path::plus).orElse(path),
-                selinux);
+                config.is(Keys.ENABLE_SELINUX, true),
+                List.of(),
+                shown.findings());
     }
 
     @Override
-    public List<Finding> check(Installation installation) throws IOException {
-        List<Finding> findings = new ArrayList<>(ContainerdChecks.run(
-                installation.host().machine(), config(installation).toString(), supportedRelease(installation)));
+    public List<Finding> check(Installation installation, Map<String, Spec> specs) throws IOException {
+        List<Finding> findings = new ArrayList<>(ContainerdChecks.run(tree(installation), release(installation)));
         try {
             findings.addAll(programsOnPath(installation, read(installation)));
         } catch (CdiException | AccessDeniedException alreadyAmongTheFindings) {
@@ -121,19 +141,8 @@ class ContainerdEngine implements Engine {
         return new RemovePlanner(tree(installation), release(installation)).plan();
     }
 
-    @Override
-    public List<String> services(Installation installation) throws IOException {
-        return List.of("containerd");
-    }
-
-    @Override
-    public HostPath config(Installation installation) throws IOException {
-        Optional<HostPath> started = ServiceUnit.read(name(), installation).fileAfter("--config");
-        return installation.config().or(() -> started).orElse(HostPath.of(ContainerdChecks.DEFAULT_CONFIG));
-    }
-
-    final void requireReads(HostPath directory, Installation installation) throws IOException {
-        EngineConfig config = read(installation);
+    static void requireReads(HostPath directory, Installation installation) throws IOException {
+        EngineConfig config = installation.read();
         if (!config.listsSpecDirectory(directory, installation.host())) {
             throw Code.ENGINE_EDIT_REFUSED.refusal(
                     directory,
@@ -142,43 +151,46 @@ class ContainerdEngine implements Engine {
         }
     }
 
-    private Containerd containerd(Installation installation) throws IOException {
-        Containerd containerd = Containerd.on(installation.host().machine())
-                .withConfig(config(installation).toString());
-        return supportedRelease(installation).map(containerd::withRelease).orElse(containerd);
-    }
-
     private ConfigTree tree(Installation installation) throws IOException {
-        return new ConfigTree(installation.host().machine(), config(installation));
+        Optional<String> supported = release(installation).flatMap(known -> installation.releaseText());
+        return new ConfigTree(
+                installation.host().machine(), layout(installation).config(), supported);
     }
 
+    /** A release that is not supported counts as unknown. */
     private static Optional<Release> release(Installation installation) {
-        return supportedRelease(installation).map(Release::parse);
+        return installation.release().flatMap(Release::of);
     }
 
-    private static Optional<String> supportedRelease(Installation installation) {
-        return installation
-                .release()
-                .filter(release -> release.isBetween("1.6.0", "3.0.0"))
-                .map(ReleaseNumber::text);
+    private static EngineConfig.OciRuntime runtime(String name, ConfigTree tree, EffectiveConfig config)
+            throws IOException {
+        List<String> injected =
+                BaseSpec.of(tree, config, name).map(BaseSpec::devices).orElse(List.of());
+        return new EngineConfig.OciRuntime(
+                name,
+                setting(config, Keys.runtime(name, Keys.BINARY), config.program(name)),
+                Optional.of(setting(config, Keys.runtime(name, Keys.TYPE), config.type(name))),
+                Optional.of(setting(config, Keys.runtime(name, Keys.SYSTEMD_CGROUP), config.usesSystemdCgroup(name))),
+                setting(config, Keys.runtime(name, Keys.BASE_SPEC), List.copyOf(injected)));
     }
 
-    /** k3s and RKE2 leave a kubelet's traces too, but bring their own containerd. */
+    private static <T> Setting<T> setting(EffectiveConfig config, List<String> key, T value) {
+        return new Setting<>(value, config.entry(key).flatMap(Entry::location));
+    }
+
+    /** k3s and RKE2 leave a kubelet's files too, but bring their own containerd. */
     private static boolean hasKubelet(VisibleHost host) throws IOException {
-        if (Rancher.isOn(host)) {
-            return false;
-        }
-        return host.mayHave(HostPath.of("/var/lib/kubelet"))
-                || host.mayHave(HostPath.of("/etc/kubernetes"))
-                || ProgramPath.USUAL.find("kubelet", host).isPresent();
+        return !Rancher.isOn(host)
+                && (host.mayHave(HostPath.of("/var/lib/kubelet"))
+                        || host.mayHave(HostPath.of("/etc/kubernetes"))
+                        || ProgramPath.USUAL.find("kubelet", host).isPresent());
     }
 
     private boolean offersNvidiasRuntime(Installation installation) throws IOException {
         try {
-            ContainerdSettings settings = containerd(installation).show();
-            return settings.criEnabled().value()
-                    && settings.runtimes().stream()
-                            .anyMatch(handler -> runtime(handler).isNvidias());
+            EngineConfig config = read(installation);
+            return config.criEnabled().orElseThrow().value()
+                    && !config.nvidiaRuntimes().isEmpty();
         } catch (CdiException stopsDockerToo) {
             return true;
         } catch (AccessDeniedException unknown) {
@@ -186,21 +198,12 @@ class ContainerdEngine implements Engine {
         }
     }
 
-    private static EngineConfig.OciRuntime runtime(ContainerdSettings.Handler handler) {
-        boolean plainRunc =
-                handler.binary().value().isEmpty() && handler.type().value().equals(RUNC_SHIM);
-        return new EngineConfig.OciRuntime(
-                handler.name(),
-                plainRunc ? new Setting<>("runc", handler.type().location()) : handler.binary(),
-                !handler.injectedDevices().value().isEmpty());
-    }
-
-    /** The config's own checks cover what it gives by a whole path. */
+    /** Checks the programs that are given by a bare name. {@link ContainerdChecks} covers those with a whole path. */
     private static List<Finding> programsOnPath(Installation installation, EngineConfig config) throws IOException {
         List<Finding> findings = new ArrayList<>();
         for (EngineConfig.OciRuntime runtime : config.runtimes()) {
             String program = runtime.program().value();
-            if (!program.contains("/") && !program.contains("${")) {
+            if (!program.contains("/") && !EffectiveConfig.isPlaceholder(program)) {
                 RuntimePrograms.check(installation, config, runtime).ifPresent(findings::add);
             }
             if (config.isDefault(runtime) && !program.isEmpty()) {

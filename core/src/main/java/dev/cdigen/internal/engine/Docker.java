@@ -10,43 +10,55 @@ import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.oci.Catalog;
-import dev.cdigen.internal.spec.SpecFile;
-import dev.cdigen.internal.toolkit.NvidiaRuntime;
+import dev.cdigen.internal.text.ReleaseNumber;
 import dev.cdigen.spec.CdiVersion;
 import dev.cdigen.spec.Spec;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
-/** Docker's daemon: the system's, a user's rootless one, or the snap. */
+/**
+ * Docker's daemon: the system's, a user's rootless one, or the snap. The facts are from moby 25.0 to 29.7.2: {@code
+ * daemon/config/config.go} for keys and flags, {@code contrib/dockerd-rootless.sh} for rootless, and each release's
+ * module file for the CDI versions.
+ */
 final class Docker implements Engine {
     /** From this release {@code --gpus} goes through CDI, links are followed, and rootless has spec directories. */
     static final String GPUS_BY_CDI_SINCE = "29.2.0";
 
     private static final HostPath CONFIG = HostPath.of("/etc/docker/daemon.json");
+    private static final String SERVICE = "docker";
     private static final String CDI_BY_DEFAULT_SINCE = "28.2.0";
 
     private static final EngineConfig.OciRuntime RUNC =
             new EngineConfig.OciRuntime("runc", EngineConfig.builtIn("runc"));
 
-    @Override
-    public String name() {
-        return "docker";
-    }
+    private static final EngineFacts FACTS = new EngineFacts(
+            "docker",
+            "dockerd",
+            ProgramPath.USUAL.plus(DockerSnap.FILES.append("bin")),
+            List.of("docker-ce", "docker.io", "moby-engine", "docker-engine", "docker"),
+            Optional.of(".config/systemd/user/docker.service"),
+            CdiReleases.from("25.0.0", CdiVersion.V0_6_0)
+                    // The long-lived branch got a newer library than 26 has.
+                    .then("25.0.17", CdiVersion.V0_8_0)
+                    .then("26.0.0", CdiVersion.V0_6_0)
+                    .then("26.1.0", CdiVersion.V0_7_0)
+                    .then("27.4.0", CdiVersion.V0_8_0)
+                    .then("28.1.0", CdiVersion.V1_0_0)
+                    .then("29.2.0", CdiVersion.V1_1_0));
 
     @Override
-    public Optional<HostPath> program(VisibleHost host) throws IOException {
-        return ProgramPath.USUAL.plus(DockerSnap.FILES.append("bin")).find("dockerd", host);
+    public EngineFacts facts() {
+        return FACTS;
     }
 
-    @Override
-    public List<String> packages() {
-        return List.of("docker-ce", "docker.io", "moby-engine", "docker-engine", "docker");
-    }
-
-    /** A config outlives its package, and so counts alone only in a partial copy of a host, which has no shell either. */
+    /** A config can outlive its package. So it counts alone only on a partial copy of a host, known by having no shell. */
     @Override
     public boolean isInUse(Installation installation) throws IOException {
         VisibleHost host = installation.host();
@@ -55,57 +67,36 @@ final class Docker implements Engine {
     }
 
     @Override
-    public Optional<String> rootlessTrace() {
-        return Optional.of(".config/systemd/user/docker.service");
+    public Set<Trait> traits(Installation installation) {
+        Set<Trait> traits = EnumSet.of(DockerSnap.is(installation) ? Trait.CONFINED : Trait.RUNS_NVIDIA_HOOK);
+        if (installation.release().isPresent() && !installation.isBefore(GPUS_BY_CDI_SINCE)) {
+            traits.add(Trait.FOLLOWS_LINKED_SPEC_DIRS);
+        }
+        return traits;
     }
 
     @Override
-    public CdiReleases cdiReleases() {
-        return CdiReleases.from("25.0.0", CdiVersion.V0_6_0)
-                // The long-lived branch got a newer library than 26 has.
-                .then("25.0.17", CdiVersion.V0_8_0)
-                .then("26.0.0", CdiVersion.V0_6_0)
-                .then("26.1.0", CdiVersion.V0_7_0)
-                .then("27.4.0", CdiVersion.V0_8_0)
-                .then("28.1.0", CdiVersion.V1_0_0)
-                .then("29.2.0", CdiVersion.V1_1_0);
-    }
-
-    @Override
-    public boolean followsLinkedDirectories(Installation installation) {
-        return installation.release().isPresent() && !installation.isBefore(GPUS_BY_CDI_SINCE);
-    }
-
-    @Override
-    public boolean isConfined(Installation installation) {
-        return DockerSnap.is(installation);
-    }
-
-    /** With NVIDIA's toolkit, {@code --gpus} works in any release. The snap brings its own. */
-    @Override
-    public boolean needsNoSpec(Installation installation, EngineConfig config) throws IOException {
-        return DockerSnap.is(installation)
-                || config.path().find(NvidiaRuntime.HOOK, installation.host()).isPresent();
-    }
-
-    @Override
-    public HostPath config(Installation installation) throws IOException {
-        Optional<HostPath> started = ServiceUnit.read(name(), installation).fileAfter("--config-file");
-        return installation
+    public Layout layout(Installation installation) throws IOException {
+        boolean isSnap = DockerSnap.is(installation);
+        Optional<HostPath> fromUnit = ServiceUnit.read(SERVICE, installation).fileAfter("--config-file");
+        HostPath config = installation
                 .config()
-                .or(() -> started)
+                .or(() -> fromUnit)
                 .or(() -> installation.user().map(user -> user.home().append(".config/docker/daemon.json")))
-                .orElse(DockerSnap.is(installation) ? DockerSnap.CONFIG : CONFIG);
+                .orElse(isSnap ? DockerSnap.CONFIG : CONFIG);
+        return new Layout(config, List.of(isSnap ? "snap.docker.dockerd" : SERVICE));
     }
 
     @Override
     public EngineConfig read(Installation installation) throws IOException {
-        ServiceUnit unit = ServiceUnit.read(name(), installation);
-        DaemonJson file =
-                DaemonJson.read(config(installation), installation.host().tree());
+        ServiceUnit unit = ServiceUnit.read(SERVICE, installation);
+        DaemonJson file = DaemonJson.read(
+                layout(installation).config(), installation.host().tree());
         boolean onByDefault = !installation.isBefore(CDI_BY_DEFAULT_SINCE);
         return new EngineConfig(
-                file.text().isPresent() ? List.of(file.path()) : List.of(),
+                installation.releaseText(),
+                file.text().isPresent() ? List.of(file.path().toString()) : List.of(),
+                Optional.empty(),
                 installation.hasCdi()
                         ? file.cdi().orElse(EngineConfig.builtIn(onByDefault))
                         : EngineConfig.builtIn(false),
@@ -114,15 +105,17 @@ final class Docker implements Engine {
                 file.defaultRuntime().orElse(EngineConfig.builtIn("runc")),
                 Stream.concat(Stream.of(RUNC), file.runtimes().stream()).toList(),
                 DockerSnap.is(installation) ? DockerSnap.PATH : unit.path(),
-                unit.hasFlag("--selinux-enabled") || file.selinux());
+                unit.hasFlag("--selinux-enabled") || file.selinux(),
+                List.of(),
+                List.of());
     }
 
     @Override
-    public List<Finding> check(Installation installation) throws IOException {
+    public List<Finding> check(Installation installation, Map<String, Spec> specs) throws IOException {
         EngineConfig config = read(installation);
-        ServiceUnit unit = ServiceUnit.read(name(), installation);
+        ServiceUnit unit = ServiceUnit.read(SERVICE, installation);
         List<Finding> findings = new ArrayList<>();
-        Optional<String> flag = unreadFlag(unit);
+        Optional<String> flag = conflictingFlag(unit);
         if (flag.isPresent()) {
             findings.add(Code.CHECK_SKIPPED.at(
                     "docker.service",
@@ -130,7 +123,7 @@ final class Docker implements Engine {
                     "move the setting there"));
         } else {
             undefinedDefault(installation, config).ifPresent(findings::add);
-            cdiOff(installation, config, config(installation)).ifPresent(findings::add);
+            cdiOff(installation, config, layout(installation).config()).ifPresent(findings::add);
         }
         if (installation.user().isPresent()
                 && installation.release().filter(Docker::hidesSpecsFromRootless).isPresent()) {
@@ -143,29 +136,25 @@ final class Docker implements Engine {
                 DockerSnap.is(installation)
                         ? DockerSnap.check(installation, config)
                         : RuntimePrograms.check(installation, config));
+        if (specs.values().stream().anyMatch(spec -> spec.kind().equals(DockerGpusFlag.KIND))) {
+            DockerGpusFlag.check(installation, config.path()).ifPresent(findings::add);
+        }
         return findings;
     }
 
     @Override
-    public List<Finding> check(Installation installation, SpecFile file, Spec spec) throws IOException {
-        return spec.kind().equals(DockerGpusFlag.KIND)
-                ? DockerGpusFlag.check(installation, read(installation).path()).stream()
-                        .toList()
-                : List.of();
-    }
-
-    @Override
     public Change configure(Installation installation, EngineRequest request) throws IOException {
-        ServiceUnit unit = ServiceUnit.read(name(), installation);
-        Optional<String> flag = unreadFlag(unit);
+        ServiceUnit unit = ServiceUnit.read(SERVICE, installation);
+        Optional<String> flag = conflictingFlag(unit);
         if (flag.isPresent()) {
             throw Code.ENGINE_EDIT_REFUSED.refusal(
                     "docker.service",
                     "dockerd is started with " + flag.get() + ", and stops if a setting is both a flag and in its file",
                     "move the setting to daemon.json");
         }
-        Edits files = files(installation);
-        DockerEdits edits = new DockerEdits(installation, read(installation), files, config(installation));
+        Edits files = installation.edits();
+        DockerEdits edits = new DockerEdits(
+                installation, read(installation), files, layout(installation).config());
         edits.turnCdiOn();
         if (DockerSnap.is(installation)) {
             // The snap's toolkit is its own, and stays.
@@ -176,13 +165,8 @@ final class Docker implements Engine {
         if (request.takeOver()) {
             edits.takeOver();
         }
-        DockerGpusFlag.arrange(installation, unit, request.takeOver(), files);
+        DockerGpusFlag.addStandIn(installation, unit, request.takeOver(), files);
         return files.recorded();
-    }
-
-    @Override
-    public List<String> services(Installation installation) {
-        return List.of(DockerSnap.is(installation) ? "snap.docker.dockerd" : "docker");
     }
 
     private static List<String> usualSpecDirectories(Installation installation) {
@@ -200,7 +184,7 @@ final class Docker implements Engine {
         return release.isBetween("25.0.0", "25.0.17") || release.isBetween("26.0.0", "27.4.0");
     }
 
-    private static Optional<String> unreadFlag(ServiceUnit unit) {
+    private static Optional<String> conflictingFlag(ServiceUnit unit) {
         return Stream.of("--feature", "--cdi-spec-dir", "--add-runtime", "--default-runtime")
                 .filter(unit::hasFlag)
                 .findFirst();
@@ -213,8 +197,9 @@ final class Docker implements Engine {
                 : RuntimePrograms.undefinedDefault(installation, config, "\"runtimes\"");
     }
 
-    /** Where NVIDIA's toolkit serves {@code --gpus}, only someone who asks about Docker misses CDI. */
-    private Optional<Finding> cdiOff(Installation installation, EngineConfig config, HostPath file) throws IOException {
+    /** Reports that CDI is off. That is only a note if NVIDIA's toolkit serves {@code --gpus} and Docker was not named. */
+    private static Optional<Finding> cdiOff(Installation installation, EngineConfig config, HostPath file)
+            throws IOException {
         if (installation.release().isEmpty() && config.cdiEnabled().location().isEmpty()) {
             return Optional.of(Code.CHECK_SKIPPED.at(
                     file,
@@ -228,7 +213,7 @@ final class Docker implements Engine {
                 config.cdiEnabled().location().orElse(file.toString()),
                 "CDI is off, so " + installation + " cannot give a container a CDI device",
                 installation.configureAdvice() + ", and restart Docker");
-        boolean served = !installation.isNamed() && needsNoSpec(installation, config);
+        boolean served = !installation.isNamed() && installation.needsNoSpec(config);
         return Optional.of(served ? Findings.withSeverity(Severity.NOTE, off) : off);
     }
 }

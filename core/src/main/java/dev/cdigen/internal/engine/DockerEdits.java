@@ -1,6 +1,6 @@
 package dev.cdigen.internal.engine;
 
-import dev.cdigen.containerd.Setting;
+import dev.cdigen.engine.Setting;
 import dev.cdigen.internal.edit.Edits;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.text.Json;
@@ -34,7 +34,7 @@ final class DockerEdits {
     }
 
     void addSpecDirectory(EngineRequest request) throws IOException {
-        Setting<List<String>> directories = config.specDirectories();
+        Setting<List<String>> directories = config.cdiSpecDirectories();
         if (config.listsSpecDirectory(request.specDirectory(), installation.host())) {
             return;
         }

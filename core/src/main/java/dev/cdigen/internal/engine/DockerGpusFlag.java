@@ -12,7 +12,7 @@ import dev.cdigen.internal.toolkit.NvidiaRuntime;
 import java.io.IOException;
 import java.util.Optional;
 
-/** {@code docker run --gpus}, which the daemon offers only if it finds one of NVIDIA's program names as it starts. */
+/** {@code docker run --gpus}, which the daemon offers only if it finds one of NVIDIA's program names as it starts ({@code daemon/devices_nvidia_linux.go} in moby 29.7.2). */
 final class DockerGpusFlag {
     static final String KIND = "nvidia.com/gpu";
 
@@ -52,7 +52,7 @@ final class DockerGpusFlag {
      *
      * @param toolkitLeaves whether NVIDIA's programs are about to be removed
      */
-    static void arrange(Installation installation, ServiceUnit unit, boolean toolkitLeaves, Edits files)
+    static void addStandIn(Installation installation, ServiceUnit unit, boolean toolkitLeaves, Edits files)
             throws IOException {
         VisibleHost host = installation.host();
         if (installation.isBefore(Docker.GPUS_BY_CDI_SINCE)) {

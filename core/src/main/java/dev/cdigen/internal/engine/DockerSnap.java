@@ -43,9 +43,9 @@ final class DockerSnap {
                     "the Docker snap can use only a spec of its own, and has written none",
                     "run `snap restart docker` once the driver works, and read `snap logs docker`"));
         }
-        if (!config.specDirectories().value().contains(SPEC_DIRECTORY.toString())) {
+        if (!config.cdiSpecDirectories().value().contains(SPEC_DIRECTORY.toString())) {
             return List.of(Code.DOCKER_SNAP_SPEC.at(
-                    config.specDirectories().location().orElse(CONFIG.toString()),
+                    config.cdiSpecDirectories().location().orElse(CONFIG.toString()),
                     "the Docker snap can use only a spec of its own, and its daemon does not read " + SPEC_DIRECTORY,
                     installation.configureAdvice() + ", and restart Docker"));
         }

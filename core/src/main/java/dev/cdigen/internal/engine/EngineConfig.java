@@ -1,46 +1,67 @@
 package dev.cdigen.internal.engine;
 
-import dev.cdigen.containerd.Setting;
+import dev.cdigen.engine.EngineSettings;
+import dev.cdigen.engine.Setting;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.containerd.Keys;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.toolkit.NvidiaRuntime;
 import java.io.IOException;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
 /**
- * The settings that decide whether an engine's containers get a GPU.
+ * The settings that decide whether an engine's containers get a GPU. {@link EngineSettings} describes the public ones.
  *
- * @param files the config files that exist, in the order of loading
  * @param specDirectoriesKey the setting that changes the directories, and its file, for a message
- * @param runtimes the OCI runtimes that the config defines or selects
  * @param path where it looks for a runtime that is given by its bare name
  * @param usesSelinux whether it confines containers on a host that has SELinux
+ * @param hookDirectories where it loads {@link HookFile}s from; a later directory wins
  */
 public record EngineConfig(
-        List<HostPath> files,
+        Optional<String> release,
+        List<String> files,
+        Optional<Setting<Boolean>> criEnabled,
         Setting<Boolean> cdiEnabled,
-        Setting<List<String>> specDirectories,
+        Setting<List<String>> cdiSpecDirectories,
         String specDirectoriesKey,
         Setting<String> defaultRuntime,
-        List<OciRuntime> runtimes,
+        List<EngineConfig.OciRuntime> runtimes,
         ProgramPath path,
-        boolean usesSelinux) {
+        boolean usesSelinux,
+        List<String> hookDirectories,
+        List<Finding> findings)
+        implements EngineSettings {
 
-    /**
-     * A runtime that a container can select by name.
-     *
-     * @param program a path or a bare name; empty if a shim of its own chooses that
-     * @param injectsDevices whether a base spec gives its containers their GPU, so that the engine need read no CDI
-     */
-    public record OciRuntime(String name, Setting<String> program, boolean injectsDevices) {
-        OciRuntime(String name, Setting<String> program) {
-            this(name, program, false);
+    /** A runtime that a container can select by name. */
+    public record OciRuntime(
+            String name,
+            Setting<String> binary,
+            Optional<Setting<String>> type,
+            Optional<Setting<Boolean>> systemdCgroup,
+            Setting<List<String>> injectedDevices)
+            implements EngineSettings.OciRuntime {
+        OciRuntime(String name, Setting<String> binary) {
+            this(name, binary, Optional.empty(), Optional.empty(), builtIn(List.of()));
+        }
+
+        /** Returns the program that runs. That is the binary, but containerd's runc shim runs runc if none is set. */
+        public Setting<String> program() {
+            return type.filter(shim -> binary.value().isEmpty() && shim.value().equals(Keys.RUNC_SHIM))
+                    .map(shim -> new Setting<>(Keys.RUNC, shim.location()))
+                    .orElse(binary);
         }
 
         public boolean isNvidias() {
-            return NvidiaRuntime.isProgram(program.value());
+            return NvidiaRuntime.isProgram(binary.value());
         }
+    }
+
+    public EngineConfig {
+        runtimes =
+                runtimes.stream().sorted(Comparator.comparing(OciRuntime::name)).toList();
     }
 
     static <T> Setting<T> builtIn(T value) {
@@ -57,9 +78,9 @@ public record EngineConfig(
         return !host.leadingTo(directory, absoluteSpecDirectories()).isEmpty();
     }
 
-    /** A relative directory depends on where the engine was started, which is not known. */
+    /** Leaves out relative directories, since they depend on where the engine was started. */
     public List<HostPath> absoluteSpecDirectories() {
-        return specDirectories.value().stream()
+        return cdiSpecDirectories.value().stream()
                 .filter(directory -> directory.startsWith("/"))
                 .map(HostPath::of)
                 .toList();
@@ -69,8 +90,10 @@ public record EngineConfig(
         return runtime.name().equals(defaultRuntime.value());
     }
 
+    /** Returns whether a base spec gives some containers their GPU, so that the engine need read no CDI. */
     public boolean injectsDevices() {
-        return runtimes.stream().anyMatch(OciRuntime::injectsDevices);
+        return runtimes.stream()
+                .anyMatch(runtime -> !runtime.injectedDevices().value().isEmpty());
     }
 
     public List<OciRuntime> nvidiaRuntimes() {

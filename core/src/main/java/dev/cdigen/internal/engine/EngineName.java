@@ -4,6 +4,7 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.text.Quoted;
+import dev.cdigen.internal.text.ReleaseNumber;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -17,7 +18,7 @@ import java.util.regex.Pattern;
 public record EngineName(Engine engine, Optional<String> user, Optional<ReleaseNumber> release) {
     private static final Pattern FORM = Pattern.compile("([A-Za-z0-9-]+)(?:@(\\w[\\w.-]*))?(?:\\s*:\\s*(.*))?");
 
-    /** Kubernetes was at this release before k3s had any containerd with CDI, and containerd went from 1.7 to 2. */
+    /** From here to 2.0, a number is a Kubernetes release and not containerd's, which went from 1.7 to 2.0. */
     private static final String KUBERNETES_RELEASES = "1.20.0";
 
     /**
@@ -28,14 +29,11 @@ public record EngineName(Engine engine, Optional<String> user, Optional<ReleaseN
     public static EngineName parse(String text, Option option) {
         Matcher form = FORM.matcher(text.strip());
         String name = form.matches() ? form.group(1).toLowerCase(Locale.ROOT).replace("crio", "cri-o") : "";
-        Engine engine = Engines.all().stream()
-                .filter(known -> known.name().equals(name))
-                .findFirst()
-                .orElseThrow(() -> invalid(text, option));
+        Engine engine = Engines.withName(name).orElseThrow(() -> invalid(text, option));
         Optional<String> user = Optional.ofNullable(form.group(2));
         Optional<ReleaseNumber> release = Optional.ofNullable(form.group(3))
                 .map(number -> ReleaseNumber.parse(number).orElseThrow(() -> invalid(text, option)));
-        if (user.isPresent() && engine.rootlessTrace().isEmpty()) {
+        if (user.isPresent() && engine.facts().rootlessTrace().isEmpty()) {
             throw Code.OPTION_INVALID.refusal(option, name + " is not known to run rootless", "leave out the user");
         }
         if (engine instanceof Rancher
@@ -49,11 +47,14 @@ public record EngineName(Engine engine, Optional<String> user, Optional<ReleaseN
         return new EngineName(engine, user, release);
     }
 
+    /** Returns the name without the release, such as {@code podman@alice}. */
+    public String withoutRelease() {
+        return engine.facts().name() + user.map(name -> "@" + name).orElse("");
+    }
+
     @Override
     public String toString() {
-        return engine.name()
-                + user.map(name -> "@" + name).orElse("")
-                + release.map(number -> ":" + number).orElse("");
+        return withoutRelease() + release.map(number -> ":" + number).orElse("");
     }
 
     private static CdiException invalid(String text, Option option) {

@@ -1,7 +1,9 @@
 package dev.cdigen.internal.engine;
 
+import dev.cdigen.internal.containerd.RancherConfig;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.text.ReleaseNumber;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,8 +13,13 @@ import java.util.Optional;
 public final class Engines {
     private static final Engine CONTAINERD = new ContainerdEngine();
 
-    private static final List<Engine> ALL =
-            List.of(CONTAINERD, new CriO(), new Docker(), new Rancher("k3s"), new Podman(), new Rancher("rke2"));
+    private static final List<Engine> ALL = List.of(
+            CONTAINERD,
+            new CriO(),
+            new Docker(),
+            new Rancher(RancherConfig.K3S),
+            new Podman(),
+            new Rancher(RancherConfig.RKE2));
 
     private Engines() {}
 
@@ -24,7 +31,7 @@ public final class Engines {
             Installation system = Installation.of(engine, host);
             List<Installation> inUse = new ArrayList<>(engine.isInUse(system) ? List.of(system) : List.of());
             for (User user : users) {
-                Optional<HostPath> trace = engine.rootlessTrace().map(user.home()::append);
+                Optional<HostPath> trace = engine.facts().rootlessTrace().map(user.home()::append);
                 if (trace.isPresent() && host.peek(trace.get()).isPresent()) {
                     inUse.add(system.runBy(user));
                 }
@@ -48,12 +55,17 @@ public final class Engines {
 
     /** Returns the engine whose containerd config is {@code file}: k3s or RKE2 if it is theirs, and else containerd. */
     public static Installation containerdWith(HostPath file, VisibleHost host) throws IOException {
-        Engine owner = ALL.stream()
-                .filter(engine -> engine instanceof Rancher rancher && rancher.owns(file))
-                .findFirst()
+        Engine owner = RancherConfig.owning(file)
+                .flatMap(rancher -> withName(rancher.name()))
                 .orElse(CONTAINERD);
         return named(new EngineName(owner, Optional.empty(), Optional.empty()), host)
                 .withConfig(file);
+    }
+
+    /** Returns containerd exactly as described. Its release is not looked for. */
+    public static Installation containerd(HostPath config, Optional<ReleaseNumber> release, VisibleHost host) {
+        return new Installation(
+                CONTAINERD, host, Optional.empty(), release, Optional.empty(), Optional.of(config), true);
     }
 
     /** Returns whether the engine is containerd, or brings one. */
@@ -62,10 +74,10 @@ public final class Engines {
     }
 
     public static List<String> names() {
-        return ALL.stream().map(Engine::name).toList();
+        return ALL.stream().map(engine -> engine.facts().name()).toList();
     }
 
-    static List<Engine> all() {
-        return ALL;
+    static Optional<Engine> withName(String name) {
+        return ALL.stream().filter(engine -> engine.facts().name().equals(name)).findFirst();
     }
 }

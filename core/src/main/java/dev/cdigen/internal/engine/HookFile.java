@@ -29,10 +29,9 @@ public record HookFile(String location, String program, boolean isUnconditional)
      *
      * @throws CdiException if the engine could not load one
      */
-    public static List<HookFile> of(Installation installation) throws IOException {
-        Tree host = installation.host().tree();
+    public static List<HookFile> of(EngineConfig config, Tree host) throws IOException {
         Map<String, HookFile> byName = new TreeMap<>();
-        for (String directory : installation.engine().hookDirectories(installation)) {
+        for (String directory : config.hookDirectories()) {
             for (String name : host.list(HostPath.ROOT.resolve(directory))) {
                 HostPath file = HostPath.ROOT.resolve(directory).append(name);
                 Optional<String> text = name.endsWith(".json") ? host.textWithByteOrderMark(file) : Optional.empty();

@@ -5,8 +5,11 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.edit.Change;
+import dev.cdigen.internal.edit.Edits;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.text.ReleaseNumber;
+import dev.cdigen.internal.toolkit.NvidiaRuntime;
 import dev.cdigen.spec.CdiVersion;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -32,8 +35,8 @@ public record Installation(
         boolean isNamed) {
 
     static Installation of(Engine engine, VisibleHost host) throws IOException {
-        return new Installation(
-                engine, host, engine.program(host), Optional.empty(), Optional.empty(), Optional.empty(), false);
+        Optional<HostPath> program = engine.facts().path().find(engine.facts().program(), host);
+        return new Installation(engine, host, program, Optional.empty(), Optional.empty(), Optional.empty(), false);
     }
 
     Installation runBy(User rootless) {
@@ -54,12 +57,44 @@ public record Installation(
 
     /** Returns the name by which a user asks for it, such as {@code podman@alice}. */
     public String name() {
-        return engine.name() + user.map(rootless -> "@" + rootless.name()).orElse("");
+        return toName().withoutRelease();
     }
 
     /** Returns the name with the release, if that is known, such as {@code podman@alice:5.4.0}. */
     public String nameAndRelease() {
-        return new EngineName(engine, user.map(User::name), release).toString();
+        return toName().toString();
+    }
+
+    public EngineName toName() {
+        return new EngineName(engine, user.map(User::name), release);
+    }
+
+    public boolean has(Engine.Trait trait) {
+        return engine.traits(this).contains(trait);
+    }
+
+    Optional<String> releaseText() {
+        return release.map(ReleaseNumber::text);
+    }
+
+    public Engine.Layout layout() throws IOException {
+        return engine.layout(this);
+    }
+
+    /**
+     * Returns the settings in force.
+     *
+     * @throws CdiException if the engine could not load its config
+     */
+    public EngineConfig read() throws IOException {
+        return engine.read(this);
+    }
+
+    /** Returns whether it can give a container a GPU with no spec. A confined engine brings a toolkit of its own. */
+    public boolean needsNoSpec(EngineConfig settings) throws IOException {
+        return has(Engine.Trait.CONFINED)
+                || (has(Engine.Trait.RUNS_NVIDIA_HOOK)
+                        && settings.path().find(NvidiaRuntime.HOOK, host).isPresent());
     }
 
     /** Returns whether the release is known, and older than {@code other}. */
@@ -69,12 +104,12 @@ public record Installation(
 
     /** Returns false only for a release that is known to have no CDI. */
     public boolean hasCdi() {
-        return !isBefore(engine.cdiReleases().first().text());
+        return !isBefore(engine.facts().cdiReleases().first().text());
     }
 
     /** Returns the newest CDI version that it reads; nothing if it has no CDI, or the release is not known. */
     public Optional<CdiVersion> newestVersion() {
-        return release.flatMap(engine.cdiReleases()::newestReadBy);
+        return release.flatMap(engine.facts().cdiReleases()::newestReadBy);
     }
 
     /**
@@ -93,14 +128,20 @@ public record Installation(
         return engine.remove(this);
     }
 
-    Change.Restart restart() throws IOException {
-        return new Change.Restart(engine.services(this), user.isPresent());
+    /** Starts a plan for the engine's files. */
+    public Edits edits() throws IOException {
+        Engine.Layout layout = layout();
+        return new Edits(
+                host,
+                layout.undoSubject(),
+                user.map(User::home),
+                new Change.Restart(layout.services(), user.isPresent()));
     }
 
     /** Returns the fix for a release that has no CDI. */
     public String upgradeAdvice() {
-        return "upgrade to " + engine.name() + " "
-                + engine.describe(engine.cdiReleases().first()) + " or later";
+        return "upgrade to " + engine.facts().name() + " "
+                + describe(engine.facts().cdiReleases().first()) + " or later";
     }
 
     /** Returns the fix that configures this engine, with more options for the job. */
@@ -114,6 +155,10 @@ public record Installation(
 
     @Override
     public String toString() {
-        return name() + release.map(known -> " " + engine.describe(known)).orElse("");
+        return name() + release.map(known -> " " + describe(known)).orElse("");
+    }
+
+    private String describe(ReleaseNumber number) {
+        return engine instanceof Rancher ? "with containerd " + number : number.toString();
     }
 }

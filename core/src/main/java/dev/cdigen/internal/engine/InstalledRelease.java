@@ -3,6 +3,7 @@ package dev.cdigen.internal.engine;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Resolved;
 import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.text.ReleaseNumber;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -29,7 +30,7 @@ final class InstalledRelease {
                 firstIn(host.machine().versionOutput(program).orElse(""));
         return said.isPresent()
                 ? said
-                : firstIn(recorded(program, installation.engine().packages(), host));
+                : firstIn(recorded(program, installation.engine().facts().packages(), host));
     }
 
     /** A program outside the packages' directories may be any build, whatever package the host has too. */

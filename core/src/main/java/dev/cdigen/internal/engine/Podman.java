@@ -1,6 +1,6 @@
 package dev.cdigen.internal.engine;
 
-import dev.cdigen.containerd.Setting;
+import dev.cdigen.engine.Setting;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.edit.Change;
@@ -11,55 +11,57 @@ import dev.cdigen.internal.oci.Catalog;
 import dev.cdigen.internal.text.Entry;
 import dev.cdigen.internal.toolkit.NvidiaRuntime;
 import dev.cdigen.spec.CdiVersion;
+import dev.cdigen.spec.Spec;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
-/** podman, which has no daemon and always has CDI on. */
+/**
+ * podman, which has no daemon and always has CDI on. Its files and keys are those of {@code containers.conf} up to
+ * podman 5.8.2, and the CDI versions those of {@code go.mod} from 4.1 to 5.8.2.
+ */
 final class Podman implements Engine {
     private static final HostPath CONFIG = HostPath.of("/etc/containers/containers.conf");
     private static final String SPEC_DIRS_SINCE = "5.5.0";
 
-    /** No runtime, a path, or a name that some release has built in. */
-    private static final String NEEDS_NO_TABLE = "|/.*|crun(-\\w+)?|runc|runj|runsc|kata|krun|youki|ocijail";
+    /** Matches a runtime that needs no entry in {@code [engine.runtimes]}: none, a path, or a built-in name. */
+    private static final String BUILT_IN_RUNTIMES = "|/.*|crun(-\\w+)?|runc|runj|runsc|kata|krun|youki|ocijail";
+
+    private static final EngineFacts FACTS = new EngineFacts(
+            "podman",
+            "podman",
+            ProgramPath.USUAL,
+            List.of("podman"),
+            Optional.of(".local/share/containers/storage"),
+            CdiReleases.from("4.1.0", CdiVersion.V0_4_0)
+                    .then("4.3.0", CdiVersion.V0_5_0)
+                    .then("4.7.0", CdiVersion.V0_6_0)
+                    .then("5.1.0", CdiVersion.V0_7_0)
+                    .then("5.2.0", CdiVersion.V0_8_0)
+                    .then("5.5.0", CdiVersion.V1_0_0)
+                    // No release up to 5.8.2 reads 1.1.0. Later ones are not known, and are assumed to.
+                    .then("5.9.0", CdiVersion.V1_1_0));
 
     @Override
-    public String name() {
-        return "podman";
+    public EngineFacts facts() {
+        return FACTS;
     }
 
     @Override
-    public Optional<HostPath> program(VisibleHost host) throws IOException {
-        return ProgramPath.USUAL.find("podman", host);
+    public Set<Trait> traits(Installation installation) {
+        return installation.isBefore(SPEC_DIRS_SINCE) ? Set.of(Trait.FIXED_SPEC_DIRS) : Set.of();
     }
 
     @Override
-    public List<String> packages() {
-        return List.of("podman");
-    }
-
-    @Override
-    public Optional<String> rootlessTrace() {
-        return Optional.of(".local/share/containers/storage");
-    }
-
-    @Override
-    public CdiReleases cdiReleases() {
-        return CdiReleases.from("4.1.0", CdiVersion.V0_4_0)
-                .then("4.3.0", CdiVersion.V0_5_0)
-                .then("4.7.0", CdiVersion.V0_6_0)
-                .then("5.1.0", CdiVersion.V0_7_0)
-                .then("5.2.0", CdiVersion.V0_8_0)
-                .then("5.5.0", CdiVersion.V1_0_0)
-                // No release up to 5.8.2 reads 1.1.0. Later ones are not known, and get no alarm.
-                .then("5.9.0", CdiVersion.V1_1_0);
-    }
-
-    @Override
-    public boolean takesSpecDirectories(Installation installation) {
-        return !installation.isBefore(SPEC_DIRS_SINCE);
+    public Layout layout(Installation installation) {
+        HostPath usual = installation
+                .user()
+                .map(user -> user.home().append(".config/containers/containers.conf"))
+                .orElse(CONFIG);
+        return new Layout(installation.config().orElse(usual), List.of());
     }
 
     @Override
@@ -68,22 +70,26 @@ final class Podman implements Engine {
         Optional<Setting<String>> runtime =
                 files.string("engine", "runtime").filter(name -> !name.value().isEmpty());
         return new EngineConfig(
+                installation.releaseText(),
                 files.paths(),
+                Optional.empty(),
                 EngineConfig.builtIn(installation.hasCdi()),
                 specDirectories(installation, files),
-                "engine.cdi_spec_dirs in " + config(installation)
+                "engine.cdi_spec_dirs in " + layout(installation).config()
                         + (installation.isBefore(SPEC_DIRS_SINCE) ? " (podman 5.5 or later)" : ""),
                 runtime.orElse(EngineConfig.builtIn("")),
                 runtime.isEmpty() ? List.of() : List.of(runtime(runtime.get(), files, installation.host())),
                 ProgramPath.USUAL,
-                !files.isFalse("containers", "label"));
+                !files.isFalse("containers", "label"),
+                list(files, "hooks_dir", HookFile.USUAL_DIRECTORIES).value(),
+                List.of());
     }
 
     @Override
-    public List<Finding> check(Installation installation) throws IOException {
+    public List<Finding> check(Installation installation, Map<String, Spec> specs) throws IOException {
         EngineConfig config = read(installation);
         String runtime = config.defaultRuntime().value();
-        boolean isDefined = runtime.matches(NEEDS_NO_TABLE)
+        boolean isDefined = runtime.matches(BUILT_IN_RUNTIMES)
                 || new TomlFiles(installation, configFiles(installation))
                         .strings("engine", "runtimes", runtime)
                         .isPresent();
@@ -93,16 +99,10 @@ final class Podman implements Engine {
     }
 
     @Override
-    public List<String> hookDirectories(Installation installation) throws IOException {
-        TomlFiles files = new TomlFiles(installation, configFiles(installation));
-        return list(files, "hooks_dir", HookFile.USUAL_DIRECTORIES).value();
-    }
-
-    @Override
     public Change configure(Installation installation, EngineRequest request) throws IOException {
         EngineConfig config = read(installation);
-        Edits files = files(installation);
-        if (!takesSpecDirectories(installation)
+        Edits files = installation.edits();
+        if (installation.has(Trait.FIXED_SPEC_DIRS)
                 && !config.listsSpecDirectory(request.specDirectory(), installation.host())) {
             throw Code.ENGINE_EDIT_REFUSED.refusal(
                     request.specDirectory(), installation + " cannot be given a spec directory", "use /etc/cdi");
@@ -117,19 +117,6 @@ final class Podman implements Engine {
         return files.recorded();
     }
 
-    @Override
-    public List<String> services(Installation installation) {
-        return List.of();
-    }
-
-    @Override
-    public HostPath config(Installation installation) {
-        return installation
-                .config()
-                .or(() -> installation.user().map(user -> user.home().append(".config/containers/containers.conf")))
-                .orElse(CONFIG);
-    }
-
     private List<HostPath> configFiles(Installation installation) {
         List<HostPath> files = new ArrayList<>(List.of(HostPath.of("/usr/share/containers/containers.conf")));
         installation.user().ifPresent(user -> {
@@ -138,7 +125,7 @@ final class Podman implements Engine {
             files.addAll(withDropIns(rootless));
             files.add(HostPath.of(rootless + ".d/" + user.uid() + "/*.conf"));
         });
-        files.addAll(withDropIns(config(installation)));
+        files.addAll(withDropIns(layout(installation).config()));
         return files;
     }
 

@@ -1,8 +1,6 @@
 package dev.cdigen.internal.engine;
 
 import dev.cdigen.finding.Code;
-import dev.cdigen.finding.Finding;
-import dev.cdigen.finding.Job;
 import dev.cdigen.internal.containerd.RancherConfig;
 import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.edit.Edits;
@@ -14,138 +12,83 @@ import java.util.Optional;
 
 /** k3s or RKE2. Each brings a containerd, whose release is the one that counts, and writes its config at each start. */
 final class Rancher extends ContainerdEngine {
-    private static final HostPath DATA = HostPath.of("/var/lib/rancher");
-    private static final String CONFIG = "agent/etc/containerd/config.toml";
+    private final RancherConfig usual;
 
-    private final String name;
-
-    Rancher(String name) {
-        this.name = name;
+    Rancher(RancherConfig usual) {
+        this.usual = usual;
     }
 
     static boolean isOn(VisibleHost host) throws IOException {
-        return hasRun("k3s", host) || hasRun("rke2", host);
-    }
-
-    boolean owns(HostPath config) {
-        return config.toString().endsWith("/" + name + "/" + CONFIG);
+        return hasRun(RancherConfig.K3S, host) || hasRun(RancherConfig.RKE2, host);
     }
 
     @Override
-    public String name() {
-        return name;
-    }
-
-    @Override
-    public Optional<HostPath> program(VisibleHost host) throws IOException {
-        HostPath data = DATA.append(name);
-        return new ProgramPath(List.of(data.append("data/current/bin"), data.append("bin"))).find("containerd", host);
-    }
-
-    @Override
-    public List<String> packages() {
-        return List.of();
+    public EngineFacts facts() {
+        ProgramPath path = new ProgramPath(
+                List.of(usual.data().append("data/current/bin"), usual.data().append("bin")));
+        return new EngineFacts(usual.name(), NAME, path, List.of(), Optional.empty(), CDI_RELEASES);
     }
 
     @Override
     public boolean isInUse(Installation installation) throws IOException {
-        return hasRun(name, installation.host());
+        return hasRun(usual, installation.host());
     }
 
     @Override
-    public String describe(ReleaseNumber release) {
-        return "with containerd " + release;
+    public Layout layout(Installation installation) throws IOException {
+        HostPath config = installation.config().orElse(usual.config());
+        String service = RancherConfig.owning(config)
+                .orElse(usual)
+                .service(installation.host().tree());
+        return new Layout(config, List.of(service), usual.settings());
     }
 
-    @Override
-    public List<Finding> check(Installation installation) throws IOException {
-        return super.check(installation).stream().map(this::withOwnFix).toList();
-    }
-
-    /** With containerd 2 CDI is on. A template cannot add the key to the table that its base defines for 1.7. */
     @Override
     public Change configure(Installation installation, EngineRequest request) throws IOException {
-        if (!installation.host().mayHave(config(installation))) {
+        HostPath generated = layout(installation).config();
+        if (!installation.host().mayHave(generated)) {
             throw Code.ENGINE_EDIT_REFUSED.refusal(
-                    config(installation), name + " has not written its containerd's config yet", "start it once");
+                    generated, usual.name() + " has not written its containerd's config yet", "start it once");
         }
         EngineConfig config = read(installation);
-        if (!config.cdiEnabled().value()) {
+        if (!config.cdiEnabled().value() || !config.criEnabled().orElseThrow().value()) {
             throw Code.ENGINE_EDIT_REFUSED.refusal(
-                    config(installation),
-                    "CDI is off, and " + name + " writes this file at each start",
-                    turningCdiOn());
+                    generated,
+                    "CDI is off, and " + usual.name() + " writes this file at each start",
+                    usual.howToEnableCdi());
         }
         requireReads(request.specDirectory(), installation);
-        Edits files = files(installation);
+        Edits files = installation.edits();
         if (request.takeOver()) {
-            RancherEdits.keepHandlers(config(installation), config, files);
-            RancherEdits.dropDefault(settings(), installation.host(), files);
+            RancherEdits.keepHandlers(generated, config, files);
+            RancherEdits.dropDefault(usual.settings(), installation.host(), files);
             requireNoDefaultByFlag(installation, config);
         }
         if (request.wantsHandler()) {
-            RancherEdits.addNvidiaHandler(config(installation), files);
+            RancherEdits.addNvidiaHandler(generated, files);
         }
         return files.recorded();
     }
 
     @Override
     public Change remove(Installation installation) throws IOException {
-        return files(installation).undone();
-    }
-
-    @Override
-    public Edits files(Installation installation) throws IOException {
-        return new Edits(installation.host(), settings(), Optional.empty(), installation.restart());
-    }
-
-    @Override
-    public List<String> services(Installation installation) throws IOException {
-        boolean isServer = installation.host().mayHave(DATA.append(name).append("server"));
-        return List.of(RancherConfig.service(name, isServer));
-    }
-
-    @Override
-    public HostPath config(Installation installation) {
-        return installation.config().orElse(DATA.append(name).append(CONFIG));
-    }
-
-    private HostPath settings() {
-        return HostPath.of("/etc/rancher/" + name + "/config.yaml");
+        return installation.edits().undone();
     }
 
     private void requireNoDefaultByFlag(Installation installation, EngineConfig config) throws IOException {
-        for (String service : services(installation)) {
+        for (String service : layout(installation).services()) {
             if (ServiceUnit.read(service, installation).hasFlag("--default-runtime")
                     && config.nvidiaRuntimes().stream().anyMatch(config::isDefault)) {
                 throw Code.ENGINE_EDIT_REFUSED.refusal(
                         service + ".service",
-                        "--default-runtime names NVIDIA's runtime, without which " + name + " would not start",
-                        "move the setting to " + settings());
+                        "--default-runtime names NVIDIA's runtime, without which " + usual.name() + " would not start",
+                        "move the setting to " + usual.settings());
             }
         }
     }
 
-    /** Only root may look below {@code agent}. One that uses another containerd writes no config. */
-    private static boolean hasRun(String name, VisibleHost host) throws IOException {
-        return host.peek(DATA.append(name)).isPresent()
-                && host.mayHave(DATA.append(name).append(CONFIG));
-    }
-
-    /** An edit to the config would not last, so the advice for a plain containerd does not hold. */
-    private Finding withOwnFix(Finding finding) {
-        String fix = finding.fix();
-        if (Code.CONTAINERD_CDI_OFF.matches(finding)) {
-            fix = turningCdiOn();
-        } else if (Code.RUNTIME_UNSELECTED.matches(finding)) {
-            fix = "give them a RuntimeClass with that handler";
-        } else if (fix.contains(Job.CONFIGURE.toString())) {
-            fix = "correct the template beside it, from which " + name + " writes the file at each start";
-        }
-        return new Finding(finding.code(), finding.severity(), finding.location(), finding.message(), fix);
-    }
-
-    private String turningCdiOn() {
-        return "use a " + name + " with containerd 2, or set enable_cdi = true in a whole config.toml.tmpl beside it";
+    /** Goes by the config, which only root may see. A k3s that uses another containerd writes none. */
+    private static boolean hasRun(RancherConfig rancher, VisibleHost host) throws IOException {
+        return host.peek(rancher.data()).isPresent() && host.mayHave(rancher.config());
     }
 }

@@ -1,6 +1,8 @@
 package dev.cdigen.internal.engine;
 
 import dev.cdigen.finding.Code;
+import dev.cdigen.internal.containerd.Keys;
+import dev.cdigen.internal.containerd.RancherConfig;
 import dev.cdigen.internal.edit.Edits;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
@@ -14,10 +16,9 @@ import java.util.regex.Pattern;
 
 /**
  * Edits the settings and templates of k3s or RKE2. Each offers NVIDIA's runtime only while it finds the program, and
- * does not start if its default runtime is not found.
+ * does not start if its default runtime is not found ({@code runtimes.go} and {@code config_linux.go} in k3s's {@code pkg/agent/containerd}).
  */
 final class RancherEdits {
-    private static final String OLDER_TEMPLATE = "config.toml.tmpl";
     private static final String MARK = "# cdigen: ";
     private static final Pattern DEFAULT_RUNTIME =
             Pattern.compile("(?m)^(?=[\"']?default-runtime[\"']?\\h*:\\h*[\"']?(nvidia[\\w-]*))");
@@ -71,16 +72,15 @@ final class RancherEdits {
 
     /** The older template is still used if it is the only one. */
     private static HostPath template(HostPath generated, Edits files) throws IOException {
-        HostPath current = generated.parent().append("config-v3.toml.tmpl");
-        HostPath older = generated.parent().append(OLDER_TEMPLATE);
+        HostPath current = generated.parent().append(RancherConfig.templateName(3));
+        HostPath older = generated.parent().append(RancherConfig.templateName(2));
         return files.text(current).isEmpty() && files.text(older).isPresent() ? older : current;
     }
 
     private static String withHandler(HostPath template, String name, Edits files) throws IOException {
         String text = files.text(template).orElse("{{ template \"base\" . }}\n");
         String handler = HANDLER.formatted(
-                name,
-                template.name().equals(OLDER_TEMPLATE) ? "io.containerd.grpc.v1.cri" : "io.containerd.cri.v1.runtime");
+                name, template.name().equals(RancherConfig.templateName(2)) ? Keys.CRI_V2 : Keys.CRI_V3);
         return text.contains(handler) ? text : text + "\n" + handler;
     }
 }

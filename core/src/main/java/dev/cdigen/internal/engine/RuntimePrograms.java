@@ -1,6 +1,6 @@
 package dev.cdigen.internal.engine;
 
-import dev.cdigen.containerd.Setting;
+import dev.cdigen.engine.Setting;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;

@@ -22,12 +22,12 @@ final class SpecDirectoryDropIn {
      */
     static void add(Installation installation, EngineRequest request, Edits files, String table, String lastItem)
             throws IOException {
-        EngineConfig config = installation.engine().read(installation);
+        EngineConfig config = installation.read();
         if (config.listsSpecDirectory(request.specDirectory(), installation.host())) {
             return;
         }
-        HostPath dropIn = HostPath.of(installation.engine().config(installation) + ".d/" + NAME);
-        Optional<HostPath> later = EngineConfig.fileOf(config.specDirectories())
+        HostPath dropIn = HostPath.of(installation.layout().config() + ".d/" + NAME);
+        Optional<HostPath> later = EngineConfig.fileOf(config.cdiSpecDirectories())
                 .filter(file -> file.parent().equals(dropIn.parent()) && file.compareTo(dropIn) > 0);
         if (later.isPresent()) {
             throw Code.ENGINE_EDIT_REFUSED.refusal(
@@ -35,7 +35,7 @@ final class SpecDirectoryDropIn {
                     "this file sets cdi_spec_dirs, and is loaded after " + NAME,
                     "add " + request.specDirectory() + " to it");
         }
-        String items = request.addedTo(config.specDirectories().value()).stream()
+        String items = request.addedTo(config.cdiSpecDirectories().value()).stream()
                 .map(directory -> "\"" + Toml.tomlEscape(directory) + "\"")
                 .collect(Collectors.joining(", "));
         files.put(dropIn, "# Written by cdigen.\n[" + table + "]\ncdi_spec_dirs = [" + items + lastItem + "]\n");

@@ -1,6 +1,6 @@
 package dev.cdigen.internal.engine;
 
-import dev.cdigen.containerd.Setting;
+import dev.cdigen.engine.Setting;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.internal.edit.Edits;
@@ -57,8 +57,8 @@ final class TomlFiles {
         files.takeOver(file, edited.text(), place, runtime.name());
     }
 
-    List<HostPath> paths() {
-        return List.copyOf(files.keySet());
+    List<String> paths() {
+        return files.keySet().stream().map(HostPath::toString).toList();
     }
 
     /** Returns what each file says of a key, in order. */

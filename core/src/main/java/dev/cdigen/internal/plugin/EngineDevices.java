@@ -6,7 +6,6 @@ import dev.cdigen.finding.Option;
 import dev.cdigen.internal.edit.HostFiles;
 import dev.cdigen.internal.engine.CdiReleases;
 import dev.cdigen.internal.engine.EngineName;
-import dev.cdigen.internal.engine.ReleaseNumber;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.gpu.GpuResource;
 import dev.cdigen.internal.host.HostPath;
@@ -15,6 +14,7 @@ import dev.cdigen.internal.oci.Catalog;
 import dev.cdigen.internal.oci.Definition;
 import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.JsonObject;
+import dev.cdigen.internal.text.ReleaseNumber;
 import dev.cdigen.internal.text.SyntaxException;
 import dev.cdigen.spec.CdiVersion;
 import java.util.List;
@@ -55,7 +55,7 @@ final class EngineDevices {
 
     private boolean isReadable(Definition device) {
         CdiReleases releases =
-                EngineName.parse(engine.name(), Option.ENGINE).engine().cdiReleases();
+                EngineName.parse(engine.name(), Option.ENGINE).engine().facts().cdiReleases();
         CdiVersion version = device.spec().version();
         Optional<CdiVersion> tooOld = ReleaseNumber.parse(engine.version())
                 .flatMap(releases::newestReadBy)

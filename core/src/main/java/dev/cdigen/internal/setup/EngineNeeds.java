@@ -7,6 +7,7 @@ import dev.cdigen.finding.Option;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.generate.Loader;
 import dev.cdigen.internal.edit.HostFiles;
+import dev.cdigen.internal.engine.Engine;
 import dev.cdigen.internal.engine.EngineConfig;
 import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.finding.Findings;
@@ -39,7 +40,7 @@ final class EngineNeeds {
     EngineNeeds(VisibleHost host, List<Installation> engines) throws IOException {
         this.host = host;
         for (Installation engine : engines) {
-            if (engine.hasCdi() && !engine.engine().isConfined(engine)) {
+            if (engine.hasCdi() && !engine.has(Engine.Trait.CONFINED)) {
                 readers.add(new Reader(engine, config(engine)));
             }
         }
@@ -48,7 +49,7 @@ final class EngineNeeds {
     /** Returns an engine's config; nothing if it cannot be read. Configuring the engine reports that fault. */
     static Optional<EngineConfig> config(Installation engine) throws IOException {
         try {
-            return Optional.of(engine.engine().read(engine));
+            return Optional.of(engine.read());
         } catch (CdiException | AccessDeniedException unreadable) {
             return Optional.empty();
         }

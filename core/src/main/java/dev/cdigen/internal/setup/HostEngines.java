@@ -71,7 +71,7 @@ public record HostEngines(List<Installation> all, List<Installation> edited) {
         }
         for (Installation engine : choices.takeOver() ? List.<Installation>of() : edited) {
             EngineNeeds.config(engine)
-                    .filter(config -> !engine.engine().isConfined(engine))
+                    .filter(config -> !engine.has(Engine.Trait.CONFINED))
                     .flatMap(config -> config.nvidiaRuntimes().stream().findFirst())
                     .ifPresent(runtime -> findings.add(Code.TOOLKIT_IN_USE.at(
                             runtime.program().location().orElse(engine.name()),
@@ -89,10 +89,10 @@ public record HostEngines(List<Installation> all, List<Installation> edited) {
     /** The doctor passes an engine without CDI that the toolkit serves, which would read as leave to remove that. */
     private static Optional<Finding> leftToTheToolkit(Installation engine, SetupChoices choices) throws IOException {
         Optional<EngineConfig> config = EngineNeeds.config(engine);
-        if (config.isEmpty() || engine.engine().isConfined(engine)) {
+        if (config.isEmpty() || engine.has(Engine.Trait.CONFINED)) {
             return Optional.empty();
         }
-        boolean served = engine.engine().needsNoSpec(engine, config.get());
+        boolean served = engine.needsNoSpec(config.get());
         boolean depends = served || !config.get().nvidiaRuntimes().isEmpty();
         boolean meant = choices.engines().isEmpty() && !skipped(choices).contains(engine.engine());
         if (depends && meant && choices.takeOver()) {
@@ -100,7 +100,8 @@ public record HostEngines(List<Installation> all, List<Installation> edited) {
                     engine.name(),
                     engine + " has no CDI, and so cannot do without NVIDIA's toolkit",
                     engine.upgradeAdvice() + ", or keep the toolkit and add "
-                            + Option.SKIPPED_ENGINES.with(engine.engine().name())));
+                            + Option.SKIPPED_ENGINES.with(
+                                    engine.engine().facts().name())));
         }
         return served && meant
                 ? Optional.of(Findings.softened(Code.SPEC_VERSION.at(

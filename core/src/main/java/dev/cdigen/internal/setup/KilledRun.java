@@ -38,7 +38,7 @@ final class KilledRun {
         List<HostPath> directories = new ArrayList<>(List.of(Catalog.STATIC_SPEC_DIR, Catalog.DYNAMIC_SPEC_DIR, store));
         for (Installation engine : Engines.find(host)) {
             if (engine.user().isEmpty()) {
-                directories.add(engine.engine().files(engine).directory());
+                directories.add(engine.edits().directory());
             }
         }
         return directories;

@@ -46,7 +46,7 @@ public final class Restarts {
         Set<Due> due = new LinkedHashSet<>(noted);
         List<String> byHand = new ArrayList<>();
         for (Installation engine : edited) {
-            for (String unit : engine.engine().services(engine)) {
+            for (String unit : engine.layout().services()) {
                 if (systemd.isPresent() && systemd.get().knows(unit)) {
                     systemd.get().invocation(unit).ifPresent(id -> due.add(new Due(engine.name(), unit, id)));
                 } else {

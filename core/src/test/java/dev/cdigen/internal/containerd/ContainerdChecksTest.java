@@ -12,10 +12,8 @@ import dev.cdigen.containerd.ConfigFixture;
 import dev.cdigen.containerd.RuntimeOptions;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
-import dev.cdigen.testing.FakeHost;
 import java.io.IOException;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -42,8 +40,7 @@ class ContainerdChecksTest {
     private static final String IMPORTS = "imports = ['/etc/containerd/conf.d/*.toml']\n";
 
     private static List<String> check(ConfigFixture node, String release) throws IOException {
-        return summary(
-                ContainerdChecks.run(node.host(), CONFIG, Optional.of(release).filter(text -> !text.isEmpty())));
+        return summary(node.check(release));
     }
 
     static Stream<Arguments> faults() {
@@ -106,7 +103,7 @@ class ContainerdChecksTest {
 
     @Test
     void aHostWithoutContainerdIsSkipped() throws IOException {
-        assertEquals(List.of(), ContainerdChecks.run(FakeHost.create(), CONFIG, Optional.empty()));
+        assertEquals(List.of(), new ConfigFixture().check(""));
     }
 
     @Test
@@ -115,8 +112,7 @@ class ContainerdChecksTest {
                 ConfigFixture.of("version = 2\n[CRI]\nenable_cdi = true\n[CRI.containerd.runtimes.kata]\n");
         assertEquals(List.of("ERROR containerd-default-missing config.toml:4"), check(node, "1.7"));
         assertEquals(List.of(), check(node, "2.1"));
-        Finding finding =
-                ContainerdChecks.run(node.host(), CONFIG, Optional.empty()).get(0);
+        Finding finding = node.check("").get(0);
         assertEquals(Severity.WARNING, finding.severity());
         assertTrue(finding.message().startsWith("on containerd 1.6, 1.7: "), finding.message());
     }

@@ -1,4 +1,4 @@
-package dev.cdigen.containerd;
+package dev.cdigen.engine;
 
 import java.util.Optional;
 
@@ -6,7 +6,7 @@ import java.util.Optional;
  * A value in force, and where it comes from.
  *
  * @param value the value
- * @param location the {@code path:line} that sets it; nothing if it is containerd's own default
+ * @param location the {@code path:line} that sets it; nothing if it is the engine's own default
  * @param <T> the value's type
  */
 public record Setting<T>(T value, Optional<String> location) {}

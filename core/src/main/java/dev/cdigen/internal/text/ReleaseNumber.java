@@ -1,4 +1,4 @@
-package dev.cdigen.internal.engine;
+package dev.cdigen.internal.text;
 
 import java.util.Arrays;
 import java.util.Optional;
@@ -6,7 +6,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** An engine's release. One without its last number, such as {@code 1.7}, is the latest of that series. */
+/** A program's release. One without its last number, such as {@code 1.7}, is the latest of that series. */
 public record ReleaseNumber(String text) {
     /** Allows what packagers append, as in {@code 4.3.1+ds1-8}. */
     private static final Pattern FORM =
