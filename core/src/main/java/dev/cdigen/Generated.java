@@ -8,6 +8,7 @@ import dev.cdigen.internal.generate.HostSpec;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.oci.Conflicts;
 import dev.cdigen.internal.oci.OutputPlace;
+import dev.cdigen.spec.Device;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.spec.SpecFormat;
 import java.io.IOException;
@@ -71,5 +72,12 @@ public final class Generated {
                 .plan(
                         made.hostFiles(),
                         Replacement.plan(file, file.toString(), made.spec().text(format)));
+    }
+
+    @Override
+    public String toString() {
+        return "Generated[kind=" + spec().kind() + ", devices="
+                + spec().devices().stream().map(Device::name).toList() + ", findings="
+                + findings().stream().map(Finding::code).toList() + "]";
     }
 }

@@ -43,4 +43,10 @@ public final class Scanned {
     public List<Finding> findings() {
         return findings;
     }
+
+    @Override
+    public String toString() {
+        return "Scanned[characters=" + text.length() + ", findings="
+                + findings.stream().map(Finding::code).toList() + "]";
+    }
 }

@@ -61,4 +61,10 @@ public final class Diagnosis {
     public Optional<String> containerdConfig() {
         return containerdConfig;
     }
+
+    @Override
+    public String toString() {
+        return "Diagnosis[gpus=" + gpuCount + ", engines=" + engines + ", findings="
+                + findings.stream().map(Finding::code).toList() + "]";
+    }
 }

@@ -1,6 +1,8 @@
 package dev.cdigen.cli.action;
 
-import java.util.Locale;
+import dev.cdigen.internal.text.Quoted;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Escapes the characters that a terminal would act on or hide. The escapes are JSON's, so JSON keeps its meaning. */
 public final class Terminal {
@@ -8,25 +10,13 @@ public final class Terminal {
 
     /** Returns a text that keeps its tabs and line endings. */
     public static String lines(String text) {
-        return escape(text, true);
+        return Stream.of(text.split("\r\n", -1))
+                .map(part -> Quoted.escape(part, c -> c != '\t' && c != '\n' && Quoted.isControl(c)))
+                .collect(Collectors.joining("\r\n"));
     }
 
     /** Returns a text that cannot pass for several lines. */
     public static String oneLine(Object text) {
-        return escape(text.toString(), false);
-    }
-
-    private static String escape(String text, boolean keepsLayout) {
-        StringBuilder safe = new StringBuilder(text.length());
-        for (int i = 0; i < text.length(); i++) {
-            char c = text.charAt(i);
-            boolean isLayout = c == '\t' || c == '\n' || text.startsWith("\r\n", i);
-            if ((Character.isISOControl(c) || Character.getType(c) == Character.FORMAT) && !(keepsLayout && isLayout)) {
-                safe.append(String.format(Locale.ROOT, "\\u%04X", (int) c));
-            } else {
-                safe.append(c);
-            }
-        }
-        return safe.toString();
+        return Quoted.escape(text.toString(), Quoted::isControl);
     }
 }

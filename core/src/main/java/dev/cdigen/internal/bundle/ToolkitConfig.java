@@ -4,13 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.internal.discover.TegraLists;
+import dev.cdigen.internal.text.SyntaxException;
+import dev.cdigen.internal.text.TomlFile;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.tomlj.Toml;
 import org.tomlj.TomlArray;
-import org.tomlj.TomlParseError;
 import org.tomlj.TomlParseResult;
 import org.tomlj.TomlVersion;
 import org.tomlj.TomlWriteOptions;
@@ -31,11 +32,10 @@ final class ToolkitConfig {
     private final TomlParseResult document;
 
     ToolkitConfig(String text) {
-        document = Toml.parse(text, TomlVersion.V1_0_0);
-        if (document.hasErrors()) {
-            TomlParseError error = document.errors().get(0);
-            throw Code.TOOLKIT_CONFIG_INVALID.refusal(
-                    PATH + ":" + error.position().line(), "not valid TOML: " + error.getMessage(), "correct that line");
+        try {
+            document = TomlFile.requireDocument(text);
+        } catch (SyntaxException e) {
+            throw Code.TOOLKIT_CONFIG_INVALID.refusal(PATH + ":" + e.line(), e.problem(), "correct that line");
         }
     }
 

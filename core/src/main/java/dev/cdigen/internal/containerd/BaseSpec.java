@@ -1,7 +1,6 @@
 package dev.cdigen.internal.containerd;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.text.Json;
@@ -11,7 +10,6 @@ import dev.cdigen.internal.text.SyntaxException;
 import dev.cdigen.internal.text.Text;
 import dev.cdigen.registry.Registry;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -83,7 +81,10 @@ public record BaseSpec(HostPath path, List<String> devices, Optional<HostPath> p
     /** Returns a text with which containers start as if nothing were injected. */
     public String textWithoutDevices(ConfigTree tree) throws IOException {
         try {
-            Node document = Json.parse(parent.isEmpty() ? defaultText() : parentText(tree, parent.get()));
+            Node document = Json.parse(
+                    parent.isEmpty()
+                            ? Text.resource(BaseSpec.class, DEFAULT_RESOURCE)
+                            : parentText(tree, parent.get()));
             if (!(document instanceof Node.Mapping object)) {
                 throw new SyntaxException(document.line(), "no object");
             }
@@ -101,12 +102,6 @@ public record BaseSpec(HostPath path, List<String> devices, Optional<HostPath> p
                 .text(parent)
                 .orElseThrow(() -> Code.RUNTIME_FILE_MISSING.refusal(
                         parent, "this base spec, which ours extends, does not exist", "restore it"));
-    }
-
-    private static String defaultText() throws IOException {
-        try (InputStream in = requireNonNull(BaseSpec.class.getResourceAsStream(DEFAULT_RESOURCE))) {
-            return Text.decode(in.readAllBytes());
-        }
     }
 
     private String origin() {

@@ -7,7 +7,6 @@ import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
-import dev.cdigen.internal.text.Text;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.util.List;
@@ -134,7 +133,7 @@ public final class GeneratedConfigs {
     }
 
     private static Optional<Owner> ownerOf(ConfigTree tree, HostPath file) throws IOException {
-        String text = Text.withoutByteOrderMark(tree.text(file).orElse(""));
+        String text = tree.text(file).orElse("");
         for (Owner owner : OWNERS) {
             if (owner.owns(file, tree.realPath(file), text) || (owner.equals(NIXOS) && isUnusedOnNixos(tree, file))) {
                 return Optional.of(owner);

@@ -1,5 +1,6 @@
 package dev.cdigen.internal.edit;
 
+import dev.cdigen.internal.text.Text;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileSystemException;
@@ -65,7 +66,8 @@ public sealed interface DirectoryEntry {
         public boolean isAt(Path path) throws IOException {
             return Files.isRegularFile(path, LinkOption.NOFOLLOW_LINKS)
                     && Files.getPosixFilePermissions(path).equals(mode())
-                    && Arrays.equals(Files.readAllBytes(path), bytes);
+                    && Files.size(path) == bytes.length
+                    && Arrays.equals(Text.readBytes(path, path.toString()), bytes);
         }
 
         @Override

@@ -50,7 +50,7 @@ public record HookFile(String location, String program, boolean isUnconditional)
     /** The format before 1.0.0 has the program in place of an object, and its conditions beside that. */
     private static HookFile parse(HostPath file, String text) {
         try {
-            if (!Text.withoutByteOrderMark(text).equals(text)) {
+            if (Text.hasByteOrderMark(text)) {
                 throw new SyntaxException(1, "it starts with a byte-order mark");
             }
             JsonObject root = new JsonObject(Json.parse(text));

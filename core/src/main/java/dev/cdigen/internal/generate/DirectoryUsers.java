@@ -99,7 +99,7 @@ final class DirectoryUsers {
         try {
             return Files.isRegularFile(file)
                     && Files.size(file) <= Text.MAX_BYTES
-                    && new String(Files.readAllBytes(file), UTF_8).contains(text);
+                    && Text.read(file).contains(text);
         } catch (IOException goneOrDenied) {
             return goneOrDenied instanceof AccessDeniedException;
         }

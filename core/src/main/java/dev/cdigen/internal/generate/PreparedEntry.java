@@ -1,10 +1,7 @@
 package dev.cdigen.internal.generate;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.cdigen.internal.host.HostPath;
-import java.io.IOException;
-import java.io.InputStream;
+import dev.cdigen.internal.text.Text;
 
 /** What a prepared directory holds under one name. */
 public sealed interface PreparedEntry {
@@ -19,10 +16,8 @@ public sealed interface PreparedEntry {
 
     /** A program that ships in the library, by its resource's absolute name. */
     record Program(String resource) implements PreparedEntry {
-        byte[] bytes() throws IOException {
-            try (InputStream in = requireNonNull(Program.class.getResourceAsStream(resource), resource)) {
-                return in.readAllBytes();
-            }
+        byte[] bytes() {
+            return Text.resourceBytes(Program.class, resource);
         }
     }
 }

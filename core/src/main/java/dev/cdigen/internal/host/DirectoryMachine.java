@@ -64,7 +64,7 @@ public final class DirectoryMachine implements Machine {
         } catch (NoSuchFileException e) {
             return Optional.empty();
         } catch (FileSystemException e) {
-            throw renamed(e, path);
+            throw withHostPath(e, path);
         }
     }
 
@@ -80,7 +80,7 @@ public final class DirectoryMachine implements Machine {
                 names.add(entry.getFileName().toString());
             }
         } catch (FileSystemException e) {
-            throw renamed(e, directory);
+            throw withHostPath(e, directory);
         }
         Collections.sort(names);
         return names;
@@ -91,7 +91,7 @@ public final class DirectoryMachine implements Machine {
         try {
             return Text.readBytes(locate(file), file.toString());
         } catch (FileSystemException e) {
-            throw renamed(e, file);
+            throw withHostPath(e, file);
         }
     }
 
@@ -100,7 +100,7 @@ public final class DirectoryMachine implements Machine {
         try (SeekableByteChannel channel = Files.newByteChannel(locate(file))) {
             return ElfReader.read(channel);
         } catch (FileSystemException e) {
-            throw renamed(e, file);
+            throw withHostPath(e, file);
         }
     }
 
@@ -135,6 +135,12 @@ public final class DirectoryMachine implements Machine {
         return run.succeeded() ? Optional.of(run.output()) : Optional.empty();
     }
 
+    @Override
+    public String toString() {
+        return (local ? "Host.local()" : "Host.under(" + root + ")")
+                + (nvidiaSmi == null ? "" : ".withNvidiaSmi(" + nvidiaSmi + ")");
+    }
+
     private Path locate(HostPath path) {
         try {
             return root.resolve(path.toString().substring(1));
@@ -146,8 +152,8 @@ public final class DirectoryMachine implements Machine {
         }
     }
 
-    /** The root directory appears in no output, messages included. */
-    private static FileSystemException renamed(FileSystemException failure, HostPath path) {
+    /** Names the file by its host path, since the root directory must appear in no output. */
+    private static FileSystemException withHostPath(FileSystemException failure, HostPath path) {
         if (failure instanceof AccessDeniedException) {
             return new AccessDeniedException(path.toString());
         }

@@ -7,13 +7,15 @@ import java.util.Optional;
 /** A machine that answers from a snapshot. What was not recorded reads as absent or empty. */
 public final class SnapshotMachine implements Machine {
     private final Recording recording;
+    private final String fileName;
 
-    private SnapshotMachine(Recording recording) {
+    private SnapshotMachine(Recording recording, String fileName) {
+        this.fileName = fileName;
         this.recording = recording;
     }
 
     public static SnapshotMachine parse(String text, String fileName) {
-        return new SnapshotMachine(SnapshotReader.read(text, fileName));
+        return new SnapshotMachine(SnapshotReader.read(text, fileName), fileName);
     }
 
     @Override
@@ -71,5 +73,10 @@ public final class SnapshotMachine implements Machine {
     @Override
     public Optional<GpuReport> nvidiaSmi(Optional<HostPath> installed) {
         return recording.nvidiaSmi(installed);
+    }
+
+    @Override
+    public String toString() {
+        return "Host.snapshot(" + fileName + ")";
     }
 }

@@ -165,12 +165,7 @@ public final class Tree {
             return Optional.empty();
         }
         byte[] bytes = machine.read(file.get().path());
-        if (bytes.length > MAX_TEXT_BYTES) {
-            throw Code.LIMIT_EXCEEDED.refusal(
-                    file.get().path(),
-                    "larger than " + (MAX_TEXT_BYTES >> 20) + " MiB",
-                    "check that it is the right file");
-        }
+        Text.requireWithinLimit(bytes.length, MAX_TEXT_BYTES, file.get().path());
         return Optional.of(new String(bytes, UTF_8));
     }
 

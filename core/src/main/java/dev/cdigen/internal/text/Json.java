@@ -6,7 +6,6 @@ import java.util.StringJoiner;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
-import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.PrettyPrinter;
 import tools.jackson.core.SerializableString;
@@ -21,7 +20,7 @@ public final class Json {
     private Json() {}
 
     public static Node parse(String text) throws SyntaxException {
-        return JsonReader.read(FACTORY.createParser(ObjectReadContext.empty(), Text.withoutByteOrderMark(text)));
+        return JsonReader.read(FACTORY, Text.withoutByteOrderMark(text));
     }
 
     /** Returns what {@code content} writes, one member to a line, with arrays indented and a final newline. */
@@ -73,7 +72,7 @@ public final class Json {
 
         @Override
         public @Nullable SerializableString getEscapeSequence(int c) {
-            return Text.isUnprintable(c) ? new SerializedString(Text.escaped(c)) : null;
+            return Quoted.isUnprintable(c) ? new SerializedString(Quoted.escape((char) c)) : null;
         }
     }
 

@@ -5,13 +5,17 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.TokenStreamLocation;
 import tools.jackson.core.exc.StreamConstraintsException;
+import tools.jackson.core.exc.UnexpectedEndOfInputException;
+import tools.jackson.core.json.JsonFactory;
 
 /** Builds a {@link Node} from JSON. */
 final class JsonReader {
@@ -25,8 +29,9 @@ final class JsonReader {
         this.parser = parser;
     }
 
-    /** Reads the parser's only document, and closes it. */
-    static Node read(JsonParser parser) throws SyntaxException {
+    /** Reads the only document in {@code text}. */
+    static Node read(JsonFactory factory, String text) throws SyntaxException {
+        JsonParser parser = factory.createParser(ObjectReadContext.empty(), text);
         JsonReader reader = new JsonReader(parser);
         try (parser) {
             if (parser.nextToken() == null) {
@@ -38,43 +43,58 @@ final class JsonReader {
             }
             return node;
         } catch (JacksonException e) {
-            throw describe(e, reader.line());
+            throw reader.describe(e, text);
         }
     }
 
-    /** Words a parser's failure without its references to Jackson's own settings. */
-    private static SyntaxException describe(JacksonException failure, int lastLine) {
-        int line = failure.getLocation() == null
-                ? lastLine
-                : Math.max(lastLine, failure.getLocation().getLineNr());
-        String problem = failure.getOriginalMessage()
-                .lines()
-                .findFirst()
-                .orElse("malformed text")
-                .replaceAll(
-                        " \\((start marker at|for \\w+ starting at|not recognized as one since) .*|, from `[^`]*`|: enable `.*",
-                        "")
-                // A word that has lost its quotes may be a password.
-                .replaceFirst("(?<=^Unrecognized token) '.*?'(?=:|$)", "");
-        return failure instanceof StreamConstraintsException
-                ? SyntaxException.overLimit(line, problem)
-                : new SyntaxException(line, cause(problem).orElse(problem));
+    /** Finds the cause from the failure's type and position. Jackson's own message may quote a password. */
+    private SyntaxException describe(JacksonException failure, String text) {
+        if (failure instanceof StreamConstraintsException) {
+            int maxDepth = StreamReadConstraints.DEFAULT_MAX_DEPTH;
+            return parser.streamReadContext().getNestingDepth() >= maxDepth
+                    ? SyntaxException.tooDeep(line(), maxDepth)
+                    : SyntaxException.overLimit(line(), "a key, number or string is too long");
+        }
+        TokenStreamLocation where = Objects.requireNonNullElse(failure.getLocation(), parser.currentLocation());
+        int offset = (int) where.getCharOffset();
+        String problem = failure instanceof UnexpectedEndOfInputException
+                ? "the text ends before a bracket or quote is closed"
+                : cause(text, Math.max(0, Math.min(offset, text.length() - 1)))
+                        .orElse("not valid JSON at column " + where.getColumnNr());
+        return new SyntaxException(Math.max(line(), where.getLineNr()), problem);
     }
 
-    /** Says what was typed, for the common slips, where the parser says only what it expected. */
-    private static Optional<String> cause(String problem) {
-        Matcher unexpected = Pattern.compile("^\\w+ character .*?code (\\d+)").matcher(problem);
-        if (!unexpected.find()) {
-            return Optional.empty();
+    /** Names the common typing mistakes, from the character at which the parser stopped and those before it. */
+    private static Optional<String> cause(String text, int offset) {
+        char found = text.charAt(offset);
+        String before = text.substring(0, offset).stripTrailing();
+        char previous = before.isEmpty() ? ' ' : before.charAt(before.length() - 1);
+        if (previous == '\\') {
+            return Optional.of("JSON has no such escape; a backslash itself is written twice");
         }
-        int c = Integer.parseInt(unexpected.group(1));
-        if (c == '/' || c == '#') {
+        if (found == '/' || found == '#') {
             return Optional.of("JSON has no comments");
         }
-        if ((c == '}' && problem.contains("to start property name")) || (c == ']' && problem.contains("value"))) {
-            return Optional.of("an item is missing before this bracket, or a comma follows the last one");
+        if (found == '\n' || found == '\t' || text.startsWith("\r\n", offset)) {
+            return Optional.of("a closing quote is missing, or a string holds a tab");
         }
-        return Text.nameOfStray(c).map(name -> "found " + name);
+        if (found == '}' || found == ']') {
+            return Optional.of(
+                    previous == ',' || previous == ':'
+                            ? "an item is missing before this bracket, or a comma follows the last one"
+                            : "this bracket closes nothing that is open");
+        }
+        // Jackson reports a NUL only after it has passed it.
+        Optional<String> stray = Text.nameOfStray(previous == 0 ? 0 : text.codePointAt(offset));
+        if (stray.isPresent()) {
+            return Optional.of("found " + stray.get());
+        }
+        if (" ,:[{".indexOf(previous) >= 0) {
+            return Optional.of("a key or string needs double quotes")
+                    .filter(cause -> found == '\'' || Character.isLetter(found));
+        }
+        return Optional.of("a comma or colon is missing before this value")
+                .filter(cause -> "\"{[".indexOf(found) >= 0 || previous == '"');
     }
 
     private Node value() throws SyntaxException {

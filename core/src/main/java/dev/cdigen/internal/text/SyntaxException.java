@@ -23,6 +23,10 @@ public final class SyntaxException extends Exception {
         return new SyntaxException(line, problem, true);
     }
 
+    static SyntaxException tooDeep(int line, int maxDepth) {
+        return overLimit(line, "nested more than " + maxDepth + " levels deep");
+    }
+
     /** Returns whether the text was refused for its size or depth, and may be well formed. */
     public boolean isOverLimit() {
         return overLimit;

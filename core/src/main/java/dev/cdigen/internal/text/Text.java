@@ -34,11 +34,6 @@ public final class Text {
         return hasByteOrderMark(text) ? text.substring(1) : text;
     }
 
-    /** Returns whether {@code c} is legal in a JSON string, but the YAML parser of container engines refuses or folds it. */
-    static boolean isUnprintable(int c) {
-        return c >= 0x7F && (c <= 0x9F || c == 0x2028 || c == 0x2029 || c == 0xFEFF || c >= 0xFFFD);
-    }
-
     /** Names a character at which a parser stopped, if an editor hides it or shows it as another. */
     public static Optional<String> nameOfStray(int c) {
         if (c == 0 || c == 0xFFFD) {
@@ -48,26 +43,6 @@ public final class Text {
                 ? Optional.ofNullable(Character.getName(c))
                         .map(name -> String.format(Locale.ROOT, "U+%04X, %s", c, name))
                 : Optional.empty();
-    }
-
-    static String escaped(int c) {
-        return String.format(Locale.ROOT, "\\u%04X", c);
-    }
-
-    /** Escapes the unprintable characters of a document, in which they must occur only between double quotes. */
-    static String withUnprintablesEscaped(String document) {
-        StringBuilder escaped = new StringBuilder();
-        int copied = 0;
-        for (int i = 0; i < document.length(); i++) {
-            char c = document.charAt(i);
-            if (isUnprintable(c)) {
-                escaped.append(document, copied, i).append(escaped(c));
-                copied = i + 1;
-            }
-        }
-        return copied == 0
-                ? document
-                : escaped.append(document, copied, document.length()).toString();
     }
 
     /** Reads a file that the caller named. */

@@ -11,6 +11,7 @@ import java.util.stream.Stream;
 import org.tomlj.Toml;
 import org.tomlj.TomlArray;
 import org.tomlj.TomlParseError;
+import org.tomlj.TomlParseOptions;
 import org.tomlj.TomlParseResult;
 import org.tomlj.TomlPosition;
 import org.tomlj.TomlTable;
@@ -18,7 +19,10 @@ import org.tomlj.TomlVersion;
 
 /** One TOML file, as its text and a flat list of its tables and keys. */
 public final class TomlFile {
-    /** The part of the parser's message that quotes nothing from the file, where a password may stand. */
+    /**
+     * The part of tomlj's message that quotes nothing from the file, where a password may stand. Its errors have only
+     * a position and a message, so nothing else gives the cause.
+     */
     private static final Pattern HARMLESS_DETAIL =
             Pattern.compile("(?s).*(?:, (expected .*)| (previously defined at line \\d+).*)");
 
@@ -34,16 +38,24 @@ public final class TomlFile {
 
     /** Parses the text of the file that locations call {@code name}. An error never quotes the text. */
     public static TomlFile parse(String name, String text) throws SyntaxException {
+        return new TomlFile(name, text, requireDocument(text));
+    }
+
+    /** As {@link #parse}, for a caller that changes the document with tomlj. */
+    public static TomlParseResult requireDocument(String text) throws SyntaxException {
         TomlParseResult document = document(text);
         if (document.hasErrors()) {
             // Later errors mostly follow from the first.
             TomlParseError error = document.errors().get(0);
+            if (String.valueOf(error.getMessage()).startsWith("Nesting is too deep")) {
+                throw SyntaxException.tooDeep(error.position().line(), TomlParseOptions.DEFAULT_MAX_NESTING_DEPTH);
+            }
             throw new SyntaxException(
                     error.position().line(),
                     "not valid TOML at column " + error.position().column() + detail(error)
                             + stray(text, error.position()));
         }
-        return new TomlFile(name, text, document);
+        return document;
     }
 
     private static String detail(TomlParseError error) {

@@ -58,7 +58,7 @@ public final class Yaml {
         try (JsonGenerator yaml = FACTORY.createGenerator(ObjectWriteContext.empty(), text)) {
             content.accept(yaml);
         }
-        return Text.withUnprintablesEscaped(text.toString());
+        return Quoted.escape(text.toString(), Quoted::isUnprintable);
     }
 
     private static void requireModestSize(String text) throws SyntaxException {
