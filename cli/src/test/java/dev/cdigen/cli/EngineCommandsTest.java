@@ -9,6 +9,7 @@ import dev.cdigen.testing.FakeHost;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -85,5 +86,30 @@ class EngineCommandsTest {
                 """, run.out());
         assertEquals(
                 2, Run.cdi("doctor", "--root", root, "--prometheus", "--json").exitCode());
+    }
+
+    @Test
+    void containerdIsConfiguredAndShownAlikeHoweverItIsNamed() throws IOException {
+        FakeHost.in(root).file("/etc/containerd/config.toml", "version = 2\n");
+        for (String command : List.of(
+                "configure --dry-run", "configure --plain-runc --dry-run", "configure --print toml", "show --json")) {
+            List<Run> runs = Stream.of(
+                            "--containerd-version 1.7.24",
+                            "--runtime containerd:1.7.24",
+                            "--runtime Containerd:v1.7.24~ds1")
+                    .map(name -> Run.cdi(Stream.concat(
+                                    Stream.of(("runtime " + command + " " + name + " --root").split(" ")),
+                                    Stream.of(root))
+                            .toArray()))
+                    .distinct()
+                    .toList();
+
+            assertEquals(1, runs.size(), runs::toString);
+            assertEquals(0, runs.get(0).exitCode(), runs::toString);
+        }
+        assertEquals(
+                2,
+                Run.cdi("runtime", "show", "--root", root, "--runtime", "containerd:2.1", "--containerd-version", "1.7")
+                        .exitCode());
     }
 }

@@ -13,7 +13,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** An imitation host on disk with two GPUs and systemd, to which a test adds what setup is to find. */
+/** An imitation host with two GPUs and systemd, to which a test adds what setup is to find. */
 public record Server(FakeHost files) {
     public static final String DAEMON_JSON = "/etc/docker/daemon.json";
     public static final String NVIDIAS_SPEC = "/run/cdi/nvidia.yaml";
@@ -41,7 +41,15 @@ public record Server(FakeHost files) {
             """;
 
     public static Server in(Path scratch) throws IOException {
-        FakeHost host = Hosts.debian(FakeHost.in(Files.createTempDirectory(scratch, "host")));
+        return on(FakeHost.in(Files.createTempDirectory(scratch, "host")));
+    }
+
+    public static Server inMemory() throws IOException {
+        return on(FakeHost.create());
+    }
+
+    private static Server on(FakeHost empty) throws IOException {
+        FakeHost host = Hosts.debian(empty);
         return new Server(Hosts.gpu(host, "NVIDIA RTX A4000", "0000:5e:00.0", 1)
                 .directory("/run")
                 .link("/var/run", "../run")

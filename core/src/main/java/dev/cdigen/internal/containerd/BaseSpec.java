@@ -30,7 +30,7 @@ public record BaseSpec(HostPath path, List<String> devices, Optional<HostPath> p
     private static final String SUFFIX = ".json";
     private static final int VERSION = 1;
 
-    /** What CRI gives a container if there is no base spec, which is the default less its limits and its /run. */
+    /** What CRI gives a container if there is no base spec: the default of {@code pkg/oci/spec.go} in containerd 2.3.4, without its rlimits and its /run. */
     private static final String DEFAULT_RESOURCE = "default-spec.json";
 
     /** Returns where a runtime's base spec goes. */
@@ -69,7 +69,7 @@ public record BaseSpec(HostPath path, List<String> devices, Optional<HostPath> p
      * @throws CdiException if a device is unknown or lacks a node, or the parent is unusable
      */
     public String text(ConfigTree tree) throws IOException {
-        // Not the running release's list, since 1.6 has none.
+        // The spec directories are read as the newest release would, since 1.6 has no such setting.
         List<String> directories = tree.effective(Release.V2_3)
                 .entry(Keys.CDI_SPEC_DIRS)
                 .orElseThrow()

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** How each release arrives at one table of CRI settings from several files and config versions. */
+/** How each release arrives at one table of CRI settings from several files and config versions. {@link Release} names the upstream files; the rules were observed on containerd 1.6.20, 1.7.34, 2.0.11, 2.1.9, 2.2.7 and 2.3.4. */
 public final class CriMerge {
     private static final Set<String> INNER_KEYS = Set.of(
             "default_runtime",

@@ -11,7 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Finds drop-ins that have no effect, or more than their author meant. */
+/** Finds drop-ins that nothing imports, or that override settings by accident. */
 public final class DropInChecks {
     /** Where installers leave drop-ins, beside the root. */
     private static final List<String> DIRECTORIES = List.of("conf.d", "config.d");
@@ -53,7 +53,7 @@ public final class DropInChecks {
                 String setting =
                         KeyPaths.dotted(key) + " from " + entry.location().orElseThrow();
                 if (winner.isEmpty() && config.release().isV1() && !entry.isZero()) {
-                    byFile.putIfAbsent("wipes", wipes(last, plugin, setting));
+                    byFile.putIfAbsent("wipes", replacesTable(last, plugin, setting));
                 } else if (isStaleCopy(config, key, winner)) {
                     byFile.putIfAbsent(winner, outdated(config.locate(key), setting));
                 }
@@ -75,7 +75,7 @@ public final class DropInChecks {
                         .anyMatch(table -> table.file().equals(winner));
     }
 
-    private static Finding wipes(ConfigFile file, String plugin, String setting) {
+    private static Finding replacesTable(ConfigFile file, String plugin, String setting) {
         return Code.CONTAINERD_DROP_IN_WIPES.at(
                 file.locate(Keys.plugin(plugin)),
                 "this table replaces the whole CRI table of earlier files, which loses " + setting,

@@ -1,5 +1,6 @@
 package dev.cdigen.internal.containerd;
 
+import dev.cdigen.internal.oci.Catalog;
 import dev.cdigen.internal.text.Entry;
 import dev.cdigen.internal.text.KeyPaths;
 import dev.cdigen.internal.toolkit.NvidiaRuntime;
@@ -8,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The CRI settings that one release takes from a config, its own defaults included. */
+/** The CRI settings that one release takes from a config, its own defaults included ({@code internal/cri/config/config_unix.go} in containerd 2.3.4). */
 public final class EffectiveConfig {
     private final Release release;
     private final List<ConfigFile> files;
@@ -27,7 +28,7 @@ public final class EffectiveConfig {
         entries.putIfAbsent(Keys.DEFAULT_NAME, Entry.builtIn(Keys.RUNC));
         if (release.hasCdi()) {
             entries.putIfAbsent(Keys.ENABLE_CDI, Entry.builtIn(!release.isV1()));
-            entries.putIfAbsent(Keys.CDI_SPEC_DIRS, Entry.builtIn(List.of("/etc/cdi", "/var/run/cdi")));
+            entries.putIfAbsent(Keys.CDI_SPEC_DIRS, Entry.builtIn(Catalog.DEFAULT_DIRECTORIES));
         } else {
             entries.put(Keys.ENABLE_CDI, Entry.builtIn(false));
             entries.put(Keys.CDI_SPEC_DIRS, Entry.builtIn(List.of()));

@@ -4,7 +4,7 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.host.HostPath;
 
-/** The two ways in which containerd starts, and yet acts on none of its runtime settings. */
+/** The findings for a containerd that starts but ignores all of its runtime settings. */
 public final class IgnoredSettings {
     private IgnoredSettings() {}
 

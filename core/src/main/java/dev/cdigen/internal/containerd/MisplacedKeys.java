@@ -12,12 +12,12 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Finds runtime and CDI keys that containerd ignores where they stand, which 1.x does without a word. */
+/** Finds runtime and CDI keys in the wrong table. containerd ignores those, and 1.x does not even warn. */
 public final class MisplacedKeys {
     private static final String ANY_RUNTIME = "NAME";
 
     /** Where each key belongs inside the CRI table, by its name in lower case. */
-    private static final Map<String, List<String>> HOMES = Stream.of(
+    private static final Map<String, List<String>> EXPECTED_PATHS = Stream.of(
                     Keys.ENABLE_CDI,
                     Keys.CDI_SPEC_DIRS,
                     Keys.DEFAULT_NAME,
@@ -62,17 +62,17 @@ public final class MisplacedKeys {
         if (inCri.equals(Keys.runtime(ANY_RUNTIME, List.of("options", "systemd_cgroup")))) {
             return misplaced(key, "spell it SystemdCgroup");
         }
-        List<String> home = HOMES.get(name.toLowerCase(Locale.ROOT));
-        if (home == null || (inCri.equals(home) && (key.get(1).equals(plugin) || isRead(key)))) {
+        List<String> expected = EXPECTED_PATHS.get(name.toLowerCase(Locale.ROOT));
+        if (expected == null || (inCri.equals(expected) && (key.get(1).equals(plugin) || isRead(key)))) {
             return Optional.empty();
         }
-        String table = KeyPaths.dotted(KeyPaths.join(Keys.plugin(plugin), KeyPaths.parent(home)));
-        boolean lacksVersion = inCri.equals(home) && plugin.equals(Keys.CRI_V1);
+        String table = KeyPaths.dotted(KeyPaths.join(Keys.plugin(plugin), KeyPaths.parent(expected)));
+        boolean lacksVersion = inCri.equals(expected) && plugin.equals(Keys.CRI_V1);
         return misplaced(
                 key,
                 lacksVersion
                         ? "put the version that its table belongs to at the top, such as version = 2"
-                        : "write it as " + KeyPaths.last(home) + " under [" + table + "]");
+                        : "write it as " + KeyPaths.last(expected) + " under [" + table + "]");
     }
 
     private boolean belongsAtTheTop(List<String> key) {
@@ -91,7 +91,7 @@ public final class MisplacedKeys {
         return config.entries().containsValue(file.toml().entries().get(key));
     }
 
-    /** Returns the key with its runtime's name left open. */
+    /** Returns the key with a placeholder for its runtime's name. */
     private List<String> generalise(List<String> written) {
         List<String> key = Keys.canonical(written, config.release());
         if (key.size() > 3 && KeyPaths.startsWith(key, Keys.RUNTIMES)) {

@@ -8,7 +8,7 @@ import java.util.stream.Collectors;
 
 /** Writes CRI settings as a NixOS module. */
 final class NixModule {
-    /** The variant that takes its devices from a CDI spec, and needs no config of its own to say so. */
+    /** The build of NVIDIA's runtime that always takes its devices from a CDI spec, and so needs no config. */
     private static final String CDI_RUNTIME =
             "\"${pkgs.nvidia-container-toolkit.tools}/bin/nvidia-container-runtime.cdi\"";
 

@@ -39,7 +39,7 @@ public final class RuntimeChecks {
         return findings;
     }
 
-    /** Checks one runtime, but for what {@link #stoppingEveryPod} finds. */
+    /** Checks one runtime. It leaves out the faults that {@link #stoppingEveryPod} reports. */
     public List<Finding> of(String name) throws IOException {
         List<Finding> findings = new ArrayList<>();
         if (config.type(name).isEmpty()) {
@@ -68,7 +68,7 @@ public final class RuntimeChecks {
         return findings;
     }
 
-    /** Finds the missing files for want of which no pod would start once containerd has read this config. */
+    /** Finds the missing files that would stop every pod once containerd has read this config. */
     public static List<Finding> stoppingEveryPod(ConfigTree tree, Release release) throws IOException {
         return new RuntimeChecks(tree, tree.effective(release)).stoppingEveryPod();
     }

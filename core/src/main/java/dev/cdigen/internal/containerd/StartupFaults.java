@@ -6,7 +6,7 @@ import dev.cdigen.internal.text.KeyPaths;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The reasons for which a release would not start with a config, or would start without its CRI plugin. */
+/** The reasons for which a release would not start with a config, or would start without its CRI plugin. They follow the validation in the upstream files that {@link Keys} names. */
 public final class StartupFaults {
     private final EffectiveConfig config;
     private final Release release;

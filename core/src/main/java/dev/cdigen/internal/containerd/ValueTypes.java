@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The types that containerd demands of the keys that matter here. A wrong one stops the daemon or its CRI plugin. */
+/** The types that containerd demands of the keys that matter here. A wrong one stops the daemon or its CRI plugin. {@link Keys} names the upstream files. */
 final class ValueTypes {
     private enum Type {
         TABLE("a table, such as [a.b] and not [[a.b]]"),

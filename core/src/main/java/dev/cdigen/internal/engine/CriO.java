@@ -126,7 +126,7 @@ final class CriO implements Engine {
         return files.recorded();
     }
 
-    /** CRI-O wants a whole path, and its own packages keep their runtimes off the usual one. */
+    /** Returns an absolute path, as CRI-O requires. Its own packages keep runc and crun in /usr/libexec/crio. */
     private static String plainRuntime(EngineConfig config, VisibleHost host) throws IOException {
         ProgramPath path = config.path().plus(HostPath.of("/usr/libexec/crio"));
         Optional<HostPath> runc = path.find("runc", host);

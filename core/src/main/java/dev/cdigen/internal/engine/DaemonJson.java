@@ -60,7 +60,7 @@ record DaemonJson(
         }
     }
 
-    /** Docker does not start with a key that it does not know, and other engines spell these with underscores. */
+    /** Refuses a misspelt key such as cdi_spec_dirs, since Docker does not start with a key that it does not know. */
     private static void requireDockersSpelling(JsonObject root) throws SyntaxException {
         Set<String> known = Set.of("features", "cdi-spec-dirs", "default-runtime", "runtimes", "selinux-enabled");
         for (String name : root.names()) {

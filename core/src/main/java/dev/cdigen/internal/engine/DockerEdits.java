@@ -25,7 +25,7 @@ final class DockerEdits {
         this.file = file;
     }
 
-    /** A release that is not known may be one that has CDI off by default. */
+    /** Also sets the key for an unknown release, which may have CDI off by default. */
     void turnCdiOn() throws IOException {
         Setting<Boolean> cdi = config.cdiEnabled();
         if (!cdi.value() || (cdi.location().isEmpty() && installation.release().isEmpty())) {
@@ -45,7 +45,7 @@ final class DockerEdits {
         files.put(file, JsonEditor.set(text(), SPEC_DIRS, longer));
     }
 
-    /** Each runtime keeps its name, which containers and Compose files hold on to. */
+    /** Keeps each runtime's name, since containers and Compose files refer to it. */
     void takeOver() throws IOException {
         for (EngineConfig.OciRuntime runtime : config.nvidiaRuntimes()) {
             String edited = JsonEditor.set(text(), List.of("runtimes", runtime.name(), "path"), "\"runc\"");

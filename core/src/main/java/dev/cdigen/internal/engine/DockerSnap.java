@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Docker's snap, which has its own root, config and NVIDIA toolkit, and writes a spec with paths as it sees them. */
+/** Docker's snap, which has its own root, config and NVIDIA toolkit, and writes a spec with paths as it sees them. The paths are from the snap's source as of May 2026. */
 final class DockerSnap {
     static final HostPath FILES = HostPath.of("/snap/docker/current");
     static final ProgramPath PATH = new ProgramPath(List.of(FILES.append("usr/bin"), FILES.append("bin")));

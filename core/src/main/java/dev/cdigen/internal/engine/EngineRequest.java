@@ -12,17 +12,17 @@ import java.util.List;
  * @param wantsHandler whether pods are to have a handler named nvidia that is plain runc
  */
 public record EngineRequest(HostPath specDirectory, boolean takeOver, boolean wantsHandler) {
-    private static final HostPath LASTING_DIRECTORY = HostPath.of("/etc/cdi");
+    private static final HostPath STATIC_SPEC_DIR = HostPath.of("/etc/cdi");
 
-    public static final EngineRequest USUAL = of(LASTING_DIRECTORY, false);
+    public static final EngineRequest USUAL = of(STATIC_SPEC_DIR, false);
 
     public static EngineRequest of(HostPath specDirectory, boolean takeOver) {
         return new EngineRequest(specDirectory, takeOver, false);
     }
 
-    /** Returns whether the directory goes first in a list, where others hide it, as by custom they do /etc/cdi. */
+    /** Returns whether the directory goes first in a list. A later directory wins, and by convention /etc/cdi never does. */
     public boolean directoryGoesFirst() {
-        return specDirectory.equals(LASTING_DIRECTORY);
+        return specDirectory.equals(STATIC_SPEC_DIR);
     }
 
     /** Returns a list of directories with the wanted one in its place. */

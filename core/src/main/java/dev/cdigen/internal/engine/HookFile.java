@@ -47,7 +47,7 @@ public record HookFile(String location, String program, boolean isUnconditional)
                 .contains(HostPath.ROOT.resolve(program).name());
     }
 
-    /** The format before 1.0.0 has the program in place of an object, and its conditions beside that. */
+    /** In the format before 1.0.0, "hook" is the path of the program, and the conditions are top-level keys. */
     private static HookFile parse(HostPath file, String text) {
         try {
             if (Text.hasByteOrderMark(text)) {

@@ -26,14 +26,14 @@ final class InstalledRelease {
             return Optional.empty();
         }
         HostPath program = installation.program().get();
-        Optional<ReleaseNumber> said =
+        Optional<ReleaseNumber> printed =
                 firstIn(host.machine().versionOutput(program).orElse(""));
-        return said.isPresent()
-                ? said
+        return printed.isPresent()
+                ? printed
                 : firstIn(recorded(program, installation.engine().facts().packages(), host));
     }
 
-    /** A program outside the packages' directories may be any build, whatever package the host has too. */
+    /** Reads the release from a package database. That says nothing about a program outside the packages' directories. */
     private static String recorded(HostPath program, List<String> packages, VisibleHost host) throws IOException {
         HostPath real = host.peek(program).map(Resolved::path).orElse(program);
         if (real.startsWith(HostPath.NIX_STORE)) {

@@ -160,7 +160,7 @@ final class Podman implements Engine {
         return directories;
     }
 
-    /** The setting is a path, or a name in the table of runtimes. */
+    /** Resolves {@code engine.runtime}, which is a path or a name in {@code [engine.runtimes]}. */
     private static EngineConfig.OciRuntime runtime(Setting<String> chosen, TomlFiles files, VisibleHost host)
             throws IOException {
         List<String> candidates = files.strings("engine", "runtimes", chosen.value())

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 
 /** The directories in which an engine looks for a program that is given by its bare name. */
 public record ProgramPath(List<HostPath> directories) {
-    /** What systemd gives a service, with the directories that only some systems keep apart from {@code /usr}. */
+    /** systemd's default PATH for a service, with /sbin and /bin for systems where those are not links into /usr. */
     static final String USUAL_TEXT = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
 
     public static final ProgramPath USUAL = parse(USUAL_TEXT + ":/run/current-system/sw/bin");

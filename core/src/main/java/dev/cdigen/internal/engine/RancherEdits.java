@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 final class RancherEdits {
     private static final String MARK = "# cdigen: ";
     private static final Pattern DEFAULT_RUNTIME =
-            Pattern.compile("(?m)^(?=[\"']?default-runtime[\"']?\\h*:\\h*[\"']?(nvidia[\\w-]*))");
+            Pattern.compile("(?m)(?:^|(?<=\\A\\uFEFF))(?=[\"']?default-runtime[\"']?\\h*:\\h*[\"']?(nvidia[\\w-]*))");
 
     /** The base template writes the table itself while the program is there, and a second would stop containerd. */
     private static final String HANDLER = MARK + """
@@ -49,7 +49,7 @@ final class RancherEdits {
         }
     }
 
-    /** Keeps each handler's name alive, for the pods whose RuntimeClass selects it. */
+    /** Keeps each handler defined once NVIDIA's program is gone, for the pods whose RuntimeClass selects it. */
     static void keepHandlers(HostPath generated, EngineConfig config, Edits files) throws IOException {
         HostPath template = template(generated, files);
         for (EngineConfig.OciRuntime runtime : config.nvidiaRuntimes()) {

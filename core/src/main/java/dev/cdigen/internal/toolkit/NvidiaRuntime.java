@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** NVIDIA's runtime, the wrapper around runc that its container toolkit installs, with the settings that it reads. */
+/** NVIDIA's runtime, the wrapper around runc that its container toolkit installs, with the settings that it reads ({@code api/config/v1/config.go} in the toolkit 1.20.0). */
 public final class NvidiaRuntime {
     public static final String PROGRAM = "nvidia-container-runtime";
 
