@@ -3,11 +3,15 @@ package dev.cdigen.discover;
 import dev.cdigen.internal.option.Key;
 import dev.cdigen.internal.option.OptionAccess;
 import dev.cdigen.internal.option.OptionValues;
+import dev.cdigen.internal.text.Text;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -53,6 +57,27 @@ public final class DiscoverOptions {
     /** Names Tegra lists, or directories of them, to read in place of the stock ones. */
     public DiscoverOptions withCsvFiles(List<String> paths) {
         return with(Key.CSV_FILES, List.copyOf(paths));
+    }
+
+    /**
+     * Adds a Tegra list that need not be on the host. The lists given so, and those of {@link #withCsvFiles}, are read
+     * in place of the stock ones. Setup remembers the text, and so needs no file at boot.
+     *
+     * @param name what findings call the list, as in {@code name:17}; it replaces an earlier text of that name
+     */
+    public DiscoverOptions withCsvText(String name, String text) {
+        Map<String, String> texts = new TreeMap<>(csvTexts());
+        texts.put(name, Objects.requireNonNull(text, "text"));
+        return with(Key.CSV_TEXTS, Collections.unmodifiableMap(texts));
+    }
+
+    /**
+     * As {@link #withCsvText}, for a file of this process's own machine, whatever the host. The file is read now.
+     *
+     * @throws IOException if it is absent or cannot be read
+     */
+    public DiscoverOptions withLocalCsvFile(Path file) throws IOException {
+        return withCsvText(file.toString(), Text.read(file));
     }
 
     /** Leaves out the rows that match these shell patterns, in which {@code **} spans any number of names. */
@@ -134,6 +159,11 @@ public final class DiscoverOptions {
     /** Returns what {@link #withCsvFiles} set, or its default. */
     public List<String> csvFiles() {
         return values.get(Key.CSV_FILES);
+    }
+
+    /** Returns the lists that {@link #withCsvText} and {@link #withLocalCsvFile} added, by name. */
+    public Map<String, String> csvTexts() {
+        return values.get(Key.CSV_TEXTS);
     }
 
     /** Returns what {@link #withCsvIgnorePatterns} set, or its default. */

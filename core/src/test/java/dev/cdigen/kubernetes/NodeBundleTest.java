@@ -15,6 +15,7 @@ import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Golden;
 import dev.cdigen.testing.Hosts;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -124,5 +125,16 @@ class NodeBundleTest {
         Host snapshot = Host.snapshot(Golden.DIRECTORY.resolve("jetson-orin/host.json"));
 
         assertEquals(List.of("unsupported Host.snapshot"), refusal(snapshot, PLAIN));
+    }
+
+    @Test
+    void listGivenAsTextIsPackedInPlaceOfTheStockOne() throws IOException {
+        FakeHost board = Hosts.bareJetson("");
+        String list = Files.readString(board.root().resolve(Hosts.LISTS.substring(1) + "/l4t.csv"));
+
+        Map<String, String> entries = Bundles.entries(board, BundleOptions.of(DiscoverOptions.defaults().withCsvText("lists/mine", list)));
+
+        assertEquals(list, entries.get(Hosts.LISTS.substring(1) + "/mine.csv"));
+        assertEquals(1, entries.keySet().stream().filter(name -> name.endsWith(".csv")).count());
     }
 }

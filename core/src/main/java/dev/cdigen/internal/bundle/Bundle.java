@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** The entries of a node bundle, and what was noticed while collecting them. */
@@ -48,12 +49,14 @@ public final class Bundle {
         Packer packer = new Packer(new Tree(machine), findings);
         packer.addDriver(inventory);
         packer.addLists(inventory.lists(), request.discovery().driverRoot());
+        Map<String, String> listTexts = request.discovery().csvTexts();
+        listTexts.forEach(packer::addList);
         Toolkit toolkit = new Toolkit(packer, findings);
         if (request.toolkit()) {
             toolkit.addPrograms(inventory.triplet());
         }
         Optional<Spec> spec =
-                addSpec(request, packer, findings, !inventory.lists().isEmpty());
+                addSpec(request, packer, findings, !inventory.lists().isEmpty() || !listTexts.isEmpty());
         if (request.toolkit() || request.specFile().isPresent()) {
             toolkit.addConfig(spec);
         }

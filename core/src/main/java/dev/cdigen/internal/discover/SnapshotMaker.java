@@ -13,12 +13,16 @@ import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.Recorder;
 import dev.cdigen.internal.host.Resolved;
 import dev.cdigen.internal.host.Tree;
+import dev.cdigen.internal.option.Key;
+import dev.cdigen.internal.option.OptionAccess;
+import dev.cdigen.internal.option.OptionValues;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -64,10 +68,11 @@ public final class SnapshotMaker {
                 .withExcludes(List.of())
                 .withCompat32(true)
                 .withPatience(Duration.ZERO);
+        DiscoverOptions withoutTexts = OptionAccess.with(widest, OptionValues.NONE.with(Key.CSV_TEXTS, Map.of()));
         List<DiscoverOptions> variants = new ArrayList<>(List.of(
                 widest,
-                widest.withMode(Mode.CSV).withCsvFiles(List.of(TegraLists.DIRECTORY)),
-                widest.withMode(Mode.NVML).withCsvFiles(List.of()),
+                withoutTexts.withMode(Mode.CSV).withCsvFiles(List.of(TegraLists.DIRECTORY)),
+                withoutTexts.withMode(Mode.NVML).withCsvFiles(List.of()),
                 DiscoverOptions.defaults()));
         tolerating(() -> {
             List<DiscoverOptions> extras = Sources.extras(recorder.source(), options);

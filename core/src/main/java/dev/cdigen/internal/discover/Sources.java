@@ -65,7 +65,7 @@ public final class Sources {
     /** Returns the source that the options ask for. */
     static Source choose(HostView host) throws IOException {
         Mode mode = host.options().mode();
-        if (mode != Mode.AUTO && mode != Mode.CSV && !host.options().csvFiles().isEmpty()) {
+        if (mode != Mode.AUTO && mode != Mode.CSV && TegraLists.areGiven(host.options())) {
             throw Code.OPTION_INVALID.refusal(
                     Option.CSV_FILES,
                     "lists are not read with " + Option.MODE.with(mode),

@@ -1,5 +1,6 @@
 package dev.cdigen.internal.discover;
 
+import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.finding.Findings;
@@ -46,13 +47,19 @@ public final class TegraLists {
         return rows;
     }
 
+    /** Returns whether the options give lists to read in place of the stock ones. */
+    static boolean areGiven(DiscoverOptions options) {
+        return !options.csvFiles().isEmpty() || !options.csvTexts().isEmpty();
+    }
+
+    /** Returns the lists to read from the host. There is none only if the options give a list as text. */
     static List<RootedPath> find(HostView host) throws IOException {
         Roots roots = host.roots();
-        List<RootedPath> lists = host.options().csvFiles().isEmpty() ? stock(roots) : new ArrayList<>();
+        List<RootedPath> lists = areGiven(host.options()) ? new ArrayList<>() : stock(roots);
         for (String path : host.options().csvFiles()) {
             lists.addAll(named(roots, path));
         }
-        if (lists.isEmpty()) {
+        if (lists.isEmpty() && !areGiven(host.options())) {
             throw Code.CSV_LIST_MISSING.refusal(
                     roots.inDriver(DIRECTORY),
                     "holds none of " + String.join(", ", STOCK),

@@ -17,7 +17,7 @@ public final class TegraSource implements Source {
 
     @Override
     public boolean appliesTo(HostView host) throws IOException {
-        return !host.options().csvFiles().isEmpty() || TegraBoard.isPresent(host);
+        return TegraLists.areGiven(host.options()) || TegraBoard.isPresent(host);
     }
 
     @Override
@@ -27,14 +27,15 @@ public final class TegraSource implements Source {
         TegraRows rows = new TegraRows(host, files, findings);
         List<String> listedNodes = new ArrayList<>();
         List<HostPath> listFiles = new ArrayList<>();
+        List<CsvRow> listed = new ArrayList<>();
         for (RootedPath list : lists) {
             list.findFile().ifPresent(file -> listFiles.add(file.path()));
-            for (CsvRow row : TegraLists.read(list, findings)) {
-                rows.add(row);
-                row.devicePath()
-                        .filter(path -> !rows.isIgnored(row))
-                        .ifPresent(path -> listedNodes.add(path.toString()));
-            }
+            listed.addAll(TegraLists.read(list, findings));
+        }
+        host.options().csvTexts().forEach((name, text) -> listed.addAll(CsvParser.parse(text, name, findings)));
+        for (CsvRow row : listed) {
+            rows.add(row);
+            row.devicePath().filter(path -> !rows.isIgnored(row)).ifPresent(path -> listedNodes.add(path.toString()));
         }
         rows.reportAbsent();
         // What follows from a list that cannot be read would only mislead.

@@ -100,6 +100,24 @@ public abstract class Codec<T> {
         }
     };
 
+    /** Texts by name, which only Java can give. Stored as two words for each, and advised by name alone. */
+    static final Codec<Map<String, String>> NAMED_TEXTS = new Codec<>(Arity.REPEATED, List.of()) {
+        @Override
+        Map<String, String> parse(List<String> words) {
+            return PATH_MAP.load(words);
+        }
+
+        @Override
+        List<?> operands(Map<String, String> value) {
+            return List.copyOf(value.keySet());
+        }
+
+        @Override
+        List<String> store(Map<String, String> value) {
+            return PATH_MAP.store(value);
+        }
+    };
+
     /** A number and a unit, by default seconds; stored as milliseconds. */
     static final Codec<Duration> DURATION = new Codec<>(Arity.ONE, List.of()) {
         @Override
