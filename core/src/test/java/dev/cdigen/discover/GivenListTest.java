@@ -34,9 +34,13 @@ class GivenListTest {
     void textOrLocalFileGivesTheSpecOfTheSameListOnTheHostOrItsSnapshot() throws IOException {
         Spec expected = spec(board, DiscoverOptions.defaults());
         board.file(STOCK, "not read");
-        Path local = FakeHost.create().file("/mine.csv", "\uFEFF" + list.replace("\n", "\r\n")).root().resolve("mine.csv");
+        Path local = FakeHost.create()
+                .file("/mine.csv", "\uFEFF" + list.replace("\n", "\r\n"))
+                .root()
+                .resolve("mine.csv");
 
-        for (DiscoverOptions options : List.of(text("\uFEFF" + list), DiscoverOptions.defaults().withLocalCsvFile(local))) {
+        for (DiscoverOptions options :
+                List.of(text("\uFEFF" + list), DiscoverOptions.defaults().withLocalCsvFile(local))) {
             assertEquals(expected, spec(board, options));
             assertEquals(expected, spec(Cdi.scan(board, options).host(), options));
         }
@@ -56,26 +60,31 @@ class GivenListTest {
         Path local = FakeHost.create().file("/bad.csv", bad).root().resolve("bad.csv");
 
         assertEquals("csv-row-invalid mine:2", refusal(text(bad)));
-        assertEquals("csv-row-invalid " + local + ":2", refusal(DiscoverOptions.defaults().withLocalCsvFile(local)));
+        assertEquals(
+                "csv-row-invalid " + local + ":2",
+                refusal(DiscoverOptions.defaults().withLocalCsvFile(local)));
     }
 
     @Test
     void textIsRefusedInAModeThatReadsNoList() {
-        assertEquals("option-invalid DiscoverOptions.withCsvFiles", refusal(text(list).withMode(Mode.NVML)));
+        assertEquals(
+                "option-invalid DiscoverOptions.withCsvFiles",
+                refusal(text(list).withMode(Mode.NVML)));
     }
-
-    
 
     private static DiscoverOptions text(String text) {
         return DiscoverOptions.defaults().withCsvText("mine", text);
     }
 
     private static Spec spec(Host host, DiscoverOptions options) throws IOException {
-        return Cdi.generate(host, GenerateOptions.defaults().withDiscovery(options)).spec();
+        return Cdi.generate(host, GenerateOptions.defaults().withDiscovery(options))
+                .spec();
     }
 
     private String refusal(DiscoverOptions options) {
-        Finding first = assertThrows(CdiException.class, () -> spec(board, options)).findings().get(0);
+        Finding first = assertThrows(CdiException.class, () -> spec(board, options))
+                .findings()
+                .get(0);
         return first.code() + " " + first.location();
     }
 }

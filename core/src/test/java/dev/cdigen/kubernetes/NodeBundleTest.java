@@ -132,9 +132,12 @@ class NodeBundleTest {
         FakeHost board = Hosts.bareJetson("");
         String list = Files.readString(board.root().resolve(Hosts.LISTS.substring(1) + "/l4t.csv"));
 
-        Map<String, String> entries = Bundles.entries(board, BundleOptions.of(DiscoverOptions.defaults().withCsvText("lists/mine", list)));
+        Map<String, String> entries = Bundles.entries(
+                board, BundleOptions.of(DiscoverOptions.defaults().withCsvText("lists/mine", list)));
 
         assertEquals(list, entries.get(Hosts.LISTS.substring(1) + "/mine.csv"));
-        assertEquals(1, entries.keySet().stream().filter(name -> name.endsWith(".csv")).count());
+        assertEquals(
+                1,
+                entries.keySet().stream().filter(name -> name.endsWith(".csv")).count());
     }
 }

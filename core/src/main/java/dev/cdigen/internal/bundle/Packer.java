@@ -82,7 +82,10 @@ final class Packer {
     /** Adds a list that was given as text, under the last part of its name. */
     void addList(String name, String text) {
         String file = ContainerPath.of("/" + name).name();
-        layout.add(Member.written(ContainerPath.of(TegraLists.DIRECTORY).append(file.endsWith(".csv") ? file : file + ".csv"), 0644, text));
+        layout.add(Member.written(
+                ContainerPath.of(TegraLists.DIRECTORY).append(file.endsWith(".csv") ? file : file + ".csv"),
+                0644,
+                text));
     }
 
     /** Makes {@code path} lead to {@code source} in the node: by a link, if that is packed already. */

@@ -40,22 +40,22 @@ public final class ChangeWatch extends ForwardingMachine {
 
     @Override
     public byte[] read(HostPath file) throws IOException {
-        watch(() -> edition(file));
+        watch(() -> fileVersion(file));
         return source.read(file);
     }
 
     @Override
     public Optional<Elf> elf(HostPath file) throws IOException {
-        watch(() -> edition(file));
+        watch(() -> fileVersion(file));
         return source.elf(file);
     }
 
-    /** Asks ahead of the caller, so that a change between the two is seen and not lost. */
+    /** Records the answer before the caller reads, so that a change between the two is not missed. */
     private void watch(Question question) {
         answers.add(new Answered(question, answer(question)));
     }
 
-    private Object edition(HostPath file) throws IOException {
+    private Object fileVersion(HostPath file) throws IOException {
         Optional<Path> local = localPath(file);
         return local.isEmpty() ? file : Files.readAttributes(local.get(), "fileKey,lastModifiedTime,size");
     }

@@ -13,7 +13,7 @@ import java.util.Set;
  * The answers that a machine gave: all that a snapshot holds. A path is present, absent, or not recorded.
  *
  * @param statuses each path that is present
- * @param absent each path that was looked for in vain
+ * @param absent each path that was looked up and not found
  * @param listings all the names in a directory, which shows any other name to be absent
  * @param contents whole files
  * @param elves each file whose headers were read, and what they said if it is ELF

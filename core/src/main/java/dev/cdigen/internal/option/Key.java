@@ -70,7 +70,8 @@ public final class Key<T> {
     public static final Key<String> DRIVER_ROOT = discover("driverRoot", Option.DRIVER_ROOT, PATH, "/");
     public static final Key<String> DEV_ROOT = discover("devRoot", Option.DEV_ROOT, PATH, null);
     public static final Key<List<String>> CSV_FILES = discover("csvFiles", Option.CSV_FILES, PATHS, List.of());
-    public static final Key<Map<String, String>> CSV_TEXTS = discover("csvTexts", Option.CSV_FILES, Codec.NAMED_TEXTS, Map.of());
+    public static final Key<Map<String, String>> CSV_TEXTS =
+            discover("csvTexts", Option.CSV_FILES, Codec.NAMED_TEXTS, Map.of());
     public static final Key<List<String>> CSV_IGNORE_PATTERNS =
             discover("csvIgnorePatterns", Option.CSV_IGNORE_PATTERNS, TEXTS, List.of());
     public static final Key<List<String>> EXCLUDES = discover("excludes", Option.EXCLUDES, TEXTS, List.of());

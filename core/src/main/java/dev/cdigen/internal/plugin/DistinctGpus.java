@@ -11,7 +11,7 @@ import java.util.TreeSet;
 import java.util.function.BinaryOperator;
 import java.util.stream.Collectors;
 
-/** Finds the GPUs behind a spec's devices. A GPU has several names, and is known by having the same nodes under each. */
+/** Finds the GPUs behind a spec's devices. Names that have the same device nodes are one GPU. */
 final class DistinctGpus {
     private static final Comparator<Definition> BY_NAME = Comparator.comparing(Definition::qualifiedName);
 

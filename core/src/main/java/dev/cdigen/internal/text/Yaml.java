@@ -14,9 +14,9 @@ import tools.jackson.dataformat.yaml.util.StringQuotingChecker;
 
 /** YAML as Go programs read it: version 1.1's booleans and numbers, aliases and merges, and no repeated key. */
 public final class Yaml {
-    /** The parser's own limit. */
+    /** The same limit as SnakeYAML's own. */
     private static final int MAX_LENGTH = 3 << 20;
-    /** That parser takes quadratic time over a long word. */
+    /** SnakeYAML takes quadratic time over a long word. */
     private static final int MAX_LINE_LENGTH = 1 << 18;
 
     /** Line ends to YAML 1.1, and so to Go. */
