@@ -7,7 +7,7 @@ import dev.cdigen.internal.edit.Replacement;
 import dev.cdigen.internal.generate.HostSpec;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.oci.Conflicts;
-import dev.cdigen.internal.oci.OutputPlace;
+import dev.cdigen.internal.oci.OutputLocation;
 import dev.cdigen.spec.Device;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.spec.SpecFormat;
@@ -46,7 +46,7 @@ public final class Generated {
      * or a directory that is a link.
      */
     public List<Finding> findingsAt(Path file) throws IOException {
-        return OutputPlace.check(host, file, made.spec());
+        return OutputLocation.check(host, file, made.spec());
     }
 
     /** Plans to write the spec to {@code file}: as YAML if its name ends in {@code .yaml} or {@code .yml}, else as JSON. */

@@ -3,7 +3,7 @@ package dev.cdigen.linker;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** An unpacked container image, with the two settings that bear on linking and are not among its files. */
+/** An unpacked container image, with the two settings that affect dynamic linking and are not among its files. */
 public final class Image {
     private final Path root;
     private final Optional<String> program;
@@ -35,15 +35,18 @@ public final class Image {
         return new Image(root, program, directories);
     }
 
-    Path root() {
+    /** Returns the local directory that is the image's {@code /}. */
+    public Path root() {
         return root;
     }
 
-    Optional<String> program() {
+    /** Returns the program that was named, if any. */
+    public Optional<String> program() {
         return program;
     }
 
-    String libraryPath() {
+    /** Returns the image's {@code LD_LIBRARY_PATH}, which is empty by default. */
+    public String libraryPath() {
         return libraryPath;
     }
 }

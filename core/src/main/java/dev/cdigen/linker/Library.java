@@ -3,7 +3,7 @@ package dev.cdigen.linker;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The file that a library's name leads to. Two are equal if all three of their facts are. */
+/** The file to which a library name resolves. */
 public final class Library {
     private final String path;
     private final boolean fromHost;

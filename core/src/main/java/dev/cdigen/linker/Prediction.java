@@ -28,7 +28,7 @@ public final class Prediction {
         return after;
     }
 
-    /** Returns what goes wrong in this image, each with its chain of causes; nothing if all is well. */
+    /** Returns what goes wrong in this image, with the cause of each problem. It is empty if the spec works. */
     public List<Finding> findings() {
         return findings;
     }

@@ -2,7 +2,10 @@ package dev.cdigen.spec;
 
 import java.util.Optional;
 
-/** The released versions of the CDI specification, oldest first. Later releases may add more. */
+/**
+ * The released versions of the CDI specification, oldest first. The list is that of CDI 1.1.0's
+ * {@code specs-go/version.go}; later releases may add more.
+ */
 public enum CdiVersion {
     V0_1_0,
     V0_2_0,

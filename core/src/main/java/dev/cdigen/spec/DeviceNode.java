@@ -48,7 +48,7 @@ public final class DeviceNode {
         return Optional.ofNullable(type);
     }
 
-    /** Returns the major number. Engines do not tell 0 from none, and then take both numbers from the host. */
+    /** Returns the major number. Engines treat 0 as unset, and then take both numbers from the host. */
     public long major() {
         return major;
     }

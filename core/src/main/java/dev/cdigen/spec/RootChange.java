@@ -8,7 +8,11 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Moves the paths of a spec from below one directory to below another, on the host or in the container. */
+/**
+ * Moves the paths of a spec from below one directory to below another, on the host or in the container.
+ *
+ * <p>Which paths move is as in {@code pkg/nvcdi/transform/root} of NVIDIA's toolkit 1.20.0.
+ */
 final class RootChange {
     /** Whose paths are moved. */
     enum Side {
@@ -72,7 +76,10 @@ final class RootChange {
         return moved.build();
     }
 
-    /** Only {@code startContainer} runs a program of the container, but {@code createContainer} also works on its paths. */
+    /**
+     * Moves a hook's paths. Its program is a container path only for {@code startContainer}; its arguments are also for
+     * {@code createContainer}.
+     */
     private Hook move(Hook hook) {
         Side program = hook.hookName().equals("startContainer") ? Side.CONTAINER : Side.HOST;
         Side arguments = hook.hookName().equals("createContainer") ? Side.CONTAINER : program;
@@ -82,7 +89,7 @@ final class RootChange {
         return hook.timeout().isPresent() ? moved.withTimeout(hook.timeout().getAsLong()) : moved;
     }
 
-    /** NVIDIA's hook takes a link as {@code TARGET::PATH}. */
+    /** Moves an argument, or both halves of the {@code TARGET::PATH} that NVIDIA's hook takes. */
     private String moveArgument(Side owner, String word) {
         return Stream.of(word.split("::", 2)).map(half -> move(owner, half)).collect(Collectors.joining("::"));
     }

@@ -48,7 +48,11 @@ public final class Spec {
         return new Builder(kind);
     }
 
-    /** Reads a file as {@link #parse} reads text. */
+    /**
+     * Reads a file as {@link #parse} reads text.
+     *
+     * @throws IOException if the file cannot be read
+     */
     public static Spec read(Path file) throws IOException {
         return parse(Text.read(file), file.toString());
     }
@@ -65,8 +69,10 @@ public final class Spec {
     }
 
     /**
-     * Returns all of a file's problems: errors if engines would refuse it, and warnings for what they would accept
-     * but misread or fail to apply. It does not look at the paths that the spec names.
+     * Returns all of a file's problems: errors if engines would refuse it, and warnings for what they would accept but
+     * misread or fail to apply. It does not look at the paths that the spec names.
+     *
+     * @throws IOException if the file cannot be read
      */
     public static List<Finding> validate(Path file) throws IOException {
         String name = file.toString();
@@ -78,7 +84,7 @@ public final class Spec {
         }
     }
 
-    /** Does as {@link #validate(Path)} with text, which findings call {@code fileName}. */
+    /** Like {@link #validate(Path)}, for text that findings call {@code fileName}. */
     public static List<Finding> validate(String text, String fileName) {
         return SpecFile.parse(text, fileName).findings();
     }
@@ -116,7 +122,7 @@ public final class Spec {
     }
 
     /**
-     * Returns this spec for a host that has below {@code to} what this one has below {@code from}: the sources of mounts
+     * Returns this spec with the host paths under {@code from} moved under {@code to}. Those are the sources of mounts
      * and nodes, hooks' programs, and the arguments of hooks that do not work inside the container.
      *
      * @throws CdiException if either is not an absolute path

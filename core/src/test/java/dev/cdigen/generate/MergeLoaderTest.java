@@ -15,7 +15,7 @@ import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Resolved;
 import dev.cdigen.internal.ldso.ContainerFiles;
 import dev.cdigen.internal.ldso.LinkingEdits;
-import dev.cdigen.internal.ldso.StartedContainer;
+import dev.cdigen.internal.ldso.SimulatedContainer;
 import dev.cdigen.linker.Image;
 import dev.cdigen.linker.Linker;
 import dev.cdigen.linker.Prediction;
@@ -41,16 +41,16 @@ import org.junit.jupiter.params.provider.CsvSource;
 class MergeLoaderTest {
     private static final GenerateOptions MERGE = GenerateOptions.defaults().withLoader(Loader.MERGE);
 
-    private static StartedContainer start(FakeHost host, GenerateOptions options) throws IOException {
-        return StartedContainer.startEmpty(host, LinkingEdits.of(Installed.spec(Cdi.generate(host, options), host)));
+    private static SimulatedContainer start(FakeHost host, GenerateOptions options) throws IOException {
+        return SimulatedContainer.startEmpty(host, LinkingEdits.of(Installed.spec(Cdi.generate(host, options), host)));
     }
 
     /** Fails unless each path that {@code mounts} gives, besides those that a loader searches, has the same file. */
     private static void assertHasThePathsOfMounts(FakeHost host, GenerateOptions options, String... prefixes)
             throws IOException {
-        StartedContainer container = start(host, options);
+        SimulatedContainer container = start(host, options);
         ContainerFiles files = container.view();
-        assertEquals(List.of(), container.obstacles());
+        assertEquals(List.of(), container.problems());
         for (String prefix : prefixes) {
             Map<String, String> mounts =
                     Outcome.of(host, options.withLoader(Loader.MOUNTS)).mountsBelow(prefix);

@@ -15,7 +15,7 @@ import dev.cdigen.internal.host.Tree;
 import dev.cdigen.internal.ldso.LinkingEdits;
 import dev.cdigen.internal.ldso.MountedFiles;
 import dev.cdigen.internal.ldso.NvidiaHookCall;
-import dev.cdigen.internal.ldso.StartedContainer;
+import dev.cdigen.internal.ldso.SimulatedContainer;
 import dev.cdigen.spec.ContainerEdits;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.spec.SpecFormat;
@@ -131,7 +131,9 @@ class LoaderLawTest {
         assertEquals(
                 Optional.empty(),
                 MountedFiles.find(
-                        StartedContainer.startEmpty(host, LinkingEdits.of(spec)).view(), "libc.so.6"));
+                        SimulatedContainer.startEmpty(host, LinkingEdits.of(spec))
+                                .view(),
+                        "libc.so.6"));
         assertFalse(disturbed(prediction, plan).contains("libc.so.6"), prediction.findings()::toString);
     }
 

@@ -67,7 +67,7 @@ public final class InjectCommand extends Action {
         }
     }
 
-    /** A broken file stops no engine that has found its devices, but it may be why an older definition was used. */
+    /** Warns of invalid specs. They do not stop the injection, but may be why an older definition was used. */
     private static void warnOfBrokenSpecs(Registry registry, Report report) {
         report.add(registry.findings().stream()
                 .map(found ->

@@ -37,7 +37,7 @@ public final class ValidateCommand extends Action {
         }
     }
 
-    /** One file that cannot be read does not keep the others from being checked. */
+    /** Validates one file. A read error becomes a finding, so that the other files are still checked. */
     private static List<Finding> validate(Path file) {
         try {
             return StandardInput.isNamedBy(file)

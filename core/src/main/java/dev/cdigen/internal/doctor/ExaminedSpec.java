@@ -2,6 +2,7 @@ package dev.cdigen.internal.doctor;
 
 import dev.cdigen.internal.discover.Gpu;
 import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.ldso.LinkingEdits;
 import dev.cdigen.internal.spec.SpecFile;
 import dev.cdigen.spec.ContainerEdits;
 import dev.cdigen.spec.Device;
@@ -47,9 +48,7 @@ public record ExaminedSpec(SpecFile file, Spec content, List<Device> devices, Op
     public List<Mount> binds() {
         return all(ContainerEdits::mounts).stream()
                 .filter(mount -> mount.hostPath().startsWith("/"))
-                .filter(mount -> mount.options().contains("bind")
-                        || mount.options().contains("rbind")
-                        || mount.type().orElse("bind").equals("bind"))
+                .filter(LinkingEdits::isBind)
                 .toList();
     }
 

@@ -9,9 +9,9 @@ import dev.cdigen.internal.host.GapWatch;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Resolved;
 import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.ldso.LinkPrediction;
+import dev.cdigen.internal.ldso.SpecLinkCheck;
 import dev.cdigen.linker.Image;
-import dev.cdigen.linker.Linker;
-import dev.cdigen.linker.Prediction;
 import dev.cdigen.spec.Mount;
 import java.io.IOException;
 import java.util.Collection;
@@ -46,7 +46,7 @@ final class LoaderSafety {
         VisibleHost host = examination.host();
         Optional<Image> image = examination.image();
         LoaderSafety checks = new LoaderSafety(spec, host);
-        host.attempt(() -> Linker.check(
+        host.attempt(() -> SpecLinkCheck.findings(
                         host.machine(), spec.withoutHidden(), spec.file().name()))
                 .ifPresent(checks::put);
         if (image.isPresent() && examination.delivered(spec).isIntact()) {
@@ -63,8 +63,8 @@ final class LoaderSafety {
     /** What does happen in this image replaces the word of what could. */
     private void predict(Image image) throws IOException {
         GapWatch watch = new GapWatch(host.machine());
-        Optional<Prediction> prediction = host.attempt(
-                () -> Linker.predict(watch, spec.withoutHidden(), spec.file().name(), image));
+        Optional<LinkPrediction> prediction = host.attempt(
+                () -> LinkPrediction.of(watch, spec.withoutHidden(), spec.file().name(), image));
         if (prediction.isEmpty()) {
             return;
         }

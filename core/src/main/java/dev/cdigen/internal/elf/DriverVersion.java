@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 
 /** The version of a discrete GPU's driver, such as {@code 580.178.04}. */
 public record DriverVersion(String text) implements Comparable<DriverVersion> {
-    /** A Jetson's {@code libcuda.so.1.1} tells no version, and does not match. */
+    /** Matches a desktop driver's version, and not the {@code 1.1} of a Jetson's {@code libcuda.so.1.1}. */
     private static final Pattern FORM = Pattern.compile("\\d{3,4}(?:\\.\\d{1,9}){1,3}");
 
     private static final String LIBCUDA = "libcuda.so.";

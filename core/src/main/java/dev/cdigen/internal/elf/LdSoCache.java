@@ -9,7 +9,12 @@ import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Reads a little-endian {@code ld.so.cache}: the current format, the old one, or the old one followed by the current. */
+/**
+ * Reads a little-endian {@code ld.so.cache}: the current format, the old one, or the old one followed by the current.
+ *
+ * <p>The layout is that of glibc 2.36's {@code sysdeps/generic/dl-cache.h}, and the flags are from {@code ldconfig.h}
+ * beside it.
+ */
 public final class LdSoCache {
     private static final byte[] OLD_MAGIC = "ld.so-1.7.0".getBytes(US_ASCII);
     private static final byte[] NEW_MAGIC = "glibc-ld.so.cache1.1".getBytes(US_ASCII);
@@ -25,8 +30,8 @@ public final class LdSoCache {
 
     private final ByteBuffer bytes;
 
-    /** Entries share their strings, but only a damaged file shares them so often that they outgrow it this far. */
-    private long textBudget;
+    /** How many more bytes of strings may be read. It bounds the time spent on a damaged file whose entries overlap. */
+    private long stringBytesLeft;
 
     /**
      * One library.
@@ -50,7 +55,7 @@ public final class LdSoCache {
 
     private LdSoCache(byte[] content) {
         bytes = ByteBuffer.wrap(content).order(ByteOrder.LITTLE_ENDIAN);
-        textBudget = 8L * content.length;
+        stringBytesLeft = 8L * content.length;
     }
 
     /** Returns the entries in the file's order. Damaged entries are left out, and nothing is ever thrown. */
@@ -93,7 +98,7 @@ public final class LdSoCache {
     private List<Entry> table(int first, long count, int size, long strings) {
         List<Entry> entries = new ArrayList<>();
         long end = Math.min(bytes.limit(), first + count * size);
-        for (int at = first; at + size <= end && textBudget > 0; at += size) {
+        for (int at = first; at + size <= end && stringBytesLeft > 0; at += size) {
             String name = string(strings + unsigned(at + 4));
             String path = string(strings + unsigned(at + 8));
             if (!name.isEmpty() && path.startsWith("/")) {
@@ -103,10 +108,10 @@ public final class LdSoCache {
         return entries;
     }
 
-    /** Returns the empty string for one that does not end within the file. */
+    /** Returns the NUL-terminated string at {@code start}, or "" if it does not end within the file. */
     private String string(long start) {
         for (long end = start; end < Math.min(bytes.limit(), start + MAX_PATH); end++) {
-            textBudget--;
+            stringBytesLeft--;
             if (bytes.get((int) end) == 0) {
                 return new String(bytes.array(), (int) start, (int) (end - start), UTF_8);
             }

@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Reads {@code ld.so.conf} and what it includes, by {@code ldconfig}'s rules. */
+/** Reads {@code ld.so.conf} and its includes, as {@code parse_conf} in glibc 2.36's {@code elf/ldconfig.c} does. */
 public final class LdSoConf {
     private static final int MAX_DEPTH = 64;
     private static final Pattern INCLUDE = Pattern.compile("include[ \t]");
@@ -40,7 +40,7 @@ public final class LdSoConf {
         return conf.listedIn;
     }
 
-    /** Returns whether {@code file} would include {@code dropIn}, were that to exist. */
+    /** Returns whether an {@code include} pattern of {@code file} matches {@code dropIn}, which need not exist. */
     public static boolean includes(Tree tree, HostPath file, HostPath dropIn) throws IOException {
         LdSoConf conf = new LdSoConf(tree);
         conf.read(file, 0);
@@ -73,7 +73,7 @@ public final class LdSoConf {
             HostPath pattern = from.parent().resolve(text);
             included.add(pattern);
             for (HostPath match : tree.glob(pattern)) {
-                // In glob(3), only a written dot matches a leading one.
+                // As in glob(3), a wildcard does not match a leading dot.
                 if (!match.name().startsWith(".") || pattern.name().startsWith(".")) {
                     read(match, depth);
                 }

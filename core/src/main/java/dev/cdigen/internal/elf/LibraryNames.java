@@ -2,9 +2,15 @@ package dev.cdigen.internal.elf;
 
 import dev.cdigen.internal.host.GlobSet;
 
-/** What a library's file name or SONAME says about whose it is. */
+/**
+ * Classifies libraries by file name or SONAME: the driver's, a C library, or neither.
+ *
+ * <p>NVIDIA publishes no list of the driver's names. Its toolkit 1.20.0 takes every {@code *.so.VERSION}
+ * ({@code pkg/nvcdi/driver-nvml.go}), and on a Jetson whatever the CSV lists name. The patterns here cover both, and
+ * the lists of Jetson Linux 32.1 to 39.2.
+ */
 public final class LibraryNames {
-    /** The names that every NVIDIA driver uses, on a desktop or a Jetson, and those by which it reaches Windows under WSL. */
+    /** The libraries of every NVIDIA driver, and WSL's DirectX libraries. */
     private static final GlobSet DRIVER = GlobSet.of(
             "libcuda.so*",
             "libcudadebugger.so*",
@@ -16,11 +22,11 @@ public final class LibraryNames {
             "libd3d12.so",
             "libd3d12core.so");
 
-    /** The further names of a Jetson's driver. */
+    /** The libraries that only a Jetson's driver has. */
     private static final GlobSet TEGRA = GlobSet.of(
             "libnv*", "libcuda_*", "libtegra*", "libgstnv*", "libjetsonpower.so*", "libv4l2_nv*", "libsensors*.nvs.so");
 
-    /** Names that fit the patterns above, but that an image may ship: the CUDA toolkit's, TensorRT's and strangers'. */
+    /** Libraries that match the patterns above but are not the driver's: CUDA toolkit, TensorRT and unrelated ones. */
     private static final GlobSet NOT_DRIVER = GlobSet.of(
             "libnvidia-container*",
             "libnvblas*",
@@ -65,12 +71,15 @@ public final class LibraryNames {
         return (name.startsWith("lib") || name.startsWith("ld-")) && (name.endsWith(".so") || name.contains(".so."));
     }
 
-    /** Returns whether only NVIDIA's driver has a library called {@code name}. No other is mounted by name. */
+    /** Returns whether {@code name} belongs to NVIDIA's driver. Only such libraries are mounted by name. */
     public static boolean isDriverOwn(String name) {
         return isLibrary(name) && (TEGRA.matches(name) || DRIVER.matches(name)) && !NOT_DRIVER.matches(name);
     }
 
-    /** Returns whether an image may hold a leftover called {@code name}, from a container that had a desktop driver. */
+    /**
+     * Returns whether {@code name} belongs to the desktop driver. An image committed from a GPU container may hold
+     * stale copies of these.
+     */
     public static boolean isDesktopDriver(String name) {
         return DRIVER.matches(name);
     }

@@ -2,7 +2,7 @@ package dev.cdigen.internal.elf;
 
 import dev.cdigen.spec.Hook;
 
-/** The words of the merge loader's hook, which specs write and the model reads. {@code docs/merge-hook.md} explains them. */
+/** The merge hook's program name and flags. {@code docs/merge-hook.md} explains them. */
 public final class MergeHook {
     public static final String PROGRAM = "cdigen-hook";
     public static final String LIBRARIES = "--libraries";

@@ -53,7 +53,7 @@ public final class SystemDirectories {
         return contains(directory) || IMAGE.contains(directory.toString());
     }
 
-    /** Returns those that are built into some distribution's loader, the most specific first. */
+    /** Returns the default search directories of the distributions' loaders, the most specific first. */
     public static List<String> all() {
         return ALL;
     }

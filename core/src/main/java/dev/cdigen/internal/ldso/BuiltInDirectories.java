@@ -17,12 +17,15 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The directories that were compiled into a glibc. They are read from its {@code ld.so} or {@code ldconfig}, because
- * a Nix, Arch or Yocto build has its own; where the program cannot be read, those of its family stand in.
+ * Finds the default search directories that were compiled into a glibc: {@code system_dirs} in 2.36's
+ * {@code elf/dl-load.c} and {@code elf/ldconfig.c}. They are read from the binary, because Nix, Arch and Yocto each
+ * have their own. If it cannot be read, Debian's or Red Hat's are assumed.
  */
 public final class BuiltInDirectories {
 
-    /** glibc keeps them side by side, each ending in a slash and a NUL. No other such string names a lib directory. */
+    /**
+     * Matches {@code system_dirs}: adjacent strings that each end in a slash and a NUL, one of them a lib directory.
+     */
     private static final Pattern TABLE =
             Pattern.compile("(?=[\\w./+-]{0,200}/lib(?:64)?/)(?:/[\\w./+-]{1,200}/\0){1,16}");
 
@@ -45,7 +48,7 @@ public final class BuiltInDirectories {
         if (table.isEmpty()) {
             table = real.startsWith(HostPath.NIX_STORE) ? storeGlibcs(host, real) : ofFamily(host, machine(host));
         }
-        // Debian's, which has multiarch directories, keeps to its table. Others scan both lib and lib64.
+        // Debian's multiarch ldconfig scans only its table. Other builds scan both lib and lib64 for each entry.
         if (table.stream().anyMatch(directory -> directory.name().contains("-linux-"))) {
             return table;
         }
@@ -63,7 +66,10 @@ public final class BuiltInDirectories {
         return directories;
     }
 
-    /** Nix puts {@code ldconfig} in {@code HASH-glibc-2.40-bin} and the libraries in {@code OTHER-glibc-2.40}. */
+    /**
+     * Returns the library directories that belong to a Nix {@code ldconfig}. Nix puts {@code ldconfig} in
+     * {@code HASH-glibc-2.40-bin} and the libraries in {@code OTHER-glibc-2.40}.
+     */
     private static List<HostPath> storeGlibcs(Tree host, HostPath ldconfig) throws IOException {
         String output = ldconfig.parent().parent().name();
         String name = output.substring(output.indexOf('-') + 1).replaceFirst("-bin$", "");
@@ -75,7 +81,9 @@ public final class BuiltInDirectories {
                 : List.of();
     }
 
-    /** Returns the directories that {@code ldconfig} scans on Debian and its kin, or else on Red Hat and its kin. */
+    /**
+     * Returns the directories that {@code ldconfig} scans by default: Debian's on a Debian derivative, else Red Hat's.
+     */
     public static List<HostPath> ofFamily(Tree tree, int machine) throws IOException {
         String triplet = processor(machine) + "-linux-gnu";
         return isDebian(tree)
@@ -92,7 +100,7 @@ public final class BuiltInDirectories {
         return machine == Elf.AARCH64 ? "aarch64" : "x86_64";
     }
 
-    /** Tells a tree's architecture by the name of its loader. */
+    /** Returns a tree's ELF machine type, judged by the name of its loader. */
     public static int machine(Tree tree) throws IOException {
         for (HostPath loader : paths("/lib/ld-linux-aarch64.so.1", "/lib/ld-musl-aarch64.so.1")) {
             if (tree.findEntry(loader).isPresent()) {
@@ -102,7 +110,7 @@ public final class BuiltInDirectories {
         return Elf.X86_64;
     }
 
-    /** Returns a program's bytes as characters; none if it is absent, or too large to be one of those we ask about. */
+    /** Returns a program's bytes as Latin-1 text, or "" if it is absent or over the size limit. */
     public static String content(Tree tree, HostPath program) throws IOException {
         Optional<Resolved> file =
                 tree.findFile(program).filter(found -> tree.machine().knowsContent(found.path()));

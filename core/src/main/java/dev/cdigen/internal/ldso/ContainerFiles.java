@@ -21,8 +21,8 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * A container's files: an image, what was written over it, and the mounts on top. As a {@link Machine} it follows no
- * link itself, so only a {@link Tree} does, and that stays inside.
+ * A simulated container file system: an image, the files written over it, and the mounts on top. Like any
+ * {@link Machine} it follows no symbolic link; its {@link Tree} does, and stays inside the container.
  */
 public final class ContainerFiles implements Machine {
     private static final FileStatus PLAIN_FILE = FileStatus.of(FileStatus.Type.FILE, 0644);
@@ -35,7 +35,7 @@ public final class ContainerFiles implements Machine {
     private final Map<FileOrigin, Optional<Elf>> elves = new HashMap<>();
     private Tree tree = new Tree(this);
 
-    /** A mount in place. One without a source shows an empty file or directory. */
+    /** An applied mount. Without a source it shows an empty file or directory. */
     public record Bind(Mount mount, HostPath point, FileStatus status, Optional<HostPath> source) {
         public boolean isReadOnly() {
             return mount.options().lastIndexOf("ro") > mount.options().lastIndexOf("rw");
@@ -65,7 +65,7 @@ public final class ContainerFiles implements Machine {
         put(bind.point(), bind.status(), "");
     }
 
-    /** Writes a file, unless there is no way to its directory. */
+    /** Writes a file, unless its directory is behind a symbolic link loop. */
     public void write(HostPath path, String text) throws IOException {
         Optional<HostPath> directory = place(path.parent());
         if (directory.isPresent()) {
@@ -78,7 +78,7 @@ public final class ContainerFiles implements Machine {
         put(path, FileStatus.link(target), "");
     }
 
-    /** Returns where {@code path} leads, or would once it was created; nothing if its links go in a circle. */
+    /** Resolves {@code path}, which need not exist. Returns empty for a symbolic link loop. */
     public Optional<HostPath> place(HostPath path) throws IOException {
         Lookup lookup = tree.lookUp(path);
         return lookup instanceof Lookup.Absent absent
@@ -145,7 +145,7 @@ public final class ContainerFiles implements Machine {
         return status;
     }
 
-    /** A snapshot may have a library's name in a listing and no more, which is enough to tell that it is there. */
+    /** Stats a path. A library that a snapshot has only in a directory listing counts as a regular file. */
     private static Optional<FileStatus> stat(Machine machine, HostPath path) throws IOException {
         Optional<FileStatus> status = machine.stat(path);
         boolean onlyListed = !machine.knows(path)

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The dynamic program from whose side libraries are looked up.
+ * The dynamically linked program for which library lookups are simulated.
  *
  * @param path its file in the image
  */
@@ -34,7 +34,7 @@ public record DynamicProgram(HostPath path, Elf elf) {
             for (HostPath loader : image.tree().glob(HostPath.of(pattern))) {
                 Optional<Elf> elf = read(image, loader).map(DynamicProgram::elf);
                 if (elf.isPresent()) {
-                    return Optional.of(plain(loader, elf.get()));
+                    return Optional.of(standIn(loader, elf.get()));
                 }
             }
         }
@@ -54,8 +54,8 @@ public record DynamicProgram(HostPath path, Elf elf) {
                 : image.elf(file.get()).map(elf -> new DynamicProgram(file.get(), elf));
     }
 
-    /** Imagines a program that needs only libc. */
-    private static DynamicProgram plain(HostPath loader, Elf like) {
+    /** Returns a stand-in program for an image without a shell: it uses {@code loader} and needs only libc. */
+    private static DynamicProgram standIn(HostPath loader, Elf like) {
         List<String> libc = List.of("libc.so.6");
         return new DynamicProgram(
                 loader, new Elf(like.bits(), like.machine(), true, "", libc, List.of(), List.of(), loader.toString()));

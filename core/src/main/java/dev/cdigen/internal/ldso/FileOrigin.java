@@ -2,7 +2,7 @@ package dev.cdigen.internal.ldso;
 
 import dev.cdigen.internal.host.HostPath;
 
-/** Which file something in a container really is. Two paths with one source are one inode. */
+/** The host or image file behind a container path. Paths with equal origins are the same inode. */
 public record FileOrigin(boolean fromHost, HostPath path) {
     @Override
     public String toString() {

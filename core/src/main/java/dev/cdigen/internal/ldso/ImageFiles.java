@@ -15,7 +15,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** The files of an unpacked image. A failure names the local file, which cannot be taken for a path of the host. */
+/** The files of an unpacked image. I/O errors name the local file, so that nobody takes it for a host path. */
 public record ImageFiles(Machine files, Path root) implements Machine {
     private static final List<String> USUAL_NAMES = List.of("bin", "dev", "etc", "lib", "lib64", "nix", "sbin", "usr");
 
@@ -23,7 +23,7 @@ public record ImageFiles(Machine files, Path root) implements Machine {
         T read() throws IOException;
     }
 
-    /** Refuses a directory with no sign of being a root, as any spec would seem harmless in it. */
+    /** Opens an image. Refuses a directory that does not look like a root, where every spec would wrongly pass. */
     public static ImageFiles open(Path root, boolean programIsNamed) throws IOException {
         ImageFiles files = new ImageFiles(DirectoryMachine.under(root), root);
         if (programIsNamed || files.looksLikeARoot()) {
@@ -38,7 +38,7 @@ public record ImageFiles(Machine files, Path root) implements Machine {
                         : "unpack the image into it, or name the image's program with " + Option.IMAGE_PROGRAM);
     }
 
-    /** An image built from scratch may be one program and nothing else. */
+    /** Looks for a standard directory or, since a {@code FROM scratch} image may have none, for an ELF file. */
     private boolean looksLikeARoot() throws IOException {
         List<String> names = list(HostPath.ROOT);
         if (names.stream().anyMatch(USUAL_NAMES::contains)) {
@@ -55,25 +55,25 @@ public record ImageFiles(Machine files, Path root) implements Machine {
 
     @Override
     public Optional<FileStatus> stat(HostPath path) throws IOException {
-        return naming(path, () -> files.stat(path));
+        return withLocalName(path, () -> files.stat(path));
     }
 
     @Override
     public List<String> list(HostPath directory) throws IOException {
-        return naming(directory, () -> files.list(directory));
+        return withLocalName(directory, () -> files.list(directory));
     }
 
     @Override
     public byte[] read(HostPath file) throws IOException {
-        return naming(file, () -> files.read(file));
+        return withLocalName(file, () -> files.read(file));
     }
 
     @Override
     public Optional<Elf> elf(HostPath file) throws IOException {
-        return naming(file, () -> files.elf(file));
+        return withLocalName(file, () -> files.elf(file));
     }
 
-    private <T> T naming(HostPath path, Reading<T> reading) throws IOException {
+    private <T> T withLocalName(HostPath path, Reading<T> reading) throws IOException {
         try {
             return reading.read();
         } catch (FileSystemException e) {

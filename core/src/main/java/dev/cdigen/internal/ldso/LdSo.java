@@ -15,10 +15,15 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
-/** The dynamic loader, glibc's or musl's, in a program that has started and now asks for libraries by name. */
+/**
+ * Simulates library lookup by glibc's or musl's dynamic loader, in a program that has started.
+ *
+ * <p>The rules are those of glibc 2.36's {@code elf/dl-load.c} and musl's {@code ldso/dynlink.c}. The live tests
+ * compare them with the real loaders.
+ */
 public final class LdSo {
-    /** musl is one file, and answers to the names of all of glibc's parts. */
-    private static final Pattern MUSL_PARTS = Pattern.compile("lib(c|pthread|rt|m|dl|util|xnet)\\..*");
+    /** The names that musl's loader resolves to itself: {@code reserved} in {@code ldso/dynlink.c}. */
+    private static final Pattern MUSL_RESERVED = Pattern.compile("lib(c|pthread|rt|m|dl|util|xnet)\\..*");
 
     private final ContainerFiles view;
     private final DynamicProgram program;
@@ -30,7 +35,7 @@ public final class LdSo {
     /** A name that {@code requester} asked for, and what it got. */
     public record Request(String name, LoadedFile requester, Optional<LoadedFile> result) {}
 
-    public LdSo(StartedContainer container, DynamicProgram program, String libraryPath) throws IOException {
+    public LdSo(SimulatedContainer container, DynamicProgram program, String libraryPath) throws IOException {
         this.view = container.view();
         this.program = program;
         this.searchPath = new SearchPath(container, program, libraryPath);
@@ -59,7 +64,7 @@ public final class LdSo {
         return interpreter;
     }
 
-    /** Returns where {@code dlopen(name)} ends. */
+    /** Returns the file that {@code dlopen(name)} would open. */
     public Optional<LoadedFile> find(String name) throws IOException {
         Request loaded = atStart.get(name);
         return loaded != null ? loaded.result() : search(name, main);
@@ -106,12 +111,12 @@ public final class LdSo {
     }
 
     private Optional<LoadedFile> search(String name, LoadedFile requester) throws IOException {
-        if (program.usesMusl() && MUSL_PARTS.matcher(name).matches()) {
+        if (program.usesMusl() && MUSL_RESERVED.matcher(name).matches()) {
             return interpreter;
         }
         for (SearchPath.Candidate place : searchPath.files(name, requester)) {
             Optional<LoadedFile> found = open(place, requester);
-            // A library for another processor is passed over; any other file ends the search, loadable or not.
+            // The loader skips a library for another architecture. Any other file ends the search, loadable or not.
             if (found.isPresent() && found.get().elf().map(program.elf()::fits).orElse(true)) {
                 return found;
             }

@@ -15,7 +15,11 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What {@code ldconfig} does to a container: it mends the SONAME links in each directory, and writes a new cache. */
+/**
+ * Simulates {@code ldconfig} in a container: updates the SONAME links in each directory, and builds a new cache.
+ *
+ * <p>Follows {@code search_dir} and {@code create_links} in glibc 2.36's {@code elf/ldconfig.c}.
+ */
 final class Ldconfig {
 
     private static final Pattern PIECE = Pattern.compile("\\d+|\\D");
@@ -23,12 +27,12 @@ final class Ldconfig {
     private Ldconfig() {}
 
     /**
-     * A directory entry that could stand for a key.
+     * A directory entry that competes for a cache key.
      *
      * @param ownKey whether it is a link whose own name is the key
      */
     private record Candidate(String name, HostPath file, Elf elf, boolean ownKey) {
-        boolean beats(Candidate other) {
+        boolean isPreferredTo(Candidate other) {
             return ownKey == other.ownKey ? compareVersions(name, other.name) > 0 : other.ownKey;
         }
     }
@@ -52,7 +56,7 @@ final class Ldconfig {
             String route = description + ", which scans " + directory + " because " + listed.getValue();
             for (Map.Entry<String, Candidate> best : scan(view, real.get()).entrySet()) {
                 String key = best.getKey();
-                mendLink(view, real.get().append(key), best.getValue());
+                updateLink(view, real.get().append(key), best.getValue());
                 cache.add(
                         LdSoCache.Entry.of(
                                 key, directory + "/" + key, best.getValue().elf()),
@@ -76,13 +80,13 @@ final class Ldconfig {
                 best.merge(
                         ownKey ? name : soname,
                         new Candidate(name, file.get().path(), elf.get(), ownKey),
-                        (held, offered) -> offered.beats(held) ? offered : held);
+                        (held, offered) -> offered.isPreferredTo(held) ? offered : held);
             }
         }
         return best;
     }
 
-    private static void mendLink(ContainerFiles view, HostPath link, Candidate library) throws IOException {
+    private static void updateLink(ContainerFiles view, HostPath link, Candidate library) throws IOException {
         if (library.ownKey()
                 || view.bindOver(link).filter(ContainerFiles.Bind::isReadOnly).isPresent()) {
             return;
@@ -95,17 +99,19 @@ final class Ldconfig {
         }
     }
 
-    /** Runs of digits compare as numbers, and come after any other character. */
+    /**
+     * Compares file names as {@code _dl_cache_libcmp} does: runs of digits as numbers, and after any other character.
+     */
     private static int compareVersions(String left, String right) {
-        Matcher ours = PIECE.matcher(left);
-        Matcher theirs = PIECE.matcher(right);
-        while (ours.find()) {
-            int order = theirs.find() ? rank(ours.group()).compareTo(rank(theirs.group())) : 1;
+        Matcher leftPieces = PIECE.matcher(left);
+        Matcher rightPieces = PIECE.matcher(right);
+        while (leftPieces.find()) {
+            int order = rightPieces.find() ? rank(leftPieces.group()).compareTo(rank(rightPieces.group())) : 1;
             if (order != 0) {
                 return order;
             }
         }
-        return theirs.find() ? -1 : 0;
+        return rightPieces.find() ? -1 : 0;
     }
 
     private static BigInteger rank(String piece) {

@@ -18,7 +18,7 @@ public final class LibraryCache {
 
     private final Map<String, List<Line>> byName = new HashMap<>();
 
-    /** An entry, and the words that complete "the loader finds it through". */
+    /** A cache entry. Its {@code route} completes the phrase "the loader finds it through". */
     public record Line(LdSoCache.Entry entry, String route) {}
 
     public static LibraryCache read(ContainerFiles view, HostPath path) throws IOException {
@@ -58,7 +58,7 @@ public final class LibraryCache {
                 .map(line -> HostPath.of(line.entry().path()));
     }
 
-    /** Returns the one entry that a loader tries. Builds for particular processors are passed over. */
+    /** Returns the one entry that a loader tries. Entries that need particular hwcaps are skipped. */
     public Optional<Line> find(String name, Elf program) {
         return byName.getOrDefault(name, List.of()).stream()
                 .filter(line -> line.entry().fits(program) && line.entry().hwcap() == 0)

@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The edits of a spec and all of its devices that bear on linking, in the order in which a runtime applies them.
+ * The edits of a spec and all of its devices that affect dynamic linking, in the order in which a runtime applies them.
  *
  * @param libraryPath the {@code LD_LIBRARY_PATH} that replaces the image's
  */
@@ -44,6 +44,13 @@ public record LinkingEdits(List<Mount> mounts, List<Hook> hooks, Optional<String
                         .filter(entry -> entry.startsWith(LIBRARY_PATH))
                         .reduce((earlier, later) -> later)
                         .map(entry -> entry.substring(LIBRARY_PATH.length())));
+    }
+
+    /** Returns whether a runtime makes this a bind mount. */
+    public static boolean isBind(Mount mount) {
+        return mount.options().contains("bind")
+                || mount.options().contains("rbind")
+                || mount.type().orElse("bind").equals("bind");
     }
 
     private static int depth(Mount mount) {

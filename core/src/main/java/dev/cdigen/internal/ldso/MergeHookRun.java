@@ -1,10 +1,10 @@
 package dev.cdigen.internal.ldso;
 
 import dev.cdigen.finding.Code;
+import dev.cdigen.generate.Loader;
 import dev.cdigen.internal.elf.DriverVersion;
 import dev.cdigen.internal.elf.LdSoCache;
 import dev.cdigen.internal.elf.LibraryNames;
-import dev.cdigen.internal.elf.LoaderAdvice;
 import dev.cdigen.internal.elf.MergeHook;
 import dev.cdigen.internal.host.Elf;
 import dev.cdigen.internal.host.HostPath;
@@ -17,63 +17,66 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** The merge loader's hook: it puts the driver's names into each of the image's caches, and makes a few links. */
+/** Simulates the merge hook, which adds the driver to each of the image's caches and makes a few links. */
 final class MergeHookRun {
     private static final HostPath NIX_LOADERS = HostPath.of("/nix/store/*-glibc*/lib/ld-linux-*");
 
-    private final StartedContainer container;
+    private final SimulatedContainer container;
     private final ContainerFiles view;
-    private final List<String> words;
+    private final List<String> args;
 
-    MergeHookRun(StartedContainer container, Hook hook) {
+    MergeHookRun(SimulatedContainer container, Hook hook) {
         this.container = container;
         this.view = container.view();
-        this.words = hook.args();
+        this.args = hook.args();
     }
 
-    /** Returns the reasons that the hook would leave for caches that it does not merge. */
-    List<StartedContainer.Obstacle> run() throws IOException {
+    /** Applies the hook, and returns a problem for each cache that it cannot merge. */
+    List<SimulatedContainer.StartProblem> run() throws IOException {
         List<HostPath> directories = new ArrayList<>();
         value(MergeHook.LIBRARIES).map(HostPath.ROOT::resolve).ifPresent(directories::add);
         newerCompat().ifPresent(directories::add);
-        List<StartedContainer.Obstacle> reasons = new ArrayList<>();
+        List<SimulatedContainer.StartProblem> reasons = new ArrayList<>();
         for (HostPath cache : cacheFiles()) {
-            Optional<String> fault = fault(cache);
-            if (fault.isEmpty()) {
+            Optional<String> unmergeableReason = unmergeableReason(cache);
+            if (unmergeableReason.isEmpty()) {
                 merge(container.cache(cache), directories);
             }
-            fault.ifPresent(what -> reasons.add(new StartedContainer.Obstacle(
+            unmergeableReason.ifPresent(what -> reasons.add(new SimulatedContainer.StartProblem(
                     Code.IMAGE_CACHE_UNMERGED,
                     "the hook cannot add the driver to " + cache + ", which " + what,
-                    "make it a plain file that ldconfig wrote, or " + LoaderAdvice.MOUNTS.text())));
+                    "make it a plain file that ldconfig wrote, or " + ImageComparison.useLoader(Loader.MOUNTS))));
         }
-        for (int i = 0; i + 2 < words.size(); i++) {
-            if (words.get(i).equals(MergeHook.LINK)) {
-                link(words.get(i + 1), HostPath.ROOT.resolve(words.get(i + 2)));
+        for (int i = 0; i + 2 < args.size(); i++) {
+            if (args.get(i).equals(MergeHook.LINK)) {
+                link(args.get(i + 1), HostPath.ROOT.resolve(args.get(i + 2)));
             }
         }
         return reasons;
     }
 
     private Optional<String> value(String option) {
-        return words.stream().dropWhile(word -> !word.equals(option)).skip(1).findFirst();
+        return args.stream().dropWhile(word -> !word.equals(option)).skip(1).findFirst();
     }
 
-    /** The hook also heeds a note in the compat library, which lists the drivers that it supports. This does not. */
+    /**
+     * Returns the image's compat directory if its driver is newer than the host's. Unlike the real hook, this ignores
+     * the ELF note that lists the supported drivers.
+     */
     private Optional<HostPath> newerCompat() throws IOException {
         Optional<HostPath> directory = value(MergeHook.COMPAT).map(HostPath.ROOT::resolve);
-        Optional<DriverVersion> hosts = value(MergeHook.DRIVER_VERSION).flatMap(DriverVersion::parse);
-        if (directory.isEmpty() || hosts.isEmpty()) {
+        Optional<DriverVersion> hostVersion = value(MergeHook.DRIVER_VERSION).flatMap(DriverVersion::parse);
+        if (directory.isEmpty() || hostVersion.isEmpty()) {
             return Optional.empty();
         }
         List<DriverVersion> found = view.tree().list(directory.get()).stream()
                 .flatMap(name -> DriverVersion.ofLibcuda(name).stream())
                 .toList();
         return directory.filter(compat ->
-                found.size() == 1 && found.get(0).major() > hosts.get().major());
+                found.size() == 1 && found.get(0).major() > hostVersion.get().major());
     }
 
-    /** A store path that is a mount is the host's, and is left alone. */
+    /** Returns the image's caches. A mounted Nix store path belongs to the host, so the hook skips it. */
     private Set<HostPath> cacheFiles() throws IOException {
         Set<HostPath> files = new TreeSet<>(List.of(LibraryCache.FILE));
         view.tree().glob(NIX_LOADERS).stream()
@@ -82,7 +85,7 @@ final class MergeHookRun {
         return files;
     }
 
-    private Optional<String> fault(HostPath cache) throws IOException {
+    private Optional<String> unmergeableReason(HostPath cache) throws IOException {
         if (!isOnOwnMount(cache)) {
             return Optional.of("lies behind a link or a mount");
         }
@@ -94,7 +97,7 @@ final class MergeHookRun {
         return content.length == 0 || LdSoCache.hasHeader(content) ? Optional.empty() : Optional.of("is damaged");
     }
 
-    /** A later directory's names win. */
+    /** Adds the libraries of each directory to the cache. A later directory wins. */
     private void merge(LibraryCache cache, List<HostPath> directories) throws IOException {
         for (HostPath directory : directories) {
             for (String name : view.tree().list(directory)) {
@@ -114,7 +117,7 @@ final class MergeHookRun {
         }
     }
 
-    /** The hook follows no link and enters no mount. */
+    /** Returns whether the hook can reach {@code path}: it follows no symbolic link and enters no mount. */
     private boolean isOnOwnMount(HostPath path) throws IOException {
         return view.place(path).equals(Optional.of(path)) && view.bindOver(path).isEmpty();
     }

@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** The host's files that a container has been given, as far as they could be libraries. */
+/** Lists the mounted host files that could be libraries. */
 public final class MountedFiles {
     /** Where a mounted prefix, such as a store path or a driver root, keeps its libraries. */
     private static final List<String> LIBRARY_DIRECTORIES =
@@ -35,7 +35,7 @@ public final class MountedFiles {
         return files;
     }
 
-    /** Returns the first that has {@code soname}. A file that cannot be read is taken at its name. */
+    /** Returns the first file with this SONAME. An unreadable file is matched by its file name. */
     public static Optional<HostPath> find(ContainerFiles view, String soname) throws IOException {
         String stem = soname.split("\\.so", 2)[0];
         for (HostPath path : of(view)) {

@@ -7,7 +7,11 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 
-/** A hook read as a call of {@code nvidia-cdi-hook COMMAND} or {@code nvidia-ctk hook COMMAND}. */
+/**
+ * A hook read as a call of {@code nvidia-cdi-hook COMMAND} or {@code nvidia-ctk hook COMMAND}.
+ *
+ * <p>The flags are those of NVIDIA's toolkit 1.20.0, in {@code cmd/nvidia-cdi-hook}.
+ */
 public record NvidiaHookCall(Hook hook) {
     boolean createsLinks() {
         return calls("create-symlinks");

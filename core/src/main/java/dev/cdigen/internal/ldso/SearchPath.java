@@ -13,7 +13,13 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/** The places where one container's loader looks for a library, in order. */
+/**
+ * The places where one container's loader looks for a library, in order.
+ *
+ * <p>glibc 2.36 ({@code _dl_map_object} in {@code elf/dl-load.c}) searches {@code DT_RPATH}, {@code LD_LIBRARY_PATH},
+ * {@code DT_RUNPATH}, the cache, and its default directories. musl has no cache, and searches {@code LD_LIBRARY_PATH}
+ * first.
+ */
 public final class SearchPath {
     /** How the route to a library in a run path starts. */
     public static final String RUN_PATH = "the run path of ";
@@ -27,10 +33,10 @@ public final class SearchPath {
     private final LibraryCache cache;
     private final List<Candidate> system;
 
-    /** A directory or a file, and the words that complete "the loader finds it through". */
+    /** A directory or file to try. Its {@code route} completes the phrase "the loader finds it through". */
     record Candidate(HostPath path, String route) {}
 
-    SearchPath(StartedContainer container, DynamicProgram program, String libraryPath) throws IOException {
+    SearchPath(SimulatedContainer container, DynamicProgram program, String libraryPath) throws IOException {
         this.tree = container.view().tree();
         this.musl = program.usesMusl();
         this.program = program.elf();
@@ -58,7 +64,8 @@ public final class SearchPath {
             return List.of(new Candidate(HostPath.ROOT.resolve(name), "a full path in " + requester.path()));
         }
         List<Candidate> files = new ArrayList<>();
-        early(requester).forEach(place -> files.add(new Candidate(place.path().append(name), place.route())));
+        beforeCache(requester)
+                .forEach(place -> files.add(new Candidate(place.path().append(name), place.route())));
         cache.find(name, program)
                 .ifPresent(
                         line -> files.add(new Candidate(HostPath.of(line.entry().path()), line.route())));
@@ -70,7 +77,7 @@ public final class SearchPath {
     public Set<String> names(LoadedFile requester) throws IOException {
         Set<String> names = new TreeSet<>(cache.names());
         for (Candidate directory :
-                Stream.concat(early(requester).stream(), system.stream()).toList()) {
+                Stream.concat(beforeCache(requester).stream(), system.stream()).toList()) {
             tree.list(directory.path()).stream().filter(LibraryNames::isLibrary).forEach(names::add);
         }
         return names;
@@ -93,7 +100,7 @@ public final class SearchPath {
     }
 
     /** Returns the directories that come before the cache. */
-    private List<Candidate> early(LoadedFile requester) throws IOException {
+    private List<Candidate> beforeCache(LoadedFile requester) throws IOException {
         List<Candidate> inherited = new ArrayList<>();
         for (Optional<LoadedFile> at = Optional.of(requester);
                 at.isPresent();
@@ -133,7 +140,7 @@ public final class SearchPath {
                 .toList();
     }
 
-    /** A relative directory depends on where the program is started, and is left out. */
+    /** Returns the absolute directories. A relative one depends on the working directory, so it is skipped. */
     private static List<Candidate> places(List<String> directories, String route) {
         return directories.stream()
                 .filter(directory -> directory.startsWith("/") && directory.indexOf('\0') < 0)

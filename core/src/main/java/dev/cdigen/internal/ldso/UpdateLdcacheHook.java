@@ -11,7 +11,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** NVIDIA's {@code update-ldcache}: it writes drop-ins into the container, and runs the host's {@code ldconfig} there. */
+/**
+ * Simulates NVIDIA's {@code update-ldcache} hook, which writes drop-ins into the container and runs the host's
+ * {@code ldconfig} there. Follows {@code internal/ldconfig/ldconfig.go} of the toolkit 1.20.0.
+ */
 public final class UpdateLdcacheHook {
     public static final HostPath CONF = HostPath.of("/etc/ld.so.conf");
     public static final HostPath DROP_INS = HostPath.of("/etc/ld.so.conf.d");
@@ -60,7 +63,10 @@ public final class UpdateLdcacheHook {
         return host.findFile(real).isPresent() ? real : HostPath.ROOT.resolve(named);
     }
 
-    /** Up to release 1.18.0. */
+    /**
+     * Writes the one drop-in of releases up to 1.18.0, as in 1.17.3's
+     * {@code cmd/nvidia-cdi-hook/update-ldcache/update-ldcache.go}.
+     */
     private void prepareAsOldReleases(String dropIn) throws IOException {
         if (view.tree().findDirectory(DROP_INS).isPresent()) {
             view.write(DROP_INS.append(dropIn), lines(folders));

@@ -20,7 +20,11 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** Every spec file in a list of directories, and the definition that engines use for each device. */
+/**
+ * Every spec file in a list of directories, and the definition that engines use for each device.
+ *
+ * <p>Priority and conflicts are as in CDI 1.1.0's {@code pkg/cdi/cache.go} and {@code spec-dirs.go}.
+ */
 public final class Catalog {
     /** The default directory for specs that outlive a reboot. */
     public static final HostPath STATIC_SPEC_DIR = HostPath.of("/etc/cdi");
@@ -46,7 +50,7 @@ public final class Catalog {
     public static Catalog read(Machine machine, List<HostPath> directories) {
         Tree tree = new Tree(machine);
         Catalog catalog = new Catalog();
-        for (HostPath directory : lastOfEach(tree, directories)) {
+        for (HostPath directory : withoutAliases(tree, directories)) {
             catalog.addDirectory(SpecDirectory.read(tree, directory, catalog.findings));
         }
         // As in the engines, a conflict is final: not even a later directory brings the device back.
@@ -54,7 +58,7 @@ public final class Catalog {
         return catalog;
     }
 
-    /** Returns the files that engines open, sound or not, in the order in which they do. */
+    /** Returns the files that engines open, valid or not, in the order in which they do. */
     public List<SpecFile> files() {
         return Collections.unmodifiableList(files);
     }
@@ -74,13 +78,16 @@ public final class Catalog {
         return findings.toList();
     }
 
-    /** Returns whether one of the findings says only that this user may not read a file, which may be sound. */
+    /** Returns whether one of the findings says only that this user may not read a file, which may be valid. */
     public static boolean isDenial(Finding finding) {
         return finding.message().equals(SpecDirectory.DENIED);
     }
 
-    /** {@code /run/cdi} and {@code /var/run/cdi} are usually one directory, which does not shadow itself. */
-    private static Collection<HostPath> lastOfEach(Tree tree, List<HostPath> directories) {
+    /**
+     * Removes all but the last name of each real directory, so that {@code /run/cdi} does not shadow
+     * {@code /var/run/cdi}.
+     */
+    private static Collection<HostPath> withoutAliases(Tree tree, List<HostPath> directories) {
         Map<HostPath, HostPath> byRealPath = new LinkedHashMap<>();
         for (HostPath directory : directories) {
             HostPath real;
@@ -99,27 +106,27 @@ public final class Catalog {
         files.addAll(directory);
         Set<SpecFile> siblings = new HashSet<>(directory);
         for (SpecFile file : directory) {
-            Map<SpecFile, List<Definition>> displaced = new LinkedHashMap<>();
+            Map<SpecFile, List<Definition>> overridden = new LinkedHashMap<>();
             for (Definition definition : Definition.allIn(file)) {
                 Definition earlier = devices.put(definition.qualifiedName(), definition);
                 if (earlier != null) {
-                    displaced
+                    overridden
                             .computeIfAbsent(earlier.file(), other -> new ArrayList<>())
                             .add(earlier);
                 }
             }
-            displaced.forEach((other, definitions) -> report(definitions, file, siblings.contains(other)));
+            overridden.forEach((other, definitions) -> report(definitions, file, siblings.contains(other)));
         }
     }
 
-    private void report(List<Definition> displaced, SpecFile by, boolean sameDirectory) {
+    private void report(List<Definition> overridden, SpecFile by, boolean sameDirectory) {
         if (sameDirectory) {
-            displaced.forEach(definition -> conflicts.add(definition.qualifiedName()));
-            findings.add(Conflicts.describe(displaced, by.name(), "remove one of the two files"));
+            overridden.forEach(definition -> conflicts.add(definition.qualifiedName()));
+            findings.add(Conflicts.describe(overridden, by.name(), "remove one of the two files"));
         } else {
             findings.add(Code.SPEC_SHADOWED.at(
-                    displaced.get(0).location(),
-                    "engines take " + Definition.summary(displaced) + " from " + by.name() + " instead",
+                    overridden.get(0).location(),
+                    "engines take " + Definition.summary(overridden) + " from " + by.name() + " instead",
                     "remove the file that is out of date"));
         }
     }

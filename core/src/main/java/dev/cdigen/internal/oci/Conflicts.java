@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Two files in one directory that define a device cancel each other. This finds that out before one is written. */
+/** Finds conflicts before a spec is written. If two files in one directory define a device, engines use neither. */
 public final class Conflicts {
     private Conflicts() {}
 
@@ -30,7 +30,7 @@ public final class Conflicts {
         }
         Set<String> names = spec.devices().stream().map(Device::name).collect(Collectors.toSet());
         List<Finding> findings = new ArrayList<>();
-        for (Path other : neighbours(output)) {
+        for (Path other : siblings(output)) {
             List<Definition> shared = definitions(other, spec.kind()).stream()
                     .filter(definition -> names.contains(definition.device().name()))
                     .toList();
@@ -49,24 +49,24 @@ public final class Conflicts {
                 fix);
     }
 
-    private static List<Path> neighbours(Path output) throws IOException {
+    private static List<Path> siblings(Path output) throws IOException {
         Path directory = output.toAbsolutePath().getParent();
         if (directory == null || !Files.isDirectory(directory)) {
             return List.of();
         }
-        List<Path> neighbours = new ArrayList<>();
+        List<Path> siblings = new ArrayList<>();
         try (DirectoryStream<Path> entries = Files.newDirectoryStream(directory)) {
             for (Path entry : entries) {
                 Path name = entry.getFileName();
                 if (SpecFile.isReadByEngines(name.toString()) && !name.equals(output.getFileName())) {
-                    neighbours.add(output.resolveSibling(name));
+                    siblings.add(output.resolveSibling(name));
                 }
             }
         } catch (DirectoryIteratorException e) {
             throw e.getCause();
         }
-        Collections.sort(neighbours);
-        return neighbours;
+        Collections.sort(siblings);
+        return siblings;
     }
 
     private static List<Definition> definitions(Path file, String kind) {
@@ -74,10 +74,10 @@ public final class Conflicts {
         try {
             text = Text.read(file);
         } catch (IOException | CdiException unreadable) {
-            // Whether an engine can load it is unknown, and no reason to refuse a sound spec.
+            // An unreadable neighbour is no reason to refuse a valid spec.
             return List.of();
         }
-        // Most neighbours are other vendors', and parsing costs more than the rest of a run. An escape may hide a kind.
+        // Skip parsing, which is slow, unless the text has the kind or an escape that could hide it.
         if (!text.contains(kind) && text.indexOf('\\') < 0) {
             return List.of();
         }

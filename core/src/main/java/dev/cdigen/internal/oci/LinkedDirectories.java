@@ -13,11 +13,16 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Finds spec directories that are themselves links. Released CDI libraries skip those, without a word. */
+/**
+ * Finds spec directories that are symbolic links. The CDI library skips them silently, up to 1.1.0
+ * ({@code pkg/cdi/spec-dirs.go}).
+ */
 public final class LinkedDirectories {
     private LinkedDirectories() {}
 
-    /** Returns a warning for each link to specs that no other of the directories holds under its own name. */
+    /**
+     * Returns a warning for each link to a directory with specs, unless that directory is also listed by its real name.
+     */
     public static List<Finding> check(Machine host, List<HostPath> directories) {
         try {
             return check(new Tree(host), directories);

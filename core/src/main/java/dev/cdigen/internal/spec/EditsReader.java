@@ -17,7 +17,11 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
-/** Reads {@code containerEdits}, and warns of edits that engines load but that no runtime can carry out. */
+/**
+ * Reads {@code containerEdits}, and warns of edits that engines load but that no runtime can carry out.
+ *
+ * <p>The field names are those of CDI 1.1.0's {@code specs-go/config.go}.
+ */
 final class EditsReader {
     private static final List<String> EDITS =
             List.of("env", "deviceNodes", "netDevices", "hooks", "mounts", "intelRdt", "additionalGids");
@@ -29,11 +33,11 @@ final class EditsReader {
     private static final List<String> RDT =
             List.of("closID", "l3CacheSchema", "memBwSchema", "schemata", "enableMonitoring", "enableCMT", "enableMBM");
     /** Fields of CDI 0.7 to 1.0, which 1.1.0 took out of every version. */
-    private static final List<String> WITHDRAWN_RDT = List.of("enableCMT", "enableMBM");
-    /** Too large for permission bits, and just what {@code chmod} takes. */
+    private static final List<String> REMOVED_RDT = List.of("enableCMT", "enableMBM");
+    /** Matches an octal mode written without its leading zero, such as 660, which engines read as decimal. */
     private static final Pattern OCTAL_WITHOUT_ZERO = Pattern.compile("[67][0-7][0-7]");
-    /** Lets the rest of a node with no path be checked. */
-    private static final String STAND_IN_PATH = "/";
+    /** Replaces a missing path, so that the node's other fields are still checked. */
+    private static final String PLACEHOLDER_PATH = "/";
 
     private final Problems problems;
     private final IdentityHashMap<Object, Integer> lines;
@@ -43,7 +47,7 @@ final class EditsReader {
         this.lines = lines;
     }
 
-    /** Returns as much of a spec's or a device's edits as is sound. */
+    /** Returns the valid part of a spec's or a device's edits. */
     ContainerEdits read(GoStruct owner) {
         ContainerEdits.Builder edits = ContainerEdits.builder();
         owner.find("containerEdits").ifPresent(node -> {
@@ -70,7 +74,7 @@ final class EditsReader {
 
     private DeviceNode deviceNode(Node item) {
         GoStruct fields = new GoStruct(item, "a device node", NODE, problems);
-        DeviceNode.Builder builder = DeviceNode.builder(fields.required("path").orElse(STAND_IN_PATH));
+        DeviceNode.Builder builder = DeviceNode.builder(fields.required("path").orElse(PLACEHOLDER_PATH));
         fields.string("hostPath", builder::hostPath);
         fields.string("type", builder::type);
         fields.number("major", builder::major);
@@ -151,7 +155,7 @@ final class EditsReader {
         if (fields.find("schemata").isPresent()) {
             rdt.schemata(fields.strings("schemata", UnaryOperator.identity()));
         }
-        for (String name : WITHDRAWN_RDT) {
+        for (String name : REMOVED_RDT) {
             fields.find(name)
                     .ifPresent(value -> problems.add(
                             Code.SPEC_UNUSABLE,

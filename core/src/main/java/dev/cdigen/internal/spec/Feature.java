@@ -18,7 +18,7 @@ import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** What each version of the specification added, oldest first. */
+/** What each version of the specification added, oldest first. From CDI 1.1.0's {@code specs-go/version.go}. */
 public enum Feature {
     BASE(V0_3_0, "every spec"),
     MOUNT_TYPE(V0_4_0, "a mount's type"),

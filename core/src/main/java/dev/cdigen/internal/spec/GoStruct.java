@@ -19,7 +19,7 @@ import java.util.function.UnaryOperator;
 
 /**
  * One object of a spec, read as Go reads it into a struct: names match in any case, an unknown name is an error, and
- * null and the empty string mean absent. What is wrong is recorded, and the value is then absent too.
+ * null and the empty string mean absent. An invalid value is recorded as a problem, and reads as absent.
  */
 final class GoStruct {
     private final Node node;

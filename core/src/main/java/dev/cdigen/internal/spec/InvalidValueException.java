@@ -1,6 +1,8 @@
 package dev.cdigen.internal.spec;
 
-/** A broken rule. It keeps the problem and the fix apart, so that the reader can turn it into a finding. */
+/**
+ * Thrown for a value that engines refuse. The problem and the fix are separate, so that a reader can make a finding.
+ */
 public final class InvalidValueException extends IllegalArgumentException {
     private static final long serialVersionUID = 1;
 

@@ -1,10 +1,17 @@
 package dev.cdigen.internal.spec;
 
-/** The syntax of the three parts of a qualified device name, {@code vendor/class=name}. */
+/**
+ * The syntax of the three parts of a qualified device name, {@code vendor/class=name}.
+ *
+ * <p>From CDI 1.1.0's {@code pkg/parser/parser.go}.
+ */
 public final class Names {
     private Names() {}
 
-    /** The specification allows one letter, but every release of the engines' library up to 1.1.0 crashes on it. */
+    /**
+     * Returns whether this is a valid vendor. The specification allows a single letter, but the CDI library crashes on
+     * one up to 1.1.0.
+     */
     public static boolean isVendor(String vendor) {
         return vendor.length() > 1 && isWord(vendor, "_-.") && isLetter(vendor.charAt(0));
     }

@@ -28,7 +28,7 @@ final class Problems {
 
     void add(Code code, int line, String message, String fix) {
         boolean error = code.severity() == Severity.ERROR;
-        // Warnings never crowd out the error that says why the file is refused.
+        // The first error is kept even past the limit, because it says why the file is refused.
         if (found.size() < MAX_SHOWN || (error && errors == 0)) {
             found.add(new AtLine(line, code.at(file + ":" + line, message, fix)));
         } else {
@@ -51,7 +51,7 @@ final class Problems {
         }
     }
 
-    /** Takes the step, or records the rule that it breaks. */
+    /** Runs {@code step}, and records the rule that it breaks, if any. */
     void check(Node node, Runnable step) {
         try {
             step.run();

@@ -5,7 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.cdigen.internal.text.Quoted;
 import java.util.List;
 
-/** What engines require of single values. Each method returns its argument, or throws. */
+/**
+ * Validates single values as CDI 1.1.0's {@code pkg/cdi/container-edits.go} does. Each method returns its argument, or
+ * throws {@link InvalidValueException}.
+ */
 public final class Rules {
     private static final long MAX_UINT32 = 0xffff_ffffL;
 

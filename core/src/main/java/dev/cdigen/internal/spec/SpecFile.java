@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
-/** What came of reading one file: its findings and, if engines would load it, its spec. */
+/** The result of parsing one file: its findings and, if engines would load it, its spec. */
 public final class SpecFile {
     private final String name;
     private final Optional<Spec> spec;
@@ -30,7 +30,7 @@ public final class SpecFile {
         Optional<Spec> spec = SpecSyntax.parse(Text.withoutByteOrderMark(text), name, problems)
                 .flatMap(new SpecReader(problems, lines)::read);
         if (spec.isEmpty()) {
-            PasteFaults.explain(text, problems);
+            PasteArtifacts.explain(text, problems);
         }
         return new SpecFile(name, spec, problems.toList(), lines);
     }
@@ -44,7 +44,7 @@ public final class SpecFile {
         return name.endsWith(".json") || name.endsWith(".yaml");
     }
 
-    /** Returns a warning if the name looks like a spec's, but engines pass it by. */
+    /** Returns a warning if the name looks like a spec's, but engines ignore it. */
     public static Optional<Finding> checkName(String name) {
         String lowerCase = name.toLowerCase(Locale.ROOT);
         if (isReadByEngines(name) || !(isReadByEngines(lowerCase) || lowerCase.endsWith(".yml"))) {

@@ -19,8 +19,8 @@ import java.util.stream.Collectors;
 final class SpecReader {
     private static final List<String> SPEC = List.of("cdiVersion", "kind", "annotations", "devices", "containerEdits");
     private static final List<String> DEVICE = List.of("name", "annotations", "containerEdits");
-    /** Lets the rest of a spec with a bad kind be checked. */
-    private static final String STAND_IN_KIND = "vendor/class";
+    /** Replaces an invalid kind, so that the rest of the spec is still checked. */
+    private static final String PLACEHOLDER_KIND = "vendor/class";
 
     private final Problems problems;
     private final IdentityHashMap<Object, Integer> lines;
@@ -38,7 +38,7 @@ final class SpecReader {
         GoStruct fields = new GoStruct(document, "the spec", SPEC, problems);
         Optional<CdiVersion> version = fields.required("cdiVersion", SpecReader::requireVersion);
         Spec.Builder spec = Spec.builder(
-                        fields.required("kind", Rules::requireKind).orElse(STAND_IN_KIND))
+                        fields.required("kind", Rules::requireKind).orElse(PLACEHOLDER_KIND))
                 .annotations(fields.stringMap("annotations"))
                 .edits(editsReader.read(fields));
         List<Device> devices = devices(fields, document);

@@ -11,10 +11,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Text to a document, as engines do it: with a YAML parser, whatever the file's name. */
+/** Parses a spec as engines do: as YAML, whatever the file's name ({@code pkg/cdi/spec.go} in CDI 1.1.0). */
 final class SpecSyntax {
     private static final Pattern OBJECT_START = Pattern.compile("\\s*+\\{");
-    /** JSON that their parser refuses or changes: two escapes, a colon away from its key, an odd line end. */
+    /**
+     * Matches valid JSON that a YAML parser refuses or changes: two escapes, a colon after a line break, an unusual
+     * line end.
+     */
     private static final Pattern NOT_ALSO_YAML =
             Pattern.compile("\\\\(/|u[dD][89a-fA-F])|[\r\n][ \t]*+:|[\\x85\\u2028\\u2029]");
 
@@ -28,7 +31,7 @@ final class SpecSyntax {
         if (OBJECT_START.matcher(text).lookingAt()
                 && !NOT_ALSO_YAML.matcher(text).find()) {
             try {
-                // The result is the same, in a fraction of the time.
+                // The JSON parser gives the same result as the YAML parser, much faster.
                 return Optional.of(Json.parse(text));
             } catch (SyntaxException e) {
                 notJson = e;

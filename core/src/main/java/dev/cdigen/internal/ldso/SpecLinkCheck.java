@@ -9,22 +9,24 @@ import dev.cdigen.internal.host.Elf;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.Resolved;
+import dev.cdigen.spec.Spec;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 
-/** Finds the faults that a spec has whatever the image, by applying it to an empty one. */
-public final class SpecVerdicts {
+/** Finds the linking problems that a spec causes in every image, by applying it to an empty one. */
+public final class SpecLinkCheck {
     static final String LIBC = "libc.so.6";
 
-    private SpecVerdicts() {}
+    private SpecLinkCheck() {}
 
-    public static List<Finding> findings(Machine host, LinkingEdits edits, String location) throws IOException {
-        StartedContainer container = StartedContainer.startEmpty(host, edits);
+    public static List<Finding> findings(Machine host, Spec spec, String location) throws IOException {
+        LinkingEdits edits = LinkingEdits.of(spec);
+        SimulatedContainer container = SimulatedContainer.startEmpty(host, edits);
         Findings findings = new Findings();
-        container.obstacles().stream()
-                .filter(obstacle -> obstacle.code() == Code.LINK_IS_MOUNT)
-                .forEach(obstacle -> findings.add(obstacle.at(location)));
+        container.problems().stream()
+                .filter(problem -> problem.code() == Code.LINK_IS_MOUNT)
+                .forEach(problem -> findings.add(problem.at(location)));
         if (edits.hooks().stream().map(NvidiaHookCall::new).anyMatch(NvidiaHookCall::updatesCache)) {
             foreignLibc(container, location).ifPresent(findings::add);
         }
@@ -32,7 +34,7 @@ public final class SpecVerdicts {
         return findings.toList();
     }
 
-    private static Optional<Finding> foreignLibc(StartedContainer container, String location) throws IOException {
+    private static Optional<Finding> foreignLibc(SimulatedContainer container, String location) throws IOException {
         ContainerFiles view = container.view();
         Optional<HostPath> libc = container.cache(LibraryCache.FILE).anyPath(LIBC);
         if (libc.isEmpty()) {

@@ -3,8 +3,8 @@ package dev.cdigen.internal.ldso;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
+import dev.cdigen.generate.Loader;
 import dev.cdigen.internal.elf.LibraryNames;
-import dev.cdigen.internal.elf.LoaderAdvice;
 import dev.cdigen.internal.host.Elf;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Resolved;
@@ -14,8 +14,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
-/** Says whether a program gets the host's driver, whole, when it asks for it by name. */
-final class DriverVerdicts {
+/** Checks that a program which opens the driver by name gets the host's libraries, with all their dependencies. */
+final class DriverLoadCheck {
     /** CUDA and NVML, which programs open by name. The rest of the driver is loaded by these or through manifests. */
     private static final List<String> ENTRY_POINTS = List.of("libcuda.so.1", "libnvidia-ml.so.1");
 
@@ -25,23 +25,23 @@ final class DriverVerdicts {
     private final CompatDriver compat;
     private final String location;
 
-    private DriverVerdicts(LdSo loader, CompatDriver compat, String location) {
+    private DriverLoadCheck(LdSo loader, CompatDriver compat, String location) {
         this.compat = compat;
         this.loader = loader;
         this.location = location;
     }
 
-    /** Returns the first fault of each entry point that the spec mounts. */
+    /** Returns the first problem of each entry point that the spec mounts. */
     static List<Finding> findings(LdSo loader, String location) throws IOException {
         List<Finding> findings = new ArrayList<>();
         CompatDriver compat = CompatDriver.of(loader);
         for (String name : ENTRY_POINTS) {
             Optional<HostPath> mounted = MountedFiles.find(loader.view(), name);
             if (mounted.isPresent()) {
-                new DriverVerdicts(loader, compat, location)
-                        .firstFault(name, mounted.get())
-                        .filter(fault -> findings.stream()
-                                .noneMatch(earlier -> earlier.code().equals(fault.code())))
+                new DriverLoadCheck(loader, compat, location)
+                        .firstProblem(name, mounted.get())
+                        .filter(problem -> findings.stream()
+                                .noneMatch(earlier -> earlier.code().equals(problem.code())))
                         .ifPresent(findings::add);
             }
         }
@@ -49,13 +49,13 @@ final class DriverVerdicts {
         return findings;
     }
 
-    private Optional<Finding> firstFault(String name, HostPath mounted) throws IOException {
+    private Optional<Finding> firstProblem(String name, HostPath mounted) throws IOException {
         for (LdSo.Request request : loader.load(name)) {
-            Optional<Finding> fault = request.result().isPresent()
-                    ? judge(request.name(), request.result().get())
+            Optional<Finding> problem = request.result().isPresent()
+                    ? checkLoaded(request.name(), request.result().get())
                     : Optional.of(request.name().equals(name) ? missing(name, mounted) : missingDependency(request));
-            if (fault.isPresent()) {
-                return fault;
+            if (problem.isPresent()) {
+                return problem;
             }
         }
         if (loader.program().usesMusl()
@@ -68,7 +68,7 @@ final class DriverVerdicts {
         return Optional.empty();
     }
 
-    private Optional<Finding> judge(String name, LoadedFile found) throws IOException {
+    private Optional<Finding> checkLoaded(String name, LoadedFile found) throws IOException {
         if (found.elf().isEmpty()) {
             return Optional.of(Code.IMAGE_DRIVER_MISSING.at(
                     location, name + " is " + found.chain() + ", and that is no library", wrongFileFix(found)));
@@ -80,7 +80,7 @@ final class DriverVerdicts {
             return Optional.of(Code.IMAGE_DRIVER_STALE.at(
                     location, name + " is not the host's but " + found.chain(), wrongFileFix(found)));
         }
-        if (!LibraryNames.isDriverOwn(name) && found.source().fromHost() && liesBesideAnotherLibc(found)) {
+        if (!LibraryNames.isDriverOwn(name) && found.source().fromHost() && isFromAnotherGlibc(found)) {
             return Optional.of(Code.LOADER_MIXED_LIBC.at(
                     location,
                     "the driver loads " + found.chain() + ", beside the image's libc; the two may not work together",
@@ -89,10 +89,10 @@ final class DriverVerdicts {
         return Optional.empty();
     }
 
-    private boolean liesBesideAnotherLibc(LoadedFile part) throws IOException {
-        Optional<LoadedFile> own = loader.find(SpecVerdicts.LIBC);
+    private boolean isFromAnotherGlibc(LoadedFile part) throws IOException {
+        Optional<LoadedFile> own = loader.find(SpecLinkCheck.LIBC);
         Optional<Resolved> sibling =
-                loader.view().tree().findFile(part.real().parent().append(SpecVerdicts.LIBC));
+                loader.view().tree().findFile(part.real().parent().append(SpecLinkCheck.LIBC));
         return own.isPresent()
                 && sibling.filter(libc -> loader.view().source(libc.path()).fromHost())
                         .isPresent()
@@ -107,10 +107,12 @@ final class DriverVerdicts {
         }
         String removal = "remove " + found.path() + " from the image";
         if (loader.searchPath().libraryPath().contains(found.path().parent())) {
-            return removal + " or its directory from LD_LIBRARY_PATH, or " + LoaderAdvice.ENV.text();
+            return removal + " or its directory from LD_LIBRARY_PATH, or " + ImageComparison.useLoader(Loader.ENV);
         }
-        // A run path comes before any cache.
-        return found.route().startsWith(SearchPath.RUN_PATH) ? removal : removal + ", or " + LoaderAdvice.MERGE.text();
+        // The merge loader cannot help here, because a run path is searched before the cache.
+        return found.route().startsWith(SearchPath.RUN_PATH)
+                ? removal
+                : removal + ", or " + ImageComparison.useLoader(Loader.MERGE);
     }
 
     private Finding missing(String name, HostPath mounted) throws IOException {
@@ -126,14 +128,14 @@ final class DriverVerdicts {
                 .filter(found -> found.real().startsWith(HostPath.NIX_STORE))
                 .isPresent();
         HostPath byName = mounted.parent().append(name);
-        String byHand =
+        String manualFix =
                 (loader.view().tree().findFile(byName).isPresent() ? "" : "also mount it at " + byName + " and ")
                         + "add " + mounted.parent() + " to the image's LD_LIBRARY_PATH";
         return Code.IMAGE_DRIVER_MISSING.at(
                 location,
                 name + " is not found: the spec mounts it at " + mounted + ", and the loader looks in "
                         + loader.searchPath().describe(),
-                (nix ? LoaderAdvice.ENV.text() : ImageVerdicts.OUR_SPEC) + ", or " + byHand);
+                (nix ? ImageComparison.useLoader(Loader.ENV) : ImageComparison.OUR_SPEC) + ", or " + manualFix);
     }
 
     private Finding missingDependency(LdSo.Request request) {
@@ -142,7 +144,7 @@ final class DriverVerdicts {
                 request.requester().path() + " needs " + request.name() + ", which is not in its run path or in "
                         + loader.searchPath().describe(),
                 LibraryNames.isDriverOwn(request.name())
-                        ? ImageVerdicts.OUR_SPEC
+                        ? ImageComparison.OUR_SPEC
                         : "install " + request.name() + " in the image");
     }
 }

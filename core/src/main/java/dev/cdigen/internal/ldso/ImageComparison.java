@@ -3,6 +3,8 @@ package dev.cdigen.internal.ldso;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
+import dev.cdigen.generate.Loader;
 import dev.cdigen.internal.elf.LdSoConf;
 import dev.cdigen.internal.elf.LibraryNames;
 import dev.cdigen.internal.finding.Findings;
@@ -12,24 +14,24 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
-/** Turns the difference between a container without a spec and one with it into findings. */
-public final class ImageVerdicts {
+/** Compares an image's libraries without a spec and with it, and reports the differences. */
+public final class ImageComparison {
     static final String OUR_SPEC = "use a spec from " + Job.GENERATE + " with its default loader";
 
-    /** A link that is meant to lead to whichever vendor's GLX library drives the GPU. */
+    /** A link that selects the GPU vendor's GLX library, so a spec is expected to change it. */
     private static final String ANY_VENDOR = "libGLX_indirect.so.0";
 
     private final String location;
-    private final StartedContainer container;
+    private final SimulatedContainer container;
     private final Findings findings = new Findings();
 
-    public ImageVerdicts(String location, StartedContainer container) {
+    public ImageComparison(String location, SimulatedContainer container) {
         this.location = location;
         this.container = container;
         // A runtime stops at its first error, and later ones often only follow from it.
-        for (StartedContainer.Obstacle obstacle : container.obstacles()) {
+        for (SimulatedContainer.StartProblem problem : container.problems()) {
             if (!findings.hasErrors()) {
-                findings.add(obstacle.at(location));
+                findings.add(problem.at(location));
             }
         }
     }
@@ -49,28 +51,28 @@ public final class ImageVerdicts {
                     compare(name, before, after);
                 }
             }
-            findings.addAll(DriverVerdicts.findings(after, location));
+            findings.addAll(DriverLoadCheck.findings(after, location));
         }
         return findings.toList();
     }
 
-    /** An image may add to a Jetson's driver, in a directory that the spec then covers. */
+    /** Returns whether a Jetson library that the image added is hidden by a directory that the spec mounts. */
     private static boolean isHidden(String name, LdSo after) throws IOException {
         return !LibraryNames.isDesktopDriver(name) && after.find(name).isEmpty();
     }
 
-    /** A loader works only with the libc of its own build. */
+    /** Reports a replaced libc or loader. A loader works only with the libc of its own build. */
     private boolean crashes(LdSo before, LdSo after) throws IOException {
-        for (String name : List.of(SpecVerdicts.LIBC, before.program().loader().name())) {
-            Optional<LoadedFile> own = before.find(name);
+        for (String name : List.of(SpecLinkCheck.LIBC, before.program().loader().name())) {
+            Optional<LoadedFile> original = before.find(name);
             Optional<LoadedFile> now = after.find(name);
-            if (own.isPresent() && now.isPresent() && differ(before, own.get(), after, now.get())) {
+            if (original.isPresent() && now.isPresent() && differ(before, original.get(), after, now.get())) {
                 add(
                         Code.LOADER_FOREIGN_LIBC,
                         "every dynamic program in the image will die at start: " + name + " was "
-                                + own.get().source() + " and becomes "
+                                + original.get().source() + " and becomes "
                                 + now.get().chain(),
-                        fix(before, own.get(), after));
+                        fix(before, original.get(), after));
                 return true;
             }
         }
@@ -78,43 +80,48 @@ public final class ImageVerdicts {
     }
 
     private void compare(String name, LdSo before, LdSo after) throws IOException {
-        LoadedFile own = before.find(name).orElseThrow();
+        LoadedFile original = before.find(name).orElseThrow();
         Optional<LoadedFile> now = after.find(name).filter(found -> found.elf().isPresent());
         if (now.isEmpty()) {
             add(
                     Code.IMAGE_LIBRARY_LOST,
-                    name + " was " + own.chain() + "; with the spec the loader looks in "
+                    name + " was " + original.chain() + "; with the spec the loader looks in "
                             + after.searchPath().describe() + ", and finds none",
-                    fix(before, own, after));
-        } else if (differ(before, own, after, now.get())) {
+                    fix(before, original, after));
+        } else if (differ(before, original, after, now.get())) {
             add(
                     Code.IMAGE_LIBRARY_SHADOWED,
-                    name + " was " + own.source() + " and becomes " + now.get().chain(),
-                    fix(before, own, after));
+                    name + " was " + original.source() + " and becomes "
+                            + now.get().chain(),
+                    fix(before, original, after));
         }
     }
 
-    /** A byte-identical glibc is harmless. Other libraries can be too large to compare. */
-    private static boolean differ(LdSo before, LoadedFile own, LdSo after, LoadedFile now) throws IOException {
-        if (own.source().equals(now.source())) {
+    /**
+     * Returns whether two lookups end at different files. A byte-identical glibc counts as the same file; other
+     * libraries are too large to compare.
+     */
+    private static boolean differ(LdSo before, LoadedFile original, LdSo after, LoadedFile now) throws IOException {
+        if (original.source().equals(now.source())) {
             return false;
         }
-        return own.elf().isEmpty()
-                || !own.elf().equals(now.elf())
-                || !LibraryNames.isLibc(own.path().name())
-                || !Arrays.equals(before.view().read(own.real()), after.view().read(now.real()));
+        return original.elf().isEmpty()
+                || !original.elf().equals(now.elf())
+                || !LibraryNames.isLibc(original.path().name())
+                || !Arrays.equals(
+                        before.view().read(original.real()), after.view().read(now.real()));
     }
 
     /** Returns the fix on the spec's side, and the one on the image's side if there is one. */
-    private String fix(LdSo before, LoadedFile own, LdSo after) throws IOException {
-        HostPath directory = own.path().parent();
-        Optional<LoadedFile> rival = after.find(own.path().name());
-        Optional<ContainerFiles.Bind> covering = after.view().bindOver(own.real());
+    private String fix(LdSo before, LoadedFile original, LdSo after) throws IOException {
+        HostPath directory = original.path().parent();
+        Optional<LoadedFile> replacement = after.find(original.path().name());
+        Optional<ContainerFiles.Bind> covering = after.view().bindOver(original.real());
         if (covering.isPresent()) {
             return drop("mount at " + covering.get().mount().containerPath());
         }
-        if (!after.view().place(own.path()).equals(Optional.of(own.real()))) {
-            return drop("link or mount that changes " + own.path());
+        if (!after.view().place(original.path()).equals(Optional.of(original.real()))) {
+            return drop("link or mount that changes " + original.path());
         }
         if (!before.searchPath().libraryPath().equals(after.searchPath().libraryPath())) {
             return OUR_SPEC + ", or add " + directory + " to the spec's LD_LIBRARY_PATH";
@@ -123,20 +130,27 @@ public final class ImageVerdicts {
             return OUR_SPEC + ", or list " + directory + " in the image's "
                     + BuiltInDirectories.muslPathFile(before.program().elf().machine());
         }
-        if (!container.hasRebuiltCache() && rival.isPresent()) {
-            return drop("link or mount that brings " + rival.get().path());
+        if (!container.hasRebuiltCache() && replacement.isPresent()) {
+            return drop("link or mount that brings " + replacement.get().path());
         }
-        boolean listed = rival.isPresent()
+        boolean listed = replacement.isPresent()
                 && LdSoConf.directories(after.view().tree(), UpdateLdcacheHook.CONF)
-                        .contains(rival.get().path().parent());
+                        .contains(replacement.get().path().parent());
         return OUR_SPEC + ", or " + listing(before.view(), directory, listed);
+    }
+
+    static String useLoader(Loader loader) {
+        return "use " + Job.GENERATE.with(Option.LOADER.with(loader));
     }
 
     private static String drop(String edit) {
         return "drop the " + edit + " from the spec, unless it is meant";
     }
 
-    /** The line goes {@code first} only if it must beat a listed directory, as it then beats the image's others too. */
+    /**
+     * Returns the advice to list a directory in {@code ld.so.conf}. It goes {@code first} only if it must win over a
+     * listed directory, since it then wins over the image's other directories too.
+     */
     private static String listing(ContainerFiles image, HostPath directory, boolean first) throws IOException {
         HostPath dropIn = UpdateLdcacheHook.DROP_INS.append(first ? "00-image.conf" : "zz-image.conf");
         return LdSoConf.includes(image.tree(), UpdateLdcacheHook.CONF, dropIn)

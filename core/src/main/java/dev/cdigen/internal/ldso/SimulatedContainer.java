@@ -4,7 +4,7 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Severity;
-import dev.cdigen.internal.elf.LoaderAdvice;
+import dev.cdigen.generate.Loader;
 import dev.cdigen.internal.elf.MergeHook;
 import dev.cdigen.internal.host.FileStatus;
 import dev.cdigen.internal.host.HostPath;
@@ -21,48 +21,48 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What a runtime and the hooks have made of an image by the time that its first program starts. */
-public final class StartedContainer {
+/** A simulated container after the runtime has applied a spec's mounts and run its hooks. */
+public final class SimulatedContainer {
     private static final String REGENERATE = "write the spec anew with " + Job.GENERATE;
 
     private final Tree host;
     private final ContainerFiles view;
-    private final List<Obstacle> obstacles = new ArrayList<>();
+    private final List<StartProblem> problems = new ArrayList<>();
     private final Map<HostPath, LibraryCache> caches = new HashMap<>();
     private boolean rebuiltCache;
 
-    /** Something that stops a runtime or a hook. */
-    public record Obstacle(Code code, String message, String fix) {
+    /** A problem that a runtime or a hook meets while starting the container. */
+    public record StartProblem(Code code, String message, String fix) {
         public Finding at(String location) {
             return code.at(location, message, fix);
         }
     }
 
-    private StartedContainer(Machine host, Optional<Machine> image) {
+    private SimulatedContainer(Machine host, Optional<Machine> image) {
         this.host = new Tree(host);
         this.view = new ContainerFiles(host, image);
     }
 
-    public static StartedContainer start(Machine host, Machine image, LinkingEdits edits) throws IOException {
-        return new StartedContainer(host, Optional.of(image)).apply(edits);
+    public static SimulatedContainer start(Machine host, Machine image, LinkingEdits edits) throws IOException {
+        return new SimulatedContainer(host, Optional.of(image)).apply(edits);
     }
 
     /** Applies the edits to an image with nothing in it. */
-    public static StartedContainer startEmpty(Machine host, LinkingEdits edits) throws IOException {
-        return new StartedContainer(host, Optional.empty()).apply(edits);
+    public static SimulatedContainer startEmpty(Machine host, LinkingEdits edits) throws IOException {
+        return new SimulatedContainer(host, Optional.empty()).apply(edits);
     }
 
     public ContainerFiles view() {
         return view;
     }
 
-    /** Returns all obstacles in order, though a runtime would stop at the first. */
-    public List<Obstacle> obstacles() {
-        return obstacles;
+    /** Returns all problems in order, though a runtime would stop at the first. */
+    public List<StartProblem> problems() {
+        return problems;
     }
 
     public boolean starts() {
-        return obstacles.stream().noneMatch(obstacle -> obstacle.code().severity() == Severity.ERROR);
+        return problems.stream().noneMatch(problem -> problem.code().severity() == Severity.ERROR);
     }
 
     public boolean hasRebuiltCache() {
@@ -79,14 +79,14 @@ public final class StartedContainer {
         return cache;
     }
 
-    private StartedContainer apply(LinkingEdits edits) throws IOException {
+    private SimulatedContainer apply(LinkingEdits edits) throws IOException {
         for (Mount mount : edits.mounts()) {
             mount(mount);
         }
         for (Hook call : edits.hooks()) {
             NvidiaHookCall hook = new NvidiaHookCall(call);
             if (MergeHook.isCalledBy(call)) {
-                obstacles.addAll(new MergeHookRun(this, call).run());
+                problems.addAll(new MergeHookRun(this, call).run());
             } else if (hook.createsLinks()) {
                 for (String link : hook.values("link")) {
                     link(link);
@@ -104,14 +104,14 @@ public final class StartedContainer {
         HostPath destination = HostPath.ROOT.resolve(mount.containerPath());
         Optional<HostPath> point = view.place(destination);
         if (point.isEmpty()) {
-            stop("the mount at " + destination + " meets links that go in a circle", "remove them from the image");
+            failStart("the mount at " + destination + " meets a symbolic link loop", "remove the loop from the image");
             return;
         }
         ContainerFiles.Bind bind = bind(mount, point.get());
         Optional<Resolved> existing = view.tree().find(point.get());
         if (existing.isPresent()
                 && existing.get().status().isDirectory() != bind.status().isDirectory()) {
-            stop(
+            failStart(
                     "the mount at " + destination + " puts a "
                             + (bind.status().isDirectory() ? "directory over a file" : "file over a directory"),
                     "remove " + point.get() + " from the image, or the mount from the spec");
@@ -124,10 +124,7 @@ public final class StartedContainer {
     }
 
     private ContainerFiles.Bind bind(Mount mount, HostPath point) throws IOException {
-        boolean binds = mount.options().contains("bind")
-                || mount.options().contains("rbind")
-                || mount.type().orElse("bind").equals("bind");
-        if (!binds) {
+        if (!LinkingEdits.isBind(mount)) {
             return new ContainerFiles.Bind(mount, point, FileStatus.DIRECTORY, Optional.empty());
         }
         Lookup source = host.lookUp(HostPath.ROOT.resolve(mount.hostPath()));
@@ -139,7 +136,7 @@ public final class StartedContainer {
                     Optional.of(found.resolved().path()));
         }
         if (!(source instanceof Lookup.Absent absent) || absent.recorded()) {
-            stop("the host has no " + mount.hostPath() + " to mount", REGENERATE);
+            failStart("the host has no " + mount.hostPath() + " to mount", REGENERATE);
         }
         FileStatus guess = view.tree().find(point).map(Resolved::status).orElse(FileStatus.of(FileStatus.Type.FILE, 0));
         return new ContainerFiles.Bind(mount, point, guess, Optional.empty());
@@ -149,24 +146,24 @@ public final class StartedContainer {
         Optional<String> target =
                 view.tree().findEntry(destination).map(link -> link.status().target());
         if (target.isPresent() && !target.get().startsWith("/")) {
-            obstacles.add(new Obstacle(
+            problems.add(new StartProblem(
                     Code.MOUNT_ON_DANGLING_LINK,
                     "the mount at " + destination + " meets a link to " + target.get()
                             + ", which does not exist; runc starts this container, but crun may not",
-                    "remove the link from the image, or " + LoaderAdvice.MERGE.text()));
+                    "remove the link from the image, or " + ImageComparison.useLoader(Loader.MERGE)));
         }
     }
 
     private void link(String argument) throws IOException {
         String[] parts = argument.split("::", -1);
         if (parts.length != 2) {
-            stop("the create-symlinks hook cannot read --link " + argument, "write it as TARGET::LINK");
+            failStart("the create-symlinks hook cannot read --link " + argument, "write it as TARGET::LINK");
             return;
         }
         HostPath link = HostPath.ROOT.resolve(parts[1]);
         Optional<HostPath> path = view.place(link.parent()).map(directory -> directory.append(link.name()));
         if (path.isEmpty()) {
-            stop("the link " + link + " lies behind links that go in a circle", "remove them from the image");
+            failStart("the link " + link + " is behind a symbolic link loop", "remove the loop from the image");
         } else {
             link(link, path.get(), parts[0]);
         }
@@ -180,14 +177,14 @@ public final class StartedContainer {
             return;
         }
         if (mounted.isPresent()) {
-            obstacles.add(new Obstacle(
+            problems.add(new StartProblem(
                     Code.LINK_IS_MOUNT,
                     link + " is a mount of " + mounted.get().mount().hostPath()
                             + ", and the create-symlinks hook also makes it a link to " + target
                             + ", so the container stops with \"device or resource busy\"",
                     REGENERATE + ", or drop the mount or the --link"));
         } else if (existing.filter(FileStatus::isDirectory).isPresent()) {
-            stop(
+            failStart(
                     "the create-symlinks hook cannot replace the directory " + link + " with a link",
                     "remove the directory from the image, or the --link from the spec");
         } else if (canCreate("the link", path)) {
@@ -202,17 +199,17 @@ public final class StartedContainer {
         }
         Optional<ContainerFiles.Bind> readOnly = view.bindOver(above).filter(ContainerFiles.Bind::isReadOnly);
         if (view.tree().findDirectory(above).isEmpty()) {
-            stop(
+            failStart(
                     what + " " + path + " cannot be created, as " + above + " is no directory",
                     "remove " + above + " from the image, or the path from the spec");
             return false;
         }
         readOnly.ifPresent(bind ->
-                stop(what + " " + path + " cannot be created in the read-only mount " + bind.point(), REGENERATE));
+                failStart(what + " " + path + " cannot be created in the read-only mount " + bind.point(), REGENERATE));
         return readOnly.isEmpty();
     }
 
-    private void stop(String cause, String fix) {
-        obstacles.add(new Obstacle(Code.CONTAINER_WILL_NOT_START, "the container will not start: " + cause, fix));
+    private void failStart(String cause, String fix) {
+        problems.add(new StartProblem(Code.CONTAINER_WILL_NOT_START, "the container will not start: " + cause, fix));
     }
 }

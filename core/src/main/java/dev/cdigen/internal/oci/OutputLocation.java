@@ -18,11 +18,11 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Finds out, before a spec is written, why engines would not take it from there. */
-public final class OutputPlace {
-    private OutputPlace() {}
+/** Checks, before a spec is written, that engines would read it from that path. */
+public final class OutputLocation {
+    private OutputLocation() {}
 
-    /** Returns warnings and notes. An output that is not among the host's own files is judged as one of this machine's. */
+    /** Returns warnings and notes. An output outside the host's root is checked against the local machine. */
     public static List<Finding> check(Machine host, Path output, Spec spec) throws IOException {
         if (!SpecFile.isReadByEngines(output.toString())) {
             return List.of(Code.OUTPUT_NAME.at(
@@ -40,7 +40,7 @@ public final class OutputPlace {
             return List.of();
         }
         HostPath last = names.get(names.size() - 1);
-        List<Finding> findings = new ArrayList<>(hidden(machine, last, output, spec));
+        List<Finding> findings = new ArrayList<>(shadowing(machine, last, output, spec));
         for (HostPath name : names) {
             if (!visible.isLink(name)) {
                 return findings;
@@ -50,7 +50,7 @@ public final class OutputPlace {
         return findings;
     }
 
-    private static List<Finding> hidden(Machine host, HostPath directory, Path output, Spec spec) {
+    private static List<Finding> shadowing(Machine host, HostPath directory, Path output, Spec spec) {
         List<HostPath> usual = Catalog.USUAL_DIRECTORIES;
         Catalog later = Catalog.read(host, usual.subList(usual.indexOf(directory) + 1, usual.size()));
         Map<String, List<Definition>> byFile = spec.devices().stream()
