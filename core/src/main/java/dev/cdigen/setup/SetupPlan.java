@@ -5,6 +5,7 @@ import dev.cdigen.change.Plan;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.edit.Transaction;
+import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.setup.EngineRestarter;
 import dev.cdigen.internal.setup.Restarts;
@@ -13,6 +14,7 @@ import dev.cdigen.spec.Spec;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A set-up, refresh or undo that has been worked out and checked. Making one changes nothing. */
 public final class SetupPlan implements Plan {
@@ -56,17 +58,30 @@ public final class SetupPlan implements Plan {
 
     /** Returns the engines that a set-up serves, such as {@code docker:28.5.2}; none for a refresh or an undo. */
     public List<String> engines() {
-        return change.engines();
+        return installations().map(Installation::nameAndRelease).toList();
+    }
+
+    /** Returns those of {@link #engines} that read the spec, which a release from before CDI does not. */
+    public List<String> enginesWithCdi() {
+        return installations()
+                .filter(Installation::hasCdi)
+                .map(Installation::nameAndRelease)
+                .toList();
+    }
+
+    /** Returns whether the host is set up for Kubernetes, by this run's options or the remembered ones. */
+    public boolean isForKubernetes() {
+        return change.offer().filter(SetupChange.Offer::kubernetes).isPresent();
     }
 
     /** Returns the GPUs' spec; nothing for an undo. */
     public Optional<Spec> spec() {
-        return change.spec().map(SetupChange.Placed::spec);
+        return change.offer().map(SetupChange.Offer::spec);
     }
 
     /** Returns the path of that spec on the host. */
     public Optional<String> specFile() {
-        return change.spec().map(placed -> placed.file().toString());
+        return change.offer().map(offer -> offer.file().toString());
     }
 
     /** Returns the engines' services that must be restarted to take up these changes, or those of an earlier run. */
@@ -96,7 +111,11 @@ public final class SetupPlan implements Plan {
     public SetupPlan applyAndRestart() throws IOException {
         SetupChange done = change.apply(machine, planner);
         Restarts restarts = done.services().restarts();
-        EngineRestarter.restart(machine, restarts, done.wayBack());
+        EngineRestarter.restart(machine, restarts, done.rollback());
         return new SetupPlan(machine, planner, done, restarts.byHand());
+    }
+
+    private Stream<Installation> installations() {
+        return change.offer().stream().flatMap(offer -> offer.engines().stream());
     }
 }

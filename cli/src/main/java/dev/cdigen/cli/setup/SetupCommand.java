@@ -10,6 +10,7 @@ import dev.cdigen.cli.options.RootFlag;
 import dev.cdigen.engine.ContainerEngine;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
+import dev.cdigen.finding.Severity;
 import dev.cdigen.setup.Setup;
 import dev.cdigen.setup.SetupOptions;
 import dev.cdigen.setup.SetupPlan;
@@ -70,8 +71,15 @@ public final class SetupCommand extends Action {
     protected void run(Report report) throws IOException {
         SetupPlan plan = plan(Cdi.setup(root.host()));
         SetupSummary summary = new SetupSummary(report, write);
-        summary.addFindings(plan.findings());
-        if (report.failed()) {
+        // An undo's errors name what stays, and do not stop the rest. They are taken from the plan that is carried out.
+        summary.addFindings(plan.findings().stream()
+                .filter(finding -> finding.severity() != Severity.ERROR)
+                .toList());
+        boolean refused = report.failed();
+        if (refused || !write.writes()) {
+            summary.addFindings(plan.findings());
+        }
+        if (refused) {
             return;
         }
         if (!write.writes()) {
@@ -79,11 +87,12 @@ public final class SetupCommand extends Action {
             return;
         }
         SetupPlan done = restart.isOn() ? plan.applyAndRestart() : plan.apply();
+        summary.addFindings(done.findings());
         if (undo.isOn()) {
             summary.undone(plan, done);
         } else {
             summary.setUp(plan, done);
-            summary.verdict(done, Cdi.doctor(flags.asking(root.host())).examine(), kubernetes.isOn());
+            summary.verdict(done, Cdi.doctor(flags.asking(root.host())).examine());
         }
     }
 

@@ -19,27 +19,31 @@ import tools.jackson.core.JsonGenerator;
 
 /** Says in a few lines what {@code cdi setup} did. */
 final class SetupSummary {
-    /** The other notes are for those who ask the doctor. */
-    private static final Set<Code> OWN_NOTES =
-            Set.of(Code.DOCKER_GPUS_UNAVAILABLE, Code.LOADER_FALLBACK, Code.SPEC_SET_ASIDE, Code.TOOLKIT_IN_USE);
+    /** The notes that setup prints. The doctor prints the others. */
+    private static final Set<Code> PRINTED_NOTES = Set.of(
+            Code.DOCKER_GPUS_UNAVAILABLE,
+            Code.EDIT_NOT_UNDONE,
+            Code.LOADER_FALLBACK,
+            Code.SPEC_SET_ASIDE,
+            Code.TOOLKIT_IN_USE);
 
     private final Report report;
     private final WriteFlags write;
-    private final Set<String> said = new HashSet<>();
+    private final Set<String> reported = new HashSet<>();
 
     SetupSummary(Report report, WriteFlags write) {
         this.report = report;
         this.write = write;
     }
 
-    /** The doctor finds much of what the planning did. */
+    /** Adds the findings that have not been reported yet, as the doctor repeats many of the plan's. */
     void addFindings(List<Finding> findings) {
         List<Finding> fresh = findings.stream()
                 .filter(finding -> finding.severity() != Severity.NOTE
-                        || OWN_NOTES.stream().anyMatch(code -> code.matches(finding)))
-                .filter(finding -> !said.contains(gist(finding)))
+                        || PRINTED_NOTES.stream().anyMatch(code -> code.matches(finding)))
+                .filter(finding -> !reported.contains(identity(finding)))
                 .toList();
-        fresh.forEach(finding -> said.add(gist(finding)));
+        fresh.forEach(finding -> reported.add(identity(finding)));
         report.add(fresh);
     }
 
@@ -62,10 +66,11 @@ final class SetupSummary {
     }
 
     void undone(SetupPlan plan, SetupPlan done) {
-        outcome(plan, done, " back", "nothing to undo");
+        outcome(plan, done, " back", report.failed() ? "nothing more can be undone" : "nothing to undo");
     }
 
-    void verdict(SetupPlan done, Diagnosis diagnosis, boolean kubernetes) {
+    void verdict(SetupPlan done, Diagnosis diagnosis) {
+        boolean kubernetes = done.isForKubernetes();
         // A plugin that was started a moment ago has not reached the kubelet yet.
         boolean pluginIsStarting = kubernetes && done.isNeeded();
         List<Finding> findings = diagnosis.findings().stream()
@@ -78,7 +83,7 @@ final class SetupSummary {
         }
         boolean warned = findings.stream().anyMatch(finding -> finding.severity() == Severity.WARNING);
         report.print("doctor: " + (warned ? "no error found, but see the warnings above" : "no problem found") + "\n");
-        report.print("try: " + (kubernetes ? "kubectl describe node | grep nvidia.com/gpu" : trial(done)) + "\n");
+        report.print("try: " + (kubernetes ? "kubectl describe node | grep nvidia.com/gpu" : testCommand(done)) + "\n");
     }
 
     private void outcome(SetupPlan plan, SetupPlan done, String afterFiles, String idle) {
@@ -122,29 +127,22 @@ final class SetupSummary {
                 : String.join(", ", plan.engines()).replace(':', ' ');
     }
 
-    /** Only Docker and podman start a container in one short line. */
-    private static String trial(SetupPlan plan) {
+    /** Returns a command that tries a GPU. Only Docker and podman start a container in one short line. */
+    private static String testCommand(SetupPlan plan) {
         Spec spec = plan.spec().orElseThrow();
         List<String> names = spec.devices().stream().map(Device::name).toList();
         String device = spec.kind() + "=" + (names.contains("all") ? "all" : names.get(0));
         boolean hasSmi = spec.edits().mounts().stream()
                 .anyMatch(mount -> mount.containerPath().endsWith("/nvidia-smi"));
         return Stream.of("docker", "podman")
-                .filter(program -> plan.engines().stream().anyMatch(engine -> engine.startsWith(program)))
-                .filter(program -> !lacksCdi(program, plan))
+                .filter(program -> plan.enginesWithCdi().stream().anyMatch(engine -> engine.startsWith(program)))
                 .findFirst()
                 .map(program ->
                         program + " run --rm --device " + device + " ubuntu " + (hasSmi ? "nvidia-smi -L" : "ls /dev"))
                 .orElse("cdi list");
     }
 
-    private static boolean lacksCdi(String engine, SetupPlan plan) {
-        return plan.findings().stream()
-                .anyMatch(finding ->
-                        Code.SPEC_VERSION.matches(finding) && finding.location().equals(engine));
-    }
-
-    private static String gist(Finding finding) {
+    private static String identity(Finding finding) {
         return finding.code() + finding.location() + (finding.severity() == Severity.ERROR ? finding.message() : "");
     }
 }

@@ -101,11 +101,16 @@ public final class PreparedStore {
         return Transaction.of(spec.name(), writes);
     }
 
-    /** Plans to take a spec away, and then to clear every directory that nothing uses, even if the spec is gone already. */
+    /** Plans to take a spec away, and then to clear every directory that nothing uses. */
     public Transaction planRemoval(Write spec) throws IOException {
         List<Write> writes = new ArrayList<>(List.of(spec));
         writes.addAll(clearing(Optional.empty(), new DirectoryUsers(host, path, spec.target())));
         return Transaction.of(spec.name(), writes);
+    }
+
+    /** Plans to clear every directory that nothing uses. */
+    public Transaction planCleanup() throws IOException {
+        return Transaction.of(path.toString(), clearing(Optional.empty(), new DirectoryUsers(host, path, local(path))));
     }
 
     private List<Write> clearing(Optional<PreparedDirectory> needed, DirectoryUsers users) throws IOException {

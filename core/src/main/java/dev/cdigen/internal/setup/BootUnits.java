@@ -5,28 +5,34 @@ import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.edit.HostFiles;
+import dev.cdigen.internal.edit.Write;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The systemd units that keep the spec fresh and offer the GPUs to a kubelet, and NVIDIA's, which must then rest. */
+/** The systemd units that keep the spec fresh and offer the GPUs to a kubelet, and the drop-in that disables NVIDIA's. */
 final class BootUnits {
     static final String SERVICE = "cdigen.service";
     static final String WATCHER = "cdigen.path";
     static final String PLUGIN = "cdigen-device-plugin.service";
-    static final String NVIDIAS = "nvidia-cdi-refresh.service";
+    static final String NVIDIA_REFRESH = "nvidia-cdi-refresh.service";
+
+    /** Our units, in the order in which to stop them. */
+    static final List<String> ALL = List.of(WATCHER, SERVICE, PLUGIN);
 
     private static final HostPath UNITS = HostPath.of("/etc/systemd/system");
     private static final HostPath ON_PATH = HostPath.of("/usr/local/bin/cdi");
-    private static final String RULES = "90-cdigen.rules";
+    private static final HostPath RULES = HostPath.of("/etc/udev/rules.d/90-cdigen.rules");
+    private static final HostPath DROP_IN = UNITS.append(NVIDIA_REFRESH + ".d/cdigen.conf");
 
-    /** Unlike a mask, this moves no packaged file, fails no upgrade, and ends by itself when cdigen is removed. */
-    private static final String GIVING_WAY = """
+    /** Disables NVIDIA's unit. Unlike a mask, this moves no packaged file, fails no upgrade, and ends by itself when cdigen is removed. */
+    private static final String DROP_IN_TEXT = """
             # Written by cdigen: engines would drop both specs.
             [Unit]
             ConditionPathExists=!%s
@@ -52,6 +58,39 @@ final class BootUnits {
         return List.of(ON_PATH, enabler(SERVICE), enabler(WATCHER), enabler(PLUGIN));
     }
 
+    /** Returns whether the host has the drop-in, which only setup writes. */
+    static boolean hasDropIn(Entries entries) throws IOException {
+        return entries.files().tree().findFile(DROP_IN).isPresent();
+    }
+
+    /**
+     * Plans to disable our units and to enable NVIDIA's again, without an undo record. Copies of the units are reported
+     * and left, since the operator may have edited them.
+     *
+     * @param recorded the files that the undo record still covers
+     */
+    static List<Write> planUnrecordedRemoval(Entries entries, List<HostPath> recorded, Findings findings)
+            throws IOException {
+        List<Write> writes = new ArrayList<>();
+        for (String unit : ALL) {
+            if (!recorded.contains(enabler(unit)) && entries.exists(enabler(unit))) {
+                writes.add(entries.removal(enabler(unit)));
+            }
+        }
+        if (!recorded.contains(DROP_IN) && hasDropIn(entries)) {
+            writes.add(entries.removal(DROP_IN));
+        }
+        for (HostPath copy :
+                Stream.concat(ALL.stream().map(UNITS::append), Stream.of(RULES)).toList()) {
+            if (!recorded.contains(copy)
+                    && entries.files().tree().findFile(copy).isPresent()) {
+                findings.add(UndoPlanner.notUndone(
+                        copy, "this stays, as no record shows that setup wrote it", "delete it if it is not needed"));
+            }
+        }
+        return writes;
+    }
+
     boolean canRun() {
         return obstacle.isEmpty();
     }
@@ -59,14 +98,11 @@ final class BootUnits {
     /**
      * Installs and enables the units, and returns those that are to be running.
      *
-     * @param spec whose presence keeps NVIDIA's unit at rest where ours cannot run
+     * @param spec the file whose presence disables NVIDIA's unit, on a host where ours cannot run
      */
     List<String> install(OwnFiles files, HostPath spec, boolean plugin, Findings findings) throws IOException {
         if (hasSystemd()) {
-            files.putUnlessMasked(
-                    UNITS.append(NVIDIAS + ".d/cdigen.conf"),
-                    GIVING_WAY.formatted(canRun() ? enabler(SERVICE) : spec),
-                    findings);
+            files.putUnlessMasked(DROP_IN, DROP_IN_TEXT.formatted(canRun() ? enabler(SERVICE) : spec), findings);
         }
         if (obstacle.isPresent()) {
             // Without its unit there is no device plugin, and pods would get nothing.
@@ -78,10 +114,7 @@ final class BootUnits {
             files.link(ON_PATH, cdi.launcher());
         }
         if (!cdi.isPackaged()) {
-            files.putUnlessMasked(
-                    HostPath.of("/etc/udev/rules.d").append(RULES),
-                    host.peekText(cdi.units().parent().append("udev/" + RULES)),
-                    findings);
+            files.putUnlessMasked(RULES, host.peekText(cdi.units().parent().append("udev/" + RULES.name())), findings);
         }
         if (plugin) {
             files().requireWritable(UNITS.append(PLUGIN));
@@ -93,7 +126,7 @@ final class BootUnits {
             }
             files.link(enabler(unit), (cdi.isPackaged() ? cdi.units() : UNITS).append(unit));
         }
-        override().ifPresent(findings::add);
+        findOverride().ifPresent(findings::add);
         return running;
     }
 
@@ -110,7 +143,7 @@ final class BootUnits {
             return obstacle(SERVICE, "cdigen is not installed on the host", "install its package or its archive");
         }
         InstalledProgram cdi = program.get();
-        return cdi.openDirectory(host)
+        return cdi.findUnsafeDirectory(host)
                 .flatMap(directory -> obstacle(
                         cdi.launcher(),
                         "others than root can change " + directory,
@@ -125,7 +158,7 @@ final class BootUnits {
         return Optional.of(Code.NOT_SET_UP_FOR_BOOT.at(place, reason + ", so nothing refreshes the spec at boot", fix));
     }
 
-    private Optional<Finding> override() throws IOException {
+    private Optional<Finding> findOverride() throws IOException {
         HostPath directory = UNITS.append(SERVICE + ".d");
         for (String name : host.peekList(directory)) {
             if (name.endsWith(".conf")
@@ -139,7 +172,7 @@ final class BootUnits {
         return Optional.empty();
     }
 
-    /** Distributions ship systemd's directories even where it never runs, as under WSL. */
+    /** Returns whether systemd runs the host. Its directories alone prove nothing, as they are there under WSL too. */
     private boolean hasSystemd() throws IOException {
         return host.machine().isLocal()
                 ? Systemd.of(host).isPresent()

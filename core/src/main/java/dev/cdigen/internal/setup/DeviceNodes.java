@@ -6,13 +6,13 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 
-/** The driver makes its device nodes on first use. This is that use, the same as the boot unit's. */
+/** Creates the device nodes that the driver makes on first use, with the same commands as the boot unit. */
 public final class DeviceNodes {
     private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
     private DeviceNodes() {}
 
-    /** A Jetson may have neither program, and needs neither. Any node that stays missing is discovery's to report. */
+    /** Runs the commands and ignores failures: a Jetson needs neither, and discovery reports a missing node. */
     public static void create(Machine host) throws IOException {
         if (host.isLocal()) {
             Subprocess.run(TIMEOUT, List.of("nvidia-modprobe", "-c0", "-u"));

@@ -113,8 +113,7 @@ final class EngineEdits {
     }
 
     /** A handler that runs NVIDIA's runtime is in use, and is changed only by a take-over. */
-    private static EngineRequest request(Installation engine, HostPath specDirectory, SetupChoices choices)
-            throws IOException {
+    static EngineRequest request(Installation engine, HostPath specDirectory, SetupChoices choices) throws IOException {
 
         boolean hasHandler = EngineNeeds.config(engine).stream()
                 .flatMap(config -> config.runtimes().stream())
@@ -122,7 +121,7 @@ final class EngineEdits {
         return new EngineRequest(specDirectory, choices.takeOver(), choices.kubernetes() && !hasHandler);
     }
 
-    private static boolean hasUndoRecord(Installation engine) throws IOException {
+    static boolean hasUndoRecord(Installation engine) throws IOException {
         try {
             return engine.remove().transaction().isNeeded();
         } catch (CdiException cannotBeUndone) {

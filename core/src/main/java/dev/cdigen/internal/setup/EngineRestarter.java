@@ -6,15 +6,8 @@ import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
 import java.io.IOException;
 
-/** Restarts the engines after a change, and steps back from the change if one of them does not come up. */
+/** Restarts the engines after a change, and rolls the change back if one of them does not come up. */
 public final class EngineRestarter {
-    /** Takes back what was done to an engine, and returns a clause that says so. */
-    public interface WayBack {
-        WayBack NONE = engine -> "";
-
-        String take(String engine) throws IOException;
-    }
-
     private EngineRestarter() {}
 
     /**
@@ -22,7 +15,7 @@ public final class EngineRestarter {
      *
      * @throws CdiException if one did not come up
      */
-    public static void restart(Machine machine, Restarts restarts, WayBack wayBack) throws IOException {
+    public static void restart(Machine machine, Restarts restarts, Rollback rollback) throws IOException {
         if (restarts.due().isEmpty()) {
             return;
         }
@@ -30,22 +23,26 @@ public final class EngineRestarter {
         systemd.reload();
         try {
             for (Restarts.Due due : restarts.due()) {
-                if (!systemd.restarts(due.unit())) {
-                    throw recover(systemd, due, wayBack);
+                if (!systemd.restartAndVerify(due.unit())) {
+                    throw recover(systemd, due, rollback);
                 }
             }
         } finally {
-            restarts.tidy(systemd);
+            restarts.dropRestarted(systemd);
         }
     }
 
-    private static CdiException recover(Systemd systemd, Restarts.Due failed, WayBack wayBack) throws IOException {
-        String stepBack = wayBack.take(failed.engine());
+    private static CdiException recover(Systemd systemd, Restarts.Due failed, Rollback rollback) throws IOException {
+        String rolledBack = switch (rollback.run(failed.engine())) {
+            case NOTHING_CHANGED -> "";
+            case CONFIG_RESTORED -> ", so its config was put back";
+            case SETUP_UNDONE -> ", so the whole set-up was undone";
+        };
         systemd.reload();
-        String outcome = systemd.restarts(failed.unit()) ? "it runs again" : "it is still down";
+        String outcome = systemd.restartAndVerify(failed.unit()) ? "it runs again" : "it is still down";
         return Code.SERVICE_FAILED.refusal(
                 failed.unit(),
-                "it did not come up" + stepBack + ", and " + outcome,
+                "it did not come up" + rolledBack + ", and " + outcome,
                 "see why with `journalctl -u " + failed.unit() + "`");
     }
 }

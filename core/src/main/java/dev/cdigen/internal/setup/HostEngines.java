@@ -25,7 +25,7 @@ import java.util.Optional;
  * @param edited those whose config is setup's to edit
  */
 public record HostEngines(List<Installation> all, List<Installation> edited) {
-    /** A user's own config is left to that user. An engine with no CDI is left to the doctor, unless it was named. */
+    /** Finds the engines. A rootless user's is not edited, nor is one without CDI unless it was named. */
     static HostEngines of(VisibleHost host, SetupChoices choices) throws IOException {
         List<Installation> all = foundAnd(choices.engines(), host);
         List<Engine> skipped = skipped(choices);
@@ -51,12 +51,8 @@ public record HostEngines(List<Installation> all, List<Installation> edited) {
         return Engines.named(EngineName.parse(name, Option.SETUP_ENGINES), host);
     }
 
-    List<String> names() {
-        return all.stream().map(Installation::nameAndRelease).toList();
-    }
-
     /** Returns what the operator should know of the engines, beyond what editing them reports. */
-    List<Finding> remarks(SetupChoices choices) throws IOException {
+    List<Finding> check(SetupChoices choices) throws IOException {
         List<Finding> findings = new ArrayList<>();
         if (all.isEmpty()) {
             findings.add(Code.ENGINE_NOT_FOUND.at(
@@ -80,22 +76,23 @@ public record HostEngines(List<Installation> all, List<Installation> edited) {
         }
         for (Installation engine : all) {
             if (!engine.hasCdi()) {
-                leftToTheToolkit(engine, choices).ifPresent(findings::add);
+                checkToolkitDependence(engine, choices).ifPresent(findings::add);
             }
         }
         return findings;
     }
 
-    /** The doctor passes an engine without CDI that the toolkit serves, which would read as leave to remove that. */
-    private static Optional<Finding> leftToTheToolkit(Installation engine, SetupChoices choices) throws IOException {
+    /** Warns if an engine has no CDI and relies on NVIDIA's toolkit. Doctor passes it, so the user might uninstall that. */
+    private static Optional<Finding> checkToolkitDependence(Installation engine, SetupChoices choices)
+            throws IOException {
         Optional<EngineConfig> config = EngineNeeds.config(engine);
         if (config.isEmpty() || engine.has(Engine.Trait.CONFINED)) {
             return Optional.empty();
         }
         boolean served = engine.needsNoSpec(config.get());
         boolean depends = served || !config.get().nvidiaRuntimes().isEmpty();
-        boolean meant = choices.engines().isEmpty() && !skipped(choices).contains(engine.engine());
-        if (depends && meant && choices.takeOver()) {
+        boolean isSelected = choices.engines().isEmpty() && !skipped(choices).contains(engine.engine());
+        if (depends && isSelected && choices.takeOver()) {
             return Optional.of(Code.UNSUPPORTED.at(
                     engine.name(),
                     engine + " has no CDI, and so cannot do without NVIDIA's toolkit",
@@ -103,7 +100,7 @@ public record HostEngines(List<Installation> all, List<Installation> edited) {
                             + Option.SKIPPED_ENGINES.with(
                                     engine.engine().facts().name())));
         }
-        return served && meant
+        return served && isSelected
                 ? Optional.of(Findings.softened(Code.SPEC_VERSION.at(
                         engine.name(),
                         engine + " has no CDI, so its containers get a GPU only through NVIDIA's toolkit",

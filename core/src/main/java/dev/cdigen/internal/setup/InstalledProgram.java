@@ -21,7 +21,7 @@ record InstalledProgram(HostPath launcher, boolean isOnPath, HostPath units) {
     private static final List<HostPath> PACKAGED_UNITS =
             List.of(HostPath.of("/lib/systemd/system"), HostPath.of("/usr/lib/systemd/system"));
 
-    /** Takes the one on the host's path, or else the {@code running} one if that lies on the host. */
+    /** Finds the one on the host's path, or else the {@code running} one if that lies on the host. */
     static Optional<InstalledProgram> find(VisibleHost host, Optional<Path> running) throws IOException {
         Optional<HostPath> onPath = ProgramPath.USUAL.find("cdi", host);
         Path root = host.machine().localPath(HostPath.ROOT).orElseThrow();
@@ -47,7 +47,7 @@ record InstalledProgram(HostPath launcher, boolean isOnPath, HostPath units) {
     }
 
     /** Returns a directory by which another user could swap the program that root is to run at each boot. */
-    Optional<HostPath> openDirectory(VisibleHost host) throws IOException {
+    Optional<HostPath> findUnsafeDirectory(VisibleHost host) throws IOException {
         long root =
                 host.peek(HostPath.of("/etc")).map(etc -> etc.status().uid()).orElse(0L);
         for (HostPath directory = launcher.parent(); !directory.isRoot(); directory = directory.parent()) {

@@ -1,9 +1,7 @@
 package dev.cdigen.internal.setup;
 
 import dev.cdigen.generate.GenerateOptions;
-import dev.cdigen.internal.edit.Transaction;
 import dev.cdigen.internal.finding.Findings;
-import dev.cdigen.internal.generate.HostSpec;
 import dev.cdigen.internal.gpu.PciGpus;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
@@ -36,26 +34,25 @@ public final class RefreshPlanner {
         }
 
         GenerateOptions options = picked.then(choices.spec()).toOptions();
-        Machine machine = request.reading(local, choices);
-        HostSpec made = HostSpec.make(machine, options);
-        SpecFiles specs = new SpecFiles(entries, directory);
-        findings.addAll(made.findings());
-        findings.addAll(Conflicts.check(entries.files().localEntry(specs.main()), made.spec()));
-        // The GPUs that are left are better than none.
-        int present = PciGpus.read(host).healthyCount(made.inventory().gpus().size());
+        SpecFiles specs = new SpecFiles(entries, directory, request.reading(local, choices), options, findings);
+        findings.addAll(Conflicts.check(entries.files().localEntry(specs.main()), specs.spec()));
+        // A missing GPU is only a warning, so that the others are still offered.
+        int present = PciGpus.read(host).healthyCount(specs.discoveredGpus());
         record.flatMap(known -> known.shortfall(present))
                 .map(Findings::softened)
                 .ifPresent(findings::add);
         findings.requireNoErrors();
 
-        Transaction all =
-                specs.writeMain(made).then(SetupPlanner.writing(specs.writeOthers(machine, options, findings)));
+        OwnSpecs own = new OwnSpecs(entries, Optional.of(directory));
+        ConflictingSpecs.BackupWrites overwritten =
+                new ConflictingSpecs(entries, own, findings).planBackupOfOverwritten(specs);
+        // Checksums show an undo that the host is set up, so a host that never was gets none.
+        boolean withChecksums = record.isPresent() || own.hasChecksums(directory);
         return new SetupChange(
-                all,
+                SetupPlanner.writing(overwritten.backups()).then(specs.planWrites(own, overwritten, withChecksums)),
                 findings.toList(),
-                List.of(),
-                Optional.of(new SetupChange.Placed(made.spec(), specs.main())),
+                Optional.of(new SetupChange.Offer(specs.spec(), specs.main(), List.of(), choices.kubernetes())),
                 ServiceSteps.NONE,
-                EngineRestarter.WayBack.NONE);
+                Rollback.NONE);
     }
 }

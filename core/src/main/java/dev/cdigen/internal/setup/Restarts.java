@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 public final class Restarts {
     static final Restarts NONE = new Restarts(List.of(), List.of(), List.of());
 
-    /** Only the local host's units are ever due. */
+    /** The file of the restarts that are due. Only the local host has any. */
     private static final Path NOTES = Path.of("/run/cdigen.restarts");
 
     /** One run of an engine's unit. */
@@ -47,7 +47,7 @@ public final class Restarts {
         List<String> byHand = new ArrayList<>();
         for (Installation engine : edited) {
             for (String unit : engine.layout().services()) {
-                if (systemd.isPresent() && systemd.get().knows(unit)) {
+                if (systemd.isPresent() && systemd.get().isLoaded(unit)) {
                     systemd.get().invocation(unit).ifPresent(id -> due.add(new Due(engine.name(), unit, id)));
                 } else {
                     byHand.add(unit);
@@ -93,7 +93,7 @@ public final class Restarts {
     }
 
     /** Drops the notes of the units that have been restarted. */
-    void tidy(Systemd systemd) throws IOException {
+    void dropRestarted(Systemd systemd) throws IOException {
         write(stillDue(systemd));
     }
 

@@ -36,13 +36,13 @@ public final class ServiceSteps {
         }
         List<String> stopping = new ArrayList<>();
         for (String unit : unwanted) {
-            if (!systemd.get().isAtRest(unit)) {
+            if (!systemd.get().isInactive(unit)) {
                 stopping.add(unit);
             }
         }
         List<String> starting = new ArrayList<>();
         for (String unit : wanted) {
-            if (systemd.get().isAtRest(unit)) {
+            if (systemd.get().isInactive(unit)) {
                 starting.add(unit);
             }
         }

@@ -2,6 +2,7 @@ package dev.cdigen.internal.setup;
 
 import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.edit.Transaction;
+import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
@@ -14,19 +15,22 @@ import java.util.Optional;
 /**
  * A planned set-up, refresh or undo.
  *
- * @param engines their names and releases
- * @param spec nothing for an undo
+ * @param offer nothing for an undo
  */
 public record SetupChange(
         Transaction transaction,
         List<Finding> findings,
-        List<String> engines,
-        Optional<Placed> spec,
+        Optional<Offer> offer,
         ServiceSteps services,
-        EngineRestarter.WayBack wayBack) {
+        Rollback rollback) {
 
-    /** The GPUs' spec, and its place on the host. */
-    public record Placed(Spec spec, HostPath file) {}
+    /**
+     * The GPUs' spec, its path on the host, and who uses it.
+     *
+     * @param engines none for a refresh
+     * @param kubernetes whether the device plugin runs
+     */
+    public record Offer(Spec spec, HostPath file, List<Installation> engines, boolean kubernetes) {}
 
     private static final int MAX_ATTEMPTS = 10;
 
@@ -46,7 +50,7 @@ public record SetupChange(
             throw failure;
         }
         services.afterWriting(done.transaction.isNeeded());
-        return new SetupChange(done.transaction, done.findings, done.engines, done.spec, services, done.wayBack);
+        return new SetupChange(done.transaction, done.findings, done.offer, services, done.rollback);
     }
 
     private SetupChange write(Machine host, Transaction.Planner<SetupChange> planner) throws IOException {

@@ -1,31 +1,28 @@
 package dev.cdigen.internal.setup;
 
 import dev.cdigen.discover.DiscoverOptions;
-import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.internal.edit.Transaction;
 import dev.cdigen.internal.edit.Write;
 import dev.cdigen.internal.finding.Findings;
-import dev.cdigen.internal.generate.HostSpec;
 import dev.cdigen.internal.gpu.PciGpus;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
 /**
  * Plans a whole set-up as one transaction. The order is such that the host works after every write, and after a reboot
- * at that point: what is kept for the undo, the record, the units, the spec, and only then the engines.
+ * at that point: the backups, the records, the units, the spec, and only then the engines.
  */
 public final class SetupPlanner {
     /** How long the boot unit waits for the driver, unless the operator says otherwise. */
-    private static final SpecChoices BOOT_PATIENCE = SpecChoices.of(
+    private static final SpecChoices BOOT_TIMEOUT = SpecChoices.of(
             GenerateOptions.defaults().withDiscovery(DiscoverOptions.defaults().withPatience(Duration.ofSeconds(30))),
             Set.of());
 
@@ -33,6 +30,7 @@ public final class SetupPlanner {
     private final Entries entries;
     private final SetupRequest request;
     private final Findings findings = new Findings();
+    private final SetupHistory history;
     private final Optional<SetupRecord> previous;
     private final SetupChoices choices;
 
@@ -40,33 +38,13 @@ public final class SetupPlanner {
         this.host = new VisibleHost(machine);
         this.entries = new Entries(host.tree());
         this.request = request;
-        this.previous = readPrevious(entries, request);
-        this.choices = request.over(previous);
+        this.history = SetupHistory.read(entries, request.reset());
+        this.previous = history.merged();
+        this.choices = request.over(history.current());
     }
 
     public static SetupChange plan(Machine machine, SetupRequest request) throws IOException {
         return new SetupPlanner(machine, request).plan();
-    }
-
-    private static Optional<SetupRecord> readPrevious(Entries entries, SetupRequest request) throws IOException {
-        try {
-            return SetupRecord.read(entries.files().tree());
-        } catch (CdiException damaged) {
-            if (request.reset()) {
-                return readLastWritten(entries);
-            }
-            throw damaged;
-        }
-    }
-
-    /** The undo record has a copy, which still knows what was edited and started. */
-    private static Optional<SetupRecord> readLastWritten(Entries entries) throws IOException {
-        Optional<String> copy = new OwnFiles(entries).lastWritten(SetupRecord.PATH);
-        try {
-            return copy.map(SetupRecordJson::read);
-        } catch (CdiException laterRelease) {
-            return Optional.empty();
-        }
     }
 
     private SetupChange plan() throws IOException {
@@ -77,51 +55,46 @@ public final class SetupPlanner {
         HostPath directory = needs.directory(boot.canRun());
         SpecChoices picked = needs.pick(choices.spec(), findings);
         GenerateOptions options = picked.then(choices.spec()).toOptions();
-        Machine machine = request.reading(host.machine(), choices);
-        HostSpec made = HostSpec.make(machine, options);
-        findings.addAll(made.findings());
+        HostPath realDirectory = entries.files().realPath(directory);
+        SpecFiles specs =
+                new SpecFiles(entries, realDirectory, request.reading(host.machine(), choices), options, findings);
 
         OwnFiles own = new OwnFiles(entries);
         EngineEdits edits = new EngineEdits(engines.edited(), directory, choices, previous);
-        SpecFiles specs = new SpecFiles(entries, entries.files().realPath(directory));
         SetupRecord record = new SetupRecord(
-                choices, picked.then(BOOT_PATIENCE), specs.directory(), expectedGpus(made), edits.editedEngines());
+                choices, picked.then(BOOT_TIMEOUT), realDirectory, expectedGpus(specs), edits.editedEngines());
         own.put(SetupRecord.PATH, SetupRecordJson.write(record));
-        List<String> running = boot.install(own, specs.main(), choices.kubernetes(), findings);
-        List<String> retired = retirePlugin(own);
-        RivalSpecs.Takeover rivals =
-                new RivalSpecs(entries).makeWay(made.spec(), specs.main(), formerSpec(specs), findings);
+        List<String> wantedUnits = boot.install(own, specs.main(), choices.kubernetes(), findings);
+        List<String> unwantedUnits = disablePlugin(own);
+        OwnSpecs ownSpecs = new OwnSpecs(entries, previous.map(SetupRecord::specDirectory));
+        ConflictingSpecs.BackupWrites conflicts = new ConflictingSpecs(entries, ownSpecs, findings).planBackup(specs);
         Transaction engineWrites = edits.transaction(own, findings);
-        findings.addAll(engines.remarks(choices));
+        findings.addAll(engines.check(choices));
         findings.requireNoErrors();
 
-        Transaction all = writing(rivals.keeping())
+        Transaction all = writing(conflicts.backups())
                 .then(own.recorded())
-                .then(writing(rivals.beforeSpec()))
-                .then(specs.writeMain(made))
-                .then(writing(rivals.afterSpec()))
-                .then(writing(specs.writeOthers(machine, options, findings)))
-                .then(writing(leaveFormerDirectory(specs)))
+                .then(specs.planWrites(ownSpecs, conflicts, true))
+                .then(writing(ownSpecs.planRemovalOutside(realDirectory)))
                 .then(engineWrites);
         return new SetupChange(
                 all,
                 findings.toList(),
-                engines.names(),
-                Optional.of(new SetupChange.Placed(made.spec(), specs.main())),
-                ServiceSteps.plan(host, retired, running, Restarts.after(edits.changed(), host)),
-                engine -> stepBack(engine, edits));
+                Optional.of(new SetupChange.Offer(specs.spec(), specs.main(), engines.all(), choices.kubernetes())),
+                ServiceSteps.plan(host, unwantedUnits, wantedUnits, Restarts.after(edits.changed(), host)),
+                engine -> rollBack(engine, edits));
     }
 
-    /** A host that was set up before may have containers which rely on that, so only the one engine goes back. */
-    private String stepBack(String engine, EngineEdits edits) throws IOException {
+    /** Undoes a first set-up. After a later one only the engine's config is restored, as containers may need the rest. */
+    private Rollback.Outcome rollBack(String engine, EngineEdits edits) throws IOException {
         Machine machine = host.machine();
         if (previous.isEmpty()) {
             UndoPlanner.plan(machine).apply(machine, () -> UndoPlanner.plan(machine));
-            return ", so the whole set-up was undone";
+            return Rollback.Outcome.SETUP_UNDONE;
         }
-        Transaction back = edits.takingBack(HostEngines.named(engine, new VisibleHost(machine)));
-        back.apply();
-        return back.isNeeded() ? ", so its config was put back" : "";
+        Transaction restore = edits.takingBack(HostEngines.named(engine, new VisibleHost(machine)));
+        restore.apply();
+        return restore.isNeeded() ? Rollback.Outcome.CONFIG_RESTORED : Rollback.Outcome.NOTHING_CHANGED;
     }
 
     private void requireSupported() throws IOException {
@@ -132,41 +105,19 @@ public final class SetupPlanner {
         choices.spec().requireWholePaths();
     }
 
-    /** Even a damaged record shows that the spec in the usual place is setup's own. */
-    private Optional<HostPath> formerSpec(SpecFiles specs) throws IOException {
-        return entries.exists(SetupRecord.PATH)
-                ? Optional.of(previous.map(SetupRecord::specFile).orElse(specs.main()))
-                : Optional.empty();
-    }
-
-    /** The number never falls by itself, or a nightly run would silence the alarm for a GPU that has failed. */
-    private int expectedGpus(HostSpec made) throws IOException {
+    /** Returns how many GPUs to expect. That never falls by itself, or a nightly run would hide a failed GPU. */
+    private int expectedGpus(SpecFiles specs) throws IOException {
         int before = previous.map(SetupRecord::gpus).orElse(0);
-        return request.gpus()
-                .orElse(Math.max(
-                        before,
-                        PciGpus.read(host)
-                                .installedCount(made.inventory().gpus().size())));
+        return request.gpus().orElse(Math.max(before, PciGpus.read(host).installedCount(specs.discoveredGpus())));
     }
 
-    private List<String> retirePlugin(OwnFiles own) throws IOException {
-        if (choices.kubernetes()
-                || previous.filter(record -> record.choices().kubernetes()).isEmpty()) {
+    /** Disables the device plugin if it is no longer wanted, and returns the units to stop. */
+    private List<String> disablePlugin(OwnFiles own) throws IOException {
+        if (choices.kubernetes() || !history.hadKubernetes()) {
             return List.of();
         }
         own.unlink(BootUnits.enabler(BootUnits.PLUGIN));
         return List.of(BootUnits.PLUGIN);
-    }
-
-    private List<Write> leaveFormerDirectory(SpecFiles now) throws IOException {
-        Optional<SpecFiles> former = previous.map(record -> new SpecFiles(entries, record.specDirectory()))
-                .filter(files -> !files.directory().equals(now.directory()));
-        if (former.isEmpty()) {
-            return List.of();
-        }
-        List<Write> writes = new ArrayList<>(former.get().removeOthers());
-        writes.add(entries.removal(former.get().main()));
-        return writes;
     }
 
     static Transaction writing(List<? extends Write> writes) throws IOException {

@@ -10,6 +10,7 @@ import dev.cdigen.internal.host.Tree;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /**
  * All that a host remembers of its set-up. Refreshing and the doctor read it, and anyone may.
@@ -21,6 +22,8 @@ import java.util.Optional;
 public record SetupRecord(
         SetupChoices choices, SpecChoices picked, HostPath specDirectory, int gpus, List<String> editedEngines) {
     public static final HostPath PATH = HostPath.of("/etc/cdigen/setup.json");
+
+    private static final Pattern FURTHER_SPEC = Pattern.compile("cdigen-[a-z]+\\.json");
 
     /**
      * Returns nothing if the host has not been set up.
@@ -36,13 +39,17 @@ public record SetupRecord(
         return picked.then(choices.spec());
     }
 
+    SetupRecord withEditedEngines(List<String> engines) {
+        return new SetupRecord(choices, picked, specDirectory, gpus, engines);
+    }
+
     public HostPath specFile() {
         return specDirectory.append(SpecFiles.MAIN);
     }
 
     /** Returns whether the file is named as those that setup keeps for devices other than the GPUs. */
     public static boolean isFurtherSpec(HostPath file) {
-        return SpecFiles.OTHER.matcher(file.name()).matches();
+        return FURTHER_SPEC.matcher(file.name()).matches();
     }
 
     /** Returns the finding for a host that has only {@code present} GPUs, if that is too few. */

@@ -17,75 +17,101 @@ import dev.cdigen.spec.Spec;
 import dev.cdigen.spec.SpecFormat;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 
-/** The specs that setup keeps in one directory: the GPUs', and one for each other kind of device that the host has. */
-record SpecFiles(Entries entries, HostPath directory) {
+/** The specs that a run writes to one directory: the GPUs', and a further one for each other kind of device. */
+final class SpecFiles {
     static final String MAIN = "nvidia.json";
 
-    static final Pattern OTHER = Pattern.compile("cdigen-[a-z]+\\.json");
+    private final Entries entries;
+    private final HostPath directory;
+    private final HostSpec made;
+    private final Map<HostPath, String> texts = new LinkedHashMap<>();
+
+    /** Generates the specs for the devices that {@code host} has now. */
+    SpecFiles(Entries entries, HostPath directory, Machine host, GenerateOptions options, Findings findings)
+            throws IOException {
+        this.entries = entries;
+        this.directory = directory;
+        this.made = HostSpec.make(host, options);
+        findings.addAll(made.findings());
+        texts.put(main(), made.spec().text(SpecFormat.JSON));
+        for (DiscoverOptions further : Sources.extras(host, options.discovery())) {
+            HostPath file = directory.append("cdigen-" + further.mode().name().toLowerCase(Locale.ROOT) + ".json");
+            Optional<Spec> spec = makeFurther(host, further, options, findings);
+            // Another file that offers these devices already goes on doing so.
+            if (spec.isPresent()
+                    && Conflicts.check(entries.files().localEntry(file), spec.get())
+                            .isEmpty()) {
+                texts.put(file, spec.get().text(SpecFormat.JSON));
+            }
+        }
+    }
 
     HostPath main() {
         return directory.append(MAIN);
     }
 
-    /** Returns the writes of the GPUs' spec, and of the files that it needs. */
-    Transaction writeMain(HostSpec made) throws IOException {
-        return made.store()
-                .plan(made.hostFiles(), entries.text(main(), made.spec().text(SpecFormat.JSON)));
+    /** Returns the GPUs' spec. */
+    Spec spec() {
+        return made.spec();
     }
 
-    /** Returns the writes that make the other specs those of the devices that the host has now. */
-    List<Write> writeOthers(Machine host, GenerateOptions main, Findings findings) throws IOException {
-        List<Write> writes = new ArrayList<>();
-        List<HostPath> outdated = new ArrayList<>(others());
-        for (DiscoverOptions other : Sources.extras(host, main.discovery())) {
-            HostPath file = directory.append("cdigen-" + other.mode().name().toLowerCase(Locale.ROOT) + ".json");
-            Optional<Spec> spec = make(host, other, main, findings);
-            // Whoever already offers these devices may go on doing so.
-            if (spec.isPresent()
-                    && Conflicts.check(entries.files().localEntry(file), spec.get())
-                            .isEmpty()) {
-                outdated.remove(file);
-                writes.add(entries.text(file, spec.get().text(SpecFormat.JSON)));
+    int discoveredGpus() {
+        return made.inventory().gpus().size();
+    }
+
+    Set<HostPath> files() {
+        return texts.keySet();
+    }
+
+    /**
+     * Plans to write the specs, and to delete those of ours whose devices have gone. The backups must have been made.
+     *
+     * @param withChecksums whether to record that the specs are ours
+     */
+    Transaction planWrites(OwnSpecs own, ConflictingSpecs.BackupWrites conflicts, boolean withChecksums)
+            throws IOException {
+        List<Write> before = new ArrayList<>(conflicts.beforeSpec());
+        List<Write> after = new ArrayList<>(conflicts.afterSpec());
+        for (Map.Entry<HostPath, String> file : texts.entrySet()) {
+            if (!file.getKey().equals(main())) {
+                after.add(entries.text(file.getKey(), file.getValue()));
             }
         }
-        for (HostPath file : outdated) {
-            writes.add(entries.removal(file));
+        for (HostPath file : own.filesIn(directory)) {
+            if (!texts.containsKey(file)) {
+                after.add(entries.removal(file));
+            }
         }
-        return writes;
-    }
-
-    List<Write> removeOthers() throws IOException {
-        List<Write> writes = new ArrayList<>();
-        for (HostPath file : others()) {
-            writes.add(entries.removal(file));
+        if (withChecksums) {
+            OwnSpecs.ChecksumWrites checksums = own.planChecksums(directory, texts.values());
+            before.add(0, checksums.beforeSpecs());
+            checksums.afterSpecs().ifPresent(after::add);
         }
-        return writes;
+        Write main = entries.text(main(), Objects.requireNonNull(texts.get(main())));
+        return SetupPlanner.writing(before)
+                .then(made.store().plan(made.hostFiles(), main))
+                .then(SetupPlanner.writing(after));
     }
 
-    private List<HostPath> others() throws IOException {
-        return entries.files().tree().list(directory).stream()
-                .filter(OTHER.asMatchPredicate())
-                .map(directory::append)
-                .toList();
-    }
-
-    /** A fault in one of these must not cost the host its GPUs. */
-    private static Optional<Spec> make(Machine host, DiscoverOptions other, GenerateOptions main, Findings findings)
-            throws IOException {
-        // It has every GPU, and so would hand out those that were kept back.
-        if (other.mode() == Mode.MANAGEMENT
+    /** Returns a further spec. If it cannot be made that is only a warning, so that the host still gets its GPUs. */
+    private static Optional<Spec> makeFurther(
+            Machine host, DiscoverOptions further, GenerateOptions main, Findings findings) throws IOException {
+        // The management spec has every GPU, and so would hand out those that were kept back.
+        if (further.mode() == Mode.MANAGEMENT
                 && !Set.of("all").containsAll(main.discovery().deviceIds())) {
             return Optional.empty();
         }
         GenerateOptions options = GenerateOptions.defaults()
                 .withMaxVersion(main.maxVersion())
-                .withDiscovery(other.withExcludes(main.discovery().excludes()));
+                .withDiscovery(further.withExcludes(main.discovery().excludes()));
         try {
             return Optional.of(HostSpec.make(host, options).spec());
         } catch (CdiException refusal) {

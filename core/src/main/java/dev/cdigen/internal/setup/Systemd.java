@@ -13,11 +13,11 @@ import java.util.stream.Stream;
 
 /** The systemd that runs this machine. */
 final class Systemd {
-    /** Docker's own unit sets no limit, and a daemon with many containers is slow to stop. */
+    /** The timeout for systemctl. Docker's own unit sets none, and a daemon with many containers is slow to stop. */
     private static final Duration TIME_LIMIT = Duration.ofMinutes(5);
 
-    /** A unit that does not say when it is ready counts as started at once, even if it then refuses its config. */
-    private static final Duration PROBATION = Duration.ofSeconds(2);
+    /** How long a unit must stay up. One that does not notify systemd counts as started even if it then fails. */
+    private static final Duration SETTLE_TIME = Duration.ofSeconds(2);
 
     private Systemd() {}
 
@@ -29,17 +29,17 @@ final class Systemd {
                 : Optional.empty();
     }
 
-    boolean knows(String unit) throws IOException {
+    boolean isLoaded(String unit) throws IOException {
         return property(unit, "LoadState").equals("loaded");
     }
 
-    boolean isAtRest(String unit) throws IOException {
+    boolean isInactive(String unit) throws IOException {
         return Set.of("inactive", "failed").contains(property(unit, "ActiveState"));
     }
 
-    /** Returns what tells this run of a unit from every other; nothing if it is not running. */
+    /** Returns the ID of a unit's current run; nothing if it is not running. */
     Optional<String> invocation(String unit) throws IOException {
-        return isAtRest(unit) ? Optional.empty() : Optional.of(property(unit, "InvocationID"));
+        return isInactive(unit) ? Optional.empty() : Optional.of(property(unit, "InvocationID"));
     }
 
     void reload() throws IOException {
@@ -55,7 +55,7 @@ final class Systemd {
     }
 
     /** Restarts a unit, and returns whether it came up and stayed so. */
-    boolean restarts(String unit) throws IOException {
+    boolean restartAndVerify(String unit) throws IOException {
         // Failed attempts count against the unit's limit on starts.
         systemctl("reset-failed", unit);
         if (!systemctl("restart", unit).succeeded()) {
@@ -63,7 +63,7 @@ final class Systemd {
         }
         Optional<String> started = invocation(unit);
         try {
-            Thread.sleep(PROBATION.toMillis());
+            Thread.sleep(SETTLE_TIME.toMillis());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("interrupted while watching " + unit);

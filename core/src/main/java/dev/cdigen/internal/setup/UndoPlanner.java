@@ -1,9 +1,12 @@
 package dev.cdigen.internal.setup;
 
-import dev.cdigen.internal.edit.Change;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.edit.Transaction;
+import dev.cdigen.internal.edit.UndoJournal;
 import dev.cdigen.internal.edit.Write;
-import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.generate.PreparedStore;
 import dev.cdigen.internal.host.HostPath;
@@ -13,13 +16,16 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
-/** Plans to take a set-up back, in the reverse of its order. Whatever a kill leaves, planning again finishes. */
+/**
+ * Plans to undo a set-up, in the reverse of its order. Planning again finishes whatever a kill leaves. If a record is
+ * lost, the plan undoes what it can, and has an error for each thing that stays.
+ */
 public final class UndoPlanner {
     private final VisibleHost host;
     private final Entries entries;
     private final OwnFiles own;
+    private final SetupHistory history;
     private final Optional<SetupRecord> record;
     private final Findings findings = new Findings();
 
@@ -27,65 +33,80 @@ public final class UndoPlanner {
         this.host = new VisibleHost(machine);
         this.entries = new Entries(host.tree());
         this.own = new OwnFiles(entries);
-        this.record = SetupRecord.read(host.tree());
+        // A damaged setup.json is refused only if the undo record has no copy to use in its place.
+        SetupHistory usable = SetupHistory.read(entries, true);
+        this.history = usable.lastWritten().isPresent() ? usable : SetupHistory.read(entries, false);
+        this.record = history.merged();
     }
 
     public static SetupChange plan(Machine machine) throws IOException {
         return new UndoPlanner(machine).plan();
     }
 
-    private SetupChange plan() throws IOException {
-        Transaction all = SetupPlanner.writing(List.of());
-        List<Installation> edited = new ArrayList<>();
-        for (String name : record.map(SetupRecord::editedEngines).orElse(List.of())) {
-            Installation engine = HostEngines.named(name, host);
-            Change removal = engine.remove();
-            findings.addAll(removal.findings());
-            all = all.then(removal.transaction());
-            if (removal.transaction().isNeeded()) {
-                edited.add(engine);
-            }
-        }
-        for (String name : own.editedEngines()) {
-            edited.add(HostEngines.named(name, host));
-        }
-
-        RivalSpecs rivals = new RivalSpecs(entries);
-        Optional<String> store =
-                record.flatMap(known -> known.options().toOptions().preparedDirectory());
-        all = all.then(rivals.giveWay(record.map(SetupRecord::specFile), new PreparedStore(host.machine(), store)));
-        if (record.isPresent()) {
-            all = all.then(
-                    SetupPlanner.writing(new SpecFiles(entries, record.get().specDirectory()).removeOthers()));
-        }
-        List<Write> last = new ArrayList<>(own.reversals(findings));
-        last.add(entries.removal(SetupRecord.PATH));
-        return new SetupChange(
-                all.then(own.forgetting(last)).then(SetupPlanner.writing(rivals.forget())),
-                findings.toList(),
-                List.of(),
-                Optional.empty(),
-                services(edited),
-                EngineRestarter.WayBack.NONE);
+    /** Returns the error for something that an undo leaves. */
+    static Finding notUndone(Object place, String message, String fix) {
+        return Findings.withSeverity(Severity.ERROR, Code.EDIT_NOT_UNDONE.at(place, message, fix));
     }
 
-    /** Stops the units that setup enabled, and runs whichever wrote the spec before, as a boot may have deleted that. One that is masked stays at rest. */
-    private ServiceSteps services(List<Installation> edited) throws IOException {
+    private SetupChange plan() throws IOException {
+        SpecRestore specs =
+                new SpecRestore(entries, new OwnSpecs(entries, record.map(SetupRecord::specDirectory)), findings);
         List<HostPath> written = own.written();
-        List<String> ours = Stream.of(BootUnits.WATCHER, BootUnits.SERVICE, BootUnits.PLUGIN)
-                .filter(unit -> written.contains(BootUnits.enabler(unit)))
+        boolean isSetUp = !written.isEmpty() || record.isPresent() || specs.isNeeded() || BootUnits.hasDropIn(entries);
+        boolean undoRecordLost = isSetUp && (written.isEmpty() || history.isUndoRecordStale());
+        if (undoRecordLost) {
+            findings.add(notUndone(
+                    new UndoJournal(entries.files(), SetupRecord.PATH).path(),
+                    "this record is missing or out of date, so the undo may be incomplete; cdigen's units are disabled",
+                    "check the host with " + Job.DOCTOR));
+        }
+
+        EngineUndo engines = new EngineUndo(host, record, own.editedEngines(), findings);
+        if (isSetUp) {
+            engines.reportOtherEdits(undoRecordLost);
+        }
+        PreparedStore store = new PreparedStore(
+                host.machine(),
+                record.flatMap(known -> known.options().toOptions().preparedDirectory()));
+        Transaction specWrites = specs.plan(store, undoRecordLost || engines.hasLostRecord());
+
+        List<Write> last = new ArrayList<>();
+        if (undoRecordLost) {
+            last.addAll(BootUnits.planUnrecordedRemoval(entries, written, findings));
+        }
+        last.addAll(own.reversals(findings));
+        last.add(entries.removal(SetupRecord.PATH));
+        return new SetupChange(
+                engines.transaction()
+                        .then(specWrites)
+                        .then(own.forgetting(last))
+                        .then(SetupPlanner.writing(specs.planCleanup())),
+                findings.toList(),
+                Optional.empty(),
+                services(isSetUp, undoRecordLost, Restarts.after(engines.changed(), host)),
+                Rollback.NONE);
+    }
+
+    /**
+     * Plans to stop the units that setup enabled, and to run whichever unit wrote the spec before, since a reboot may
+     * have deleted that spec. A masked unit is not started.
+     */
+    private ServiceSteps services(boolean isSetUp, boolean stopAll, Restarts restarts) throws IOException {
+        List<HostPath> written = own.written();
+        List<String> ours = BootUnits.ALL.stream()
+                .filter(unit -> stopAll || written.contains(BootUnits.enabler(unit)))
                 .toList();
         Optional<Systemd> systemd = Systemd.of(host);
         List<String> successors = new ArrayList<>();
-        for (String unit : List.of(BootUnits.SERVICE, BootUnits.NVIDIAS)) {
-            if (!written.isEmpty()
+        for (String unit : List.of(BootUnits.SERVICE, BootUnits.NVIDIA_REFRESH)) {
+            if (isSetUp
                     && !ours.contains(unit)
                     && host.peek(BootUnits.enabler(unit)).isPresent()
                     && systemd.isPresent()
-                    && systemd.get().knows(unit)) {
+                    && systemd.get().isLoaded(unit)) {
                 successors.add(unit);
             }
         }
-        return ServiceSteps.plan(host, ours, successors, Restarts.after(edited, host));
+        return ServiceSteps.plan(host, ours, successors, restarts);
     }
 }

@@ -1,0 +1,108 @@
+package dev.cdigen.internal.setup;
+
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.edit.Change;
+import dev.cdigen.internal.edit.Transaction;
+import dev.cdigen.internal.engine.EngineConfig;
+import dev.cdigen.internal.engine.Engines;
+import dev.cdigen.internal.engine.Installation;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.VisibleHost;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** The part of an undo that restores the engines' configs from their own undo records, and names the edits that stay. */
+final class EngineUndo {
+    private final VisibleHost host;
+    private final Findings findings;
+    private final Set<String> undone = new HashSet<>();
+    private final List<Installation> changed = new ArrayList<>();
+    private Transaction transaction = SetupPlanner.writing(List.of());
+    private boolean hasLostRecord;
+
+    /** Plans for the engines of {@code record}. Those {@code inOwnRecord} are restored by {@link OwnFiles}. */
+    EngineUndo(VisibleHost host, Optional<SetupRecord> record, List<String> inOwnRecord, Findings findings)
+            throws IOException {
+        this.host = host;
+        this.findings = findings;
+        for (String name : record.map(SetupRecord::editedEngines).orElse(List.of())) {
+            undo(HostEngines.named(name, host), record.orElseThrow());
+        }
+        for (String name : inOwnRecord) {
+            changed.add(HostEngines.named(name, host));
+        }
+    }
+
+    Transaction transaction() {
+        return transaction;
+    }
+
+    /** Returns the engines whose config the undo changes. */
+    List<Installation> changed() {
+        return changed;
+    }
+
+    /** Returns whether an engine keeps setup's edits, since its undo record is lost. */
+    boolean hasLostRecord() {
+        return hasLostRecord;
+    }
+
+    /**
+     * Reports each engine that has recorded edits which setup's records do not list.
+     *
+     * @param mayBeSetups whether those records are incomplete, which makes it an error
+     */
+    void reportOtherEdits(boolean mayBeSetups) throws IOException {
+        for (Installation engine : Engines.find(host)) {
+            if (engine.user().isEmpty() && !undone.contains(engine.name()) && EngineEdits.hasUndoRecord(engine)) {
+                findings.add(Findings.withSeverity(
+                        mayBeSetups ? Severity.ERROR : Severity.NOTE,
+                        Code.EDIT_NOT_UNDONE.at(
+                                engine.name(),
+                                "its config keeps edits by cdigen that setup has no record of making",
+                                "to undo those too, run `cdi runtime remove --runtime " + engine.name() + "`")));
+            }
+        }
+    }
+
+    private void undo(Installation engine, SetupRecord record) throws IOException {
+        Change removal = engine.remove();
+        undone.add(engine.name());
+        findings.addAll(removal.findings());
+        transaction = transaction.then(removal.transaction());
+        if (removal.transaction().isNeeded()) {
+            changed.add(engine);
+        } else if (removal.findings().stream().noneMatch(finding -> finding.severity() == Severity.ERROR)) {
+            reportLostRecord(engine, record);
+        }
+    }
+
+    /** Reports an engine that has nothing to undo, but is still as setup left it. After a killed run it is not. */
+    private void reportLostRecord(Installation engine, SetupRecord record) throws IOException {
+        List<String> files = EngineNeeds.config(engine).map(EngineConfig::files).orElse(List.of());
+        if (!files.isEmpty() && isConfigured(engine, record)) {
+            hasLostRecord = true;
+            findings.add(UndoPlanner.notUndone(
+                    engine.name(),
+                    "its undo record is missing or out of date, so setup's edits stay in its config: "
+                            + String.join(", ", files),
+                    "take them out by hand, if they are not wanted"));
+        }
+    }
+
+    private static boolean isConfigured(Installation engine, SetupRecord record) throws IOException {
+        try {
+            return !engine.configure(EngineEdits.request(engine, record.specDirectory(), record.choices()))
+                    .transaction()
+                    .isNeeded();
+        } catch (CdiException needsEdits) {
+            return false;
+        }
+    }
+}
