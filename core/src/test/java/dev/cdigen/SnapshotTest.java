@@ -1,5 +1,6 @@
 package dev.cdigen;
 
+import static dev.cdigen.internal.finding.Mentions.inJava;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -111,7 +112,7 @@ class SnapshotTest {
 
         assertEquals("snapshot-incomplete", refusal.code());
         assertEquals(
-                "rescan on the host with the same option: " + Job.SCAN.with(option, Option.OUTPUT.with("FILE")),
+                "rescan on the host with the same option: " + inJava(Job.SCAN.with(option, Option.OUTPUT.with("FILE"))),
                 refusal.fix());
         assertEquals(Outcome.of(host, options), Outcome.of(snapshot(host, options), options));
     }

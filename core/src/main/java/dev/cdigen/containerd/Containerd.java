@@ -52,7 +52,7 @@ public final class Containerd {
             throw Code.UNSUPPORTED.refusal(
                     Option.SNAPSHOT,
                     "a snapshot never holds containerd's config",
-                    "use the host itself, or " + Option.ROOT);
+                    "use the host itself, or " + Option.ROOT.mention());
         }
         return new Containerd(machine, Optional.empty(), Optional.empty());
     }

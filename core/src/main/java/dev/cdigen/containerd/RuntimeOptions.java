@@ -34,7 +34,7 @@ public final class RuntimeOptions {
             throw Code.OPTION_INVALID.refusal(
                     Option.RUNTIME_NAME,
                     "that would replace runc",
-                    "choose another name, and " + Option.SET_AS_DEFAULT);
+                    "choose another name, and " + Option.SET_AS_DEFAULT.mention());
         }
         return with(Key.RUNTIME_NAME, name);
     }

@@ -145,7 +145,7 @@ public final class Doctor {
     }
 
     private static HostPath requireConfig(String path, VisibleHost visible) throws IOException {
-        HostPath file = visible.machine().requirePath(Option.DOCTOR_CONFIG.toString(), path);
+        HostPath file = visible.machine().requirePath(Option.DOCTOR_CONFIG, path);
         if (!visible.isSnapshot() && visible.lacks(file)) {
             throw Code.OPTION_INVALID.refusal(
                     Option.DOCTOR_CONFIG, file + " does not exist on the host", "write the path as that host sees it");

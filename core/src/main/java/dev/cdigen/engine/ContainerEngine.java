@@ -158,7 +158,9 @@ public final class ContainerEngine {
         Machine machine = Machine.of(host);
         if (machine.isSnapshot()) {
             throw Code.UNSUPPORTED.refusal(
-                    Option.SNAPSHOT, "a snapshot holds no engine's config", "use the host itself, or " + Option.ROOT);
+                    Option.SNAPSHOT,
+                    "a snapshot holds no engine's config",
+                    "use the host itself, or " + Option.ROOT.mention());
         }
         return machine;
     }

@@ -185,7 +185,8 @@ public enum Code {
 
     /** Makes a finding whose location is the text of {@code place}. */
     public Finding at(Object place, String message, String fix) {
-        return new Finding(id(), severity, place.toString(), message, fix);
+        return new Finding(
+                id(), severity, place instanceof Option option ? option.mention() : place.toString(), message, fix);
     }
 
     /** Makes the exception for a problem that ends the work at once. */

@@ -1,5 +1,7 @@
 package dev.cdigen.finding;
 
+import dev.cdigen.internal.finding.MarkedText;
+import dev.cdigen.internal.finding.Mentions;
 import java.util.List;
 import java.util.Locale;
 
@@ -13,25 +15,62 @@ import java.util.Locale;
  * @param fix what to do about it
  */
 public record Finding(String code, Severity severity, String location, String message, String fix) {
-    /** Returns the options that the finding names, in the order of their first mention. */
+    // The fields keep their mentions marked. Every method gives them as Java, and compares them so.
+    static {
+        MarkedText.register(finding -> new MarkedText(finding.location, finding.message, finding.fix));
+    }
+
+    @Override
+    public String location() {
+        return Mentions.inJava(location);
+    }
+
+    @Override
+    public String message() {
+        return Mentions.inJava(message);
+    }
+
+    @Override
+    public String fix() {
+        return Mentions.inJava(fix);
+    }
+
+    /** Returns the options that the finding mentions, in the order of their first mention. */
     public List<Option> options() {
         return Notation.options(toString());
     }
 
-    /** Returns the finding with its jobs and options in a front end's own words, such as command-line flags. */
+    /**
+     * Returns the finding with the jobs and options that it mentions in a front end's own words, such as command-line
+     * flags. A path or other text that only looks like one stays as it is.
+     */
     public Finding spelled(Spelling spelling) {
         return new Finding(
                 code,
                 severity,
-                Notation.respell(location, spelling),
-                Notation.respell(message, spelling),
-                Notation.respell(fix, spelling));
+                Notation.respell(location(), spelling),
+                Notation.respell(message(), spelling),
+                Notation.respell(fix(), spelling));
+    }
+
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof Finding that && parts().equals(that.parts());
+    }
+
+    @Override
+    public int hashCode() {
+        return parts().hashCode();
+    }
+
+    private List<Object> parts() {
+        return List.of(code, severity, location(), message(), fix());
     }
 
     /** Returns the finding as the command prints it: {@code location: severity: message; fix [code]}. */
     @Override
     public String toString() {
-        return location + ": " + severity.name().toLowerCase(Locale.ROOT) + ": " + message + "; " + fix + " [" + code
-                + "]";
+        return location() + ": " + severity.name().toLowerCase(Locale.ROOT) + ": " + message() + "; " + fix() + " ["
+                + code + "]";
     }
 }

@@ -1,6 +1,7 @@
 package dev.cdigen.finding;
 
-import java.util.Arrays;
+import dev.cdigen.internal.finding.Mentions;
+import java.util.List;
 
 /**
  * A job that a finding can advise. Its text is the Java method that does it, until a front end gives it {@linkplain
@@ -29,12 +30,12 @@ public enum Job {
         return with();
     }
 
-    /** Returns how a finding names this job with options: each is an {@link Option} or a result of {@link Option#with}. */
+    /** Returns a {@link #mention} with options: each is an {@link Option} or a result of {@link Option#with}. */
     public String with(Object... options) {
-        return Notation.of(this, Arrays.stream(options).map(Object::toString).toList());
+        return Mentions.of(this, List.of(options));
     }
 
-    /** Returns how a finding names this job, as in {@code Cdi.generate}. */
+    /** Returns the Java method that does this job, as in {@code Cdi.generate}. */
     @Override
     public String toString() {
         return method;

@@ -1,5 +1,7 @@
 package dev.cdigen.finding;
 
+import dev.cdigen.internal.finding.Mentions;
+
 /**
  * An option that a finding can name. Its text is the Java method that sets it, until a front end gives it {@linkplain
  * Finding#spelled another spelling}. Later releases may add more.
@@ -26,7 +28,7 @@ public enum Option {
     ENABLE_CRI("RuntimeOptions.withEnableCri", "--enable-cri"),
     ENGINE("Doctor.withEngine", "--engine"),
     ENGINE_CONFIG("ContainerEngine.withConfig", "--config"),
-    ENGINE_NAME("ContainerEngine.named", "--runtime"),
+    ENGINE_NAME("Cdi.engine", "--runtime"),
     ENGINE_SPEC_DIRECTORY("ContainerEngine.withSpecDirectory", "--spec-dir"),
     ENV("GenerateOptions.withEnv", "--env"),
     EXCLUDES("DiscoverOptions.withExcludes", "--exclude"),
@@ -86,15 +88,15 @@ public enum Option {
 
     /** Returns a mention of this option, for the text of a new finding. Only a mention is ever respelt. */
     public String mention() {
-        return method;
+        return Mentions.of(this);
     }
 
-    /** Returns how a finding names this option with a value: an enum constant, a boolean, or anything else's text. */
+    /** Returns a {@link #mention} with a value: an enum constant, a boolean, or anything else's text. */
     public String with(Object value) {
-        return Notation.of(this, value);
+        return Mentions.of(this, value);
     }
 
-    /** Returns how a finding names this option, as in {@code GenerateOptions.withLoader}. */
+    /** Returns the Java method that sets this option, as in {@code GenerateOptions.withLoader}. */
     @Override
     public String toString() {
         return method;

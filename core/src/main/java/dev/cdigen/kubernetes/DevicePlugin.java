@@ -76,7 +76,7 @@ public final class DevicePlugin {
             throw Code.OPTION_INVALID.refusal(
                     Option.NODE_SELECTOR,
                     "a node must have every label, and none has two values of " + Quoted.of(key),
-                    "give one, or make a DaemonSet for each with " + Option.PLUGIN_NAME);
+                    "give one, or make a DaemonSet for each with " + Option.PLUGIN_NAME.mention());
         }
         return with(copy -> copy.nodeSelector.put(
                 ObjectNames.requireLabelKey(Option.NODE_SELECTOR, key),

@@ -38,7 +38,7 @@ public final class Setup {
         Machine machine = Machine.of(host);
         if (machine.isSnapshot()) {
             throw Code.UNSUPPORTED.refusal(
-                    Option.SNAPSHOT, "a snapshot cannot be set up", "use the host itself, or " + Option.ROOT);
+                    Option.SNAPSHOT, "a snapshot cannot be set up", "use the host itself, or " + Option.ROOT.mention());
         }
         return new Setup(machine);
     }

@@ -1,5 +1,6 @@
 package dev.cdigen.discover;
 
+import static dev.cdigen.internal.finding.Mentions.inJava;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -154,7 +155,7 @@ class ExtraModesTest {
         DiscoverOptions management = DiscoverOptions.defaults().withMode(Mode.MANAGEMENT);
 
         assertEquals(
-                List.of("unsupported " + Option.MODE.with(Mode.MANAGEMENT)),
+                List.of("unsupported " + inJava(Option.MODE.with(Mode.MANAGEMENT))),
                 Outcome.refusal(() -> Outcome.of(Hosts.jetsonOrin(FakeHost.create()), management)));
     }
 }

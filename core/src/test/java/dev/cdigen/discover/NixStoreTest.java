@@ -1,5 +1,6 @@
 package dev.cdigen.discover;
 
+import static dev.cdigen.internal.finding.Mentions.inJava;
 import static dev.cdigen.testing.Hosts.NIX_DRIVER;
 import static dev.cdigen.testing.Hosts.NIX_GLIBC;
 import static dev.cdigen.testing.Hosts.NIX_PROGRAMS;
@@ -69,7 +70,7 @@ class NixStoreTest {
         DiscoverOptions mount = DiscoverOptions.defaults().withMounts(List.of(ExtraMount.of(path)));
 
         assertEquals(
-                List.of("loader-foreign-libc " + Option.MOUNTS.with(path)),
+                List.of("loader-foreign-libc " + inJava(Option.MOUNTS.with(path))),
                 Outcome.refusal(() -> Outcome.of(host, Outcome.hooks().withDiscovery(mount))));
     }
 

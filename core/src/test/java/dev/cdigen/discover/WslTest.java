@@ -1,5 +1,6 @@
 package dev.cdigen.discover;
 
+import static dev.cdigen.internal.finding.Mentions.inJava;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
@@ -80,7 +81,8 @@ class WslTest {
         DiscoverOptions options = DiscoverOptions.defaults().withMode(mode);
 
         assertEquals(
-                List.of("unsupported " + Option.MODE.with(mode)), Outcome.refusal(() -> Outcome.of(host, options)));
+                List.of("unsupported " + inJava(Option.MODE.with(mode))),
+                Outcome.refusal(() -> Outcome.of(host, options)));
     }
 
     @Test

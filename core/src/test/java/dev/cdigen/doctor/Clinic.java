@@ -1,5 +1,6 @@
 package dev.cdigen.doctor;
 
+import static dev.cdigen.internal.finding.Mentions.inJava;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.cdigen.finding.Finding;
@@ -26,7 +27,7 @@ final class Clinic {
     static final String SPEC = "/etc/cdi/nvidia.json";
     static final String CONFIG = "/etc/containerd/config.toml";
     static final String ANEW = "with any earlier options, run ";
-    static final String REGENERATE = ANEW + Job.GENERATE.with(Option.OUTPUT.with(SPEC));
+    static final String REGENERATE = ANEW + inJava(Job.GENERATE.with(Option.OUTPUT.with(SPEC)));
     static final String HOOK = "/usr/bin/nvidia-cdi-hook";
 
     private Clinic() {}

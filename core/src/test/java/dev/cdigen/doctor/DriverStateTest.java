@@ -7,6 +7,7 @@ import static dev.cdigen.doctor.Clinic.desktop;
 import static dev.cdigen.doctor.Clinic.install;
 import static dev.cdigen.doctor.Clinic.only;
 import static dev.cdigen.doctor.Clinic.withOurSpec;
+import static dev.cdigen.internal.finding.Mentions.inJava;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.cdigen.discover.Capability;
@@ -127,7 +128,7 @@ class DriverStateTest {
                 .withDeviceIds(List.of("0"))
                 .withMounts(List.of(ExtraMount.of("/srv/a b").at("/a").optional()))
                 .withPathMap(Map.of("/x", "/y"));
-        String command = Job.GENERATE.with(
+        String command = inJava(Job.GENERATE.with(
                 Option.MODE.with(Mode.NVML),
                 Option.DEV_ROOT.with("/"),
                 Option.CSV_IGNORE_PATTERNS.with("**/it's*"),
@@ -135,7 +136,7 @@ class DriverStateTest {
                 Option.DEVICE_IDS.with("0"),
                 Option.OPTIONAL_MOUNT.with("/srv/a b:/a"),
                 Option.PATH_MAP.with("/x=/y"),
-                Option.OUTPUT.with(SPEC));
+                Option.OUTPUT.with(SPEC)));
 
         assertEquals(
                 "run " + command,

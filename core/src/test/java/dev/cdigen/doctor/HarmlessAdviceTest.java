@@ -8,6 +8,7 @@ import static dev.cdigen.doctor.Clinic.desktop;
 import static dev.cdigen.doctor.Clinic.install;
 import static dev.cdigen.doctor.Clinic.only;
 import static dev.cdigen.doctor.Clinic.withOurSpec;
+import static dev.cdigen.internal.finding.Mentions.inJava;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
@@ -56,8 +57,8 @@ class HarmlessAdviceTest {
 
         assertEquals(
                 ANEW
-                        + Job.GENERATE.with(
-                                Option.DEVICE_IDS.with("0"), Option.DEVICE_IDS.with("1"), Option.OUTPUT.with(SPEC)),
+                        + inJava(Job.GENERATE.with(
+                                Option.DEVICE_IDS.with("0"), Option.DEVICE_IDS.with("1"), Option.OUTPUT.with(SPEC))),
                 only("spec-stale", Doctor.on(host.remove(SMI))).fix());
     }
 
@@ -66,7 +67,7 @@ class HarmlessAdviceTest {
         FakeHost host = Hosts.gpu(offering(fourGpus(), "0"), "NVIDIA L4", "0000:02:00.0", 4);
 
         assertEquals(
-                ANEW + Job.GENERATE.with(Option.DEVICE_IDS.with("1"), Option.OUTPUT.with(SPEC)),
+                ANEW + inJava(Job.GENERATE.with(Option.DEVICE_IDS.with("1"), Option.OUTPUT.with(SPEC))),
                 only("spec-stale", Doctor.on(host)).fix());
     }
 
@@ -75,7 +76,7 @@ class HarmlessAdviceTest {
         FakeHost host = offering(Hosts.multiGpuMig(FakeHost.create()), "2:1").remove(SMI);
 
         assertEquals(
-                ANEW + Job.GENERATE.with(Option.DEVICE_IDS.with("2:1"), Option.OUTPUT.with(SPEC)),
+                ANEW + inJava(Job.GENERATE.with(Option.DEVICE_IDS.with("2:1"), Option.OUTPUT.with(SPEC))),
                 only("spec-stale", Doctor.on(host)).fix());
     }
 

@@ -2,6 +2,7 @@ package dev.cdigen.doctor;
 
 import static dev.cdigen.doctor.Clinic.alarmCodes;
 import static dev.cdigen.doctor.Clinic.alarms;
+import static dev.cdigen.internal.finding.Mentions.inJava;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.cdigen.Cdi;
@@ -40,7 +41,7 @@ class KubeletResourceTest {
                 .map(finding -> finding.fix().replaceFirst(";.*", ""))
                 .toList();
 
-        assertEquals(List.of("run " + Job.SETUP.with(Option.KUBERNETES)), fixes);
+        assertEquals(List.of("run " + inJava(Job.SETUP.with(Option.KUBERNETES))), fixes);
     }
 
     @Test

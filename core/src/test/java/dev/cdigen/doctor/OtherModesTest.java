@@ -1,5 +1,6 @@
 package dev.cdigen.doctor;
 
+import static dev.cdigen.internal.finding.Mentions.inJava;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.cdigen.discover.DiscoverOptions;
@@ -66,7 +67,9 @@ class OtherModesTest {
         FakeHost host = withEverySpec().remove("/etc/cufile.json");
 
         assertEquals(
-                Clinic.ANEW + Job.GENERATE.with(Option.MODE.with(Mode.GDS), Option.OUTPUT.with("/etc/cdi/GDS.json")),
+                Clinic.ANEW
+                        + inJava(
+                                Job.GENERATE.with(Option.MODE.with(Mode.GDS), Option.OUTPUT.with("/etc/cdi/GDS.json"))),
                 Clinic.only("spec-stale", Doctor.on(host)).fix());
     }
 
@@ -102,7 +105,7 @@ class OtherModesTest {
         assertEquals(Clinic.REGENERATE, Clinic.only("spec-stale", doctor).fix());
         host.remove(Clinic.SPEC);
         assertEquals(
-                "run " + Job.GENERATE.with(Option.OUTPUT.with(Clinic.SPEC)),
+                "run " + inJava(Job.GENERATE.with(Option.OUTPUT.with(Clinic.SPEC))),
                 Clinic.only("spec-missing", doctor).fix());
     }
 
@@ -111,7 +114,8 @@ class OtherModesTest {
         FakeHost host = withEverySpec().remove("/dev/infiniband/uverbs1");
         assertEquals(
                 Clinic.ANEW
-                        + Job.GENERATE.with(Option.MODE.with(Mode.MOFED), Option.OUTPUT.with("/etc/cdi/MOFED.json")),
+                        + inJava(Job.GENERATE.with(
+                                Option.MODE.with(Mode.MOFED), Option.OUTPUT.with("/etc/cdi/MOFED.json"))),
                 Clinic.only("spec-stale", Doctor.on(host)).fix());
 
         host.remove("/dev/infiniband/uverbs0");

@@ -14,6 +14,7 @@ import static dev.cdigen.doctor.Clinic.thorWithDiscreteGpu;
 import static dev.cdigen.doctor.Clinic.withEditedSpec;
 import static dev.cdigen.doctor.Clinic.withOurSpec;
 import static dev.cdigen.doctor.Clinic.withSpecPlus;
+import static dev.cdigen.internal.finding.Mentions.inJava;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -102,7 +103,7 @@ class StaleSpecTest {
         host.file(SPEC, fresh).file("/var/run/cdi/nvidia.json", stale);
         assertEquals(List.of("spec-stale", "spec-shadowed"), alarmCodes(Doctor.on(host)));
         assertEquals(
-                Clinic.ANEW + Job.GENERATE.with(Option.OUTPUT.with("/var/run/cdi/nvidia.json")),
+                Clinic.ANEW + inJava(Job.GENERATE.with(Option.OUTPUT.with("/var/run/cdi/nvidia.json"))),
                 only("spec-stale", Doctor.on(host)).fix());
     }
 
@@ -245,7 +246,7 @@ class StaleSpecTest {
         Doctor doctor = Doctor.on(host).withEngine("podman:4.1");
 
         assertEquals(
-                Clinic.ANEW + Job.GENERATE.with(Option.OUTPUT.with(Clinic.SPEC), Option.NAMING.with(way)),
+                Clinic.ANEW + inJava(Job.GENERATE.with(Option.OUTPUT.with(Clinic.SPEC), Option.NAMING.with(way))),
                 only("spec-stale", doctor).fix());
         install(host, Cdi.generate(host, options).spec());
         assertEquals(List.of(), alarms(doctor));

@@ -11,6 +11,7 @@ import static dev.cdigen.doctor.Clinic.only;
 import static dev.cdigen.doctor.Clinic.orin;
 import static dev.cdigen.doctor.Clinic.otherVendor;
 import static dev.cdigen.doctor.Clinic.withOurSpec;
+import static dev.cdigen.internal.finding.Mentions.inJava;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.cdigen.containerd.Containerd;
@@ -54,7 +55,7 @@ class UnresolvableDeviceTest {
         assertEquals(
                 SPEC
                         + ":2: error: podman 4.9.3 drops this file, as it reads CDI only up to 0.6.0; additionalGids needs 0.7.0; upgrade it, or "
-                        + REGENERATE + " and " + Option.MAX_VERSION.with("0.6.0") + " [spec-version]",
+                        + REGENERATE + " and " + inJava(Option.MAX_VERSION.with("0.6.0")) + " [spec-version]",
                 only("spec-version", Doctor.on(orinWithGroups()).withEngine("podman:4.9.3"))
                         .toString());
     }
@@ -254,7 +255,7 @@ class UnresolvableDeviceTest {
         assertEquals(
                 SPEC
                         + ":2: note: older engines drop a spec of CDI 0.7.0, and the engine's release is not known; name it, as in "
-                        + Option.ENGINE.with("podman:4.9.3") + " [engine-unnamed]",
+                        + inJava(Option.ENGINE.with("podman:4.9.3")) + " [engine-unnamed]",
                 only("engine-unnamed", Doctor.on(orinWithGroups())).toString());
     }
 }

@@ -5,8 +5,8 @@ import dev.cdigen.cli.action.Action;
 import dev.cdigen.cli.action.Report;
 import dev.cdigen.cli.action.WriteFlags;
 import dev.cdigen.cli.flag.Flag;
-import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.registry.Registry;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -70,8 +70,7 @@ public final class InjectCommand extends Action {
     /** Warns of invalid specs. They do not stop the injection, but may be why an older definition was used. */
     private static void warnOfBrokenSpecs(Registry registry, Report report) {
         report.add(registry.findings().stream()
-                .map(found ->
-                        new Finding(found.code(), Severity.WARNING, found.location(), found.message(), found.fix()))
+                .map(found -> Findings.withSeverity(Severity.WARNING, found))
                 .toList());
     }
 }

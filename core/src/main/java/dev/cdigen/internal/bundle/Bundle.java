@@ -40,7 +40,7 @@ public final class Bundle {
             throw Code.UNSUPPORTED.refusal(
                     Option.SNAPSHOT,
                     "a snapshot records the driver's file names, and a bundle needs their contents",
-                    "run this on the host, or with " + Option.ROOT + " on a copy of its files");
+                    "run this on the host, or with " + Option.ROOT.mention() + " on a copy of its files");
         }
         Findings findings = new Findings();
         Inventory inventory = Discovery.run(machine, request.discovery());

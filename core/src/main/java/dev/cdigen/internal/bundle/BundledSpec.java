@@ -56,7 +56,7 @@ final class BundledSpec {
                 unmet(
                         file,
                         "it has no device \"" + name + "\", which the device plugin asks the NVIDIA runtime for",
-                        "write the spec with " + Job.GENERATE);
+                        "write the spec with " + Job.GENERATE.mention());
             }
         }
         return spec;
@@ -102,7 +102,7 @@ final class BundledSpec {
             unmet(
                     place,
                     "the hook runs Ubuntu's ldconfig.real, which the node lacks",
-                    "generate the spec without " + Option.LDCONFIG_PATH + ", or with "
+                    "generate the spec without " + Option.LDCONFIG_PATH.mention() + ", or with "
                             + Option.LOADER.with(Loader.MOUNTS));
         }
     }

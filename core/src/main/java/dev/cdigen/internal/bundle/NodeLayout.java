@@ -97,7 +97,7 @@ final class NodeLayout {
                 findings.add(Code.BUNDLE_CONFLICT.at(
                         member.path(),
                         "the node would need both a file and a directory here",
-                        "leave one of them out, or change " + Option.PATH_MAP));
+                        "leave one of them out, or change " + Option.PATH_MAP.mention()));
             }
         });
         members.sort(Comparator.comparing(Member::path));

@@ -65,7 +65,7 @@ final class Packer {
     /** Puts the lists where NVIDIA's runtime reads them. It goes by name, so a linked list keeps its link's name. */
     void addLists(List<HostPath> lists, String driverRoot) throws IOException {
         Map<HostPath, String> names = new HashMap<>();
-        Resolved root = host.find(host.machine().requirePath(Option.DRIVER_ROOT.toString(), driverRoot))
+        Resolved root = host.find(host.machine().requirePath(Option.DRIVER_ROOT, driverRoot))
                 .orElseThrow();
         for (Tree tree : List.of(host, host.rootedAt(root))) {
             for (HostPath list : tree.glob(HostPath.of(TegraLists.DIRECTORY + "/*.csv"))) {

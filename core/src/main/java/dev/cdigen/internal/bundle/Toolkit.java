@@ -65,7 +65,9 @@ final class Toolkit {
             config.useSpec(spec.get().kind());
         } else if (config.isInCdiMode()) {
             findings.add(Code.TOOLKIT_NEEDS_SPEC.at(
-                    path, "the runtime's mode is cdi, and the bundle has no spec for it", "add " + Option.BUNDLE_SPEC));
+                    path,
+                    "the runtime's mode is cdi, and the bundle has no spec for it",
+                    "add " + Option.BUNDLE_SPEC.mention()));
         }
         packer.layout().add(Member.written(ContainerPath.of(ToolkitConfig.PATH), 0644, config.text()));
     }

@@ -4,6 +4,7 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
+import dev.cdigen.internal.finding.MarkedText;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,8 +30,9 @@ public final class BaseSpecChecks {
         Finding first = cause.findings().get(0);
         return Code.BASE_SPEC_STALE.at(
                 base.path(),
-                "its pods get no GPU: " + first.location() + ": " + first.message(),
-                first.fix() + "; then " + howToRefresh(tree));
+                "its pods get no GPU: " + MarkedText.of(first).location() + ": "
+                        + MarkedText.of(first).message(),
+                MarkedText.of(first).fix() + "; then " + howToRefresh(tree));
     }
 
     private static Optional<Finding> staleness(ConfigTree tree, BaseSpec base, String runtime) throws IOException {

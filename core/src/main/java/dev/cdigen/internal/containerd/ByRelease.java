@@ -1,6 +1,7 @@
 package dev.cdigen.internal.containerd;
 
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.finding.MarkedText;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -40,8 +41,8 @@ public final class ByRelease {
         return new Finding(
                 finding.code(),
                 finding.severity(),
-                finding.location(),
-                "on containerd " + names + ": " + finding.message(),
-                finding.fix());
+                MarkedText.of(finding).location(),
+                "on containerd " + names + ": " + MarkedText.of(finding).message(),
+                MarkedText.of(finding).fix());
     }
 }

@@ -97,7 +97,9 @@ public final class ConfigTree {
     public ConfigTree requireRoot() throws IOException {
         if (!root.equals(DEFAULT_ROOT) && text(root).isEmpty()) {
             throw Code.IO_FAILED.refusal(
-                    root, "no such file", "check " + Option.CONFIG + "; to start a new config there, create it empty");
+                    root,
+                    "no such file",
+                    "check " + Option.CONFIG.mention() + "; to start a new config there, create it empty");
         }
         return this;
     }

@@ -58,8 +58,8 @@ record DropIn(HostPath path) {
                     throw Code.CONTAINERD_EDIT_REFUSED.refusal(
                             other.locate(Keys.plugin(plugin)),
                             "containerd 1.x reads one file's CRI table only, so this one and a drop-in's cannot both count",
-                            "drop " + Option.DROP_IN + " to edit in place; on 2.x, name the release with "
-                                    + Option.CONTAINERD_RELEASE);
+                            "drop " + Option.DROP_IN.mention() + " to edit in place; on 2.x, name the release with "
+                                    + Option.CONTAINERD_RELEASE.mention());
                 }
             }
         }

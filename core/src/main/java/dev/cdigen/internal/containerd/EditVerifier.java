@@ -6,6 +6,7 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.finding.MarkedText;
 import dev.cdigen.internal.text.Entry;
 import dev.cdigen.internal.text.KeyPaths;
 import java.io.IOException;
@@ -56,7 +57,8 @@ public final class EditVerifier {
                                 after.locate(key),
                                 "the new " + KeyPaths.last(key) + " would not take effect",
                                 after.entry(key).flatMap(Entry::location).isPresent()
-                                        ? "delete the value here, which overrides it, or edit without " + Option.DROP_IN
+                                        ? "delete the value here, which overrides it, or edit without "
+                                                + Option.DROP_IN.mention()
                                         : "give imports absolute paths, all files one version, and keys their documented case"));
     }
 
@@ -79,7 +81,13 @@ public final class EditVerifier {
     }
 
     private static Finding withHint(Finding fault) {
-        String fix = fault.fix() + "; if another release runs, name it with " + Option.CONTAINERD_RELEASE;
-        return new Finding(fault.code(), fault.severity(), fault.location(), fault.message(), fix);
+        String fix = MarkedText.of(fault).fix() + "; if another release runs, name it with "
+                + Option.CONTAINERD_RELEASE.mention();
+        return new Finding(
+                fault.code(),
+                fault.severity(),
+                MarkedText.of(fault).location(),
+                MarkedText.of(fault).message(),
+                fix);
     }
 }

@@ -53,7 +53,7 @@ public final class GeneratedConfigs {
                     "MicroK8s",
                     "/var/snap/microk8s/[^/]+/args/containerd\\.toml",
                     null,
-                    "give " + Option.CONFIG + " the containerd-template.toml beside it"),
+                    "give " + Option.CONFIG.mention() + " the containerd-template.toml beside it"),
             NIXOS);
 
     private static final List<String> EMBEDDED = List.of(

@@ -52,7 +52,7 @@ public record RuntimeRequest(
             throw Code.OPTION_INVALID.refusal(
                     Option.PLAIN_RUNC,
                     "it adds neither a program nor a device",
-                    "drop it, or else " + Option.RUNTIME_PATH + ", " + Option.INJECT);
+                    "drop it, or else " + Option.RUNTIME_PATH.mention() + ", " + Option.INJECT.mention());
         }
     }
 

@@ -37,7 +37,8 @@ public final class SettingsNotes {
                 && configs.stream().noneMatch(config -> config.release().hasCdi())) {
             notes.add(Code.CONTAINERD_CDI_UNAVAILABLE.at(
                     Option.CONTAINERD_RELEASE,
-                    "containerd 1.6 has no CDI, so pods get a GPU only through the NVIDIA runtime or " + Option.INJECT,
+                    "containerd 1.6 has no CDI, so pods get a GPU only through the NVIDIA runtime or "
+                            + Option.INJECT.mention(),
                     "for CDI, upgrade to 1.7 or later and run this again"));
         }
         // Plain runc is there for pods that bring their own RuntimeClass.

@@ -63,6 +63,6 @@ public record ShownConfig(EffectiveConfig config, List<Finding> findings) {
                 : Optional.of(Code.CONTAINERD_RELEASES_DIFFER.at(
                         shown.files().get(0).path(),
                         "on containerd " + other.release() + " " + String.join(" and ", differences),
-                        "name the release with " + Option.CONTAINERD_RELEASE));
+                        "name the release with " + Option.CONTAINERD_RELEASE.mention()));
     }
 }

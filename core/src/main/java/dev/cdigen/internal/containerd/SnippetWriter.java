@@ -85,7 +85,7 @@ public final class SnippetWriter {
                                             Option.ENABLE_CRI,
                                             Option.INJECT,
                                             Option.TAKE_OVER)
-                                    .map(Option::toString)
+                                    .map(Option::mention)
                                     .collect(Collectors.joining(", ")));
         }
         if (format == Snippet.Format.KIND && request.setsDefault() && request.needsNvidiasRuntime()) {

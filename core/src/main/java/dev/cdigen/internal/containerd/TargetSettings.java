@@ -97,8 +97,8 @@ public final class TargetSettings {
             throw Code.CONTAINERD_EDIT_REFUSED.refusal(
                     config.locate(Keys.DEFAULT_NAME),
                     "on containerd 1.x this default_runtime table overrides default_runtime_name",
-                    "delete the table, or use " + Option.RUNTIME_CLASS_FILE + "; on 2.x, name the release with "
-                            + Option.CONTAINERD_RELEASE);
+                    "delete the table, or use " + Option.RUNTIME_CLASS_FILE.mention()
+                            + "; on 2.x, name the release with " + Option.CONTAINERD_RELEASE.mention());
         }
     }
 
@@ -167,7 +167,7 @@ public final class TargetSettings {
             throw Code.CONTAINERD_EDIT_REFUSED.refusal(
                     config.locate(Keys.runtime(name, Keys.TYPE)),
                     "the runtime \"" + name + "\" exists, and uses another shim: " + type,
-                    "choose another name with " + Option.RUNTIME_NAME);
+                    "choose another name with " + Option.RUNTIME_NAME.mention());
         }
     }
 
@@ -193,7 +193,7 @@ public final class TargetSettings {
                     first.flatMap(Entry::location).orElseThrow(),
                     "containerd's releases differ on whether this " + KeyPaths.last(key)
                             + " belongs to the default runtime, from which the new one inherits",
-                    "name the release with " + Option.CONTAINERD_RELEASE);
+                    "name the release with " + Option.CONTAINERD_RELEASE.mention());
         }
         // A cgroup driver that was spelt out stays spelt out, for whoever next changes them all.
         return first.filter(entry -> !entry.isZero() || key.equals(Keys.SYSTEMD_CGROUP))

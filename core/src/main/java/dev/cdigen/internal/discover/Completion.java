@@ -30,7 +30,7 @@ public final class Completion {
             findings.add(code.at(
                     requester.origin(),
                     requester.path().name() + " needs " + name + ", which is not on the host or is ignored",
-                    "install it, or name its directory with " + Option.LIBRARY_SEARCH_PATHS));
+                    "install it, or name its directory with " + Option.LIBRARY_SEARCH_PATHS.mention()));
         });
         GbmBackends.addTo(files);
         reportStillVisible(files, findings);
@@ -45,7 +45,7 @@ public final class Completion {
         return Code.DRIVER_MISSING.at(
                 host.roots().inDriver("/"),
                 "no list row leads to a libcuda that is a 64-bit ELF file",
-                "check " + Option.DRIVER_ROOT + " and " + Option.CSV_IGNORE_PATTERNS
+                "check " + Option.DRIVER_ROOT.mention() + " and " + Option.CSV_IGNORE_PATTERNS.mention()
                         + ", or list it as \"sym, DIRECTORY/libcuda.so.1\"");
     }
 

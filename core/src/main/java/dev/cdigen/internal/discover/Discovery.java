@@ -103,7 +103,7 @@ public final class Discovery {
                         Option.COMPAT32,
                         "no 32-bit library of the running driver was found",
                         "install the desktop driver's 32-bit package, or name its directory with "
-                                + Option.LIBRARY_SEARCH_PATHS)
+                                + Option.LIBRARY_SEARCH_PATHS.mention())
                 : Code.OPTION_UNUSED.at(
                         Option.COMPAT32,
                         "only a spec of the desktop driver has 32-bit libraries",

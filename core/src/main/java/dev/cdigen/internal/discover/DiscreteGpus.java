@@ -69,8 +69,8 @@ public final class DiscreteGpus {
             findings.add(Code.NVIDIA_SMI_NEEDED.at(
                     "GPU " + index,
                     "the driver gives no device minor for it",
-                    "name a working nvidia-smi with " + Option.NVIDIA_SMI + ", or choose other GPUs with "
-                            + Option.DEVICE_IDS));
+                    "name a working nvidia-smi with " + Option.NVIDIA_SMI.mention() + ", or choose other GPUs with "
+                            + Option.DEVICE_IDS.mention()));
             return Optional.empty();
         }
         return host.requireNode("/dev/nvidia" + card.minor(), "nvidia-modprobe -c" + card.minor(), findings);

@@ -235,7 +235,7 @@ public final class DriverFiles {
                     file.origin(),
                     file.path() + " would be both " + old.source().path() + " and "
                             + file.source().path(),
-                    "leave one of them out, or change " + Option.PATH_MAP));
+                    "leave one of them out, or change " + Option.PATH_MAP.mention()));
         }
         // A path map can fold a link onto its own target. The file then stands for both.
         if (old != null && old.link().isPresent() && file.link().isEmpty() && isSame(old, file)) {

@@ -45,7 +45,7 @@ public final class ExtraMounts {
                 findings.add(Code.OPTION_INVALID.at(
                         option,
                         path + " does not exist on the host",
-                        "check the path, or use " + Option.OPTIONAL_MOUNT));
+                        "check the path, or use " + Option.OPTIONAL_MOUNT.mention()));
             }
         }
         return mounts;

@@ -104,7 +104,7 @@ public record HostView(
         return Code.OPTION_INVALID.at(
                 Option.EXCLUDES,
                 node + " is excluded, but the GPU does not work without it",
-                "narrow the pattern, or choose GPUs with " + Option.DEVICE_IDS);
+                "narrow the pattern, or choose GPUs with " + Option.DEVICE_IDS.mention());
     }
 
     /** Warns of the patterns and mappings that nothing has matched, which are probably mistyped. */

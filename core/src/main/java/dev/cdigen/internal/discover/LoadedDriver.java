@@ -37,7 +37,7 @@ final class LoadedDriver {
             throw Code.NVIDIA_SMI_NEEDED.refusal(
                     "/proc/driver/nvidia/capabilities",
                     "there are MIG devices, and only nvidia-smi knows their indices and UUIDs",
-                    "name it with " + Option.NVIDIA_SMI);
+                    "name it with " + Option.NVIDIA_SMI.mention());
         }
         if (!proc.driverVersion().isEmpty()) {
             return proc;
@@ -52,8 +52,8 @@ final class LoadedDriver {
         throw Code.DRIVER_MISSING.refusal(
                 roots.inDriver("/"),
                 "no NVIDIA driver is here: no kernel module is loaded, and no library directory has libcuda",
-                "install the driver, say where it is with " + Option.DRIVER_ROOT + ", or read another host with "
-                        + Option.SNAPSHOT);
+                "install the driver, say where it is with " + Option.DRIVER_ROOT.mention()
+                        + ", or read another host with " + Option.SNAPSHOT.mention());
     }
 
     /** Inside a container {@code /proc} lists all of the host's GPUs, also those that it has no node for. */

@@ -35,7 +35,8 @@ public final class ManifestCheck {
                     "no manifest is included for "
                             + lacking.stream().map(ManifestedLibrary::soname).collect(Collectors.joining(", "))
                             + ", so only an image with its own will load that",
-                    "install the driver's manifests, or say where they are with " + Option.CONFIG_SEARCH_PATHS));
+                    "install the driver's manifests, or say where they are with "
+                            + Option.CONFIG_SEARCH_PATHS.mention()));
         }
         for (DriverFile file : files.manifests()) {
             if (Stream.of(ManifestedLibrary.values()).anyMatch(library -> library.isLoadedBy(file.path()))) {

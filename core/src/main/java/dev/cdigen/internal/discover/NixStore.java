@@ -85,7 +85,7 @@ public final class NixStore {
                                 library.get().source().path(),
                                 "its run path reaches " + glibc + ", so that glibc is left out, and with it " + names,
                                 "remove the entry from the run path, or leave the library out with "
-                                        + Option.CAPABILITIES)
+                                        + Option.CAPABILITIES.mention())
                         : Code.DRIVER_INCOMPLETE.at(
                                 glibc,
                                 "this glibc does not exist, so " + names + " cannot start and are left out",

@@ -61,7 +61,7 @@ final class NvmlLibraries {
             findings.add(Code.DRIVER_INCOMPLETE.at(
                     nvml,
                     "not in the library directories, so nvidia-smi and NVML will fail",
-                    "install it, or leave utility out of " + Option.CAPABILITIES));
+                    "install it, or leave utility out of " + Option.CAPABILITIES.mention()));
         }
     }
 
@@ -123,14 +123,14 @@ final class NvmlLibraries {
                             directory.append(name),
                             "the loaded kernel module is version " + version + ", and this library is not",
                             "reboot after a driver upgrade, or name the matching libraries with "
-                                    + Option.LIBRARY_SEARCH_PATHS);
+                                    + Option.LIBRARY_SEARCH_PATHS.mention());
                 }
             }
         }
         return Code.DRIVER_MISSING.refusal(
                 host.roots().inDriver("/"),
                 "no 64-bit ELF file libcuda.so." + version + " is in the library directories",
-                "install the driver's libraries, or say where they are with " + Option.LIBRARY_SEARCH_PATHS + " or "
-                        + Option.DRIVER_ROOT);
+                "install the driver's libraries, or say where they are with " + Option.LIBRARY_SEARCH_PATHS.mention()
+                        + " or " + Option.DRIVER_ROOT.mention());
     }
 }

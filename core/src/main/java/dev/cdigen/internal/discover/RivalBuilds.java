@@ -39,14 +39,14 @@ final class RivalBuilds {
                         claimants.get(0).source().path() + " and "
                                 + others.get(0).source().path() + " are both " + soname
                                 + ", and the host's loader takes neither",
-                        "leave the wrong one out with " + Option.EXCLUDES));
+                        "leave the wrong one out with " + Option.EXCLUDES.mention()));
             } else if (!losers.isEmpty()) {
                 losers.forEach(files::remove);
                 findings.add(Code.FILE_LEFT_OUT.at(
                         losers.get(0).origin(),
                         losers.get(0).source().path() + " is left out, as the host's " + soname + " is "
                                 + inUse.orElseThrow(),
-                        "to use it instead, name its directory with " + Option.LIBRARY_SEARCH_PATHS));
+                        "to use it instead, name its directory with " + Option.LIBRARY_SEARCH_PATHS.mention()));
             }
         }
     }

@@ -114,7 +114,8 @@ public final class Roots {
         return Code.OPTION_INVALID.refusal(
                 option,
                 text + " is not a directory on the host",
-                "check the path; with " + Option.ROOT + " or " + Option.SNAPSHOT + ", write it as that host sees it");
+                "check the path; with " + Option.ROOT.mention() + " or " + Option.SNAPSHOT.mention()
+                        + ", write it as that host sees it");
     }
 
     public static CdiException notRecorded(Option option, Object path) {

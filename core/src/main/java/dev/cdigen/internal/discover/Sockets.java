@@ -43,7 +43,7 @@ final class Sockets {
             findings.add(Code.FILE_LEFT_OUT.at(
                     pipes,
                     "this is not root's own directory",
-                    "if containers are to use MPS, add it with " + Option.MOUNTS));
+                    "if containers are to use MPS, add it with " + Option.MOUNTS.mention()));
         } else if (addWritable(pipes)) {
             findings.add(Code.MPS_INCLUDED.at(
                     pipes,

@@ -205,8 +205,8 @@ final class TegraBoard {
                         : Code.DRIVER_MISSING.at(
                                 Option.CSV_FILES,
                                 "the lists give no GPU node, such as " + NVGPU_CONTROL.get(1),
-                                "include devices.csv or l4t.csv, and check " + Option.CSV_IGNORE_PATTERNS + " and "
-                                        + Option.DEV_ROOT));
+                                "include devices.csv or l4t.csv, and check " + Option.CSV_IGNORE_PATTERNS.mention()
+                                        + " and " + Option.DEV_ROOT.mention()));
     }
 
     private boolean isThor() throws IOException {

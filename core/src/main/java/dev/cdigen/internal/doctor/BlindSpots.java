@@ -18,7 +18,7 @@ final class BlindSpots {
             notes.add(Code.CHECK_SKIPPED.at(
                     Option.IMAGE,
                     "there is no spec to apply to the image",
-                    "name a valid one with " + Option.DOCTOR_SPEC));
+                    "name a valid one with " + Option.DOCTOR_SPEC.mention()));
         }
         List<String> unreadable = examination.host().unreadable();
         if (!unreadable.isEmpty()) {
@@ -32,7 +32,7 @@ final class BlindSpots {
             notes.add(Code.CHECK_SKIPPED.at(
                     Option.SNAPSHOT,
                     "not checked, because the snapshot did not record them: " + Phrases.some(unrecorded),
-                    "run " + Job.DOCTOR + " on the host itself"));
+                    "run " + Job.DOCTOR.mention() + " on the host itself"));
         }
         return notes;
     }

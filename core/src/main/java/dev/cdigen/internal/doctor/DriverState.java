@@ -8,6 +8,7 @@ import dev.cdigen.internal.discover.Discovery;
 import dev.cdigen.internal.discover.Gpu;
 import dev.cdigen.internal.discover.Inventory;
 import dev.cdigen.internal.discover.NodeDevice;
+import dev.cdigen.internal.finding.MarkedText;
 import dev.cdigen.internal.gpu.PciGpus;
 import dev.cdigen.internal.host.VisibleHost;
 import java.io.IOException;
@@ -106,7 +107,10 @@ public record DriverState(Optional<Inventory> inventory, PciGpus bus, List<Findi
     private static List<Finding> skipped(Finding cause, ExaminedSpecs specs) {
         return specs.hasGpus() || specs.inForce().isEmpty()
                 ? List.of(Code.CHECK_SKIPPED.at(
-                        cause.location(), "the driver and its GPUs were not checked: " + cause.message(), cause.fix()))
+                        MarkedText.of(cause).location(),
+                        "the driver and its GPUs were not checked: "
+                                + MarkedText.of(cause).message(),
+                        MarkedText.of(cause).fix()))
                 : List.of();
     }
 

@@ -25,7 +25,7 @@ final class EngineSetup {
                     : List.of(Code.CHECK_SKIPPED.at(
                             Option.DOCTOR_CONFIG,
                             "a snapshot never holds containerd's config",
-                            "run " + Job.DOCTOR + " on the host itself"));
+                            "run " + Job.DOCTOR.mention() + " on the host itself"));
         }
         try {
             return examination

@@ -120,7 +120,7 @@ public final class Examination {
     /** Returns the job that writes a first spec. */
     public String generate(HostPath file) {
         return setup.record().isPresent()
-                ? Job.SETUP.toString()
+                ? Job.SETUP.mention()
                 : new GenerateAdvice(host.machine(), discovery).writing(file, List.of());
     }
 }

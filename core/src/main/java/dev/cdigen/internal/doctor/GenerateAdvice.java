@@ -13,6 +13,7 @@ import dev.cdigen.internal.discover.NodeDevice;
 import dev.cdigen.internal.discover.Sources;
 import dev.cdigen.internal.edit.HostFiles;
 import dev.cdigen.internal.elf.MergeHook;
+import dev.cdigen.internal.finding.Mentions;
 import dev.cdigen.internal.generate.PreparedStore;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
@@ -49,7 +50,7 @@ record GenerateAdvice(Machine host, DiscoverOptions options) {
             List<Gpu> offered = all.stream().filter(spec::offers).toList();
             boolean hasChoice = all.size() > 1 || driver.bus().all().size() > 1;
             if (hasChoice && offered.isEmpty()) {
-                return ANEW + ", choosing its GPUs with " + Option.DEVICE_IDS;
+                return ANEW + ", choosing its GPUs with " + Option.DEVICE_IDS.mention();
             }
             kept = offered.size() == all.size()
                     ? List.of()
@@ -62,13 +63,15 @@ record GenerateAdvice(Machine host, DiscoverOptions options) {
 
     private String replacingExtra(ExaminedSpec spec, Mode mode, DriverState driver, List<String> more) {
         if (mode == Mode.IMEX) {
-            return ANEW + " with " + Option.MODE.with(mode) + ", choosing its channels with " + Option.DEVICE_IDS;
+            return ANEW + " with " + Option.MODE.with(mode) + ", choosing its channels with "
+                    + Option.DEVICE_IDS.mention();
         }
         return new GenerateAdvice(host, Sources.extra(mode, options)).rewriting(spec, driver, more);
     }
 
     private String rewriting(ExaminedSpec spec, DriverState driver, List<String> more) {
-        boolean changesLoader = more.stream().anyMatch(option -> option.startsWith(Option.LOADER.toString()));
+        boolean changesLoader =
+                more.stream().anyMatch(option -> Mentions.options(option).contains(Option.LOADER));
         List<String> all = new ArrayList<>(changesLoader ? List.of() : loaderOf(spec, driver));
         all.addAll(more);
         String file = spec.file().name();
@@ -156,7 +159,7 @@ record GenerateAdvice(Machine host, DiscoverOptions options) {
                     .collect(Collectors.joining(","))));
         }
         if (options.compat32()) {
-            given.add(Option.COMPAT32.toString());
+            given.add(Option.COMPAT32.mention());
         }
         given.addAll(each(Option.DEVICE_IDS, options.deviceIds()));
         for (ExtraMount mount : options.mounts()) {

@@ -111,7 +111,7 @@ final class GpuChanges {
                         ? Code.GPU_NOT_OFFERED.at(
                                 main.file().name(),
                                 message,
-                                "if that is not meant, write the spec anew with a wider " + Option.DEVICE_IDS)
+                                "if that is not meant, write the spec anew with a wider " + Option.DEVICE_IDS.mention())
                         : Code.SPEC_STALE.at(main.file().name(), message, examination.regenerate(main)));
     }
 }

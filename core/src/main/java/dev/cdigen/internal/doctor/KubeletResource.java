@@ -69,7 +69,7 @@ final class KubeletResource {
         return List.of(Code.RESOURCE_WITHOUT_SPEC.at(
                 CHECKPOINT,
                 "the kubelet offers " + Phrases.some(lacking) + ", which no spec defines",
-                "write the spec with " + Job.GENERATE + ", and keep the UUIDs among its names"));
+                "write the spec with " + Job.GENERATE.mention() + ", and keep the UUIDs among its names"));
     }
 
     /** Returns the GPUs of every resource of NVIDIA's; nothing if the checkpoint cannot be read. */

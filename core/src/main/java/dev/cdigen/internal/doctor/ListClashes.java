@@ -88,6 +88,6 @@ final class ListClashes {
                 link + " is a regular file, so NVIDIA's runtime mounts it and also makes it a link, and containers stop"
                         + " with \"device or resource busy\"",
                 "make it a link again with `ln -sf " + Quoted.forShell(target) + " " + Quoted.forShell(link.toString())
-                        + "`; for a kind node, copy the driver with " + Job.BUNDLE);
+                        + "`; for a kind node, copy the driver with " + Job.BUNDLE.mention());
     }
 }

@@ -5,6 +5,7 @@ import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.elf.LibraryNames;
+import dev.cdigen.internal.finding.MarkedText;
 import dev.cdigen.internal.host.GapWatch;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Resolved;
@@ -78,7 +79,7 @@ final class LoaderSafety {
             put(List.of(Code.CHECK_SKIPPED.at(
                     Option.IMAGE,
                     "the image was judged only in part, because the snapshot did not record " + Phrases.some(unseen),
-                    "run " + Job.DOCTOR + " on the host itself")));
+                    "run " + Job.DOCTOR.mention() + " on the host itself")));
             return;
         }
         boolean starts =
@@ -89,7 +90,7 @@ final class LoaderSafety {
                     spec.file().name(),
                     "this image keeps its own libc, but the spec mounts another and has the update-ldcache hook, so it"
                             + " can still crash other images",
-                    "drop the mount or the hook, or use a spec from " + Job.GENERATE)));
+                    "drop the mount or the hook, or use a spec from " + Job.GENERATE.mention())));
         }
         put(findings);
     }
@@ -124,9 +125,14 @@ final class LoaderSafety {
             return alike.stream();
         }
         Finding last = alike.get(MAX_OF_A_CODE - 1);
-        String message = last.message() + " (and " + (alike.size() - MAX_OF_A_CODE) + " more like this)";
+        String message = MarkedText.of(last).message() + " (and " + (alike.size() - MAX_OF_A_CODE) + " more like this)";
         return Stream.concat(
                 alike.stream().limit(MAX_OF_A_CODE - 1),
-                Stream.of(new Finding(last.code(), last.severity(), last.location(), message, last.fix())));
+                Stream.of(new Finding(
+                        last.code(),
+                        last.severity(),
+                        MarkedText.of(last).location(),
+                        message,
+                        MarkedText.of(last).fix())));
     }
 }

@@ -3,6 +3,7 @@ package dev.cdigen.internal.doctor;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.finding.MarkedText;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.oci.Catalog;
@@ -57,7 +58,7 @@ public sealed interface SpecSource {
                 Finding skipped = Code.CHECK_SKIPPED.at(
                         Option.SNAPSHOT,
                         "a snapshot holds no specs, so none was checked",
-                        "name one with " + Option.DOCTOR_SPEC);
+                        "name one with " + Option.DOCTOR_SPEC.mention());
                 return new ExaminedSpecs(List.of(), List.of(), List.of(skipped), directories);
             }
             List<Catalog> catalogs = searches.stream()
@@ -81,7 +82,7 @@ public sealed interface SpecSource {
         private List<List<HostPath>> searches(VisibleHost host, List<ExaminedEngine> engines) {
             if (!named.isEmpty()) {
                 return List.of(named.stream()
-                        .map(path -> host.machine().requirePath(Option.SPEC_DIRECTORIES.toString(), path))
+                        .map(path -> host.machine().requirePath(Option.SPEC_DIRECTORIES, path))
                         .toList());
             }
             List<List<HostPath>> ofEngines = engines.stream()
@@ -131,7 +132,10 @@ public sealed interface SpecSource {
 
         private static Finding excused(Finding finding) {
             return Catalog.isDenial(finding)
-                    ? Code.CHECK_SKIPPED.at(finding.location(), finding.message(), finding.fix())
+                    ? Code.CHECK_SKIPPED.at(
+                            MarkedText.of(finding).location(),
+                            MarkedText.of(finding).message(),
+                            MarkedText.of(finding).fix())
                     : finding;
         }
     }

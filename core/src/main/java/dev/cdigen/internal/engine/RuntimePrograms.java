@@ -40,7 +40,7 @@ final class RuntimePrograms {
                 Quoted.of(program) + " is missing or cannot be run, so " + installation + " starts no container"
                         + (isDefault ? "" : " with the runtime " + Quoted.of(runtime.name())),
                 runtime.isNvidias()
-                        ? "install it, or " + installation.configureAdvice(Option.TAKE_OVER.toString())
+                        ? "install it, or " + installation.configureAdvice(Option.TAKE_OVER.mention())
                         : "install it, or correct the setting");
         return Optional.of(isDefault ? missing : Findings.softened(missing));
     }

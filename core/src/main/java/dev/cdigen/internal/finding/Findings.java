@@ -14,7 +14,12 @@ public final class Findings {
 
     /** Returns the finding with another severity, for a job to which it matters more or less than usual. */
     public static Finding withSeverity(Severity severity, Finding finding) {
-        return new Finding(finding.code(), severity, finding.location(), finding.message(), finding.fix());
+        return new Finding(
+                finding.code(),
+                severity,
+                MarkedText.of(finding).location(),
+                MarkedText.of(finding).message(),
+                MarkedText.of(finding).fix());
     }
 
     /** Returns an error as a warning, for a fault that does not stand in the way of the work in hand. */

@@ -78,7 +78,7 @@ final class FileMounts {
                                     .map(file -> file.path().name())
                                     .distinct()
                                     .toList()),
-                    "to keep it, use " + Option.CSV_IGNORE_PATTERNS));
+                    "to keep it, use " + Option.CSV_IGNORE_PATTERNS.mention()));
         }
     }
 }

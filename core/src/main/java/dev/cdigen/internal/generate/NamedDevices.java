@@ -87,7 +87,7 @@ final class NamedDevices {
             findings.add(Code.UUID_UNKNOWN.at(
                     "GPU " + gpu.index(),
                     "its UUID is unknown, so it has no such name",
-                    "run nvidia-smi once and generate again, or name it with " + Option.NVIDIA_SMI));
+                    "run nvidia-smi once and generate again, or name it with " + Option.NVIDIA_SMI.mention()));
         }
         // The ID that NVIDIA's device plugin hands out on a Jetson.
         if (gpu.integrated()) {

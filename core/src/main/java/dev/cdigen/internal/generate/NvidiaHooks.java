@@ -36,7 +36,8 @@ final class NvidiaHooks {
             findings.add(Code.HOOK_NOT_FOUND.at(
                     program,
                     "the hooks run this program, which the host does not have yet",
-                    "install NVIDIA's container toolkit before starting a container, or give " + Option.HOOK_PATH));
+                    "install NVIDIA's container toolkit before starting a container, or give "
+                            + Option.HOOK_PATH.mention()));
         }
     }
 

@@ -43,8 +43,8 @@ public final class OptionChecks {
                 && (options.hookPath().isPresent() || options.ldconfigPath().isPresent())) {
             findings.add(Code.OPTION_UNUSED.at(
                     Option.LOADER,
-                    "this loader runs no hook of NVIDIA's, so " + Option.HOOK_PATH + " and " + Option.LDCONFIG_PATH
-                            + " do nothing",
+                    "this loader runs no hook of NVIDIA's, so " + Option.HOOK_PATH.mention() + " and "
+                            + Option.LDCONFIG_PATH.mention() + " do nothing",
                     "leave them out, or give " + Option.LOADER.with(Loader.HOOKS)));
         }
     }

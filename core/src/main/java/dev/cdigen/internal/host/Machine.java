@@ -100,6 +100,8 @@ public non-sealed interface Machine extends Host {
     @Override
     default Host withNvidiaSmi(Path program) {
         throw Code.OPTION_INVALID.refusal(
-                Option.NVIDIA_SMI, "a snapshot has its own answers from nvidia-smi", "give the option to " + Job.SCAN);
+                Option.NVIDIA_SMI,
+                "a snapshot has its own answers from nvidia-smi",
+                "give the option to " + Job.SCAN.mention());
     }
 }

@@ -22,7 +22,9 @@ final class NvidiaSmi {
     static GpuReport ask(Path program, Duration timeout) throws IOException {
         if (!Files.isExecutable(program) || Files.isDirectory(program)) {
             throw Code.OPTION_INVALID.refusal(
-                    program, "not a program that can be run", "give " + Option.NVIDIA_SMI + " the path of nvidia-smi");
+                    program,
+                    "not a program that can be run",
+                    "give " + Option.NVIDIA_SMI.mention() + " the path of nvidia-smi");
         }
         return SmiParser.parse(run(program, timeout, "-L"), run(program, timeout, "-q", "-x"));
     }
@@ -53,7 +55,7 @@ final class NvidiaSmi {
                 Code.NVIDIA_SMI_FAILED.refusal(
                         command,
                         problem,
-                        "reinstall it with its libnvidia-ml, or name another with " + Option.NVIDIA_SMI);
+                        "reinstall it with its libnvidia-ml, or name another with " + Option.NVIDIA_SMI.mention());
             case 4 -> Code.NVIDIA_SMI_FAILED.refusal(command, problem, "run as root");
             case 8, 10, 15 ->
                 Code.NVIDIA_SMI_FAILED.refusal(

@@ -159,6 +159,6 @@ public final class SmiParser {
         return Code.NVIDIA_SMI_UNREADABLE.refusal(
                 "nvidia-smi -q -x:" + Math.max(line, 1),
                 problem,
-                "run it as root to see what it prints, or name another with " + Option.NVIDIA_SMI);
+                "run it as root to see what it prints, or name another with " + Option.NVIDIA_SMI.mention());
     }
 }

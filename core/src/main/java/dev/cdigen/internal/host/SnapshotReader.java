@@ -27,7 +27,7 @@ final class SnapshotReader {
             throw Code.SNAPSHOT_INVALID.refusal(
                     fileName + ":" + e.line(),
                     e.problem(),
-                    "a snapshot is UTF-8 JSON; write it again with " + Job.SCAN);
+                    "a snapshot is UTF-8 JSON; write it again with " + Job.SCAN.mention());
         }
     }
 

@@ -84,7 +84,7 @@ final class DriverLoadCheck {
             return Optional.of(Code.LOADER_MIXED_LIBC.at(
                     location,
                     "the driver loads " + found.chain() + ", beside the image's libc; the two may not work together",
-                    "write the spec anew with " + Job.GENERATE + ", or drop the mount of that glibc"));
+                    "write the spec anew with " + Job.GENERATE.mention() + ", or drop the mount of that glibc"));
         }
         return Optional.empty();
     }

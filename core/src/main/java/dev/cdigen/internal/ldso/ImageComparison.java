@@ -16,7 +16,7 @@ import java.util.Optional;
 
 /** Compares an image's libraries without a spec and with it, and reports the differences. */
 public final class ImageComparison {
-    static final String OUR_SPEC = "use a spec from " + Job.GENERATE + " with its default loader";
+    static final String OUR_SPEC = "use a spec from " + Job.GENERATE.mention() + " with its default loader";
 
     /** A link that selects the GPU vendor's GLX library, so a spec is expected to change it. */
     private static final String ANY_VENDOR = "libGLX_indirect.so.0";

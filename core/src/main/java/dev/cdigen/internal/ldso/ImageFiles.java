@@ -35,7 +35,8 @@ public record ImageFiles(Machine files, Path root) implements Machine {
                 "this is not the root of an image: it has no program, and no directory such as bin, etc or usr",
                 Files.isDirectory(inBundle)
                         ? "name " + inBundle
-                        : "unpack the image into it, or name the image's program with " + Option.IMAGE_PROGRAM);
+                        : "unpack the image into it, or name the image's program with "
+                                + Option.IMAGE_PROGRAM.mention());
     }
 
     /** Looks for a standard directory or, since a {@code FROM scratch} image may have none, for an ELF file. */

@@ -23,7 +23,7 @@ import java.util.Optional;
 
 /** A simulated container after the runtime has applied a spec's mounts and run its hooks. */
 public final class SimulatedContainer {
-    private static final String REGENERATE = "write the spec anew with " + Job.GENERATE;
+    private static final String REGENERATE = "write the spec anew with " + Job.GENERATE.mention();
 
     private final Tree host;
     private final ContainerFiles view;

@@ -44,7 +44,7 @@ public final class SpecLinkCheck {
                 location,
                 "the spec mounts a libc at " + path + " and has the update-ldcache hook, which can make it the libc of"
                         + " an image and so crash every program there",
-                "write the spec anew with " + Job.GENERATE + ", or drop the mount or the hook"));
+                "write the spec anew with " + Job.GENERATE.mention() + ", or drop the mount or the hook"));
     }
 
     private static Optional<Finding> mixedLibc(ContainerFiles view, String location) throws IOException {
@@ -60,7 +60,8 @@ public final class SpecLinkCheck {
                             location,
                             "the run path of " + path + " reaches the host's glibc in " + directory
                                     + ", parts of which can then load beside an image's libc and fail",
-                            "write the spec anew with " + Job.GENERATE + ", or drop the mount of that glibc"));
+                            "write the spec anew with " + Job.GENERATE.mention()
+                                    + ", or drop the mount of that glibc"));
                 }
             }
         }

@@ -60,6 +60,6 @@ final class DeviceHealth {
         return Optional.of(Code.GPU_UNHEALTHY.at(
                 device.qualifiedName(),
                 reason + ", so no new pod gets it",
-                "look in the kernel's log; if the change is meant, run " + Job.GENERATE + " again"));
+                "look in the kernel's log; if the change is meant, run " + Job.GENERATE.mention() + " again"));
     }
 }

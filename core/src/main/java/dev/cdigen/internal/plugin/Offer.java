@@ -82,6 +82,7 @@ public final class Offer {
         return devices.stream()
                 .filter(device -> device.id().equals(id) && device.healthy())
                 .findFirst()
-                .orElseThrow(() -> Code.DEVICE_UNRESOLVED.refusal(id, "this GPU is not on offer", "run " + Job.DOCTOR));
+                .orElseThrow(() ->
+                        Code.DEVICE_UNRESOLVED.refusal(id, "this GPU is not on offer", "run " + Job.DOCTOR.mention()));
     }
 }
