@@ -9,8 +9,8 @@ public enum Loader {
     /** {@code LD_LIBRARY_PATH}, which replaces the image's own. Reaches images built with Nix, and runs no hook. */
     ENV,
     /**
-     * A small hook merges the driver into the image's cache. Serves the most images and starts them soonest, but needs
-     * files on the host, which {@code Generated.planWrite} writes.
+     * A small hook merges the driver into the image's cache. Works with the most images and starts them fastest, but
+     * needs files on the host, which {@code Generated.planWrite} writes.
      */
     MERGE
 }

@@ -25,7 +25,7 @@ public final class ExplainCommand extends Action {
     @Override
     protected void run(Report report) {
         String word = operands().get(0);
-        // As it is copied from a finding, or from Java.
+        // Accept the code as it is copied from a finding, in brackets, or as the Java constant.
         String id = word.replaceAll("[\\[\\]\\s]", "").toLowerCase(Locale.ROOT).replace('_', '-');
         Code code = Code.of(id)
                 .orElseThrow(() -> new UsageException(

@@ -103,8 +103,8 @@ class MavenIT {
     void apiCheckFailsOnADocumentedMethodThatIsGone() throws IOException {
         Path releases = Project.TOOLS.resolve("releases");
 
-        Exec check = installed.build("-pl core japicmp:cmp@release-0.2.0 -Dapi.releases=" + releases + " -Dapi.jar="
-                + releases.resolve("cdigen-core-0.1.0.jar"));
+        Exec check = installed.build("-pl core jar:jar japicmp:cmp@release-0.2.0 -Dapi.releases=" + releases
+                + " -Dapi.jar=" + releases.resolve("cdigen-core-0.1.0.jar"));
 
         assertEquals(1, check.exitCode());
         assertTrue(check.out().contains("dev.cdigen.Cdi.setup(dev.cdigen.host.Host):METHOD_REMOVED"), check.out());

@@ -9,7 +9,12 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
-/** Adds the other names of a library beside it: its SONAME, its development name, and the few that NVIDIA expects. */
+/**
+ * Adds the other names of a library beside it: its SONAME, its development name, and the few that NVIDIA expects.
+ *
+ * <p>The expected links are those of NVIDIA's toolkit 1.20.0, in {@code internal/discover/symlinks.go} and
+ * {@code graphics.go}.
+ */
 final class Aliases {
     /** A link that the driver relies on, whether or not the host has it. An empty target means the file itself. */
     private record Expected(String library, String link, String target) {}
@@ -30,15 +35,15 @@ final class Aliases {
         this.files = files;
     }
 
-    /** Adds the aliases last, so that a path which a row names is never taken by one, whatever the order of rows. */
+    /** Adds the aliases. Call it after all list rows, so that an alias never takes a path that a row names. */
     static void addTo(DriverFiles files) throws IOException {
         Aliases aliases = new Aliases(files);
         List<Aliased> libraries = aliases.libraries();
         for (Aliased library : libraries) {
-            aliases.addThoseOfTheHost(library.path(), library.source(), library.soname());
+            aliases.addHostLinks(library.path(), library.source(), library.soname());
         }
         for (Aliased library : libraries) {
-            aliases.addThoseExpected(library.path(), library.soname());
+            aliases.addExpectedLinks(library.path(), library.soname());
         }
     }
 
@@ -50,7 +55,7 @@ final class Aliases {
                     .map(Elf::soname)
                     .filter(Dependencies::isPlainLibraryName)
                     .orElse("");
-            // Most of a Jetson's libraries have the one name.
+            // Most Jetson libraries have only one name, and need no alias.
             boolean hasOneName = library.name().endsWith(".so") && (soname.isEmpty() || soname.equals(library.name()));
             if (!hasOneName && files.contains(library)) {
                 libraries.add(new Aliased(library, source.path(), soname));
@@ -60,7 +65,7 @@ final class Aliases {
         return libraries;
     }
 
-    private void addThoseOfTheHost(RootedPath library, HostPath source, String soname) throws IOException {
+    private void addHostLinks(RootedPath library, HostPath source, String soname) throws IOException {
         for (String name : soname.isEmpty()
                 ? List.<String>of()
                 : List.of(soname, soname.substring(0, soname.indexOf(".so") + 3))) {
@@ -72,8 +77,8 @@ final class Aliases {
         }
     }
 
-    private void addThoseExpected(RootedPath library, String soname) throws IOException {
-        // A file under the development name is a copy that someone made, and an update would leave it behind.
+    private void addExpectedLinks(RootedPath library, String soname) throws IOException {
+        // Never link the SONAME to a regular file under the development name: that is a manual copy, which goes stale.
         if (LibraryNames.isDriverOwn(soname) && !soname.startsWith(library.name())) {
             files.offerLink(library, soname, library.name());
         }

@@ -14,7 +14,12 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 
-/** Which files and nodes serve which capability. What no rule names is kept for all of them. */
+/**
+ * Maps the driver's files and nodes to capabilities. A path that no rule matches is kept for every capability.
+ *
+ * <p>The names are those of NVIDIA's toolkit 1.20.0 ({@code internal/config/image/capabilities.go}). The rules extend
+ * the desktop library lists in libnvidia-container's {@code src/nvc_info.c} with nodes, manifests and Jetson files.
+ */
 final class Capabilities {
     private record Rule(Set<Capability> capabilities, GlobSet patterns) {}
 

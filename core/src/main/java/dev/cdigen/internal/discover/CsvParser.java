@@ -10,7 +10,11 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 
-/** Reads a Tegra list as people and spreadsheets save it. Every line is a row, a comment, a header or a finding. */
+/**
+ * Reads a Tegra list as people and spreadsheets save it. Every line is a row, a comment, a header or a finding.
+ *
+ * <p>The row types are those of NVIDIA's toolkit 1.20.0, in {@code internal/platform-support/tegra/csv}.
+ */
 public final class CsvParser {
     private static final Set<String> TYPES = Set.of("dev", "dir", "lib", "sym");
     private static final Set<String> HEADINGS =
@@ -123,7 +127,7 @@ public final class CsvParser {
         return at;
     }
 
-    /** A {@code #} inside a name is part of it. */
+    /** Removes a trailing comment. A {@code #} inside a name is part of the name. */
     private static String withoutComment(String cell) {
         for (int at = cell.indexOf('#'); at >= 0; at = cell.indexOf('#', at + 1)) {
             if (at == 0 || isBlank(cell.charAt(at - 1)) || SEPARATORS.indexOf(cell.charAt(at - 1)) >= 0) {
@@ -181,7 +185,10 @@ public final class CsvParser {
         return isBlank(c) || SEPARATORS.indexOf(c) >= 0;
     }
 
-    /** Text pasted from a web page brings no-break and zero-width spaces. */
+    /**
+     * Returns whether {@code c} is white space, counting the no-break and zero-width spaces of text pasted from a web
+     * page.
+     */
     private static boolean isBlank(char c) {
         return Character.isWhitespace(c) || Character.isSpaceChar(c) || c == '\u200B';
     }

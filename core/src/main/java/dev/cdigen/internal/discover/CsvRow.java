@@ -16,7 +16,7 @@ public record CsvRow(String type, String path, String list, int line) {
         return type.equals("dev");
     }
 
-    /** Returns the path below the device root that it means, if it is about devices. */
+    /** Returns the row's path under {@code /dev}, if it names a device. */
     Optional<HostPath> devicePath() {
         if (!device() && !path.contains("dev")) {
             return Optional.empty();

@@ -19,7 +19,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** Adds those of the driver's own libraries that a manifest, a program or another library needs. */
+/** Adds the driver libraries that a manifest, a program or another library needs. */
 public final class Dependencies {
     private final HostView host;
     private final DriverFiles files;
@@ -27,7 +27,7 @@ public final class Dependencies {
     private final Set<String> requested = new HashSet<>();
     private final Map<String, Boolean> isDriverByReference = new HashMap<>();
     private final Set<HostPath> examined = new HashSet<>();
-    private final Set<HostPath> homes = new HashSet<>();
+    private final Set<HostPath> providerDirectories = new HashSet<>();
     private final SortedMap<String, DriverFile> missing = new TreeMap<>();
 
     Dependencies(HostView host, DriverFiles files) {
@@ -53,7 +53,7 @@ public final class Dependencies {
         return places;
     }
 
-    /** Returns the names by which something asks for one of the driver's libraries. */
+    /** Returns the driver library names that some file depends on. */
     Set<String> requested() {
         return requested;
     }
@@ -68,7 +68,7 @@ public final class Dependencies {
         while (grew) {
             files.unordered().forEach(this::noteProvided);
             grew = false;
-            for (DriverFile file : files.where(this::mayLackSomething)) {
+            for (DriverFile file : files.where(this::mayHaveMissingDependency)) {
                 if (examined.add(file.source().path())) {
                     for (String name : needs(file)) {
                         grew |= add(name, file);
@@ -79,7 +79,7 @@ public final class Dependencies {
         missing.keySet().removeAll(provided);
     }
 
-    private boolean mayLackSomething(DriverFile file) {
+    private boolean mayHaveMissingDependency(DriverFile file) {
         return file.elf().isPresent() ? lacksAny(file.elf().get().needed()) : file.isManifest();
     }
 
@@ -106,7 +106,7 @@ public final class Dependencies {
         if (file.elf().filter(elf -> elf.bits() == 64).isPresent()) {
             provided.add(file.path().name());
             provided.add(file.soname());
-            homes.add(file.source().path().parent());
+            providerDirectories.add(file.source().path().parent());
         }
     }
 
@@ -126,9 +126,9 @@ public final class Dependencies {
         String name = fileName(reference);
         requested.add(name);
         boolean byName = name.equals(reference);
-        boolean soughtInVain =
+        boolean knownMissing =
                 missing.containsKey(name) && runPath(host.roots(), requester).isEmpty();
-        if (byName && (provided.contains(name) || soughtInVain)) {
+        if (byName && (provided.contains(name) || knownMissing)) {
             return false;
         }
         for (RootedPath candidate : byName ? candidates(name, requester) : List.of(byPath(reference, requester))) {
@@ -157,7 +157,7 @@ public final class Dependencies {
         List<RootedPath> directories = runPath(host.roots(), requester);
         // If two of the driver's own directories have it, the host's loader knows which is in use.
         Optional<HostPath> inUse = host.libraryDirectories().loaded(name).map(HostPath::parent);
-        homes.stream()
+        providerDirectories.stream()
                 .sorted(Comparator.comparing((HostPath home) -> !inUse.equals(Optional.of(home)))
                         .thenComparing(Comparator.naturalOrder()))
                 .forEach(home -> directories.add(host.roots().pathOf(new Resolved(home, FileStatus.DIRECTORY))));

@@ -45,7 +45,7 @@ public record DriverFile(
         traits = Set.copyOf(traits);
     }
 
-    /** Returns an entry for something that is no link and no library, and so needs no look inside. */
+    /** Returns an entry for something that is no link and no library, and so has no ELF headers to read. */
     public static DriverFile plain(ContainerPath path, Resolved source, String origin) {
         return new DriverFile(path, source, Optional.empty(), Optional.empty(), origin, Set.of());
     }

@@ -9,7 +9,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** The desktop driver as it is installed on a host. */
+/**
+ * The desktop driver as it is installed on a host.
+ *
+ * <p>The programs and manifests are those of NVIDIA's toolkit 1.20.0, in {@code pkg/nvcdi/driver-nvml.go} and
+ * {@code internal/discover/graphics.go}.
+ */
 final class DriverInstallation {
     private static final List<String> PROGRAMS = List.of(
             "nvidia-smi",
@@ -80,7 +85,7 @@ final class DriverInstallation {
         ManifestCheck.run(host, files, findings);
     }
 
-    /** Some cloud images keep the denoiser's weights among the libraries, where OptiX does not look. */
+    /** Adds the OptiX denoiser's weights where OptiX looks. Some cloud images keep them among the libraries. */
     private void addOptixWeights(DriverFiles files) throws IOException {
         for (RootedPath directory : host.libraryDirectories().withLibcuda()) {
             RootedPath weights = directory.append(OPTIX_WEIGHTS.name());

@@ -5,8 +5,8 @@ package dev.cdigen.internal.discover;
  *
  * @param name a SONAME, or another name that programs are known to use
  * @param file the entry that provides it
- * @param contested whether an image may hold a leftover of that name, which must then be covered
+ * @param mayBeInImage whether an image may hold a stale copy under that name, which a mount must then hide
  */
-public record DriverLibrary(String name, DriverFile file, boolean contested) {
+public record DriverLibrary(String name, DriverFile file, boolean mayBeInImage) {
     public static final String LIBCUDA = "libcuda.so.1";
 }

@@ -13,8 +13,8 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
- * Finds the driver store in use. Windows keeps those of earlier drivers too, and says which is current only to native
- * code. But it copies that store's {@code libcuda_loader.so} to be the shim.
+ * Finds the Windows driver store that WSL uses. Windows keeps old stores too, and names the current one only through a
+ * native API. But WSL's {@code libcuda} shim is a copy of that store's {@code libcuda_loader.so}, so the digests match.
  */
 final class DriverStore {
     private static final String STORES = "/usr/lib/wsl/drivers";
@@ -29,7 +29,7 @@ final class DriverStore {
                 .toList();
         Optional<RootedPath> named = named(host);
         if (named.isPresent()) {
-            outdated(named.get(), copiedTo(shim, stores)).ifPresent(findings::add);
+            warnIfOutdated(named.get(), storesMatching(shim, stores)).ifPresent(findings::add);
             return named.get();
         }
         if (stores.isEmpty()) {
@@ -38,7 +38,7 @@ final class DriverStore {
                     "no driver store here has " + DRIVER,
                     "reinstall the driver on Windows, and run `wsl --shutdown`");
         }
-        List<RootedPath> current = stores.size() == 1 ? stores : copiedTo(shim, stores);
+        List<RootedPath> current = stores.size() == 1 ? stores : storesMatching(shim, stores);
         if (current.size() != 1) {
             List<RootedPath> candidates = current.isEmpty() ? stores : current;
             throw Code.WSL_STORE_AMBIGUOUS.refusal(
@@ -61,8 +61,8 @@ final class DriverStore {
         return Optional.empty();
     }
 
-    /** The name is kept in a script or by setup, and the store by Windows, so both outlive an update of the driver. */
-    private static Optional<Finding> outdated(RootedPath named, List<RootedPath> current) {
+    /** Warns if the named store is not the current one. Both the option and the old store outlive a driver update. */
+    private static Optional<Finding> warnIfOutdated(RootedPath named, List<RootedPath> current) {
         return current.isEmpty() || current.stream().map(RootedPath::name).anyMatch(named.name()::equals)
                 ? Optional.empty()
                 : Optional.of(Findings.softened(Code.DRIVER_MISMATCH.at(
@@ -71,7 +71,7 @@ final class DriverStore {
                         "leave the option out, or give " + current.get(0).path())));
     }
 
-    private static List<RootedPath> copiedTo(RootedPath shim, List<RootedPath> stores) throws IOException {
+    private static List<RootedPath> storesMatching(RootedPath shim, List<RootedPath> stores) throws IOException {
         Optional<String> wanted = digest(shim);
         List<RootedPath> matches = new ArrayList<>();
         for (RootedPath store : stores) {

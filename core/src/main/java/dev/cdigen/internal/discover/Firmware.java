@@ -5,7 +5,10 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Finds the GPU's firmware, where the kernel would. */
+/**
+ * Finds the GSP firmware in the kernel's search path, as NVIDIA's toolkit 1.20.0 does in
+ * {@code pkg/nvcdi/driver-nvml.go}.
+ */
 final class Firmware {
     private Firmware() {}
 

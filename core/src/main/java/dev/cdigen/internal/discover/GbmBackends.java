@@ -6,7 +6,9 @@ import dev.cdigen.internal.host.Elf;
 import java.util.List;
 import java.util.Optional;
 
-/** Repeats the driver's GBM backends wherever an image's Mesa may look, which is only in its own library directory. */
+/**
+ * Adds the driver's GBM backends to each distribution's library directory, the only place where an image's Mesa looks.
+ */
 final class GbmBackends {
     private GbmBackends() {}
 
@@ -15,8 +17,8 @@ final class GbmBackends {
             String name = file.path().name();
             Optional<Elf> library = file.elf().filter(elf -> elf.bits() == 64);
             if (library.isPresent() && file.path().parent().name().equals("gbm")) {
-                // Debian's, Red Hat's and Arch's. Not /usr/lib64: Arch has a link there that some builds of crun
-                // refuse.
+                // These are Debian's, Red Hat's and Arch's. /usr/lib64 is left out: on Arch it is a link, which some
+                // builds of crun refuse.
                 for (String directory :
                         List.of("/usr/lib/" + SystemDirectories.triplet(library.get()), "/lib64", "/usr/lib")) {
                     files.offer(

@@ -9,7 +9,11 @@ import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** The channels through which GPUs of different hosts share memory over NVLink. Each is a device, named by its number. */
+/**
+ * The channels through which GPUs of different hosts share memory over NVLink. Each is a device, named by its number.
+ *
+ * <p>Matches {@code pkg/nvcdi/lib-imex.go} of NVIDIA's toolkit 1.20.0.
+ */
 public final class ImexSource implements Source {
     private static final String PREFIX = "channel";
     private static final String CHANNELS = "/dev/nvidia-caps-imex-channels/" + PREFIX + "[0-9]*";

@@ -14,7 +14,7 @@ import java.util.List;
  */
 public record InventoryPart(
         List<Gpu> gpus, List<NodeDevice> devices, List<DevNode> sharedNodes, FileSet files, List<HostPath> lists) {
-    /** Returns the part of a source that tells no GPU from another. */
+    /** Returns the part of a source that has no per-GPU devices. */
     public static InventoryPart of(List<NodeDevice> devices, FileSet files) {
         return new InventoryPart(List.of(), devices, List.of(), files, List.of());
     }

@@ -11,7 +11,10 @@ import java.util.List;
 
 /** Looks for a C library below a directory that is to be mounted. */
 final class LibcSearch {
-    /** A mounted data set must not take minutes. The search goes breadth first, and libraries sit near the top. */
+    /**
+     * Limits the search, so that a mounted data set does not take minutes. It is breadth first, and libraries are near
+     * the top.
+     */
     private static final int MAX_ENTRIES = 5_000;
 
     private LibcSearch() {}
@@ -38,7 +41,7 @@ final class LibcSearch {
                     }
                 }
             } catch (AccessDeniedException e) {
-                // A private directory is no system directory, so no ldconfig searches it.
+                // Skip it: an unreadable directory is no system directory, so ldconfig does not search it.
             }
         }
         return false;

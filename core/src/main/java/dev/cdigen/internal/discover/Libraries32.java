@@ -10,7 +10,7 @@ import java.util.Optional;
 
 /**
  * Finds the driver's 32-bit libraries, for Steam and Wine. They get a directory of their own in a container, since one
- * distribution keeps them in {@code /usr/lib}, and another its 64-bit ones.
+ * distribution keeps them in {@code /usr/lib}, where another keeps its 64-bit ones.
  */
 final class Libraries32 {
     /** Where they may be besides the directories that the host's loader knows. */
@@ -27,7 +27,7 @@ final class Libraries32 {
         List<RootedPath> directories = new ArrayList<>(host.libraryDirectories().all());
         DIRECTORIES.forEach(directory -> directories.add(host.roots().inDriver(directory)));
         for (RootedPath directory : directories) {
-            // Sorted, so a SONAME's link comes before the versions that it chooses between.
+            // The listing is sorted, so a SONAME link comes before the versioned files and wins.
             for (String name : directory.list()) {
                 if (NvmlLibraries.belongsTo(version, name)
                         && host.takes(directory.append(name).path())) {

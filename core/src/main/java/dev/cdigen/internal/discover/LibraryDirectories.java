@@ -47,7 +47,7 @@ public final class LibraryDirectories {
         return places;
     }
 
-    /** Returns those that exist, each once. They are looked for on the first call, which a Jetson may never make. */
+    /** Returns the directories that exist, each once. The search is lazy, because a Jetson may never need it. */
     public List<RootedPath> all() throws IOException {
         if (byLocation.isEmpty()) {
             find();
@@ -117,7 +117,7 @@ public final class LibraryDirectories {
         if (cache.isEmpty()) {
             return;
         }
-        // Nearly all of its entries are in these, and so their names need not be looked at.
+        // Skip entries in the system directories, which are nearly all of them and are already searched.
         Set<String> done = new HashSet<>(SystemDirectories.all());
         cached.addAll(LdSoCache.parse(roots.machine().read(cache.get().path())));
         for (LdSoCache.Entry entry : cached) {
@@ -139,7 +139,7 @@ public final class LibraryDirectories {
     private void add(RootedPath place) throws IOException {
         Optional<Resolved> found = place.tree().findDirectory(place.path());
         if (found.isPresent()) {
-            // Programs built with Nix look in NixOS's directory by that name. Any other goes by its real one.
+            // Keep NixOS's directory under that name, which Nix programs use. Resolve any other to its real path.
             byLocation.putIfAbsent(
                     found.get().path(), place.path().toString().equals(NIXOS) ? place : roots.pathOf(found.get()));
         }

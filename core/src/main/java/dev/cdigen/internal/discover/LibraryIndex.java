@@ -20,7 +20,7 @@ final class LibraryIndex {
     private static final Set<String> UNVERSIONED =
             Set.of("libcuda.so", "libnvidia-ml.so", "libnvcuvid.so", "libnvidia-encode.so", "libnvidia-opticalflow.so");
 
-    /** A file with one of these in its path is loaded by that path. */
+    /** Path fragments of plugins, which are loaded by path and not by name. */
     private static final List<String> PLUGINS =
             List.of("/gstreamer-1.0/", "/libv4l/plugins/", "/xorg/", "/libglxserver_");
 
@@ -32,7 +32,7 @@ final class LibraryIndex {
      * @param requested the names that files and manifests ask for
      */
     LibraryIndex(List<DriverFile> files, Set<String> requested) {
-        // A store path is mounted whole and may hold more than the driver, so a loader is pointed at it last.
+        // Files in the Nix store come last: a store path is mounted whole, and may hold more than the driver.
         List<DriverFile> loadable = new ArrayList<>();
         List<DriverFile> inStore = new ArrayList<>();
         String store = HostPath.NIX_STORE + "/";
@@ -42,7 +42,7 @@ final class LibraryIndex {
             }
         }
         loadable.addAll(inStore);
-        // Where the host has a link of that name, it says which of two versions is in use.
+        // File names come before SONAMEs, because the host's link shows which of two versions is in use.
         for (DriverFile file : loadable) {
             String name = file.path().name();
             if (requested.contains(name)

@@ -9,12 +9,16 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The whole desktop driver as one device, for containers that monitor GPUs or divide them. It has no graphics. */
+/**
+ * The whole desktop driver as one device, without graphics, for containers that monitor GPUs or configure MIG.
+ *
+ * <p>The nodes are those of NVIDIA's toolkit 1.20.0, in {@code pkg/nvcdi/management.go}.
+ */
 public final class ManagementSource implements Source {
     private static final List<String> NODES =
             List.of("/dev/nvidia*", "/dev/nvidia-caps/nvidia-cap*", "/dev/nvidia-caps-imex-channels/channel*");
 
-    /** These belong to other sources, or to the fabric manager alone. */
+    /** The nodes to leave out: they belong to other sources, or only to the fabric manager. */
     private static final GlobSet OTHERS = GlobSet.of("nvidia-fs*", "nvidia-nvswitch*", "nvidia-nvlink*");
 
     @Override
@@ -27,7 +31,10 @@ public final class ManagementSource implements Source {
         return new Kind("management.nvidia.com", "gpu");
     }
 
-    /** A Jetson may have the same kernel driver, but no library of its version. */
+    /**
+     * Looks for a {@code libcuda} of the kernel driver's version. A Jetson may have the same kernel driver, but no such
+     * file.
+     */
     @Override
     public boolean appliesTo(HostView host) throws IOException {
         String libcuda = "libcuda.so." + ProcDriver.version(host.roots().host());

@@ -43,8 +43,8 @@ public final class ManifestSearch {
         add(patterns, manifest -> true);
     }
 
-    /** Adds the host's manifest for each library that is among the files without one. Lists often forget them. */
-    public void addLacking() throws IOException {
+    /** Adds the host's manifest for each library that is among the files without one. Tegra lists often omit them. */
+    public void addMissing() throws IOException {
         add(
                 ManifestCheck.lacking(host, files).stream()
                         .map(ManifestedLibrary::manifest)
@@ -85,7 +85,7 @@ public final class ManifestSearch {
             base = "/usr/share";
         }
         files.addAt(ContainerPath.of(base + name), manifest);
-        // Loaders built with Nix look only there.
+        // Keep the original path too, because loaders built with Nix look only there.
         if (directory.path().toString().startsWith("/run/opengl-driver/")) {
             files.addAt(files.containerPath(manifest), manifest);
         }

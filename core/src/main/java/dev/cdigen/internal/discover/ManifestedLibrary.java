@@ -7,7 +7,11 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The driver's libraries that no program names: only a manifest in a known directory gets them loaded. */
+/**
+ * The driver libraries that are loaded only through a manifest in a known directory.
+ *
+ * <p>The directories are those of NVIDIA's toolkit 1.20.0, in {@code internal/discover/graphics.go}.
+ */
 public enum ManifestedLibrary {
     VULKAN("libGLX_nvidia.so.0", "vulkan/icd.d", "nvidia_icd*.json"),
     EGL("libEGL_nvidia.so.0", "glvnd/egl_vendor.d", "*nvidia*.json"),

@@ -8,7 +8,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Finds the nodes in a directory of devices. Mounted, they could not be opened, for want of a cgroup rule. */
+/**
+ * Lists the device nodes in a directory. They are added as nodes, since a bind mount gets no cgroup rule and cannot be
+ * opened.
+ */
 public final class NodeDirectory {
     public static final HostPath DEV = HostPath.of("/dev");
 

@@ -12,12 +12,15 @@ import java.util.Locale;
 /**
  * A source whose one device, {@code all}, is a group of nodes.
  *
+ * <p>The groups are those of NVIDIA's toolkit 1.20.0, in {@code internal/discover}: {@code gds.go}, {@code mofed.go},
+ * {@code gdrcopy.go} and {@code nvswitch.go}.
+ *
  * @param mode the mode, whose name is also the class of its kind
- * @param cure what makes the nodes appear
+ * @param fix how to create the nodes
  * @param nodes patterns, of which the first must match: the others alone are of no use
  * @param files mounted if the host has them, sorted
  */
-public record NodeGroup(Mode mode, String cure, List<String> nodes, List<String> files) implements Source {
+public record NodeGroup(Mode mode, String fix, List<String> nodes, List<String> files) implements Source {
     public static final NodeGroup GDS = new NodeGroup(
             Mode.GDS, "run `modprobe nvidia_fs`", List.of("/dev/nvidia-fs*"), List.of("/etc/cufile.json", "/run/udev"));
     public static final NodeGroup MOFED = new NodeGroup(
@@ -46,7 +49,7 @@ public record NodeGroup(Mode mode, String cure, List<String> nodes, List<String>
     @Override
     public InventoryPart read(HostView host, Findings findings) throws IOException {
         if (!appliesTo(host)) {
-            throw noNodes(host, nodes.get(0), cure);
+            throw noNodes(host, nodes.get(0), fix);
         }
         DeviceSelection.requireAll(host.options(), findings);
         List<DriverFile> entries = new ArrayList<>();
@@ -61,10 +64,10 @@ public record NodeGroup(Mode mode, String cure, List<String> nodes, List<String>
         return InventoryPart.of(List.of(NodeDevice.all(host.nodes(nodes))), new FileSet(entries, List.of()));
     }
 
-    static CdiException noNodes(HostView host, String pattern, String cure) {
+    static CdiException noNodes(HostView host, String pattern, String fix) {
         return Code.DRIVER_MISSING.refusal(
                 host.roots().inDev(pattern),
                 "this host has no such device, so the spec would be empty",
-                "if it should have one, " + cure);
+                "if it should have one, " + fix);
     }
 }

@@ -14,7 +14,7 @@ import java.util.TreeMap;
 
 /** Moves the driver's files to where an image expects them, for hosts that are laid out unlike their images. */
 public final class PathMap {
-    /** In reverse order, a directory comes before the directories above it. */
+    /** The mappings in reverse path order, so that the longest prefix matches first. */
     private final SortedMap<HostPath, HostPath> prefixes = new TreeMap<>(Collections.reverseOrder());
 
     private final Set<HostPath> used = new HashSet<>();
@@ -37,7 +37,8 @@ public final class PathMap {
             HostPath to = prefix.getValue();
             if (path.startsWith(from)) {
                 used.add(from);
-                // Yocto's lists have rows both in /usr/lib and where its files are to go, below it.
+                // Do not map a path twice: Yocto's lists have rows both in /usr/lib and in the target directory under
+                // it.
                 boolean alreadyThere = to.startsWith(from) && path.startsWith(to);
                 return ContainerPath.like(alreadyThere ? path : to.append(path.below(from)));
             }

@@ -37,7 +37,8 @@ public final class Programs {
             RootedPath program = directory.append(name);
             Optional<Resolved> file =
                     program.find().filter(found -> found.status().isExecutable());
-            // Some hosts put a wrapper script on the PATH, which is of no use without the program that it runs.
+            // Prefer an ELF file: some hosts put a wrapper script on the PATH, which is useless without the real
+            // program.
             if (file.isPresent()
                     && host.roots().machine().elf(file.get().path()).isPresent()) {
                 return Optional.of(program);

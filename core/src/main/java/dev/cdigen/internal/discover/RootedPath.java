@@ -39,7 +39,7 @@ public record RootedPath(Tree tree, HostPath path) {
         return tree.findFile(path);
     }
 
-    /** Returns whether the host can say what is here. A snapshot may have the name in a listing, and no more. */
+    /** Returns whether this path's status is known. A snapshot may have only its name, in a directory listing. */
     public boolean isRecorded() throws IOException {
         Optional<Resolved> directory = parent().find();
         return directory.isEmpty()

@@ -26,16 +26,16 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Makes a snapshot by watching discovery. It records more than this release asks, so that other options, and later
- * releases that look for more, find their answers too.
+ * Makes a snapshot by recording what discovery reads. It records more than this run needs, so that the snapshot also
+ * serves other options and later releases.
  */
 public final class SnapshotMaker {
-    /** Recorded with all their links and headers, wherever they stand in a directory that discovery lists. */
-    private static final GlobSet OF_INTEREST =
+    /** Names that are recorded, with their links and ELF headers, in every directory that discovery lists. */
+    private static final GlobSet DRIVER_NAMES =
             GlobSet.of("*nvidia*", "libnv*", "libcuda*", "libtegra*", "nvhost*", "nvmap", "nvoptix*");
 
-    /** Their entries are recorded whether or not this release uses them. */
-    private static final List<String> NEIGHBOURS = List.of(
+    /** Paths that are recorded even if this release does not use them. */
+    private static final List<String> ALWAYS_RECORDED = List.of(
             "/dev/nvidia*",
             "/dev/nvidia*/*",
             "/dev/nvgpu/*/*",
@@ -47,7 +47,7 @@ public final class SnapshotMaker {
             "/usr/bin/nvidia-*",
             "/usr/share/nvidia/*");
 
-    private interface Extra {
+    private interface Recording {
         void record() throws IOException;
     }
 
@@ -74,17 +74,18 @@ public final class SnapshotMaker {
                 withoutTexts.withMode(Mode.CSV).withCsvFiles(List.of(TegraLists.DIRECTORY)),
                 withoutTexts.withMode(Mode.NVML).withCsvFiles(List.of()),
                 DiscoverOptions.defaults()));
-        tolerating(() -> {
+        recordIfPossible(() -> {
             List<DiscoverOptions> extras = Sources.extras(recorder.source(), options);
-            // A desktop has only management, which would list its ever-changing /dev. The neighbours are enough for it.
+            // Skip the management mode if it is the only extra: it lists all of /dev, which keeps changing, and
+            // ALWAYS_RECORDED covers it.
             if (!extras.stream().allMatch(extra -> extra.mode() == Mode.MANAGEMENT)) {
                 variants.addAll(extras);
             }
         });
         for (DiscoverOptions variant : variants) {
-            tolerating(() -> Discovery.run(recorder, variant));
+            recordIfPossible(() -> Discovery.run(recorder, variant));
         }
-        recordNeighbours();
+        recordRelatedFiles();
         return findings;
     }
 
@@ -92,19 +93,19 @@ public final class SnapshotMaker {
         return recorder.text();
     }
 
-    private void recordNeighbours() throws IOException {
+    private void recordRelatedFiles() throws IOException {
         Tree host = new Tree(recorder);
         for (HostPath directory : recorder.listedDirectories()) {
             for (String name : host.list(directory)) {
-                if (OF_INTEREST.matches(name)) {
-                    tolerating(() -> record(host, directory.append(name)));
+                if (DRIVER_NAMES.matches(name)) {
+                    recordIfPossible(() -> record(host, directory.append(name)));
                 }
             }
         }
-        // Found without recording: a whole listing of /dev would differ from one login to the next.
+        // Glob without recording, since a whole listing of /dev differs from one login to the next.
         Tree unrecorded = new Tree(recorder.source());
-        for (String pattern : NEIGHBOURS) {
-            tolerating(() -> {
+        for (String pattern : ALWAYS_RECORDED) {
+            recordIfPossible(() -> {
                 for (HostPath path : unrecorded.glob(HostPath.of(pattern))) {
                     record(host, path);
                 }
@@ -119,8 +120,8 @@ public final class SnapshotMaker {
         }
     }
 
-    /** What was not asked for may be absent or unreadable. A later run that needs it is told so then. */
-    private static void tolerating(Extra extra) throws IOException {
+    /** Records something optional, and ignores a failure. A later run that needs it reports the gap. */
+    private static void recordIfPossible(Recording extra) throws IOException {
         try {
             extra.record();
         } catch (CdiException | FileSystemException expected) {

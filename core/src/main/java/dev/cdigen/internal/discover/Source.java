@@ -19,7 +19,7 @@ public interface Source {
 
     /**
      * Returns this source's part of the inventory. It may be asked of a host that it does not apply to, and must then
-     * say what is lacking.
+     * report what is missing.
      *
      * @param findings takes the problems after which reading can go on; any other is thrown
      */

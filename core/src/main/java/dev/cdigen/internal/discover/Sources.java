@@ -33,7 +33,7 @@ public final class Sources {
         return mode == Mode.AUTO ? Kind.GPU : of(mode).kind();
     }
 
-    /** Returns the mode of the further spec that has {@code kind} by default. */
+    /** Returns the mode of the extra spec that has {@code kind} by default. */
     public static Optional<Mode> extraOfKind(String kind) {
         return EXTRAS.stream()
                 .filter(source -> source.kind().toString().equals(kind))
@@ -41,7 +41,7 @@ public final class Sources {
                 .findFirst();
     }
 
-    /** Returns the {@linkplain #extra options} for each further spec that {@code host} has devices for. */
+    /** Returns the {@linkplain #extra options} for each extra spec that {@code host} has devices for. */
     public static List<DiscoverOptions> extras(Host host, DiscoverOptions main) throws IOException {
         HostView view = HostView.of(Machine.of(host), main);
         List<DiscoverOptions> extras = new ArrayList<>();
@@ -53,7 +53,9 @@ public final class Sources {
         return extras;
     }
 
-    /** Returns the options for a further spec. Of {@code main}, those for the GPUs, they keep only where things are. */
+    /**
+     * Returns the options for an extra spec. Of the GPU spec's {@code main} options, only the search paths are kept.
+     */
     public static DiscoverOptions extra(Mode mode, DiscoverOptions main) {
         DiscoverOptions options = DiscoverOptions.defaults()
                 .withMode(mode)
@@ -80,11 +82,11 @@ public final class Sources {
                 return source;
             }
         }
-        // The commonest kind of host says best what this one lacks.
+        // Nothing applies, so use the most common source, whose errors say best what is missing.
         return of(Mode.NVML);
     }
 
-    /** Such a host has libcuda but no desktop driver, so the source would advise loading or installing one. */
+    /** Refuses a desktop mode on WSL or a Jetson, where the source would wrongly advise installing a desktop driver. */
     private static void requireRightKindOfHost(Mode mode, HostView host) throws IOException {
         if ((mode != Mode.NVML && mode != Mode.MANAGEMENT) || of(mode).appliesTo(host)) {
             return;

@@ -16,7 +16,10 @@ import java.util.Optional;
 public final class TegraLists {
     public static final String DIRECTORY = "/etc/nvidia-container-runtime/host-files-for-container.d";
 
-    /** JetPack 4 keeps lists of the whole CUDA toolkit beside these; they are read only when named. */
+    /**
+     * The default lists, as in NVIDIA's toolkit 1.20.0 ({@code internal/platform-support/tegra/csv/csv.go}). Others,
+     * such as JetPack 4's lists of the CUDA toolkit, are read only when named.
+     */
     private static final List<String> STOCK = List.of("devices.csv", "drivers.csv", "l4t.csv");
 
     private TegraLists() {}
@@ -37,7 +40,7 @@ public final class TegraLists {
         return lists;
     }
 
-    /** Returns the sound rows of the stock lists in {@code directory}. */
+    /** Returns the valid rows of the stock lists in {@code directory}. */
     public static List<CsvRow> stockRows(Tree host, HostPath directory) throws IOException {
         List<CsvRow> rows = new ArrayList<>();
         for (String name : STOCK) {

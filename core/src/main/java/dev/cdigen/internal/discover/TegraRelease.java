@@ -18,7 +18,10 @@ record TegraRelease(int major, int minor) {
                 Integer.parseInt(line.group(1)), line.group(2) == null ? -1 : Integer.parseInt(line.group(2)));
     }
 
-    /** Returns the CUDA version of its driver. There is no guess: too low a one would let an image's older driver win. */
+    /**
+     * Returns the CUDA version of this release's driver. An unknown release gets none: a guess that is too low would
+     * let an image's older driver win.
+     */
     Optional<String> cudaVersion() {
         return switch (major + "." + minor) {
             case "36.3" -> Optional.of("12.2");

@@ -20,7 +20,7 @@ import java.util.SortedMap;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 
-/** Turns rows into files and nodes, by what is on the disk and not by the row's word for it. */
+/** Turns list rows into files and nodes. A path's real file type decides, not the row's type. */
 final class TegraRows {
     private static final int MAX_ROWS_SPELT_OUT = 6;
 
@@ -149,7 +149,7 @@ final class TegraRows {
         }
     }
 
-    /** The directory's mount covers them, but a loader must still find them by name. A link to it lists nothing. */
+    /** Adds the driver libraries in a mounted directory, so that a loader also finds them by name. */
     private void addLibrariesIn(RootedPath directory, CsvRow row) throws IOException {
         for (String name : directory.list()) {
             RootedPath library = directory.append(name);
@@ -173,7 +173,10 @@ final class TegraRows {
         }
     }
 
-    /** One list serves several boards, so absent rows are normal and are summed up. */
+    /**
+     * Reports the rows that match nothing, in one note for each list. They are normal, since a list serves several
+     * boards.
+     */
     void reportAbsent() {
         absent.forEach((list, rows) -> {
             String lines = describe(rows);

@@ -38,10 +38,10 @@ public final class TegraSource implements Source {
             row.devicePath().filter(path -> !rows.isIgnored(row)).ifPresent(path -> listedNodes.add(path.toString()));
         }
         rows.reportAbsent();
-        // What follows from a list that cannot be read would only mislead.
+        // Stop at an unreadable list, since later errors would only follow from it.
         findings.requireNoErrors();
 
-        // Programs read it to learn which JetPack they are on.
+        // Mount the release file, from which programs learn the JetPack version.
         Optional<RootedPath> release = TegraBoard.release(host.roots());
         if (release.isPresent()
                 && !files.contains(release.get())
@@ -49,7 +49,7 @@ public final class TegraSource implements Source {
             files.addChain(release.get(), TegraBoard.RELEASE, false);
         }
 
-        new ManifestSearch(host, List.of(), files, findings).addLacking();
+        new ManifestSearch(host, List.of(), files, findings).addMissing();
         ManifestCheck.run(host, files, findings);
         List<Gpu> gpus = new TegraBoard(host, rows.nodes(), listedNodes, findings).gpus();
         return new InventoryPart(gpus, List.of(), List.of(), Completion.of(host, files, findings), listFiles);

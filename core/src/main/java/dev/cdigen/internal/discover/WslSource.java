@@ -9,8 +9,10 @@ import java.io.IOException;
 import java.util.List;
 
 /**
- * WSL2. The libraries in {@code /usr/lib/wsl/lib} are shims, which ask Windows for its driver store and load the driver
- * from there by path. So they get the names, and the store is mounted whole. One node serves all GPUs.
+ * A WSL2 host. The libraries in {@code /usr/lib/wsl/lib} are shims that load the real driver by path from Windows'
+ * driver store. So the shims are made loadable by name, and the store is mounted whole. One node serves all GPUs.
+ *
+ * <p>The paths are those of NVIDIA's toolkit 1.20.0, in {@code pkg/nvcdi/driver-wsl.go}.
  */
 public final class WslSource implements Source {
     private static final String NODE = "/dev/dxg";

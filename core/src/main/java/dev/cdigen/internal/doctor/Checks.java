@@ -14,7 +14,7 @@ public final class Checks {
             LostGpus::checkSetupCount,
             MissingSpec::check,
             Check.ofEachSpec(SpecVersion::check),
-            SpecPlace::check,
+            SpecLocation::check,
             Check.ofEachSpec(StaleMounts::check),
             Check.ofEachSpec(PreparedDriver::check),
             Check.ofEachSpec(DamagedLibraries::check),
@@ -33,7 +33,7 @@ public final class Checks {
             Check.ofEachEngine(NvidiaRuntimeSettings::check),
             KubeletResource::check,
             Selinux::check,
-            // Last, as it reports what the others could not see.
+            // This one is last, because it reports what the others could not read.
             BlindSpots::check);
 
     private Checks() {}

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Does a GPU spec bring all that CUDA and graphics need? Engines accept one that does not. */
+/** Checks that a GPU spec has all that CUDA and graphics need. Engines accept an incomplete spec. */
 final class Completeness {
     private static final String LIBCUDA = "libcuda.so.1";
     private static final String UVM = ExaminedSpec.UVM_NODE;
@@ -24,11 +24,11 @@ final class Completeness {
     private static final List<String> CONFIG_DIRECTORIES = List.of("/etc/", "/usr/share/", "/usr/local/share/");
 
     /**
-     * What programs find only through a manifest.
+     * An API whose driver is found only through a manifest.
      *
-     * @param variables how the names begin of the environment variables that point its loader elsewhere
+     * @param variablePrefix the prefix of the variables that point its loader to another manifest
      */
-    private record Api(String name, String variables) {
+    private record Api(String name, String variablePrefix) {
         static Api of(ManifestedLibrary library) {
             return switch (library) {
                 case VULKAN -> new Api("Vulkan", "VK_");
@@ -49,17 +49,17 @@ final class Completeness {
         Optional<Inventory> driver = examination.driver().inventory();
         String regenerate = examination.regenerate(spec);
         List<Finding> findings = new ArrayList<>();
-        List<String> lacking = lacking(spec, delivered, driver);
-        if (!lacking.isEmpty()) {
+        List<String> missing = missing(spec, delivered, driver);
+        if (!missing.isEmpty()) {
             findings.add(Code.SPEC_INCOMPLETE.at(
                     spec.file().name(),
                     "containers will start but CUDA will see no device, as the spec lacks "
-                            + String.join(" and ", lacking),
+                            + String.join(" and ", missing),
                     regenerate));
         }
-        if (driver.isPresent() && delivered.isWhole()) {
-            otherDriver(spec, delivered, driver.get(), regenerate).ifPresent(findings::add);
-            otherWslStore(spec, driver.get(), regenerate).ifPresent(findings::add);
+        if (driver.isPresent() && delivered.allFilesReadable()) {
+            staleDriver(spec, delivered, driver.get(), regenerate).ifPresent(findings::add);
+            staleWslStore(spec, driver.get(), regenerate).ifPresent(findings::add);
             for (ManifestedLibrary library : ManifestedLibrary.values()) {
                 manifestLeftOut(library, spec, delivered, driver.get(), regenerate)
                         .ifPresent(findings::add);
@@ -68,37 +68,40 @@ final class Completeness {
         return findings;
     }
 
-    private static List<String> lacking(ExaminedSpec spec, DeliveredFiles delivered, Optional<Inventory> driver) {
-        List<String> lacking = new ArrayList<>();
+    private static List<String> missing(ExaminedSpec spec, DeliveredFiles delivered, Optional<Inventory> driver) {
+        List<String> missing = new ArrayList<>();
         List<String> withoutGpu = spec.devicesWithoutGpu();
-        // With no driver in sight, one may be in the image; but no GPU works without its node.
+        // If the host has no driver, the image may bring one. The GPU's node is needed either way.
         if (driver.isEmpty() && withoutGpu.isEmpty()) {
-            return lacking;
+            return missing;
         }
         if (!spec.hasControlNode()) {
-            lacking.add("the GPU's control node");
+            missing.add("the GPU's control node");
         } else if (!withoutGpu.isEmpty()) {
-            lacking.add("a GPU's node for device " + Phrases.some(withoutGpu));
+            missing.add("a GPU's node for device " + Phrases.some(withoutGpu));
         } else if (!spec.hasNode(UVM)
                 && driver.filter(now -> needsUvm(delivered, now)).isPresent()) {
-            lacking.add(UVM);
+            missing.add(UVM);
         }
         spec.essentialNodes().stream()
                 .filter(node -> node.permissions()
                         .filter(given -> !given.matches("|(?=.*r).*w.*"))
                         .isPresent())
                 .findFirst()
-                .ifPresent(node -> lacking.add("permission to read and write " + node.path()));
-        if (delivered.isWhole() && !delivered.provides(LIBCUDA)) {
-            lacking.add(
+                .ifPresent(node -> missing.add("permission to read and write " + node.path()));
+        if (delivered.allFilesReadable() && !delivered.provides(LIBCUDA)) {
+            missing.add(
                     delivered.mountsByName(LIBCUDA)
                             ? "a mount or hook that gives its libcuda the name " + LIBCUDA
                             : LIBCUDA);
         }
-        return lacking;
+        return missing;
     }
 
-    /** A spec that is only for monitoring or display leaves out CUDA's compiler along with the node. */
+    /**
+     * Returns whether the spec needs the UVM node. One that leaves out CUDA's compiler is only for monitoring or
+     * display.
+     */
     private static boolean needsUvm(DeliveredFiles delivered, Inventory driver) {
         return (delivered.mountsByName(COMPILER) || library(driver, COMPILER).isEmpty())
                 && Stream.concat(
@@ -107,8 +110,10 @@ final class Completeness {
                         .anyMatch(node -> node.path().toString().equals(UVM));
     }
 
-    /** The old driver's files outlive an update in the Nix store, so that no mount is seen to be gone. */
-    private static Optional<Finding> otherDriver(
+    /**
+     * Reports a spec that mounts another driver version. In the Nix store the old files remain, so no mount is missing.
+     */
+    private static Optional<Finding> staleDriver(
             ExaminedSpec spec, DeliveredFiles delivered, Inventory driver, String regenerate) {
         List<DeliveredFiles.Item> mounted = delivered.files().stream()
                 .filter(item -> item.hasSoname(LIBCUDA))
@@ -132,8 +137,11 @@ final class Completeness {
                         regenerate));
     }
 
-    /** Windows keeps the old driver store after an update too, and the shims then ask for the new one. */
-    private static Optional<Finding> otherWslStore(ExaminedSpec spec, Inventory driver, String regenerate) {
+    /**
+     * Reports a spec that mounts an old WSL driver store. Windows keeps it after an update, but the shims load the new
+     * one.
+     */
+    private static Optional<Finding> staleWslStore(ExaminedSpec spec, Inventory driver, String regenerate) {
         List<HostPath> mounted = spec.binds().stream()
                 .map(mount -> HostPath.of(mount.hostPath()))
                 .toList();
@@ -156,7 +164,7 @@ final class Completeness {
         Api api = Api.of(library);
         boolean findable = delivered.hasAny(path ->
                         library.isLoadedBy(path) && CONFIG_DIRECTORIES.stream().anyMatch(path.toString()::startsWith))
-                || spec.all(ContainerEdits::env).stream().anyMatch(entry -> entry.startsWith(api.variables()));
+                || spec.all(ContainerEdits::env).stream().anyMatch(entry -> entry.startsWith(api.variablePrefix()));
         if (findable || !delivered.mountsByName(library.soname())) {
             return Optional.empty();
         }

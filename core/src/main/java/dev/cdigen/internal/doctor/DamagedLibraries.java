@@ -10,13 +10,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Are the driver's mounted libraries really libraries, and may they be run? */
+/** Checks that the mounted driver libraries are valid ELF files, and not mounted {@code noexec}. */
 final class DamagedLibraries {
     private DamagedLibraries() {}
 
     static List<Finding> check(ExaminedSpec spec, Examination examination) throws IOException {
         DeliveredFiles delivered = examination.delivered(spec);
-        List<DeliveredFiles.Item> barred = delivered.files().stream()
+        List<DeliveredFiles.Item> noexec = delivered.files().stream()
                 .filter(item -> LibraryNames.isDriverOwn(item.path().name())
                         && item.elf().isPresent()
                         && isNoexec(item.mount()))
@@ -27,12 +27,12 @@ final class DamagedLibraries {
                                 delivered.damaged(),
                                 "files that are empty or no libraries",
                                 "reinstall the driver on the host"),
-                        unusable(spec, barred, "libraries with noexec", "take that option out"))
+                        unusable(spec, noexec, "libraries with noexec", "take that option out"))
                 .flatMap(Optional::stream)
                 .toList();
     }
 
-    /** Of two options that contradict each other, the later counts. */
+    /** Returns whether a mount is {@code noexec}. The later of two contradicting options wins. */
     private static boolean isNoexec(Mount mount) {
         return mount.options().lastIndexOf("noexec") > mount.options().lastIndexOf("exec");
     }

@@ -36,9 +36,9 @@ public final class DeliveredFiles {
     private final List<Item> files = new ArrayList<>();
     private final Set<ContainerPath> paths = new HashSet<>();
     private final Set<String> names = new HashSet<>();
-    private final List<Mount> gone = new ArrayList<>();
+    private final List<Mount> missingMounts = new ArrayList<>();
     private final List<Item> damaged = new ArrayList<>();
-    private boolean whole = true;
+    private boolean allFilesReadable = true;
 
     /**
      * A regular file in the container.
@@ -47,7 +47,7 @@ public final class DeliveredFiles {
      * @param elf its headers, if it is a library
      */
     public record Item(ContainerPath path, Resolved source, Mount mount, Optional<Elf> elf) {
-        /** Returns whether this very file was chosen for the spec. A mounted directory may hold much that nobody wants. */
+        /** Returns whether the spec mounts this file explicitly, and not just as part of a directory. */
         public boolean isNamed() {
             return path.equals(destination(mount)) || PreparedStore.isPrepared(mount.hostPath());
         }
@@ -66,7 +66,7 @@ public final class DeliveredFiles {
         for (Mount mount : spec.binds()) {
             HostPath source = HostPath.of(mount.hostPath());
             if (host.lacks(source)) {
-                delivered.gone.add(mount);
+                delivered.missingMounts.add(mount);
             }
             delivered.add(destination(mount), source, mount, 0);
         }
@@ -85,8 +85,8 @@ public final class DeliveredFiles {
     }
 
     /** Returns the mounts whose source the host lacks. */
-    public List<Mount> gone() {
-        return gone;
+    public List<Mount> missingMounts() {
+        return missingMounts;
     }
 
     /** Returns the driver's libraries that are empty, and {@code libcuda} if it is no library at all. */
@@ -94,14 +94,14 @@ public final class DeliveredFiles {
         return damaged;
     }
 
-    /** Returns whether nothing is gone or damaged. What else seems wrong would only follow from that. */
+    /** Returns whether no mount is missing or damaged. If one is, other findings would only follow from it. */
     public boolean isIntact() {
-        return gone.isEmpty() && damaged.isEmpty();
+        return missingMounts.isEmpty() && damaged.isEmpty();
     }
 
-    /** Returns whether all of it could be seen, without which nothing can be called missing. */
-    public boolean isWhole() {
-        return whole;
+    /** Returns whether every mount could be read. If not, a file that seems missing may be there. */
+    public boolean allFilesReadable() {
+        return allFilesReadable;
     }
 
     /** Returns whether a file or link has this name, counting the links that a cache hook makes. */
@@ -109,7 +109,9 @@ public final class DeliveredFiles {
         return names.contains(name);
     }
 
-    /** Returns whether a library has a mount of its own, which shows that the spec is meant for what it does. */
+    /**
+     * Returns whether the spec mounts a library explicitly, which shows that it is meant to support that library's use.
+     */
     public boolean mountsByName(String soname) {
         return files.stream().anyMatch(item -> item.isNamed() && item.hasSoname(soname));
     }
@@ -130,14 +132,14 @@ public final class DeliveredFiles {
         note(path);
         Optional<Resolved> source = depth == 0 ? host.find(onHost) : host.peek(onHost);
         if (source.isEmpty()) {
-            whole &= depth > 0;
+            allFilesReadable &= depth > 0;
         } else if (source.get().status().isFile()) {
             addFile(path, source.get(), mount);
         } else if (source.get().status().isDirectory()
                 && depth < MAX_DEPTH
                 && mayHoldLibraries(source.get().path())) {
             Optional<List<String>> children = paths.size() < MAX_PATHS ? host.list(source.get()) : Optional.empty();
-            whole &= children.isPresent();
+            allFilesReadable &= children.isPresent();
             for (String name : children.orElse(List.of())) {
                 add(path.append(name), source.get().path().append(name), mount, depth + 1);
             }
@@ -163,7 +165,9 @@ public final class DeliveredFiles {
         }
     }
 
-    /** ldconfig links a library under its SONAME, which for an unreadable one is a likely start of its name. */
+    /**
+     * Records the SONAME link that ldconfig makes. For an unreadable library, the SONAME is guessed from the file name.
+     */
     private void noteSonameLink(Item item) {
         String soname =
                 item.elf().map(Elf::soname).orElseGet(() -> item.path().name().replaceFirst("\\.so\\..*", ".so.1"));
@@ -172,7 +176,10 @@ public final class DeliveredFiles {
         }
     }
 
-    /** Notes the links that lead to something. A target is known by its name, as its way may cross the image's links. */
+    /**
+     * Records the hooks' links that resolve. Targets are matched by file name, since their paths may cross the image's
+     * links.
+     */
     private void noteLinks(List<String> hookWords) {
         Map<ContainerPath, String> pending = new HashMap<>();
         for (String word : hookWords) {
@@ -181,14 +188,14 @@ public final class DeliveredFiles {
                 pending.put(ContainerPath.of(link.group(2)), link.group(1));
             }
         }
-        List<ContainerPath> sound;
+        List<ContainerPath> resolved;
         do {
-            sound = pending.keySet().stream()
+            resolved = pending.keySet().stream()
                     .filter(link -> names.contains(pending.get(link)))
                     .toList();
-            sound.forEach(this::note);
-            sound.forEach(pending::remove);
-        } while (!sound.isEmpty());
+            resolved.forEach(this::note);
+            resolved.forEach(pending::remove);
+        } while (!resolved.isEmpty());
     }
 
     private void note(ContainerPath path) {

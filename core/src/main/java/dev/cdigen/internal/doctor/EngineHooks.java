@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Does a file in the engine's {@code hooks.d} stop containers, or give them a GPU behind the spec's back? */
+/** Checks for files in an engine's {@code hooks.d} that stop containers, or give them GPUs that the spec does not. */
 final class EngineHooks {
     private static final String HOOK_OFF = "NVIDIA_VISIBLE_DEVICES=void";
 
@@ -23,7 +23,7 @@ final class EngineHooks {
         try {
             List<Finding> findings = new ArrayList<>();
             for (HookFile hook : engine.hookFiles()) {
-                judge(hook, engine, examination).ifPresent(findings::add);
+                checkHook(hook, engine, examination).ifPresent(findings::add);
             }
             return findings;
         } catch (CdiException unloadable) {
@@ -31,12 +31,12 @@ final class EngineHooks {
         }
     }
 
-    private static Optional<Finding> judge(HookFile hook, ExaminedEngine engine, Examination examination)
+    private static Optional<Finding> checkHook(HookFile hook, ExaminedEngine engine, Examination examination)
             throws IOException {
         HostPath program = HostPath.ROOT.resolve(hook.program());
         String name = engine.installation().engine().facts().name();
         if (examination.host().lacks(program)) {
-            // The engine skips such a file without a word, which matters only where it brought the GPU.
+            // The engine silently skips a hook whose program is missing, which matters only for NVIDIA's.
             return Optional.of(Findings.softened(Code.HOOK_UNUSABLE.at(
                             hook.location(),
                             program + " is gone, so NVIDIA_VISIBLE_DEVICES gets no GPU from " + name,

@@ -80,7 +80,7 @@ public record ExaminedEngine(Installation installation, Optional<EngineConfig> c
             try {
                 settingsOf(build).ifPresent(runtimes::add);
             } catch (CdiException reportedByItsOwnCheck) {
-                // Its settings are not known, so nothing can be said to rest on them.
+                // Skip it: NvidiaRuntimeSettings reports the invalid config.
             }
         }
         return runtimes;

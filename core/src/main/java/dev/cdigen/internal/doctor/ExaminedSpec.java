@@ -44,7 +44,7 @@ public record ExaminedSpec(SpecFile file, Spec content, List<Device> devices, Op
                 .toList();
     }
 
-    /** Returns the mounts of a host path. A relative one is the reader's to report. */
+    /** Returns the bind mounts. Those with a relative source are skipped, since the spec reader reports them. */
     public List<Mount> binds() {
         return all(ContainerEdits::mounts).stream()
                 .filter(mount -> mount.hostPath().startsWith("/"))
@@ -70,7 +70,7 @@ public record ExaminedSpec(SpecFile file, Spec content, List<Device> devices, Op
         return CONTROL_NODES.stream().anyMatch(this::hasNode);
     }
 
-    /** Returns the names of the devices that give a container no GPU's own node. One called none is meant to. */
+    /** Returns the names of the devices that give a container no GPU's own node. The device {@code none} is exempt. */
     public List<String> devicesWithoutGpu() {
         return hasGpuNode(content.edits())
                 ? List.of()
@@ -116,7 +116,9 @@ public record ExaminedSpec(SpecFile file, Spec content, List<Device> devices, Op
                 .toList();
     }
 
-    /** Returns whether it gives containers a GPU or MIG instance. Nodes can change hands, so a UUID decides if any can. */
+    /**
+     * Returns whether the spec offers a GPU or MIG instance. UUIDs decide where known, since node numbers can change.
+     */
     public boolean offers(Gpu gpu) {
         if (!gpu.isMig() && !gpu.uuid().isEmpty() && !gpuUuids().isEmpty() && !gpu.integrated()) {
             return gpuUuids().contains(gpu.uuid().toLowerCase(Locale.ROOT));
@@ -146,7 +148,7 @@ public record ExaminedSpec(SpecFile file, Spec content, List<Device> devices, Op
         return file.locationOf(part);
     }
 
-    /** Returns the edits and devices in force, without those that another file has taken over, for the loader model. */
+    /** Returns the spec without the devices that another file overrides. */
     public Spec withoutHidden() {
         Spec.Builder kept = Spec.builder(content.kind()).edits(content.edits());
         devices.forEach(kept::addDevice);

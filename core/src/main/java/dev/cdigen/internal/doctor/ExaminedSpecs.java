@@ -9,7 +9,7 @@ import java.util.List;
  * The specs that were read.
  *
  * @param inForce those from which an engine takes a device
- * @param unread those that lie where no engine looks, and would change what one has
+ * @param unread those that lie where no engine looks, and differ from those in force
  * @param findings what is wrong with the files, alone and together
  * @param directories where they were sought; none if one file was named
  */
@@ -36,12 +36,15 @@ public record ExaminedSpecs(
         return directories.isEmpty();
     }
 
-    /** Returns whether no file is broken, in conflict or unreadable, any of which may define what seems missing. */
+    /**
+     * Returns whether no file is invalid, in conflict or unreadable. Such a file may define a device that seems
+     * missing.
+     */
     public boolean isWhole() {
         return findings.stream().allMatch(finding -> finding.severity() == Severity.WARNING);
     }
 
-    /** Returns whether there is no spec at all, sound or broken. */
+    /** Returns whether there is no spec at all, valid or not. */
     public boolean isEmpty() {
         return inForce.isEmpty() && unread.isEmpty() && findings.isEmpty();
     }

@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Can users other than root read a spec, and the files that it mounts? */
+/** Checks that users other than root can read a spec and the libraries that it mounts. */
 final class FileAccess {
     private static final int READ = 4;
     private static final int READ_AND_ENTER = 5;
@@ -25,7 +25,7 @@ final class FileAccess {
         for (ExaminedEngine engine : examination.readersOf(spec)) {
             Optional<User> user = engine.installation().user();
             if (user.isPresent() && spec.directory().isPresent()) {
-                closed(HostPath.of(spec.file().name()), user.get(), examination.host())
+                firstUnreadable(HostPath.of(spec.file().name()), user.get(), examination.host())
                         .ifPresent(path -> findings.add(Code.FILE_ROOT_ONLY.at(
                                 spec.file().name(),
                                 engine + " cannot read this spec, as " + path + " is closed to that user",
@@ -50,7 +50,7 @@ final class FileAccess {
     }
 
     /** Returns the spec's directory or file, if the user cannot read it. */
-    private static Optional<HostPath> closed(HostPath file, User user, VisibleHost host) throws IOException {
+    private static Optional<HostPath> firstUnreadable(HostPath file, User user, VisibleHost host) throws IOException {
         for (HostPath path : List.of(file.parent(), file)) {
             Optional<FileStatus> status = host.peek(path).map(Resolved::status);
             if (status.isPresent()

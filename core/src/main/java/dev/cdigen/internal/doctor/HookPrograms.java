@@ -22,7 +22,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Can the runtime start each hook on the host? None is started to find out. */
+/** Checks that the runtime could execute each hook's program. It runs none of them. */
 final class HookPrograms {
     private static final HostPath SHELL = HostPath.of("/bin/sh");
 
@@ -50,7 +50,10 @@ final class HookPrograms {
         return findings;
     }
 
-    /** The merge loader brings its own program. A spec that kept any other hook would only name this one again. */
+    /**
+     * Returns the fix. Regenerating restores the merge hook; for any other hook, it must switch to a loader without
+     * one.
+     */
     private static String regenerate(ExaminedSpec spec, Hook hook, Examination examination) {
         return MergeHook.isCalledBy(hook)
                 ? examination.regenerate(spec)
@@ -66,17 +69,18 @@ final class HookPrograms {
         if (!file.get().status().isExecutable()) {
             return Optional.of(file.get().status().isFile() ? "lacks execute permission" : "is not a file");
         }
-        // The shell shows what this host runs. Without one, this is a partial copy that holds no interpreters.
+        // The shell gives the host's architecture. A root without one is a partial copy, so interpreters are not
+        // checked.
         Optional<Resolved> shell =
                 host.peek(SHELL).filter(found -> found.status().isFile());
-        Optional<Elf> usual = shell.isEmpty() ? Optional.empty() : host.elf(shell.get());
-        return usual.isEmpty() ? Optional.empty() : formatFault(file.get(), usual.get(), host);
+        Optional<Elf> shellElf = shell.isEmpty() ? Optional.empty() : host.elf(shell.get());
+        return shellElf.isEmpty() ? Optional.empty() : formatFault(file.get(), shellElf.get(), host);
     }
 
-    private static Optional<String> formatFault(Resolved file, Elf usual, VisibleHost host) throws IOException {
+    private static Optional<String> formatFault(Resolved file, Elf shellElf, VisibleHost host) throws IOException {
         Optional<Elf> elf = host.elf(file);
         if (elf.isPresent()) {
-            return elf.get().bits() == usual.bits() && !elf.get().fits(usual)
+            return elf.get().bits() == shellElf.bits() && !elf.get().fits(shellElf)
                     ? Optional.of("is built for another processor")
                     : missingInterpreter(elf.get().interpreter(), host);
         }

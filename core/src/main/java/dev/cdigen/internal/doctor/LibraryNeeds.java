@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Does a container get each library that a spec's libraries and manifests ask for, and that no image brings? */
+/** Checks that a spec has every vendor library that its libraries and manifests depend on. */
 final class LibraryNeeds {
     private final ExaminedSpec spec;
     private final Examination examination;
@@ -38,8 +38,8 @@ final class LibraryNeeds {
     }
 
     private List<Finding> unmet() throws IOException {
-        // A spec of another of NVIDIA's kinds counts on the main one for the driver.
-        if (!delivered.isWhole()
+        // Skip NVIDIA's extra specs, which rely on the main one for the driver.
+        if (!delivered.allFilesReadable()
                 || !delivered.isIntact()
                 || (spec.content().kind().contains("nvidia.com/") && !spec.isMainGpuSpec())) {
             return List.of();
@@ -55,7 +55,7 @@ final class LibraryNeeds {
         for (DeliveredFiles.Item item : delivered.files()) {
             for (String name : item.elf().map(Elf::needed).orElse(List.of())) {
                 if (item.isNamed() && LibraryNames.isLibrary(name) && !delivered.provides(name)) {
-                    vendorsOwn(name, item).ifPresent(path -> leftOut.putIfAbsent(path, item));
+                    findVendorLibrary(name, item).ifPresent(path -> leftOut.putIfAbsent(path, item));
                 }
             }
         }
@@ -71,10 +71,10 @@ final class LibraryNeeds {
     }
 
     /**
-     * Returns where the host has a library, if it is one that no image brings: NVIDIA's by its name, and another
-     * vendor's by lying beside the library that needs it, in a directory of the vendor's own.
+     * Returns a library's host path if it is the vendor's, which no image brings. NVIDIA's is known by its name;
+     * another vendor's by lying beside its requester, outside the system directories.
      */
-    private Optional<HostPath> vendorsOwn(String name, DeliveredFiles.Item requester) throws IOException {
+    private Optional<HostPath> findVendorLibrary(String name, DeliveredFiles.Item requester) throws IOException {
         HostPath directory = requester.source().path().parent();
         boolean own = spec.isForGpus()
                 ? LibraryNames.isDriverOwn(name)

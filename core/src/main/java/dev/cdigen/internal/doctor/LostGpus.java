@@ -6,7 +6,7 @@ import dev.cdigen.internal.gpu.PciGpu;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Does the host still have every GPU that it was set up with? A new spec would only hide that one has failed. */
+/** Checks that the host still has every GPU that it was set up with. A new spec would only hide a failed GPU. */
 final class LostGpus {
     private LostGpus() {}
 

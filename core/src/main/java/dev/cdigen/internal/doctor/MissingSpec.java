@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** Is there a spec for the GPU at all? */
+/** Checks that some spec defines the GPU. */
 final class MissingSpec {
     private static final String DEFAULT_KIND = "nvidia-container-runtime.modes.cdi.default-kind";
     private static final String SPEC_DIRS = "nvidia-container-runtime.modes.cdi.spec-dirs";
@@ -85,7 +85,7 @@ final class MissingSpec {
         return specs.hasGpus() || specs.unread().stream().anyMatch(ExaminedSpec::isForGpus);
     }
 
-    /** Engines skip a directory that is a link. */
+    /** Returns the first spec directory that is no symbolic link, since engines skip those. */
     private static HostPath firstRealDirectory(List<HostPath> directories, VisibleHost host) throws IOException {
         for (HostPath directory : directories) {
             if (!host.isLink(directory)) {

@@ -16,14 +16,14 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
- * Which of a spec's nodes can a user other than root not open, and what lets them? An engine that runs as root gives
- * each node to the container's user, so this matters only where one may run rootless.
+ * Reports the device nodes that only root or a group can open. A rootful engine gives each node to the container's
+ * user, so this matters only if an engine may run rootless.
  */
 final class NodeAccess {
     private static final String KEEP_GROUPS = "--group-add keep-groups";
 
-    /** A node that is closed to others, with the group that it has on the host. */
-    private record Closed(DeviceNode node, long group, boolean openToGroup) {}
+    /** A node that other users cannot open, with its group on the host. */
+    private record Restricted(DeviceNode node, long group, boolean openToGroup) {}
 
     private NodeAccess() {}
 
@@ -33,20 +33,20 @@ final class NodeAccess {
             return List.of();
         }
         VisibleHost host = examination.host();
-        List<Closed> rootOnly = new ArrayList<>();
-        List<Closed> groupOnly = new ArrayList<>();
+        List<Restricted> rootOnly = new ArrayList<>();
+        List<Restricted> groupOnly = new ArrayList<>();
         for (DeviceNode node : spec.all(ContainerEdits::deviceNodes)) {
             host.find(ExaminedSpec.source(node))
-                    .flatMap(found -> closed(node, found.status()))
-                    .ifPresent(closed -> (closed.openToGroup() ? groupOnly : rootOnly).add(closed));
+                    .flatMap(found -> restricted(node, found.status()))
+                    .ifPresent(restricted -> (restricted.openToGroup() ? groupOnly : rootOnly).add(restricted));
         }
         List<Finding> notes = new ArrayList<>();
         if (!groupOnly.isEmpty()) {
             groupNote(spec, groupOnly, examination).ifPresent(notes::add);
         }
         if (spec.content().kind().equals(Sources.kind(Mode.MANAGEMENT).toString())) {
-            // The driver closes these on purpose: whoever opens one can divide the GPUs anew.
-            rootOnly.removeIf(closed -> closed.node().path().startsWith("/dev/nvidia-caps/"));
+            // The driver restricts these on purpose: they allow reconfiguring MIG.
+            rootOnly.removeIf(restricted -> restricted.node().path().startsWith("/dev/nvidia-caps/"));
         }
         if (!rootOnly.isEmpty()) {
             notes.add(Code.NODE_ROOT_ONLY.at(
@@ -58,7 +58,7 @@ final class NodeAccess {
         return notes;
     }
 
-    /** An engine with no daemon is rootless for whoever runs it next. */
+    /** Returns whether any engine may run rootless. One without a daemon can be run by any user. */
     private static boolean mayBeRootless(List<ExaminedEngine> engines) throws IOException {
         for (ExaminedEngine engine : engines) {
             Installation installation = engine.installation();
@@ -70,19 +70,20 @@ final class NodeAccess {
         return engines.isEmpty();
     }
 
-    /** Others need what the owner has: MIG's nodes, for one, are only ever read. */
-    private static Optional<Closed> closed(DeviceNode node, FileStatus onHost) {
+    /** Returns the node if others lack a permission that its owner has. MIG's nodes, for example, need only reading. */
+    private static Optional<Restricted> restricted(DeviceNode node, FileStatus onHost) {
         long mode = node.fileMode().orElse(onHost.mode());
         long needed = (mode >> 6) & 06;
         long group = node.gid().orElse(onHost.gid());
         return !onHost.isDevice() || (mode & needed) == needed || node.uid().orElse(0) != 0
                 ? Optional.empty()
-                : Optional.of(new Closed(node, group, group != 0 && ((mode >> 3) & needed) == needed));
+                : Optional.of(new Restricted(node, group, group != 0 && ((mode >> 3) & needed) == needed));
     }
 
-    private static Optional<Finding> groupNote(ExaminedSpec spec, List<Closed> nodes, Examination examination) {
-        List<Closed> ungrouped =
-                nodes.stream().filter(closed -> closed.node().gid().isEmpty()).toList();
+    private static Optional<Finding> groupNote(ExaminedSpec spec, List<Restricted> nodes, Examination examination) {
+        List<Restricted> ungrouped = nodes.stream()
+                .filter(restricted -> restricted.node().gid().isEmpty())
+                .toList();
         if (!ungrouped.isEmpty()) {
             return Optional.of(note(
                     spec,
@@ -92,7 +93,7 @@ final class NodeAccess {
         }
         List<Long> added = spec.all(ContainerEdits::additionalGids);
         String flags = nodes.stream()
-                .map(Closed::group)
+                .map(Restricted::group)
                 .filter(group -> !added.contains(group))
                 .distinct()
                 .sorted()
@@ -115,13 +116,15 @@ final class NodeAccess {
                         "under rootless podman, join the group on the host and run with " + KEEP_GROUPS));
     }
 
-    private static Finding note(ExaminedSpec spec, List<Closed> nodes, String detail, String fix) {
+    private static Finding note(ExaminedSpec spec, List<Restricted> nodes, String detail, String fix) {
         return Code.NODE_GROUP_RESTRICTED.at(
                 spec.locate(nodes.get(0).node()), "only root and their group can open " + paths(nodes) + detail, fix);
     }
 
-    private static String paths(List<Closed> nodes) {
-        return Phrases.some(
-                nodes.stream().map(closed -> closed.node().path()).distinct().toList());
+    private static String paths(List<Restricted> nodes) {
+        return Phrases.some(nodes.stream()
+                .map(restricted -> restricted.node().path())
+                .distinct()
+                .toList());
     }
 }

@@ -17,7 +17,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Do the settings of NVIDIA's runtime, where an engine has it, let it give a container a GPU? */
+/**
+ * Checks that the config of NVIDIA's runtime lets it give a container a GPU.
+ *
+ * <p>The keys and modes are those of NVIDIA's toolkit 1.20.0, in {@code api/config/v1} and
+ * {@code internal/info/auto.go}.
+ */
 final class NvidiaRuntimeSettings {
     private static final List<String> MODES = List.of("auto", "legacy", "csv", "cdi", "jit-cdi");
     private static final String RUNTIMES = "nvidia-container-runtime.runtimes";
@@ -51,7 +56,7 @@ final class NvidiaRuntimeSettings {
                 Optional<NvidiaRuntime> runtime = engine.settingsOf(selectable);
                 if (runtime.isPresent()) {
                     findings.addAll(
-                            new NvidiaRuntimeSettings(runtime.get(), engine.installation(), config.path()).faults());
+                            new NvidiaRuntimeSettings(runtime.get(), engine.installation(), config.path()).problems());
                 }
             } catch (CdiException notToml) {
                 findings.addAll(notToml.findings());
@@ -60,7 +65,7 @@ final class NvidiaRuntimeSettings {
         return findings;
     }
 
-    private List<Finding> faults() throws IOException {
+    private List<Finding> problems() throws IOException {
         List<Finding> findings = new ArrayList<>();
         if (!MODES.contains(runtime.mode())) {
             findings.add(invalid(
@@ -96,7 +101,7 @@ final class NvidiaRuntimeSettings {
         return findings;
     }
 
-    /** Only the legacy mode heeds the setting, and auto means that before the toolkit's 1.18. */
+    /** Checks {@code no-cgroups}. Only legacy mode uses it, and {@code auto} means legacy before the toolkit 1.18. */
     private Optional<Finding> cgroups() {
         boolean rootless = engine.user().isPresent();
         if (runtime.flag(NO_CGROUPS, false) == rootless

@@ -17,7 +17,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** Is the driver in a prepared directory still the host's? It outlives an upgrade, and on a Jetson no name changes. */
+/**
+ * Checks that a prepared directory holds the installed driver. It survives an upgrade, which on a Jetson changes no
+ * file name.
+ */
 final class PreparedDriver {
     private PreparedDriver() {}
 
@@ -43,7 +46,10 @@ final class PreparedDriver {
                 spec, outdated, "containers get an earlier driver than the host has: ", examination.regenerate(spec));
     }
 
-    /** What cannot be read, as in a snapshot, is not called outdated. */
+    /**
+     * Returns whether a prepared file equals one of the originals. An unreadable file, as in a snapshot, counts as
+     * equal.
+     */
     private static boolean isOneOf(HostPath kept, List<HostPath> originals, VisibleHost host) throws IOException {
         Optional<Path> copy = host.machine().localPath(kept);
         for (HostPath original : originals) {

@@ -14,7 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Can each user of a rootless engine open the GPU's nodes? Such a container has the host's own nodes, bound into it. */
+/** Checks that each rootless engine's user can open the GPU's nodes, which such an engine bind-mounts from the host. */
 final class RootlessNodes {
     private static final int READ_AND_WRITE = 6;
 
@@ -24,14 +24,14 @@ final class RootlessNodes {
         List<Finding> findings = new ArrayList<>();
         for (ExaminedEngine engine : examination.readersOf(spec)) {
             Optional<User> user = engine.installation().user();
-            List<DeviceNode> closed = user.isEmpty() ? List.of() : closedTo(user.get(), spec, examination.host());
-            if (!closed.isEmpty()) {
+            List<DeviceNode> denied = user.isEmpty() ? List.of() : deniedTo(user.get(), spec, examination.host());
+            if (!denied.isEmpty()) {
                 findings.add(Findings.withSeverity(
                         Severity.WARNING,
                         Code.NODE_GROUP_RESTRICTED.at(
-                                spec.locate(closed.get(0)),
+                                spec.locate(denied.get(0)),
                                 "the containers of " + engine + " get no GPU, as that user cannot open "
-                                        + Phrases.some(closed.stream()
+                                        + Phrases.some(denied.stream()
                                                 .map(DeviceNode::path)
                                                 .toList()),
                                 "add the user to the nodes' group, or widen their mode with a udev rule")));
@@ -40,15 +40,17 @@ final class RootlessNodes {
         return findings;
     }
 
-    /** DRM nodes are left out: a desktop opens them to whoever is logged in, by an ACL that the mode does not show. */
-    private static List<DeviceNode> closedTo(User user, ExaminedSpec spec, VisibleHost host) throws IOException {
-        List<DeviceNode> closed = new ArrayList<>();
+    /**
+     * Returns the essential nodes that the user cannot open. DRM nodes are skipped: a desktop grants those by an ACL.
+     */
+    private static List<DeviceNode> deniedTo(User user, ExaminedSpec spec, VisibleHost host) throws IOException {
+        List<DeviceNode> denied = new ArrayList<>();
         for (DeviceNode node : spec.essentialNodes()) {
             Optional<FileStatus> status = host.peek(ExaminedSpec.source(node)).map(Resolved::status);
             if (status.isPresent() && !user.may(READ_AND_WRITE, status.get(), host)) {
-                closed.add(node);
+                denied.add(node);
             }
         }
-        return closed;
+        return denied;
     }
 }

@@ -9,11 +9,11 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Does SELinux let a confined container open the GPU's nodes? */
+/** Checks that SELinux lets a confined container open the GPU's nodes. */
 final class Selinux {
     private static final HostPath STATE = HostPath.of("/sys/fs/selinux");
 
-    /** Either is enough. The first opens less, and older policies lack it. */
+    /** The booleans that allow it. Either is enough; the first allows less, and older policies lack it. */
     private static final List<String> BOOLEANS = List.of("container_use_xserver_devices", "container_use_devices");
 
     private Selinux() {}

@@ -15,7 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Does each engine read the spec's version of CDI? */
+/** Checks that each engine supports the spec's CDI version. */
 final class SpecVersion {
     /** The newest that every current engine reads. */
     private static final CdiVersion COMMON = CdiVersion.V0_5_0;
@@ -46,7 +46,7 @@ final class SpecVersion {
         return findings;
     }
 
-    /** An engine that nobody named may get its GPUs from NVIDIA's runtime, or not be the one that needs them. */
+    /** Returns the severity. It is lower for an engine that was only detected, which may not need this spec. */
     private static Severity severity(ExaminedEngine engine, List<ExaminedEngine> readers) throws IOException {
         if (engine.installation().isNamed()) {
             return Severity.ERROR;

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Does the host have all that a spec mounts? Each cause is one finding, however many mounts it took. */
+/** Checks that the source of every mount exists. Each cause is one finding, however many mounts it affects. */
 final class StaleMounts {
     /** Each of these services keeps its socket in a directory of its own name, and only while it runs. */
     private static final Pattern SERVICE_SOCKET =
@@ -22,7 +22,7 @@ final class StaleMounts {
     static List<Finding> check(ExaminedSpec spec, Examination examination) throws IOException {
         List<Finding> findings = new ArrayList<>();
         Map<String, Mount> files = new LinkedHashMap<>();
-        for (Mount mount : examination.delivered(spec).gone()) {
+        for (Mount mount : examination.delivered(spec).missingMounts()) {
             Matcher socket = SERVICE_SOCKET.matcher(mount.hostPath());
             if (socket.matches()) {
                 findings.add(Code.SERVICE_STOPPED.at(
@@ -34,7 +34,7 @@ final class StaleMounts {
                 files.putIfAbsent(mount.hostPath(), mount);
             }
         }
-        // A spec that is written while a service is down lacks its socket.
+        // Start the service first: a spec that is written while it is down lacks its socket.
         String fix = (findings.isEmpty() ? "" : "once the service runs, ") + examination.regenerate(spec);
         findings.addAll(Phrases.stale(spec, files, "containers will not start, as the host lacks ", fix));
         return findings;

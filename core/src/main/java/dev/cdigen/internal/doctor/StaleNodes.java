@@ -17,7 +17,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Does the host have each of a spec's nodes, as the spec describes it? Each kind of fault is one finding. */
+/**
+ * Checks that the host has each of a spec's device nodes, with the spec's type and numbers. Each kind of problem is one
+ * finding.
+ */
 final class StaleNodes {
     private StaleNodes() {}
 
@@ -28,28 +31,28 @@ final class StaleNodes {
         Map<String, DeviceNode> renumbered = new LinkedHashMap<>();
         for (DeviceNode node : spec.all(ContainerEdits::deviceNodes)) {
             HostPath path = ExaminedSpec.source(node);
-            if (!standsForAHostNode(node, spec)) {
+            if (!needsHostNode(node, spec)) {
                 continue;
             }
             if (host.lacks(path)) {
                 gone.putIfAbsent(path.toString(), node);
                 continue;
             }
-            // Engines follow no link to a node, but they do not look at all if the spec says everything.
+            // Engines follow no link to a node, but skip the lookup if the spec gives its type and numbers.
             Optional<FileStatus> status =
-                    isSelfContained(node) ? host.find(path).map(Resolved::status) : host.entry(path);
+                    hasTypeAndNumbers(node) ? host.find(path).map(Resolved::status) : host.entry(path);
             status.flatMap(now -> wrongKind(node, now)).ifPresent(kind -> notNodes.putIfAbsent(path + kind, node));
             status.flatMap(now -> newNumbers(node, now))
                     .ifPresent(change -> renumbered.putIfAbsent(path + change, node));
         }
-        // The nodes come with the driver and its GPUs, and until then no new spec should be written.
+        // Missing nodes are expected while the driver or a GPU is missing, and regenerating would not help.
         DriverState driver = examination.driver();
         if (spec.isForGpus() && (driver.isNotReady() || driver.hasLostGpuOf(spec))) {
             gone.clear();
         }
         String fix = examination.regenerate(spec);
         List<Finding> findings = new ArrayList<>();
-        String fixForGone = gone.isEmpty() || canBeWrittenAnew(spec, examination)
+        String fixForGone = gone.isEmpty() || canRegenerate(spec, examination)
                 ? fix
                 : "load their driver again, or remove this file if they are gone for good";
         findings.addAll(Phrases.stale(spec, gone, "the host lacks device nodes: ", fixForGone));
@@ -58,8 +61,8 @@ final class StaleNodes {
         return findings;
     }
 
-    /** A further spec cannot be, on a host that has none of its devices left. */
-    private static boolean canBeWrittenAnew(ExaminedSpec spec, Examination examination) throws IOException {
+    /** Returns whether the spec can be regenerated. An extra spec cannot once the host has none of its devices. */
+    private static boolean canRegenerate(ExaminedSpec spec, Examination examination) throws IOException {
         Optional<Mode> mode = Sources.extraOfKind(spec.content().kind());
         VisibleHost host = examination.host();
         return mode.isEmpty()
@@ -70,13 +73,13 @@ final class StaleNodes {
                         .orElse(true);
     }
 
-    /** Another vendor's spec may make a node from numbers alone, at a path that the host never had. */
-    private static boolean standsForAHostNode(DeviceNode node, ExaminedSpec spec) {
+    /** Returns whether the host must have the node. Another vendor's spec may create one from numbers alone. */
+    private static boolean needsHostNode(DeviceNode node, ExaminedSpec spec) {
         return !node.type().equals(Optional.of("p"))
-                && (!isSelfContained(node) || node.hostPath().isPresent() || spec.isForGpus());
+                && (!hasTypeAndNumbers(node) || node.hostPath().isPresent() || spec.isForGpus());
     }
 
-    private static boolean isSelfContained(DeviceNode node) {
+    private static boolean hasTypeAndNumbers(DeviceNode node) {
         return node.type().isPresent() && node.major() != 0;
     }
 

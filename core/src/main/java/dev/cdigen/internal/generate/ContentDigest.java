@@ -13,7 +13,10 @@ import java.util.SortedMap;
 import java.util.UUID;
 import java.util.zip.CRC32C;
 
-/** Sums up a prepared directory, down to the bytes of its files: a Jetson's upgrade changes those and no name. */
+/**
+ * Computes the digest that names a prepared directory. It covers file contents, because a Jetson upgrade changes no
+ * file name.
+ */
 final class ContentDigest {
     /** In hexadecimal digits. */
     static final int LENGTH = 16;
@@ -54,7 +57,10 @@ final class ContentDigest {
                 : "text " + ((PreparedEntry.TextFile) entry).text();
     }
 
-    /** A driver is most of a gigabyte, and the processor computes this sum as fast as it reads. Only root picks the files. */
+    /**
+     * Returns a file's size and CRC32C. A driver is most of a gigabyte, so speed matters; only root picks the files, so
+     * the sum need not be cryptographic.
+     */
     private String checksum(Path file) throws IOException {
         CRC32C sum = new CRC32C();
         try (FileChannel channel = FileChannel.open(file)) {

@@ -24,7 +24,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** Tells whether anything still needs a prepared directory: a process that has it mounted, or a spec that names it. */
+/** Finds references to a prepared directory: a process that has it mounted, or a spec that names it. */
 final class DirectoryUsers {
     /** Where engines keep specs, and containerd the OCI configs that a handler starts from. */
     private static final List<HostPath> USUAL_PLACES =
@@ -38,7 +38,7 @@ final class DirectoryUsers {
 
     private final Path replaced;
 
-    /** Takes the store's path, and the spec that is being {@code replaced}, whose old content counts for nothing. */
+    /** Takes the store's path, and the spec being {@code replaced}, whose old content is no reference. */
     DirectoryUsers(Machine host, HostPath store, Path replaced) throws IOException {
         this.host = host;
         this.files = new HostFiles(new Tree(host));
@@ -74,7 +74,7 @@ final class DirectoryUsers {
         for (HostPath place : USUAL_PLACES) {
             for (Path entry : list(files.local(place))) {
                 String name = String.valueOf(entry.getFileName());
-                // A transaction keeps the spec that it replaces under such a name, until it has ended.
+                // Skip a transaction's temporary backup of the spec that it replaces.
                 if (!name.startsWith(".cdigen-")) {
                     found.add(files.local(place.append(name)));
                 }
@@ -86,15 +86,19 @@ final class DirectoryUsers {
                 users.add(spec);
             }
         }
-        // Under another root, containers may have been started from there or from here.
-        Path theirs = host.localPath(HostPath.of("/proc")).orElseThrow();
-        for (Path proc : new HashSet<>(List.of(theirs, theirs.getFileSystem().getPath("/proc")))) {
+        // Under another root, check both /proc directories: containers may have been started from either.
+        Path hostProc = host.localPath(HostPath.of("/proc")).orElseThrow();
+        for (Path proc :
+                new HashSet<>(List.of(hostProc, hostProc.getFileSystem().getPath("/proc")))) {
             list(proc).forEach(process -> users.add(process.resolve("mountinfo")));
         }
         return users;
     }
 
-    /** Returns whether {@code file} holds {@code text}. One that this user may not read is taken to. */
+    /**
+     * Returns whether {@code file} holds {@code text}. An unreadable file counts as holding it, so that nothing in use
+     * is deleted.
+     */
     static boolean mentions(Path file, String text) {
         try {
             return Files.isRegularFile(file)

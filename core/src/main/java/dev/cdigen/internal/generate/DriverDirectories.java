@@ -10,7 +10,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Finds the container directories that are the driver's alone, such as a Jetson's {@code nvidia} and {@code tegra-egl}. */
+/**
+ * Finds the container directories that hold only driver files, such as a Jetson's {@code nvidia} and {@code tegra-egl}.
+ */
 final class DriverDirectories {
     private DriverDirectories() {}
 
@@ -18,14 +20,14 @@ final class DriverDirectories {
      * Returns those that one mount can replace, each with the directory whose entries it shows: itself or, if it is a
      * link, its target.
      *
-     * @param further one more to take, whether or not a list names files in it
+     * @param extra one more directory to include, even if no list names a file in it
      */
-    static Map<ContainerPath, ContainerPath> of(Inventory inventory, ContainerPath further) {
+    static Map<ContainerPath, ContainerPath> of(Inventory inventory, ContainerPath extra) {
         Map<ContainerPath, ContainerPath> directories = new HashMap<>();
         Stream<ContainerPath> listed = inventory.files().stream()
                 .filter(file -> file.is(Trait.NAMED))
                 .flatMap(file -> ownDirectoryAbove(file.path()).stream());
-        Stream.concat(listed, Stream.of(further))
+        Stream.concat(listed, Stream.of(extra))
                 .distinct()
                 .filter(directory -> inventory.files().stream().noneMatch(file -> directory.startsWith(file.path())))
                 .filter(directory -> holdsOnlyFiles(directory, inventory))
@@ -49,7 +51,10 @@ final class DriverDirectories {
         return Optional.empty();
     }
 
-    /** Nothing can be mounted in a read-only directory, be it a socket, a directory or something of the user's. */
+    /**
+     * Returns whether only regular driver files lie under {@code directory}. Anything else needs its own mount, which
+     * cannot be made inside a read-only one.
+     */
     private static boolean holdsOnlyFiles(ContainerPath directory, Inventory inventory) {
         return inventory.files().stream()
                         .filter(file -> file.path().parent().startsWith(directory))

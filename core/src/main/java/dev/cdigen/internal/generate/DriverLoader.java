@@ -27,7 +27,7 @@ public interface DriverLoader {
     /** Returns the mounts, hooks and variables that every device shares. */
     ContainerEdits sharedEdits();
 
-    /** Returns what the host must have besides the spec. */
+    /** Returns the directory that must be written on the host along with the spec, if any. */
     default Optional<PreparedDirectory> hostFiles() {
         return Optional.empty();
     }
@@ -37,7 +37,9 @@ public interface DriverLoader {
         return List.of();
     }
 
-    /** Returns what becomes of the user's {@code NAME=value}, which replaces the loader's own variable of that name. */
+    /**
+     * Returns the entry to use for the user's {@code NAME=value}, which replaces the loader's variable of that name.
+     */
     default String userVariable(String entry) {
         return entry;
     }

@@ -40,7 +40,7 @@ final class EnvLoader implements DriverLoader {
         return entry + (entry.endsWith("=") || entry.endsWith(":") ? "" : ":") + directories();
     }
 
-    /** A loader passes over the libraries of the other width. */
+    /** Returns the library path. Both word sizes can be on it, since a loader skips libraries of the other. */
     private String directories() {
         return PRIVATE + (inventory.libraries32().isEmpty() ? "" : ":" + Inventory.DIRECTORY_32);
     }

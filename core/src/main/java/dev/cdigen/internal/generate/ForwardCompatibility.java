@@ -10,12 +10,19 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Decides whether the merge hook may prefer an image's own CUDA driver, and what it is to compare that with. */
+/**
+ * Decides whether the merge hook may prefer an image's CUDA compat driver, and which host version it compares with.
+ *
+ * <p>The two directories are those of NVIDIA's toolkit 1.20.0 ({@code pkg/nvcdi/lib-csv.go}).
+ */
 final class ForwardCompatibility {
     private static final String DIRECTORY = "/usr/local/cuda/compat";
     private static final String ORIN_DIRECTORY = "/usr/local/cuda/compat_orin";
 
-    /** NVIDIA supports it on these and on Jetsons. On others a compat driver fails where the host's would work. */
+    /**
+     * The GPUs, besides Jetsons, that support forward compatibility. On others a compat driver fails where the host's
+     * works.
+     */
     private static final Pattern DATA_CENTRE_GPU =
             Pattern.compile("Tesla .*|(?:NVIDIA |GRID )?(?!GB10\\b)G?[ABHL]\\d.*|.* Server Edition");
 

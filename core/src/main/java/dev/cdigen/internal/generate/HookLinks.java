@@ -36,20 +36,20 @@ final class HookLinks {
         reportLibc();
         List<DriverFile> files = inventory.files().stream()
                 .filter(file -> !isLeftOut(file))
-                .map(file -> file.at(direct(file.path())))
+                .map(file -> file.at(resolved(file.path())))
                 .toList();
         files.stream().filter(file -> file.link().isEmpty()).forEach(layout::offer);
         for (DriverFile file : files) {
-            // A hook would replace the mount point that such a link has been folded onto.
+            // Skip a link that resolves to its own path: the hook would replace the mount point there.
             if (file.link()
-                    .filter(link -> !direct(link.next()).equals(file.path()))
+                    .filter(link -> !resolved(link.next()).equals(file.path()))
                     .isPresent()) {
                 layout.offer(file);
             }
         }
         for (DriverFile link : files) {
             if (link.isDirectory() && link.link().isPresent()) {
-                ContainerPath target = direct(link.link().get().next());
+                ContainerPath target = resolved(link.link().get().next());
                 if (!directoryLinks.containsKey(target)
                         && files.stream().noneMatch(file -> file.path().startsWith(target))) {
                     layout.offer(link.followed().at(target));
@@ -58,19 +58,25 @@ final class HookLinks {
         }
     }
 
-    /** Returns the directories for the cache. Naming a system directory would move it ahead of the image's own. */
+    /**
+     * Returns the {@code --folder} arguments. System directories are left out, since naming one would move it ahead of
+     * the image's own.
+     */
     List<ContainerPath> folders() {
         return Stream.concat(inventory.libraries().stream(), inventory.libraries32().stream())
-                .map(library -> direct(library.file().path()).parent())
+                .map(library -> resolved(library.file().path()).parent())
                 .filter(directory -> !SystemDirectories.contains(directory))
                 .distinct()
                 .sorted()
                 .toList();
     }
 
-    /** Returns {@code path} without the linked directories in it: a mount there would make a real one in their way. */
-    private ContainerPath direct(ContainerPath path) {
-        ContainerPath direct = path;
+    /**
+     * Resolves the linked directories in {@code path}. A mount under one would create a real directory where the link
+     * belongs.
+     */
+    private ContainerPath resolved(ContainerPath path) {
+        ContainerPath resolved = path;
         ContainerPath above = path.parent();
         int links = 0;
         while (!above.isRoot() && !directoryLinks.isEmpty() && links < Tree.MAX_LINKS) {
@@ -78,12 +84,12 @@ final class HookLinks {
             if (target == null) {
                 above = above.parent();
             } else {
-                direct = target.append(direct.below(above));
-                above = direct.parent();
+                resolved = target.append(resolved.below(above));
+                above = resolved.parent();
                 links++;
             }
         }
-        return direct;
+        return resolved;
     }
 
     private static boolean isLeftOut(DriverFile file) {

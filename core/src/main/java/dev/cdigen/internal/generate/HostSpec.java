@@ -15,7 +15,7 @@ import java.util.Objects;
 import java.util.Optional;
 
 /**
- * A spec that was made for a host, with what it was made from and what it needs there.
+ * A generated spec, with its inventory and the files that it needs on the host.
  *
  * @param findings warnings and notes
  * @param store where its {@code hostFiles} belong

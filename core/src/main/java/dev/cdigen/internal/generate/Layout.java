@@ -18,9 +18,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The one action at each container path: a mount or, if its entry is a link, a link. */
+/** Assigns each container path exactly one action: a mount or a link. */
 final class Layout {
-    /** A file has no mounts below it to take along or keep private, and each option costs the runtime a system call. */
+    /**
+     * The options of a file mount. It needs neither {@code rbind} nor {@code rprivate}, and each option costs a system
+     * call.
+     */
     private static final List<String> FILE = List.of("ro", "nosuid", "nodev", "bind");
 
     private static final List<String> DIRECTORY = List.of("ro", "nosuid", "nodev", "rbind", "rprivate");
@@ -70,17 +73,18 @@ final class Layout {
         Map<ContainerPath, Boolean> coveredDirectories = new HashMap<>();
         for (DriverFile action : actions.values()) {
             if (!coveredDirectories.computeIfAbsent(
-                    action.path().parent(), directory -> cover(action.path()).isPresent())) {
+                    action.path().parent(),
+                    directory -> coveringAction(action.path()).isPresent())) {
                 kept.add(action);
             }
         }
         kept.sort(Comparator.comparing(DriverFile::path));
-        extra.values().stream().sorted(Comparator.comparing(DriverFile::path)).forEach(this::checkNotLost);
+        extra.values().stream().sorted(Comparator.comparing(DriverFile::path)).forEach(this::reportIfCovered);
         return kept;
     }
 
-    private void checkNotLost(DriverFile mount) {
-        cover(mount.path())
+    private void reportIfCovered(DriverFile mount) {
+        coveringAction(mount.path())
                 .filter(directory -> !directory
                         .source()
                         .path()
@@ -92,8 +96,8 @@ final class Layout {
                         "choose another path in the container")));
     }
 
-    /** Returns the topmost action above {@code path}. */
-    private Optional<DriverFile> cover(ContainerPath path) {
+    /** Returns the topmost action at an ancestor of {@code path}. */
+    private Optional<DriverFile> coveringAction(ContainerPath path) {
         DriverFile top = null;
         for (ContainerPath above = path.parent(); !above.isRoot(); above = above.parent()) {
             top = actions.getOrDefault(above, top);

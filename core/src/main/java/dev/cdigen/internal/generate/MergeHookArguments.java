@@ -16,11 +16,14 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** Tells the merge loader's hook what to do on one host. */
+/** Builds the merge hook's command line for one host. */
 final class MergeHookArguments {
     private static final ContainerPath USR_LIB = ContainerPath.of("/usr/lib");
 
-    /** What musl, the link editor and DeepStream's absolute links seek without the cache. Each link costs start time. */
+    /**
+     * The libraries that also get a link in {@code /usr/lib}, because musl, {@code ld} and DeepStream find them without
+     * the cache. Each link slows the container's start.
+     */
     private static final GlobSet LINKED = GlobSet.of(
             "libcuda.so*",
             "libnvidia-ml.so*",
@@ -28,46 +31,50 @@ final class MergeHookArguments {
             "libnvcuvid.so*",
             "libnvidia-encode.so*");
 
-    /** A hook with no environment of its own could inherit the image's. */
+    /** The hook's environment. Without one it could inherit the image's. */
     private static final List<String> ENV = List.of("LC_ALL=C");
 
     private MergeHookArguments() {}
 
     /** Returns the hook, which also makes {@code links} to their targets. */
     static Hook hook(HostPath program, Inventory inventory, Map<ContainerPath, ContainerPath> links) {
-        List<String> words =
+        List<String> args =
                 new ArrayList<>(List.of(program.name(), MergeHook.LIBRARIES, PreparedLayout.LIBRARIES.toString()));
         if (!inventory.libraries32().isEmpty()) {
-            Collections.addAll(words, MergeHook.LIBRARIES_32, Inventory.DIRECTORY_32.toString());
+            Collections.addAll(args, MergeHook.LIBRARIES_32, Inventory.DIRECTORY_32.toString());
         }
         // A management container makes nodes for the MIG devices that it creates, and WSL has none to limit.
         if (!inventory.sharedNodes().isEmpty()) {
-            Collections.addAll(words, MergeHook.LIMIT_GPUS, MergeHook.KEEP_DEVICE_NODES);
+            Collections.addAll(args, MergeHook.LIMIT_GPUS, MergeHook.KEEP_DEVICE_NODES);
         }
-        words.addAll(ForwardCompatibility.hookArguments(inventory));
+        args.addAll(ForwardCompatibility.hookArguments(inventory));
         SortedMap<ContainerPath, ContainerPath> all = new TreeMap<>(links);
         for (String name : linkedNames(inventory)) {
             all.put(USR_LIB.append(name), PreparedLayout.LIBRARIES.append(name));
             all.put(USR_LIB.append(inventory.triplet()).append(name), PreparedLayout.LIBRARIES.append(name));
         }
-        all.forEach((path, target) -> Collections.addAll(words, MergeHook.LINK, target.toString(), path.toString()));
-        return Hook.of("createContainer", program.toString(), words, ENV);
+        all.forEach((path, target) -> Collections.addAll(args, MergeHook.LINK, target.toString(), path.toString()));
+        return Hook.of("createContainer", program.toString(), args, ENV);
     }
 
-    /** Returns the linked names, and those of the driver that they cannot load without. */
+    /** Returns the names in {@link #LINKED} that the driver has, and the driver libraries that those depend on. */
     private static Set<String> linkedNames(Inventory inventory) {
         Set<String> names = new TreeSet<>();
         inventory.libraries().stream()
                 .map(DriverLibrary::name)
                 .filter(LINKED::matches)
-                .forEach(name -> addWithNeeds(name, inventory, names));
+                .forEach(name -> addWithDependencies(name, inventory, names));
         return names;
     }
 
-    private static void addWithNeeds(String name, Inventory inventory, Set<String> names) {
+    private static void addWithDependencies(String name, Inventory inventory, Set<String> names) {
         for (DriverLibrary library : inventory.libraries()) {
             if (library.name().equals(name) && names.add(name)) {
-                library.file().elf().orElseThrow().needed().forEach(needed -> addWithNeeds(needed, inventory, names));
+                library.file()
+                        .elf()
+                        .orElseThrow()
+                        .needed()
+                        .forEach(needed -> addWithDependencies(needed, inventory, names));
             }
         }
     }

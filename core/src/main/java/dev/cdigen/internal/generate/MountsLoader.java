@@ -32,15 +32,16 @@ final class MountsLoader implements DriverLoader {
         FileMounts.of(inventory, findings).forEach(layout::offer);
         layout.offerNames(LIB64, inventory.libraries());
         layout.offerNames(USR_LIB, inventory.libraries());
-        List<DriverLibrary> contested =
-                inventory.libraries().stream().filter(DriverLibrary::contested).toList();
-        // Debian looks in the triplet's directory first, and that is where a leftover would be.
-        layout.offerNames(USR_LIB.append(inventory.triplet()), contested);
-        layout.offerNames(CUDA_IMAGES, contested);
-        // Debian's and Arch's. Red Hat's 32-bit loader looks only in /usr/lib, where the 64-bit names are.
+        List<DriverLibrary> mayBeInImage = inventory.libraries().stream()
+                .filter(DriverLibrary::mayBeInImage)
+                .toList();
+        // Debian looks in the triplet's directory first, and that is where an image's stale copy would be.
+        layout.offerNames(USR_LIB.append(inventory.triplet()), mayBeInImage);
+        layout.offerNames(CUDA_IMAGES, mayBeInImage);
+        // These are Debian's and Arch's 32-bit directories. Red Hat's is /usr/lib, which the 64-bit names occupy.
         layout.offerNames(USR_LIB.append("i386-linux-gnu"), inventory.libraries32());
         layout.offerNames(ContainerPath.of("/usr/lib32"), inventory.libraries32());
-        // Triton, and so torch.compile, looks for libcuda only in ldconfig -p unless told.
+        // Set the variable because Triton, and so torch.compile, otherwise finds libcuda only through ldconfig -p.
         return Layout.mounting(layout.actions())
                 .addEnv("TRITON_LIBCUDA_PATH=" + LIB64)
                 .build();

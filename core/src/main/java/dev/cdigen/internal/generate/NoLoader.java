@@ -4,7 +4,7 @@ import dev.cdigen.internal.discover.Inventory;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.spec.ContainerEdits;
 
-/** For devices that have no library, whichever loader was asked for: their few files are plain mounts. */
+/** The loader for devices without libraries, whatever the options say. It mounts their few files. */
 record NoLoader(Inventory inventory, Findings findings) implements DriverLoader {
     @Override
     public ContainerEdits sharedEdits() {

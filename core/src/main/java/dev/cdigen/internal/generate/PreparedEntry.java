@@ -3,7 +3,7 @@ package dev.cdigen.internal.generate;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.text.Text;
 
-/** What a prepared directory holds under one name. */
+/** One entry of a prepared directory. */
 public sealed interface PreparedEntry {
     /** A file of the host: a hard link to it, or a copy where that is impossible. */
     record HostFile(HostPath source) implements PreparedEntry {}

@@ -23,10 +23,11 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /**
- * Divides the driver's files between a prepared directory and mounts of their own. A mount costs a start far more than
- * an entry does, so a file keeps one only where its directory is also the image's.
+ * Divides the driver's files between a prepared directory and mounts of their own. Each mount slows a container's
+ * start, so a file gets its own only if the image also uses its directory.
  *
- * <p>Each file has one home in the container and is linked from its other names, so that no process loads it twice.
+ * <p>Each file has one real path in the container, its home, and its other names are links to that, so that no process
+ * loads it twice.
  */
 final class PreparedLayout {
     /** Holds every name that goes into the cache, and no other library. */
@@ -35,7 +36,7 @@ final class PreparedLayout {
     /** Programs built with Nix have this in their run path. */
     private static final ContainerPath NIX_DRIVER = ContainerPath.of("/run/opengl-driver/lib");
 
-    /** Where the files are mounted, once each, that a directory made from a snapshot cannot hold. */
+    /** Where each library is mounted if the prepared directory cannot hold it, as when generating from a snapshot. */
     private static final ContainerPath MOUNTED_ONCE = ContainerPath.of("/usr/lib/cdi-nvidia-files");
 
     /** Cloud hosts keep the driver here. No image has files of its own there, so the hook's links serve as mounts would. */
@@ -53,7 +54,7 @@ final class PreparedLayout {
     private final List<DriverFile> mounted = new ArrayList<>();
     private final SortedMap<ContainerPath, ContainerPath> links = new TreeMap<>();
 
-    /** Lays out {@code files}, in a directory that may or may not be able to hold the host's. */
+    /** Lays out {@code files}. If {@code holdsFiles} is false, the prepared directory gets only links. */
     PreparedLayout(Inventory inventory, List<DriverFile> files, boolean holdsFiles) {
         this.holdsFiles = holdsFiles;
         directories.put(LIBRARIES, LIBRARIES);
@@ -61,12 +62,12 @@ final class PreparedLayout {
         Map<String, HostPath> names = inventory.libraries().stream()
                 .collect(Collectors.toMap(
                         DriverLibrary::name, library -> library.file().source().path()));
-        // The first path that a file is met at becomes its home.
+        // The order matters: the first path of a file becomes its home.
         files.stream()
                 .sorted(Comparator.comparing((DriverFile file) -> !hasOwnName(file))
                         .thenComparing(file -> !file.path().startsWith(NIX_STORE))
                         .thenComparing(file -> directoryOf(file).isEmpty())
-                        .thenComparing(file -> !isFixed(file)))
+                        .thenComparing(file -> !mustKeepPath(file)))
                 .forEach(file -> add(file, names));
         for (DriverLibrary library : inventory.libraries()) {
             put(LIBRARIES.append(library.name()), library.file());
@@ -74,7 +75,7 @@ final class PreparedLayout {
                 put(NIX_DRIVER.append(library.name()), library.file());
             }
         }
-        linkSecondPaths(inventory.libraries());
+        linkCloudPaths(inventory.libraries());
     }
 
     /** Returns the links that the hook must make, each with its target. */
@@ -120,7 +121,7 @@ final class PreparedLayout {
                                 .append(file.path().below(directory.get())),
                         file);
             }
-        } else if (isFixed(file)) {
+        } else if (mustKeepPath(file)) {
             mounted.add(file);
             if (hasOwnName(file)) {
                 homes.putIfAbsent(source, file.path());
@@ -134,9 +135,9 @@ final class PreparedLayout {
         }
     }
 
-    private void linkSecondPaths(List<DriverLibrary> libraries) {
+    private void linkCloudPaths(List<DriverLibrary> libraries) {
         Map<HostPath, ContainerPath> elsewhere = new HashMap<>(homes);
-        // A stopped container keeps its links over a driver upgrade, which changes file names but few SONAMEs.
+        // Link to SONAMEs where possible: a stopped container keeps its links, and a driver upgrade changes file names.
         libraries.stream()
                 .filter(library ->
                         library.name().equals(library.file().elf().orElseThrow().soname()))
@@ -146,7 +147,7 @@ final class PreparedLayout {
                 .forEach(file -> elsewhere.putIfAbsent(file.source().path(), file.path()));
         for (DriverFile file : mounted) {
             ContainerPath target = elsewhere.get(file.source().path());
-            if (target != null && file.path().startsWith(CLOUD_PREFIX) && !isFixed(file)) {
+            if (target != null && file.path().startsWith(CLOUD_PREFIX) && !mustKeepPath(file)) {
                 links.put(file.path(), target);
             }
         }
@@ -174,8 +175,11 @@ final class PreparedLayout {
         entries.put(path, home.equals(path) ? new PreparedEntry.HostFile(source) : new PreparedEntry.Link(target));
     }
 
-    /** Returns whether something asks for it by its path, or it lies in a store path that is mounted whole. */
-    private static boolean isFixed(DriverFile file) {
+    /**
+     * Returns whether the file must keep its path: something loads it by that path, or its Nix store path is mounted
+     * whole.
+     */
+    private static boolean mustKeepPath(DriverFile file) {
         return file.is(Trait.NAMED)
                 || file.is(Trait.LOADED_BY_PATH)
                 || file.path().startsWith(NIX_STORE);

@@ -58,7 +58,7 @@ public final class SpecGenerator {
         return requireVersion(builder.build());
     }
 
-    /** Of two entries with one name, the later wins. */
+    /** Returns the spec's variables. Of two entries with one name, the later wins. */
     private Collection<String> env(ContainerEdits driver) {
         List<String> entries = new ArrayList<>(List.of(NO_SECOND_INJECTION));
         entries.addAll(driver.env());
@@ -68,7 +68,9 @@ public final class SpecGenerator {
         return byName.values();
     }
 
-    /** A device that the user asks to mount becomes a node, since a mounted one cannot be opened. */
+    /**
+     * Returns the shared nodes, including devices that the user asked to mount: a bind-mounted device cannot be opened.
+     */
     private List<DevNode> sharedNodes() {
         List<DevNode> nodes = new ArrayList<>(inventory.sharedNodes());
         inventory.extraMounts().stream()

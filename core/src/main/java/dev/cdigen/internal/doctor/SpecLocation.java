@@ -15,9 +15,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Does each engine look where the specs are? */
-final class SpecPlace {
-    private SpecPlace() {}
+/** Checks that each engine reads the directories that hold the specs. */
+final class SpecLocation {
+    private SpecLocation() {}
 
     static List<Finding> check(Examination examination) throws IOException {
         List<ExaminedSpec> specs = new ArrayList<>(examination.specs().inForce());
@@ -41,7 +41,7 @@ final class SpecPlace {
         return findings;
     }
 
-    /** Where engines have a spec each, one does not miss the other's. A spec that none reads is missed by all. */
+    /** Returns whether {@code other} is another engine's spec, and this engine has its own for the same devices. */
     private static boolean hasItsOwn(ExaminedEngine engine, ExaminedSpec other, Examination examination)
             throws IOException {
         Set<String> own = new HashSet<>();
