@@ -6,7 +6,6 @@ import dev.cdigen.internal.host.Elf;
 import dev.cdigen.internal.host.FileStatus;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Resolved;
-import dev.cdigen.internal.text.Text;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -114,7 +113,7 @@ public final class Dependencies {
         if (file.elf().isPresent()) {
             return file.elf().get().needed();
         }
-        String text = Text.decode(host.roots().machine().read(file.source().path()));
+        String text = host.roots().machine().readText(file.source().path());
         return Manifests.libraries(file.path().name(), text);
     }
 

@@ -8,7 +8,6 @@ import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.SyntaxException;
-import dev.cdigen.internal.text.Text;
 import java.io.IOException;
 import java.util.EnumSet;
 import java.util.List;
@@ -67,7 +66,7 @@ public final class ManifestCheck {
             return Optional.empty();
         }
         String name = manifest.path().name();
-        String text = Text.decode(machine.read(file));
+        String text = machine.readText(file);
         String fix = "restore it from the driver's package";
         try {
             if (name.endsWith(".json")) {

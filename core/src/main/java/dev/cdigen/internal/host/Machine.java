@@ -4,6 +4,7 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.host.Host;
+import dev.cdigen.internal.text.Text;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.MessageDigest;
@@ -29,6 +30,11 @@ public non-sealed interface Machine extends Host {
 
     /** Returns the content of a regular file, within the size limit. */
     byte[] read(HostPath file) throws IOException;
+
+    /** As {@link #read}, as UTF-8 text without a byte-order mark. */
+    default String readText(HostPath file) throws IOException {
+        return Text.decode(read(file));
+    }
 
     /** Returns the linking facts of a regular file, if it is well-formed ELF. */
     Optional<Elf> elf(HostPath file) throws IOException;

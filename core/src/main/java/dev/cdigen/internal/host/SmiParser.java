@@ -54,7 +54,7 @@ public final class SmiParser {
         }
     }
 
-    /** It prints these, such as that of a corrupted infoROM, among its output. Their lines stay, to keep the numbering. */
+    /** Warnings, as of a corrupted infoROM, that nvidia-smi prints inside its XML. They are blanked, to keep line numbers. */
     private static String withoutWarnings(String xml) {
         return xml.replaceAll("(?m)^WARNING: .*", "").stripLeading();
     }

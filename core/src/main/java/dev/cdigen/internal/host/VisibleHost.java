@@ -3,7 +3,6 @@ package dev.cdigen.internal.host;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.internal.text.Text;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.util.ArrayList;
@@ -16,6 +15,10 @@ import java.util.TreeSet;
 /**
  * The host as far as it can be seen. What this user may not read, or a snapshot did not record, is neither present nor
  * absent: it is remembered, and reported once as skipped. For one examination on one thread.
+ *
+ * <p>There are two kinds of question. {@link #find}, {@link #lacks} and the readers of a {@link Resolved} are for a
+ * path that a check needs, and report what they cannot see. The {@code peek} methods and {@link #mayHave} are for a path
+ * that only might exist, and report nothing. Code that must fail on an unreadable file uses {@link #tree}.
  */
 public final class VisibleHost {
     /** The refusals for a file that is too large, or whose name cannot be expressed. */
@@ -84,7 +87,7 @@ public final class VisibleHost {
         Optional<Resolved> file = peek(path).filter(found -> found.status().isFile());
         return file.isEmpty()
                 ? ""
-                : quietly(() -> Text.decode(machine.read(file.get().path()))).orElse("");
+                : quietly(() -> machine.readText(file.get().path())).orElse("");
     }
 
     /** Returns the names in a directory that only might be there; none if it is not, or cannot be read. */
@@ -151,7 +154,7 @@ public final class VisibleHost {
     }
 
     public Optional<String> text(Resolved file) throws IOException {
-        return content(file, () -> Text.decode(machine.read(file.path())));
+        return content(file, () -> machine.readText(file.path()));
     }
 
     /** Returns what stood in the way of a reading, sorted. */
