@@ -28,7 +28,7 @@ import java.util.Optional;
  * root and runs nothing from an image. It is immutable.
  *
  * <pre>{@code
- * List<Finding> findings = Doctor.on(Host.local()).withEngine("podman:4.9.3").examine().findings();
+ * List<Finding> findings = Cdi.doctor(Host.local()).withEngine("podman:4.9.3").examine().findings();
  * }</pre>
  */
 public final class Doctor {
@@ -108,8 +108,8 @@ public final class Doctor {
     }
 
     /**
-     * Runs every check. A broken host is no failure: its faults are the findings, and so is a note of whatever this
-     * user or a snapshot could not see.
+     * Runs every check. A broken host throws nothing: its problems are findings, and so is whatever could not be
+     * checked.
      *
      * @throws CdiException if an option is wrong, such as an image's directory that is no root
      * @throws IOException if a local file that was named cannot be read

@@ -22,7 +22,7 @@ import java.util.Optional;
 
 /** Reads a host into an {@link Inventory} that is complete, or refuses. */
 public final class Discovery {
-    private static final Duration PAUSE = Duration.ofMillis(250);
+    private static final Duration RETRY_INTERVAL = Duration.ofMillis(250);
 
     private Discovery() {}
 
@@ -49,7 +49,7 @@ public final class Discovery {
 
     private static void pause() throws InterruptedIOException {
         try {
-            Thread.sleep(PAUSE.toMillis());
+            Thread.sleep(RETRY_INTERVAL.toMillis());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("interrupted while waiting for the driver");
@@ -110,7 +110,10 @@ public final class Discovery {
                         "leave the option out");
     }
 
-    /** The older {@code nvidia-ctk} takes the same hooks, after the word {@code hook}. */
+    /**
+     * Finds NVIDIA's hook program: {@code nvidia-cdi-hook}, or else the older {@code nvidia-ctk}, which has the same
+     * hooks.
+     */
     private static Optional<HostPath> hookProgram(Roots roots) throws IOException {
         List<String> directories = new ArrayList<>(Programs.USUAL_PATH);
         directories.addAll(List.of(Programs.NIXOS_PATH, "/usr/local/nvidia/toolkit"));

@@ -15,7 +15,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** The nodes of the GPUs that the desktop's kernel driver runs. */
+/**
+ * Finds the device nodes of GPUs under the desktop kernel driver.
+ *
+ * <p>The control nodes are those of NVIDIA's toolkit 1.20.0 ({@code pkg/nvcdi/common-nvml.go}), and MIG nodes are
+ * numbered as in its {@code internal/nvcaps/nvcaps.go}.
+ */
 public final class DiscreteGpus {
     private static final String MODESET = "/dev/nvidia-modeset";
 
@@ -33,7 +38,7 @@ public final class DiscreteGpus {
         if (host.options().capabilities().contains(Capability.COMPUTE)) {
             host.requireNode("/dev/nvidia-uvm", "nvidia-modprobe -c0 -u", findings);
         }
-        // Servers run well without it, so it is missed only by those who narrowed the spec to uses that need it.
+        // Servers often lack nvidia-modeset, so report that only if the user chose capabilities that need it.
         if (host.isNarrowed()
                 && host.takes(HostPath.of(MODESET))
                 && host.node(MODESET).isEmpty()) {
@@ -48,13 +53,13 @@ public final class DiscreteGpus {
         return nodes;
     }
 
-    /** Returns the wanted devices of one card: itself or, if it is divided, its instances. */
+    /** Returns the wanted devices of one card: itself or, in MIG mode, its instances. */
     public List<Gpu> of(GpuReport.Card card, int index, DeviceSelection selection) throws IOException {
         String name = Integer.toString(index);
         if (card.migEnabled()) {
             return instances(card, name, selection);
         }
-        // It only drives a DGX station's screen.
+        // Skip the "DGX Display" adapter, which only drives a screen, as NVIDIA's toolkit does.
         if (card.name().endsWith("DGX Display") || !selection.takes(name, "gpu" + name, card.uuid())) {
             return List.of();
         }
@@ -136,8 +141,8 @@ public final class DiscreteGpus {
                 List<DriverFile> links = byPathLinks(card, nodes);
                 ownNode(card, parent).ifPresent(nodes::add);
                 String gpuInstance = "gi" + instance.gpuInstance();
-                capability(minors, card, gpuInstance).ifPresent(nodes::add);
-                capability(minors, card, gpuInstance + "/ci" + instance.computeInstance())
+                migCapabilityNode(minors, card, gpuInstance).ifPresent(nodes::add);
+                migCapabilityNode(minors, card, gpuInstance + "/ci" + instance.computeInstance())
                         .ifPresent(nodes::add);
                 gpus.add(Gpu.discrete(index, instance.uuid(), card.name(), nodes, links));
             }
@@ -145,7 +150,7 @@ public final class DiscreteGpus {
         return gpus;
     }
 
-    private Optional<DevNode> capability(Map<String, String> minors, GpuReport.Card card, String instance)
+    private Optional<DevNode> migCapabilityNode(Map<String, String> minors, GpuReport.Card card, String instance)
             throws IOException {
         String gpu = "gpu" + card.minor();
         int minor = GpuReport.number(minors.getOrDefault(gpu + "/" + instance + "/access", ""));

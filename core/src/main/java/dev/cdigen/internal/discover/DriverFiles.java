@@ -29,7 +29,7 @@ public final class DriverFiles {
     private final HostView host;
     private final Roots roots;
     private final Findings findings;
-    /** In the order found, which is nearly sorted and so is quick to sort. */
+    /** The entries in insertion order, which is nearly sorted and so quick to sort. */
     private final Map<ContainerPath, DriverFile> byPath = new LinkedHashMap<>();
 
     private final Map<HostPath, Optional<Elf>> elves = new HashMap<>();
@@ -59,7 +59,7 @@ public final class DriverFiles {
         return chosen;
     }
 
-    /** Returns the files that tell a loader of a library, sorted by path. */
+    /** Returns the Vulkan, EGL and OpenCL manifests, sorted by path. */
     List<DriverFile> manifests() {
         return where(DriverFile::isManifest);
     }
@@ -69,7 +69,7 @@ public final class DriverFiles {
         return byPath.values();
     }
 
-    /** Asks that a library which has been added get its other names too. Any other file is passed over. */
+    /** Marks a library for {@link Aliases}. Any other file is ignored. */
     public void wantAliases(RootedPath library) {
         if (LibraryNames.isLibrary(library.name())) {
             aliased.add(library);
@@ -114,7 +114,7 @@ public final class DriverFiles {
         return elf;
     }
 
-    /** Adds {@code start}, which must lead somewhere, and every link on the way. Returns where the chain ends. */
+    /** Adds {@code start}, which must resolve, and every link on the way. Returns where the chain ends. */
     public RootedPath addChain(RootedPath start, String origin, boolean named) throws IOException {
         Resolved source = start.find().orElseThrow();
         RootedPath place = start;
@@ -129,14 +129,17 @@ public final class DriverFiles {
             entry = target;
             first = false;
         }
-        // A linked directory or node is reached through its link; its own path is for a row of its own to name.
+        // Add a link's target only if it is a file or socket. A directory or node needs a list row of its own.
         if (first || source.status().isFile() || source.status().type() == FileStatus.Type.SOCKET) {
             put(entry(containerPath(place), source, Optional.empty(), origin), named && first);
         }
         return place;
     }
 
-    /** Keeps the spelling of the link's directory, unless {@code ..} climbs out of a linked one and makes it untrue. */
+    /**
+     * Returns a link target's path as written from the link's directory, or its real path if {@code ..} leaves a linked
+     * directory.
+     */
     private RootedPath pathOfTarget(RootedPath link, String text, Resolved target) throws IOException {
         HostPath spelled = link.path().parent().resolve(text);
         if (link.tree()
@@ -237,7 +240,7 @@ public final class DriverFiles {
                             + file.source().path(),
                     "leave one of them out, or change " + Option.PATH_MAP.mention()));
         }
-        // A path map can fold a link onto its own target. The file then stands for both.
+        // A path map can put a link and its target at one path. The file then replaces the link.
         if (old != null && old.link().isPresent() && file.link().isEmpty() && isSame(old, file)) {
             byPath.computeIfPresent(file.path(), (path, kept) -> kept.followed());
         }

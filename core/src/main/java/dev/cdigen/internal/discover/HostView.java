@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A host as the options say to see it. It holds no results, and serves one discovery on one thread.
+ * A host together with the options that say how to read it. It serves one discovery, on one thread.
  *
  * @param options what was asked for
  * @param roots where to look

@@ -16,7 +16,7 @@ final class LoadedDriver {
                 || host.node("/dev/nvidiactl").isPresent();
     }
 
-    /** Returns the version alone, for which {@code /proc} is enough even where GPUs are divided. */
+    /** Returns the version alone, for which {@code /proc} is enough even with MIG. */
     static String version(HostView host, DriverInstallation installation) throws IOException {
         String version = ProcDriver.version(host.roots().host());
         return version.isEmpty() ? report(host, installation).driverVersion() : version;
@@ -56,7 +56,10 @@ final class LoadedDriver {
                         + ", or read another host with " + Option.SNAPSHOT.mention());
     }
 
-    /** Inside a container {@code /proc} lists all of the host's GPUs, also those that it has no node for. */
+    /**
+     * Returns whether {@code /proc} describes the GPUs well enough. In a container it also lists GPUs that have no node
+     * there.
+     */
     private static boolean isComplete(HostView host, GpuReport proc) throws IOException {
         int withNode = 0;
         for (GpuReport.Card card : proc.gpus()) {

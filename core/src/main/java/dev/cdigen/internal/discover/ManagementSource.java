@@ -61,6 +61,6 @@ public final class ManagementSource implements Source {
                 .noneMatch(node -> Glob.matches("nvidia[0-9]*", node.path().name()))) {
             host.requireNode("/dev/nvidia0", "nvidia-modprobe -c0", findings);
         }
-        return InventoryPart.of(List.of(NodeDevice.all(nodes)), Completion.of(host, files, findings));
+        return InventoryPart.of(List.of(NodeDevice.all(nodes)), DriverClosure.of(host, files, findings));
     }
 }

@@ -16,9 +16,12 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Reports libraries that will never be loaded. Loaders pass over a bad manifest in silence, and fall back to the CPU. */
+/** Reports missing and invalid manifests. Loaders skip a bad manifest silently, and fall back to the CPU. */
 public final class ManifestCheck {
-    /** Servers often lack these two manifests, and so images for OpenGL and OpenCL bring their own. */
+    /**
+     * The manifests whose absence is not reported: servers often lack them, so OpenGL and OpenCL images bring their
+     * own.
+     */
     private static final Set<ManifestedLibrary> BROUGHT_BY_IMAGES =
             Set.of(ManifestedLibrary.EGL, ManifestedLibrary.OPENCL);
 
@@ -74,7 +77,7 @@ public final class ManifestCheck {
             }
         } catch (SyntaxException e) {
             return Optional.of(Code.MANIFEST_INVALID.at(
-                    file + ":" + e.line(), "loaders will pass over this manifest: " + e.problem(), fix));
+                    file + ":" + e.line(), "loaders will skip this manifest: " + e.problem(), fix));
         }
         return Manifests.libraries(name, text).isEmpty()
                 ? Optional.of(Code.FILE_LEFT_OUT.at(file, "this manifest names no library, so it loads none", fix))

@@ -18,7 +18,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Finds the desktop driver's libraries. There is no fixed list: they are those that carry the loaded version. */
+/**
+ * Finds the desktop driver's libraries. There is no fixed list: they are those that carry the loaded version.
+ *
+ * <p>The rule and the X server's directories are those of NVIDIA's toolkit 1.20.0, in {@code pkg/nvcdi/driver-nvml.go}
+ * and {@code internal/discover/graphics.go}.
+ */
 final class NvmlLibraries {
     /** Parts of the driver that have version numbers of their own. */
     private static final GlobSet SEPARATELY_VERSIONED =
@@ -82,7 +87,9 @@ final class NvmlLibraries {
         return any;
     }
 
-    /** Returns whether it is a library of the wanted kind. The first directory to have a name provides it. */
+    /**
+     * Adds a library, and returns whether it has an accepted word size. The first directory to have a name provides it.
+     */
     private boolean add(RootedPath library) throws IOException {
         Optional<Resolved> file = library.findFile();
         Optional<Elf> elf = file.isEmpty() ? Optional.empty() : files.elf(file.get());

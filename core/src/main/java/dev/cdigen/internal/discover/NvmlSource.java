@@ -39,7 +39,7 @@ public final class NvmlSource implements Source {
                 noGpu ? List.of() : gpus(host, report.gpus(), findings),
                 noGpu ? List.of(NodeDevice.NONE) : List.of(),
                 new DiscreteGpus(host, findings).controlNodes(),
-                Completion.of(host, files, findings),
+                DriverClosure.of(host, files, findings),
                 List.of());
     }
 

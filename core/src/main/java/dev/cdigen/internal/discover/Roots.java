@@ -13,7 +13,7 @@ import dev.cdigen.internal.host.Tree;
 import java.io.IOException;
 import java.util.Optional;
 
-/** The three roots that a host is read from, and the paths that options name in them. */
+/** The three roots from which a host is read: its own, the driver's and the devices'. */
 public final class Roots {
     private final Tree host;
     private final Tree driver;
@@ -56,7 +56,7 @@ public final class Roots {
         return new RootedPath(dev, HostPath.ROOT.append(path));
     }
 
-    /** Returns the place of something already found: in the driver root if it lies there. */
+    /** Returns the path of a resolved file, relative to the driver root if it lies there. */
     public RootedPath pathOf(Resolved found) {
         return found.path().startsWith(driver.root())
                 ? new RootedPath(driver, driver.inside(found.path()))

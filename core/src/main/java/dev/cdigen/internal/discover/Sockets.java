@@ -10,7 +10,11 @@ import java.nio.file.AccessDeniedException;
 import java.util.List;
 import java.util.Optional;
 
-/** Finds the sockets and pipes by which programs reach the driver's daemons. They alone are mounted writable. */
+/**
+ * Finds the sockets and pipes by which programs reach the driver's daemons. They alone are mounted writable.
+ *
+ * <p>The paths are those of NVIDIA's toolkit 1.20.0, in {@code internal/discover/ipc.go}.
+ */
 final class Sockets {
     private static final List<String> SOCKETS = List.of("nvidia-persistenced/socket", "nvidia-fabricmanager/socket");
 
@@ -33,7 +37,7 @@ final class Sockets {
         addMpsPipes(host.roots().inDriver("/tmp/nvidia-mps"));
     }
 
-    /** Anyone can make a directory or a link in {@code /tmp}, and every container would then get it, writable. */
+    /** Adds the MPS pipe directory, but only if root owns it: anyone can create that name in {@code /tmp}. */
     private void addMpsPipes(RootedPath pipes) throws IOException {
         Optional<FileStatus> status = pipes.tree().findEntry(pipes.path()).map(Resolved::status);
         if (status.isEmpty() || !host.takes(pipes.path())) {
@@ -53,7 +57,7 @@ final class Sockets {
     }
 
     private boolean addWritable(RootedPath place) throws IOException {
-        // Taken as found, so that the same socket is not tried under /var/run.
+        // An excluded socket counts as found, so that it is not tried again under /var/run.
         if (host.excludes(place.path())) {
             return true;
         }

@@ -19,7 +19,11 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Recognises a Jetson, and sorts its listed nodes into its integrated GPU and any discrete ones. */
+/**
+ * Recognises a Jetson, and sorts its listed nodes into its integrated GPU and any discrete ones.
+ *
+ * <p>Thor's bus address and its second node are from NVIDIA's toolkit 1.20.0, {@code pkg/nvcdi/lib-csv.go}.
+ */
 final class TegraBoard {
     static final String RELEASE = "/etc/nv_tegra_release";
 
@@ -106,7 +110,7 @@ final class TegraBoard {
                 || card.name().contains("Orin");
     }
 
-    /** The display controller, which the desktop's driver also runs, is on no PCI bus. */
+    /** Returns whether a card is a discrete GPU. The display controller has the same driver, but is on no PCI bus. */
     private static boolean isDiscrete(GpuReport.Card card) {
         return !isIntegrated(card)
                 && !card.bus().isEmpty()
@@ -155,7 +159,7 @@ final class TegraBoard {
         return gpus;
     }
 
-    /** One {@code libcuda} serves both GPUs and opens the board's nodes whichever it uses, so they are not isolated. */
+    /** Adds the board's nodes to a discrete GPU. One {@code libcuda} serves both GPUs, and always opens them. */
     private Gpu withBoardNodes(Gpu gpu) throws IOException {
         SortedMap<ContainerPath, DevNode> all = new TreeMap<>(nodes);
         all.keySet().removeIf(path -> Glob.matches("/dev/nvidia[0-9]*", path.toString()));
@@ -217,7 +221,10 @@ final class TegraBoard {
                 || readRelease().major() >= FIRST_THOR_RELEASE;
     }
 
-    /** {@code nvidia-smi} knows best, but on a Jetson it runs only when the user names it. */
+    /**
+     * Returns the board's CUDA version: from {@code nvidia-smi} if the user named it, else from the Jetson Linux
+     * release.
+     */
     private Optional<BoardCuda> cuda() throws IOException {
         Optional<String> version = reportedCuda.isEmpty() ? readRelease().cudaVersion() : Optional.of(reportedCuda);
         return version.isEmpty() ? Optional.empty() : Optional.of(new BoardCuda(version.get(), !isThor()));

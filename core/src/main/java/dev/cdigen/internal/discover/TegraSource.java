@@ -52,6 +52,6 @@ public final class TegraSource implements Source {
         new ManifestSearch(host, List.of(), files, findings).addMissing();
         ManifestCheck.run(host, files, findings);
         List<Gpu> gpus = new TegraBoard(host, rows.nodes(), listedNodes, findings).gpus();
-        return new InventoryPart(gpus, List.of(), List.of(), Completion.of(host, files, findings), listFiles);
+        return new InventoryPart(gpus, List.of(), List.of(), DriverClosure.of(host, files, findings), listFiles);
     }
 }

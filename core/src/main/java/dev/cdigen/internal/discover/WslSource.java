@@ -51,7 +51,7 @@ public final class WslSource implements Source {
         if (host.wants(store.append("nvidia-smi").path())) {
             files.addAt(ContainerPath.of("/usr/bin/nvidia-smi"), store.append("nvidia-smi"));
         }
-        return InventoryPart.of(List.of(NodeDevice.all(nodes)), Completion.of(host, files, findings));
+        return InventoryPart.of(List.of(NodeDevice.all(nodes)), DriverClosure.of(host, files, findings));
     }
 
     private static void addShims(HostView host, DriverFiles files) throws IOException {

@@ -26,15 +26,15 @@ public final class Checks {
             Check.ofEachSpec(NodeAccess::check),
             Check.ofEachSpec(RootlessNodes::check),
             Check.ofEachSpec(FileAccess::check),
-            ListClashes::check,
+            CsvLinkConflicts::check,
             GpuChanges::check,
-            Check.ofEachEngine(EngineSetup::check),
+            Check.ofEachEngine(EngineConfigCheck::check),
             Check.ofEachEngine(EngineHooks::check),
             Check.ofEachEngine(NvidiaRuntimeSettings::check),
             KubeletResource::check,
             Selinux::check,
             // This one is last, because it reports what the others could not read.
-            BlindSpots::check);
+            SkippedChecks::check);
 
     private Checks() {}
 

@@ -43,7 +43,7 @@ final class Completeness {
 
     static List<Finding> check(ExaminedSpec spec, Examination examination) throws IOException {
         DeliveredFiles delivered = examination.delivered(spec);
-        if (!spec.isMainGpuSpec() || !delivered.isIntact()) {
+        if (!spec.isMainGpuSpec() || !delivered.hasNoMissingMounts()) {
             return List.of();
         }
         Optional<Inventory> driver = examination.driver().inventory();

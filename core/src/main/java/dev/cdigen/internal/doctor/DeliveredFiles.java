@@ -95,7 +95,7 @@ public final class DeliveredFiles {
     }
 
     /** Returns whether no mount is missing or damaged. If one is, other findings would only follow from it. */
-    public boolean isIntact() {
+    public boolean hasNoMissingMounts() {
         return missingMounts.isEmpty() && damaged.isEmpty();
     }
 

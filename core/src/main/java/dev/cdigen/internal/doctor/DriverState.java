@@ -26,15 +26,15 @@ import java.util.stream.Stream;
  * @param findings what is wrong with the driver or its lists
  */
 public record DriverState(Optional<Inventory> inventory, PciGpus bus, List<Finding> findings) {
-    /** These mean that discovery was not told enough, which is no fault of a host whose spec came from elsewhere. */
-    private static final Set<String> NOT_SEEN = ids(
+    /** The codes that mean discovery needs more options. They are no problem on a host whose spec another tool made. */
+    private static final Set<String> NEEDS_OPTIONS = ids(
             Code.DRIVER_MISSING,
             Code.CSV_LIST_MISSING,
             Code.NVIDIA_SMI_NEEDED,
             Code.SNAPSHOT_INCOMPLETE,
             Code.WSL_STORE_AMBIGUOUS);
 
-    /** These describe the spec that would be generated, and not the host. */
+    /** The codes that describe a newly generated spec, and not the host. */
     private static final Set<String> ABOUT_A_NEW_SPEC = ids(Code.FILE_LEFT_OUT, Code.LOADER_MIXED_LIBC);
 
     static DriverState find(VisibleHost host, DiscoverOptions options, ExaminedSpecs specs) throws IOException {
@@ -55,13 +55,13 @@ public record DriverState(Optional<Inventory> inventory, PciGpus bus, List<Findi
             return new DriverState(
                     Optional.empty(),
                     bus,
-                    first(refusal, NOT_SEEN)
+                    first(refusal, NEEDS_OPTIONS)
                             .map(cause -> skipped(cause, specs))
                             .orElseGet(() -> aboutTheHost(refusal.findings())));
         }
     }
 
-    /** A spec with no GPU says nothing of which GPUs the others should have. */
+    /** Drops the device ID {@code none}, so that the host's GPUs are still discovered. */
     private static DiscoverOptions forGpus(DiscoverOptions options) {
         return options.deviceIds().contains(NodeDevice.NONE.name()) ? options.withDeviceIds(List.of()) : options;
     }
@@ -103,7 +103,7 @@ public record DriverState(Optional<Inventory> inventory, PciGpus bus, List<Findi
         return findings.stream().anyMatch(Code.DRIVER_NOT_READY::matches);
     }
 
-    /** A host that serves only other vendors' devices is not told that it lacks NVIDIA's driver. */
+    /** Returns a note that the driver was not checked, unless the host has only other vendors' specs. */
     private static List<Finding> skipped(Finding cause, ExaminedSpecs specs) {
         return specs.hasGpus() || specs.inForce().isEmpty()
                 ? List.of(Code.CHECK_SKIPPED.at(

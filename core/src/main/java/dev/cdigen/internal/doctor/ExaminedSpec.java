@@ -149,7 +149,7 @@ public record ExaminedSpec(SpecFile file, Spec content, List<Device> devices, Op
     }
 
     /** Returns the spec without the devices that another file overrides. */
-    public Spec withoutHidden() {
+    public Spec withoutOverridden() {
         Spec.Builder kept = Spec.builder(content.kind()).edits(content.edits());
         devices.forEach(kept::addDevice);
         return kept.build();

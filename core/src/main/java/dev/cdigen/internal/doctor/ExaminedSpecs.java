@@ -40,7 +40,7 @@ public record ExaminedSpecs(
      * Returns whether no file is invalid, in conflict or unreadable. Such a file may define a device that seems
      * missing.
      */
-    public boolean isWhole() {
+    public boolean hasNoSpecErrors() {
         return findings.stream().allMatch(finding -> finding.severity() == Severity.WARNING);
     }
 

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Are the devices that the specs offer the GPUs and MIG instances that the host has now? */
+/** Checks that the specs' devices match the GPUs and MIG instances that the host has now. */
 final class GpuChanges {
     private static final Pattern UUID_NAME = Pattern.compile("(?:GPU|MIG)-\\p{XDigit}{8}-[-\\p{XDigit}]+");
     private static final Pattern INDEX_NAME = Pattern.compile("(?:gpu|mig)?(\\d+(?::\\d+)?)");
@@ -46,7 +46,7 @@ final class GpuChanges {
         }
         List<Finding> findings = new ArrayList<>();
         forGpus.forEach(spec -> outdated(spec).ifPresent(findings::add));
-        if (findings.isEmpty() && specs.isWhole()) {
+        if (findings.isEmpty() && specs.hasNoSpecErrors()) {
             forGpus.stream()
                     .filter(ExaminedSpec::isMainGpuSpec)
                     .findFirst()
@@ -89,14 +89,14 @@ final class GpuChanges {
         }
         Set<String> given = ExaminedSpec.ownNodes(device.edits().deviceNodes());
         Set<String> needed = ExaminedSpec.ownNodes(named.get());
-        // Generators do not agree on whether a board's own GPU comes first.
+        // Skip indices on a Jetson: generators disagree on whether the integrated GPU comes first.
         boolean unordered = byIndex && gpus.stream().anyMatch(Gpu::integrated);
         return unordered || named.get().integrated() || given.isEmpty() || given.containsAll(needed)
                 ? Optional.empty()
                 : Optional.of("device " + name + " now needs " + String.join(" with ", needed));
     }
 
-    /** A spec of only some GPUs looks like one from before the others were added, unless the user says which it is. */
+    /** Reports GPUs that no spec offers. That may be intended, so it is an error only if the options ask for them. */
     private Optional<Finding> notOffered(ExaminedSpec main, List<ExaminedSpec> specs) {
         List<String> missing = gpus.stream()
                 .filter(gpu -> specs.stream().noneMatch(spec -> spec.offers(gpu)))

@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
 
-/** Can a pod ask the kubelet for a GPU, and does a spec define what it would be given? */
+/** Checks that a device plugin offers the kubelet GPUs, and that a spec defines each of them. */
 final class KubeletResource {
     private static final HostPath PLUGINS = HostPath.of(GpuResource.PLUGIN_DIRECTORY);
     private static final HostPath CHECKPOINT = PLUGINS.append("kubelet_internal_checkpoint");
@@ -63,7 +63,7 @@ final class KubeletResource {
         List<String> lacking = gpus.stream()
                 .filter(gpu -> defined.stream().noneMatch(name -> name.endsWith("=" + gpu)))
                 .toList();
-        if (lacking.isEmpty() || !examination.specs().isWhole() || examination.needsNoSpec()) {
+        if (lacking.isEmpty() || !examination.specs().hasNoSpecErrors() || examination.needsNoSpec()) {
             return List.of();
         }
         return List.of(Code.RESOURCE_WITHOUT_SPEC.at(

@@ -40,7 +40,7 @@ final class LibraryNeeds {
     private List<Finding> unmet() throws IOException {
         // Skip NVIDIA's extra specs, which rely on the main one for the driver.
         if (!delivered.allFilesReadable()
-                || !delivered.isIntact()
+                || !delivered.hasNoMissingMounts()
                 || (spec.content().kind().contains("nvidia.com/") && !spec.isMainGpuSpec())) {
             return List.of();
         }

@@ -25,13 +25,13 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Does the spec leave an image its own libraries, and let it load the driver? The loader model answers. */
+/** Checks, with the loader model, that a spec keeps an image's own libraries and lets it load the driver. */
 final class LoaderSafety {
-    private static final int MAX_OF_A_CODE = 3;
+    private static final int MAX_FINDINGS_PER_CODE = 3;
     private static final String FOREIGN_LIBC = Code.LOADER_FOREIGN_LIBC.id();
 
-    /** These rest on something not being there, which a snapshot with gaps cannot show. */
-    private static final Set<String> FROM_ABSENCE =
+    /** The codes that report a missing file, which an incomplete snapshot cannot prove. */
+    private static final Set<String> NEED_COMPLETE_SNAPSHOT =
             Set.of(Code.CONTAINER_WILL_NOT_START.id(), Code.IMAGE_DRIVER_MISSING.id(), Code.IMAGE_LIBRARY_LOST.id());
 
     private final ExaminedSpec spec;
@@ -48,37 +48,37 @@ final class LoaderSafety {
         Optional<Image> image = examination.image();
         LoaderSafety checks = new LoaderSafety(spec, host);
         host.attempt(() -> SpecLinkCheck.findings(
-                        host.machine(), spec.withoutHidden(), spec.file().name()))
+                        host.machine(), spec.withoutOverridden(), spec.file().name()))
                 .ifPresent(checks::put);
-        if (image.isPresent() && examination.delivered(spec).isIntact()) {
+        if (image.isPresent() && examination.delivered(spec).hasNoMissingMounts()) {
             checks.predict(image.get());
         } else if (image.isPresent()) {
             checks.put(List.of(Code.CHECK_SKIPPED.at(
                     Option.IMAGE,
                     spec.file().name() + " was not applied to the image, as it mounts files that are gone or damaged",
-                    "mend that first")));
+                    "fix that first")));
         }
         return checks.byCode.values().stream().flatMap(LoaderSafety::shortened).toList();
     }
 
-    /** What does happen in this image replaces the word of what could. */
+    /** Predicts for this image. Its findings replace the general warnings with the same code. */
     private void predict(Image image) throws IOException {
         GapWatch watch = new GapWatch(host.machine());
         Optional<LinkPrediction> prediction = host.attempt(
-                () -> LinkPrediction.of(watch, spec.withoutHidden(), spec.file().name(), image));
+                () -> LinkPrediction.of(watch, spec.withoutOverridden(), spec.file().name(), image));
         if (prediction.isEmpty()) {
             return;
         }
         List<Finding> findings = prediction.get().findings();
-        // Whether a second libc wins also hangs on the host's ldconfig and hook, which no mount holds.
-        Collection<HostPath> unseen = byCode.containsKey(FOREIGN_LIBC) ? watch.gaps() : unseen(watch.gaps());
-        if (!unseen.isEmpty()) {
+        // For a foreign libc every gap matters, since the result also depends on the host's ldconfig and hook.
+        Collection<HostPath> unrecorded = byCode.containsKey(FOREIGN_LIBC) ? watch.gaps() : unrecorded(watch.gaps());
+        if (!unrecorded.isEmpty()) {
             put(findings.stream()
-                    .filter(finding -> !FROM_ABSENCE.contains(finding.code()))
+                    .filter(finding -> !NEED_COMPLETE_SNAPSHOT.contains(finding.code()))
                     .toList());
             put(List.of(Code.CHECK_SKIPPED.at(
                     Option.IMAGE,
-                    "the image was judged only in part, because the snapshot did not record " + Phrases.some(unseen),
+                    "the image was judged only in part, because the snapshot did not record " + Phrases.some(unrecorded),
                     "run " + Job.DOCTOR.mention() + " on the host itself")));
             return;
         }
@@ -95,24 +95,24 @@ final class LoaderSafety {
         put(findings);
     }
 
-    /** Returns the mounts, and the libraries and directories in them, of which a snapshot cannot tell. */
-    private Set<HostPath> unseen(List<HostPath> gaps) throws IOException {
-        Set<HostPath> unseen = new TreeSet<>();
+    /** Returns the mounts, and the libraries and directories in them, that the snapshot did not record. */
+    private Set<HostPath> unrecorded(List<HostPath> gaps) throws IOException {
+        Set<HostPath> unrecorded = new TreeSet<>();
         for (Mount mount : gaps.isEmpty() ? List.<Mount>of() : spec.binds()) {
             HostPath path = HostPath.of(mount.hostPath());
             Optional<Resolved> source = host.find(path);
             if (source.isEmpty()) {
-                unseen.add(path);
+                unrecorded.add(path);
                 continue;
             }
             for (HostPath gap : gaps) {
                 if (gap.startsWith(source.get().path())
                         && (LibraryNames.isLibrary(gap.name()) || host.peek(gap).isPresent())) {
-                    unseen.add(gap);
+                    unrecorded.add(gap);
                 }
             }
         }
-        return unseen;
+        return unrecorded;
     }
 
     private void put(List<Finding> findings) {
@@ -121,13 +121,13 @@ final class LoaderSafety {
     }
 
     private static Stream<Finding> shortened(List<Finding> alike) {
-        if (alike.size() <= MAX_OF_A_CODE) {
+        if (alike.size() <= MAX_FINDINGS_PER_CODE) {
             return alike.stream();
         }
-        Finding last = alike.get(MAX_OF_A_CODE - 1);
-        String message = MarkedText.of(last).message() + " (and " + (alike.size() - MAX_OF_A_CODE) + " more like this)";
+        Finding last = alike.get(MAX_FINDINGS_PER_CODE - 1);
+        String message = MarkedText.of(last).message() + " (and " + (alike.size() - MAX_FINDINGS_PER_CODE) + " more like this)";
         return Stream.concat(
-                alike.stream().limit(MAX_OF_A_CODE - 1),
+                alike.stream().limit(MAX_FINDINGS_PER_CODE - 1),
                 Stream.of(new Finding(
                         last.code(),
                         last.severity(),

@@ -22,7 +22,7 @@ final class MissingSpec {
     private MissingSpec() {}
 
     static List<Finding> check(Examination examination) throws IOException {
-        if (examination.specs().isOneFile() || !examination.specs().isWhole()) {
+        if (examination.specs().isOneFile() || !examination.specs().hasNoSpecErrors()) {
             return List.of();
         }
         List<Finding> findings = new ArrayList<>();

@@ -68,17 +68,17 @@ public sealed interface SpecSource {
             List<ExaminedSpec> unread = new ArrayList<>();
             for (HostPath directory : Catalog.USUAL_DIRECTORIES) {
                 if (named.isEmpty() && host.leadingTo(directory, searched).isEmpty()) {
-                    unread.addAll(news(Catalog.read(host.machine(), List.of(directory)), inForce));
+                    unread.addAll(unscannedSpecs(Catalog.read(host.machine(), List.of(directory)), inForce));
                 }
             }
             List<Finding> findings = catalogs.stream()
                     .flatMap(catalog -> catalog.findings().stream())
-                    .map(Directories::excused)
+                    .map(Directories::deniedAsSkipped)
                     .toList();
             return new ExaminedSpecs(inForce, unread, findings, directories);
         }
 
-        /** Returns each list of directories in which some engine looks. A later directory hides only within its list. */
+        /** Returns each engine's list of spec directories. A later directory overrides only within its own list. */
         private List<List<HostPath>> searches(VisibleHost host, List<ExaminedEngine> engines) {
             if (!named.isEmpty()) {
                 return List.of(named.stream()
@@ -92,7 +92,7 @@ public sealed interface SpecSource {
             return ofEngines.isEmpty() ? List.of(Catalog.USUAL_DIRECTORIES) : ofEngines;
         }
 
-        /** A file that is wholly hidden harms no container, however stale it is. */
+        /** Returns the specs from which an engine takes a device. A wholly overridden file harms no container. */
         private static List<ExaminedSpec> inForce(List<Catalog> catalogs) {
             Map<String, Set<String>> taken = catalogs.stream()
                     .flatMap(catalog -> catalog.devices().values().stream())
@@ -111,8 +111,8 @@ public sealed interface SpecSource {
             return specs;
         }
 
-        /** Returns the specs that say something other than the engines have. A copy kept for another one does not. */
-        private static List<ExaminedSpec> news(Catalog unread, List<ExaminedSpec> inForce) {
+        /** Returns the specs in an unscanned directory, except copies of those in force. */
+        private static List<ExaminedSpec> unscannedSpecs(Catalog unread, List<ExaminedSpec> inForce) {
             Set<Spec> known = inForce.stream().map(ExaminedSpec::content).collect(Collectors.toSet());
             return unread.files().stream()
                     .filter(file ->
@@ -130,7 +130,7 @@ public sealed interface SpecSource {
                     file, spec, devices, Optional.of(HostPath.of(file.name()).parent()));
         }
 
-        private static Finding excused(Finding finding) {
+        private static Finding deniedAsSkipped(Finding finding) {
             return Catalog.isDenial(finding)
                     ? Code.CHECK_SKIPPED.at(
                             MarkedText.of(finding).location(),

@@ -13,7 +13,7 @@ import dev.cdigen.internal.finding.FirstFew;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The driver's paths as mounts, links included, for the loaders that have no hook to make those. */
+/** Turns the driver's paths, symbolic links included, into mounts, for the loaders that have no hook to make links. */
 final class FileMounts {
     private final Inventory inventory;
     private final Findings findings;

@@ -27,7 +27,10 @@ import java.util.stream.Stream;
 
 /** Gives each device its names and its edits, within the CDI version that is allowed. */
 final class NamedDevices {
-    /** CDI has no device without an edit. This is the one that NVIDIA's toolkit gives it. */
+    /**
+     * The placeholder edit of an empty device, since CDI requires one. From NVIDIA's toolkit 1.20.0,
+     * {@code pkg/nvcdi/lib-nvml.go}.
+     */
     private static final String NO_EDIT = "NVCT_EMPTY_DEVICE=";
 
     private final GenerateOptions options;
@@ -112,7 +115,7 @@ final class NamedDevices {
         return edits.build();
     }
 
-    /** Nodes carry no numbers, which go stale when a driver is loaded again; the engine looks them up at each start. */
+    /** Adds nodes without major and minor numbers, which change when a driver is reloaded. The engine looks them up. */
     void addNodes(ContainerEdits.Builder edits, List<DevNode> nodes) {
         SortedMap<ContainerPath, DevNode> distinct = new TreeMap<>();
         nodes.forEach(node -> distinct.putIfAbsent(node.path(), node));
@@ -132,7 +135,7 @@ final class NamedDevices {
         }
     }
 
-    /** A rootful engine gives the nodes to the container's user. Says what others must do, if the spec cannot. */
+    /** Notes which groups a rootless container must join, if the CDI version has no {@code additionalGids}. */
     void reportGroups(List<DevNode> nodes) {
         SortedSet<Long> groups = groups(nodes);
         if (!groups.isEmpty() && !allows(CdiVersion.V0_7_0)) {

@@ -15,11 +15,15 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
-/** Writes the two hooks that every release of NVIDIA's toolkit has. An older one aborts on a hook it does not know. */
+/**
+ * Builds calls of {@code create-symlinks} and {@code update-ldcache}, as in NVIDIA's toolkit 1.20.0
+ * ({@code internal/discover/hooks.go}). It uses no other hook, because older releases abort on one that they do not
+ * know.
+ */
 final class NvidiaHooks {
     private static final String DEFAULT_PROGRAM = "/usr/bin/nvidia-cdi-hook";
 
-    /** A hook with no environment of its own could inherit the image's. */
+    /** The hook's environment. Without one it could inherit the image's. */
     private static final List<String> ENV = List.of("NVIDIA_CTK_DEBUG=false");
 
     private final String program;
@@ -62,7 +66,7 @@ final class NvidiaHooks {
         ldconfig.ifPresent(path -> Collections.addAll(arguments, "--ldconfig-path", path));
         for (ContainerPath folder : folders) {
             String argument = folder.toString();
-            // Each becomes a line of ld.so.conf.
+            // Each folder becomes a line of ld.so.conf, where these characters are syntax.
             if (isSplitOrTrimmed(argument) || argument.chars().anyMatch(c -> "#=\n\r".indexOf(c) >= 0)) {
                 refuse(argument, "this directory", "a comma, #, = or line break ends its name, and blanks are trimmed");
             }

@@ -28,7 +28,7 @@ import java.util.regex.Pattern;
 
 /** The place on a host where prepared directories are kept. */
 public final class PreparedStore {
-    private static final String USUAL_PATH = "/var/lib/cdigen";
+    private static final String DEFAULT_PATH = "/var/lib/cdigen";
 
     /** How the name of a prepared directory starts. A digest of its content follows. */
     private static final String PREFIX = "driver-";
@@ -39,10 +39,10 @@ public final class PreparedStore {
     private final HostPath path;
     private final boolean named;
 
-    /** Takes the path that the user {@code named}, or the usual one. */
+    /** Takes the path that the user {@code named}, or the default one. */
     public PreparedStore(Machine host, Optional<String> named) {
         this.host = host;
-        this.path = HostPath.of(named.orElse(USUAL_PATH));
+        this.path = HostPath.of(named.orElse(DEFAULT_PATH));
         this.named = named.isPresent();
     }
 
@@ -51,13 +51,13 @@ public final class PreparedStore {
         return AbsolutePath.names(path).stream().anyMatch(NAME.asMatchPredicate());
     }
 
-    /** Returns the store in which {@code path} lies, unless that is the usual one. */
+    /** Returns the store in which {@code path} lies, unless that is the default one. */
     public static Optional<String> unusualStoreOf(String path) {
         List<String> above = AbsolutePath.names(path).stream()
                 .takeWhile(NAME.asMatchPredicate().negate())
                 .toList();
         return Optional.of("/" + String.join("/", above))
-                .filter(store -> isPrepared(path) && !store.equals(USUAL_PATH));
+                .filter(store -> isPrepared(path) && !store.equals(DEFAULT_PATH));
     }
 
     public HostPath path() {
@@ -78,52 +78,55 @@ public final class PreparedStore {
         }
     }
 
-    /** Plans to write a spec after the directory that it needs, and then to clear those that nothing uses any more. */
+    /**
+     * Plans to write a spec after the directory that it needs, and then to delete the directories that nothing uses any
+     * more.
+     */
     public Transaction plan(Optional<PreparedDirectory> needed, Write spec) throws IOException {
         List<Write> writes = new ArrayList<>();
         if (needed.isPresent()) {
-            writes.add(creation(needed.get()));
+            writes.add(planCreation(needed.get()));
         }
         boolean shouldPrune = !host.isSnapshot()
                 && (needed.isPresent()
-                        || DirectoryUsers.mentions(
+                        || DirectoryReferences.mentions(
                                 spec.target(), path.append(PREFIX).toString()));
         if (!shouldPrune) {
             writes.add(spec);
             return Transaction.of(spec.name(), writes);
         }
-        DirectoryUsers users = new DirectoryUsers(host, path, spec.target());
+        DirectoryReferences references = new DirectoryReferences(host, path, spec.target());
         if (needed.isPresent()) {
-            users.registerSpecPath().ifPresent(writes::add);
+            references.registerSpecPath().ifPresent(writes::add);
         }
         writes.add(spec);
-        writes.addAll(clearing(needed, users));
+        writes.addAll(planPruning(needed, references));
         return Transaction.of(spec.name(), writes);
     }
 
-    /** Plans to take a spec away, and then to clear every directory that nothing uses. */
+    /** Plans to remove a spec, and then to delete every unused directory, even if the spec is already gone. */
     public Transaction planRemoval(Write spec) throws IOException {
         List<Write> writes = new ArrayList<>(List.of(spec));
-        writes.addAll(clearing(Optional.empty(), new DirectoryUsers(host, path, spec.target())));
+        writes.addAll(planPruning(Optional.empty(), new DirectoryReferences(host, path, spec.target())));
         return Transaction.of(spec.name(), writes);
     }
 
     /** Plans to clear every directory that nothing uses. */
     public Transaction planCleanup() throws IOException {
-        return Transaction.of(path.toString(), clearing(Optional.empty(), new DirectoryUsers(host, path, local(path))));
+        return Transaction.of(path.toString(), planPruning(Optional.empty(), new DirectoryReferences(host, path, local(path))));
     }
 
-    private List<Write> clearing(Optional<PreparedDirectory> needed, DirectoryUsers users) throws IOException {
+    private List<Write> planPruning(Optional<PreparedDirectory> needed, DirectoryReferences references) throws IOException {
         List<Write> writes = new ArrayList<>();
         for (HostPath old : existing()) {
-            if (!needed.map(PreparedDirectory::path).equals(Optional.of(old)) && !users.use(old)) {
-                writes.add(OldDirectory.plan(local(path).resolve(old.name()), old.toString(), () -> users.use(old)));
+            if (!needed.map(PreparedDirectory::path).equals(Optional.of(old)) && !references.isInUse(old)) {
+                writes.add(OldDirectory.plan(local(path).resolve(old.name()), old.toString(), () -> references.isInUse(old)));
             }
         }
         return writes;
     }
 
-    /** Returns the directories that are there now, if this user may clear them. */
+    /** Returns the directories that are there now, if this user may delete them. */
     private List<HostPath> existing() throws IOException {
         return Files.isWritable(local(path))
                 ? new Tree(host)
@@ -134,7 +137,7 @@ public final class PreparedStore {
                 : List.of();
     }
 
-    private Write creation(PreparedDirectory directory) throws IOException {
+    private Write planCreation(PreparedDirectory directory) throws IOException {
         if (host.isSnapshot() && !named) {
             throw Code.OPTION_INVALID.refusal(
                     Option.SNAPSHOT,

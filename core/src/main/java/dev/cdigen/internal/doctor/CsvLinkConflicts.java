@@ -18,8 +18,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Would NVIDIA's runtime both mount and link a path, when it works from a Jetson's lists with no spec? */
-final class ListClashes {
+/**
+ * Checks for paths that NVIDIA's runtime, working from a Jetson's CSV lists, would both mount and link.
+ *
+ * <p>The links are those of NVIDIA's toolkit 1.20.0, in {@code internal/discover/symlinks.go}.
+ */
+final class CsvLinkConflicts {
     private static final String LISTS = "nvidia-container-runtime.modes.csv.mount-spec-path";
 
     /** A link that the runtime makes beside a {@code lib} row's file, whatever the host has at the link's path. */
@@ -34,7 +38,7 @@ final class ListClashes {
     private final Map<HostPath, CsvRow> mounts = new HashMap<>();
     private final Map<HostPath, String> linkTargets = new TreeMap<>();
 
-    private ListClashes(Tree tree) {
+    private CsvLinkConflicts(Tree tree) {
         this.tree = tree;
     }
 
@@ -45,7 +49,7 @@ final class ListClashes {
             for (NvidiaRuntime runtime : engine.nvidiaRuntimes()) {
                 if (List.of("auto", "csv").contains(runtime.mode())) {
                     HostPath lists = HostPath.ROOT.resolve(runtime.string(LISTS, TegraLists.DIRECTORY));
-                    host.attempt(() -> new ListClashes(host.tree()).in(lists)).ifPresent(findings::addAll);
+                    host.attempt(() -> new CsvLinkConflicts(host.tree()).in(lists)).ifPresent(findings::addAll);
                 }
             }
         }
@@ -70,7 +74,7 @@ final class ListClashes {
         return findings;
     }
 
-    /** The runtime mounts what a row leads to. Of several rows, the one that names that very file is to blame. */
+    /** Records a row's mount and links. Of several rows for one file, the one that names it directly is reported. */
     private void add(CsvRow row, HostPath listed, HostPath file) {
         if (listed.equals(file) || !mounts.containsKey(file)) {
             mounts.put(file, row);

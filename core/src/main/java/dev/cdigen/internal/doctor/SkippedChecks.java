@@ -8,9 +8,9 @@ import dev.cdigen.internal.host.HostPath;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What could not be seen, and so was not judged? */
-final class BlindSpots {
-    private BlindSpots() {}
+/** Reports what was not checked because it was unreadable, or missing from a snapshot. */
+final class SkippedChecks {
+    private SkippedChecks() {}
 
     static List<Finding> check(Examination examination) {
         List<Finding> notes = new ArrayList<>();
@@ -25,7 +25,7 @@ final class BlindSpots {
             notes.add(Code.CHECK_SKIPPED.at(
                     Phrases.visible(unreadable.get(0)),
                     "not checked, because they cannot be read: " + Phrases.some(unreadable),
-                    "if that is for want of permission, run as root"));
+                    "if permission was denied, run as root"));
         }
         List<HostPath> unrecorded = examination.host().unrecorded();
         if (!unrecorded.isEmpty()) {

@@ -25,7 +25,7 @@ import java.util.UUID;
 import java.util.stream.Stream;
 
 /** Finds references to a prepared directory: a process that has it mounted, or a spec that names it. */
-final class DirectoryUsers {
+final class DirectoryReferences {
     /** Where engines keep specs, and containerd the OCI configs that a handler starts from. */
     private static final List<HostPath> USUAL_PLACES =
             List.of(Catalog.STATIC_SPEC_DIR, Catalog.DYNAMIC_SPEC_DIR, HostPath.of("/etc/containerd"));
@@ -39,7 +39,7 @@ final class DirectoryUsers {
     private final Path replaced;
 
     /** Takes the store's path, and the spec being {@code replaced}, whose old content is no reference. */
-    DirectoryUsers(Machine host, HostPath store, Path replaced) throws IOException {
+    DirectoryReferences(Machine host, HostPath store, Path replaced) throws IOException {
         this.host = host;
         this.files = new HostFiles(new Tree(host));
         this.registeredSpecs = store.append("specs");
@@ -60,7 +60,7 @@ final class DirectoryUsers {
                 directory, registeredSpecs.toString(), Map.of(name, new DirectoryEntry.SymbolicLink(target))));
     }
 
-    boolean use(HostPath directory) throws IOException {
+    boolean isInUse(HostPath directory) throws IOException {
         for (Path file : specsAndMountTables()) {
             if (mentions(file, directory.name())) {
                 return true;

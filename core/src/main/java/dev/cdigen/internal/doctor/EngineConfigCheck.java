@@ -13,9 +13,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Does the engine's own config let a container have a GPU? Each engine knows what to look for. */
-final class EngineSetup {
-    private EngineSetup() {}
+/** Runs each engine's own checks of its config. */
+final class EngineConfigCheck {
+    private EngineConfigCheck() {}
 
     static List<Finding> check(ExaminedEngine engine, Examination examination) throws IOException {
         Installation installation = engine.installation();
@@ -46,15 +46,15 @@ final class EngineSetup {
             }
         }
         List<Finding> findings = new ArrayList<>(installation.engine().check(installation, specs));
-        if (examination.specs().isEmpty() && runsAllUnderNvidia(engine)) {
+        if (examination.specs().isEmpty() && defaultsToNvidiaRuntime(engine)) {
             findings.removeIf(
                     finding -> Code.CONTAINERD_CDI_OFF.matches(finding) || Code.DOCKER_CDI_OFF.matches(finding));
         }
         return findings;
     }
 
-    /** With no spec either, such an engine has no use for its own CDI. */
-    private static boolean runsAllUnderNvidia(ExaminedEngine engine) {
+    /** Returns whether NVIDIA's runtime is the default. With no spec, such an engine does not need CDI turned on. */
+    private static boolean defaultsToNvidiaRuntime(ExaminedEngine engine) {
         return engine.config()
                 .filter(config -> config.nvidiaRuntimes().stream().anyMatch(config::isDefault))
                 .isPresent();

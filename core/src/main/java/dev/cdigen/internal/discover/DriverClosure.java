@@ -9,13 +9,13 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 
-/** Turns the files that a source names into a driver that works: with its dependencies, its aliases and its store paths. */
-public final class Completion {
-    private Completion() {}
+/** Adds what a source's files need in order to work: their dependencies, their aliases and their Nix store paths. */
+public final class DriverClosure {
+    private DriverClosure() {}
 
     /** Completes {@code files}, and reports an error unless {@code libcuda} is among them. */
     public static FileSet of(HostView host, DriverFiles files, Findings findings) throws IOException {
-        RivalBuilds.settle(host, files, findings);
+        SonameConflicts.resolve(host, files, findings);
         Dependencies dependencies = new Dependencies(host, files);
         dependencies.addAll();
         Aliases.addTo(files);

@@ -16,35 +16,36 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /**
- * Settles between files that claim one SONAME, as JetPack 7's builds of {@code libcuda} for Orin and for Thor do. The one
- * that the host's loader takes stays. The others go, since a container's {@code ldconfig} could choose any that is there.
+ * Resolves conflicts between files with one SONAME, such as JetPack 7's builds of {@code libcuda} for Orin and for
+ * Thor. It keeps the one that the host's loader uses, and drops the rest, since a container's {@code ldconfig} could
+ * pick any.
  */
-final class RivalBuilds {
-    private RivalBuilds() {}
+final class SonameConflicts {
+    private SonameConflicts() {}
 
-    static void settle(HostView host, DriverFiles files, Findings findings) throws IOException {
-        for (Map.Entry<String, List<DriverFile>> claim : claims(files).entrySet()) {
-            String soname = claim.getKey();
-            List<DriverFile> claimants = claim.getValue();
-            List<DriverFile> others = rivals(claimants.get(0).source().path(), claimants);
+    static void resolve(HostView host, DriverFiles files, Findings findings) throws IOException {
+        for (Map.Entry<String, List<DriverFile>> conflict : filesBySharedSoname(files).entrySet()) {
+            String soname = conflict.getKey();
+            List<DriverFile> candidates = conflict.getValue();
+            List<DriverFile> others = otherBuilds(candidates.get(0).source().path(), candidates);
             if (others.isEmpty()) {
                 continue;
             }
             Optional<HostPath> inUse = host.libraryDirectories().loaded(soname);
-            List<DriverFile> losers =
-                    inUse.map(winner -> rivals(winner, claimants)).orElse(claimants);
-            if (losers.size() == claimants.size()) {
+            List<DriverFile> dropped =
+                    inUse.map(used -> otherBuilds(used, candidates)).orElse(candidates);
+            if (dropped.size() == candidates.size()) {
                 findings.add(Code.LIBRARY_AMBIGUOUS.at(
                         others.get(0).origin(),
-                        claimants.get(0).source().path() + " and "
+                        candidates.get(0).source().path() + " and "
                                 + others.get(0).source().path() + " are both " + soname
                                 + ", and the host's loader takes neither",
                         "leave the wrong one out with " + Option.EXCLUDES.mention()));
-            } else if (!losers.isEmpty()) {
-                losers.forEach(files::remove);
+            } else if (!dropped.isEmpty()) {
+                dropped.forEach(files::remove);
                 findings.add(Code.FILE_LEFT_OUT.at(
-                        losers.get(0).origin(),
-                        losers.get(0).source().path() + " is left out, as the host's " + soname + " is "
+                        dropped.get(0).origin(),
+                        dropped.get(0).source().path() + " is left out, as the host's " + soname + " is "
                                 + inUse.orElseThrow(),
                         "to use it instead, name its directory with " + Option.LIBRARY_SEARCH_PATHS.mention()));
             }
@@ -52,7 +53,7 @@ final class RivalBuilds {
     }
 
     /** Returns the entries for each of the driver's SONAMEs that several files have, sorted. */
-    private static Map<String, List<DriverFile>> claims(DriverFiles files) {
+    private static Map<String, List<DriverFile>> filesBySharedSoname(DriverFiles files) {
         Map<String, HostPath> firstFiles = new HashMap<>();
         Set<String> shared = new HashSet<>();
         for (DriverFile file : files.unordered()) {
@@ -68,19 +69,22 @@ final class RivalBuilds {
 
     private static boolean isLoadable(DriverFile file) {
         String name = file.source().path().name();
-        // A file under the development name is a copy that someone made, and no loader looks for it.
+        // A regular file under the development name is a manual copy, which no loader looks for.
         boolean isCopy = name.endsWith(".so") && file.soname().startsWith(name + ".");
         return file.elf().orElseThrow().bits() == 64 && !isCopy && !LibraryIndex.isPlugin(file);
     }
 
-    private static List<DriverFile> rivals(HostPath build, List<DriverFile> claimants) {
-        return claimants.stream()
+    private static List<DriverFile> otherBuilds(HostPath build, List<DriverFile> candidates) {
+        return candidates.stream()
                 .filter(file ->
                         !isSameBuild(build.toString(), file.source().path().toString()))
                 .toList();
     }
 
-    /** Where links were copied as files, {@code libcuda.so.1} is the {@code libcuda.so.1.1} beside it. */
+    /**
+     * Returns whether two paths are one build. If links were copied as files, {@code libcuda.so.1} equals
+     * {@code libcuda.so.1.1}.
+     */
     private static boolean isSameBuild(String one, String other) {
         return one.equals(other) || one.startsWith(other + ".") || other.startsWith(one + ".");
     }
