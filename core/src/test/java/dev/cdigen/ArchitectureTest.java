@@ -62,7 +62,8 @@ class ArchitectureTest {
                 .that()
                 .resideInAnyPackage("dev.cdigen.generate", "dev.cdigen.internal.generate")
                 .and()
-                .haveNameNotMatching(".*\\.(HostSpec|PreparedStore|PreparedEntry|ContentDigest|DirectoryReferences)(\\$.*)?")
+                .haveNameNotMatching(
+                        ".*\\.(HostSpec|PreparedStore|PreparedEntry|ContentDigest|DirectoryReferences)(\\$.*)?")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("java.io..", "java.nio.file..")

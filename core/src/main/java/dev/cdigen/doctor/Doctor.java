@@ -2,24 +2,17 @@ package dev.cdigen.doctor;
 
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.finding.CdiException;
-import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.host.Host;
 import dev.cdigen.internal.doctor.Checks;
+import dev.cdigen.internal.doctor.DoctorRequest;
 import dev.cdigen.internal.doctor.Examination;
-import dev.cdigen.internal.doctor.ExaminedEngine;
-import dev.cdigen.internal.doctor.RememberedSetup;
 import dev.cdigen.internal.doctor.SpecSource;
 import dev.cdigen.internal.engine.EngineName;
-import dev.cdigen.internal.engine.Engines;
-import dev.cdigen.internal.engine.Installation;
-import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
-import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.linker.Image;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -115,41 +108,7 @@ public final class Doctor {
      * @throws IOException if a local file that was named cannot be read
      */
     public Diagnosis examine() throws IOException {
-        VisibleHost visible = new VisibleHost(Machine.of(host));
-        RememberedSetup setup =
-                specs instanceof SpecSource.LocalFile ? RememberedSetup.NONE : RememberedSetup.read(visible);
-        List<ExaminedEngine> examined = new ArrayList<>();
-        for (Installation installation : installations(visible, setup)) {
-            examined.add(ExaminedEngine.read(installation));
-        }
-        Examination examination = new Examination(visible, examined, specs, setup, discovery, image);
+        Examination examination = new DoctorRequest(Machine.of(host), specs, engines, config, discovery, image).read();
         return new Diagnosis(Checks.runAll(examination), examination);
-    }
-
-    private List<Installation> installations(VisibleHost visible, RememberedSetup setup) throws IOException {
-        if (engines.isEmpty() && config.isEmpty()) {
-            return visible.isSnapshot() ? List.of() : setup.engines(visible);
-        }
-        List<Installation> named = new ArrayList<>();
-        for (EngineName name : engines) {
-            named.add(Engines.named(name, visible));
-        }
-        if (config.isPresent()) {
-            HostPath file = requireConfig(config.get(), visible);
-            if (named.stream().noneMatch(Engines::isContainerd)) {
-                named.add(Engines.containerdWith(file, visible));
-            }
-            named.replaceAll(engine -> Engines.isContainerd(engine) ? engine.withConfig(file) : engine);
-        }
-        return named;
-    }
-
-    private static HostPath requireConfig(String path, VisibleHost visible) throws IOException {
-        HostPath file = visible.machine().requirePath(Option.DOCTOR_CONFIG, path);
-        if (!visible.isSnapshot() && visible.lacks(file)) {
-            throw Code.OPTION_INVALID.refusal(
-                    Option.DOCTOR_CONFIG, file + " does not exist on the host", "write the path as that host sees it");
-        }
-        return file;
     }
 }

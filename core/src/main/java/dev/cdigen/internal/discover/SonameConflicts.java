@@ -24,7 +24,8 @@ final class SonameConflicts {
     private SonameConflicts() {}
 
     static void resolve(HostView host, DriverFiles files, Findings findings) throws IOException {
-        for (Map.Entry<String, List<DriverFile>> conflict : filesBySharedSoname(files).entrySet()) {
+        for (Map.Entry<String, List<DriverFile>> conflict :
+                filesBySharedSoname(files).entrySet()) {
             String soname = conflict.getKey();
             List<DriverFile> candidates = conflict.getValue();
             List<DriverFile> others = otherBuilds(candidates.get(0).source().path(), candidates);

@@ -49,7 +49,8 @@ final class CsvLinkConflicts {
             for (NvidiaRuntime runtime : engine.nvidiaRuntimes()) {
                 if (List.of("auto", "csv").contains(runtime.mode())) {
                     HostPath lists = HostPath.ROOT.resolve(runtime.string(LISTS, TegraLists.DIRECTORY));
-                    host.attempt(() -> new CsvLinkConflicts(host.tree()).in(lists)).ifPresent(findings::addAll);
+                    host.attempt(() -> new CsvLinkConflicts(host.tree()).in(lists))
+                            .ifPresent(findings::addAll);
                 }
             }
         }

@@ -64,8 +64,8 @@ final class LoaderSafety {
     /** Predicts for this image. Its findings replace the general warnings with the same code. */
     private void predict(Image image) throws IOException {
         GapWatch watch = new GapWatch(host.machine());
-        Optional<LinkPrediction> prediction = host.attempt(
-                () -> LinkPrediction.of(watch, spec.withoutOverridden(), spec.file().name(), image));
+        Optional<LinkPrediction> prediction = host.attempt(() ->
+                LinkPrediction.of(watch, spec.withoutOverridden(), spec.file().name(), image));
         if (prediction.isEmpty()) {
             return;
         }
@@ -78,7 +78,8 @@ final class LoaderSafety {
                     .toList());
             put(List.of(Code.CHECK_SKIPPED.at(
                     Option.IMAGE,
-                    "the image was judged only in part, because the snapshot did not record " + Phrases.some(unrecorded),
+                    "the image was judged only in part, because the snapshot did not record "
+                            + Phrases.some(unrecorded),
                     "run " + Job.DOCTOR.mention() + " on the host itself")));
             return;
         }
@@ -125,7 +126,8 @@ final class LoaderSafety {
             return alike.stream();
         }
         Finding last = alike.get(MAX_FINDINGS_PER_CODE - 1);
-        String message = MarkedText.of(last).message() + " (and " + (alike.size() - MAX_FINDINGS_PER_CODE) + " more like this)";
+        String message =
+                MarkedText.of(last).message() + " (and " + (alike.size() - MAX_FINDINGS_PER_CODE) + " more like this)";
         return Stream.concat(
                 alike.stream().limit(MAX_FINDINGS_PER_CODE - 1),
                 Stream.of(new Finding(

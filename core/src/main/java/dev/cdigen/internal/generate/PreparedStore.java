@@ -113,14 +113,17 @@ public final class PreparedStore {
 
     /** Plans to clear every directory that nothing uses. */
     public Transaction planCleanup() throws IOException {
-        return Transaction.of(path.toString(), planPruning(Optional.empty(), new DirectoryReferences(host, path, local(path))));
+        return Transaction.of(
+                path.toString(), planPruning(Optional.empty(), new DirectoryReferences(host, path, local(path))));
     }
 
-    private List<Write> planPruning(Optional<PreparedDirectory> needed, DirectoryReferences references) throws IOException {
+    private List<Write> planPruning(Optional<PreparedDirectory> needed, DirectoryReferences references)
+            throws IOException {
         List<Write> writes = new ArrayList<>();
         for (HostPath old : existing()) {
             if (!needed.map(PreparedDirectory::path).equals(Optional.of(old)) && !references.isInUse(old)) {
-                writes.add(OldDirectory.plan(local(path).resolve(old.name()), old.toString(), () -> references.isInUse(old)));
+                writes.add(OldDirectory.plan(
+                        local(path).resolve(old.name()), old.toString(), () -> references.isInUse(old)));
             }
         }
         return writes;
