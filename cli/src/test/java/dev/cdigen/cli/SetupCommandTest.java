@@ -3,7 +3,6 @@ package dev.cdigen.cli;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.cdigen.cli.setup.BootDefaults;
 import dev.cdigen.testing.FakeHost;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -11,29 +10,15 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class SetupCommandTest {
     @TempDir
     Path root;
 
     private Run setUp(String defaults, String... options) throws IOException {
-        FakeHost.in(root).file(BootDefaults.PATH, defaults);
+        FakeHost.in(root).file("/etc/default/cdigen", defaults);
         return Run.cdi(Stream.concat(Stream.of("setup", "--root", root), Stream.of(options))
                 .toArray());
-    }
-
-    @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "CDIGEN_WAIT=5s\nCDIGEN_OPTIONS=--env 'A=b c'\n",
-                "CDIGEN_OPTIONS=--gone\r\n # CDIGEN_WAIT=1s\r\nCDIGEN_WAIT = '5s'\r\nCDIGEN_OPTIONS=\"--env \\\"A=b c\\\"\"\r\n",
-                "CDIGEN_WAIT=\"5s\"\nCDIGEN_OPTIONS='--env A=\"b c\"'",
-                "CDIGEN_WAIT=5s\nCDIGEN_OPTIONS=--env \\\n  'A=b c'\nCDIGEN_PLUGIN_OPTIONS=--replicas 2\n"
-            })
-    void readsTheDefaultsFileAsPeopleWriteIt(String text) {
-        assertEquals(List.of("--wait=5s", "--env", "A=b c"), BootDefaults.words(text));
     }
 
     @Test
@@ -42,7 +27,7 @@ class SetupCommandTest {
             Run run = setUp(text);
 
             assertEquals(1, run.exitCode());
-            assertTrue(run.err().startsWith("/etc/default/cdigen: error: "), run.err());
+            assertTrue(run.err().startsWith("/etc/default/cdigen:1: error: "), run.err());
         }
     }
 

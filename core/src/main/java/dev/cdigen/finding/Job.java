@@ -16,6 +16,7 @@ public enum Job {
     LIST("Registry.deviceNames"),
     REFRESH("Setup.planRefresh"),
     REFRESH_BASE_SPECS("Containerd.refresh"),
+    REMOVE("ContainerEngine.remove"),
     SCAN("Cdi.scan"),
     SETUP("Setup.plan");
 

@@ -5,6 +5,7 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.host.Host;
 import dev.cdigen.internal.host.Machine;
+import dev.cdigen.internal.option.OptionAccess;
 import dev.cdigen.internal.setup.DeviceNodes;
 import dev.cdigen.internal.setup.RefreshPlanner;
 import dev.cdigen.internal.setup.SetupPlanner;
@@ -55,7 +56,7 @@ public final class Setup {
      *     take-over would leave behind an engine that needs NVIDIA's toolkit
      */
     public SetupPlan plan(SetupOptions options) throws IOException {
-        return SetupPlan.of(machine, () -> SetupPlanner.plan(machine, options.toRequest()));
+        return SetupPlan.of(machine, () -> SetupPlanner.plan(machine, OptionAccess.valuesOf(options)));
     }
 
     /**
@@ -65,7 +66,7 @@ public final class Setup {
      * @throws CdiException if the spec would be incomplete, or another spec would cancel it
      */
     public SetupPlan planRefresh(SetupOptions options) throws IOException {
-        return SetupPlan.of(machine, () -> RefreshPlanner.plan(machine, options.toRequest()));
+        return SetupPlan.of(machine, () -> RefreshPlanner.plan(machine, OptionAccess.valuesOf(options)));
     }
 
     /**

@@ -1,13 +1,16 @@
 package dev.cdigen.discover;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.cdigen.Cdi;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.generate.Loader;
 import dev.cdigen.host.Host;
+import dev.cdigen.setup.SetupOptions;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;
@@ -70,6 +73,16 @@ class GivenListTest {
         assertEquals(
                 "option-invalid DiscoverOptions.withCsvFiles",
                 refusal(text(list).withMode(Mode.NVML)));
+    }
+
+    @Test
+    void setupRemembersTheTextForTheNextBoot() throws IOException {
+        board.remove(STOCK);
+        GenerateOptions options =
+                GenerateOptions.defaults().withLoader(Loader.MOUNTS).withDiscovery(text(list));
+        Cdi.setup(board).plan(SetupOptions.defaults().withSpec(options)).apply();
+
+        assertFalse(Cdi.setup(board).planRefresh(SetupOptions.defaults()).isNeeded());
     }
 
     private static DiscoverOptions text(String text) {

@@ -17,6 +17,9 @@ import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.generate.Loader;
+import dev.cdigen.internal.option.Key;
+import dev.cdigen.internal.option.OptionAccess;
+import dev.cdigen.internal.option.OptionValues;
 import dev.cdigen.testing.Hosts;
 import dev.cdigen.testing.Project;
 import dev.cdigen.testing.Server;
@@ -28,7 +31,6 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -59,8 +61,8 @@ class SetupTest {
         return Cdi.setup(server.files()).planUndo().apply();
     }
 
-    private static SetupOptions reading(DiscoverOptions discovery, Option... named) {
-        return USUAL.withSpec(GenerateOptions.defaults().withDiscovery(discovery), Set.of(named));
+    private static SetupOptions reading(DiscoverOptions discovery) {
+        return USUAL.withSpec(GenerateOptions.defaults().withDiscovery(discovery));
     }
 
     private static List<String> codes(List<Finding> findings) {
@@ -152,7 +154,7 @@ class SetupTest {
             assertTrue(codes(setUp(server, USUAL).findings()).contains("loader-fallback"));
             assertFalse(server.text(SPEC).contains("hooks"));
 
-            setUp(server, USUAL.withSpec(GenerateOptions.defaults().withLoader(Loader.MERGE), Set.of()));
+            setUp(server, USUAL.withSpec(GenerateOptions.defaults().withLoader(Loader.MERGE)));
             assertTrue(server.text(SPEC).contains("hooks"));
         }
     }
@@ -199,7 +201,7 @@ class SetupTest {
         Server server = server().withPodman("5.4.2");
         setUp(server, reading(DiscoverOptions.defaults().withDeviceIds(List.of("1"))));
 
-        setUp(server, USUAL.withSpec(GenerateOptions.defaults().withEnv(List.of("A=b")), Set.of()));
+        setUp(server, USUAL.withSpec(GenerateOptions.defaults().withEnv(List.of("A=b"))));
         String both = server.text(SPEC);
         assertTrue(both.contains("A=b") && !both.contains("/dev/nvidia0"), both);
         assertEquals(List.of(), problems(server));
@@ -207,7 +209,7 @@ class SetupTest {
         Cdi.setup(server.files()).planRefresh(USUAL).apply();
         assertEquals(both, server.text(SPEC));
 
-        setUp(server, reading(DiscoverOptions.defaults(), Option.DEVICE_IDS));
+        setUp(server, reading(DiscoverOptions.defaults().withDeviceIds(List.of())));
         assertTrue(server.text(SPEC).contains("A=b") && server.text(SPEC).contains("/dev/nvidia0"));
         setUp(server, USUAL.withReset(true));
         assertFalse(server.text(SPEC).contains("A=b"));
@@ -440,7 +442,9 @@ class SetupTest {
         Server server = Server.in(scratch).withArchive("/opt/cdigen-1").withPodman("5.4.2");
         Map<String, String> before = server.state();
 
-        setUp(server, USUAL.withProgram(server.local("/opt/cdigen-1/bin/cdi")));
+        setUp(
+                server,
+                OptionAccess.with(USUAL, OptionValues.NONE.with(Key.LAUNCHER, server.local("/opt/cdigen-1/bin/cdi"))));
 
         assertEquals("-> /opt/cdigen-1/bin/cdi", server.state().get("/usr/local/bin/cdi"));
         assertUndoes(server, before);

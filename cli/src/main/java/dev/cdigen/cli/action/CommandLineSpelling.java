@@ -55,6 +55,7 @@ public final class CommandLineSpelling implements Spelling {
             case LIST -> "list";
             case REFRESH -> "refresh";
             case REFRESH_BASE_SPECS -> "runtime refresh";
+            case REMOVE -> "runtime remove";
             case SCAN -> "scan";
             case SETUP -> "setup";
         };

@@ -5,10 +5,13 @@ import dev.cdigen.cli.action.Action;
 import dev.cdigen.cli.action.Report;
 import dev.cdigen.cli.action.WriteFlags;
 import dev.cdigen.cli.options.RootFlag;
+import dev.cdigen.host.Host;
+import dev.cdigen.internal.host.Machine;
+import dev.cdigen.internal.host.Tree;
+import dev.cdigen.internal.state.DefaultsFile;
 import dev.cdigen.setup.SetupOptions;
 import dev.cdigen.setup.SetupPlan;
 import java.io.IOException;
-import java.util.Optional;
 
 /** {@code cdi refresh}. */
 public final class RefreshCommand extends Action {
@@ -28,13 +31,11 @@ public final class RefreshCommand extends Action {
 
     @Override
     protected void run(Report report) throws IOException {
-        Optional<BootDefaults> defaults = BootDefaults.read(root.directory());
-        if (defaults.filter(BootDefaults::isStrict).isPresent()) {
+        Host host = root.host();
+        if (DefaultsFile.read(new Tree(Machine.of(host))).isStrict()) {
             report.failOnWarnings();
         }
-        SetupOptions options = defaults.map(file -> file.flags().addTo(SetupOptions.defaults()))
-                .orElse(SetupOptions.defaults());
-        SetupPlan plan = Cdi.setup(root.host()).planRefresh(flags.addTo(options));
+        SetupPlan plan = Cdi.setup(host).planRefresh(flags.addTo(SetupOptions.defaults()));
         report.add(plan.findings());
         if (report.failed()) {
             return;

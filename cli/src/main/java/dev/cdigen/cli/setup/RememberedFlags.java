@@ -1,22 +1,16 @@
 package dev.cdigen.cli.setup;
 
-import dev.cdigen.cli.action.CommandLineSpelling;
 import dev.cdigen.cli.flag.Flag;
 import dev.cdigen.cli.flag.Flags;
 import dev.cdigen.cli.options.DiscoverFlags;
 import dev.cdigen.cli.options.SpecFlags;
-import dev.cdigen.finding.Option;
 import dev.cdigen.host.Host;
 import dev.cdigen.setup.SetupOptions;
 import dev.cdigen.spec.SpecFormat;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
-/** The options of {@code generate} that setup remembers. Only those that were typed count. */
+/** The options of {@code generate} that setup remembers. */
 final class RememberedFlags extends Flags {
     private final SpecFlags spec = include(new SpecFlags());
 
@@ -33,19 +27,11 @@ final class RememberedFlags extends Flags {
     }
 
     SetupOptions addTo(SetupOptions options) {
-        SetupOptions more = options.withSpec(spec.options(discover.options()), typed());
+        SetupOptions more = options.withSpec(spec.options(discover.options()));
         return nvidiaSmi.isGiven() ? more.withNvidiaSmi(nvidiaSmi.get()) : more;
     }
 
-    Host asking(Host host) {
+    Host withNvidiaSmi(Host host) {
         return nvidiaSmi.isGiven() ? host.withNvidiaSmi(nvidiaSmi.get()) : host;
-    }
-
-    /** Returns the library's names for those of these options that were typed. */
-    Set<Option> typed() {
-        List<String> names = given().stream().map(Flag::name).toList();
-        return Stream.of(Option.values())
-                .filter(option -> names.contains(new CommandLineSpelling().option(option, Optional.empty())))
-                .collect(Collectors.toSet());
     }
 }

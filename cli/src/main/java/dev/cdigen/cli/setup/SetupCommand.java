@@ -8,17 +8,16 @@ import dev.cdigen.cli.flag.Flag;
 import dev.cdigen.cli.flag.UsageException;
 import dev.cdigen.cli.options.RootFlag;
 import dev.cdigen.engine.ContainerEngine;
-import dev.cdigen.finding.Code;
-import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.option.Key;
+import dev.cdigen.internal.option.OptionAccess;
+import dev.cdigen.internal.option.OptionValues;
 import dev.cdigen.setup.Setup;
 import dev.cdigen.setup.SetupOptions;
 import dev.cdigen.setup.SetupPlan;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 
 /** {@code cdi setup}. */
 public final class SetupCommand extends Action {
@@ -92,7 +91,7 @@ public final class SetupCommand extends Action {
             summary.undone(plan, done);
         } else {
             summary.setUp(plan, done);
-            summary.verdict(done, Cdi.doctor(flags.asking(root.host())).examine());
+            summary.verdict(done, Cdi.doctor(flags.withNvidiaSmi(root.host())).examine());
         }
     }
 
@@ -117,25 +116,9 @@ public final class SetupCommand extends Action {
         options = kubernetes.isGiven() ? options.withKubernetes(kubernetes.get()) : options;
         options = takeOver.isGiven() ? options.withTakeOver(takeOver.get()) : options;
         options = gpus.isGiven() ? options.withExpectedGpus(gpus.get()) : options;
-        Optional<RememberedFlags> file = BootDefaults.read(root.directory()).map(BootDefaults::flags);
-        if (file.isPresent()) {
-            requireAgreement(file.get());
-            options = file.get().addTo(options);
-        }
         // The launcher runs lib/cdi.jar.
         Path jar = Path.of(System.getProperty("java.class.path")).toAbsolutePath();
-        return flags.addTo(options).withProgram(jar.resolveSibling("../bin/cdi"));
-    }
-
-    /** The file wins at boot, so the spec would then change by itself. How long to wait changes no spec. */
-    private void requireAgreement(RememberedFlags file) {
-        for (Option option : new TreeSet<>(file.typed())) {
-            if (option != Option.PATIENCE && flags.typed().contains(option)) {
-                throw Code.OPTION_INVALID.refusal(
-                        BootDefaults.PATH,
-                        "this sets " + option + " too, and would win at boot",
-                        "give it in one place only");
-            }
-        }
+        Path launcher = jar.resolveSibling("../bin/cdi").normalize();
+        return OptionAccess.with(flags.addTo(options), OptionValues.NONE.with(Key.LAUNCHER, launcher));
     }
 }

@@ -1,10 +1,7 @@
 package dev.cdigen.internal.doctor;
 
 import dev.cdigen.discover.DiscoverOptions;
-import dev.cdigen.discover.Mode;
 import dev.cdigen.finding.Job;
-import dev.cdigen.internal.discover.Kind;
-import dev.cdigen.internal.discover.Sources;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.linker.Image;
@@ -36,16 +33,11 @@ public final class Examination {
             throws IOException {
         this.host = host;
         this.setup = setup;
-        this.discovery = setup.discovery(forMainSpec(discovery));
+        this.discovery = setup.discovery(discovery);
         this.image = image;
         this.engines = engines;
         this.specs = source.read(host, engines);
         this.driver = DriverState.find(host, this.discovery, specs);
-    }
-
-    /** Of a further spec's options, only where things are holds for the GPUs' spec too. */
-    private static DiscoverOptions forMainSpec(DiscoverOptions options) {
-        return Sources.kind(options.mode()).equals(Kind.GPU) ? options : Sources.extra(Mode.AUTO, options);
     }
 
     public VisibleHost host() {

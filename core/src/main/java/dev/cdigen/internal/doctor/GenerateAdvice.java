@@ -1,7 +1,6 @@
 package dev.cdigen.internal.doctor;
 
 import dev.cdigen.discover.DiscoverOptions;
-import dev.cdigen.discover.ExtraMount;
 import dev.cdigen.discover.Mode;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
@@ -18,17 +17,17 @@ import dev.cdigen.internal.generate.PreparedStore;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.ldso.NvidiaHookCall;
+import dev.cdigen.internal.option.Key;
+import dev.cdigen.internal.option.OptionAccess;
 import dev.cdigen.spec.ContainerEdits;
 import dev.cdigen.spec.Device;
 import dev.cdigen.spec.Hook;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Words the job that writes a spec from the host as the doctor was told to read it. */
+/** Writes the fix that generates a spec, with the options that the doctor read the host with. */
 record GenerateAdvice(Machine host, DiscoverOptions options) {
     private static final String ANEW = "write the spec anew";
     private static final String RUN = "with any earlier options, run ";
@@ -138,42 +137,11 @@ record GenerateAdvice(Machine host, DiscoverOptions options) {
     }
 
     private String job(String output, List<String> more) {
-        DiscoverOptions usual = DiscoverOptions.defaults();
-        List<String> given = new ArrayList<>();
-        if (options.mode() != usual.mode()) {
-            given.add(Option.MODE.with(options.mode()));
-        }
-        if (!options.driverRoot().equals(usual.driverRoot())) {
-            given.add(Option.DRIVER_ROOT.with(options.driverRoot()));
-        }
-        options.devRoot().map(Option.DEV_ROOT::with).ifPresent(given::add);
-        given.addAll(each(Option.CSV_FILES, options.csvFiles()));
-        given.addAll(each(Option.CSV_IGNORE_PATTERNS, options.csvIgnorePatterns()));
-        given.addAll(each(Option.EXCLUDES, options.excludes()));
-        given.addAll(each(Option.LIBRARY_SEARCH_PATHS, options.librarySearchPaths()));
-        given.addAll(each(Option.CONFIG_SEARCH_PATHS, options.configSearchPaths()));
-        if (!options.capabilities().equals(usual.capabilities())) {
-            given.add(Option.CAPABILITIES.with(options.capabilities().stream()
-                    .sorted()
-                    .map(capability -> capability.name().toLowerCase(Locale.ROOT))
-                    .collect(Collectors.joining(","))));
-        }
-        if (options.compat32()) {
-            given.add(Option.COMPAT32.mention());
-        }
-        given.addAll(each(Option.DEVICE_IDS, options.deviceIds()));
-        for (ExtraMount mount : options.mounts()) {
-            given.add((mount.isOptional() ? Option.OPTIONAL_MOUNT : Option.MOUNTS)
-                    .with(mount.hostPath()
-                            + mount.containerPath().map(path -> ":" + path).orElse("")));
-        }
-        options.pathMap().forEach((from, to) -> given.add(Option.PATH_MAP.with(from + "=" + to)));
+        List<String> given = new ArrayList<>(OptionAccess.valuesOf(options)
+                .only(key -> !key.equals(Key.WAIT_TIMEOUT))
+                .mentions());
         given.add(Option.OUTPUT.with(output));
         given.addAll(more);
         return Job.GENERATE.with(given.toArray());
-    }
-
-    private static List<String> each(Option option, List<String> values) {
-        return values.stream().map(option::with).toList();
     }
 }

@@ -5,6 +5,8 @@ import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.gpu.PciGpu;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Checks that the host still has every GPU that it was set up with. A new spec would only hide a failed GPU. */
 final class LostGpus {
@@ -36,10 +38,8 @@ final class LostGpus {
         int present = examination.driver().gpuCount();
         // A user who may not read the driver counts none.
         boolean known = present > 0 || examination.host().unreadable().isEmpty();
-        return setup.record()
-                .filter(record -> known)
-                .flatMap(record -> record.shortfall(present))
-                .map(List::of)
-                .orElse(setup.faults());
+        Optional<Finding> shortfall =
+                setup.record().filter(record -> known).flatMap(record -> record.shortfall(present));
+        return Stream.concat(setup.faults().stream(), shortfall.stream()).toList();
     }
 }

@@ -3,44 +3,66 @@ package dev.cdigen.internal.doctor;
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.finding.Option;
-import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.internal.discover.Kind;
+import dev.cdigen.internal.discover.Sources;
+import dev.cdigen.internal.engine.Engines;
 import dev.cdigen.internal.engine.Installation;
+import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
-import dev.cdigen.internal.setup.HostEngines;
+import dev.cdigen.internal.option.Key;
+import dev.cdigen.internal.option.OptionAccess;
+import dev.cdigen.internal.option.OptionValues;
 import dev.cdigen.internal.setup.SetupRecord;
-import dev.cdigen.internal.setup.SpecChoices;
+import dev.cdigen.internal.state.DefaultsFile;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /**
- * What the host remembers of its set-up.
+ * What the host holds of its set-up.
  *
  * @param record nothing if it was never set up, or the record cannot be used
- * @param faults why it cannot
+ * @param options those that its boot unit writes the spec with
+ * @param faults what is wrong with the record and the defaults file
  */
-public record RememberedSetup(Optional<SetupRecord> record, List<Finding> faults) {
-    public static final RememberedSetup NONE = new RememberedSetup(Optional.empty(), List.of());
+public record RememberedSetup(Optional<SetupRecord> record, OptionValues options, List<Finding> faults) {
+    public static final RememberedSetup NONE = new RememberedSetup(Optional.empty(), OptionValues.NONE, List.of());
 
     public static RememberedSetup read(VisibleHost host) throws IOException {
-        try {
-            return host.isSnapshot()
-                    ? NONE
-                    : new RememberedSetup(
-                            host.attempt(() -> SetupRecord.read(host.tree())).flatMap(found -> found), List.of());
-        } catch (CdiException damaged) {
-            return new RememberedSetup(Optional.empty(), damaged.findings());
+        if (host.isSnapshot()) {
+            return NONE;
         }
+        Optional<SetupRecord> record;
+        try {
+            record = host.attempt(() -> SetupRecord.read(host.tree())).flatMap(found -> found);
+        } catch (CdiException damaged) {
+            return new RememberedSetup(Optional.empty(), OptionValues.NONE, damaged.findings());
+        }
+        if (record.isPresent()) {
+            DefaultsFile file =
+                    host.attempt(() -> DefaultsFile.read(host.tree())).orElse(DefaultsFile.NONE);
+            return new RememberedSetup(record, record.get().options(file), file.findings());
+        }
+        // The boot unit then runs plain generation, which takes a few flags that setup does not.
+        DefaultsFile file =
+                host.attempt(() -> DefaultsFile.readWithoutSetup(host.tree())).orElse(DefaultsFile.NONE);
+        return new RememberedSetup(
+                record,
+                file.options(),
+                file.findings().stream().map(Findings::softened).toList());
     }
 
-    /** Returns the remembered options with the {@code given} ones on top. Only the boot waits as was remembered. */
+    /**
+     * Returns the host's options with the {@code given} ones on top. Only the boot waits as the host says. Of options for
+     * a further spec, only where things are holds for the GPUs' spec too.
+     */
     public DiscoverOptions discovery(DiscoverOptions given) {
-        SpecChoices onTop = SpecChoices.of(GenerateOptions.defaults().withDiscovery(given), Set.of(Option.PATIENCE));
-        return record.map(known -> known.options().then(onTop).toOptions().discovery())
-                .orElse(given);
+        boolean forGpus = Sources.kind(given.mode()).equals(Kind.GPU);
+        OptionValues onTop = OptionAccess.valuesOf(given).only(key -> forGpus || Key.LOCATIONS.contains(key));
+        return OptionAccess.with(
+                DiscoverOptions.defaults(),
+                options.only(key -> !key.equals(Key.WAIT_TIMEOUT)).with(onTop));
     }
 
     /** Returns whether a refresh replaces the spec. */
@@ -52,7 +74,7 @@ public record RememberedSetup(Optional<SetupRecord> record, List<Finding> faults
 
     /** Returns the engines that are found, and those that were named to setup, of which the host may show no trace. */
     public List<Installation> engines(VisibleHost host) throws IOException {
-        return HostEngines.foundAnd(
-                record.map(known -> known.choices().engines()).orElse(List.of()), host);
+        return Engines.findAnd(
+                record.map(known -> known.chosen().get(Key.ENGINES)).orElse(List.of()), host);
     }
 }

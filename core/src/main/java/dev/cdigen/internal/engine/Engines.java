@@ -1,12 +1,15 @@
 package dev.cdigen.internal.engine;
 
+import dev.cdigen.finding.Option;
 import dev.cdigen.internal.containerd.RancherConfig;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.text.ReleaseNumber;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** The engines that are known, and how they are found on a host or by name. */
@@ -41,6 +44,17 @@ public final class Engines {
             }
         }
         return found;
+    }
+
+    /** Returns the engines that are found, and those that have {@code names}, which win. */
+    public static List<Installation> findAnd(List<String> names, VisibleHost host) throws IOException {
+        Map<String, Installation> byName = new LinkedHashMap<>();
+        find(host).forEach(found -> byName.put(found.name(), found));
+        for (String name : names) {
+            Installation named = named(EngineName.parse(name, Option.SETUP_ENGINES), host);
+            byName.put(named.name(), named);
+        }
+        return List.copyOf(byName.values());
     }
 
     /** Returns the engine that a user named, installed or not. Its release is looked for unless that was given. */

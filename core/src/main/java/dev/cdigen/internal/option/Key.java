@@ -115,6 +115,9 @@ public final class Key<T> {
     public static final Key<Boolean> PLAIN_RUNC = run("plainRunc", false);
     public static final Key<List<String>> INJECTED_DEVICES = run("injectedDevices", List.of());
 
+    /** The options that say where things are, which hold for every spec of a host. */
+    public static final Set<Key<?>> LOCATIONS = Set.of(DRIVER_ROOT, DEV_ROOT, LIBRARY_SEARCH_PATHS);
+
     private final Scope scope;
     private final String name;
     private final @Nullable Option option;

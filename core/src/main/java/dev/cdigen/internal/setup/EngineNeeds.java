@@ -15,6 +15,8 @@ import dev.cdigen.internal.generate.PreparedStore;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.oci.Catalog;
+import dev.cdigen.internal.option.Key;
+import dev.cdigen.internal.option.OptionValues;
 import dev.cdigen.internal.text.Quoted;
 import dev.cdigen.spec.CdiVersion;
 import java.io.IOException;
@@ -69,13 +71,13 @@ final class EngineNeeds {
     }
 
     /** Returns the options that the operator has left open. */
-    SpecChoices pick(SpecChoices chosen, Findings findings) throws IOException {
-        Optional<Finding> obstacle = chosen.sets(Option.LOADER) ? Optional.empty() : reasonAgainstMerge(chosen);
-        obstacle.ifPresent(findings::add);
-        GenerateOptions picked = GenerateOptions.defaults()
-                .withLoader(obstacle.isEmpty() ? Loader.MERGE : Loader.MOUNTS)
-                .withMaxVersion(newestVersion());
-        return SpecChoices.of(picked, Set.of(Option.LOADER, Option.MAX_VERSION));
+    OptionValues pick(OptionValues chosen, Findings findings) throws IOException {
+        // A chosen loader may be taken out of the defaults file later, so the pick must suit the host in any case.
+        Optional<Finding> obstacle = reasonAgainstMerge(chosen);
+        obstacle.filter(unused -> !chosen.isSet(Key.LOADER)).ifPresent(findings::add);
+        return OptionValues.NONE
+                .with(Key.LOADER, obstacle.isEmpty() ? Loader.MERGE : Loader.MOUNTS)
+                .with(Key.MAX_VERSION, newestVersion());
     }
 
     private CdiVersion newestVersion() {
@@ -101,7 +103,7 @@ final class EngineNeeds {
         return true;
     }
 
-    private Optional<Finding> reasonAgainstMerge(SpecChoices chosen) throws IOException {
+    private Optional<Finding> reasonAgainstMerge(OptionValues chosen) throws IOException {
         for (Reader reader : readers) {
             Optional<EngineConfig> sandboxed = reader.config().filter(EngineNeeds::runsInASandbox);
             if (sandboxed.isPresent()) {
@@ -117,7 +119,7 @@ final class EngineNeeds {
                 && host.peekText(HostPath.of("/sys/fs/selinux/enforce")).strip().equals("1")) {
             return Optional.of(fallback("SELinux", "it is enforcing, and may keep containers from the prepared files"));
         }
-        HostPath store = new PreparedStore(host.machine(), chosen.toOptions().preparedDirectory()).path();
+        HostPath store = new PreparedStore(host.machine(), chosen.find(Key.PREPARED_DIRECTORY)).path();
         return mountOptions(store).stream()
                 .filter(Set.of("noexec", "ro")::contains)
                 .findFirst()

@@ -2,6 +2,8 @@ package dev.cdigen.internal.setup;
 
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.edit.Transaction;
@@ -66,7 +68,7 @@ final class EngineUndo {
                         Code.EDIT_NOT_UNDONE.at(
                                 engine.name(),
                                 "its config keeps edits by cdigen that setup has no record of making",
-                                "to undo those too, run `cdi runtime remove --runtime " + engine.name() + "`")));
+                                "to undo those too, run " + Job.REMOVE.with(Option.ENGINE_NAME.with(engine.name())))));
             }
         }
     }
@@ -98,7 +100,7 @@ final class EngineUndo {
 
     private static boolean isConfigured(Installation engine, SetupRecord record) throws IOException {
         try {
-            return !engine.configure(EngineEdits.request(engine, record.specDirectory(), record.choices()))
+            return !engine.configure(EngineEdits.request(engine, record.specDirectory(), SetupChoices.of(record)))
                     .transaction()
                     .isNeeded();
         } catch (CdiException needsEdits) {

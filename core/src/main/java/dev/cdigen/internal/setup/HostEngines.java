@@ -13,9 +13,7 @@ import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.VisibleHost;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -24,27 +22,16 @@ import java.util.Optional;
  * @param all those that must be able to read the spec, whether found or named
  * @param edited those whose config is setup's to edit
  */
-public record HostEngines(List<Installation> all, List<Installation> edited) {
+record HostEngines(List<Installation> all, List<Installation> edited) {
     /** Finds the engines. A rootless user's is not edited, nor is one without CDI unless it was named. */
     static HostEngines of(VisibleHost host, SetupChoices choices) throws IOException {
-        List<Installation> all = foundAnd(choices.engines(), host);
+        List<Installation> all = Engines.findAnd(choices.engines(), host);
         List<Engine> skipped = skipped(choices);
         List<Installation> edited = all.stream()
                 .filter(engine -> choices.engines().isEmpty() ? engine.hasCdi() : engine.isNamed())
                 .filter(engine -> engine.user().isEmpty() && !skipped.contains(engine.engine()))
                 .toList();
         return new HostEngines(all, edited);
-    }
-
-    /** Returns the engines that are found, and those that have {@code names}, which win. */
-    public static List<Installation> foundAnd(List<String> names, VisibleHost host) throws IOException {
-        Map<String, Installation> byName = new LinkedHashMap<>();
-        Engines.find(host).forEach(found -> byName.put(found.name(), found));
-        for (String name : names) {
-            Installation named = named(name, host);
-            byName.put(named.name(), named);
-        }
-        return List.copyOf(byName.values());
     }
 
     static Installation named(String name, VisibleHost host) throws IOException {

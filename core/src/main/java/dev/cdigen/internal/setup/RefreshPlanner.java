@@ -7,6 +7,7 @@ import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.oci.Conflicts;
+import dev.cdigen.internal.option.OptionValues;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -15,13 +16,13 @@ import java.util.Optional;
 public final class RefreshPlanner {
     private RefreshPlanner() {}
 
-    public static SetupChange plan(Machine local, SetupRequest request) throws IOException {
+    public static SetupChange plan(Machine local, OptionValues request) throws IOException {
         VisibleHost host = new VisibleHost(local);
         Entries entries = new Entries(host.tree());
         Findings findings = new Findings();
         Optional<SetupRecord> record = SetupRecord.read(host.tree());
-        SetupChoices choices = request.over(record);
-        SpecChoices picked;
+        SetupChoices choices = SetupChoices.of(request, record, host.tree(), findings);
+        OptionValues picked;
         HostPath directory;
         if (record.isPresent()) {
             picked = record.get().picked();
@@ -29,12 +30,12 @@ public final class RefreshPlanner {
         } else {
             EngineNeeds needs =
                     new EngineNeeds(host, HostEngines.of(host, choices).all());
-            picked = needs.pick(choices.spec(), findings);
+            picked = needs.pick(choices.inForce(), findings);
             directory = entries.files().realPath(needs.directory(true));
         }
 
-        GenerateOptions options = picked.then(choices.spec()).toOptions();
-        SpecFiles specs = new SpecFiles(entries, directory, request.reading(local, choices), options, findings);
+        GenerateOptions options = choices.generateOptions(picked);
+        SpecFiles specs = new SpecFiles(entries, directory, choices.withNvidiaSmi(local), options, findings);
         findings.addAll(Conflicts.check(entries.files().localEntry(specs.main()), specs.spec()));
         // A missing GPU is only a warning, so that the others are still offered.
         int present = PciGpus.read(host).healthyCount(specs.discoveredGpus());

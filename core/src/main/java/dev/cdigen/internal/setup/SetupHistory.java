@@ -41,7 +41,7 @@ record SetupHistory(Optional<SetupRecord> current, Optional<SetupRecord> lastWri
 
     /** Returns whether either source has the device plugin running. */
     boolean hadKubernetes() {
-        return both().anyMatch(record -> record.choices().kubernetes());
+        return both().anyMatch(record -> SetupChoices.of(record).kubernetes());
     }
 
     /** Returns whether {@code setup.json} shows edits that the undo record has not heard of. */
@@ -49,8 +49,8 @@ record SetupHistory(Optional<SetupRecord> current, Optional<SetupRecord> lastWri
         if (current.isEmpty() || lastWritten.isEmpty()) {
             return false;
         }
-        SetupChoices now = current.get().choices();
-        SetupChoices recorded = lastWritten.get().choices();
+        SetupChoices now = SetupChoices.of(current.get());
+        SetupChoices recorded = SetupChoices.of(lastWritten.get());
         return (now.kubernetes() && !recorded.kubernetes()) || (now.takeOver() && !recorded.takeOver());
     }
 

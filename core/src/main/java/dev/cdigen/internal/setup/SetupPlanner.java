@@ -1,6 +1,5 @@
 package dev.cdigen.internal.setup;
 
-import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.finding.Code;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.internal.edit.Transaction;
@@ -10,11 +9,12 @@ import dev.cdigen.internal.gpu.PciGpus;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.option.Key;
+import dev.cdigen.internal.option.OptionValues;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * Plans a whole set-up as one transaction. The order is such that the host works after every write, and after a reboot
@@ -22,47 +22,49 @@ import java.util.Set;
  */
 public final class SetupPlanner {
     /** How long the boot unit waits for the driver, unless the operator says otherwise. */
-    private static final SpecChoices BOOT_TIMEOUT = SpecChoices.of(
-            GenerateOptions.defaults().withDiscovery(DiscoverOptions.defaults().withPatience(Duration.ofSeconds(30))),
-            Set.of());
+    private static final Duration BOOT_TIMEOUT = Duration.ofSeconds(30);
 
     private final VisibleHost host;
     private final Entries entries;
-    private final SetupRequest request;
+    private final OptionValues request;
     private final Findings findings = new Findings();
     private final SetupHistory history;
     private final Optional<SetupRecord> previous;
     private final SetupChoices choices;
 
-    private SetupPlanner(Machine machine, SetupRequest request) throws IOException {
+    private SetupPlanner(Machine machine, OptionValues request) throws IOException {
         this.host = new VisibleHost(machine);
         this.entries = new Entries(host.tree());
         this.request = request;
-        this.history = SetupHistory.read(entries, request.reset());
+        this.history = SetupHistory.read(entries, request.get(Key.RESET));
         this.previous = history.merged();
-        this.choices = request.over(history.current());
+        this.choices = SetupChoices.of(request, history.current(), host.tree(), findings);
     }
 
-    public static SetupChange plan(Machine machine, SetupRequest request) throws IOException {
+    public static SetupChange plan(Machine machine, OptionValues request) throws IOException {
         return new SetupPlanner(machine, request).plan();
     }
 
     private SetupChange plan() throws IOException {
         requireSupported();
         HostEngines engines = HostEngines.of(host, choices);
-        BootUnits boot = new BootUnits(host, request.program());
+        BootUnits boot = new BootUnits(host, request.find(Key.LAUNCHER));
         EngineNeeds needs = new EngineNeeds(host, engines.all());
         HostPath directory = needs.directory(boot.canRun());
-        SpecChoices picked = needs.pick(choices.spec(), findings);
-        GenerateOptions options = picked.then(choices.spec()).toOptions();
+        OptionValues picked = needs.pick(choices.inForce(), findings);
+        GenerateOptions options = choices.generateOptions(picked);
         HostPath realDirectory = entries.files().realPath(directory);
         SpecFiles specs =
-                new SpecFiles(entries, realDirectory, request.reading(host.machine(), choices), options, findings);
+                new SpecFiles(entries, realDirectory, choices.withNvidiaSmi(host.machine()), options, findings);
 
         OwnFiles own = new OwnFiles(entries);
         EngineEdits edits = new EngineEdits(engines.edited(), directory, choices, previous);
         SetupRecord record = new SetupRecord(
-                choices, picked.then(BOOT_TIMEOUT), realDirectory, expectedGpus(specs), edits.editedEngines());
+                choices.toRemember(),
+                picked.with(Key.WAIT_TIMEOUT, BOOT_TIMEOUT),
+                realDirectory,
+                expectedGpus(specs),
+                edits.editedEngines());
         own.put(SetupRecord.PATH, SetupRecordJson.write(record));
         List<String> wantedUnits = boot.install(own, specs.main(), choices.kubernetes(), findings);
         List<String> unwantedUnits = disablePlugin(own);
@@ -102,13 +104,14 @@ public final class SetupPlanner {
             throw Code.UNSUPPORTED.refusal(
                     "/etc/NIXOS", "Nix generates this host's units and configs", "use cdigen's NixOS module");
         }
-        choices.spec().requireWholePaths();
+        choices.requireSameAtBoot();
     }
 
     /** Returns how many GPUs to expect. That never falls by itself, or a nightly run would hide a failed GPU. */
     private int expectedGpus(SpecFiles specs) throws IOException {
         int before = previous.map(SetupRecord::gpus).orElse(0);
-        return request.gpus().orElse(Math.max(before, PciGpus.read(host).installedCount(specs.discoveredGpus())));
+        return request.find(Key.EXPECTED_GPUS)
+                .orElse(Math.max(before, PciGpus.read(host).installedCount(specs.discoveredGpus())));
     }
 
     /** Disables the device plugin if it is no longer wanted, and returns the units to stop. */

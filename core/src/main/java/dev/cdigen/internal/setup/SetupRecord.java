@@ -7,6 +7,8 @@ import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Tree;
+import dev.cdigen.internal.option.OptionValues;
+import dev.cdigen.internal.state.DefaultsFile;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -15,13 +17,17 @@ import java.util.regex.Pattern;
 /**
  * All that a host remembers of its set-up. Refreshing and the doctor read it, and anyone may.
  *
+ * @param chosen the options that the operator gave setup, over all of its runs
  * @param picked the options that setup worked out from the engines, which give way to the chosen ones
  * @param gpus how many GPUs the host is meant to have
  * @param editedEngines the engines whose undo record setup began, and whose edits its undo therefore removes
  */
 public record SetupRecord(
-        SetupChoices choices, SpecChoices picked, HostPath specDirectory, int gpus, List<String> editedEngines) {
+        OptionValues chosen, OptionValues picked, HostPath specDirectory, int gpus, List<String> editedEngines) {
     public static final HostPath PATH = HostPath.of("/etc/cdigen/setup.json");
+
+    /** The name of the GPUs' spec in the spec directory. */
+    public static final String MAIN_SPEC = "nvidia.json";
 
     private static final Pattern FURTHER_SPEC = Pattern.compile("cdigen-[a-z]+\\.json");
 
@@ -34,17 +40,17 @@ public record SetupRecord(
         return host.text(PATH).map(SetupRecordJson::read);
     }
 
-    /** Returns the options of the spec. */
-    public SpecChoices options() {
-        return picked.then(choices.spec());
+    /** Returns the options that a refresh runs with. */
+    public OptionValues options(DefaultsFile file) {
+        return picked.with(chosen).with(file.options());
     }
 
-    SetupRecord withEditedEngines(List<String> engines) {
-        return new SetupRecord(choices, picked, specDirectory, gpus, engines);
+    public SetupRecord withEditedEngines(List<String> engines) {
+        return new SetupRecord(chosen, picked, specDirectory, gpus, engines);
     }
 
     public HostPath specFile() {
-        return specDirectory.append(SpecFiles.MAIN);
+        return specDirectory.append(MAIN_SPEC);
     }
 
     /** Returns whether the file is named as those that setup keeps for devices other than the GPUs. */

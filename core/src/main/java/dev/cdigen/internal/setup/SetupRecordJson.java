@@ -4,19 +4,18 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.option.Key;
+import dev.cdigen.internal.option.OptionValues;
 import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.JsonObject;
 import dev.cdigen.internal.text.Quoted;
 import dev.cdigen.internal.text.SyntaxException;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import tools.jackson.core.JsonGenerator;
 
 /** A {@link SetupRecord} as it is stored. Every later release must open each version. */
-final class SetupRecordJson {
+public final class SetupRecordJson {
     private static final int VERSION = 1;
     private static final Set<String> KEYS = Set.of(
             "version",
@@ -33,17 +32,17 @@ final class SetupRecordJson {
 
     private SetupRecordJson() {}
 
-    static String write(SetupRecord record) {
-        SetupChoices choices = record.choices();
+    public static String write(SetupRecord record) {
+        OptionValues chosen = record.chosen();
         return Json.write(json -> {
             json.writeStartObject();
             json.writeNumberProperty("version", VERSION);
-            write(json, "engines", choices.engines());
-            write(json, "skippedEngines", choices.skippedEngines());
-            json.writeBooleanProperty("kubernetes", choices.kubernetes());
-            json.writeBooleanProperty("takeOver", choices.takeOver());
-            choices.nvidiaSmi().ifPresent(path -> json.writeStringProperty("nvidiaSmi", path));
-            write(json, "chosen", choices.spec());
+            write(json, "engines", chosen.get(Key.ENGINES));
+            write(json, "skippedEngines", chosen.get(Key.SKIPPED_ENGINES));
+            json.writeBooleanProperty("kubernetes", chosen.get(Key.KUBERNETES));
+            json.writeBooleanProperty("takeOver", chosen.get(Key.TAKE_OVER));
+            chosen.find(Key.NVIDIA_SMI).ifPresent(path -> json.writeStringProperty("nvidiaSmi", path));
+            write(json, "chosen", chosen);
             write(json, "picked", record.picked());
             json.writeStringProperty("specDirectory", record.specDirectory().toString());
             json.writeNumberProperty("gpus", record.gpus());
@@ -52,12 +51,9 @@ final class SetupRecordJson {
         });
     }
 
-    private static void write(JsonGenerator json, String name, SpecChoices options) {
+    private static void write(JsonGenerator json, String name, OptionValues options) {
         json.writeObjectPropertyStart(name);
-        for (StoredOption stored : StoredOption.ALL) {
-            Optional.ofNullable(options.words().get(stored.option()))
-                    .ifPresent(words -> write(json, stored.key(), words));
-        }
+        options.only(Key::shapesSpec).keys().forEach(key -> write(json, key.name(), options.stored(key)));
         json.writeEndObject();
     }
 
@@ -65,7 +61,7 @@ final class SetupRecordJson {
         json.writeName(name).writeRawValue(Json.onOneLine(words));
     }
 
-    static SetupRecord read(String text) {
+    public static SetupRecord read(String text) {
         try {
             return read(new JsonObject(Json.parse(text)));
         } catch (SyntaxException e) {
@@ -93,14 +89,14 @@ final class SetupRecordJson {
         if (!root.text("specDirectory").startsWith("/")) {
             throw root.invalid("\"specDirectory\" must be an absolute path");
         }
+        OptionValues chosen = options(root.object("chosen"))
+                .with(Key.ENGINES, root.texts("engines"))
+                .with(Key.SKIPPED_ENGINES, root.texts("skippedEngines"))
+                .with(Key.KUBERNETES, root.flag("kubernetes"))
+                .with(Key.TAKE_OVER, root.flag("takeOver"))
+                .withOperands(Key.NVIDIA_SMI, List.of(root.text("nvidiaSmi")));
         return new SetupRecord(
-                new SetupChoices(
-                        root.texts("engines"),
-                        root.texts("skippedEngines"),
-                        root.flag("kubernetes"),
-                        root.flag("takeOver"),
-                        Optional.of(root.text("nvidiaSmi")).filter(path -> !path.isEmpty()),
-                        options(root.object("chosen"))),
+                chosen,
                 options(root.object("picked")),
                 HostPath.of(root.text("specDirectory")),
                 root.smallNumber("gpus"),
@@ -108,19 +104,19 @@ final class SetupRecordJson {
     }
 
     /** An unknown option is refused, since it may be a later release's way of keeping something from containers. */
-    private static SpecChoices options(JsonObject object) throws SyntaxException {
-        Map<Option, List<String>> words = new EnumMap<>(Option.class);
-        for (String key : object.names()) {
+    private static OptionValues options(JsonObject object) throws SyntaxException {
+        OptionValues options = OptionValues.NONE;
+        for (String name : object.names()) {
             try {
-                StoredOption stored = StoredOption.ALL.stream()
-                        .filter(known -> known.key().equals(key))
+                Key<?> key = Key.all().stream()
+                        .filter(known -> known.shapesSpec() && known.name().equals(name))
                         .findFirst()
-                        .orElseThrow(() -> new IllegalArgumentException("this release has no such option"));
-                words.put(stored.option(), stored.requireValid(object.texts(key)));
+                        .orElseThrow(() -> new IllegalArgumentException("is no option of this release"));
+                options = options.withStored(key, object.texts(name));
             } catch (IllegalArgumentException e) {
-                throw new SyntaxException(object.require(key).line(), Quoted.of(key) + ": " + e.getMessage());
+                throw new SyntaxException(object.require(name).line(), Quoted.of(name) + " " + e.getMessage());
             }
         }
-        return new SpecChoices(words);
+        return options;
     }
 }

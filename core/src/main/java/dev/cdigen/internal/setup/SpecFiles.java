@@ -27,7 +27,7 @@ import java.util.Set;
 
 /** The specs that a run writes to one directory: the GPUs', and a further one for each other kind of device. */
 final class SpecFiles {
-    static final String MAIN = "nvidia.json";
+    static final String MAIN = SetupRecord.MAIN_SPEC;
 
     private final Entries entries;
     private final HostPath directory;

@@ -12,6 +12,8 @@ import dev.cdigen.internal.generate.PreparedStore;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.option.Key;
+import dev.cdigen.internal.state.DefaultsFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -65,9 +67,9 @@ public final class UndoPlanner {
         if (isSetUp) {
             engines.reportOtherEdits(undoRecordLost);
         }
+        DefaultsFile defaults = DefaultsFile.read(host.tree());
         PreparedStore store = new PreparedStore(
-                host.machine(),
-                record.flatMap(known -> known.options().toOptions().preparedDirectory()));
+                host.machine(), record.flatMap(known -> known.options(defaults).find(Key.PREPARED_DIRECTORY)));
         Transaction specWrites = specs.plan(store, undoRecordLost || engines.hasLostRecord());
 
         List<Write> last = new ArrayList<>();

@@ -9,11 +9,15 @@ import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.discover.ExtraMount;
 import dev.cdigen.discover.Mode;
 import dev.cdigen.finding.CdiException;
-import dev.cdigen.finding.Option;
 import dev.cdigen.generate.DeviceNaming;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.generate.Loader;
 import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.option.Key;
+import dev.cdigen.internal.option.OptionAccess;
+import dev.cdigen.internal.option.OptionValues;
+import dev.cdigen.internal.state.DefaultsFile;
+import dev.cdigen.setup.SetupOptions;
 import dev.cdigen.spec.CdiVersion;
 import dev.cdigen.testing.Project;
 import java.io.IOException;
@@ -22,9 +26,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -64,26 +65,24 @@ class SetupRecordTest {
 
     @Test
     void everyOptionOfGeneratingIsRemembered() {
-        long setters = Stream.of(GenerateOptions.class, DiscoverOptions.class)
-                .flatMap(type -> Stream.of(type.getMethods()))
-                .filter(method -> method.getName().startsWith("with"))
-                .count();
+        OptionValues values = OptionAccess.valuesOf(EVERYTHING).with(Key.CSV_TEXTS, Map.of("mine", "lib, /a\n"));
+        SetupRecord record = new SetupRecord(OptionValues.NONE, values, HostPath.ROOT, 1, List.of());
 
-        // withDiscovery is no option of its own, and withMounts is two.
-        assertEquals(setters, StoredOption.ALL.size(), "add the new option to StoredOption.ALL");
+        assertEquals(values, SetupRecordJson.read(SetupRecordJson.write(record)).picked());
+        assertEquals(Key.all().stream().filter(Key::shapesSpec).toList(), values.keys());
     }
 
     @Test
     void version1OpensWholeAndIsWrittenAlike() throws IOException {
         SetupRecord expected = new SetupRecord(
-                new SetupChoices(
-                        List.of("docker:28.5.2"),
-                        List.of("containerd"),
-                        true,
-                        true,
-                        Optional.of("/opt/nvidia-smi"),
-                        SpecChoices.of(EVERYTHING, Set.of())),
-                SpecChoices.of(GenerateOptions.defaults().withLoader(Loader.MERGE), Set.of(Option.MAX_VERSION)),
+                OptionAccess.valuesOf(SetupOptions.defaults()
+                        .withEngines(List.of("docker:28.5.2"))
+                        .withSkippedEngines(List.of("containerd"))
+                        .withKubernetes(true)
+                        .withTakeOver(true)
+                        .withNvidiaSmi(Path.of("/opt/nvidia-smi"))
+                        .withSpec(EVERYTHING)),
+                OptionValues.NONE.with(Key.LOADER, Loader.MERGE).with(Key.MAX_VERSION, CdiVersion.V0_5_0),
                 HostPath.of("/run/cdi"),
                 8,
                 List.of("docker"));
@@ -91,8 +90,8 @@ class SetupRecordTest {
         SetupRecord read = SetupRecordJson.read(Files.readString(VERSION_1));
 
         assertEquals(expected, read);
-        assertEquals(expected, SetupRecordJson.read(SetupRecordJson.write(expected)));
-        assertEquals(expected.choices().spec(), SpecChoices.of(read.options().toOptions(), Set.of()));
+        assertEquals(Files.readString(VERSION_1), SetupRecordJson.write(expected));
+        assertEquals(EVERYTHING, OptionAccess.with(GenerateOptions.defaults(), read.options(DefaultsFile.NONE)));
     }
 
     @Test
@@ -107,10 +106,10 @@ class SetupRecordTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             "version": 1  | "version": 2    | : error: this has version 2, and this cdigen reads up to 1
-            ["hooks"]     | ["hook"]        | :9: error: "loader": "hook" is not known
-            ["hooks"]     | []              | :9: error: "loader": one value is needed
+            ["hooks"]     | ["hook"]        | :9: error: "loader" takes mounts,
+            ["hooks"]     | []              | :9: error: "loader" takes one value
             ["hooks"]     | "hooks"         | :9: error: "loader" must be a list
-            "loader"      | "lodaer"        | :9: error: "lodaer": this release has no such option
+            "loader"      | "lodaer"        | :9: error: "lodaer" is no option of this release
             "/run/cdi"    | "cdi"           | :1: error: "specDirectory" must be an absolute path
             """)
     void damageIsRefusedWithItsLine(String sound, String damaged, String message) throws IOException {

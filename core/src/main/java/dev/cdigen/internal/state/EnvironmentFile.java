@@ -1,0 +1,141 @@
+package dev.cdigen.internal.state;
+
+import dev.cdigen.internal.text.Quoted;
+import dev.cdigen.internal.text.SyntaxException;
+import dev.cdigen.internal.text.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * Reads the {@code NAME=value} lines of a unit's {@code EnvironmentFile}. It also reads what people write there and
+ * systemd skips, and refuses any other line.
+ */
+final class EnvironmentFile {
+    /** @param systemdSkips whether {@code export} or a byte-order mark stands before the name */
+    record Assignment(String name, String value, int line, boolean systemdSkips) {}
+
+    private static final Pattern START = Pattern.compile("(export[ \t]+)?([A-Za-z_]\\w*+)[ \t]*=");
+
+    private final String text;
+    private int position;
+    private int line = 1;
+
+    private EnvironmentFile(String text) {
+        this.text = text;
+    }
+
+    static List<Assignment> parse(String saved) throws SyntaxException {
+        String text = Text.withoutByteOrderMark(saved);
+        // A comment becomes a line that continues, so that it also vanishes inside a value of several lines.
+        String withoutComments = text.lines()
+                .map(line -> line.strip().startsWith("#") || line.strip().startsWith(";") ? "\\" : line)
+                .collect(Collectors.joining("\n", "", "\n"));
+        return new EnvironmentFile(withoutComments).assignments(text.length() < saved.length());
+    }
+
+    /** Splits a value into arguments, as {@code $NAME} in a unit's command does. Quotes hold words together. */
+    static List<String> words(Assignment assignment) throws SyntaxException {
+        EnvironmentFile value = new EnvironmentFile(assignment.value());
+        List<String> words = new ArrayList<>();
+        while (value.skipSpace()) {
+            StringBuilder word = new StringBuilder();
+            while (value.hasMore() && !Character.isWhitespace(value.peek())) {
+                if (value.isAtQuote()) {
+                    value.readQuoted(word, assignment.line());
+                } else {
+                    value.readUnquoted(word);
+                }
+            }
+            words.add(word.toString());
+        }
+        return words;
+    }
+
+    private List<Assignment> assignments(boolean hasByteOrderMark) throws SyntaxException {
+        List<Assignment> assignments = new ArrayList<>();
+        while (skipSpace()) {
+            Matcher start = START.matcher(text).region(position, text.length());
+            if (!start.lookingAt()) {
+                String rest = text.substring(position, text.indexOf('\n', position));
+                throw new SyntaxException(line, Quoted.of(rest.split("=", 2)[0]) + " does not start with NAME=");
+            }
+            position = start.end();
+            int first = line;
+            boolean skipped = start.group(1) != null || (hasByteOrderMark && first == 1);
+            assignments.add(new Assignment(start.group(2), readValue(first), first, skipped));
+        }
+        return assignments;
+    }
+
+    /** Quotes at the start of a value go. Any that come after unquoted text stay, for {@link #words}. */
+    private String readValue(int firstLine) throws SyntaxException {
+        StringBuilder value = new StringBuilder();
+        boolean atStart = true;
+        while (hasMore() && peek() != '\n') {
+            if (atStart && isAtQuote()) {
+                readQuoted(value, firstLine);
+            } else {
+                atStart &= Character.isWhitespace(peek()) || isAtContinuation();
+                readUnquoted(value);
+            }
+        }
+        return value.toString().strip();
+    }
+
+    private void readQuoted(StringBuilder to, int firstLine) throws SyntaxException {
+        char quote = next();
+        while (hasMore() && peek() != quote) {
+            if (quote == '"' || isAtContinuation()) {
+                readUnquoted(to);
+            } else {
+                to.append(next());
+            }
+        }
+        if (!hasMore()) {
+            throw new SyntaxException(firstLine, "a quote (" + quote + ") is not closed");
+        }
+        next();
+    }
+
+    /** Reads one character. A backslash takes the next one as it is, or joins two lines. */
+    private void readUnquoted(StringBuilder to) {
+        boolean joinsLines = isAtContinuation();
+        char c = next();
+        c = c == '\\' && hasMore() ? next() : c;
+        if (!joinsLines) {
+            to.append(c);
+        }
+    }
+
+    /** Returns whether anything follows the space. */
+    private boolean skipSpace() {
+        while (hasMore() && (Character.isWhitespace(peek()) || isAtContinuation())) {
+            next();
+        }
+        return hasMore();
+    }
+
+    private boolean isAtContinuation() {
+        return text.startsWith("\\\n", position);
+    }
+
+    private boolean isAtQuote() {
+        return peek() == '"' || peek() == '\'';
+    }
+
+    private boolean hasMore() {
+        return position < text.length();
+    }
+
+    private char peek() {
+        return text.charAt(position);
+    }
+
+    private char next() {
+        line += peek() == '\n' ? 1 : 0;
+        return text.charAt(position++);
+    }
+}
