@@ -137,7 +137,7 @@ public final class DiscoverOptions {
     }
 
     /** Says how long to wait for a driver that is not ready; not at all by default. */
-    public DiscoverOptions withPatience(Duration limit) {
+    public DiscoverOptions withWaitTimeout(Duration limit) {
         return with(Key.WAIT_TIMEOUT, limit);
     }
 
@@ -212,7 +212,7 @@ public final class DiscoverOptions {
         return values.get(Key.PATH_MAP);
     }
 
-    /** Returns what {@link #withPatience} set, or its default. */
+    /** Returns what {@link #withWaitTimeout} set, or its default. */
     public Duration waitTimeout() {
         return values.get(Key.WAIT_TIMEOUT);
     }

@@ -51,7 +51,6 @@ public enum Option {
     OPTIONAL_MOUNT("ExtraMount.optional", "--optional-mount"),
     OUTPUT("Generated.planWrite", "--output"),
     PATH_MAP("DiscoverOptions.withPathMap", "--map-path"),
-    PATIENCE("DiscoverOptions.withPatience", "--wait"),
     PLAIN_RUNC("RuntimeOptions.withPlainRunc", "--plain-runc"),
     PLUGIN_IMAGE("DevicePlugin.withImage", "--image"),
     PLUGIN_NAME("DevicePlugin.withName", "--name"),
@@ -71,7 +70,8 @@ public enum Option {
     TAKE_OVER("ContainerEngine.withTakeOver", "--take-over"),
     TOOLKIT("BundleOptions.withToolkit", "--toolkit"),
     UNDO("Setup.planUndo", "--undo"),
-    VENDOR("GenerateOptions.withVendor", "--vendor");
+    VENDOR("GenerateOptions.withVendor", "--vendor"),
+    WAIT_TIMEOUT("DiscoverOptions.withWaitTimeout", "--wait");
 
     private final String method;
     private final String flag;

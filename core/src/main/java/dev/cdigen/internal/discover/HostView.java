@@ -95,7 +95,7 @@ public record HostView(
                     roots.inDev(path),
                     "this device node does not exist yet",
                     "create it as root with `" + createdBy + "`, " + otherRoot + "or wait for it with "
-                            + Option.PATIENCE.with("30s")));
+                            + Option.WAIT_TIMEOUT.with("30s")));
         }
         return node;
     }

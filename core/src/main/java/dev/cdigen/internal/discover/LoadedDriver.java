@@ -47,7 +47,7 @@ final class LoadedDriver {
                     "/proc/driver/nvidia/version",
                     "the driver is installed, but its kernel module is not loaded",
                     "load it as root with `nvidia-modprobe -c0 -u` or `modprobe nvidia`, or wait for it with "
-                            + Option.PATIENCE.with("30s"));
+                            + Option.WAIT_TIMEOUT.with("30s"));
         }
         throw Code.DRIVER_MISSING.refusal(
                 roots.inDriver("/"),

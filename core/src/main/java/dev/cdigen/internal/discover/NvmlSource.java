@@ -57,7 +57,7 @@ public final class NvmlSource implements Source {
             findings.add(Code.DRIVER_NOT_READY.at(
                     "/proc/driver/nvidia/gpus",
                     "the driver is loaded, but offers no GPU to use",
-                    "look for NVRM lines in dmesg, or wait with " + Option.PATIENCE.with("30s")));
+                    "look for NVRM lines in dmesg, or wait with " + Option.WAIT_TIMEOUT.with("30s")));
         }
         return gpus;
     }

@@ -205,7 +205,7 @@ final class TegraBoard {
                                 host.roots().inDev(awaited.get()),
                                 "the GPU's control node does not exist yet",
                                 "load the driver as root with `modprobe nvgpu`, or wait for it with "
-                                        + Option.PATIENCE.with("30s"))
+                                        + Option.WAIT_TIMEOUT.with("30s"))
                         : Code.DRIVER_MISSING.at(
                                 Option.CSV_FILES,
                                 "the lists give no GPU node, such as " + NVGPU_CONTROL.get(1),

@@ -75,6 +75,6 @@ final class NvidiaSmi {
         return Code.DRIVER_NOT_READY.refusal(
                 command,
                 problem,
-                "look for NVRM lines in dmesg, or wait for the driver with " + Option.PATIENCE.with("30s"));
+                "look for NVRM lines in dmesg, or wait for the driver with " + Option.WAIT_TIMEOUT.with("30s"));
     }
 }

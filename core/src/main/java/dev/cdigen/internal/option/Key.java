@@ -91,7 +91,7 @@ public final class Key<T> {
     public static final Key<Map<String, String>> PATH_MAP =
             discover("pathMap", Option.PATH_MAP, Codec.PATH_MAP, Map.of());
     public static final Key<Duration> WAIT_TIMEOUT =
-            discover("waitMillis", Option.PATIENCE, Codec.DURATION, Duration.ZERO);
+            discover("waitMillis", Option.WAIT_TIMEOUT, Codec.DURATION, Duration.ZERO);
 
     public static final Key<List<String>> ENGINES = setup("engines", Option.SETUP_ENGINES, NAMES, List.of());
     public static final Key<List<String>> SKIPPED_ENGINES =

@@ -61,7 +61,7 @@ class SetupRecordTest {
                     .withMounts(List.of(
                             ExtraMount.of("/a:/b"), ExtraMount.of("/c").at("/d").optional()))
                     .withPathMap(Map.of("/from", "/to"))
-                    .withPatience(Duration.ofMinutes(2)));
+                    .withWaitTimeout(Duration.ofMinutes(2)));
 
     @Test
     void everyOptionOfGeneratingIsRemembered() {
