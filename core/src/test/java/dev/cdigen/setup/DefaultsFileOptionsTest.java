@@ -1,14 +1,13 @@
 package dev.cdigen.setup;
 
-import dev.cdigen.finding.Option;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.Cdi;
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.discover.ExtraMount;
+import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.testing.FakeHost;

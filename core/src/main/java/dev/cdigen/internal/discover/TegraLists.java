@@ -66,7 +66,8 @@ public final class TegraLists {
             throw Code.CSV_LIST_MISSING.refusal(
                     roots.inDriver(DIRECTORY),
                     "holds none of " + String.join(", ", STOCK),
-                    "install JetPack's container lists (nvidia-l4t-init), or name yours with " + Option.CSV_FILES);
+                    "install JetPack's container lists (nvidia-l4t-init), or name yours with "
+                            + Option.CSV_FILES.mention());
         }
         return lists;
     }
@@ -76,7 +77,7 @@ public final class TegraLists {
                 .orElseThrow(() -> Code.CSV_LIST_MISSING.refusal(
                         path,
                         "no such list on the host",
-                        "check the path; with " + Option.ROOT + " or " + Option.SNAPSHOT
+                        "check the path; with " + Option.ROOT.mention() + " or " + Option.SNAPSHOT.mention()
                                 + ", write it as that host sees it"));
         roots.requireContent(Option.CSV_FILES, place);
         if (!place.isDirectory()) {

@@ -145,7 +145,8 @@ public final class PreparedStore {
             throw Code.OPTION_INVALID.refusal(
                     Option.SNAPSHOT,
                     "this loader writes files for the host, which a snapshot cannot take",
-                    "give " + Option.PREPARED_DIRECTORY + " a path that this machine and the host will share");
+                    "give " + Option.PREPARED_DIRECTORY.mention()
+                            + " a path that this machine and the host will share");
         }
         Map<String, DirectoryEntry> entries = new HashMap<>();
         for (Map.Entry<String, PreparedEntry> entry : directory.entries().entrySet()) {

@@ -132,11 +132,12 @@ final class BootUnits {
 
     private Optional<Finding> findObstacle() throws IOException {
         if (!hasSystemd()) {
-            return obstacle("systemd", "it does not run on this host", "run " + Job.REFRESH + " at each boot");
+            return obstacle(
+                    "systemd", "it does not run on this host", "run " + Job.REFRESH.mention() + " at each boot");
         }
         for (String unit : List.of(SERVICE, WATCHER)) {
             if (files().masked(UNITS.append(unit)).isPresent()) {
-                return obstacle(unit, "it is masked", "unmask it, and run " + Job.SETUP + " again");
+                return obstacle(unit, "it is masked", "unmask it, and run " + Job.SETUP.mention() + " again");
             }
         }
         if (program.isEmpty()) {
@@ -147,7 +148,7 @@ final class BootUnits {
                 .flatMap(directory -> obstacle(
                         cdi.launcher(),
                         "others than root can change " + directory,
-                        "unpack the archive in /opt as root, and run " + Job.SETUP + " from there"));
+                        "unpack the archive in /opt as root, and run " + Job.SETUP.mention() + " from there"));
     }
 
     private HostFiles files() {

@@ -45,7 +45,7 @@ record HostEngines(List<Installation> all, List<Installation> edited) {
             findings.add(Code.ENGINE_NOT_FOUND.at(
                     Option.SETUP_ENGINES,
                     "no container engine was found",
-                    "install and start one, and run " + Job.SETUP + " again"));
+                    "install and start one, and run " + Job.SETUP.mention() + " again"));
         } else if (choices.kubernetes() && all.stream().noneMatch(HostEngines::servesAKubelet)) {
             findings.add(Code.ENGINE_NOT_FOUND.at(
                     Option.KUBERNETES,

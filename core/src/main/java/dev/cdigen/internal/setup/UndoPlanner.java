@@ -60,7 +60,7 @@ public final class UndoPlanner {
             findings.add(notUndone(
                     new UndoJournal(entries.files(), SetupRecord.PATH).path(),
                     "this record is missing or out of date, so the undo may be incomplete; cdigen's units are disabled",
-                    "check the host with " + Job.DOCTOR));
+                    "check the host with " + Job.DOCTOR.mention()));
         }
 
         EngineUndo engines = new EngineUndo(host, record, own.editedEngines(), findings);
