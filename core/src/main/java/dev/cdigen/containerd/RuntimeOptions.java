@@ -11,7 +11,7 @@ import dev.cdigen.internal.text.Quoted;
 import dev.cdigen.kubernetes.RuntimeClass;
 import java.util.List;
 
-/** What to give containerd. Immutable; paths are paths on the host. */
+/** What to give containerd. Immutable; paths are paths on the host. {@link #withCdiOnly}, {@link #withPlainRunc} and {@link #withInjectedDevices} exclude each other: {@link Containerd#configure} refuses two of them. */
 public final class RuntimeOptions {
     private final OptionValues values;
 
@@ -108,18 +108,7 @@ public final class RuntimeOptions {
     }
 
     RuntimeRequest toRequest() {
-        return new RuntimeRequest(
-                values.get(Key.RUNTIME_NAME),
-                values.find(Key.RUNTIME_PATH),
-                values.get(Key.SET_AS_DEFAULT),
-                values.find(Key.RUNTIME_CLASS_FILE),
-                values.find(Key.CDI),
-                values.get(Key.CDI_ONLY),
-                values.find(Key.DROP_IN),
-                values.get(Key.ENABLE_CRI),
-                values.get(Key.PLAIN_RUNC),
-                values.get(Key.INJECTED_DEVICES),
-                /* takesOver= */ false);
+        return RuntimeRequest.of(values, /* takesOver= */ false);
     }
 
     private static void requireFileName(Option option, String path) {

@@ -378,4 +378,16 @@ class ConfigureTest {
                 .text()
                 .contains("enable_cdi"));
     }
+
+    @Test
+    void modesThatExcludeEachOtherAreBothNamed() {
+        RuntimeOptions both = RuntimeOptions.defaults().withPlainRunc(true).withCdiOnly(true);
+
+        CdiException refusal =
+                assertThrows(CdiException.class, () -> ConfigFixture.of(NODE).configure(both));
+
+        assertEquals(
+                List.of(Option.CDI_ONLY, Option.PLAIN_RUNC),
+                refusal.findings().get(0).options());
+    }
 }

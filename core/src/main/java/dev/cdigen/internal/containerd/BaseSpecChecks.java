@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Finds base specs of ours that no longer say what the CDI spec and the device nodes do. */
+/** Finds stale base specs of ours: those that no longer match the CDI spec and the device nodes. */
 public final class BaseSpecChecks {
     private BaseSpecChecks() {}
 

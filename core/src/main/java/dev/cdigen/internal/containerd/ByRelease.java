@@ -12,7 +12,7 @@ import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
-/** Asks each release that may be running, and says of each finding which releases it holds for. */
+/** Runs a check for each release that may be running, and labels a finding with the releases that it holds for. */
 public final class ByRelease {
     /** A question about what one release makes of a config. */
     public interface Check {

@@ -39,7 +39,7 @@ public final class ConfigTree {
     private final Tree tree;
     private final HostPath root;
 
-    /** The release that runs, as a fix repeats it. */
+    /** The release that runs, for the commands that fixes suggest. */
     private final Optional<String> releaseNumber;
 
     /** By real path, as is {@link #edited}: one file may be reached by several names. */
@@ -93,7 +93,7 @@ public final class ConfigTree {
                 Stream.concat(Stream.concat(config, release), options.stream()).toArray());
     }
 
-    /** Refuses a root that does not exist, unless it is the usual one. Any other is more likely a slip than new. */
+    /** Refuses a root that does not exist, unless it is the default one. Any other path is more likely a typo. */
     public ConfigTree requireRoot() throws IOException {
         if (!root.equals(DEFAULT_ROOT) && text(root).isEmpty()) {
             throw Code.IO_FAILED.refusal(
@@ -229,7 +229,7 @@ public final class ConfigTree {
             return List.of(named.get());
         }
         int version = version();
-        // The early releases differ from the later ones in nothing else.
+        // The early 1.6 and 1.7 releases differ only in how they resolve a relative pattern.
         boolean hasRelativePattern = load(Release.V2_3).stream()
                 .flatMap(file -> file.strings(Keys.IMPORTS).stream())
                 .anyMatch(entry -> entry.contains("*") && !entry.startsWith("/"));

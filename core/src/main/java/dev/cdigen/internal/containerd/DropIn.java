@@ -34,7 +34,7 @@ record DropIn(HostPath path) {
         }
         for (Release release : releases) {
             if (!result.loads(release, path)) {
-                // By name: a pattern would also wake every other file in the directory.
+                // Import it by name, since a pattern would also load every other file in the directory.
                 List<String> imports = KeyPaths.join(root.strings(Keys.IMPORTS), List.of(path.toString()));
                 return result.with(root.withImports(imports));
             }

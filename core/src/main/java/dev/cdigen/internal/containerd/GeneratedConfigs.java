@@ -15,16 +15,16 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Recognises configs that another program writes, where an edit would be lost at the next start. */
+/** Recognises configs that another program writes, where an edit would be lost at the next start. The paths and marks of k0s and MicroK8s are from their documentation; {@link RancherConfig} has those of k3s and RKE2. */
 public final class GeneratedConfigs {
     /** Who writes a file, known by its path or its opening comment, and where a change belongs instead. */
-    private record Owner(String name, Pattern path, Optional<Pattern> comment, String route) {
-        Owner(String name, String path, @Nullable String comment, String route) {
+    private record Generator(String name, Pattern path, Optional<Pattern> comment, String fix) {
+        Generator(String name, String path, @Nullable String comment, String fix) {
             this(
                     name,
                     Pattern.compile(path),
                     Optional.ofNullable(comment).map(text -> Pattern.compile("(?i)\\s*#\\s*" + text)),
-                    route);
+                    fix);
         }
 
         boolean owns(HostPath named, HostPath real, String text) {
@@ -33,23 +33,23 @@ public final class GeneratedConfigs {
         }
     }
 
-    private static final Owner NIXOS = new Owner(
+    private static final Generator NIXOS = new Generator(
             "NixOS",
             "/nix/store/.*",
             null,
             "import the module from " + Job.CONFIGURE.with(Option.PRINT.with("nix"))
                     + ", which sets virtualisation.containerd.settings");
 
-    private static final List<Owner> OWNERS = List.of(
+    private static final List<Generator> GENERATORS = List.of(
             rancher("k3s", "k3s"),
             rancher("RKE2", "rke2"),
-            new Owner(
+            new Generator(
                     "k0s",
                     "/run/k0s/.*",
                     "k0s_managed=true",
                     "save the output of " + Job.CONFIGURE.with(Option.PRINT.with("toml"))
                             + " as /etc/k0s/containerd.d/nvidia.toml"),
-            new Owner(
+            new Generator(
                     "MicroK8s",
                     "/var/snap/microk8s/[^/]+/args/containerd\\.toml",
                     null,
@@ -66,17 +66,17 @@ public final class GeneratedConfigs {
 
     public static void requireEditable(ConfigTree tree, HostPath file) throws IOException {
         HostPath inUse = file.equals(tree.root()) ? orVisibleEmbedded(tree).root() : file;
-        Optional<Owner> owner = ownerOf(tree, inUse);
-        if (owner.isPresent()) {
+        Optional<Generator> generator = generatorOf(tree, inUse);
+        if (generator.isPresent()) {
             throw Code.CONTAINERD_CONFIG_GENERATED.refusal(
                     file,
-                    owner.get().name() + " generates containerd's config, so an edit here would not last",
+                    generator.get().name() + " generates containerd's config, so an edit here would not last",
                     byDropIn(tree.startingAt(inUse), List.of())
-                            .orElse(owner.get().route()));
+                            .orElse(generator.get().fix()));
         }
     }
 
-    /** Returns the fix that gives this config the options: a command for it, or the route through its generator. */
+    /** Returns the fix that gives this config the options: a command for it, or advice for its generator. */
     static String howToConfigure(ConfigTree tree, Object... options) throws IOException {
         Optional<RancherConfig> rancher = RancherConfig.owning(tree.root());
         if (rancher.isPresent()) {
@@ -87,8 +87,8 @@ public final class GeneratedConfigs {
                                     ? rancher.get().howToEnableCdi()
                                     : rancher.get().howToCorrect());
         }
-        return ownerOf(tree, tree.root())
-                .map(Owner::route)
+        return generatorOf(tree, tree.root())
+                .map(Generator::fix)
                 .orElseGet(() -> "run " + tree.job(Job.CONFIGURE, List.of(options)));
     }
 
@@ -99,7 +99,7 @@ public final class GeneratedConfigs {
         return unused ? embedded(tree).map(tree::startingAt).orElse(tree) : tree;
     }
 
-    /** Notes a distribution's containerd beside the usual one, which then serves Docker at most. */
+    /** Returns a note if a Kubernetes distribution runs its own containerd, so that the default config does not affect pods. */
     public static List<Finding> besideTheUsual(ConfigTree tree) throws IOException {
         try {
             Optional<HostPath> other = tree.root().equals(ConfigTree.DEFAULT_ROOT) ? embedded(tree) : Optional.empty();
@@ -110,7 +110,7 @@ public final class GeneratedConfigs {
                             "for pods, add " + Option.CONFIG.with(config)))
                     .map(finding -> Findings.withSeverity(Severity.NOTE, finding))
                     .toList();
-        } catch (AccessDeniedException onlyRootSeesThatFar) {
+        } catch (AccessDeniedException needsRoot) {
             return List.of();
         }
     }
@@ -118,7 +118,7 @@ public final class GeneratedConfigs {
     private static ConfigTree orVisibleEmbedded(ConfigTree tree) throws IOException {
         try {
             return orEmbedded(tree);
-        } catch (AccessDeniedException onlyRootSeesThatFar) {
+        } catch (AccessDeniedException needsRoot) {
             return tree;
         }
     }
@@ -132,11 +132,12 @@ public final class GeneratedConfigs {
         return Optional.empty();
     }
 
-    private static Optional<Owner> ownerOf(ConfigTree tree, HostPath file) throws IOException {
+    private static Optional<Generator> generatorOf(ConfigTree tree, HostPath file) throws IOException {
         String text = tree.text(file).orElse("");
-        for (Owner owner : OWNERS) {
-            if (owner.owns(file, tree.realPath(file), text) || (owner.equals(NIXOS) && isUnusedOnNixos(tree, file))) {
-                return Optional.of(owner);
+        for (Generator generator : GENERATORS) {
+            if (generator.owns(file, tree.realPath(file), text)
+                    || (generator.equals(NIXOS) && isUnusedOnNixos(tree, file))) {
+                return Optional.of(generator);
             }
         }
         return Optional.empty();
@@ -157,8 +158,8 @@ public final class GeneratedConfigs {
                 && tree.host().find(HostPath.of("/etc/NIXOS")).isPresent();
     }
 
-    private static Owner rancher(String name, String program) {
-        return new Owner(
+    private static Generator rancher(String name, String program) {
+        return new Generator(
                 name,
                 ".*/" + program + "/agent/etc/containerd/config(-v3)?\\.toml(\\.tmpl)?",
                 "File generated by " + program,

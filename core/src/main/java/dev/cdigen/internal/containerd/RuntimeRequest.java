@@ -2,7 +2,11 @@ package dev.cdigen.internal.containerd;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.option.Key;
+import dev.cdigen.internal.option.OptionValues;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -34,42 +38,43 @@ public record RuntimeRequest(
         boolean takesOver) {
     public static final String DEFAULT_PROGRAM = "/usr/bin/nvidia-container-runtime";
 
-    /** Refuses parts that contradict each other. */
+    /** Refuses options that exclude each other, and names the two. */
     public RuntimeRequest {
-        boolean aboutRuntime = setsDefault
-                || runtimeClassFile.isPresent()
-                || program.isPresent()
-                || !name.equals(Keys.NVIDIA)
-                || plainRunc
-                || !devices.isEmpty();
-        if (cdiOnly && (aboutRuntime || !cdi.orElse(true))) {
-            throw Code.OPTION_INVALID.refusal(
-                    Option.CDI_ONLY,
-                    "it turns CDI on and adds no runtime, which the other options contradict",
-                    "drop it, or those about the runtime and " + Option.CDI.with(false));
+        Map<String, Boolean> isGiven = new LinkedHashMap<>();
+        isGiven.put(Option.INJECT.mention(), !devices.isEmpty());
+        isGiven.put(Option.RUNTIME_PATH.mention(), program.isPresent());
+        if (plainRunc) {
+            refuseAny(isGiven, Option.PLAIN_RUNC, "adds a runtime with no program or device of its own");
         }
-        if (plainRunc && (program.isPresent() || !devices.isEmpty())) {
-            throw Code.OPTION_INVALID.refusal(
-                    Option.PLAIN_RUNC,
-                    "it adds neither a program nor a device",
-                    "drop it, or else " + Option.RUNTIME_PATH.mention() + ", " + Option.INJECT.mention());
+        if (cdiOnly) {
+            isGiven.put(Option.PLAIN_RUNC.mention(), plainRunc);
+            isGiven.put(Option.SET_AS_DEFAULT.mention(), setsDefault);
+            isGiven.put(Option.RUNTIME_CLASS_FILE.mention(), runtimeClassFile.isPresent());
+            isGiven.put(Option.RUNTIME_NAME.mention(), !name.equals(Keys.NVIDIA));
+            isGiven.put(Option.CDI.with(false), !cdi.orElse(true));
+            refuseAny(isGiven, Option.CDI_ONLY, "turns CDI on and adds no runtime");
         }
+    }
+
+    /** Returns the request that some options make. */
+    public static RuntimeRequest of(OptionValues values, boolean takesOver) {
+        return new RuntimeRequest(
+                values.get(Key.RUNTIME_NAME),
+                values.find(Key.RUNTIME_PATH),
+                values.get(Key.SET_AS_DEFAULT),
+                values.find(Key.RUNTIME_CLASS_FILE),
+                values.find(Key.CDI),
+                values.get(Key.CDI_ONLY),
+                values.find(Key.DROP_IN),
+                values.get(Key.ENABLE_CRI),
+                values.get(Key.PLAIN_RUNC),
+                values.get(Key.INJECTED_DEVICES),
+                takesOver);
     }
 
     /** Returns the request that leaves GPUs to CDI alone, with or without a runtime {@code nvidia} that is plain runc. */
     public static RuntimeRequest forCdi(boolean withHandler, boolean takesOver) {
-        return new RuntimeRequest(
-                Keys.NVIDIA,
-                Optional.empty(),
-                /* setsDefault= */ false,
-                Optional.empty(),
-                Optional.empty(),
-                /* cdiOnly= */ !withHandler,
-                Optional.empty(),
-                /* enablesCri= */ false,
-                /* plainRunc= */ withHandler,
-                List.of(),
-                takesOver);
+        return of(OptionValues.NONE.with(withHandler ? Key.PLAIN_RUNC : Key.CDI_ONLY, true), takesOver);
     }
 
     public String binary() {
@@ -90,5 +95,14 @@ public record RuntimeRequest(
 
     boolean insistsOnCdi() {
         return cdi.orElse(cdiOnly);
+    }
+
+    private static void refuseAny(Map<String, Boolean> isGiven, Option mode, String meaning) {
+        isGiven.forEach((other, given) -> {
+            if (given) {
+                throw Code.OPTION_INVALID.refusal(
+                        mode, "it " + meaning + ", so it cannot be combined with " + other, "leave out one of the two");
+            }
+        });
     }
 }

@@ -8,7 +8,7 @@ import dev.cdigen.internal.toolkit.NvidiaRuntime;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What a user should know even though the settings are right. */
+/** The notes and warnings that come with a successful edit or a printed snippet. */
 public final class SettingsNotes {
     private SettingsNotes() {}
 

@@ -17,7 +17,7 @@ import org.tomlj.Toml;
 
 /** Writes the wanted settings in the form that a generator of configs takes. */
 public final class SnippetWriter {
-    /** The runc of a kind node, and of NixOS with a kubelet. Neither config exists when the snippet is needed. */
+    /** How NixOS with a kubelet, and then a kind node, configure runc. Neither config exists yet when a snippet is printed. */
     private static final Map<List<String>, Object> SYSTEMD_RUNC = Map.of(inV2Runc(Keys.SYSTEMD_CGROUP), true);
 
     private static final Map<List<String>, Object> KIND_RUNC = Map.of(

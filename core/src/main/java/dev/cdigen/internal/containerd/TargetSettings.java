@@ -113,7 +113,7 @@ public final class TargetSettings {
         Keys.INHERITED.forEach(key -> inherited(key).ifPresent(value -> values.put(Keys.runtime(name, key), value)));
     }
 
-    /** A program that the config already names, as the GPU Operator's does, may be the only one that exists. */
+    /** Prefers a program that the config already names, such as the GPU Operator's, since it may be the only one installed. */
     private String binary() {
         return request.program()
                 .or(() -> configs.stream()
@@ -195,7 +195,7 @@ public final class TargetSettings {
                             + " belongs to the default runtime, from which the new one inherits",
                     "name the release with " + Option.CONTAINERD_RELEASE.mention());
         }
-        // A cgroup driver that was spelt out stays spelt out, for whoever next changes them all.
+        // An explicit SystemdCgroup = false is copied too, so that a later search and replace finds it.
         return first.filter(entry -> !entry.isZero() || key.equals(Keys.SYSTEMD_CGROUP))
                 .map(Entry::value);
     }
