@@ -45,7 +45,7 @@ class InjectSecretsTest {
     @ParameterizedTest
     @CsvSource({
         "rw-------, ,          rw-------",
-        "r--r-----, ,          rw-r-----",
+        "r--r-----, ,          rw-------",
         "rw-rw-rw-, ,          rw-r--r--",
         "rw-------, rw-r--r--, rw-------",
         "rw-r--r--, rw-------, rw-------"
@@ -81,7 +81,7 @@ class InjectSecretsTest {
 
         String diff = Run.cdi(inject(config, "--dry-run")).out();
 
-        assertTrue(diff.contains("\"GPU=a\"") && diff.contains("\"PASSWORD=(hidden)\""), diff);
+        assertTrue(diff.contains("+process.env[] = \"GPU=a\""), diff);
         assertFalse(diff.contains("hunter"), diff);
     }
 

@@ -51,7 +51,9 @@ class RuntimeCommandTest {
         host.withConfig(CDI_OFF);
         assertEquals(
                 "{\"changed\":true,\"files\":[\"/etc/containerd/config.toml\"],\"diff\":\"--- /etc/containerd/config.toml\\n"
-                        + "+++ /etc/containerd/config.toml\\n@@ -3,1 +3,1 @@\\n-enable_cdi = false\\n+enable_cdi = true\\n\","
+                        + "+++ /etc/containerd/config.toml\\n@@ -1,1 +1,1 @@\\n"
+                        + "-plugins.\\\"io.containerd.grpc.v1.cri\\\".enable_cdi = false\\n"
+                        + "+plugins.\\\"io.containerd.grpc.v1.cri\\\".enable_cdi = true\\n\","
                         + "\"restartRequired\":true,\"findings\":[]}\n",
                 host.run("configure", "--cdi-only", "--json", "--diff").out());
         assertEquals(

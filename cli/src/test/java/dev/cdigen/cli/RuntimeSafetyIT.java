@@ -124,17 +124,76 @@ class RuntimeSafetyIT {
         assertEquals(Map.of("config.toml", ORIGINAL), ContainerdHost.texts(copy));
     }
 
-    @Test
-    void theConfigKeepsItsOwnerAndMode() throws IOException {
+    /** An entry for user 1000 makes the mode's group bits a mask, and in a default ACL is inherited by new files. */
+    @ParameterizedTest
+    @CsvSource({
+        "0, 600, none",
+        "0, 644, none",
+        "0, 640, none",
+        "0, 660, file",
+        "0, 644, file",
+        "0, 640, directory",
+        "12, 444, none",
+        "12, 660, file",
+        "12, 644, file",
+        "12, 640, directory"
+    })
+    void theConfigKeepsItsOwnerModeAclAndExtendedAttributes(int user, String mode, String aclOn) throws IOException {
         ContainerdHost host = host();
-        Exec.run("chown", "12:34", host.local(CONFIG)).requireSuccess();
-        Exec.run("chmod", "640", host.local(CONFIG)).requireSuccess();
+        Path config = host.local(CONFIG);
+        String prepare = """
+                import os, struct, sys
+                config, mode, acl_on, label = sys.argv[1:]
+                entries = [(1, 6, -1), (2, 6, 1000), (4, 0, -1), (16, 6, -1), (32, 0, -1)]
+                acl = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+                os.setxattr(config, label, b"system_u:object_r:container_config_t:s0")
+                if acl_on == "file":
+                    os.setxattr(config, "system.posix_acl_access", acl)
+                if acl_on == "directory":
+                    os.setxattr(os.path.dirname(config), "system.posix_acl_default", acl)
+                os.chmod(config, int(mode, 8))
+                """;
+        Exec.run("chmod", "-R", "a+rX", scratch).requireSuccess();
+        Exec.run("chown", "-R", "12:34", host.local("/etc/containerd")).requireSuccess();
+        Exec.run("python3", "-c", prepare, config, mode, aclOn, user == 0 ? "security.selinux" : "user.label")
+                .requireSuccess();
+        String before = attributes(config);
+
         for (String command : List.of("configure", "remove")) {
-            assertEquals(0, host.run(command).exitCode());
-            assertEquals(
-                    "12:34 640\n",
-                    Exec.run("stat", "-c", "%u:%g %a", host.local(CONFIG)).requireSuccess());
+            List<Object> line = new ArrayList<>(List.of("setpriv", "--reuid", user, "--regid", 34, "--clear-groups"));
+            line.addAll(host.commandLine(command));
+            Exec.run(line.toArray()).requireSuccess();
+
+            assertEquals(before, attributes(config));
+            assertEquals(command.equals("remove"), Files.readString(config).equals(ORIGINAL));
         }
+    }
+
+    /** The fourth sync comes just after a private copy has taken the config's name. */
+    @Test
+    void theRunAfterAKillGivesTheGroupItsAccessBack() throws IOException {
+        ContainerdHost host = host();
+        Exec.run("chmod", "640", host.local(CONFIG)).requireSuccess();
+        String before = attributes(host.local(CONFIG));
+
+        assertEquals(
+                128 + 9,
+                atSync("signal=KILL:when=4", host.commandLine("configure")).exitCode());
+        assertEquals(0, host.run("configure").exitCode());
+
+        assertEquals(before, attributes(host.local(CONFIG)));
+        assertEquals(0, host.run("remove").exitCode());
+        assertEquals(Map.of("config.toml", ORIGINAL), host.configFiles());
+    }
+
+    private static String attributes(Path file) throws IOException {
+        String script = """
+                import os, sys
+                file, status = sys.argv[1], os.stat(sys.argv[1])
+                print(status.st_uid, status.st_gid, oct(status.st_mode))
+                print(sorted((name, os.getxattr(file, name)) for name in os.listxattr(file)))
+                """;
+        return Exec.run("python3", "-c", script, file).requireSuccess();
     }
 
     static Exec atSync(String fault, List<String> command) throws IOException {

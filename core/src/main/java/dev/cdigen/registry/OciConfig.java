@@ -3,6 +3,7 @@ package dev.cdigen.registry;
 import dev.cdigen.change.FileChange;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
+import dev.cdigen.internal.edit.Diff;
 import dev.cdigen.internal.edit.Replacement;
 import dev.cdigen.internal.edit.Transaction;
 import dev.cdigen.internal.text.Json;
@@ -10,15 +11,10 @@ import dev.cdigen.internal.text.JsonObject;
 import dev.cdigen.internal.text.Node;
 import dev.cdigen.internal.text.SyntaxException;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermission;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** An OCI runtime config under edit. A field is named by its dotted path, such as {@code process.env}. */
 final class OciConfig {
@@ -106,17 +102,12 @@ final class OciConfig {
         return Json.text(root);
     }
 
-    /** Plans to write the config, with none but {@code allowed} permissions for users other than its owner. */
-    FileChange planWrite(Path output, Set<PosixFilePermission> allowed) throws IOException {
-        Replacement write =
-                Replacement.plan(output, output.toString(), text()).confidential(new OciSecrets(original, root));
-        Set<PosixFilePermission> mode = new HashSet<>(
-                Files.exists(output)
-                        ? Files.getPosixFilePermissions(output)
-                        : PosixFilePermissions.fromString("rw-r--r--"));
-        boolean narrowed =
-                mode.removeIf(bit -> !allowed.contains(bit) && !bit.name().startsWith("OWNER"));
-        return Transaction.of(narrowed ? write.withMode(PosixFilePermissions.toString(mode)) : write);
+    /** Plans to write the config, for its owner alone unless it came from a {@code source} that everyone may read. */
+    FileChange planWrite(Path output, Optional<Path> source) throws IOException {
+        Replacement write = Replacement.plan(output, output.toString(), text());
+        write = source.isPresent() ? write.derivedFrom(source.get()) : write.confidential();
+        return Transaction.of(
+                write.withDiff((name, before, after) -> Diff.SETTINGS.of(name, Json.text(original), after)));
     }
 
     private <T> Optional<T> read(String path, JsonObject.Member<T> member) {

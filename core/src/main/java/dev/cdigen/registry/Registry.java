@@ -19,12 +19,10 @@ import dev.cdigen.internal.text.Quoted;
 import dev.cdigen.internal.text.Text;
 import dev.cdigen.spec.Spec;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -109,17 +107,16 @@ public final class Registry {
 
     /**
      * Plans to write the result of {@link #inject(Path, List)} to {@code output}. A config can hold passwords, so the
-     * output is no more open than {@code config}, and the diff hides the config's variables, arguments and annotations.
+     * output is no more open than {@code config}, and the diff shows only what the devices change in it.
      */
     public FileChange planInject(Path config, List<String> deviceNames, Path output) throws IOException {
-        return edit(Text.read(config), config.toString(), deviceNames)
-                .planWrite(output, Files.getPosixFilePermissions(config));
+        return edit(Text.read(config), config.toString(), deviceNames).planWrite(output, Optional.of(config));
     }
 
     /** Does as {@link #planInject(Path, List, Path)} with a config that is no file, for an output that only its owner reads. */
     public FileChange planInject(String config, String fileName, List<String> deviceNames, Path output)
             throws IOException {
-        return edit(config, fileName, deviceNames).planWrite(output, Set.of());
+        return edit(config, fileName, deviceNames).planWrite(output, Optional.empty());
     }
 
     private OciConfig edit(String config, String fileName, List<String> deviceNames) throws IOException {

@@ -70,6 +70,33 @@ class FileChangeTest {
     }
 
     @Test
+    void aFileWithAHardLinkIsRefused() throws IOException {
+        Path file = Files.writeString(directory.resolve("file"), "old");
+        Files.createLink(directory.resolve("twin"), file);
+
+        CdiException refusal = assertThrows(CdiException.class, () -> FileChange.plan(file, "new"));
+
+        assertEquals(
+                "it has hard links, which would keep the old content",
+                refusal.findings().get(0).message());
+    }
+
+    @Test
+    void textFromAPrivateFileStaysPrivate() throws IOException {
+        Path source = Files.writeString(directory.resolve("source"), "hunter2");
+        Files.setPosixFilePermissions(source, PosixFilePermissions.fromString("rw-r-----"));
+        Path output = Files.writeString(directory.resolve("output"), "old");
+
+        for (Path target : List.of(output, source)) {
+            FileChange change = FileChange.plan(target, "hunter2, moved", source);
+            change.apply();
+            assertFalse(change.diff().contains("hunter2"), change.diff());
+        }
+
+        assertEquals(List.of("rw-------", "rw-r-----"), List.of(mode(output), mode(source)));
+    }
+
+    @Test
     void aDirectoryIsRefused() {
         CdiException refusal = assertThrows(CdiException.class, () -> FileChange.plan(directory, ""));
         assertEquals("not a regular file", refusal.findings().get(0).message());

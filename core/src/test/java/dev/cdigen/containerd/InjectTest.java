@@ -202,7 +202,7 @@ class InjectTest {
         ConfigFixture node = node(NODE);
         node.configure(INJECT);
         node.edit(CONFIG, text -> text + "[CRI.containerd.runtimes.mine]\nbase_runtime_spec = '" + BASE + "'\n");
-        assertEquals(List.of("WARNING undo-edit-kept cdigen-nvidia.json"), node.remove());
+        assertEquals(List.of("ERROR undo-edit-kept cdigen-nvidia.json"), node.remove());
         assertTrue(node.text(BASE).contains("/dev/nvidia0"));
     }
 

@@ -121,7 +121,7 @@ class RemoveTest {
         ConfigFixture node = configured("", RuntimeOptions.defaults().withCdi(false));
         node.edit(CONFIG, text -> text + "SystemdCgroup = true\n");
         String changed = node.text(CONFIG);
-        assertEquals(List.of("WARNING undo-edit-kept config.toml:6"), node.remove());
+        assertEquals(List.of("ERROR undo-edit-kept config.toml:6"), node.remove());
         assertEquals(changed, node.text(CONFIG));
     }
 
@@ -167,7 +167,7 @@ class RemoveTest {
         node.edit("/class.yaml", text -> text + "# mine\n");
 
         assertEquals(
-                List.of("WARNING undo-edit-kept conf.d/nvidia.toml", "WARNING undo-edit-kept /class.yaml"),
+                List.of("WARNING undo-edit-kept conf.d/nvidia.toml", "ERROR undo-edit-kept /class.yaml"),
                 node.remove());
 
         assertEquals("version = 3\nimports = [\"" + DROP_IN + "\"]\n", node.text(CONFIG));

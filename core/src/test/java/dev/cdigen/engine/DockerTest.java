@@ -136,7 +136,7 @@ class DockerTest {
     @CsvSource(delimiter = '|', textBlock = """
             {"debug":true,"features":{"cdi":true}} | {"debug":true}             |
             {"features":{"cdi":true,"a":true}}     | {"features":{"a":true}}    |
-            {"features":{"cdi":false}}             | {"features":{"cdi":false}} | WARNING undo-edit-kept
+            {"features":{"cdi":false}}             | {"features":{"cdi":false}} | ERROR undo-edit-kept
             """)
     void removeKeepsWhatOthersHaveChangedSince(String theirs, String left, @Nullable String warning)
             throws IOException {
@@ -171,7 +171,7 @@ class DockerTest {
                 .get(0)
                 .diff();
 
-        assertTrue(diff.contains("\"cdi\": true") && !diff.contains("s3cret"), diff);
+        assertTrue(diff.contains("+features.cdi = true") && !diff.contains("s3cret"), diff);
     }
 
     @Test

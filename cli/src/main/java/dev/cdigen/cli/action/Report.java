@@ -119,7 +119,8 @@ public final class Report {
         add(ofPlan);
         return findings.stream()
                 .filter(this::fails)
-                .allMatch(finding -> Code.UNDO_EDIT_KEPT.matches(finding) || Code.EDIT_NOT_UNDONE.matches(finding));
+                .allMatch(finding -> finding.severity() == Severity.ERROR
+                        && (Code.UNDO_EDIT_KEPT.matches(finding) || Code.EDIT_NOT_UNDONE.matches(finding)));
     }
 
     private void adviseRestart(String what, String command, WriteFlags options) {

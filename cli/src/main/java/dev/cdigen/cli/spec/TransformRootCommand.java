@@ -64,7 +64,9 @@ public final class TransformRootCommand extends Action {
         }
         String result = moved.text(format.orElse(formatOf(file.orElse(source))));
         if (file.isPresent()) {
-            report.write(List.of(FileChange.plan(file.get(), result)), write);
+            // Standard input has a mode of its own where the shell redirects it from a file.
+            Path origin = StandardInput.isNamedBy(source) ? Path.of("/dev/stdin") : source;
+            report.write(List.of(FileChange.plan(file.get(), result, origin)), write);
         } else {
             report.printResult(result);
         }

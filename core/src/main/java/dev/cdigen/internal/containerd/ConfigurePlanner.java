@@ -6,6 +6,7 @@ import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.edit.Change;
+import dev.cdigen.internal.edit.FileKind;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;

@@ -1,11 +1,11 @@
 package dev.cdigen.internal.containerd;
 
-import dev.cdigen.finding.Code;
+import dev.cdigen.internal.edit.Edits;
 import dev.cdigen.internal.edit.TextEdit;
-import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.edit.TomlReverter;
 import dev.cdigen.internal.text.Entry;
 import dev.cdigen.internal.text.KeyPaths;
-import dev.cdigen.internal.text.LineRestorer;
+import dev.cdigen.internal.text.TomlFile;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -14,23 +14,45 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Takes one edit back out of a file that others have changed since, key by key, and leaves their changes. */
-final class EditReverter {
+/** Adds containerd's rules to {@link TomlReverter}: for runtimes, for its two lists, and for the version. */
+public final class EditReverter {
     /** The length of a runtime table's path from the top of the file. */
     private static final int RUNTIME_DEPTH = 5;
+
+    private static final List<List<String>> LISTS = List.of(Keys.IMPORTS, Keys.DISABLED_PLUGINS);
 
     private final ConfigFile before;
     private final ConfigFile after;
     private final Set<String> keptImports;
-    private final Findings findings;
-    private final LineRestorer lines;
+    private final Edits edits;
+    private final TomlReverter keys;
 
-    EditReverter(TextEdit step, Set<String> keptImports, Findings findings) {
+    EditReverter(TextEdit step, Set<String> keptImports, Edits edits) {
         this.before = ConfigFile.parse(step.file(), step.before().orElse(""));
         this.after = ConfigFile.parse(step.file(), step.after().orElseThrow());
         this.keptImports = keptImports;
-        this.findings = findings;
-        this.lines = new LineRestorer(before.toml(), after.toml());
+        this.edits = edits;
+        this.keys = new TomlReverter(step, edits);
+    }
+
+    /** Takes an edit out of one file, for a caller that does not see the other files of the config. */
+    public static String revert(TextEdit edit, String text, Edits edits) {
+        ConfigFile current = ConfigFile.parse(edit.file(), text);
+        ConfigFile reverted =
+                new EditReverter(edit, Set.of(), edits).applyTo(new MigrationReverter(edit).applyTo(current));
+        Set<String> removed = current.runtimes();
+        removed.removeAll(reverted.runtimes());
+        removed.remove(Keys.RUNC);
+        Entry name =
+                CriMerge.table(reverted, reverted.criPlugin(), Release.V2_3).get(Keys.DEFAULT_NAME);
+        if (name != null && removed.contains(name.value().toString())) {
+            edits.keep(
+                    edit.file(),
+                    edit.file(),
+                    "a runtime that cdigen added has been made the default since, so it stays");
+            return text;
+        }
+        return reverted.text();
     }
 
     boolean addsKeptImport() {
@@ -40,21 +62,15 @@ final class EditReverter {
     ConfigFile applyTo(ConfigFile current) {
         Set<List<String>> keptRuntimes = keptRuntimes(current);
         ConfigFile file = current;
-        for (List<String> key : after.toml().valuesIn(List.of()).keySet()) {
-            if (value(before, key).equals(value(after, key))
-                    || key.equals(Keys.VERSION)
-                    || keptRuntimes.stream().anyMatch(runtime -> KeyPaths.startsWith(key, runtime))) {
-                continue;
-            }
-            if (key.equals(Keys.IMPORTS) || key.equals(Keys.DISABLED_PLUGINS)) {
-                file = revertList(file, key);
-            } else if (value(file, key).equals(value(after, key))) {
-                file = restore(file, key, value(before, key));
-            } else if (value(file, key).isPresent() && !value(file, key).equals(value(before, key))) {
-                keep(current, key, KeyPaths.last(key) + " has been changed since configure");
-            }
+        for (List<String> list : LISTS) {
+            file = value(before, list).equals(value(after, list)) ? file : revertList(file, list);
         }
-        return revertVersion(withoutEmptyRuntimes(new ConfigFile(file.path(), lines.withoutEmptyHeaders(file.toml()))));
+        TomlFile reverted = keys.revert(
+                file.toml(),
+                key -> !key.equals(Keys.VERSION)
+                        && !LISTS.contains(key)
+                        && keptRuntimes.stream().noneMatch(runtime -> KeyPaths.startsWith(key, runtime)));
+        return revertVersion(withoutEmptyRuntimes(new ConfigFile(file.path(), reverted)));
     }
 
     /** A runtime stays or goes whole: with some of its keys it would fail, or run as plain runc. */
@@ -65,10 +81,11 @@ final class EditReverter {
             Map<List<String>, Object> values = current.toml().valuesIn(runtime);
             if (!after.toml().valuesIn(runtime).entrySet().containsAll(values.entrySet())) {
                 kept.add(runtime);
-                keep(
-                        current,
-                        runtime,
-                        "the runtime \"" + KeyPaths.last(runtime) + "\" has been changed since configure");
+                edits.keep(
+                        current.path(),
+                        current.locate(runtime),
+                        "the runtime \"" + KeyPaths.last(runtime)
+                                + "\" has been changed since cdigen added it, so it stays");
             }
         }
         // On 1.x runc must be spelt out for as long as any other runtime is.
@@ -122,7 +139,7 @@ final class EditReverter {
     }
 
     private ConfigFile restore(ConfigFile file, List<String> key, Optional<Object> value) {
-        return file.edited(lines.restore(file.toml(), key, value));
+        return new ConfigFile(file.path(), keys.restore(file.toml(), key, value));
     }
 
     private List<String> added(List<String> list) {
@@ -145,10 +162,5 @@ final class EditReverter {
 
     private static Optional<Object> value(ConfigFile file, List<String> key) {
         return file.entry(key).map(Entry::value);
-    }
-
-    private void keep(ConfigFile file, List<String> key, String reason) {
-        findings.add(Code.UNDO_EDIT_KEPT.at(
-                file.locate(key), reason + ", so it stays", "take it out by hand if it is not needed"));
     }
 }

@@ -3,6 +3,7 @@ package dev.cdigen.internal.containerd;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.edit.Change;
+import dev.cdigen.internal.edit.FileKind;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import java.io.IOException;

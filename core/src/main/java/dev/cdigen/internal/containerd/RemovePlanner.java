@@ -5,6 +5,9 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.edit.Change;
+import dev.cdigen.internal.edit.Edits;
+import dev.cdigen.internal.edit.FileKind;
+import dev.cdigen.internal.edit.Reverter;
 import dev.cdigen.internal.edit.TextEdit;
 import dev.cdigen.internal.edit.UndoRecord;
 import dev.cdigen.internal.finding.Findings;
@@ -24,7 +27,7 @@ import java.util.Set;
 public final class RemovePlanner {
     private final ConfigTree disk;
     private final Optional<Release> named;
-    private final Findings findings = new Findings();
+    private final Edits edits;
 
     /** Files that are back to the byte, and so cannot be worse than they were. */
     private final Set<HostPath> exact = new HashSet<>();
@@ -35,6 +38,7 @@ public final class RemovePlanner {
     public RemovePlanner(ConfigTree disk, Optional<Release> named) {
         this.disk = disk;
         this.named = named;
+        this.edits = EditedFiles.newEdits(disk);
     }
 
     public Change plan() throws IOException {
@@ -42,11 +46,11 @@ public final class RemovePlanner {
         if (record.isPresent()) {
             return undo(record.get());
         }
-        Finding nothing = Code.UNDO_RECORD_MISSING.at(
+        edits.report(Code.UNDO_RECORD_MISSING.at(
                 disk.journal().path(),
                 "there is no undo record, so there is nothing to undo",
-                "if there should be, check " + Option.CONFIG + "; settings made by other means are removed by hand");
-        return new Change(disk.journal().undoing(List.of()), List.of(nothing), Change.Restart.NONE);
+                "if there should be, check " + Option.CONFIG + "; settings made by other means are removed by hand"));
+        return edits.undoing(List.of());
     }
 
     private Change undo(UndoRecord record) throws IOException {
@@ -68,39 +72,40 @@ public final class RemovePlanner {
             }
         }
         requireNoNewFaults(restored);
-        if (findings.toList().isEmpty()) {
+        if (edits.findings().isEmpty()) {
             requireRuntimesGone(restored, record);
         }
-        return new EditedFiles(disk, restored, kinds).undoing(named, findings.toList());
+        return new EditedFiles(disk, restored, kinds).undoing(named, edits);
     }
 
     private Optional<String> restore(HostPath file, UndoRecord record) throws IOException {
         TextEdit first = record.editsOf(file).get(0);
-        Optional<String> text = record.undo(file, disk.text(file), this::without, this::addsKeptImport);
+        Optional<String> text = record.undo(file, disk.text(file), this::without, edits, this::addsKeptImport);
         if (text.equals(first.before())) {
             exact.add(file);
-        } else if (text.isPresent() && (first.before().isEmpty() || !isConfig(first))) {
+        } else if (text.isPresent() && first.before().isEmpty() && isConfig(first)) {
+            // Our settings are out of it, or have been reported, so the rest is no failure.
             kept.add(file.toString());
-            findings.add(Code.UNDO_EDIT_KEPT.at(
+            edits.report(Findings.softened(Code.UNDO_EDIT_KEPT.at(
                     file,
                     "this file stays, because of changes made since configure",
-                    isConfig(first) && !file.equals(disk.root())
-                            ? "if it is not needed, first take it out of any imports, and then delete it"
-                            : "delete it if it is not needed"));
+                    file.equals(disk.root())
+                            ? "delete it if it is not needed"
+                            : "if it is not needed, first take it out of any imports, and then delete it")));
         }
         return text;
     }
 
-    private String without(TextEdit edit, String text) {
+    private String without(TextEdit edit, String text, Edits plan) {
         if (!isConfig(edit)) {
-            return text;
+            return Reverter.revert(edit, text, plan);
         }
         ConfigFile file = new MigrationReverter(edit).applyTo(ConfigFile.parse(edit.file(), text));
-        return new EditReverter(edit, kept, findings).applyTo(file).text();
+        return new EditReverter(edit, kept, plan).applyTo(file).text();
     }
 
     private boolean addsKeptImport(TextEdit edit) {
-        return !kept.isEmpty() && isConfig(edit) && new EditReverter(edit, kept, findings).addsKeptImport();
+        return !kept.isEmpty() && isConfig(edit) && new EditReverter(edit, kept, edits).addsKeptImport();
     }
 
     /** All of CRI fails for want of a base spec, so one that any setting still names stays. */
@@ -110,10 +115,7 @@ public final class RemovePlanner {
                         .valuesIn(List.of())
                         .containsValue(first.file().toString()));
         if (inUse) {
-            findings.add(Code.UNDO_EDIT_KEPT.at(
-                    first.file(),
-                    "this base spec stays, because the config still names it",
-                    "if it is not needed, first take it out of the config, and then delete it"));
+            edits.keep(first.file(), first.file(), "this base spec stays, because the config still names it");
             return restored;
         }
         exact.add(first.file());

@@ -15,89 +15,118 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.nio.file.attribute.PosixFileAttributeView;
-import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
-/** Replaces a file by renaming a complete, synced copy over it. */
+/**
+ * Replaces or deletes one entry of a directory by a single rename or unlink. No method follows a link at that entry.
+ * The old entry keeps a temporary name until {@link #cleanUp}, so a rollback is exact and needs no free space.
+ */
 final class AtomicFile {
     static final String OWNER_ONLY = "rw-------";
-    private static final String READABLE = "rw-r--r--";
+    static final String READABLE = "rw-r--r--";
     private static final int MAX_LINKS = 40;
     private static final int BUFFER_BYTES = 1 << 16;
 
     /** Engines read every *.json, *.yaml or *.toml in a directory, dot files included. */
     private static final String TEMPORARY_SUFFIX = ".tmp";
 
+    /** In a staging directory, the name of an inode that {@link #cleanUp} gives the new content and puts back. */
+    private static final String ORIGINAL = "original";
+
     interface Source {
         void writeTo(OutputStream out) throws IOException;
     }
 
+    private interface Step {
+        void run() throws IOException;
+    }
+
     private AtomicFile() {}
 
-    /** Without a {@code mode}, such as {@link #OWNER_ONLY}, an existing file keeps its own and its owner. */
-    static void write(Path target, Source content, @Nullable String mode) throws IOException {
-        Path file = followLinks(target);
-        requireNoSpecialFile(file);
-        Path directory = Directories.parentOf(file);
-        Directories.create(directory);
-        // Starts as mode 0600, so that nobody reads it who may not read the file.
-        Path temporary = Files.createTempFile(directory, temporaryPrefix(file), TEMPORARY_SUFFIX);
-        try {
-            try (FileChannel channel = FileChannel.open(temporary, StandardOpenOption.WRITE)) {
-                OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel), BUFFER_BYTES);
-                content.writeTo(out);
-                out.flush();
-                if (mode == null && Files.exists(file)) {
-                    setAttributes(temporary, Files.readAttributes(file, PosixFileAttributes.class));
-                } else {
-                    Files.setPosixFilePermissions(
-                            temporary, PosixFilePermissions.fromString(mode == null ? READABLE : mode));
-                }
-                channel.force(true);
-            }
-            Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE, StandardCopyOption.REPLACE_EXISTING);
-        } finally {
-            Files.deleteIfExists(temporary);
+    /**
+     * Writes a regular file. Without a {@code mode}, such as {@link #OWNER_ONLY}, an existing one keeps its owner,
+     * mode, ACL, security label and other extended attributes.
+     */
+    static Write.Rollback write(Path file, Source content, @Nullable String mode) throws IOException {
+        Directories.create(Directories.parentOf(file));
+        // The staging directory has mode 0700, since a copy is created before it gets its ACL and owner.
+        Path staging = Files.createDirectory(
+                temporary(file), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        Path staged = staging.resolve("content");
+        boolean keepsAttributes = mode == null && Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS);
+        if (!keepsAttributes) {
+            fill(staged, content, () -> FileAttributes.setMode(staged, mode == null ? READABLE : mode));
+        } else if (FileAttributes.needsSameInode(file)) {
+            fill(
+                    staged,
+                    content,
+                    () -> FileAttributes.setMode(staged, FileAttributes.isPrivate(file) ? OWNER_ONLY : READABLE));
+            return replace(file, staged, staging.resolve(ORIGINAL));
+        } else {
+            Files.copy(file, staged, StandardCopyOption.COPY_ATTRIBUTES);
+            FileAttributes.setMode(staged, OWNER_ONLY);
+            fill(staged, content, () -> FileAttributes.copyOwnerAndMode(file, staged));
         }
-        Directories.sync(directory);
+        return replace(file, staged);
     }
 
-    static void delete(Path target) throws IOException {
-        Path file = followLinks(target);
-        requireNoSpecialFile(file);
+    /** Renames {@code source} to {@code file}. */
+    static Write.Rollback replace(Path file, Path source) throws IOException {
+        return replace(file, source, temporary(file));
+    }
+
+    static Write.Rollback delete(Path file) throws IOException {
+        Write.Rollback rollback = backUp(file, temporary(file));
         Files.deleteIfExists(file);
         Directories.sync(Directories.parentOf(file));
+        return rollback;
     }
 
-    /** Refuses a device, pipe, socket or directory, which rename(2) and unlink(2) would destroy. Follows no link. */
-    static void requireNoSpecialFile(Path entry) throws IOException {
-        if (Files.exists(entry, LinkOption.NOFOLLOW_LINKS)) {
-            BasicFileAttributes found =
-                    Files.readAttributes(entry, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
-            if (!found.isRegularFile() && !found.isSymbolicLink()) {
-                throw new FileSystemException(entry.toString(), null, "not a regular file");
+    /** Returns a free name beside the file, which {@link #cleanUp} deletes. */
+    static Path temporary(Path file) {
+        return file.resolveSibling(temporaryPrefix(file)
+                + Long.toHexString(ThreadLocalRandom.current().nextLong())
+                + TEMPORARY_SUFFIX);
+    }
+
+    /** Ends this run's writes to the file, and those of a killed run. Nobody else may be writing it. */
+    static void cleanUp(Path file) throws IOException {
+        for (Path temporary : temporaries(file)) {
+            Path original = temporary.resolve(ORIGINAL);
+            // Another user's directory is not ours to trust, in a place such as /tmp.
+            if (Files.isRegularFile(original, LinkOption.NOFOLLOW_LINKS)
+                    && Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)
+                    && Files.getOwner(temporary, LinkOption.NOFOLLOW_LINKS).equals(Files.getOwner(file))
+                    && !Files.isSameFile(original, file)) {
+                try (OutputStream out = Files.newOutputStream(
+                        original, StandardOpenOption.TRUNCATE_EXISTING, StandardOpenOption.SYNC)) {
+                    Files.copy(file, out);
+                }
+                rename(original, file);
             }
+            Directories.deleteTree(temporary);
         }
     }
 
-    /** Returns the way back to {@code content}, with the mode and owner that the file has now. Null means no file. */
-    static Write.Rollback rollbackTo(Path target, byte @Nullable [] content) throws IOException {
-        if (content == null || Files.notExists(target)) {
-            return () -> delete(target);
-        }
-        PosixFileAttributes attributes = Files.readAttributes(target, PosixFileAttributes.class);
-        return () -> {
-            write(target, out -> out.write(content), PosixFilePermissions.toString(attributes.permissions()));
-            setAttributes(target, attributes);
-        };
+    /** Returns whether the file has another name, apart from a backup by a run that is at work or was killed. */
+    static boolean hasHardLinks(Path file) throws IOException {
+        return FileAttributes.linkCount(file) > 1
+                && temporaries(file).stream()
+                                        .filter(name -> isBackup(name, file))
+                                        .count()
+                                + 1
+                        < FileAttributes.linkCount(file);
     }
 
-    /** Deletes the temporary copies of {@code target}. Nobody else may be writing it. */
-    static void deleteLeftovers(Path target) throws IOException {
-        Path file = followLinks(target);
-        Directories.deleteMatches(Directories.parentOf(file), temporaryPrefix(file) + "*" + TEMPORARY_SUFFIX);
+    private static boolean isBackup(Path temporary, Path file) {
+        try {
+            return Files.isSameFile(Files.isDirectory(temporary) ? temporary.resolve(ORIGINAL) : temporary, file);
+        } catch (IOException goneOrEmpty) {
+            return false;
+        }
     }
 
     /** Returns the failure as one of the file that the user knows, and not of a temporary file or a local path. */
@@ -119,12 +148,6 @@ final class AtomicFile {
         return renamed;
     }
 
-    /** A hash, since the name itself may already be as long as a name can be. */
-    private static String temporaryPrefix(Path file) {
-        return ".cdigen-"
-                + Integer.toHexString(String.valueOf(file.getFileName()).hashCode()) + "-";
-    }
-
     static Path followLinks(Path path) throws IOException {
         Path file = path.toAbsolutePath();
         for (int links = 0; Files.isSymbolicLink(file); links++) {
@@ -136,10 +159,54 @@ final class AtomicFile {
         return file;
     }
 
-    private static void setAttributes(Path file, PosixFileAttributes attributes) throws IOException {
-        PosixFileAttributeView view = Files.getFileAttributeView(file, PosixFileAttributeView.class);
-        view.setOwner(attributes.owner());
-        view.setGroup(attributes.group());
-        view.setPermissions(attributes.permissions());
+    /** rename(2) does nothing if both paths are hard links to one inode, so this also deletes the source. */
+    static void rename(Path from, Path to) throws IOException {
+        Files.move(from, to, StandardCopyOption.ATOMIC_MOVE, StandardCopyOption.REPLACE_EXISTING);
+        Files.deleteIfExists(from);
+    }
+
+    private static void fill(Path staged, Source content, Step setAttributes) throws IOException {
+        try (FileChannel channel = FileChannel.open(
+                staged, StandardOpenOption.CREATE, StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING)) {
+            OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel), BUFFER_BYTES);
+            content.writeTo(out);
+            out.flush();
+            setAttributes.run();
+            channel.force(true);
+        }
+    }
+
+    private static Write.Rollback replace(Path file, Path source, Path backup) throws IOException {
+        Write.Rollback rollback = backUp(file, backup);
+        rename(source, file);
+        Directories.sync(Directories.parentOf(file));
+        return rollback;
+    }
+
+    /** Refuses a device, pipe, socket or directory, which rename(2) and unlink(2) would destroy. */
+    private static Write.Rollback backUp(Path file, Path backup) throws IOException {
+        if (!Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
+            return () -> Files.deleteIfExists(file);
+        }
+        BasicFileAttributes found = Files.readAttributes(file, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+        if (!found.isRegularFile() && !found.isSymbolicLink()) {
+            throw new FileSystemException(file.toString(), null, "not a regular file");
+        }
+        try {
+            Files.createLink(backup, file);
+        } catch (FileSystemException | UnsupportedOperationException noHardLinks) {
+            Files.copy(file, backup, StandardCopyOption.COPY_ATTRIBUTES, LinkOption.NOFOLLOW_LINKS);
+        }
+        return () -> rename(backup, file);
+    }
+
+    private static List<Path> temporaries(Path file) throws IOException {
+        return Directories.deletableMatches(Directories.parentOf(file), temporaryPrefix(file) + "*" + TEMPORARY_SUFFIX);
+    }
+
+    /** A hash, since the name itself may already be as long as a name can be. */
+    private static String temporaryPrefix(Path file) {
+        return ".cdigen-"
+                + Integer.toHexString(String.valueOf(file.getFileName()).hashCode()) + "-";
     }
 }

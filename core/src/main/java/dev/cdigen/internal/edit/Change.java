@@ -27,7 +27,8 @@ public record Change(Transaction transaction, List<Finding> findings, Restart re
 
     /** Returns whether a unit changes, so that systemd must load its units again before the restart. */
     public boolean changesUnit() {
-        return transaction.writes().stream().anyMatch(write -> write.name().contains(".service.d/"));
+        return transaction.writes().stream()
+                .anyMatch(write -> write.isNeeded() && write.name().contains(".service.d/"));
     }
 
     /** Returns the shell command for the restart; nothing if none is needed. */

@@ -58,13 +58,11 @@ final class Directories {
         }
     }
 
-    /** Deletes the entries that match {@code glob}, with all that is below them. */
-    static void deleteMatches(Path directory, String glob) throws IOException {
-        if (Files.isDirectory(directory) && Files.isWritable(directory) && Files.isReadable(directory)) {
-            for (Path entry : list(directory, glob)) {
-                deleteTree(entry);
-            }
-        }
+    /** Returns the entries that match {@code glob}; none unless this user may list and change the directory. */
+    static List<Path> deletableMatches(Path directory, String glob) throws IOException {
+        return Files.isDirectory(directory) && Files.isWritable(directory) && Files.isReadable(directory)
+                ? list(directory, glob)
+                : List.of();
     }
 
     /** Makes a rename survive a power cut, so that several changes reach the disk in their order. */

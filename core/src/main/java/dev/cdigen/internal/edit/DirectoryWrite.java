@@ -44,7 +44,9 @@ abstract class DirectoryWrite implements Write {
     /** Deletes the scratch directories that the lock for {@code subject} covers, if it is the shared one. */
     static void deleteLeftovers(Path subject) throws IOException {
         if (subject.endsWith(SHARED_LOCK)) {
-            Directories.deleteMatches(Directories.parentOf(subject), SCRATCH_PREFIX + "*");
+            for (Path scratch : Directories.deletableMatches(Directories.parentOf(subject), SCRATCH_PREFIX + "*")) {
+                Directories.deleteTree(scratch);
+            }
         }
     }
 

@@ -52,8 +52,8 @@ public record Leftovers(Path target, Path subject) implements Write {
 
     @Override
     public void deleteLeftovers() throws IOException {
-        AtomicFile.deleteLeftovers(target);
+        AtomicFile.cleanUp(target);
+        AtomicFile.cleanUp(entry());
         DirectoryWrite.deleteLeftovers(target);
-        EntryChange.removal(target, name()).deleteLeftovers();
     }
 }

@@ -35,6 +35,11 @@ public final class OldDirectory extends DirectoryWrite {
     }
 
     @Override
+    public boolean removes() {
+        return true;
+    }
+
+    @Override
     public String diff() {
         return UnifiedDiff.of(name(), existed ? "a directory that is no longer used\n" : "", "", 0);
     }

@@ -26,6 +26,11 @@ public record Part(Write write, Whole plan) implements FileChange {
     }
 
     @Override
+    public boolean removes() {
+        return write.removes();
+    }
+
+    @Override
     public String diff() {
         return write.diff();
     }

@@ -2,51 +2,67 @@ package dev.cdigen.internal.edit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.text.Text;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A text file's content before and after a change. Null stands for no file, so this also creates and deletes. */
 public final class Replacement implements Write {
-    private static final int CONTEXT_LINES = 3;
-
     private final Path target;
+    private final Path entry;
     private final String name;
     private final byte @Nullable [] before;
     private final byte @Nullable [] after;
     private final @Nullable String mode;
-    private final @Nullable UnaryOperator<String> mask;
+    private final Diff diff;
 
     private Replacement(
             Path target,
+            Path entry,
             String name,
             byte @Nullable [] before,
             byte @Nullable [] after,
             @Nullable String mode,
-            @Nullable UnaryOperator<String> mask) {
+            Diff diff) {
         this.target = target;
+        this.entry = entry;
         this.name = name;
         this.before = before;
         this.after = after;
         this.mode = mode;
-        this.mask = mask;
+        this.diff = diff;
     }
 
-    /** Plans to replace whatever {@code target} holds now. Diffs and failures call it {@code name}. */
+    /**
+     * Plans to replace whatever {@code target} leads to now. Diffs and failures call it {@code name}.
+     *
+     * @throws CdiException if that is no regular file, or has hard links
+     */
     public static Replacement plan(Path target, String name, @Nullable String text) throws IOException {
         byte[] before = Files.exists(target) ? Text.readBytes(target, name) : null;
-        return new Replacement(target, name, before, bytes(text), null, null);
+        Diff diff = FileAttributes.isPrivate(target) ? Diff.NEW_LINES : Diff.FULL;
+        return new Replacement(target, AtomicFile.followLinks(target), name, before, bytes(text), null, diff)
+                .requireNoHardLinks(Code.IO_FAILED);
     }
 
-    /** Plans to replace content that the caller has already read. */
-    public static Replacement of(Path target, String name, @Nullable String before, @Nullable String after) {
-        return new Replacement(target, name, bytes(before), bytes(after), null, null);
+    /** Plans a file that anyone may read, in place of whatever entry is there, even a link. */
+    public static Replacement ofEntry(Path entry, String name, String text) throws IOException {
+        String before = Files.isRegularFile(entry, LinkOption.NOFOLLOW_LINKS) ? Text.read(entry) : null;
+        Diff diff = FileAttributes.isPrivate(entry) ? Diff.NEW_LINES : Diff.FULL;
+        return of(entry, name, before, text).withMode(AtomicFile.READABLE).withDiff(diff.shortened());
+    }
+
+    /** Plans to replace content that the caller has already read from {@code file}, which is no link. */
+    public static Replacement of(Path file, String name, @Nullable String before, @Nullable String after) {
+        return new Replacement(file, file, name, bytes(before), bytes(after), null, Diff.SETTINGS);
     }
 
     /** Returns this change with mode 0600 for the file. */
@@ -54,19 +70,32 @@ public final class Replacement implements Write {
         return withMode(AtomicFile.OWNER_ONLY);
     }
 
-    /** Returns this change with a mode for the file, such as {@code rwxr-xr-x}. */
-    public Replacement withMode(String mode) {
-        return new Replacement(target, name, before, after, mode, mask);
+    /** Returns this change with mode 0600, unless the file is for its owner alone already, and so keeps that owner. */
+    public Replacement confidential() throws IOException {
+        return FileAttributes.isOwnerOnly(entry) ? this : ownerOnly();
     }
 
-    /** Returns this change with a diff that has no context lines, and shows both texts through {@code mask}. */
-    public Replacement confidential(UnaryOperator<String> mask) {
-        return new Replacement(target, name, before, after, mode, mask);
+    /** Returns this change for text that was made from {@code source}. If that is private, so are the file and the diff. */
+    public Replacement derivedFrom(Path source) throws IOException {
+        if (!FileAttributes.isPrivate(source)) {
+            return this;
+        }
+        boolean inPlace = before != null && Files.isSameFile(source, entry);
+        return (inPlace ? this : confidential()).withDiff(Diff.HIDDEN);
+    }
+
+    /** Returns this change with a new file of a mode such as {@code rwxr-xr-x}, and none of the old one's attributes. */
+    Replacement withMode(String mode) {
+        return new Replacement(target, entry, name, before, after, mode, diff);
+    }
+
+    public Replacement withDiff(Diff diff) {
+        return new Replacement(target, entry, name, before, after, mode, diff);
     }
 
     /** Returns the change that takes this one back. */
     public Replacement reversed() {
-        return new Replacement(target, name, after, before, mode, mask);
+        return new Replacement(target, entry, name, after, before, mode, Diff.HIDDEN);
     }
 
     /** Returns this change as an undo record keeps it. Its name must be the file's path on the host. */
@@ -74,13 +103,35 @@ public final class Replacement implements Write {
         return new TextEdit(
                 HostPath.of(name),
                 kind,
-                Optional.ofNullable(before).map(Text::decode),
-                Optional.ofNullable(after).map(Text::decode));
+                Optional.ofNullable(before).map(Replacement::text),
+                Optional.ofNullable(after).map(Replacement::text));
+    }
+
+    Replacement requireNoHardLinks(Code refusal) throws IOException {
+        if (isNeeded() && after != null) {
+            requireNoHardLinks(entry, name, refusal);
+        }
+        return this;
+    }
+
+    /** A file is replaced by a rename, so that a kill cannot tear it. Its other names would keep the old content. */
+    static void requireNoHardLinks(Path file, String name, Code refusal) throws IOException {
+        if (Files.isRegularFile(file) && AtomicFile.hasHardLinks(file)) {
+            throw refusal.refusal(
+                    name,
+                    "it has hard links, which would keep the old content",
+                    "make its other names symbolic links, or copies");
+        }
     }
 
     @Override
     public Path target() {
         return target;
+    }
+
+    @Override
+    public Path entry() {
+        return entry;
     }
 
     @Override
@@ -94,22 +145,19 @@ public final class Replacement implements Write {
     }
 
     @Override
+    public boolean removes() {
+        return after == null;
+    }
+
+    @Override
     public String diff() {
-        return mask == null
-                ? UnifiedDiff.of(name, text(before), text(after), CONTEXT_LINES)
-                : UnifiedDiff.of(name, mask.apply(text(before)), mask.apply(text(after)), 0);
+        return isNeeded() ? diff.of(name, text(before), text(after)) : "";
     }
 
     @Override
     public Rollback perform() throws IOException {
-        Rollback rollback = AtomicFile.rollbackTo(target, before);
         byte[] content = after;
-        if (content == null) {
-            AtomicFile.delete(target);
-        } else {
-            AtomicFile.write(target, out -> out.write(content), mode);
-        }
-        return rollback;
+        return content == null ? AtomicFile.delete(entry) : AtomicFile.write(entry, out -> out.write(content), mode);
     }
 
     private static byte @Nullable [] bytes(@Nullable String text) {

@@ -42,6 +42,9 @@ public final class StreamedReplacement implements Write {
             throw Code.IO_FAILED.refusal(target, "not a regular file", "name a file, not a directory, pipe or device");
         }
         boolean same = Files.exists(target) && holds(target, content);
+        if (!same) {
+            Replacement.requireNoHardLinks(AtomicFile.followLinks(target), target.toString(), Code.IO_FAILED);
+        }
         return new StreamedReplacement(target, content, ownerOnly, same ? "" : diff(target, content));
     }
 
@@ -65,11 +68,9 @@ public final class StreamedReplacement implements Write {
         return diff;
     }
 
-    /** The old content is too large to keep, so this is the last step of its transaction. */
     @Override
     public Rollback perform() throws IOException {
-        AtomicFile.write(target, content::writeTo, ownerOnly ? AtomicFile.OWNER_ONLY : null);
-        return () -> {};
+        return AtomicFile.write(entry(), content::writeTo, ownerOnly ? AtomicFile.OWNER_ONLY : null);
     }
 
     private static String diff(Path target, Content content) throws IOException {

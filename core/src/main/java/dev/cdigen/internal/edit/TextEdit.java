@@ -8,7 +8,7 @@ import java.util.Optional;
  * One change to one text file of a host, as an undo record keeps it.
  *
  * @param file the file, by the name that the planner knew
- * @param kind the planner's own word for what the file is, by which it later chooses how to undo the change
+ * @param kind the label of its {@link FileKind}, or in setup's record the name of the engine
  * @param before its text; nothing if there was no file
  * @param after its new text; nothing if it is deleted
  */
@@ -17,7 +17,7 @@ public record TextEdit(HostPath file, String kind, Optional<String> before, Opti
         return !before.equals(after);
     }
 
-    public Replacement toWrite(HostFiles files) throws IOException {
+    Replacement toWrite(HostFiles files) throws IOException {
         if (isChange()) {
             files.requireWritable(file);
         }

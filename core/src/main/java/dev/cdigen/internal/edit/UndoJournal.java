@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,15 +33,19 @@ public record UndoJournal(HostFiles files, HostPath subject) {
     }
 
     /** Returns the transaction that adds {@code edits} to the record, and then makes them by {@code writes}. */
-    public Transaction recording(List<TextEdit> edits, List<? extends Write> writes) throws IOException {
+    Transaction recording(List<TextEdit> edits, List<? extends Write> writes) throws IOException {
         List<TextEdit> changes = edits.stream().filter(TextEdit::isChange).toList();
         Transaction.Schedule recordFirst = newDirectories ->
                 changes.isEmpty() ? writes : Transaction.concat(List.of(adding(changes, newDirectories)), writes);
         return new Transaction(subject.toString(), writes, lock(), recordFirst, List.of());
     }
 
-    /** Returns the transaction that makes {@code writes}, and then deletes the record and its empty directories. */
-    public Transaction undoing(List<? extends Write> writes) throws IOException {
+    /**
+     * Returns the transaction that makes {@code writes}, and then deletes the record and its empty directories.
+     *
+     * @param kept the files that are not wholly undone, for which the record stays
+     */
+    Transaction undoing(List<? extends Write> writes, Set<HostPath> kept) throws IOException {
         UndoRecord record = read().orElse(UndoRecord.empty(subject));
         List<Path> created = new ArrayList<>();
         for (HostPath directory : record.directories()) {
@@ -50,7 +55,8 @@ public record UndoJournal(HostFiles files, HostPath subject) {
         for (HostPath file : record.files()) {
             all.add(new Leftovers(files.localEntry(file), files.localEntry(subject)));
         }
-        Transaction.Schedule recordLast = newDirectories -> Transaction.concat(all, List.of(write(null)));
+        String rest = kept.isEmpty() ? null : UndoRecordJson.write(record.only(kept));
+        Transaction.Schedule recordLast = newDirectories -> Transaction.concat(all, List.of(write(rest)));
         return new Transaction(subject.toString(), writes, lock(), recordLast, created);
     }
 

@@ -4,6 +4,7 @@ import dev.cdigen.internal.host.HostPath;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -15,9 +16,12 @@ import java.util.stream.Stream;
  * @param directories those that were created for our files
  */
 public record UndoRecord(HostPath subject, List<TextEdit> edits, List<HostPath> directories) {
+    private static final String BYTE_ORDER_MARK = "\uFEFF";
+
     /** Takes an edit back out of a text that others have changed since. */
     public interface Merge {
-        String without(TextEdit edit, String text);
+        /** Tells {@code edits} of whatever has to stay. */
+        String without(TextEdit edit, String text, Edits edits);
     }
 
     static UndoRecord empty(HostPath subject) {
@@ -44,16 +48,33 @@ public record UndoRecord(HostPath subject, List<TextEdit> edits, List<HostPath> 
      * @param partlyStays the edits that go through {@code merge} even then, since something else has come to need them
      */
     public Optional<String> undo(
-            HostPath file, Optional<String> current, Merge merge, Predicate<TextEdit> partlyStays) {
+            HostPath file, Optional<String> current, Merge merge, Edits plan, Predicate<TextEdit> partlyStays) {
         List<TextEdit> own = editsOf(file);
         Optional<String> text = current;
         for (int i = own.size() - 1; i >= 0; i--) {
             TextEdit edit = own.get(i);
-            text = text.equals(edit.before()) || (text.equals(edit.after()) && !partlyStays.test(edit))
-                    ? edit.before()
-                    : text.map(changed -> merge.without(edit, changed));
+            if (text.equals(edit.before()) || (text.equals(edit.after()) && !partlyStays.test(edit))) {
+                text = edit.before();
+            } else if (text.isPresent() && lacksOnlyTheMark(edit, text.get())) {
+                text = edit.before().map(before -> BYTE_ORDER_MARK + before);
+            } else {
+                text = text.map(changed -> merge.without(edit, changed, plan));
+            }
         }
         return text;
+    }
+
+    /** Setup's record of release 0.2.0 has an engine's config without its byte-order mark. */
+    private static boolean lacksOnlyTheMark(TextEdit edit, String text) {
+        return text.equals(BYTE_ORDER_MARK + edit.after().orElseThrow());
+    }
+
+    /** Returns the record of these files alone. */
+    UndoRecord only(Set<HostPath> files) {
+        return new UndoRecord(
+                subject,
+                edits.stream().filter(edit -> files.contains(edit.file())).toList(),
+                directories);
     }
 
     UndoRecord with(List<TextEdit> more, List<HostPath> created) {

@@ -14,6 +14,9 @@ final class UnifiedDiff {
     /** Aligning takes time by the square of the lines that differ. Past this many, all is shown as replaced. */
     private static final int MAX_DIFFERING_LINES = 4000;
 
+    private static final int MAX_UNSHORTENED_LINES = 30;
+    private static final int SHORTENED_LINES = 8;
+
     private UnifiedDiff() {}
 
     static String of(String name, String before, String after, int context) {
@@ -33,8 +36,16 @@ final class UnifiedDiff {
         return diff.toString();
     }
 
+    static String shortened(String diff) {
+        List<String> lines = lines(diff);
+        return lines.size() <= MAX_UNSHORTENED_LINES
+                ? diff
+                : String.join("", lines.subList(0, SHORTENED_LINES)) + "... and " + (lines.size() - SHORTENED_LINES)
+                        + " more lines\n";
+    }
+
     /** Each with its ending, so that a change to that alone shows. */
-    private static List<String> lines(String text) {
+    static List<String> lines(String text) {
         return text.isEmpty() ? List.of() : List.of(text.split("(?<=\n)"));
     }
 

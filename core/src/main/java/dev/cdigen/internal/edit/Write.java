@@ -13,10 +13,20 @@ public interface Write {
     /** Returns where this process writes. */
     Path target();
 
+    /** Returns the directory entry that changes, which is the target unless that is a link to be followed. */
+    default Path entry() throws IOException {
+        return AtomicFile.followLinks(target());
+    }
+
     /** Returns the target as reports and failures call it. */
     String name();
 
     boolean isNeeded();
+
+    /** Returns whether the step deletes its target. */
+    default boolean removes() {
+        return false;
+    }
 
     /** Returns a unified diff of the content, or of a summary of it; empty if the step is not needed. */
     String diff();
@@ -26,11 +36,11 @@ public interface Write {
 
     /** Returns the lock that keeps other runs from the target and its temporary copies. */
     default LockFile lock() throws IOException {
-        return LockFile.beside(AtomicFile.followLinks(target()), name());
+        return LockFile.beside(entry(), name());
     }
 
     /** Deletes temporary copies, this run's and any killed run's. The caller holds the lock. */
     default void deleteLeftovers() throws IOException {
-        AtomicFile.deleteLeftovers(target());
+        AtomicFile.cleanUp(entry());
     }
 }

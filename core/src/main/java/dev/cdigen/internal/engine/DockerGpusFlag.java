@@ -80,7 +80,7 @@ final class DockerGpusFlag {
                 .append("libexec/cdigen");
         String inUnit = installation.user().isPresent() ? "%h/.local/libexec/cdigen" : directory.toString();
         files.putProgram(directory.append(CDI_HOOK), STAND_IN);
-        files.put(
+        files.putOwn(
                 dropIn,
                 "# Written by cdigen, so that docker run --gpus goes through CDI.\n[Service]\nEnvironment=\"PATH="
                         + unit.without(dropIn).pathText() + ":" + inUnit + "\"\n");

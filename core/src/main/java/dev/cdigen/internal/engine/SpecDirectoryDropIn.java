@@ -38,6 +38,6 @@ final class SpecDirectoryDropIn {
         String items = request.addedTo(config.cdiSpecDirectories().value()).stream()
                 .map(directory -> "\"" + Toml.tomlEscape(directory) + "\"")
                 .collect(Collectors.joining(", "));
-        files.put(dropIn, "# Written by cdigen.\n[" + table + "]\ncdi_spec_dirs = [" + items + lastItem + "]\n");
+        files.putOwn(dropIn, "# Written by cdigen.\n[" + table + "]\ncdi_spec_dirs = [" + items + lastItem + "]\n");
     }
 }

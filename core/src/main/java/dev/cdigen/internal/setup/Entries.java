@@ -2,6 +2,7 @@ package dev.cdigen.internal.setup;
 
 import dev.cdigen.internal.edit.EntryChange;
 import dev.cdigen.internal.edit.HostFiles;
+import dev.cdigen.internal.edit.Replacement;
 import dev.cdigen.internal.edit.Write;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Tree;
@@ -20,11 +21,7 @@ record Entries(HostFiles files) {
 
     Write text(HostPath entry, String text) throws IOException {
         files.requireWritable(entry);
-        return new ShortDiff(EntryChange.text(files.localEntry(entry), entry.toString(), text));
-    }
-
-    Write link(HostPath entry, String leadsTo) throws IOException {
-        return EntryChange.link(files.localEntry(entry), entry.toString(), leadsTo);
+        return Replacement.ofEntry(files.localEntry(entry), entry.toString(), text);
     }
 
     Write secondName(HostPath source, HostPath entry) throws IOException {

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.change.FileChange;
+import dev.cdigen.finding.Code;
 import dev.cdigen.host.Host;
 import dev.cdigen.internal.edit.DirectoryEntry.HardLink;
 import dev.cdigen.internal.edit.DirectoryEntry.SymbolicLink;
@@ -94,12 +95,12 @@ class TransactionTest {
                         "+a directory with files: 1, symbolic links: 0",
                         "-old",
                         "+new",
-                        "-mine",
+                        "-(hidden)",
                         "-a directory that is no longer used"),
                 transaction
                         .diff()
                         .lines()
-                        .filter(line -> line.matches("[-+]\\w.*"))
+                        .filter(line -> line.matches("[-+][\\w(].*"))
                         .toList());
 
         transaction.parts().get(0).apply();
@@ -194,11 +195,9 @@ class TransactionTest {
     }
 
     private Transaction undoing(String file) throws IOException {
-        UndoJournal journal = journal(file);
-        Optional<String> now = Optional.of("edited");
-        Optional<String> restored =
-                journal.read().orElseThrow().undo(journal.subject(), now, (edit, text) -> text, edit -> false);
-        return journal.undoing(
-                List.of(new TextEdit(journal.subject(), "text", now, restored).toWrite(journal.files())));
+        Tree host = journal(file).files().tree();
+        return new Edits(host, HostPath.of(file), Code.ENGINE_EDIT_REFUSED, Code.UNDO_EDIT_KEPT)
+                .undone()
+                .transaction();
     }
 }
