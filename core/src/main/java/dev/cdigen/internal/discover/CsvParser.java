@@ -15,7 +15,7 @@ import java.util.Set;
  *
  * <p>The row types are those of NVIDIA's toolkit 1.20.0, in {@code internal/platform-support/tegra/csv}.
  */
-public final class CsvParser {
+final class CsvParser {
     private static final Set<String> TYPES = Set.of("dev", "dir", "lib", "sym");
     private static final Set<String> HEADINGS =
             Set.of("type", "kind", "mounttype", "mount type", "mount_type", "entry type", "file type");
@@ -35,7 +35,7 @@ public final class CsvParser {
         this.findings = findings;
     }
 
-    public static List<CsvRow> parse(String text, String list, Findings findings) {
+    static List<CsvRow> parse(String text, String list, Findings findings) {
         CsvParser parser = new CsvParser(list, findings);
         if (text.indexOf('\0') >= 0) {
             findings.add(Code.CSV_ROW_INVALID.at(

@@ -19,7 +19,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** Adds the driver libraries that a manifest, a program or another library needs. */
-public final class Dependencies {
+final class Dependencies {
     private final HostView host;
     private final DriverFiles files;
     private final Set<String> provided = new HashSet<>();
@@ -34,8 +34,13 @@ public final class Dependencies {
         this.files = files;
     }
 
-    public static boolean isPlainLibraryName(String name) {
+    static boolean isPlainLibraryName(String name) {
         return LibraryNames.isLibrary(name) && name.indexOf('/') < 0 && name.indexOf('\0') < 0;
+    }
+
+    /** Returns whether {@code name} is a driver library's, and safe to use as a file name. */
+    static boolean isDriverLibrary(String name) {
+        return isPlainLibraryName(name) && LibraryNames.isDriverOwn(name);
     }
 
     /** Returns the directories of a file's run path. */
@@ -94,7 +99,7 @@ public final class Dependencies {
     }
 
     private static boolean refersToDriver(String reference) {
-        return isPlainLibraryName(fileName(reference)) && LibraryNames.isDriverOwn(fileName(reference));
+        return isDriverLibrary(fileName(reference));
     }
 
     private static String fileName(String reference) {

@@ -12,23 +12,23 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The devices that the options ask for. */
-public final class DeviceSelection {
+final class DeviceSelection {
 
     private final List<String> wanted;
     private final Set<String> offered = new HashSet<>();
     private final List<String> indices = new ArrayList<>();
 
-    public DeviceSelection(DiscoverOptions options) {
+    DeviceSelection(DiscoverOptions options) {
         this.wanted = options.deviceIds().isEmpty() ? List.of("all") : options.deviceIds();
     }
 
     /** Reports every ID but {@code all}, for a source whose one device has that name. */
-    public static void requireAll(DiscoverOptions options, Findings findings) {
+    static void requireAll(DiscoverOptions options, Findings findings) {
         new DeviceSelection(options).reportUnknown(findings);
     }
 
     /** Returns whether the device with this index, and these other IDs, is wanted. */
-    public boolean takes(String index, String... otherIds) {
+    boolean takes(String index, String... otherIds) {
         List<String> ids = new ArrayList<>(List.of(otherIds));
         ids.removeIf(String::isEmpty);
         ids.add(index);
@@ -38,7 +38,7 @@ public final class DeviceSelection {
         return !Collections.disjoint(ids, wanted);
     }
 
-    public void reportUnknown(Findings findings) {
+    void reportUnknown(Findings findings) {
 
         for (String id : wanted) {
             if (!offered.contains(id) && !id.equals("all")) {

@@ -63,8 +63,7 @@ public final class Discovery {
             return inventory(HostView.of(watch, options), watch, findings);
         } catch (CdiException e) {
             findings.addAll(e.findings());
-            boolean explained =
-                    e.findings().stream().anyMatch(finding -> finding.code().equals(Code.SNAPSHOT_INCOMPLETE.id()));
+            boolean explained = e.findings().stream().anyMatch(Code.SNAPSHOT_INCOMPLETE::matches);
             if (!explained) {
                 gaps(watch, Code.SNAPSHOT_INCOMPLETE).ifPresent(findings::add);
             }

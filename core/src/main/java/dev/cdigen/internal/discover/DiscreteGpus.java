@@ -21,18 +21,18 @@ import java.util.Set;
  * <p>The control nodes are those of NVIDIA's toolkit 1.20.0 ({@code pkg/nvcdi/common-nvml.go}), and MIG nodes are
  * numbered as in its {@code internal/nvcaps/nvcaps.go}.
  */
-public final class DiscreteGpus {
+final class DiscreteGpus {
     private static final String MODESET = "/dev/nvidia-modeset";
 
     private final HostView host;
     private final Findings findings;
 
-    public DiscreteGpus(HostView host, Findings findings) {
+    DiscreteGpus(HostView host, Findings findings) {
         this.host = host;
         this.findings = findings;
     }
 
-    public List<DevNode> controlNodes() throws IOException {
+    List<DevNode> controlNodes() throws IOException {
         List<DevNode> nodes = new ArrayList<>();
         host.requireNode("/dev/nvidiactl", "nvidia-modprobe -c0 -u", findings).ifPresent(nodes::add);
         if (host.options().capabilities().contains(Capability.COMPUTE)) {
@@ -54,7 +54,7 @@ public final class DiscreteGpus {
     }
 
     /** Returns the wanted devices of one card: itself or, in MIG mode, its instances. */
-    public List<Gpu> of(GpuReport.Card card, int index, DeviceSelection selection) throws IOException {
+    List<Gpu> of(GpuReport.Card card, int index, DeviceSelection selection) throws IOException {
         String name = Integer.toString(index);
         if (card.migEnabled()) {
             return instances(card, name, selection);
@@ -81,7 +81,7 @@ public final class DiscreteGpus {
         return host.requireNode("/dev/nvidia" + card.minor(), "nvidia-modprobe -c" + card.minor(), findings);
     }
 
-    public List<DevNode> drmNodes(GpuReport.Card card) throws IOException {
+    List<DevNode> drmNodes(GpuReport.Card card) throws IOException {
         List<DevNode> nodes = new ArrayList<>();
         for (String name : host.roots()
                 .onHost("/sys/bus/pci/devices")

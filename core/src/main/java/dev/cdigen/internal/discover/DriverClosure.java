@@ -10,11 +10,11 @@ import java.util.List;
 import java.util.Set;
 
 /** Adds what a source's files need in order to work: their dependencies, their aliases and their Nix store paths. */
-public final class DriverClosure {
+final class DriverClosure {
     private DriverClosure() {}
 
     /** Completes {@code files}, and reports an error unless {@code libcuda} is among them. */
-    public static FileSet of(HostView host, DriverFiles files, Findings findings) throws IOException {
+    static FileSet of(HostView host, DriverFiles files, Findings findings) throws IOException {
         SonameConflicts.resolve(host, files, findings);
         Dependencies dependencies = new Dependencies(host, files);
         dependencies.addAll();

@@ -25,7 +25,7 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 
 /** Collects the driver's files, one entry for each container path. What a file is decides its entry. */
-public final class DriverFiles {
+final class DriverFiles {
     private final HostView host;
     private final Roots roots;
     private final Findings findings;
@@ -36,25 +36,21 @@ public final class DriverFiles {
     private final List<RootedPath> aliased = new ArrayList<>();
     private final SortedSet<HostPath> excluded = new TreeSet<>();
 
-    public DriverFiles(HostView host, Findings findings) {
+    DriverFiles(HostView host, Findings findings) {
         this.roots = host.roots();
         this.host = host;
         this.findings = findings;
     }
 
     /** Returns the entries so far, sorted by path. */
-    public List<DriverFile> all() {
+    List<DriverFile> all() {
         return where(file -> true);
     }
 
     /** Returns the entries that pass {@code test}, sorted by path so that the order of rows decides nothing. */
     List<DriverFile> where(Predicate<DriverFile> test) {
-        List<DriverFile> chosen = new ArrayList<>();
-        for (DriverFile file : byPath.values()) {
-            if (test.test(file)) {
-                chosen.add(file);
-            }
-        }
+        List<DriverFile> chosen = new ArrayList<>(byPath.values());
+        chosen.removeIf(test.negate());
         chosen.sort(Comparator.comparing(DriverFile::path));
         return chosen;
     }
@@ -70,7 +66,7 @@ public final class DriverFiles {
     }
 
     /** Marks a library for {@link Aliases}. Any other file is ignored. */
-    public void wantAliases(RootedPath library) {
+    void wantAliases(RootedPath library) {
         if (LibraryNames.isLibrary(library.name())) {
             aliased.add(library);
         }
@@ -82,7 +78,7 @@ public final class DriverFiles {
     }
 
     /** Adds a chain of links, with aliases beside its end, and beside its start if the end is in a read-only store. */
-    public void addWithAliases(RootedPath start, String origin, boolean named) throws IOException {
+    void addWithAliases(RootedPath start, String origin, boolean named) throws IOException {
         RootedPath end = addChain(start, origin, named);
         wantAliases(end);
         if (end.path().isInNixStore()) {
@@ -91,18 +87,18 @@ public final class DriverFiles {
     }
 
     /** Adds the regular file that {@code file} leads to, if any, at {@code path}. */
-    public void addAt(ContainerPath path, RootedPath file) throws IOException {
+    void addAt(ContainerPath path, RootedPath file) throws IOException {
         Optional<Resolved> found = file.findFile();
         if (found.isPresent()) {
             add(entry(path, found.get(), file.toString()));
         }
     }
 
-    public ContainerPath containerPath(RootedPath place) {
+    ContainerPath containerPath(RootedPath place) {
         return host.pathMap().apply(place.path());
     }
 
-    public Optional<Elf> elf(Resolved file) throws IOException {
+    Optional<Elf> elf(Resolved file) throws IOException {
         if (!file.status().isFile()) {
             return Optional.empty();
         }
@@ -115,7 +111,7 @@ public final class DriverFiles {
     }
 
     /** Adds {@code start}, which must resolve, and every link on the way. Returns where the chain ends. */
-    public RootedPath addChain(RootedPath start, String origin, boolean named) throws IOException {
+    RootedPath addChain(RootedPath start, String origin, boolean named) throws IOException {
         Resolved source = start.find().orElseThrow();
         RootedPath place = start;
         Resolved entry = start.tree().findEntry(start.path()).orElseThrow();
@@ -154,7 +150,7 @@ public final class DriverFiles {
     }
 
     /** Adds a link beside {@code existing} that the host may lack, unless the path is taken. */
-    public void offerLink(RootedPath existing, String name, String target) throws IOException {
+    void offerLink(RootedPath existing, String name, String target) throws IOException {
         RootedPath link = existing.sibling(name);
         DriverFile.Link step = new DriverFile.Link(target, containerPath(link.sibling(target)));
         ContainerPath path = containerPath(link);
@@ -163,12 +159,12 @@ public final class DriverFiles {
         }
     }
 
-    public boolean contains(RootedPath place) {
+    boolean contains(RootedPath place) {
         return byPath.containsKey(containerPath(place));
     }
 
     /** Returns an entry for {@code source} at {@code path}, without adding it. */
-    public DriverFile entry(ContainerPath path, Resolved source, String origin) throws IOException {
+    DriverFile entry(ContainerPath path, Resolved source, String origin) throws IOException {
         return entry(path, source, Optional.empty(), origin);
     }
 
@@ -188,12 +184,12 @@ public final class DriverFiles {
         return libc ? file.with(Trait.HOLDS_LIBC) : file;
     }
 
-    public void add(DriverFile file) {
+    void add(DriverFile file) {
         put(file, false);
     }
 
     /** Adds {@code file}, unless its path is taken. */
-    public void offer(DriverFile file) {
+    void offer(DriverFile file) {
         if (!byPath.containsKey(file.path())) {
             add(file);
         }

@@ -14,18 +14,18 @@ import java.util.List;
 import java.util.Optional;
 
 /** Looks up the mounts that the user asks for besides the driver. */
-public final class ExtraMounts {
+final class ExtraMounts {
     private final HostView host;
     private final GapWatch watch;
     private final Findings findings;
 
-    public ExtraMounts(HostView host, GapWatch watch, Findings findings) {
+    ExtraMounts(HostView host, GapWatch watch, Findings findings) {
         this.host = host;
         this.watch = watch;
         this.findings = findings;
     }
 
-    public List<DriverFile> find() throws IOException {
+    List<DriverFile> find() throws IOException {
         List<DriverFile> mounts = new ArrayList<>();
         for (ExtraMount mount : host.options().mounts()) {
             Option option = mount.isOptional() ? Option.OPTIONAL_MOUNT : Option.MOUNTS;

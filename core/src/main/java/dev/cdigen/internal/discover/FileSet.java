@@ -8,6 +8,6 @@ import java.util.List;
  * @param entries one for each container path, sorted by it
  * @param libraries the names by which a loader should find the driver's own libraries among them, sorted
  */
-public record FileSet(List<DriverFile> entries, List<DriverLibrary> libraries) {
-    public static final FileSet EMPTY = new FileSet(List.of(), List.of());
+record FileSet(List<DriverFile> entries, List<DriverLibrary> libraries) {
+    static final FileSet EMPTY = new FileSet(List.of(), List.of());
 }

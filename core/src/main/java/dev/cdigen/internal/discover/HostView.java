@@ -25,14 +25,14 @@ import java.util.Optional;
  * @param ignored the list rows and dependencies to pass over
  * @param excluded the files and nodes to leave out
  */
-public record HostView(
+record HostView(
         DiscoverOptions options,
         Roots roots,
         LibraryDirectories libraryDirectories,
         PathMap pathMap,
         PathPatterns ignored,
         PathPatterns excluded) {
-    public static HostView of(Machine machine, DiscoverOptions options) throws IOException {
+    static HostView of(Machine machine, DiscoverOptions options) throws IOException {
         Roots roots = new Roots(machine, options);
         return new HostView(
                 options,
@@ -44,25 +44,25 @@ public record HostView(
     }
 
     /** Returns whether a file or node serves a capability that was asked for. */
-    public boolean wants(AbsolutePath<?> path) {
+    boolean wants(AbsolutePath<?> path) {
         return !isNarrowed() || Capabilities.serves(path, options.capabilities());
     }
 
     /** Returns whether a path is both {@linkplain #wants wanted} and not excluded. */
-    public boolean takes(AbsolutePath<?> path) {
+    boolean takes(AbsolutePath<?> path) {
         return !excludes(path) && wants(path);
     }
 
-    public boolean excludes(AbsolutePath<?> path) {
+    boolean excludes(AbsolutePath<?> path) {
         return excluded.matches(path.toString());
     }
 
-    public boolean isNarrowed() {
+    boolean isNarrowed() {
         return options.capabilities().size() < Capability.values().length;
     }
 
     /** Returns the node at {@code path} below the device root. */
-    public Optional<DevNode> node(String path) throws IOException {
+    Optional<DevNode> node(String path) throws IOException {
         return roots.inDev(path)
                 .find()
                 .filter(found -> found.status().isDevice())
@@ -70,7 +70,7 @@ public record HostView(
     }
 
     /** Returns the nodes below the device root that match the patterns and are not excluded. */
-    public List<DevNode> nodes(List<String> patterns) throws IOException {
+    List<DevNode> nodes(List<String> patterns) throws IOException {
         List<DevNode> nodes = new ArrayList<>();
         for (String pattern : patterns) {
             for (RootedPath match : roots.inDev(pattern).expand()) {
@@ -83,7 +83,7 @@ public record HostView(
     }
 
     /** Returns the node at {@code path}, and reports the driver as not ready if there is none. */
-    public Optional<DevNode> requireNode(String path, String createdBy, Findings findings) throws IOException {
+    Optional<DevNode> requireNode(String path, String createdBy, Findings findings) throws IOException {
         Optional<DevNode> node = node(path);
         if (excludes(HostPath.of(path))) {
             findings.add(neededButExcluded(path));
@@ -100,7 +100,7 @@ public record HostView(
         return node;
     }
 
-    public static Finding neededButExcluded(String node) {
+    static Finding neededButExcluded(String node) {
         return Code.OPTION_INVALID.at(
                 Option.EXCLUDES,
                 node + " is excluded, but the GPU does not work without it",
@@ -108,7 +108,7 @@ public record HostView(
     }
 
     /** Warns of the patterns and mappings that nothing has matched, which are probably mistyped. */
-    public void reportUnusedOptions(Findings findings) {
+    void reportUnusedOptions(Findings findings) {
         ignored.reportUnused(findings);
         excluded.reportUnused(findings);
         pathMap.reportUnused(findings);

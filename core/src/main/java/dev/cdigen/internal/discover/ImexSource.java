@@ -14,7 +14,7 @@ import java.util.TreeMap;
  *
  * <p>Matches {@code pkg/nvcdi/lib-imex.go} of NVIDIA's toolkit 1.20.0.
  */
-public final class ImexSource implements Source {
+final class ImexSource implements Source {
     private static final String PREFIX = "channel";
     private static final String CHANNELS = "/dev/nvidia-caps-imex-channels/" + PREFIX + "[0-9]*";
 

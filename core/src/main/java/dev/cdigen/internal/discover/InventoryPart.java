@@ -12,10 +12,10 @@ import java.util.List;
  * @param files the files that every device needs
  * @param lists the Tegra lists that were read
  */
-public record InventoryPart(
+record InventoryPart(
         List<Gpu> gpus, List<NodeDevice> devices, List<DevNode> sharedNodes, FileSet files, List<HostPath> lists) {
     /** Returns the part of a source that has no per-GPU devices. */
-    public static InventoryPart of(List<NodeDevice> devices, FileSet files) {
+    static InventoryPart of(List<NodeDevice> devices, FileSet files) {
         return new InventoryPart(List.of(), devices, List.of(), files, List.of());
     }
 }

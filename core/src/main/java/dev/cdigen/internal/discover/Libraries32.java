@@ -1,6 +1,5 @@
 package dev.cdigen.internal.discover;
 
-import dev.cdigen.internal.elf.LibraryNames;
 import dev.cdigen.internal.host.Elf;
 import dev.cdigen.internal.host.Resolved;
 import java.io.IOException;
@@ -41,7 +40,7 @@ final class Libraries32 {
         Optional<Resolved> file = library.findFile();
         Optional<Elf> elf = file.isEmpty() ? Optional.empty() : files.elf(file.get());
         String soname = elf.filter(found -> found.bits() == 32).map(Elf::soname).orElse("");
-        if (Dependencies.isPlainLibraryName(soname) && LibraryNames.isDriverOwn(soname)) {
+        if (Dependencies.isDriverLibrary(soname)) {
             // Wine's CUDA asks for the development name.
             for (String name : soname.equals(DriverLibrary.LIBCUDA) ? List.of(soname, "libcuda.so") : List.of(soname)) {
                 files.offer(files.entry(Inventory.DIRECTORY_32.append(name), file.orElseThrow(), library.toString()));

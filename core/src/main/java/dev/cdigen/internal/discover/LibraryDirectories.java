@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The directories in which a host may keep the driver's libraries, in the order of search. */
-public final class LibraryDirectories {
+final class LibraryDirectories {
 
     private static final String NIXOS = "/run/opengl-driver/lib";
     private static final List<String> VENDOR = List.of(
@@ -39,7 +39,7 @@ public final class LibraryDirectories {
     }
 
     /** Returns the directories that the options name. */
-    public List<RootedPath> named() throws IOException {
+    List<RootedPath> named() throws IOException {
         List<RootedPath> places = new ArrayList<>();
         for (String directory : options.librarySearchPaths()) {
             places.add(roots.namedDirectory(Option.LIBRARY_SEARCH_PATHS, directory));
@@ -48,7 +48,7 @@ public final class LibraryDirectories {
     }
 
     /** Returns the directories that exist, each once. The search is lazy, because a Jetson may never need it. */
-    public List<RootedPath> all() throws IOException {
+    List<RootedPath> all() throws IOException {
         if (byLocation.isEmpty()) {
             find();
         }
@@ -56,7 +56,7 @@ public final class LibraryDirectories {
     }
 
     /** Returns those that hold a {@code libcuda} of any version. */
-    public List<RootedPath> withLibcuda() throws IOException {
+    List<RootedPath> withLibcuda() throws IOException {
         List<RootedPath> found = new ArrayList<>();
         for (RootedPath directory : all()) {
             if (directory.list().stream().anyMatch(name -> name.startsWith("libcuda.so."))) {
@@ -70,7 +70,7 @@ public final class LibraryDirectories {
      * Returns the file that a 64-bit program on the host gets for {@code name}. The directories that the options name
      * stand for its {@code LD_LIBRARY_PATH}; then comes the cache, and then what a new cache would hold.
      */
-    public Optional<HostPath> loaded(String name) throws IOException {
+    Optional<HostPath> loaded(String name) throws IOException {
         List<RootedPath> searched = all();
         List<RootedPath> candidates = new ArrayList<>();
         named().forEach(directory -> candidates.add(directory.append(name)));

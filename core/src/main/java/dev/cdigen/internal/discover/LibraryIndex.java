@@ -77,7 +77,7 @@ final class LibraryIndex {
     }
 
     private void offer(String name, DriverFile file) {
-        if (!byName.containsKey(name) && Dependencies.isPlainLibraryName(name) && LibraryNames.isDriverOwn(name)) {
+        if (!byName.containsKey(name) && Dependencies.isDriverLibrary(name)) {
             byName.put(name, file);
         }
     }

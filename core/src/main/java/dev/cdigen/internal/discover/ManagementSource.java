@@ -14,7 +14,7 @@ import java.util.List;
  *
  * <p>The nodes are those of NVIDIA's toolkit 1.20.0, in {@code pkg/nvcdi/management.go}.
  */
-public final class ManagementSource implements Source {
+final class ManagementSource implements Source {
     private static final List<String> NODES =
             List.of("/dev/nvidia*", "/dev/nvidia-caps/nvidia-cap*", "/dev/nvidia-caps-imex-channels/channel*");
 

@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reports missing and invalid manifests. Loaders skip a bad manifest silently, and fall back to the CPU. */
-public final class ManifestCheck {
+final class ManifestCheck {
     /**
      * The manifests whose absence is not reported: servers often lack them, so OpenGL and OpenCL images bring their
      * own.
@@ -27,7 +27,7 @@ public final class ManifestCheck {
 
     private ManifestCheck() {}
 
-    public static void run(HostView host, DriverFiles files, Findings findings) throws IOException {
+    static void run(HostView host, DriverFiles files, Findings findings) throws IOException {
         List<ManifestedLibrary> lacking = lacking(host, files).stream()
                 .filter(library -> !BROUGHT_BY_IMAGES.contains(library))
                 .toList();

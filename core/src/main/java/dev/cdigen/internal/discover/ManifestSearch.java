@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /** Finds the manifests and other settings of the graphics and OpenCL drivers, and puts them where an image looks. */
-public final class ManifestSearch {
+final class ManifestSearch {
     private static final List<String> USUAL_DIRECTORIES = List.of("/etc", "/usr/local/share", "/usr/share");
 
     private final HostView host;
@@ -26,8 +26,7 @@ public final class ManifestSearch {
      *
      * @param prefixes the directories that hold the {@code share} of a self-contained installation
      */
-    public ManifestSearch(HostView host, List<RootedPath> prefixes, DriverFiles files, Findings findings)
-            throws IOException {
+    ManifestSearch(HostView host, List<RootedPath> prefixes, DriverFiles files, Findings findings) throws IOException {
         this.host = host;
         this.files = files;
         this.findings = findings;
@@ -39,12 +38,12 @@ public final class ManifestSearch {
     }
 
     /** Adds what matches the patterns, such as {@code vulkan/icd.d/*.json}. The first directory to have a name provides it. */
-    public void add(List<String> patterns) throws IOException {
+    void add(List<String> patterns) throws IOException {
         add(patterns, manifest -> true);
     }
 
     /** Adds the host's manifest for each library that is among the files without one. Tegra lists often omit them. */
-    public void addMissing() throws IOException {
+    void addMissing() throws IOException {
         add(
                 ManifestCheck.lacking(host, files).stream()
                         .map(ManifestedLibrary::manifest)

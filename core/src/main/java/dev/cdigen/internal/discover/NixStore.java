@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
  * Adds what a driver in the Nix store needs besides its files: its store paths, which its manifests and run paths
  * name, and the glibc that starts its programs.
  */
-public final class NixStore {
+final class NixStore {
     private final Roots roots;
     private final DriverFiles files;
     private final Findings findings;
@@ -43,7 +43,7 @@ public final class NixStore {
     }
 
     /** Warns of each of the user's mounts that brings in a C library which the driver's run paths reach. */
-    public static void reportMixedLibc(Roots roots, List<DriverFile> driver, List<DriverFile> mounts, Findings findings)
+    static void reportMixedLibc(Roots roots, List<DriverFile> driver, List<DriverFile> mounts, Findings findings)
             throws IOException {
         for (DriverFile mount : mounts) {
             if (mount.is(Trait.HOLDS_LIBC)) {

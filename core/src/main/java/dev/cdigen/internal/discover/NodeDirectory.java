@@ -12,13 +12,13 @@ import java.util.Optional;
  * Lists the device nodes in a directory. They are added as nodes, since a bind mount gets no cgroup rule and cannot be
  * opened.
  */
-public final class NodeDirectory {
-    public static final HostPath DEV = HostPath.of("/dev");
+final class NodeDirectory {
+    static final HostPath DEV = HostPath.of("/dev");
 
     private NodeDirectory() {}
 
     /** Returns the nodes at any depth; none unless the directory is below {@code /dev}. No link is followed. */
-    public static List<RootedPath> nodes(RootedPath directory) throws IOException {
+    static List<RootedPath> nodes(RootedPath directory) throws IOException {
         List<RootedPath> nodes = new ArrayList<>();
         for (String name : directory.path().startsWith(DEV) ? directory.list() : List.<String>of()) {
             RootedPath child = directory.append(name);

@@ -20,17 +20,17 @@ import java.util.Locale;
  * @param nodes patterns, of which the first must match: the others alone are of no use
  * @param files mounted if the host has them, sorted
  */
-public record NodeGroup(Mode mode, String fix, List<String> nodes, List<String> files) implements Source {
-    public static final NodeGroup GDS = new NodeGroup(
+record NodeGroup(Mode mode, String fix, List<String> nodes, List<String> files) implements Source {
+    static final NodeGroup GDS = new NodeGroup(
             Mode.GDS, "run `modprobe nvidia_fs`", List.of("/dev/nvidia-fs*"), List.of("/etc/cufile.json", "/run/udev"));
-    public static final NodeGroup MOFED = new NodeGroup(
+    static final NodeGroup MOFED = new NodeGroup(
             Mode.MOFED,
             "run `modprobe ib_uverbs`",
             List.of("/dev/infiniband/uverbs*", "/dev/infiniband/rdma_cm"),
             List.of());
-    public static final NodeGroup GDRCOPY =
+    static final NodeGroup GDRCOPY =
             new NodeGroup(Mode.GDRCOPY, "start GDRCopy's service", List.of("/dev/gdrdrv"), List.of());
-    public static final NodeGroup NVSWITCH = new NodeGroup(
+    static final NodeGroup NVSWITCH = new NodeGroup(
             Mode.NVSWITCH,
             "start nvidia-fabricmanager",
             List.of("/dev/nvidia-nvswitch[0-9]*", "/dev/nvidia-nvswitchctl"),

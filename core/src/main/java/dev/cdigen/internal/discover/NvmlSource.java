@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A host with the desktop or data-centre driver. */
-public final class NvmlSource implements Source {
+final class NvmlSource implements Source {
     @Override
     public Mode mode() {
         return Mode.NVML;

@@ -13,7 +13,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** Moves the driver's files to where an image expects them, for hosts that are laid out unlike their images. */
-public final class PathMap {
+final class PathMap {
     /** The mappings in reverse path order, so that the longest prefix matches first. */
     private final SortedMap<HostPath, HostPath> prefixes = new TreeMap<>(Collections.reverseOrder());
 
@@ -31,7 +31,7 @@ public final class PathMap {
         }
     }
 
-    public ContainerPath apply(HostPath path) {
+    ContainerPath apply(HostPath path) {
         for (Map.Entry<HostPath, HostPath> prefix : prefixes.entrySet()) {
             HostPath from = prefix.getKey();
             HostPath to = prefix.getValue();

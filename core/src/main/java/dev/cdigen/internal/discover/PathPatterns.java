@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Patterns that leave paths out. A wildcard stays within one name, and {@code **} spans any number. */
-public final class PathPatterns {
+final class PathPatterns {
     private final Option option;
     private final List<String> patterns;
     private final String suffix;
@@ -24,7 +24,7 @@ public final class PathPatterns {
     }
 
     /** Returns patterns that a whole path must match. */
-    public static PathPatterns of(Option option, List<String> patterns) {
+    static PathPatterns of(Option option, List<String> patterns) {
         return new PathPatterns(option, patterns, "");
     }
 
@@ -33,7 +33,7 @@ public final class PathPatterns {
         return new PathPatterns(option, patterns, "/**");
     }
 
-    public boolean matches(String path) {
+    boolean matches(String path) {
         boolean matched = false;
         for (String pattern : patterns) {
             // A bare name can only mean a file of that name, wherever it is.

@@ -9,10 +9,10 @@ import java.util.List;
 import java.util.Optional;
 
 /** Finds the driver's programs, and puts them on a container's {@code PATH}. */
-public final class Programs {
-    public static final List<String> USUAL_PATH =
+final class Programs {
+    static final List<String> USUAL_PATH =
             List.of("/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin");
-    public static final String NIXOS_PATH = "/run/current-system/sw/bin";
+    static final String NIXOS_PATH = "/run/current-system/sw/bin";
 
     private final HostView host;
     private final List<RootedPath> directories = new ArrayList<>();
@@ -22,7 +22,7 @@ public final class Programs {
      *
      * @param prefixes the directories that hold the {@code bin} of a self-contained installation
      */
-    public Programs(HostView host, List<RootedPath> prefixes) {
+    Programs(HostView host, List<RootedPath> prefixes) {
         this.host = host;
         USUAL_PATH.forEach(directory -> directories.add(host.roots().inDriver(directory)));
         prefixes.forEach(prefix -> directories.add(prefix.append("bin")));
@@ -31,7 +31,7 @@ public final class Programs {
     }
 
     /** Returns the program called {@code name}. */
-    public Optional<RootedPath> find(String name) throws IOException {
+    Optional<RootedPath> find(String name) throws IOException {
         Optional<RootedPath> script = Optional.empty();
         for (RootedPath directory : directories) {
             RootedPath program = directory.append(name);
@@ -51,7 +51,7 @@ public final class Programs {
     }
 
     /** Adds those of {@code names} that exist and are wanted. */
-    public void addTo(DriverFiles files, List<String> names) throws IOException {
+    void addTo(DriverFiles files, List<String> names) throws IOException {
         for (String name : names) {
             Optional<RootedPath> program = find(name);
             if (program.isPresent() && host.wants(HostPath.ROOT.append(name))) {

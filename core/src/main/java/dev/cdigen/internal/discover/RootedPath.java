@@ -14,48 +14,48 @@ import java.util.Optional;
  * @param tree the host, the driver root or the device root
  * @param path as a process with that root would write it, and so as a container has it
  */
-public record RootedPath(Tree tree, HostPath path) {
-    public RootedPath append(String names) {
+record RootedPath(Tree tree, HostPath path) {
+    RootedPath append(String names) {
         return new RootedPath(tree, path.append(names));
     }
 
-    public RootedPath parent() {
+    RootedPath parent() {
         return new RootedPath(tree, path.parent());
     }
 
-    public RootedPath sibling(String name) {
+    RootedPath sibling(String name) {
         return new RootedPath(tree, path.parent().append(name));
     }
 
-    public String name() {
+    String name() {
         return path.name();
     }
 
-    public Optional<Resolved> find() throws IOException {
+    Optional<Resolved> find() throws IOException {
         return tree.find(path);
     }
 
-    public Optional<Resolved> findFile() throws IOException {
+    Optional<Resolved> findFile() throws IOException {
         return tree.findFile(path);
     }
 
     /** Returns whether this path's status is known. A snapshot may have only its name, in a directory listing. */
-    public boolean isRecorded() throws IOException {
+    boolean isRecorded() throws IOException {
         Optional<Resolved> directory = parent().find();
         return directory.isEmpty()
                 || tree.machine().knows(directory.get().path().append(name()));
     }
 
-    public boolean isDirectory() throws IOException {
+    boolean isDirectory() throws IOException {
         return tree.findDirectory(path).isPresent();
     }
 
-    public List<String> list() throws IOException {
+    List<String> list() throws IOException {
         return tree.list(path);
     }
 
     /** Returns what is at this very path or, if nothing is, what matches it as a pattern. */
-    public List<RootedPath> expand() throws IOException {
+    List<RootedPath> expand() throws IOException {
         if (tree.findEntry(path).isPresent()) {
             return List.of(this);
         }

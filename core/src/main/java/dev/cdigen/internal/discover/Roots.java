@@ -14,7 +14,7 @@ import java.io.IOException;
 import java.util.Optional;
 
 /** The three roots from which a host is read: its own, the driver's and the devices'. */
-public final class Roots {
+final class Roots {
     private final Tree host;
     private final Tree driver;
     private final Tree dev;
@@ -36,40 +36,40 @@ public final class Roots {
         }
     }
 
-    public Machine machine() {
+    Machine machine() {
         return host.machine();
     }
 
-    public Tree host() {
+    Tree host() {
         return host;
     }
 
-    public RootedPath onHost(String path) {
+    RootedPath onHost(String path) {
         return new RootedPath(host, HostPath.of(path));
     }
 
-    public RootedPath inDriver(String path) {
+    RootedPath inDriver(String path) {
         return new RootedPath(driver, HostPath.ROOT.append(path));
     }
 
-    public RootedPath inDev(String path) {
+    RootedPath inDev(String path) {
         return new RootedPath(dev, HostPath.ROOT.append(path));
     }
 
     /** Returns the path of a resolved file, relative to the driver root if it lies there. */
-    public RootedPath pathOf(Resolved found) {
+    RootedPath pathOf(Resolved found) {
         return found.path().startsWith(driver.root())
                 ? new RootedPath(driver, driver.inside(found.path()))
                 : new RootedPath(host, found.path());
     }
 
     /** Returns the place that an absolute path in a manifest or a run path means. */
-    public RootedPath referredTo(String path) {
+    RootedPath referredTo(String path) {
         return HostPath.of(path).isInNixStore() ? onHost(path) : inDriver(path);
     }
 
     /** Returns the path that an option names, in the driver root or else on the host; nothing if it is in neither. */
-    public Optional<RootedPath> named(Option option, String text) throws IOException {
+    Optional<RootedPath> named(Option option, String text) throws IOException {
         HostPath path = machine().requirePath(option, text);
         RootedPath inDriver = new RootedPath(driver, driver.inside(path));
         if (inDriver.find().isPresent()) {
@@ -79,7 +79,7 @@ public final class Roots {
     }
 
     /** Returns a directory that an option names, and makes sure that a snapshot knows what is in it. */
-    public RootedPath namedDirectory(Option option, String text) throws IOException {
+    RootedPath namedDirectory(Option option, String text) throws IOException {
         Optional<RootedPath> place = named(option, text);
         if (place.isEmpty() || !place.get().isDirectory()) {
             throw notADirectory(option, text);
@@ -89,7 +89,7 @@ public final class Roots {
     }
 
     /** Returns what a host path leads to, and refuses if a snapshot cannot say. */
-    public Optional<Resolved> findRecorded(Option option, HostPath path) throws IOException {
+    Optional<Resolved> findRecorded(Option option, HostPath path) throws IOException {
         Lookup lookup = host.lookUp(path);
         if (lookup instanceof Lookup.Absent absent && !absent.recorded()) {
             throw notRecorded(option, path);
@@ -98,7 +98,7 @@ public final class Roots {
     }
 
     /** Refuses if a snapshot knows that {@code place} exists, but not what it holds. */
-    public void requireContent(Option option, RootedPath place) throws IOException {
+    void requireContent(Option option, RootedPath place) throws IOException {
         if (!machine().knowsContent(place.find().orElseThrow().path())) {
             throw notRecorded(option, place);
         }
@@ -118,7 +118,7 @@ public final class Roots {
                         + ", write it as that host sees it");
     }
 
-    public static CdiException notRecorded(Option option, Object path) {
+    static CdiException notRecorded(Option option, Object path) {
         return Code.SNAPSHOT_INCOMPLETE.refusal(
                 option,
                 "the snapshot did not record " + path,

@@ -2,7 +2,6 @@ package dev.cdigen.internal.discover;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
-import dev.cdigen.internal.elf.LibraryNames;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import java.io.IOException;
@@ -63,7 +62,7 @@ final class SonameConflicts {
                 shared.add(file.soname());
             }
         }
-        shared.removeIf(soname -> !Dependencies.isPlainLibraryName(soname) || !LibraryNames.isDriverOwn(soname));
+        shared.removeIf(soname -> !Dependencies.isDriverLibrary(soname));
         return files.where(file -> shared.contains(file.soname()) && isLoadable(file)).stream()
                 .collect(Collectors.groupingBy(DriverFile::soname, TreeMap::new, Collectors.toList()));
     }

@@ -5,7 +5,7 @@ import dev.cdigen.internal.finding.Findings;
 import java.io.IOException;
 
 /** A kind of host, or of device. It keeps no state, and is registered in {@code Sources}. */
-public interface Source {
+interface Source {
     /** Returns the mode that asks for this source. */
     Mode mode();
 

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** A Jetson, or any host whose lists the user names. */
-public final class TegraSource implements Source {
+final class TegraSource implements Source {
     @Override
     public Mode mode() {
         return Mode.CSV;

@@ -14,7 +14,7 @@ import java.util.List;
  *
  * <p>The paths are those of NVIDIA's toolkit 1.20.0, in {@code pkg/nvcdi/driver-wsl.go}.
  */
-public final class WslSource implements Source {
+final class WslSource implements Source {
     private static final String NODE = "/dev/dxg";
     private static final String SHIMS = "/usr/lib/wsl/lib";
 

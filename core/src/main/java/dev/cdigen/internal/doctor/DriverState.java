@@ -15,7 +15,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -27,7 +26,7 @@ import java.util.stream.Stream;
  */
 public record DriverState(Optional<Inventory> inventory, PciGpus bus, List<Finding> findings) {
     /** The codes that mean discovery needs more options. They are no problem on a host whose spec another tool made. */
-    private static final Set<String> NEEDS_OPTIONS = ids(
+    private static final Set<Code> NEEDS_OPTIONS = Set.of(
             Code.DRIVER_MISSING,
             Code.CSV_LIST_MISSING,
             Code.NVIDIA_SMI_NEEDED,
@@ -35,7 +34,7 @@ public record DriverState(Optional<Inventory> inventory, PciGpus bus, List<Findi
             Code.WSL_STORE_AMBIGUOUS);
 
     /** The codes that describe a newly generated spec, and not the host. */
-    private static final Set<String> ABOUT_A_NEW_SPEC = ids(Code.FILE_LEFT_OUT, Code.LOADER_MIXED_LIBC);
+    private static final Set<Code> ABOUT_A_NEW_SPEC = Set.of(Code.FILE_LEFT_OUT, Code.LOADER_MIXED_LIBC);
 
     static DriverState find(VisibleHost host, DiscoverOptions options, ExaminedSpecs specs) throws IOException {
         if (specs.isOneFile() && !specs.hasGpus()) {
@@ -49,7 +48,7 @@ public record DriverState(Optional<Inventory> inventory, PciGpus bus, List<Findi
                     bus,
                     aboutTheHost(inventory.map(Inventory::findings).orElse(List.of())));
         } catch (CdiException refusal) {
-            if (first(refusal, ids(Code.OPTION_INVALID)).isPresent()) {
+            if (first(refusal, Set.of(Code.OPTION_INVALID)).isPresent()) {
                 throw refusal;
             }
             return new DriverState(
@@ -116,17 +115,13 @@ public record DriverState(Optional<Inventory> inventory, PciGpus bus, List<Findi
 
     private static List<Finding> aboutTheHost(List<Finding> findings) {
         return findings.stream()
-                .filter(finding -> !ABOUT_A_NEW_SPEC.contains(finding.code()))
+                .filter(finding -> ABOUT_A_NEW_SPEC.stream().noneMatch(code -> code.matches(finding)))
                 .toList();
     }
 
-    private static Optional<Finding> first(CdiException refusal, Set<String> codes) {
+    private static Optional<Finding> first(CdiException refusal, Set<Code> codes) {
         return refusal.findings().stream()
-                .filter(finding -> codes.contains(finding.code()))
+                .filter(finding -> codes.stream().anyMatch(code -> code.matches(finding)))
                 .findFirst();
-    }
-
-    private static Set<String> ids(Code... codes) {
-        return Stream.of(codes).map(Code::id).collect(Collectors.toUnmodifiableSet());
     }
 }

@@ -1,4 +1,4 @@
-/** Checks, one to a question. */
+/** The doctor's checks, one class each. */
 @NullMarked
 package dev.cdigen.internal.doctor;
 

@@ -27,13 +27,13 @@ import java.util.stream.Stream;
 /** Finds references to a prepared directory: a process that has it mounted, or a spec that names it. */
 final class DirectoryReferences {
     /** Where engines keep specs, and containerd the OCI configs that a handler starts from. */
-    private static final List<HostPath> USUAL_PLACES =
+    private static final List<HostPath> DEFAULT_DIRECTORIES =
             List.of(Catalog.STATIC_SPEC_DIR, Catalog.DYNAMIC_SPEC_DIR, HostPath.of("/etc/containerd"));
 
     private final Machine host;
     private final HostFiles files;
 
-    /** Holds a link to each spec that was written outside the usual places. */
+    /** Holds a link to each spec that was written outside the default directories. */
     private final HostPath registeredSpecs;
 
     private final Path replaced;
@@ -46,9 +46,9 @@ final class DirectoryReferences {
         this.replaced = realPath(replaced);
     }
 
-    /** Returns the write that lets later runs find the spec; nothing if it is in one of the usual places. */
+    /** Returns the write that lets later runs find the spec; nothing if it is in a default directory. */
     Optional<Write> registerSpecPath() throws IOException {
-        for (HostPath place : USUAL_PLACES) {
+        for (HostPath place : DEFAULT_DIRECTORIES) {
             if (realPath(files.local(place)).equals(replaced.getParent())) {
                 return Optional.empty();
             }
@@ -71,7 +71,7 @@ final class DirectoryReferences {
 
     private List<Path> specsAndMountTables() throws IOException {
         List<Path> found = new ArrayList<>(list(files.local(registeredSpecs)));
-        for (HostPath place : USUAL_PLACES) {
+        for (HostPath place : DEFAULT_DIRECTORIES) {
             for (Path entry : list(files.local(place))) {
                 String name = String.valueOf(entry.getFileName());
                 // Skip a transaction's temporary backup of the spec that it replaces.

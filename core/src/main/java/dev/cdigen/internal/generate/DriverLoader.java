@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** One way to give a container the driver's files and have its programs find the libraries, for one host. */
-public interface DriverLoader {
+interface DriverLoader {
     /** Returns the loader that the options name. */
     static DriverLoader of(Inventory inventory, GenerateOptions options, PreparedStore store, Findings findings) {
         if (inventory.libraries().isEmpty()) {

@@ -6,19 +6,11 @@ import dev.cdigen.internal.host.ContainerPath;
 import dev.cdigen.spec.ContainerEdits;
 
 /** Mounts every path of the driver, and each library's name in one directory that {@code LD_LIBRARY_PATH} names. */
-final class EnvLoader implements DriverLoader {
+record EnvLoader(Inventory inventory, Findings findings) implements DriverLoader {
     /** Holds nothing but the driver, so that putting it first changes no other library. */
     private static final ContainerPath PRIVATE = ContainerPath.of("/usr/lib/nvidia-cdi");
 
     private static final String LIBRARY_PATH = "LD_LIBRARY_PATH=";
-
-    private final Inventory inventory;
-    private final Findings findings;
-
-    EnvLoader(Inventory inventory, Findings findings) {
-        this.inventory = inventory;
-        this.findings = findings;
-    }
 
     @Override
     public ContainerEdits sharedEdits() {

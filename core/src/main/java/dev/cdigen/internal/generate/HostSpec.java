@@ -44,7 +44,7 @@ public record HostSpec(
         } catch (UncheckedIOException unreadableDriver) {
             throw Objects.requireNonNull(unreadableDriver.getCause());
         }
-        Spec spec = SpecGenerator.generate(inventory, options, loader, findings);
+        Spec spec = new SpecGenerator(inventory, options, loader, findings).generate();
         return new HostSpec(spec, inventory, findings.toList(), store, loader.hostFiles());
     }
 }

@@ -8,7 +8,7 @@ import dev.cdigen.spec.ContainerEdits;
 import java.util.List;
 
 /** Mounts every path of the driver, and each library's name where a loader looks. It runs no hook. */
-final class MountsLoader implements DriverLoader {
+record MountsLoader(Inventory inventory, Findings findings) implements DriverLoader {
     /** Red Hat's loader looks here. Not {@code /usr/lib64}: Arch has a link there that some builds of crun refuse. */
     private static final ContainerPath LIB64 = ContainerPath.of("/lib64");
 
@@ -17,14 +17,6 @@ final class MountsLoader implements DriverLoader {
 
     /** CUDA's images have this in {@code LD_LIBRARY_PATH}, ahead of any stub or compat driver in their cache. */
     private static final ContainerPath CUDA_IMAGES = ContainerPath.of("/usr/local/nvidia/lib64");
-
-    private final Inventory inventory;
-    private final Findings findings;
-
-    MountsLoader(Inventory inventory, Findings findings) {
-        this.inventory = inventory;
-        this.findings = findings;
-    }
 
     @Override
     public ContainerEdits sharedEdits() {

@@ -9,13 +9,13 @@ import dev.cdigen.internal.spec.Names;
 import java.util.Optional;
 
 /** Checks the options that do not depend on the host, before it is read or waited for. */
-public final class OptionChecks {
+final class OptionChecks {
     private static final String NAME_RULE =
             "start with a letter, end with a letter or digit, and use only those, _, - and . between";
 
     private OptionChecks() {}
 
-    public static void require(GenerateOptions options) {
+    static void require(GenerateOptions options) {
         Findings findings = new Findings();
         if (!Names.isVendor(options.vendor())) {
             findings.add(Code.OPTION_INVALID.at(

@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Turns an inventory into a spec. The same inventory and options give the same spec. */
-public final class SpecGenerator {
+final class SpecGenerator {
     /** Keeps NVIDIA's runtime from injecting the GPU a second time. */
     private static final String NO_SECOND_INJECTION = "NVIDIA_VISIBLE_DEVICES=void";
 
@@ -25,7 +25,7 @@ public final class SpecGenerator {
     private final Findings findings;
     private final DriverLoader loader;
 
-    private SpecGenerator(Inventory inventory, GenerateOptions options, DriverLoader loader, Findings findings) {
+    SpecGenerator(Inventory inventory, GenerateOptions options, DriverLoader loader, Findings findings) {
         this.inventory = inventory;
         this.options = options;
         this.loader = loader;
@@ -33,11 +33,7 @@ public final class SpecGenerator {
     }
 
     /** Returns the spec and adds to {@code findings}, or throws them all if one is an error. */
-    public static Spec generate(Inventory inventory, GenerateOptions options, DriverLoader loader, Findings findings) {
-        return new SpecGenerator(inventory, options, loader, findings).spec();
-    }
-
-    private Spec spec() {
+    Spec generate() {
         ContainerEdits.Builder edits = ContainerEdits.builder();
         ContainerEdits driver = loader.sharedEdits();
         driver.mounts().forEach(edits::addMount);

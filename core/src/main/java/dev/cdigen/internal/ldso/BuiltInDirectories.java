@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
  * {@code elf/dl-load.c} and {@code elf/ldconfig.c}. They are read from the binary, because Nix, Arch and Yocto each
  * have their own. If it cannot be read, Debian's or Red Hat's are assumed.
  */
-public final class BuiltInDirectories {
+final class BuiltInDirectories {
 
     /**
      * Matches {@code system_dirs}: adjacent strings that each end in a slash and a NUL, one of them a lib directory.
@@ -31,7 +31,7 @@ public final class BuiltInDirectories {
 
     private BuiltInDirectories() {}
 
-    public static List<HostPath> ofLoader(Tree container, HostPath loader, int machine) throws IOException {
+    static List<HostPath> ofLoader(Tree container, HostPath loader, int machine) throws IOException {
         List<HostPath> table = table(container, loader);
         if (!table.isEmpty()) {
             return table;
@@ -42,7 +42,7 @@ public final class BuiltInDirectories {
         return isDebian(container) ? ofFamily(container, machine) : paths("/lib64", "/usr/lib64");
     }
 
-    public static List<HostPath> ofLdconfig(Tree host, HostPath ldconfig) throws IOException {
+    static List<HostPath> ofLdconfig(Tree host, HostPath ldconfig) throws IOException {
         List<HostPath> table = table(host, ldconfig);
         HostPath real = host.find(ldconfig).map(Resolved::path).orElse(ldconfig);
         if (table.isEmpty()) {
@@ -84,7 +84,7 @@ public final class BuiltInDirectories {
     /**
      * Returns the directories that {@code ldconfig} scans by default: Debian's on a Debian derivative, else Red Hat's.
      */
-    public static List<HostPath> ofFamily(Tree tree, int machine) throws IOException {
+    static List<HostPath> ofFamily(Tree tree, int machine) throws IOException {
         String triplet = processor(machine) + "-linux-gnu";
         return isDebian(tree)
                 ? paths("/lib/" + triplet, "/usr/lib/" + triplet, "/lib", "/usr/lib")
@@ -92,7 +92,7 @@ public final class BuiltInDirectories {
     }
 
     /** Returns the file that takes the place of musl's built-in directories. */
-    public static HostPath muslPathFile(int machine) {
+    static HostPath muslPathFile(int machine) {
         return HostPath.of("/etc/ld-musl-" + processor(machine) + ".path");
     }
 
@@ -101,7 +101,7 @@ public final class BuiltInDirectories {
     }
 
     /** Returns a tree's ELF machine type, judged by the name of its loader. */
-    public static int machine(Tree tree) throws IOException {
+    static int machine(Tree tree) throws IOException {
         for (HostPath loader : paths("/lib/ld-linux-aarch64.so.1", "/lib/ld-musl-aarch64.so.1")) {
             if (tree.findEntry(loader).isPresent()) {
                 return Elf.AARCH64;
@@ -111,7 +111,7 @@ public final class BuiltInDirectories {
     }
 
     /** Returns a program's bytes as Latin-1 text, or "" if it is absent or over the size limit. */
-    public static String content(Tree tree, HostPath program) throws IOException {
+    static String content(Tree tree, HostPath program) throws IOException {
         Optional<Resolved> file =
                 tree.findFile(program).filter(found -> tree.machine().knowsContent(found.path()));
         try {

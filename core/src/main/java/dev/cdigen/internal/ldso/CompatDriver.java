@@ -10,17 +10,9 @@ import java.io.IOException;
 import java.util.Optional;
 
 /** An image's CUDA forward-compatibility driver: a {@code libcuda} that is meant to replace the host's older one. */
-final class CompatDriver {
+record CompatDriver(Optional<HostPath> inUse, Optional<HostPath> unused) {
     private static final String LIBCUDA = "libcuda.so.1";
     private static final HostPath USUAL = HostPath.of("/usr/local/cuda/compat").append(LIBCUDA);
-
-    private final Optional<HostPath> inUse;
-    private final Optional<HostPath> unused;
-
-    private CompatDriver(Optional<HostPath> inUse, Optional<HostPath> unused) {
-        this.inUse = inUse;
-        this.unused = unused;
-    }
 
     static CompatDriver of(LdSo loader) throws IOException {
         ContainerFiles view = loader.view();

@@ -104,6 +104,12 @@ public final class ContainerFiles implements Machine {
         return bind != null || path.isRoot() ? Optional.ofNullable(bind) : bindOver(path.parent());
     }
 
+    /** Returns the ELF headers of the file to which {@code path} resolves, if it is one. */
+    Optional<Elf> elfAt(HostPath path) throws IOException {
+        Optional<Resolved> file = tree.findFile(path);
+        return file.isEmpty() ? Optional.empty() : elf(file.get().path());
+    }
+
     List<Bind> binds() {
         return binds.values().stream().sorted(Comparator.comparing(Bind::point)).toList();
     }

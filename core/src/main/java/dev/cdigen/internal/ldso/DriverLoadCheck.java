@@ -116,7 +116,7 @@ final class DriverLoadCheck {
     }
 
     private Finding missing(String name, HostPath mounted) throws IOException {
-        Optional<Elf> elf = loader.view().elf(loader.view().place(mounted).orElse(mounted));
+        Optional<Elf> elf = loader.view().elfAt(mounted);
         if (elf.isPresent() && !elf.get().fits(loader.program().elf())) {
             return Code.IMAGE_DRIVER_MISSING.at(
                     location,

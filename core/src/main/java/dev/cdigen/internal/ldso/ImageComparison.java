@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Compares an image's libraries without a spec and with it, and reports the differences. */
-public final class ImageComparison {
+final class ImageComparison {
     static final String OUR_SPEC = "use a spec from " + Job.GENERATE.mention() + " with its default loader";
 
     /** A link that selects the GPU vendor's GLX library, so a spec is expected to change it. */
@@ -25,7 +25,7 @@ public final class ImageComparison {
     private final SimulatedContainer container;
     private final Findings findings = new Findings();
 
-    public ImageComparison(String location, SimulatedContainer container) {
+    ImageComparison(String location, SimulatedContainer container) {
         this.location = location;
         this.container = container;
         // A runtime stops at its first error, and later ones often only follow from it.
@@ -36,7 +36,7 @@ public final class ImageComparison {
         }
     }
 
-    public List<Finding> withoutLoader() {
+    List<Finding> withoutLoader() {
         add(
                 Code.IMAGE_STATIC,
                 "no dynamic program was found in the image, so the spec cannot harm it, and it cannot load the driver",
@@ -44,7 +44,7 @@ public final class ImageComparison {
         return findings.toList();
     }
 
-    public List<Finding> compare(LdSo before, LdSo after) throws IOException {
+    List<Finding> compare(LdSo before, LdSo after) throws IOException {
         if (container.starts() && !crashes(before, after)) {
             for (String name : before.libraries().keySet()) {
                 if (LibraryNames.isDriverOwn(name) ? isHidden(name, after) : !name.equals(ANY_VENDOR)) {

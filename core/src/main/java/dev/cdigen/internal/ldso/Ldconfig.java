@@ -70,16 +70,15 @@ final class Ldconfig {
         Map<String, Candidate> best = new TreeMap<>();
         for (String name : view.tree().list(directory)) {
             HostPath path = directory.append(name);
-            Optional<Resolved> file = LibraryNames.isLibrary(name) ? view.tree().findFile(path) : Optional.empty();
-            Optional<Elf> elf =
-                    file.isEmpty() ? Optional.empty() : view.elf(file.get().path());
+            Optional<Elf> elf = LibraryNames.isLibrary(name) ? view.elfAt(path) : Optional.empty();
             if (elf.isPresent() && elf.get().shared()) {
+                HostPath file = view.place(path).orElseThrow();
                 String soname = elf.get().soname().isEmpty() ? name : elf.get().soname();
-                boolean ownKey = !file.get().path().equals(path)
+                boolean ownKey = !file.equals(path)
                         && (name.equals(soname) || (name.endsWith(".so") && soname.startsWith(name)));
                 best.merge(
                         ownKey ? name : soname,
-                        new Candidate(name, file.get().path(), elf.get(), ownKey),
+                        new Candidate(name, file, elf.get(), ownKey),
                         (held, offered) -> offered.isPreferredTo(held) ? offered : held);
             }
         }

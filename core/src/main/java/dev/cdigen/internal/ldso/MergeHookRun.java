@@ -102,9 +102,7 @@ final class MergeHookRun {
         for (HostPath directory : directories) {
             for (String name : view.tree().list(directory)) {
                 HostPath path = directory.append(name);
-                Optional<Resolved> file =
-                        LibraryNames.isLibrary(name) ? view.tree().findFile(path) : Optional.empty();
-                Optional<Elf> elf = file.isPresent() ? view.elf(file.get().path()) : Optional.empty();
+                Optional<Elf> elf = LibraryNames.isLibrary(name) ? view.elfAt(path) : Optional.empty();
                 elf.ifPresent(headers ->
                         cache.replace(LdSoCache.Entry.of(name, path.toString(), headers), "the merged cache"));
             }

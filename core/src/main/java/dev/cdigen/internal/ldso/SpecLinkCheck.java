@@ -8,7 +8,6 @@ import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.Elf;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
-import dev.cdigen.internal.host.Resolved;
 import dev.cdigen.spec.Spec;
 import java.io.IOException;
 import java.util.List;
@@ -49,10 +48,7 @@ public final class SpecLinkCheck {
 
     private static Optional<Finding> mixedLibc(ContainerFiles view, String location) throws IOException {
         for (HostPath path : MountedFiles.of(view)) {
-            Optional<Resolved> file =
-                    LibraryNames.isDriverOwn(path.name()) ? view.tree().findFile(path) : Optional.empty();
-            Optional<Elf> elf =
-                    file.isEmpty() ? Optional.empty() : view.elf(file.get().path());
+            Optional<Elf> elf = LibraryNames.isDriverOwn(path.name()) ? view.elfAt(path) : Optional.empty();
             for (String directory :
                     elf.isEmpty() ? List.<String>of() : SearchPath.runPath(view.tree(), path, elf.get())) {
                 if (view.tree().findFile(HostPath.of(directory).append(LIBC)).isPresent()) {

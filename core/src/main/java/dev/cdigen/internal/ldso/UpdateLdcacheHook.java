@@ -15,9 +15,9 @@ import java.util.stream.Collectors;
  * Simulates NVIDIA's {@code update-ldcache} hook, which writes drop-ins into the container and runs the host's
  * {@code ldconfig} there. Follows {@code internal/ldconfig/ldconfig.go} of the toolkit 1.20.0.
  */
-public final class UpdateLdcacheHook {
-    public static final HostPath CONF = HostPath.of("/etc/ld.so.conf");
-    public static final HostPath DROP_INS = HostPath.of("/etc/ld.so.conf.d");
+final class UpdateLdcacheHook {
+    static final HostPath CONF = HostPath.of("/etc/ld.so.conf");
+    static final HostPath DROP_INS = HostPath.of("/etc/ld.so.conf.d");
 
     private final Tree host;
     private final ContainerFiles view;
@@ -36,7 +36,7 @@ public final class UpdateLdcacheHook {
     }
 
     /** Returns the cache that the hook leaves, if it writes one. */
-    public Optional<LibraryCache> run() throws IOException {
+    Optional<LibraryCache> run() throws IOException {
         // A spec does not say which release its hook is, but the program holds the names of its drop-ins.
         String program = BuiltInDirectories.content(
                 host, HostPath.ROOT.resolve(hook.hook().path()));

@@ -1,4 +1,4 @@
-/** Spec directories as engines read them. */
+/** Reads spec directories as engines do, and applies their devices to an OCI config. */
 @NullMarked
 package dev.cdigen.internal.oci;
 

@@ -1,7 +1,16 @@
-package dev.cdigen.spec;
+package dev.cdigen.internal.spec;
 
 import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.Yaml;
+import dev.cdigen.spec.ContainerEdits;
+import dev.cdigen.spec.Device;
+import dev.cdigen.spec.DeviceNode;
+import dev.cdigen.spec.Hook;
+import dev.cdigen.spec.IntelRdt;
+import dev.cdigen.spec.Mount;
+import dev.cdigen.spec.NetDevice;
+import dev.cdigen.spec.Spec;
+import dev.cdigen.spec.SpecFormat;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +20,7 @@ import java.util.function.Consumer;
 import tools.jackson.core.JsonGenerator;
 
 /** Writes a spec's fields in the specification's order, leaving out those that are empty. */
-final class SpecWriter {
+public final class SpecWriter {
     private final JsonGenerator out;
     private final SpecFormat format;
     private final Map<List<String>, String> optionLines = new HashMap<>();
@@ -21,7 +30,7 @@ final class SpecWriter {
         this.format = format;
     }
 
-    static String write(Spec spec, SpecFormat format) {
+    public static String write(Spec spec, SpecFormat format) {
         Consumer<JsonGenerator> content = out -> new SpecWriter(out, format).spec(spec);
         return format == SpecFormat.JSON ? Json.write(content) : Yaml.write(content);
     }

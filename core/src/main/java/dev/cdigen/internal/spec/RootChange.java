@@ -1,8 +1,14 @@
-package dev.cdigen.spec;
+package dev.cdigen.internal.spec;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.text.Quoted;
+import dev.cdigen.spec.ContainerEdits;
+import dev.cdigen.spec.Device;
+import dev.cdigen.spec.DeviceNode;
+import dev.cdigen.spec.Hook;
+import dev.cdigen.spec.Mount;
+import dev.cdigen.spec.Spec;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -13,9 +19,9 @@ import java.util.stream.Stream;
  *
  * <p>Which paths move is as in {@code pkg/nvcdi/transform/root} of NVIDIA's toolkit 1.20.0.
  */
-final class RootChange {
+public final class RootChange {
     /** Whose paths are moved. */
-    enum Side {
+    public enum Side {
         HOST,
         CONTAINER
     }
@@ -24,7 +30,7 @@ final class RootChange {
     private final HostPath from;
     private final HostPath to;
 
-    RootChange(Side side, String from, String to) {
+    public RootChange(Side side, String from, String to) {
         this.side = side;
         this.from = requireAbsolute(from);
         this.to = requireAbsolute(to);
@@ -37,7 +43,7 @@ final class RootChange {
         return HostPath.of(root);
     }
 
-    Spec applyTo(Spec spec) {
+    public Spec applyTo(Spec spec) {
         Spec.Builder moved =
                 Spec.builder(spec.kind()).annotations(spec.annotations()).edits(move(spec.edits()));
         for (Device device : spec.devices()) {
