@@ -12,15 +12,19 @@ import dev.cdigen.testing.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import picocli.CommandLine;
 
 class CommandLineSpellingTest {
     private static final CommandLineSpelling SPELLING = new CommandLineSpelling();
@@ -36,17 +40,59 @@ class CommandLineSpellingTest {
         assertTrue(help.out().startsWith("Usage: " + command + " "), help.toString());
     }
 
-    @Test
-    void everyOptionIsAFlagOfSomeCommand() {
-        List<String> flags = HelpTest.withDescendants(Commands.build(""))
-                .flatMap(command -> command.getCommandSpec().optionsMap().keySet().stream())
-                .toList();
+    private static Set<String> flagsOf(String command) {
+        return HelpTest.withDescendants(Commands.build(""))
+                .map(CommandLine::getCommandSpec)
+                .filter(spec -> spec.qualifiedName().equals(command))
+                .findFirst()
+                .orElseThrow()
+                .optionsMap()
+                .keySet();
+    }
 
-        assertEquals(
-                List.of(),
-                Arrays.stream(Option.values())
-                        .filter(option -> !flags.contains(SPELLING.option(option, Optional.empty())))
-                        .toList());
+    private static List<Path> sources(String module) throws IOException {
+        try (Stream<Path> files = Files.walk(Project.ROOT.resolve(module + "/src/main/java"))) {
+            return files.filter(Files::isRegularFile).toList();
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void optionIsAFlagOfEachCommandThatTakesItsClass(Option option) {
+        List<String> commands = switch (option.toString().split("\\.", 2)[0]) {
+            case "DiscoverOptions", "ExtraMount" ->
+                List.of("generate", "scan", "setup", "refresh", "doctor", "kubernetes bundle");
+            case "GenerateOptions" -> List.of("generate", "setup", "refresh");
+            case "Host" -> List.of("generate", "doctor");
+            case "Generated" -> List.of("generate");
+            case "Setup", "SetupOptions" -> List.of("setup");
+            case "Cdi", "Containerd", "ContainerEngine", "RuntimeOptions" -> List.of("runtime configure");
+            case "Doctor", "Image" -> List.of("doctor");
+            case "BundleOptions" -> List.of("kubernetes bundle");
+            case "DevicePlugin" -> List.of("kubernetes device-plugin");
+            default -> throw new AssertionError("name the commands that take " + option);
+        };
+
+        commands.forEach(command -> assertTrue(flagsOf("cdi " + command).contains(option.flag()), command));
+    }
+
+    @Test
+    void commandInAFixHasTheFlagsThatItIsGiven() throws IOException {
+        Pattern advice = Pattern.compile("Job\\.(\\w+)\\.with\\(((?:\\s*Option\\.\\w+(?:\\.with\\([^;,+]*?\\))?,?)+)");
+        List<MatchResult> found = new ArrayList<>();
+        for (Path file : sources("core")) {
+            found.addAll(advice.matcher(Files.readString(file)).results().toList());
+        }
+
+        assertTrue(found.size() > 10, found.toString());
+        for (MatchResult fix : found) {
+            Set<String> flags = flagsOf(SPELLING.job(Job.valueOf(fix.group(1)), List.of()));
+            Pattern.compile("Option\\.(\\w+)")
+                    .matcher(fix.group(2))
+                    .results()
+                    .forEach(option -> assertTrue(
+                            flags.contains(Option.valueOf(option.group(1)).flag()), fix.group()));
+        }
     }
 
     @Test

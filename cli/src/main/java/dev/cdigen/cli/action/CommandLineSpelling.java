@@ -40,6 +40,9 @@ public final class CommandLineSpelling implements Spelling {
 
     @Override
     public String option(Option option, Optional<String> value) {
+        if (option == Option.ALL_DEVICE) {
+            return option.flag(); // The flag says "no" itself.
+        }
         // A switch takes its value only after an equals sign.
         String separator = option == Option.CDI ? "=" : " ";
         return option.flag()

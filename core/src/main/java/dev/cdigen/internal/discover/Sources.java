@@ -6,6 +6,8 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.host.Host;
 import dev.cdigen.internal.host.Machine;
+import dev.cdigen.internal.option.Key;
+import dev.cdigen.internal.option.OptionAccess;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,11 +59,9 @@ public final class Sources {
      * Returns the options for an extra spec. Of the GPU spec's {@code main} options, only the search paths are kept.
      */
     public static DiscoverOptions extra(Mode mode, DiscoverOptions main) {
-        DiscoverOptions options = DiscoverOptions.defaults()
-                .withMode(mode)
-                .withDriverRoot(main.driverRoot())
-                .withLibrarySearchPaths(main.librarySearchPaths());
-        return main.devRoot().map(options::withDevRoot).orElse(options);
+        return OptionAccess.with(
+                DiscoverOptions.defaults().withMode(mode),
+                OptionAccess.valuesOf(main).only(Key.LOCATIONS::contains));
     }
 
     /** Returns the source that the options ask for. */

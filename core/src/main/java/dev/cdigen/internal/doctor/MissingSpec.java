@@ -42,7 +42,7 @@ final class MissingSpec {
             directories.add(HostPath.ROOT.resolve(directory));
         }
         Catalog specs = Catalog.read(examination.host().machine(), directories);
-        if (specs.findings().stream().anyMatch(Catalog::isDenial)
+        if (specs.findings().stream().anyMatch(specs::isDenial)
                 || specs.devices().keySet().stream().anyMatch(name -> name.startsWith(kind + "="))) {
             return Optional.empty();
         }

@@ -72,8 +72,7 @@ public sealed interface SpecSource {
                 }
             }
             List<Finding> findings = catalogs.stream()
-                    .flatMap(catalog -> catalog.findings().stream())
-                    .map(Directories::deniedAsSkipped)
+                    .flatMap(catalog -> catalog.findings().stream().map(finding -> deniedAsSkipped(catalog, finding)))
                     .toList();
             return new ExaminedSpecs(inForce, unread, findings, directories);
         }
@@ -130,8 +129,8 @@ public sealed interface SpecSource {
                     file, spec, devices, Optional.of(HostPath.of(file.name()).parent()));
         }
 
-        private static Finding deniedAsSkipped(Finding finding) {
-            return Catalog.isDenial(finding)
+        private static Finding deniedAsSkipped(Catalog catalog, Finding finding) {
+            return catalog.isDenial(finding)
                     ? Code.CHECK_SKIPPED.at(
                             MarkedText.of(finding).location(),
                             MarkedText.of(finding).message(),

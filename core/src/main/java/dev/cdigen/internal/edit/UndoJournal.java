@@ -85,7 +85,7 @@ public record UndoJournal(HostFiles files, HostPath subject) {
             throw Code.UNDO_RECORD_INVALID.refusal(
                     path(),
                     "this undo record was made for " + original + ", and covers other files too",
-                    "use it at that path, with " + Option.ROOT + " if the files are a copy");
+                    "use it at that path, with " + Option.ROOT.mention() + " if the files are a copy");
         }
         return new UndoRecord(
                 subject,

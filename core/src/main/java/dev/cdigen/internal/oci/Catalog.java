@@ -42,6 +42,7 @@ public final class Catalog {
     private final List<SpecFile> files = new ArrayList<>();
     private final NavigableMap<String, Definition> devices = new TreeMap<>();
     private final Set<String> conflicts = new HashSet<>();
+    private final Set<Finding> denials = new HashSet<>();
     private final Findings findings = new Findings();
 
     private Catalog() {}
@@ -51,7 +52,7 @@ public final class Catalog {
         Tree tree = new Tree(machine);
         Catalog catalog = new Catalog();
         for (HostPath directory : withoutAliases(tree, directories)) {
-            catalog.addDirectory(SpecDirectory.read(tree, directory, catalog.findings));
+            catalog.addDirectory(new SpecDirectory(tree, catalog.findings, catalog.denials).read(directory));
         }
         // As in the engines, a conflict is final: not even a later directory brings the device back.
         catalog.conflicts.forEach(catalog.devices::remove);
@@ -79,8 +80,8 @@ public final class Catalog {
     }
 
     /** Returns whether one of the findings says only that this user may not read a file, which may be valid. */
-    public static boolean isDenial(Finding finding) {
-        return finding.message().equals(SpecDirectory.DENIED);
+    public boolean isDenial(Finding finding) {
+        return denials.contains(finding);
     }
 
     /**

@@ -12,21 +12,29 @@ import java.nio.file.AccessDeniedException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Reads the files in one directory that engines would. A file that cannot be read is a finding, not a failure. */
 final class SpecDirectory {
-    static final String DENIED = "permission denied, so a rootless engine cannot read it either";
+    private final Tree tree;
+    private final Findings findings;
+    private final Set<Finding> denials;
 
-    private SpecDirectory() {}
+    /** Adds what is wrong to {@code findings}, and what only says "permission denied" to {@code denials} too. */
+    SpecDirectory(Tree tree, Findings findings, Set<Finding> denials) {
+        this.tree = tree;
+        this.findings = findings;
+        this.denials = denials;
+    }
 
     /** Returns the specs in the order of their names, and adds the findings of all the files. */
-    static List<SpecFile> read(Tree tree, HostPath directory, Findings findings) {
+    List<SpecFile> read(HostPath directory) {
         List<SpecFile> files = new ArrayList<>();
-        for (String name : list(tree, directory, findings)) {
+        for (String name : list(directory)) {
             HostPath path = directory.append(name);
             SpecFile.checkName(path.toString()).ifPresent(findings::add);
             if (SpecFile.isReadByEngines(name)) {
-                readFile(tree, path).ifPresent(file -> {
+                readFile(path).ifPresent(file -> {
                     files.add(file);
                     findings.addAll(file.findings());
                 });
@@ -35,7 +43,7 @@ final class SpecDirectory {
         return files;
     }
 
-    private static List<String> list(Tree tree, HostPath directory, Findings findings) {
+    private List<String> list(HostPath directory) {
         try {
             if (tree.find(directory)
                     .filter(found -> !found.status().isDirectory())
@@ -50,7 +58,7 @@ final class SpecDirectory {
         }
     }
 
-    private static Optional<SpecFile> readFile(Tree tree, HostPath path) {
+    private Optional<SpecFile> readFile(HostPath path) {
         String name = path.toString();
         try {
             if (tree.findEntry(path)
@@ -71,9 +79,15 @@ final class SpecDirectory {
         }
     }
 
-    private static Finding describe(HostPath path, IOException failure) {
-        return failure instanceof AccessDeniedException
-                ? Code.IO_FAILED.at(path, DENIED, "make it readable by all, or run as root")
-                : Code.IO_FAILED.at(path, "cannot be read: " + failure.getMessage(), "check its file system");
+    private Finding describe(HostPath path, IOException failure) {
+        if (!(failure instanceof AccessDeniedException)) {
+            return Code.IO_FAILED.at(path, "cannot be read: " + failure.getMessage(), "check its file system");
+        }
+        Finding denial = Code.IO_FAILED.at(
+                path,
+                "permission denied, so a rootless engine cannot read it either",
+                "make it readable by all, or run as root");
+        denials.add(denial);
+        return denial;
     }
 }
