@@ -3,12 +3,12 @@ package dev.cdigen.internal.containerd;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.oci.Injector;
 import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.JsonObject;
 import dev.cdigen.internal.text.Node;
 import dev.cdigen.internal.text.SyntaxException;
 import dev.cdigen.internal.text.Text;
-import dev.cdigen.registry.Registry;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -74,8 +74,9 @@ public record BaseSpec(HostPath path, List<String> devices, Optional<HostPath> p
                 .entry(Keys.CDI_SPEC_DIRS)
                 .orElseThrow()
                 .strings();
-        return Registry.read(tree.host().machine(), directories)
-                .inject(textWithoutDevices(tree), parent.orElse(path).toString(), devices);
+        return new Injector(tree.host().machine(), directories)
+                .inject(textWithoutDevices(tree), parent.orElse(path).toString(), devices)
+                .text();
     }
 
     /** Returns a text with which containers start as if nothing were injected. */

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What is known of one host: its engines, their specs and the driver. For one thread. */
+/** The facts that the checks share: a host's engines, their specs and the driver. Not thread-safe. */
 public final class Examination {
     private final VisibleHost host;
     private final RememberedSetup setup;
@@ -68,7 +68,7 @@ public final class Examination {
         return driver;
     }
 
-    /** Returns the engines that read a spec. Any of them may be meant to read one that is not yet installed. */
+    /** Returns the engines that read a spec. For a local file, which is not installed yet, that is all of them. */
     public List<ExaminedEngine> readersOf(ExaminedSpec spec) throws IOException {
         List<ExaminedEngine> readers = new ArrayList<>();
         for (ExaminedEngine engine : engines) {

@@ -1,4 +1,4 @@
-package dev.cdigen.registry;
+package dev.cdigen.internal.oci;
 
 import static java.util.Objects.requireNonNull;
 
@@ -15,7 +15,7 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
 
-/** Fills in what a spec leaves out of a device node, from the host's own. */
+/** Fills in a device node's missing type, numbers and mode from the host's node. */
 final class HostNodes {
     private static final Map<FileStatus.Type, String> TYPES =
             Map.of(FileStatus.Type.CHAR, "c", FileStatus.Type.BLOCK, "b", FileStatus.Type.FIFO, "p");
@@ -26,7 +26,7 @@ final class HostNodes {
         this.tree = tree;
     }
 
-    /** Returns the node with its type and numbers, or adds why it has none. */
+    /** Returns the node with its type and numbers, or adds a finding if the host cannot supply them. */
     Optional<DeviceNode> complete(DeviceNode node, String location, Findings findings) throws IOException {
         String path = node.hostPath().orElse(node.path());
         Optional<FileStatus> entry =

@@ -1,4 +1,4 @@
-package dev.cdigen.registry;
+package dev.cdigen.internal.oci;
 
 import dev.cdigen.internal.text.Node;
 import dev.cdigen.spec.DeviceNode;
@@ -19,7 +19,7 @@ final class OciValues {
 
     private OciValues() {}
 
-    /** Takes a node whose type and numbers are known. */
+    /** Converts a node whose type and numbers are known. */
     static Node device(DeviceNode node, OptionalLong uid, OptionalLong gid) {
         Map<String, Node> device = new LinkedHashMap<>();
         device.put("path", string(node.path()));

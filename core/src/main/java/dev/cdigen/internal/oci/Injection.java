@@ -1,9 +1,8 @@
-package dev.cdigen.registry;
+package dev.cdigen.internal.oci;
 
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.AbsolutePath;
 import dev.cdigen.internal.host.ContainerPath;
-import dev.cdigen.internal.oci.Definition;
 import dev.cdigen.internal.spec.SpecFile;
 import dev.cdigen.internal.text.Node;
 import dev.cdigen.spec.ContainerEdits;
@@ -29,7 +28,9 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Applies devices' edits to one OCI config, by the rules of the library that engines use. */
+/**
+ * Applies devices' edits to one OCI config, as {@code Apply} in CDI 1.1.0's {@code pkg/cdi/container-edits.go} does.
+ */
 final class Injection {
     private record Edits(SpecFile file, ContainerEdits edits) {}
 
@@ -127,7 +128,7 @@ final class Injection {
                         .toList());
     }
 
-    /** A node with no owner of its own belongs to the container's user, so that the user can open it. */
+    /** Returns a node's owner. The default is the container's user, so that this user can open it. */
     private OptionalLong owner(OptionalLong own, String field) {
         long user = config.number(field);
         return own.isEmpty() && user > 0 ? OptionalLong.of(user) : own;
@@ -139,7 +140,7 @@ final class Injection {
         }
         List<Node> mounts = replacing(
                 "mounts", "destination", added.stream().map(OciValues::mount).toList());
-        // A parent mounted later would hide what is below it.
+        // Sort parents first, since a parent that is mounted later would hide its children.
         mounts.sort(Comparator.comparingInt(mount -> depth(config.member(mount, "destination"))));
         config.set("mounts", OciValues.list(mounts));
     }

@@ -1,4 +1,4 @@
-package dev.cdigen.registry;
+package dev.cdigen.internal.oci;
 
 import dev.cdigen.change.FileChange;
 import dev.cdigen.finding.CdiException;
@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** An OCI runtime config under edit. A field is named by its dotted path, such as {@code process.env}. */
-final class OciConfig {
+public final class OciConfig {
     private final String file;
     private final Node original;
     private Node root;
@@ -98,12 +98,12 @@ final class OciConfig {
         set(object, with(read(object, JsonObject::require).orElse(OciValues.EMPTY_OBJECT), name, value));
     }
 
-    String text() {
+    public String text() {
         return Json.text(root);
     }
 
     /** Plans to write the config, for its owner alone unless it came from a {@code source} that everyone may read. */
-    FileChange planWrite(Path output, Optional<Path> source) throws IOException {
+    public FileChange planWrite(Path output, Optional<Path> source) throws IOException {
         Replacement write = Replacement.plan(output, output.toString(), text());
         write = source.isPresent() ? write.derivedFrom(source.get()) : write.confidential();
         return Transaction.of(
