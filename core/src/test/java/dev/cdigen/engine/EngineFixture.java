@@ -1,0 +1,108 @@
+package dev.cdigen.engine;
+
+import java.io.IOException;
+import java.util.Map;
+import java.util.Random;
+import dev.cdigen.testing.Server;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+/**
+ * An engine under NVIDIA's toolkit, on an imitation host, for {@link EngineContractTest}.
+ *
+ * @param file the operator's file that a take-over edits in place
+ * @param template its text, with a line {@code @} wherever the operator's other settings may stand
+ * @param setting the format of one such setting, from its key and its value
+ */
+record EngineFixture(Installer installer, String file, String template, String setting) {
+    /** Puts the engine's program and any other files on the host. */
+    interface Installer {
+        void install(Server server) throws IOException;
+    }
+
+    private static final String TOML_SETTING = "%s = \"%s\"";
+
+    private static final String CONTAINERD = """
+            version = 2
+            @
+            [plugins."io.containerd.grpc.v1.cri"]
+            @
+            [plugins."io.containerd.grpc.v1.cri".containerd]
+              default_runtime_name = "nvidia"
+            [plugins."io.containerd.grpc.v1.cri".containerd.runtimes.nvidia]
+              runtime_type = "io.containerd.runc.v2"
+            [plugins."io.containerd.grpc.v1.cri".containerd.runtimes.nvidia.options]
+            @
+              BinaryName = "/usr/bin/nvidia-container-runtime"
+            @
+            """;
+
+    private static final Map<String, EngineFixture> BY_ENGINE = Map.of(
+            "containerd",
+            new EngineFixture(server -> server.withContainerd("1.7.24", ""), "/etc/containerd/config.toml", CONTAINERD, TOML_SETTING),
+            "cri-o",
+            new EngineFixture(server -> server.files().script("/usr/bin/crio", ""), "/etc/crio/crio.conf", """
+                    [crio.runtime]
+                    @
+                    cdi_spec_dirs = ["/opt/cdi"]
+                    default_runtime = "nvidia"
+                    [crio.runtime.runtimes.nvidia]
+                    @
+                    runtime_path = "/usr/bin/nvidia-container-runtime"
+                    @
+                    """, TOML_SETTING),
+            "docker",
+            new EngineFixture(server -> server.withDocker("27.5.1"), Server.DAEMON_JSON, """
+                    {
+                    @
+                      "runtimes": {
+                        "nvidia": {
+                    @
+                          "path": "nvidia-container-runtime"
+                        }
+                      },
+                    @
+                      "default-runtime": "nvidia"
+                    }
+                    """, "\"%s\": \"%s\","),
+            "k3s",
+            rancher("k3s"),
+            "podman",
+            new EngineFixture(server -> server.withPodman("5.6.0"), "/etc/containers/containers.conf", """
+                    [engine]
+                    cdi_spec_dirs = ["/opt/cdi"]
+                    @
+                    runtime = "/usr/bin/nvidia-container-runtime"
+                    @
+                    """, TOML_SETTING),
+            "rke2",
+            rancher("rke2"));
+
+    static EngineFixture of(String engine) {
+        assertTrue(BY_ENGINE.containsKey(engine), () -> "add a fixture for " + engine + " to EngineFixture");
+        return BY_ENGINE.get(engine);
+    }
+
+    /** Returns the file's text, with one to three of the operator's settings in each place, all with {@code value}. */
+    String text(String value, Random random) {
+        StringBuilder text = new StringBuilder();
+        for (String line : template.lines().toList()) {
+            if (!line.equals("@")) {
+                text.append(line).append('\n');
+                continue;
+            }
+            for (int count = 1 + random.nextInt(3); count > 0; count--) {
+                text.append(setting.formatted("other" + text.length(), value)).append(" ".repeat(random.nextInt(3))).append('\n');
+            }
+        }
+        return text.toString();
+    }
+
+    private static EngineFixture rancher(String name) {
+        String generated = CONTAINERD.replace("@\n", "").replace("cri\"]\n", "cri\"]\nenable_cdi = true\n");
+        return new EngineFixture(
+                server -> server.with("/var/lib/rancher/" + name + "/agent/etc/containerd/config.toml", generated),
+                "/etc/rancher/" + name + "/config.yaml",
+                "default-runtime: nvidia\n@\n",
+                "%s: %s");
+    }
+}
