@@ -94,7 +94,7 @@ record ContainerdHost(FakeHost files) {
 
     /** Returns the findings that doctor has for a config, as the command prints them. */
     String diagnosis(String config) throws IOException {
-        return ContainerdChecks.run(new ConfigTree(Machine.of(files), HostPath.of(config)), Optional.empty()).stream()
+        return ContainerdChecks.run(new ConfigTree(Machine.of(files), HostPath.of(config), Optional.empty())).stream()
                 .map(finding -> finding.spelled(new CommandLineSpelling()) + "\n")
                 .collect(Collectors.joining());
     }

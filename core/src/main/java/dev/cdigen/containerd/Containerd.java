@@ -80,7 +80,7 @@ public final class Containerd {
      */
     public ConfigPlan configure(RuntimeOptions options) throws IOException {
         RuntimeRequest request = options.toRequest();
-        return ConfigPlan.of(() -> new ConfigurePlanner(read().requireRoot(), range(), request).plan());
+        return ConfigPlan.of(() -> new ConfigurePlanner(read().requireRoot(), request).plan());
     }
 
     /**
@@ -91,7 +91,7 @@ public final class Containerd {
      * @throws IOException if a file of the host cannot be read
      */
     public ConfigPlan remove() throws IOException {
-        return ConfigPlan.of(() -> new RemovePlanner(read(), range()).plan());
+        return ConfigPlan.of(() -> new RemovePlanner(read()).plan());
     }
 
     /**
@@ -101,7 +101,7 @@ public final class Containerd {
      * @throws IOException if a file of the host cannot be read
      */
     public ConfigPlan refresh() throws IOException {
-        return ConfigPlan.of(() -> RefreshPlanner.plan(readInUse(), range()));
+        return ConfigPlan.of(() -> RefreshPlanner.plan(readInUse()));
     }
 
     /**
@@ -125,11 +125,7 @@ public final class Containerd {
      */
     public Snippet print(RuntimeOptions options, Snippet.Format format) throws IOException {
         RuntimeRequest request = options.toRequest();
-        return new SnippetWriter(format, request, range()).of(read(), config.isPresent());
-    }
-
-    private Optional<Release> range() {
-        return release.flatMap(Release::of);
+        return new SnippetWriter(format, request).of(read(), config.isPresent());
     }
 
     private ConfigTree readInUse() throws IOException {
@@ -137,6 +133,6 @@ public final class Containerd {
     }
 
     private ConfigTree read() {
-        return new ConfigTree(machine, config.orElse(ConfigTree.DEFAULT_ROOT));
+        return new ConfigTree(machine, config.orElse(ConfigTree.DEFAULT_ROOT), release);
     }
 }

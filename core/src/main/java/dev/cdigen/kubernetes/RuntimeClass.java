@@ -1,7 +1,7 @@
 package dev.cdigen.kubernetes;
 
 import dev.cdigen.finding.CdiException;
-import dev.cdigen.internal.text.Yaml;
+import dev.cdigen.internal.containerd.RuntimeClassYaml;
 
 /** The Kubernetes object through which a pod selects one of containerd's runtimes. */
 public final class RuntimeClass {
@@ -44,15 +44,6 @@ public final class RuntimeClass {
 
     /** Returns the manifest, for {@code kubectl apply}. */
     public String toYaml() {
-        return Yaml.write(yaml -> {
-            yaml.writeStartObject();
-            yaml.writeStringProperty("apiVersion", "node.k8s.io/v1");
-            yaml.writeStringProperty("kind", "RuntimeClass");
-            yaml.writeObjectPropertyStart("metadata");
-            yaml.writeStringProperty("name", name);
-            yaml.writeEndObject();
-            yaml.writeStringProperty("handler", handler);
-            yaml.writeEndObject();
-        });
+        return RuntimeClassYaml.of(name, handler);
     }
 }

@@ -6,7 +6,6 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.containerd.ConfigTree;
 import dev.cdigen.internal.containerd.ContainerdChecks;
-import dev.cdigen.internal.containerd.Release;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.text.ReleaseNumber;
@@ -114,7 +113,6 @@ public final class ConfigFixture {
     /** Returns what the checks find, for a release or, if that is empty, for any. */
     public List<Finding> check(String release) throws IOException {
         return ContainerdChecks.run(
-                new ConfigTree(Machine.of(host), HostPath.of(CONFIG)),
-                ReleaseNumber.parse(release).flatMap(Release::of));
+                new ConfigTree(Machine.of(host), HostPath.of(CONFIG), ReleaseNumber.parse(release)));
     }
 }

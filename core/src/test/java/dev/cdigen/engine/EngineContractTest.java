@@ -1,32 +1,32 @@
 package dev.cdigen.engine;
 
-import dev.cdigen.Cdi;
-import dev.cdigen.finding.CdiException;
-import dev.cdigen.finding.Code;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import java.nio.file.Files;
-import dev.cdigen.finding.Finding;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import dev.cdigen.change.Plan;
-import java.util.Random;
-import dev.cdigen.testing.Server;
-import java.util.Set;
-import dev.cdigen.setup.SetupOptions;
-import dev.cdigen.finding.Severity;
-import java.util.stream.Stream;
-import java.util.function.UnaryOperator;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.cdigen.Cdi;
+import dev.cdigen.change.Plan;
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Severity;
+import dev.cdigen.setup.SetupOptions;
+import dev.cdigen.testing.Server;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -81,8 +81,10 @@ class EngineContractTest {
         Plan plan(int step) throws IOException {
             boolean takeOver = step == route.size() - 1;
             return switch (route.get(step)) {
-                case RUNTIME_CONFIGURE -> Cdi.engine(server.files(), engine).withTakeOver(takeOver).configure();
-                case SETUP -> Cdi.setup(server.files()).plan(SetupOptions.defaults().withTakeOver(takeOver));
+                case RUNTIME_CONFIGURE ->
+                    Cdi.engine(server.files(), engine).withTakeOver(takeOver).configure();
+                case SETUP ->
+                    Cdi.setup(server.files()).plan(SetupOptions.defaults().withTakeOver(takeOver));
             };
         }
 
@@ -100,10 +102,12 @@ class EngineContractTest {
         String undo() throws IOException {
             StringBuilder shown = new StringBuilder();
             for (int step = route.size() - 1; step >= 0; step--) {
-                shown.append(apply(switch (route.get(step)) {
-                    case RUNTIME_CONFIGURE -> Cdi.engine(server.files(), engine).remove();
-                    case SETUP -> Cdi.setup(server.files()).planUndo();
-                }));
+                shown.append(apply(
+                        switch (route.get(step)) {
+                            case RUNTIME_CONFIGURE ->
+                                Cdi.engine(server.files(), engine).remove();
+                            case SETUP -> Cdi.setup(server.files()).planUndo();
+                        }));
             }
             return shown.toString();
         }
@@ -111,15 +115,19 @@ class EngineContractTest {
         private static String apply(Plan plan) throws IOException {
             String diff = plan.diff();
             List<Finding> findings = plan.apply().findings();
-            assertEquals(List.of(), findings.stream()
-                    .filter(finding -> finding.severity() == Severity.ERROR || Code.UNDO_EDIT_KEPT.matches(finding))
-                    .toList());
+            assertEquals(
+                    List.of(),
+                    findings.stream()
+                            .filter(finding ->
+                                    finding.severity() == Severity.ERROR || Code.UNDO_EDIT_KEPT.matches(finding))
+                            .toList());
             return diff + findings;
         }
     }
 
     static Stream<Arguments> everyEngineAndRoute() {
-        return ContainerEngine.names().stream().flatMap(engine -> ROUTES.stream().map(route -> Arguments.of(engine, route)));
+        return ContainerEngine.names().stream()
+                .flatMap(engine -> ROUTES.stream().map(route -> Arguments.of(engine, route)));
     }
 
     /** Returns a text as a Windows editor may save it: with a byte-order mark and CRLF, and no final line ending. */
@@ -146,7 +154,8 @@ class EngineContractTest {
     @ParameterizedTest
     @MethodSource("everyEngineAndRoute")
     void otherBytesStayAndUndoRestoresTheWholeHost(String engine, List<Command> route) throws IOException {
-        for (UnaryOperator<String> savedAs : List.<UnaryOperator<String>>of(text -> text, EngineContractTest::fromWindows)) {
+        for (UnaryOperator<String> savedAs :
+                List.<UnaryOperator<String>>of(text -> text, EngineContractTest::fromWindows)) {
             Trial trial = new Trial(engine, route, savedAs);
             Map<String, String> before = trial.server.state();
 
@@ -239,6 +248,10 @@ class EngineContractTest {
     }
 
     private static Set<String> lineEndings(String text) {
-        return Pattern.compile("\\R").matcher(text).results().map(ending -> ending.group()).collect(Collectors.toSet());
+        return Pattern.compile("\\R")
+                .matcher(text)
+                .results()
+                .map(ending -> ending.group())
+                .collect(Collectors.toSet());
     }
 }

@@ -1,10 +1,11 @@
 package dev.cdigen.engine;
 
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.cdigen.testing.Server;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Random;
-import dev.cdigen.testing.Server;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 /**
  * An engine under NVIDIA's toolkit, on an imitation host, for {@link EngineContractTest}.
@@ -38,9 +39,14 @@ record EngineFixture(Installer installer, String file, String template, String s
 
     private static final Map<String, EngineFixture> BY_ENGINE = Map.of(
             "containerd",
-            new EngineFixture(server -> server.withContainerd("1.7.24", ""), "/etc/containerd/config.toml", CONTAINERD, TOML_SETTING),
+            new EngineFixture(
+                    server -> server.withContainerd("1.7.24", ""),
+                    "/etc/containerd/config.toml",
+                    CONTAINERD,
+                    TOML_SETTING),
             "cri-o",
-            new EngineFixture(server -> server.files().script("/usr/bin/crio", ""), "/etc/crio/crio.conf", """
+            new EngineFixture(
+                    server -> server.files().script("/usr/bin/crio", ""), "/etc/crio/crio.conf", """
                     [crio.runtime]
                     @
                     cdi_spec_dirs = ["/opt/cdi"]
@@ -67,7 +73,8 @@ record EngineFixture(Installer installer, String file, String template, String s
             "k3s",
             rancher("k3s"),
             "podman",
-            new EngineFixture(server -> server.withPodman("5.6.0"), "/etc/containers/containers.conf", """
+            new EngineFixture(
+                    server -> server.withPodman("5.6.0"), "/etc/containers/containers.conf", """
                     [engine]
                     cdi_spec_dirs = ["/opt/cdi"]
                     @
@@ -91,7 +98,9 @@ record EngineFixture(Installer installer, String file, String template, String s
                 continue;
             }
             for (int count = 1 + random.nextInt(3); count > 0; count--) {
-                text.append(setting.formatted("other" + text.length(), value)).append(" ".repeat(random.nextInt(3))).append('\n');
+                text.append(setting.formatted("other" + text.length(), value))
+                        .append(" ".repeat(random.nextInt(3)))
+                        .append('\n');
             }
         }
         return text.toString();

@@ -11,10 +11,10 @@ import java.util.List;
 import java.util.Optional;
 
 /** Finds stale base specs of ours: those that no longer match the CDI spec and the device nodes. */
-public final class BaseSpecChecks {
+final class BaseSpecChecks {
     private BaseSpecChecks() {}
 
-    public static List<Finding> of(ConfigTree tree, EffectiveConfig config) throws IOException {
+    static List<Finding> of(ConfigTree tree, EffectiveConfig config) throws IOException {
         List<Finding> findings = new ArrayList<>();
         for (String runtime : config.runtimes()) {
             Optional<BaseSpec> base = BaseSpec.of(tree, config, runtime);
@@ -26,7 +26,7 @@ public final class BaseSpecChecks {
     }
 
     /** Says why a base spec cannot have its devices. */
-    public static Finding withoutDevices(ConfigTree tree, BaseSpec base, CdiException cause) {
+    static Finding withoutDevices(ConfigTree tree, BaseSpec base, CdiException cause) {
         Finding first = cause.findings().get(0);
         return Code.BASE_SPEC_STALE.at(
                 base.path(),

@@ -7,10 +7,10 @@ import java.util.List;
 import java.util.Locale;
 
 /** Stands for a base spec in a diff. The file has hundreds of lines, and its parent's variables may be secret. */
-public final class BaseSpecSummary {
+final class BaseSpecSummary {
     private BaseSpecSummary() {}
 
-    public static String of(String text) {
+    static String of(String text) {
         if (text.isEmpty()) {
             return "";
         }

@@ -13,17 +13,16 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /** Runs a check for each release that may be running, and labels a finding with the releases that it holds for. */
-public final class ByRelease {
+final class ByRelease {
     /** A question about what one release makes of a config. */
-    public interface Check {
+    interface Check {
         List<Finding> on(Release release) throws IOException;
     }
 
     private ByRelease() {}
 
     /** Returns the findings; one that holds for only some releases names them, and passes through {@code partial}. */
-    public static List<Finding> ask(List<Release> releases, Check check, UnaryOperator<Finding> partial)
-            throws IOException {
+    static List<Finding> ask(List<Release> releases, Check check, UnaryOperator<Finding> partial) throws IOException {
         Map<Finding, Set<Release>> holders = new LinkedHashMap<>();
         for (Release release : releases) {
             for (Finding finding : check.on(release)) {

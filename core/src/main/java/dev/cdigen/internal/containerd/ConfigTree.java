@@ -11,6 +11,7 @@ import dev.cdigen.internal.host.Glob;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.Tree;
+import dev.cdigen.internal.text.ReleaseNumber;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -39,8 +40,8 @@ public final class ConfigTree {
     private final Tree tree;
     private final HostPath root;
 
-    /** The release that runs, for the commands that fixes suggest. */
-    private final Optional<String> releaseNumber;
+    /** The release that runs, if it is known. */
+    private final Optional<ReleaseNumber> releaseNumber;
 
     /** By real path, as is {@link #edited}: one file may be reached by several names. */
     private final Map<HostPath, Optional<String>> onDisk;
@@ -49,18 +50,21 @@ public final class ConfigTree {
     private final Set<HostPath> editedNames;
     private final Map<HostPath, ConfigFile> parsed = new HashMap<>();
 
-    public ConfigTree(Machine machine, HostPath root) {
-        this(machine, root, Optional.empty());
-    }
-
-    public ConfigTree(Machine machine, HostPath root, Optional<String> releaseNumber) {
-        this(new Tree(machine), root, releaseNumber, new HashMap<>(), Map.of(), Set.of());
+    /** Starts at {@code root}. A release that is not supported counts as unknown. */
+    public ConfigTree(Machine machine, HostPath root, Optional<ReleaseNumber> releaseNumber) {
+        this(
+                new Tree(machine),
+                root,
+                releaseNumber.filter(number -> Release.of(number).isPresent()),
+                new HashMap<>(),
+                Map.of(),
+                Set.of());
     }
 
     private ConfigTree(
             Tree tree,
             HostPath root,
-            Optional<String> releaseNumber,
+            Optional<ReleaseNumber> releaseNumber,
             Map<HostPath, Optional<String>> onDisk,
             Map<HostPath, Optional<String>> edited,
             Set<HostPath> editedNames) {
@@ -78,6 +82,15 @@ public final class ConfigTree {
 
     public HostPath root() {
         return root;
+    }
+
+    /** Returns the release that runs, if it is known. */
+    Optional<Release> release() {
+        return releaseNumber.flatMap(Release::of);
+    }
+
+    Release releaseOrNewest() {
+        return release().orElse(Release.V2_3);
     }
 
     /** Returns another config of the same host, as it is on disk. */
@@ -224,9 +237,9 @@ public final class ConfigTree {
     }
 
     /** Returns the release that was named, or else all that honour the config's version. */
-    public List<Release> releases(Optional<Release> named) throws IOException {
-        if (named.isPresent()) {
-            return List.of(named.get());
+    public List<Release> releases() throws IOException {
+        if (release().isPresent()) {
+            return List.of(release().get());
         }
         int version = version();
         // The early 1.6 and 1.7 releases differ only in how they resolve a relative pattern.

@@ -11,7 +11,6 @@ import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.text.KeyPaths;
-import dev.cdigen.kubernetes.RuntimeClass;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,15 +22,13 @@ import java.util.Optional;
 /** Plans one {@code configure}: prepares the files, writes the settings into one of them, and checks the result. */
 public final class ConfigurePlanner {
     private final ConfigTree disk;
-    private final Optional<Release> named;
     private final RuntimeRequest request;
     private final Machine machine;
     private final Findings findings = new Findings();
     private final Map<HostPath, FileKind> kinds = new HashMap<>();
 
-    public ConfigurePlanner(ConfigTree disk, Optional<Release> named, RuntimeRequest request) {
+    public ConfigurePlanner(ConfigTree disk, RuntimeRequest request) {
         this.disk = disk;
-        this.named = named;
         this.request = request;
         this.machine = disk.host().machine();
     }
@@ -52,12 +49,10 @@ public final class ConfigurePlanner {
         if (manifest.isPresent()) {
             kinds.put(manifest.get(), FileKind.MANIFEST);
             SideFiles.requireFreeForManifest(edited, manifest.get());
-            edited = edited.with(
-                    manifest.get(),
-                    Optional.of(RuntimeClass.forHandler(request.name()).toYaml()));
+            edited = edited.with(manifest.get(), Optional.of(RuntimeClassYaml.of(request.name(), request.name())));
         }
         findings.addAll(GeneratedConfigs.besideTheUsual(disk));
-        return new EditedFiles(disk, edited, kinds).recorded(named, findings.toList());
+        return new EditedFiles(disk, edited, kinds).recorded(findings.toList());
     }
 
     private ConfigTree edit(Optional<DropIn> dropIn) throws IOException {
@@ -65,7 +60,7 @@ public final class ConfigurePlanner {
         int version = withCri.version();
         requireVersionIsRead(version);
         ConfigTree prepared = withVersion(withCri);
-        List<Release> releases = prepared.releases(named);
+        List<Release> releases = prepared.releases();
         if (dropIn.isPresent()) {
             prepared = dropIn.get().imported(prepared, releases);
         }
@@ -104,9 +99,9 @@ public final class ConfigurePlanner {
     }
 
     private void requireVersionIsRead(int version) {
-        if (version == 1 && named.isEmpty()) {
+        if (version == 1 && disk.release().isEmpty()) {
             findings.add(IgnoredSettings.versionIgnored(disk.root()));
-        } else if (version == 1 && !named.get().honours(version)) {
+        } else if (version == 1 && !disk.release().get().honours(version)) {
             throw new CdiException(
                     List.of(Findings.withSeverity(Severity.ERROR, IgnoredSettings.versionIgnored(disk.root()))));
         }
@@ -114,7 +109,7 @@ public final class ConfigurePlanner {
 
     private ConfigTree withCri(ConfigTree tree) throws IOException {
         ConfigTree result = tree;
-        for (ConfigFile file : tree.load(named.orElse(Release.V2_3))) {
+        for (ConfigFile file : tree.load(disk.releaseOrNewest())) {
             List<String> disabled = new ArrayList<>(file.strings(Keys.DISABLED_PLUGINS));
             if (!disabled.removeAll(Keys.CRI_PLUGINS)) {
                 continue;

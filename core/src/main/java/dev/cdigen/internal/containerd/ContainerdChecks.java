@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /** Finds what is wrong with a host's containerd config. */
 public final class ContainerdChecks {
@@ -17,13 +16,11 @@ public final class ContainerdChecks {
 
     /**
      * Examines a config and its imports. A broken or unreadable config is a finding and not an exception.
-     *
-     * @param named the release that runs. Without it, every release that reads the config's
-     *     version is considered, and an error on only some of them is a warning that names them.
+     * If the release is not known, every one that reads the config's version is considered, and an error on only some of them is a warning that names them.
      */
-    public static List<Finding> run(ConfigTree tree, Optional<Release> named) throws IOException {
+    public static List<Finding> run(ConfigTree tree) throws IOException {
         try {
-            return examine(tree, named);
+            return examine(tree);
         } catch (CdiException e) {
             return e.findings();
         } catch (AccessDeniedException e) {
@@ -35,12 +32,12 @@ public final class ContainerdChecks {
         }
     }
 
-    private static List<Finding> examine(ConfigTree tree, Optional<Release> named) throws IOException {
+    private static List<Finding> examine(ConfigTree tree) throws IOException {
         // A release that was named is known to run, on its defaults if it has no config.
-        if (named.isEmpty() && tree.text(tree.root()).isEmpty()) {
+        if (tree.release().isEmpty() && tree.text(tree.root()).isEmpty()) {
             return DropInChecks.unused(tree, Release.V2_3);
         }
-        return ByRelease.ask(tree.releases(named), release -> check(tree, release), Findings::softened);
+        return ByRelease.ask(tree.releases(), release -> check(tree, release), Findings::softened);
     }
 
     private static List<Finding> check(ConfigTree tree, Release release) throws IOException {

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** How each release arrives at one table of CRI settings from several files and config versions. {@link Release} names the upstream files; the rules were observed on containerd 1.6.20, 1.7.34, 2.0.11, 2.1.9, 2.2.7 and 2.3.4. */
-public final class CriMerge {
+final class CriMerge {
     private static final Set<String> INNER_KEYS = Set.of(
             "default_runtime",
             "default_runtime_name",
@@ -32,7 +32,7 @@ public final class CriMerge {
     }
 
     /** Returns the last version declared, which up to 2.2 decides how all the files are read. */
-    public static int lastVersion(List<ConfigFile> files, int oldest, int otherwise) {
+    static int lastVersion(List<ConfigFile> files, int oldest, int otherwise) {
         return files.stream()
                 .mapToInt(ConfigFile::version)
                 .filter(version -> version >= oldest)
@@ -44,7 +44,7 @@ public final class CriMerge {
         return lastVersion(files, 1, 1) == 1 ? Keys.CRI_V1 : Keys.CRI_V2;
     }
 
-    public static Map<List<String>, Entry> table(ConfigFile file, String plugin, Release release) {
+    static Map<List<String>, Entry> table(ConfigFile file, String plugin, Release release) {
         Map<List<String>, Entry> table = new LinkedHashMap<>();
         file.toml()
                 .entriesIn(Keys.plugin(plugin))

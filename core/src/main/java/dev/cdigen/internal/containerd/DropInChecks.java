@@ -12,13 +12,13 @@ import java.util.List;
 import java.util.Map;
 
 /** Finds drop-ins that nothing imports, or that override settings by accident. */
-public final class DropInChecks {
+final class DropInChecks {
     /** Where installers leave drop-ins, beside the root. */
     private static final List<String> DIRECTORIES = List.of("conf.d", "config.d");
 
     private DropInChecks() {}
 
-    public static List<Finding> unused(ConfigTree tree, Release release) throws IOException {
+    static List<Finding> unused(ConfigTree tree, Release release) throws IOException {
         List<Finding> findings = new ArrayList<>();
         for (String name : DIRECTORIES) {
             HostPath directory = tree.root().parent().append(name);
@@ -38,7 +38,7 @@ public final class DropInChecks {
     }
 
     /** Compares each file's CRI settings with those in force. Values are not quoted, as they may be passwords. */
-    public static List<Finding> overriding(EffectiveConfig config, int version) {
+    static List<Finding> overriding(EffectiveConfig config, int version) {
         Map<String, Finding> byFile = new LinkedHashMap<>();
         String plugin = Keys.criPlugin(version);
         List<ConfigFile> files =

@@ -16,12 +16,12 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Reads an edited config as each release would, and refuses it unless exactly the wanted settings have changed. */
-public final class EditVerifier {
+final class EditVerifier {
     private final List<Release> releases;
     private final Map<Release, EffectiveConfig> before = new EnumMap<>(Release.class);
 
     /** Refuses a config that one of the releases cannot load even before the edit. */
-    public EditVerifier(ConfigTree tree, List<Release> releases) throws IOException {
+    EditVerifier(ConfigTree tree, List<Release> releases) throws IOException {
         this.releases = releases;
         for (Release release : releases) {
             before.put(release, tree.effective(release));
@@ -29,7 +29,7 @@ public final class EditVerifier {
         requireNone(release -> StartupFaults.ofLoading(before(release)));
     }
 
-    public List<EffectiveConfig> configs() {
+    List<EffectiveConfig> configs() {
         return List.copyOf(before.values());
     }
 

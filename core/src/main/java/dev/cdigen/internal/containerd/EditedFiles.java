@@ -44,17 +44,17 @@ final class EditedFiles {
         return new Edits(disk.host(), disk.root(), Code.CONTAINERD_EDIT_REFUSED, Code.UNDO_EDIT_KEPT);
     }
 
-    Change recorded(Optional<Release> named, List<Finding> findings) throws IOException {
-        return change(addTo(newEdits(disk)).recorded().transaction(), named, findings);
+    Change recorded(List<Finding> findings) throws IOException {
+        return change(addTo(newEdits(disk)).recorded().transaction(), findings);
     }
 
-    Change unrecorded(Optional<Release> named, List<Finding> findings) throws IOException {
-        return change(addTo(newEdits(disk)).unrecorded().transaction(), named, findings);
+    Change unrecorded(List<Finding> findings) throws IOException {
+        return change(addTo(newEdits(disk)).unrecorded().transaction(), findings);
     }
 
-    Change undoing(Optional<Release> named, Edits edits) throws IOException {
+    Change undoing(Edits edits) throws IOException {
         Collections.reverse(ordered);
-        return change(addTo(edits).undoing(List.of()).transaction(), named, edits.findings());
+        return change(addTo(edits).undoing(List.of()).transaction(), edits.findings());
     }
 
     private Edits addTo(Edits edits) throws IOException {
@@ -85,8 +85,8 @@ final class EditedFiles {
                         .isPresent();
     }
 
-    private Change change(Transaction transaction, Optional<Release> named, List<Finding> findings) throws IOException {
-        List<Finding> hazards = hazardsOfRestarting(named);
+    private Change change(Transaction transaction, List<Finding> findings) throws IOException {
+        List<Finding> hazards = hazardsOfRestarting();
         boolean restart = hazards.isEmpty()
                 && ordered.stream().anyMatch(edit -> edit.isChange() && FileKind.of(edit) != FileKind.MANIFEST);
         return new Change(
@@ -95,11 +95,11 @@ final class EditedFiles {
                 restart ? new Change.Restart(List.of(service()), false) : Change.Restart.NONE);
     }
 
-    private List<Finding> hazardsOfRestarting(Optional<Release> named) throws IOException {
+    private List<Finding> hazardsOfRestarting() throws IOException {
         ConfigTree result = edited.written();
         try {
             return ByRelease.ask(
-                            result.releases(named),
+                            result.releases(),
                             release -> RuntimeChecks.stoppingEveryPod(result, release),
                             finding -> finding)
                     .stream()

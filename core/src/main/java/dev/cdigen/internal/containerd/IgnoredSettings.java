@@ -5,17 +5,17 @@ import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.host.HostPath;
 
 /** The findings for a containerd that starts but ignores all of its runtime settings. */
-public final class IgnoredSettings {
+final class IgnoredSettings {
     private IgnoredSettings() {}
 
-    public static Finding criDisabled(String place, String howToEnable) {
+    static Finding criDisabled(String place, String howToEnable) {
         return Code.CONTAINERD_CRI_DISABLED.at(
                 place,
                 "CRI is disabled, so Kubernetes cannot use this containerd, though Docker can",
                 "for Kubernetes, " + howToEnable);
     }
 
-    public static Finding versionIgnored(HostPath config) {
+    static Finding versionIgnored(HostPath config) {
         return Code.CONTAINERD_OLD_CONFIG.at(
                 config,
                 "containerd 2.0 to 2.2 ignore the runtime settings in a version 1 config",

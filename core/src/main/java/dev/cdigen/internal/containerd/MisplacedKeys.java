@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds runtime and CDI keys in the wrong table. containerd ignores those, and 1.x does not even warn. */
-public final class MisplacedKeys {
+final class MisplacedKeys {
     private static final String ANY_RUNTIME = "NAME";
 
     /** Where each key belongs inside the CRI table, by its name in lower case. */
@@ -41,7 +41,7 @@ public final class MisplacedKeys {
     }
 
     /** Looks in every file that is loaded. One without a version is taken to have {@code version}. */
-    public static List<Finding> in(EffectiveConfig config, int version) {
+    static List<Finding> in(EffectiveConfig config, int version) {
         List<Finding> findings = new ArrayList<>();
         for (ConfigFile file : config.files()) {
             MisplacedKeys keys = new MisplacedKeys(config, file, version);

@@ -21,8 +21,8 @@ public final class RefreshPlanner {
      * A base spec whose devices have gone is left without them. Its mounts would otherwise stop every container of its
      * runtime, and its device numbers may by now be another driver's.
      */
-    public static Change plan(ConfigTree disk, Optional<Release> named) throws IOException {
-        EffectiveConfig config = disk.effective(named.orElse(Release.V2_3));
+    public static Change plan(ConfigTree disk) throws IOException {
+        EffectiveConfig config = disk.effective(disk.releaseOrNewest());
         Map<HostPath, FileKind> kinds = new HashMap<>();
         List<Finding> findings = new ArrayList<>();
         ConfigTree edited = disk;
@@ -32,7 +32,7 @@ public final class RefreshPlanner {
                 edited = edited.with(base.get().path(), Optional.of(text(disk, base.get(), findings)));
             }
         }
-        return new EditedFiles(disk, edited, kinds).unrecorded(named, findings);
+        return new EditedFiles(disk, edited, kinds).unrecorded(findings);
     }
 
     private static String text(ConfigTree disk, BaseSpec base, List<Finding> findings) throws IOException {

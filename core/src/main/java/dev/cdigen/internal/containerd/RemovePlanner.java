@@ -26,7 +26,6 @@ import java.util.Set;
 /** Plans one {@code remove}: takes back the recorded steps, newest first. */
 public final class RemovePlanner {
     private final ConfigTree disk;
-    private final Optional<Release> named;
     private final Edits edits;
 
     /** Files that are back to the byte, and so cannot be worse than they were. */
@@ -35,9 +34,8 @@ public final class RemovePlanner {
     /** Files that we created and others have changed. They stay, and so must their import. */
     private final Set<String> kept = new HashSet<>();
 
-    public RemovePlanner(ConfigTree disk, Optional<Release> named) {
+    public RemovePlanner(ConfigTree disk) {
         this.disk = disk;
-        this.named = named;
         this.edits = EditedFiles.newEdits(disk);
     }
 
@@ -75,7 +73,7 @@ public final class RemovePlanner {
         if (edits.findings().isEmpty()) {
             requireRuntimesGone(restored, record);
         }
-        return new EditedFiles(disk, restored, kinds).undoing(named, edits);
+        return new EditedFiles(disk, restored, kinds).undoing(edits);
     }
 
     private Optional<String> restore(HostPath file, UndoRecord record) throws IOException {
@@ -139,7 +137,7 @@ public final class RemovePlanner {
 
     /** Splitting a config takes our keys to where no recorded edit finds them. */
     private void requireRuntimesGone(ConfigTree restored, UndoRecord record) throws IOException {
-        Release release = named.orElse(Release.V2_3);
+        Release release = disk.releaseOrNewest();
         if (exact.containsAll(record.files()) || !faults(restored, release).isEmpty()) {
             return;
         }
@@ -174,7 +172,7 @@ public final class RemovePlanner {
 
     /** Somebody may have come to depend on what we added, say by making the runtime the default. */
     private void requireNoNewFaults(ConfigTree restored) throws IOException {
-        for (Release release : named.map(List::of).orElse(List.of(Release.values()))) {
+        for (Release release : disk.release().map(List::of).orElse(List.of(Release.values()))) {
             if (!faults(disk, release).isEmpty()) {
                 continue;
             }

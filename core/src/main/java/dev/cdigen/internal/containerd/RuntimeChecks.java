@@ -14,17 +14,17 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /** Finds runtimes that are defined but will not give a pod its GPU. */
-public final class RuntimeChecks {
+final class RuntimeChecks {
     private final ConfigTree tree;
     private final EffectiveConfig config;
 
-    public RuntimeChecks(ConfigTree tree, EffectiveConfig config) {
+    RuntimeChecks(ConfigTree tree, EffectiveConfig config) {
         this.tree = tree;
         this.config = config;
     }
 
     /** Checks every runtime. Those of other vendors are looked at only where they can take the node down. */
-    public List<Finding> all() throws IOException {
+    List<Finding> all() throws IOException {
         List<Finding> findings = new ArrayList<>();
         for (String name : config.runtimes()) {
             boolean isForGpus = config.isNvidia(name)
@@ -40,7 +40,7 @@ public final class RuntimeChecks {
     }
 
     /** Checks one runtime. It leaves out the faults that {@link #stoppingEveryPod} reports. */
-    public List<Finding> of(String name) throws IOException {
+    List<Finding> of(String name) throws IOException {
         List<Finding> findings = new ArrayList<>();
         if (config.type(name).isEmpty()) {
             findings.add(Code.RUNTIME_TYPE_MISSING.at(
@@ -69,7 +69,7 @@ public final class RuntimeChecks {
     }
 
     /** Finds the missing files that would stop every pod once containerd has read this config. */
-    public static List<Finding> stoppingEveryPod(ConfigTree tree, Release release) throws IOException {
+    static List<Finding> stoppingEveryPod(ConfigTree tree, Release release) throws IOException {
         return new RuntimeChecks(tree, tree.effective(release)).stoppingEveryPod();
     }
 

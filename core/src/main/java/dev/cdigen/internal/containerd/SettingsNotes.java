@@ -9,11 +9,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The notes and warnings that come with a successful edit or a printed snippet. */
-public final class SettingsNotes {
+final class SettingsNotes {
     private SettingsNotes() {}
 
     /** Returns the notes on giving {@code target} to {@code configs}, which are as they were before. */
-    public static List<Finding> on(
+    static List<Finding> on(
             RuntimeRequest request,
             ConfigTree tree,
             List<EffectiveConfig> configs,

@@ -21,9 +21,9 @@ public record ShownConfig(EffectiveConfig config, List<Finding> findings) {
      *
      * @throws CdiException if no release in question could load it
      */
-    public static ShownConfig of(ConfigTree tree, Optional<Release> named) throws IOException {
+    public static ShownConfig of(ConfigTree tree) throws IOException {
         List<EffectiveConfig> configs = new ArrayList<>();
-        for (Release release : tree.releases(named)) {
+        for (Release release : tree.releases()) {
             configs.add(tree.effective(release));
         }
         EffectiveConfig shown = configs.stream()
@@ -33,7 +33,7 @@ public record ShownConfig(EffectiveConfig config, List<Finding> findings) {
         List<Finding> findings = new ArrayList<>(StartupFaults.of(shown));
         findings.addAll(MisplacedKeys.in(shown, tree.version()));
         findings.addAll(DropInChecks.overriding(shown, tree.version()));
-        boolean mayIgnore = named.map(release -> !release.honours(1)).orElse(true);
+        boolean mayIgnore = tree.release().map(release -> !release.honours(1)).orElse(true);
         if (mayIgnore && tree.version() == 1 && shown.files().stream().anyMatch(file -> file.hasPlugin(Keys.CRI_V1))) {
             findings.add(IgnoredSettings.versionIgnored(tree.root()));
         }

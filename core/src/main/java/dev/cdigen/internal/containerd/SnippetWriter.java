@@ -10,7 +10,6 @@ import java.nio.file.NoSuchFileException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.tomlj.Toml;
@@ -30,12 +29,10 @@ public final class SnippetWriter {
 
     private final Snippet.Format format;
     private final RuntimeRequest request;
-    private final Optional<Release> named;
 
-    public SnippetWriter(Snippet.Format format, RuntimeRequest request, Optional<Release> named) {
+    public SnippetWriter(Snippet.Format format, RuntimeRequest request) {
         this.format = format;
         this.request = request;
-        this.named = named;
     }
 
     public Snippet of(ConfigTree disk, boolean configIsNamed) throws IOException {
@@ -45,15 +42,16 @@ public final class SnippetWriter {
         }
         boolean reads = (configIsNamed || format == Snippet.Format.TOML)
                 && disk.text(disk.root()).isPresent();
-        ConfigTree tree = reads ? disk : disk.with(typicalConfig(disk.root()));
+        ConfigTree tree = reads ? disk : disk.with(typicalConfig(disk));
         int version = tree.version();
-        List<EffectiveConfig> configs = new EditVerifier(tree, tree.releases(named)).configs();
+        List<EffectiveConfig> configs = new EditVerifier(tree, tree.releases()).configs();
         TargetSettings wanted = new TargetSettings(request, tree, configs);
         List<String> plugin = Keys.plugin(Keys.criPlugin(version));
         Map<List<String>, Object> values = new LinkedHashMap<>();
         // On 2.x the key is deprecated, and CDI is on without it.
-        boolean mayNeedKey =
-                named.map(release -> release.isV1() && release.hasCdi()).orElse(true);
+        boolean mayNeedKey = disk.release()
+                .map(release -> release.isV1() && release.hasCdi())
+                .orElse(true);
         if (request.wantsCdi() && (mayNeedKey || !request.addsRuntime())) {
             values.put(Keys.ENABLE_CDI, true);
         }
@@ -108,13 +106,13 @@ public final class SnippetWriter {
         }
     }
 
-    private ConfigFile typicalConfig(HostPath path) {
+    private ConfigFile typicalConfig(ConfigTree disk) {
         long version = switch (format) {
             case NIX, KIND -> 2;
-            case TOML -> named.filter(release -> !release.isV1()).isPresent() ? 3 : 2;
-            case K3S -> named.filter(Release::isV1).isPresent() ? 2 : 3;
+            case TOML -> disk.release().filter(release -> !release.isV1()).isPresent() ? 3 : 2;
+            case K3S -> disk.release().filter(Release::isV1).isPresent() ? 2 : 3;
         };
-        return ConfigFile.parse(path, "version = " + version + "\n")
+        return ConfigFile.parse(disk.root(), "version = " + version + "\n")
                 .set(
                         switch (format) {
                             case NIX -> SYSTEMD_RUNC;

@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The reasons for which a release would not start with a config, or would start without its CRI plugin. They follow the validation in the upstream files that {@link Keys} names. */
-public final class StartupFaults {
+final class StartupFaults {
     private final EffectiveConfig config;
     private final Release release;
     private final List<Finding> found = new ArrayList<>();
@@ -18,7 +18,7 @@ public final class StartupFaults {
     }
 
     /** Returns what keeps the files from being loaded at all. */
-    public static List<Finding> ofLoading(EffectiveConfig config) {
+    static List<Finding> ofLoading(EffectiveConfig config) {
         StartupFaults faults = new StartupFaults(config);
         faults.checkVersions();
         config.files().forEach(faults::checkFile);
@@ -26,7 +26,7 @@ public final class StartupFaults {
     }
 
     /** Returns those faults or, if there are none, what keeps CRI from starting. */
-    public static List<Finding> of(EffectiveConfig config) {
+    static List<Finding> of(EffectiveConfig config) {
         StartupFaults faults = new StartupFaults(config);
         faults.found.addAll(ofLoading(config));
         if (faults.found.isEmpty()) {

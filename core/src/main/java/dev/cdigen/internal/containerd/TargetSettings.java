@@ -16,14 +16,14 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Works out the CRI settings that give every release in question what the options ask for. */
-public final class TargetSettings {
+final class TargetSettings {
     private final RuntimeRequest request;
     private final List<EffectiveConfig> configs;
     private final Map<List<String>, Object> values = new LinkedHashMap<>();
 
     private Optional<BaseSpec> baseSpec = Optional.empty();
 
-    public TargetSettings(RuntimeRequest request, ConfigTree tree, List<EffectiveConfig> configs) throws IOException {
+    TargetSettings(RuntimeRequest request, ConfigTree tree, List<EffectiveConfig> configs) throws IOException {
         this.request = request;
         this.configs = configs;
         if (request.insistsOnCdi()
@@ -57,7 +57,7 @@ public final class TargetSettings {
     }
 
     /** Returns every setting, whether the config has it already or not. */
-    public Map<List<String>, Object> all() {
+    Map<List<String>, Object> all() {
         return Collections.unmodifiableMap(values);
     }
 

@@ -10,7 +10,6 @@ import dev.cdigen.internal.containerd.ConfigurePlanner;
 import dev.cdigen.internal.containerd.ContainerdChecks;
 import dev.cdigen.internal.containerd.EffectiveConfig;
 import dev.cdigen.internal.containerd.Keys;
-import dev.cdigen.internal.containerd.Release;
 import dev.cdigen.internal.containerd.RemovePlanner;
 import dev.cdigen.internal.containerd.RuntimeRequest;
 import dev.cdigen.internal.containerd.ShownConfig;
@@ -89,7 +88,7 @@ class ContainerdEngine implements Engine {
     @Override
     public EngineConfig read(Installation installation) throws IOException {
         ConfigTree tree = tree(installation).requireRoot();
-        ShownConfig shown = ShownConfig.of(tree, release(installation));
+        ShownConfig shown = ShownConfig.of(tree);
         EffectiveConfig config = shown.config();
         List<EngineConfig.OciRuntime> runtimes = new ArrayList<>();
         for (String name : config.runtimes()) {
@@ -120,7 +119,7 @@ class ContainerdEngine implements Engine {
 
     @Override
     public List<Finding> check(Installation installation, Map<String, Spec> specs) throws IOException {
-        List<Finding> findings = new ArrayList<>(ContainerdChecks.run(tree(installation), release(installation)));
+        List<Finding> findings = new ArrayList<>(ContainerdChecks.run(tree(installation)));
         try {
             findings.addAll(programsOnPath(installation, read(installation)));
         } catch (CdiException | AccessDeniedException alreadyAmongTheFindings) {
@@ -133,12 +132,12 @@ class ContainerdEngine implements Engine {
     public Change configure(Installation installation, EngineRequest request) throws IOException {
         requireReads(request.specDirectory(), installation);
         RuntimeRequest wanted = RuntimeRequest.forCdi(request.wantsHandler(), request.takeOver());
-        return new ConfigurePlanner(tree(installation).requireRoot(), release(installation), wanted).plan();
+        return new ConfigurePlanner(tree(installation).requireRoot(), wanted).plan();
     }
 
     @Override
     public Change remove(Installation installation) throws IOException {
-        return new RemovePlanner(tree(installation), release(installation)).plan();
+        return new RemovePlanner(tree(installation)).plan();
     }
 
     static void requireReads(HostPath directory, Installation installation) throws IOException {
@@ -152,14 +151,8 @@ class ContainerdEngine implements Engine {
     }
 
     private ConfigTree tree(Installation installation) throws IOException {
-        Optional<String> supported = release(installation).flatMap(known -> installation.releaseText());
         return new ConfigTree(
-                installation.host().machine(), layout(installation).config(), supported);
-    }
-
-    /** A release that is not supported counts as unknown. */
-    private static Optional<Release> release(Installation installation) {
-        return installation.release().flatMap(Release::of);
+                installation.host().machine(), layout(installation).config(), installation.release());
     }
 
     private static EngineConfig.OciRuntime runtime(String name, ConfigTree tree, EffectiveConfig config)
