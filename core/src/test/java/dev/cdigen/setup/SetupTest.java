@@ -548,6 +548,6 @@ class SetupTest {
                 .map(FileChange::diff)
                 .collect(Collectors.joining());
 
-        assertTrue(diff.contains("\"cdi\": true") && diff.lines().count() < 150, diff);
+        assertTrue(diff.contains("+features.cdi = true") && diff.lines().count() < 150, diff);
     }
 }

@@ -124,12 +124,12 @@ public final class Edits {
     public void link(HostPath entry, HostPath target) throws IOException {
         if (host.tree().findEntry(entry).isEmpty()) {
             edits.put(entry, FileKind.LINK.edit(entry, Optional.empty(), Optional.of(target.toString())));
-            writes.put(entry, EntryChange.link(files.localEntry(entry), entry.toString(), target.toString()));
+            writes.put(entry, new Entries(files).link(entry, target));
         }
     }
 
     public void unlink(HostPath entry) throws IOException {
-        writes.put(entry, EntryChange.removal(files.localEntry(entry), entry.toString()));
+        writes.put(entry, new Entries(files).removal(entry));
     }
 
     /**
@@ -198,7 +198,7 @@ public final class Edits {
                     .equals(host.tree()
                             .findEntry(file)
                             .map(found -> found.status().target()))) {
-                reversals.add(0, EntryChange.removal(files.localEntry(file), file.toString()));
+                reversals.add(0, new Entries(files).removal(file));
             }
         }
         return reversals;

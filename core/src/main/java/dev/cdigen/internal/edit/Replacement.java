@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.setup.Rollback;
 import dev.cdigen.internal.text.Text;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -54,7 +55,7 @@ public final class Replacement implements Write {
     }
 
     /** Plans a file that anyone may read, in place of whatever entry is there, even a link. */
-    public static Replacement ofEntry(Path entry, String name, String text) throws IOException {
+    static Replacement ofEntry(Path entry, String name, String text) throws IOException {
         String before = Files.isRegularFile(entry, LinkOption.NOFOLLOW_LINKS) ? Text.read(entry) : null;
         Diff diff = FileAttributes.isPrivate(entry) ? Diff.NEW_LINES : Diff.FULL;
         return of(entry, name, before, text).withMode(AtomicFile.READABLE).withDiff(diff.shortened());

@@ -87,6 +87,11 @@ public final class Transaction implements FileChange {
         return writes.stream().map(Write::diff).collect(Collectors.joining());
     }
 
+    /** Returns whether a file would change, counting the undo record, which {@link #isNeeded} does not. */
+    public boolean writesAnything() throws IOException {
+        return schedule.writes(List.of()).stream().anyMatch(Write::isNeeded);
+    }
+
     public List<Write> writes() {
         return writes;
     }
@@ -148,9 +153,7 @@ public final class Transaction implements FileChange {
 
     /** A lock file that is lying about means a killed run, whose temporary files are still to be cleared. */
     private boolean isIdle() throws IOException {
-        return !isNeeded()
-                && schedule.writes(List.of()).stream().noneMatch(Write::isNeeded)
-                && locks.stream().noneMatch(LockFile::isPresent);
+        return !writesAnything() && locks.stream().noneMatch(LockFile::isPresent);
     }
 
     private static void performAll(List<? extends Write> writes) throws IOException {

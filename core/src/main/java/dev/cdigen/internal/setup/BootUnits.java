@@ -4,6 +4,7 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.edit.Entries;
 import dev.cdigen.internal.edit.HostFiles;
 import dev.cdigen.internal.edit.Write;
 import dev.cdigen.internal.finding.Findings;

@@ -3,6 +3,7 @@ package dev.cdigen.internal.setup;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.edit.Entries;
 import dev.cdigen.internal.edit.Write;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;

@@ -80,7 +80,8 @@ final class EngineUndo {
         transaction = transaction.then(removal.transaction());
         if (removal.transaction().isNeeded()) {
             changed.add(engine);
-        } else if (removal.findings().stream().noneMatch(finding -> finding.severity() == Severity.ERROR)) {
+        } else if (!removal.transaction().writesAnything()
+                && removal.findings().stream().noneMatch(finding -> finding.severity() == Severity.ERROR)) {
             reportLostRecord(engine, record);
         }
     }

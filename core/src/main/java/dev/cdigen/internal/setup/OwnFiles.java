@@ -5,6 +5,7 @@ import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.containerd.EditReverter;
 import dev.cdigen.internal.edit.Diff;
 import dev.cdigen.internal.edit.Edits;
+import dev.cdigen.internal.edit.Entries;
 import dev.cdigen.internal.edit.FileKind;
 import dev.cdigen.internal.edit.HostFiles;
 import dev.cdigen.internal.edit.Replacement;

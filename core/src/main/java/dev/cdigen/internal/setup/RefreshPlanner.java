@@ -1,6 +1,7 @@
 package dev.cdigen.internal.setup;
 
 import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.internal.edit.Entries;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.gpu.PciGpus;
 import dev.cdigen.internal.host.HostPath;

@@ -1,6 +1,7 @@
 package dev.cdigen.internal.setup;
 
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.internal.edit.Entries;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.util.List;

@@ -2,6 +2,7 @@ package dev.cdigen.internal.setup;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.internal.edit.Entries;
 import dev.cdigen.internal.edit.Transaction;
 import dev.cdigen.internal.edit.Write;
 import dev.cdigen.internal.finding.Findings;
@@ -70,6 +71,7 @@ public final class SetupPlanner {
         List<String> unwantedUnits = disablePlugin(own);
         OwnSpecs ownSpecs = new OwnSpecs(entries, previous.map(SetupRecord::specDirectory));
         ConflictingSpecs.BackupWrites conflicts = new ConflictingSpecs(entries, ownSpecs, findings).planBackup(specs);
+        findings.addAll(own.findings());
         Transaction engineWrites = edits.transaction(own, findings);
         findings.addAll(engines.check(choices));
         findings.requireNoErrors();
