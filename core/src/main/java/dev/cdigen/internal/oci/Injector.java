@@ -86,7 +86,7 @@ public final class Injector {
                         + Job.GENERATE.with(Option.OUTPUT.with(
                                 HostFiles.asOutput(machine, Catalog.STATIC_SPEC_DIR.append("nvidia.json"))))
                 : known.size() > MAX_SUGGESTIONS
-                        ? "use a whole name that " + Job.LIST + " shows, such as " + known.get(0)
+                        ? "use a whole name that " + Job.LIST.mention() + " shows, such as " + known.get(0)
                         : "use one of " + String.join(", ", known);
         return Code.DEVICE_UNRESOLVED.at(
                 name.isEmpty() ? Quoted.of(name) : name, "no valid spec in " + where + " defines this device", fix);

@@ -1,5 +1,6 @@
 package dev.cdigen.internal.setup;
 
+import dev.cdigen.internal.finding.MarkedText;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
@@ -102,7 +103,7 @@ final class EngineEdits {
         }
         String fix = "for Kubernetes, first run " + Job.CONFIGURE.with(Option.ENABLE_CRI, Option.CDI_ONLY)
                 + "; otherwise add " + Option.SKIPPED_ENGINES.with(engine.name());
-        return new Finding(finding.code(), finding.severity(), finding.location(), finding.message(), fix);
+        return new Finding(finding.code(), finding.severity(), MarkedText.of(finding).location(), MarkedText.of(finding).message(), fix);
     }
 
     private static List<Replacement> replacements(Transaction edits) {
