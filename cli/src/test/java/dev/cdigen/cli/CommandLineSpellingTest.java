@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import picocli.CommandLine;
 
 class CommandLineSpellingTest {
-    private static final CommandLineSpelling SPELLING = new CommandLineSpelling();
+    private static final CommandLineSpelling SPELLING = new CommandLineSpelling(List::of);
 
     @ParameterizedTest
     @EnumSource
@@ -108,7 +108,7 @@ class CommandLineSpellingTest {
 
         try (Stream<Path> files = Files.walk(Project.ROOT.resolve("core/src/main/java"))) {
             for (Path file : files.filter(Files::isRegularFile)
-                    .filter(file -> !file.endsWith("finding/Option.java"))
+                    .filter(file -> !file.endsWith("finding/Option.java") && !file.endsWith("finding/Job.java"))
                     .toList()) {
                 assertEquals(
                         List.of(),

@@ -95,7 +95,7 @@ record ContainerdHost(FakeHost files) {
     /** Returns the findings that doctor has for a config, as the command prints them. */
     String diagnosis(String config) throws IOException {
         return ContainerdChecks.run(new ConfigTree(Machine.of(files), HostPath.of(config), Optional.empty())).stream()
-                .map(finding -> finding.spelled(new CommandLineSpelling()) + "\n")
+                .map(finding -> finding.spelled(new CommandLineSpelling(List::of)) + "\n")
                 .collect(Collectors.joining());
     }
 

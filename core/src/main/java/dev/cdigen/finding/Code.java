@@ -4,10 +4,12 @@ import static dev.cdigen.finding.Severity.ERROR;
 import static dev.cdigen.finding.Severity.NOTE;
 import static dev.cdigen.finding.Severity.WARNING;
 
+import dev.cdigen.internal.text.Text;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /**
  * The kinds of {@link Finding}, each with an {@link #explanation}. Later releases may add more.
@@ -181,7 +183,14 @@ public enum Code {
 
     /** Returns the manual's entry, as Markdown: what the code means, and how to put it right. */
     public String explanation() {
-        return CodesPage.entry(this);
+        // The build packs the manual's page beside this class.
+        return Text.resource(Code.class, "codes.md")
+                .lines()
+                .dropWhile(line -> !line.equals("## " + id()))
+                .skip(1)
+                .takeWhile(line -> !line.startsWith("## "))
+                .collect(Collectors.joining("\n"))
+                .strip();
     }
 
     /** Makes a finding whose location is the text of {@code place}. */

@@ -8,22 +8,29 @@ import java.util.List;
  * Finding#spelled another spelling}. Later releases may add more.
  */
 public enum Job {
-    BUNDLE("NodeBundle.collect"),
-    CONFIGURE("Containerd.configure"),
-    CONFIGURE_ENGINE("ContainerEngine.configure"),
-    DOCTOR("Doctor.examine"),
-    GENERATE("Cdi.generate"),
-    LIST("Registry.deviceNames"),
-    REFRESH("Setup.planRefresh"),
-    REFRESH_BASE_SPECS("Containerd.refresh"),
-    REMOVE("ContainerEngine.remove"),
-    SCAN("Cdi.scan"),
-    SETUP("Setup.plan");
+    BUNDLE("NodeBundle.collect", "kubernetes bundle"),
+    CONFIGURE("Containerd.configure", "runtime configure"),
+    CONFIGURE_ENGINE("ContainerEngine.configure", "runtime configure"),
+    DOCTOR("Doctor.examine", "doctor"),
+    GENERATE("Cdi.generate", "generate"),
+    LIST("Registry.deviceNames", "list"),
+    REFRESH("Setup.planRefresh", "refresh"),
+    REFRESH_BASE_SPECS("Containerd.refresh", "runtime refresh"),
+    REMOVE("ContainerEngine.remove", "runtime remove"),
+    SCAN("Cdi.scan", "scan"),
+    SETUP("Setup.plan", "setup");
 
     private final String method;
+    private final String command;
 
-    Job(String method) {
+    Job(String method, String command) {
         this.method = method;
+        this.command = command;
+    }
+
+    /** Returns the subcommand of {@code cdi} that does this job. */
+    public String command() {
+        return command;
     }
 
     /** Returns a mention of this job, for the text of a new finding. Only a mention is ever respelt. */

@@ -14,10 +14,6 @@ import java.util.stream.Stream;
 public final class CommandLineSpelling implements Spelling {
     private final Supplier<List<Flag<?>>> given;
 
-    public CommandLineSpelling() {
-        this(List::of);
-    }
-
     /** Takes the flags of the run, once they are read, so that a command in a fix is for the host that was read. */
     public CommandLineSpelling(Supplier<List<Flag<?>>> given) {
         this.given = given;
@@ -27,7 +23,7 @@ public final class CommandLineSpelling implements Spelling {
     public String job(Job job, List<String> options) {
         Stream<String> host = Stream.concat(
                 repeated(Option.ROOT), job == Job.GENERATE ? repeated(Option.NVIDIA_SMI) : Stream.empty());
-        return ("cdi " + command(job) + " "
+        return ("cdi " + job.command() + " "
                         + String.join(" ", Stream.concat(host, options.stream()).toList()))
                 .strip();
     }
@@ -47,20 +43,5 @@ public final class CommandLineSpelling implements Spelling {
         String separator = option == Option.CDI ? "=" : " ";
         return option.flag()
                 + value.map(word -> separator + Quoted.forShell(word)).orElse("");
-    }
-
-    private static String command(Job job) {
-        return switch (job) {
-            case BUNDLE -> "kubernetes bundle";
-            case CONFIGURE, CONFIGURE_ENGINE -> "runtime configure";
-            case DOCTOR -> "doctor";
-            case GENERATE -> "generate";
-            case LIST -> "list";
-            case REFRESH -> "refresh";
-            case REFRESH_BASE_SPECS -> "runtime refresh";
-            case REMOVE -> "runtime remove";
-            case SCAN -> "scan";
-            case SETUP -> "setup";
-        };
     }
 }

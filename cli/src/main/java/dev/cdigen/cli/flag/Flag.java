@@ -39,13 +39,12 @@ public final class Flag<T> {
     }
 
     /** Declares the flag of a row in the table of options. Its value is among the {@link Flags#optionValues}. */
-    public static Flag<?> of(Key<?> key, String operand, String description) {
+    static Flag<?> of(Key<?> key, String operand, String description) {
         String names = String.join(" ", key.flags());
         Codec.Arity arity = key.codec().arity();
         Flag<?> flag =
                 arity == Codec.Arity.SWITCH ? toggle(names, description) : text(names + " " + operand, description);
         flag.key = key;
-        flag.ignoresEmpty = arity == Codec.Arity.ONE_UNLESS_EMPTY;
         if (arity != Codec.Arity.SWITCH && !key.codec().choices().isEmpty()) {
             flag.suggesting(key.codec().choices());
         }
@@ -63,7 +62,7 @@ public final class Flag<T> {
     }
 
     /** Declares an option whose {@code reader} may throw {@link UsageException}. */
-    public static <T> Flag<T> of(String usage, String description, Function<String, T> reader) {
+    private static <T> Flag<T> of(String usage, String description, Function<String, T> reader) {
         int operand = usage.lastIndexOf(' ');
         return new Flag<>(
                 OptionSpec.builder(usage.substring(0, operand).split(" "))
@@ -128,22 +127,13 @@ public final class Flag<T> {
 
     /** Declares an option that takes one of {@code choices}, in any case: {@code TYPE_INDEX} is {@code type-index}. */
     public static <T> Flag<T> choice(String usage, String description, List<T> choices) {
-        List<String> words = new ArrayList<>();
-        for (T choice : choices) {
-            words.add(Codec.spelling(choice));
-        }
-        Flag<T> flag = of(usage, description, text -> {
-            int index = words.indexOf(Codec.spelling(text.strip()));
-            if (index < 0) {
-                throw refusal(usage, String.join(", ", words), text);
-            }
-            return choices.get(index);
-        });
-        return flag.suggesting(words);
+        Codec<T> codec = Codec.choice(choices);
+        return of(usage, description, text -> codec.parse(usage.split(" ", 2)[0], List.of(text)))
+                .suggesting(codec.choices());
     }
 
     /** Returns the refusal of a value. The usage's first word names the option. */
-    public static UsageException refusal(String usage, String expected, String given) {
+    private static UsageException refusal(String usage, String expected, String given) {
         return new UsageException(usage.split(" ", 2)[0] + " takes " + expected + ", not \"" + given + '"');
     }
 
@@ -205,14 +195,10 @@ public final class Flag<T> {
 
     /** Returns {@code options} with this flag's value, if it belongs to a row of the table and was given. */
     OptionValues addTo(OptionValues options) {
-        try {
-            return key == null
-                    ? options
-                    : options.withOperands(
-                            key, values.stream().map(Object::toString).toList());
-        } catch (IllegalArgumentException e) {
-            throw new UsageException(String.valueOf(e.getMessage()));
-        }
+        return key == null
+                ? options
+                : options.withOperands(
+                        key, values.stream().map(Object::toString).toList());
     }
 
     OptionSpec declare(int order) {

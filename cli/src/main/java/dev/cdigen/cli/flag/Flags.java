@@ -30,8 +30,8 @@ public class Flags {
     }
 
     /** Adds the flag of a row in the table of options. A switch has an empty {@code operand}. */
-    public final void add(Key<?> key, String operand, String description) {
-        add(Flag.of(key, operand, description));
+    public final Flag<?> add(Key<?> key, String operand, String description) {
+        return add(Flag.of(key, operand, description));
     }
 
     /** Adds another group's options, under their own heading. */
@@ -67,10 +67,12 @@ public class Flags {
      * @throws UsageException if one is not of its option's kind
      */
     public final void readValues() {
-        for (Entry entry : entries) {
-            entry.flag().readValues();
+        try {
+            entries.forEach(entry -> entry.flag().readValues());
+            optionValues();
+        } catch (IllegalArgumentException e) {
+            throw new UsageException(String.valueOf(e.getMessage()));
         }
-        optionValues();
     }
 
     /** Returns the rows of the table of options whose flags were given, with their values. */

@@ -174,6 +174,15 @@ public abstract class Codec<T> {
     /** Reads the operands of every use of the flag. */
     abstract T parse(List<String> operands);
 
+    /** Reads the operands of {@code flag}, and names it in the message if one is wrong. */
+    public final T parse(String flag, List<String> operands) {
+        try {
+            return parse(operands);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(flag + " " + e.getMessage(), e);
+        }
+    }
+
     /** Returns an operand for each use of the flag that gives {@code value}. */
     List<?> operands(T value) {
         return value instanceof List<?> items ? items : List.of(value);
@@ -205,11 +214,11 @@ public abstract class Codec<T> {
     }
 
     /** Takes one of {@code constants} in any case: {@code TYPE_INDEX} is also {@code type-index}. */
-    static <T> Codec<T> choice(T[] constants) {
-        return new Codec<>(Arity.ONE, spellings(Stream.of(constants))) {
+    public static <T> Codec<T> choice(List<T> constants) {
+        return new Codec<>(Arity.ONE, spellings(constants.stream())) {
             @Override
             T parse(List<String> operands) {
-                return constants[indexOfChoice(only(operands))];
+                return constants.get(indexOfChoice(only(operands)));
             }
         };
     }
@@ -302,7 +311,7 @@ public abstract class Codec<T> {
     }
 
     /** Returns a constant as a command line has it: in lower case, with hyphens. */
-    public static String spelling(Object constant) {
+    private static String spelling(Object constant) {
         return constant.toString().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 

@@ -48,15 +48,16 @@ public final class Key<T> {
     private static final List<Key<?>> ROWS = new ArrayList<>();
     private static final Codec<Boolean> SWITCH = toggle(true);
 
-    public static final Key<Loader> LOADER = generate("loader", Option.LOADER, choice(Loader.values()), Loader.MOUNTS);
+    public static final Key<Loader> LOADER =
+            generate("loader", Option.LOADER, choice(List.of(Loader.values())), Loader.MOUNTS);
     public static final Key<CdiVersion> MAX_VERSION =
-            generate("cdiVersion", Option.MAX_VERSION, choice(CdiVersion.values()), CdiVersion.V0_5_0);
+            generate("cdiVersion", Option.MAX_VERSION, choice(List.of(CdiVersion.values())), CdiVersion.V0_5_0);
     public static final Key<String> VENDOR = generate("vendor", Option.VENDOR, TEXT, null, "--cdi-vendor");
     public static final Key<String> DEVICE_CLASS = generate("class", Option.DEVICE_CLASS, TEXT, null, "--cdi-class");
     public static final Key<List<DeviceNaming>> NAMING = generate(
             "naming",
             Option.NAMING,
-            Codec.listOf(choice(DeviceNaming.values()), Codec.Arity.LISTED),
+            Codec.listOf(choice(List.of(DeviceNaming.values())), Codec.Arity.LISTED),
             List.of(DeviceNaming.INDEX, DeviceNaming.UUID));
     public static final Key<Boolean> ALL_DEVICE = generate("allDevice", Option.ALL_DEVICE, toggle(false), true);
     public static final Key<List<String>> ENV = generate("env", Option.ENV, TEXTS, List.of());
@@ -66,7 +67,7 @@ public final class Key<T> {
             generate("preparedDirectory", Option.PREPARED_DIRECTORY, TEXT, null);
 
     public static final Key<Mode> MODE =
-            discover("mode", Option.MODE, choice(Mode.values()), Mode.AUTO, "--discovery-mode");
+            discover("mode", Option.MODE, choice(List.of(Mode.values())), Mode.AUTO, "--discovery-mode");
     public static final Key<String> DRIVER_ROOT = discover("driverRoot", Option.DRIVER_ROOT, PATH, "/");
     public static final Key<String> DEV_ROOT = discover("devRoot", Option.DEV_ROOT, PATH, null);
     public static final Key<List<String>> CSV_FILES = discover("csvFiles", Option.CSV_FILES, PATHS, List.of());

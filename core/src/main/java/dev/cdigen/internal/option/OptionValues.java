@@ -70,11 +70,7 @@ public final class OptionValues {
         if (operands.isEmpty() || (key.codec().arity() == Codec.Arity.ONE_UNLESS_EMPTY && operands.contains(""))) {
             return this;
         }
-        try {
-            return with(key, key.codec().parse(operands));
-        } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException(key.option().flag() + " " + e.getMessage(), e);
-        }
+        return with(key, key.codec().parse(key.option().flag(), operands));
     }
 
     /**

@@ -1,6 +1,5 @@
 package dev.cdigen.internal.setup;
 
-import dev.cdigen.internal.finding.MarkedText;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
@@ -13,6 +12,7 @@ import dev.cdigen.internal.edit.Write;
 import dev.cdigen.internal.engine.EngineRequest;
 import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.finding.MarkedText;
 import dev.cdigen.internal.host.HostPath;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -103,7 +103,12 @@ final class EngineEdits {
         }
         String fix = "for Kubernetes, first run " + Job.CONFIGURE.with(Option.ENABLE_CRI, Option.CDI_ONLY)
                 + "; otherwise add " + Option.SKIPPED_ENGINES.with(engine.name());
-        return new Finding(finding.code(), finding.severity(), MarkedText.of(finding).location(), MarkedText.of(finding).message(), fix);
+        return new Finding(
+                finding.code(),
+                finding.severity(),
+                MarkedText.of(finding).location(),
+                MarkedText.of(finding).message(),
+                fix);
     }
 
     private static List<Replacement> replacements(Transaction edits) {
