@@ -13,7 +13,7 @@ import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.option.Key;
 import dev.cdigen.internal.option.OptionAccess;
 import dev.cdigen.internal.option.OptionValues;
-import dev.cdigen.internal.setup.SetupRecord;
+import dev.cdigen.internal.state.SetupRecord;
 import dev.cdigen.internal.state.DefaultsFile;
 import java.io.IOException;
 import java.util.List;

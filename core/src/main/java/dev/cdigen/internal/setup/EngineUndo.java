@@ -1,5 +1,6 @@
 package dev.cdigen.internal.setup;
 
+import dev.cdigen.internal.state.SetupRecord;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;

@@ -1,5 +1,6 @@
 package dev.cdigen.internal.setup;
 
+import dev.cdigen.internal.state.SetupRecord;
 import dev.cdigen.internal.edit.HostFiles;
 import dev.cdigen.internal.edit.Leftovers;
 import dev.cdigen.internal.edit.Transaction;

@@ -2,6 +2,7 @@ package dev.cdigen.internal.setup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cdigen.internal.state.SetupRecord;
 import dev.cdigen.internal.edit.Entries;
 import dev.cdigen.internal.edit.Write;
 import dev.cdigen.internal.host.HostPath;

@@ -1,5 +1,6 @@
 package dev.cdigen.internal.setup;
 
+import dev.cdigen.internal.state.SetupRecord;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.internal.edit.Entries;
 import dev.cdigen.internal.finding.Findings;

@@ -1,5 +1,7 @@
 package dev.cdigen.internal.setup;
 
+import dev.cdigen.internal.state.SetupRecordJson;
+import dev.cdigen.internal.state.SetupRecord;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.internal.edit.Entries;
 import java.io.IOException;

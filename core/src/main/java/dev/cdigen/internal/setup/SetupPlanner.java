@@ -1,5 +1,7 @@
 package dev.cdigen.internal.setup;
 
+import dev.cdigen.internal.state.SetupRecordJson;
+import dev.cdigen.internal.state.SetupRecord;
 import dev.cdigen.finding.Code;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.internal.edit.Entries;

@@ -1,5 +1,6 @@
 package dev.cdigen.internal.setup;
 
+import dev.cdigen.internal.state.SetupRecord;
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.discover.Mode;
 import dev.cdigen.finding.CdiException;

@@ -1,4 +1,4 @@
-package dev.cdigen.internal.setup;
+package dev.cdigen.internal.state;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -16,7 +16,6 @@ import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.option.Key;
 import dev.cdigen.internal.option.OptionAccess;
 import dev.cdigen.internal.option.OptionValues;
-import dev.cdigen.internal.state.DefaultsFile;
 import dev.cdigen.setup.SetupOptions;
 import dev.cdigen.spec.CdiVersion;
 import dev.cdigen.testing.Project;

@@ -1,4 +1,4 @@
-package dev.cdigen.internal.setup;
+package dev.cdigen.internal.state;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;

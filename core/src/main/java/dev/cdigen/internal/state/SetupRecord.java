@@ -1,4 +1,4 @@
-package dev.cdigen.internal.setup;
+package dev.cdigen.internal.state;
 
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
@@ -8,7 +8,6 @@ import dev.cdigen.finding.Option;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Tree;
 import dev.cdigen.internal.option.OptionValues;
-import dev.cdigen.internal.state.DefaultsFile;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
