@@ -87,8 +87,9 @@ public final class ConfigurePlanner {
         verifier.require(result, wanted);
         List<Finding> warnings = warnings(result.written(), releases);
         findings.addAll(warnings);
-        String asDefault =
-                warnings.stream().anyMatch(Code.RUNTIME_FILE_MISSING::matches) ? "" : Option.SET_AS_DEFAULT + ", or ";
+        String asDefault = warnings.stream().anyMatch(Code.RUNTIME_FILE_MISSING::matches)
+                ? ""
+                : Option.SET_AS_DEFAULT.mention() + ", or ";
         findings.addAll(SettingsNotes.on(
                 request,
                 disk,
@@ -115,8 +116,8 @@ public final class ConfigurePlanner {
                 continue;
             }
             if (!request.enablesCri()) {
-                Finding off =
-                        IgnoredSettings.criDisabled(file.locate(Keys.DISABLED_PLUGINS), "add " + Option.ENABLE_CRI);
+                Finding off = IgnoredSettings.criDisabled(
+                        file.locate(Keys.DISABLED_PLUGINS), "add " + Option.ENABLE_CRI.mention());
                 throw new CdiException(List.of(Findings.withSeverity(Severity.ERROR, off)));
             }
             result = result.with(file.set(Map.of(Keys.DISABLED_PLUGINS, disabled)));

@@ -47,7 +47,8 @@ public final class RemovePlanner {
         edits.report(Code.UNDO_RECORD_MISSING.at(
                 disk.journal().path(),
                 "there is no undo record, so there is nothing to undo",
-                "if there should be, check " + Option.CONFIG + "; settings made by other means are removed by hand"));
+                "if there should be, check " + Option.CONFIG.mention()
+                        + "; settings made by other means are removed by hand"));
         return edits.undoing(List.of());
     }
 

@@ -6,6 +6,7 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.finding.MarkedText;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Resolved;
 import dev.cdigen.internal.host.Tree;
@@ -218,9 +219,9 @@ public final class Edits {
             kept.add(file);
             refusal.findings()
                     .forEach(cause -> report(keptCode.at(
-                            cause.location(),
-                            "cdigen's edit stays: " + cause.message(),
-                            cause.fix() + ", and undo again")));
+                            MarkedText.of(cause).location(),
+                            "cdigen's edit stays: " + MarkedText.of(cause).message(),
+                            MarkedText.of(cause).fix() + ", and undo again")));
             return Optional.empty();
         }
         if (!undo.isChange()) {

@@ -1,6 +1,5 @@
 package dev.cdigen.internal.setup;
 
-import dev.cdigen.internal.state.SetupRecord;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
@@ -13,6 +12,7 @@ import dev.cdigen.internal.engine.Engines;
 import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.state.SetupRecord;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -1,6 +1,5 @@
 package dev.cdigen.internal.setup;
 
-import dev.cdigen.internal.state.SetupRecord;
 import dev.cdigen.internal.edit.HostFiles;
 import dev.cdigen.internal.edit.Leftovers;
 import dev.cdigen.internal.edit.Transaction;
@@ -10,6 +9,7 @@ import dev.cdigen.internal.generate.PreparedStore;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.oci.Catalog;
+import dev.cdigen.internal.state.SetupRecord;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

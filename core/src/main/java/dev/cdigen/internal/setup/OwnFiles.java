@@ -1,6 +1,5 @@
 package dev.cdigen.internal.setup;
 
-import dev.cdigen.internal.state.SetupRecord;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.containerd.EditReverter;
@@ -16,6 +15,7 @@ import dev.cdigen.internal.edit.Transaction;
 import dev.cdigen.internal.edit.Write;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.state.SetupRecord;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;

@@ -2,13 +2,13 @@ package dev.cdigen.internal.setup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.cdigen.internal.state.SetupRecord;
 import dev.cdigen.internal.edit.Entries;
 import dev.cdigen.internal.edit.Write;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Tree;
 import dev.cdigen.internal.oci.Catalog;
 import dev.cdigen.internal.spec.SpecFile;
+import dev.cdigen.internal.state.SetupRecord;
 import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.JsonObject;
 import dev.cdigen.internal.text.SyntaxException;

@@ -1,6 +1,5 @@
 package dev.cdigen.internal.setup;
 
-import dev.cdigen.internal.state.SetupRecord;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.internal.edit.Entries;
 import dev.cdigen.internal.finding.Findings;
@@ -10,6 +9,7 @@ import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.oci.Conflicts;
 import dev.cdigen.internal.option.OptionValues;
+import dev.cdigen.internal.state.SetupRecord;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;

@@ -1,6 +1,5 @@
 package dev.cdigen.internal.setup;
 
-import dev.cdigen.internal.state.SetupRecord;
 import dev.cdigen.finding.Code;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.internal.finding.Findings;
@@ -10,6 +9,7 @@ import dev.cdigen.internal.option.Key;
 import dev.cdigen.internal.option.OptionAccess;
 import dev.cdigen.internal.option.OptionValues;
 import dev.cdigen.internal.state.DefaultsFile;
+import dev.cdigen.internal.state.SetupRecord;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.cdigen.internal.setup;
 
-import dev.cdigen.internal.state.SetupRecordJson;
-import dev.cdigen.internal.state.SetupRecord;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.internal.edit.Entries;
+import dev.cdigen.internal.state.SetupRecord;
+import dev.cdigen.internal.state.SetupRecordJson;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.util.List;

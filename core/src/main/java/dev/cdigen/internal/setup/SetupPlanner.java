@@ -1,7 +1,5 @@
 package dev.cdigen.internal.setup;
 
-import dev.cdigen.internal.state.SetupRecordJson;
-import dev.cdigen.internal.state.SetupRecord;
 import dev.cdigen.finding.Code;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.internal.edit.Entries;
@@ -14,6 +12,8 @@ import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.option.Key;
 import dev.cdigen.internal.option.OptionValues;
+import dev.cdigen.internal.state.SetupRecord;
+import dev.cdigen.internal.state.SetupRecordJson;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

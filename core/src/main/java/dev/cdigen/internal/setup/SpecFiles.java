@@ -1,6 +1,5 @@
 package dev.cdigen.internal.setup;
 
-import dev.cdigen.internal.state.SetupRecord;
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.discover.Mode;
 import dev.cdigen.finding.CdiException;
@@ -15,6 +14,7 @@ import dev.cdigen.internal.generate.HostSpec;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.oci.Conflicts;
+import dev.cdigen.internal.state.SetupRecord;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.spec.SpecFormat;
 import java.io.IOException;

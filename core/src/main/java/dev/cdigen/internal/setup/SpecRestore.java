@@ -1,6 +1,5 @@
 package dev.cdigen.internal.setup;
 
-import dev.cdigen.internal.state.SetupRecord;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.edit.Entries;
@@ -12,6 +11,7 @@ import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Tree;
 import dev.cdigen.internal.oci.Catalog;
 import dev.cdigen.internal.spec.SpecFile;
+import dev.cdigen.internal.state.SetupRecord;
 import dev.cdigen.spec.ContainerEdits;
 import dev.cdigen.spec.Device;
 import dev.cdigen.spec.Hook;

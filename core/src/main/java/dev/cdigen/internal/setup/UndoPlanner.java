@@ -1,6 +1,5 @@
 package dev.cdigen.internal.setup;
 
-import dev.cdigen.internal.state.SetupRecord;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
@@ -16,6 +15,7 @@ import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.option.Key;
 import dev.cdigen.internal.state.DefaultsFile;
+import dev.cdigen.internal.state.SetupRecord;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
