@@ -41,6 +41,10 @@ bool is_digit(char c) {
   return c >= '0' && c <= '9';
 }
 
+char lower(char c) {
+  return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
+}
+
 bool same_bytes(struct bytes a, struct bytes b) {
   if (a.size != b.size) return false;
   for (size_t i = 0; i < a.size; i++) {
@@ -61,9 +65,10 @@ bool equals(struct bytes all, const char *string) {
 }
 
 size_t find(struct bytes all, const char *part) {
-  size_t offset = 0;
-  while (offset < all.size && !starts_with(rest(all, offset), part)) offset++;
-  return offset;
+  for (size_t offset = 0; offset < all.size; offset++) {
+    if (all.at[offset] == part[0] && starts_with(rest(all, offset), part)) return offset;
+  }
+  return all.size;
 }
 
 bool contains(struct bytes all, const char *part) {

@@ -10,12 +10,10 @@ static bool is_one_of(char c, const char *set) {
   return *set;
 }
 
-static char lower(char c) {
-  return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
-}
-
 static void skip_spaces(struct bytes *input) {
-  while (is_one_of(char_at(*input, 0), " \t\r\n")) *input = rest(*input, 1);
+  size_t size = 0;
+  for (char c; (c = char_at(*input, size)) == ' ' || c == '\n' || c == '\t' || c == '\r';) size++;
+  if (size) *input = rest(*input, size);
 }
 
 static bool take_mark(struct bytes *input, char mark) {
@@ -100,6 +98,11 @@ bool json_is_object(struct bytes value) {
 
 struct bytes json_take_element(struct bytes *array) {
   return take_mark(array, '[') || take_mark(array, ',') ? take_value(array, MAX_DEPTH) : MISSING;
+}
+
+struct bytes json_take_member(struct bytes *object, struct bytes *key) {
+  *key = take_mark(object, '{') || take_mark(object, ',') ? take_key(object) : MISSING;
+  return key->at ? take_value(object, MAX_DEPTH) : MISSING;
 }
 
 /* Appends, as UTF-8, the character that four hexadecimal digits name. */

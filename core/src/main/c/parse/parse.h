@@ -34,10 +34,11 @@ struct bytes string_at(struct bytes all, uint64_t offset);
 char char_at(struct bytes all, uint64_t offset);
 uint64_t number_at(struct bytes all, uint64_t offset, size_t width);
 bool is_digit(char c);
+char lower(char c);
 bool same_bytes(struct bytes a, struct bytes b);
 bool starts_with(struct bytes all, const char *prefix);
 bool equals(struct bytes all, const char *string);
-/* The offset of the first match, or `all.size`. */
+/* The offset of the first match of a part that is not empty, or `all.size`. */
 size_t find(struct bytes all, const char *part);
 bool contains(struct bytes all, const char *part);
 /* Removes the digits at the front and returns them as a number; -1 if there are none, or more than 18. */
@@ -61,6 +62,8 @@ struct bytes json_member(struct bytes object, const char *key);
 bool json_is_object(struct bytes value);
 /* Removes the first element from an array that json_member returned, and returns it; missing after the last. */
 struct bytes json_take_element(struct bytes *array);
+/* The same for an object's members. `key` is still quoted. */
+struct bytes json_take_member(struct bytes *object, struct bytes *key);
 /* Appends a string's characters. False for any other value, and for one with a NUL or an escaped surrogate. */
 bool json_decode(struct bytes value, struct buffer *out);
 

@@ -9,6 +9,8 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HookBuildIT {
     @Test
@@ -20,13 +22,20 @@ class HookBuildIT {
                     Files.readAllBytes(output.resolve("cdigen-hook-" + processor)),
                     Bundle.shipped(processor),
                     "run core/src/main/c/build.sh on Debian 12, and commit the result");
+            String runtime = "cdigen-runtime-" + processor;
+            assertArrayEquals(
+                    Files.readAllBytes(output.resolve(runtime)),
+                    Files.readAllBytes(
+                            Compiler.SOURCES.resolveSibling("resources/dev/cdigen/internal/runtime/" + runtime)),
+                    "run core/src/main/c/build.sh on Debian 12, and commit the result");
         }
     }
 
-    @Test
-    void gccsAnalyserFindsNothing(@TempDir Path output) throws IOException {
+    @ParameterizedTest
+    @ValueSource(strings = {"hook", "runtime"})
+    void gccsAnalyserFindsNothing(String program, @TempDir Path output) throws IOException {
         Compiler.run(
-                Compiler.filesOf("hook"),
+                Compiler.filesOf(program),
                 "gcc-12",
                 "-fanalyzer",
                 "-Werror",
@@ -34,13 +43,14 @@ class HookBuildIT {
                 "-ffreestanding",
                 "-nostdlib",
                 "-o",
-                output.resolve("hook"));
+                output.resolve(program));
     }
 
-    @Test
-    void cppcheckFindsNothing() throws IOException {
+    @ParameterizedTest
+    @ValueSource(strings = {"hook", "runtime"})
+    void cppcheckFindsNothing(String program) throws IOException {
         Compiler.run(
-                Compiler.filesOf("hook"),
+                Compiler.filesOf(program),
                 "cppcheck",
                 "--quiet",
                 "-I" + Compiler.SOURCES,

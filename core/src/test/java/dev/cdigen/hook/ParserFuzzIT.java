@@ -5,14 +5,18 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.testing.Exec;
 import dev.cdigen.testing.FakeHost;
+import dev.cdigen.testing.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs {@code fuzz.c} under AddressSanitizer and UndefinedBehaviorSanitizer. */
 class ParserFuzzIT {
@@ -24,8 +28,15 @@ class ParserFuzzIT {
 
     @BeforeAll
     static void build() throws IOException {
+        build("hook", List.of());
+        build("runtime", Compiler.filesIn(Compiler.SOURCES.resolve("runtime/edit")));
+    }
+
+    private static void build(String program, List<String> ownFiles) throws IOException {
+        List<String> files = new ArrayList<>(ownFiles);
+        files.addAll(Compiler.filesIn(Compiler.SOURCES.resolve("parse")));
         Compiler.run(
-                Compiler.filesIn(Compiler.SOURCES.resolve("parse")),
+                files,
                 "gcc-12",
                 "-O1",
                 "-g",
@@ -35,8 +46,9 @@ class ParserFuzzIT {
                 "-fno-sanitize-recover=all",
                 "-I" + Compiler.SOURCES,
                 "-o",
-                scratch.resolve("fuzz"),
-                Compiler.TEST_SOURCES.resolve("fuzz.c"));
+                scratch.resolve(program),
+                Compiler.TEST_SOURCES.resolve("fuzz.c"),
+                Compiler.TEST_SOURCES.resolve("fuzz_" + program + ".c"));
     }
 
     @Test
@@ -77,15 +89,58 @@ class ParserFuzzIT {
         fuzz("json", List.of(config.getBytes(UTF_8), deep.getBytes(UTF_8)));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"config", "table", "checkpoint"})
+    void theRuntimeWritesJsonOrRefuses(String file) throws IOException {
+        String config = """
+                {"process": {"env": ["NVIDIA_VISIBLE_DEVICES=all", "NVIDIA_MOFED=enabled", "A=\\u00e9"], "user": {"uid": 5},
+                  "capabilities": {"bounding": ["CAP_KILL"]}},
+                 "mounts": [{"source": "/k/pods/u/containers/c/1", "destination": "/a/../b"}%s],
+                 "annotations": {"cdi.k8s.io/a": "nvidia.com/gpu=0"}, "hooks": {"prestart": [%s]},
+                 "linux": {"devices": [{"path": "/dev/x"}], "resources": {"devices": null}}}""";
+        String byDocker = config.formatted("", "{\"path\": \"/nvidia-container-runtime-hook\"}");
+        String byCtr = config.formatted(
+                "", "{\"args\": [\"c\", \"oci-hook\", \"--\", \"/nvidia-container-cli\", \"--device=0, 1\"]}");
+        String byMount = config.formatted(
+                ", {\"source\": \"/dev/null\", \"destination\": \"/var/run/nvidia-container-devices/cdi/nvidia.com/gpu/0\"}",
+                "");
+        Map<String, String> sound = Map.of(
+                "config",
+                byDocker,
+                "table",
+                Files.readString(Project.ROOT.resolve("core/src/test/resources/runtime-v1/table"))
+                        .replaceAll("\\s", ""),
+                "checkpoint",
+                """
+                {"Data": {"PodDeviceEntries": [{"PodUID": "u", "ContainerName": "c", "ResourceName": "nvidia.com/gpu",
+                 "DeviceIDs": {"0": ["0::1", "1"]}, "AllocResp": "ChcKDE5WSURJQV9NT0ZFRBIHZW5hYmxlZA=="}]}}""");
+        List<String> samples = file.equals("config") ? List.of(byDocker, byCtr, byMount) : List.of(sound.get(file));
+
+        fuzz(
+                "runtime",
+                file,
+                ROUNDS / 5,
+                sound,
+                samples.stream().map(each -> each.getBytes(UTF_8)).toList());
+    }
+
     private static void fuzz(String parser, List<byte[]> samples) throws IOException {
+        fuzz("hook", parser, ROUNDS, Map.of(), samples);
+    }
+
+    private static void fuzz(
+            String program, String parser, long rounds, Map<String, String> variables, List<byte[]> samples)
+            throws IOException {
         // AddressSanitizer cannot always place its memory where a kernel randomises many bits of an address.
-        List<Object> line = new ArrayList<>(List.of("setarch", "-R", scratch.resolve("fuzz"), parser, SEED, ROUNDS));
+        List<Object> line = new ArrayList<>(List.of("setarch", "-R", "env"));
+        variables.forEach((name, value) -> line.add(name + "=" + value));
+        line.addAll(List.of(scratch.resolve(program), parser, SEED, rounds));
         for (byte[] sample : samples) {
             line.add(Files.write(Files.createTempFile(scratch, parser, ""), sample));
         }
 
         long accepted = Long.parseLong(Exec.run(line.toArray()).requireSuccess().strip());
 
-        assertTrue(accepted > ROUNDS / 100 && accepted < ROUNDS * 9 / 10, accepted + " is too one-sided to show much");
+        assertTrue(accepted > rounds / 100 && accepted < rounds * 9 / 10, accepted + " is too one-sided to show much");
     }
 }

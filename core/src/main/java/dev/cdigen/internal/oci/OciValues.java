@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.OptionalLong;
 
 /** CDI's values in the shape that the OCI runtime specification gives them. */
-final class OciValues {
+public final class OciValues {
     private static final int NO_LINE = 0;
     static final Node EMPTY_OBJECT = new Node.Mapping(NO_LINE, Map.of());
     private static final Node TRUE = new Node.Scalar(NO_LINE, Node.Kind.BOOLEAN, "true");
@@ -41,7 +41,7 @@ final class OciValues {
         return object(rule);
     }
 
-    static Node mount(Mount mount) {
+    public static Node mount(Mount mount) {
         Map<String, Node> members = new LinkedHashMap<>();
         members.put("destination", string(mount.containerPath()));
         mount.type().ifPresent(type -> members.put("type", string(type)));
@@ -50,7 +50,7 @@ final class OciValues {
         return object(members);
     }
 
-    static Node hook(Hook hook) {
+    public static Node hook(Hook hook) {
         Map<String, Node> members = new LinkedHashMap<>();
         members.put("path", string(hook.path()));
         putStrings(members, "args", hook.args());
@@ -59,11 +59,11 @@ final class OciValues {
         return object(members);
     }
 
-    static Node netDevice(NetDevice device) {
+    public static Node netDevice(NetDevice device) {
         return object(Map.of("name", string(device.name())));
     }
 
-    static Node intelRdt(IntelRdt rdt) {
+    public static Node intelRdt(IntelRdt rdt) {
         Map<String, Node> members = new LinkedHashMap<>();
         rdt.closId().ifPresent(id -> members.put("closID", string(id)));
         putStrings(members, "schemata", rdt.schemata().orElse(List.of()));
@@ -75,19 +75,19 @@ final class OciValues {
         return object(members);
     }
 
-    static Node string(String text) {
+    public static Node string(String text) {
         return new Node.Scalar(NO_LINE, Node.Kind.STRING, text);
     }
 
-    static Node number(long value) {
+    public static Node number(long value) {
         return new Node.Scalar(NO_LINE, Node.Kind.INTEGER, Long.toString(value));
     }
 
-    static Node list(List<Node> items) {
+    public static Node list(List<Node> items) {
         return new Node.Sequence(NO_LINE, items);
     }
 
-    private static Node object(Map<String, Node> members) {
+    public static Node object(Map<String, Node> members) {
         return new Node.Mapping(NO_LINE, members);
     }
 

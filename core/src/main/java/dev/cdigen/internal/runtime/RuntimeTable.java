@@ -1,0 +1,82 @@
+package dev.cdigen.internal.runtime;
+
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Machine;
+import dev.cdigen.internal.host.Tree;
+import dev.cdigen.internal.oci.Catalog;
+import dev.cdigen.internal.oci.Definition;
+import dev.cdigen.internal.oci.OciValues;
+import dev.cdigen.internal.text.Json;
+import dev.cdigen.internal.text.Node;
+import dev.cdigen.spec.ContainerEdits;
+import dev.cdigen.spec.Spec;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * The file from which {@link RuntimeProgram} takes each device's finished OCI edits. {@code docs/runtime.md} has its
+ * format. The same specs give the same text, so a stored table is stale exactly if it differs from a fresh one.
+ */
+public final class RuntimeTable {
+    private static final int VERSION = 1;
+
+    private final List<Node> edits = new ArrayList<>();
+    /** By a spec or a device, whose edits are written once however many names lead to them. */
+    private final IdentityHashMap<Object, Integer> positions = new IdentityHashMap<>();
+
+    private RuntimeTable() {}
+
+    /** Returns the table for the devices that an engine would resolve in directories, given in rising priority. */
+    public static String text(Machine machine, List<HostPath> specDirectories) throws IOException {
+        return text(machine, Catalog.read(machine, specDirectories).devices().values());
+    }
+
+    /** Returns the table for these devices, which may be those of specs that are not written yet. */
+    public static String text(Machine machine, Collection<Definition> devices) throws IOException {
+        Map<String, Definition> byName = new TreeMap<>();
+        devices.forEach(device -> byName.put(device.qualifiedName(), device));
+        return Json.text(new RuntimeTable().document(byName, GpuNames.among(byName.values(), new Tree(machine))));
+    }
+
+    private Node document(Map<String, Definition> devices, Optional<GpuNames> gpus) {
+        Map<String, Node> names = new LinkedHashMap<>();
+        Map<String, Node> table = new LinkedHashMap<>();
+        table.put("version", OciValues.number(VERSION));
+        devices.forEach((name, device) -> names.put(name, positionsOf(List.of(device))));
+        gpus.ifPresent(found -> {
+            Spec spec = found.spec();
+            found.names().forEach((name, meant) -> names.put(name, positionsOf(meant)));
+            names.put("none", OciValues.list(List.of(OciValues.number(position(spec, spec.edits())))));
+            found.anyOther().ifPresent(meant -> table.put("otherGpus", positionsOf(List.of(meant))));
+        });
+        table.put("names", OciValues.object(names));
+        table.put("edits", OciValues.list(edits));
+        return OciValues.object(table);
+    }
+
+    /** A spec's own edits come before those of its first device. */
+    private Node positionsOf(List<Definition> devices) {
+        return OciValues.list(devices.stream()
+                .flatMap(each -> Stream.of(
+                        position(each.spec(), each.spec().edits()),
+                        position(each.device(), each.device().edits())))
+                .distinct()
+                .map(position -> OciValues.number(position))
+                .toList());
+    }
+
+    private int position(Object owner, ContainerEdits content) {
+        return positions.computeIfAbsent(owner, unused -> {
+            edits.add(TableEdits.of(content));
+            return edits.size() - 1;
+        });
+    }
+}
