@@ -44,7 +44,7 @@ class EngineCommandsTest {
                   binary: runc (built in)
                 """, ""), runtime("show"));
         assertTrue(runtime("show", "--json").out().contains("\"cdiEnabled\":{\"value\":true,"));
-        assertEquals(new Run(0, changed, ""), runtime("remove"));
+        assertEquals(new Run(0, changed.replace("changed", "removed"), ""), runtime("remove"));
         assertFalse(Files.exists(root.resolve("etc")));
     }
 

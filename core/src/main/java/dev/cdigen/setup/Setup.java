@@ -5,12 +5,14 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.host.Host;
 import dev.cdigen.internal.host.Machine;
+import dev.cdigen.internal.host.Subprocess;
 import dev.cdigen.internal.option.OptionAccess;
-import dev.cdigen.internal.setup.DeviceNodes;
 import dev.cdigen.internal.setup.RefreshPlanner;
 import dev.cdigen.internal.setup.SetupPlanner;
 import dev.cdigen.internal.setup.UndoPlanner;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
 
 /**
  * The whole set-up of one host: its specs, its engines' configs, and the units that keep the specs fresh.
@@ -24,6 +26,8 @@ import java.io.IOException;
  * <p>Only on {@link Host#local} is any program run, or systemd told anything.
  */
 public final class Setup {
+    private static final Duration DRIVER_TIMEOUT = Duration.ofSeconds(30);
+
     private final Machine machine;
 
     private Setup(Machine machine) {
@@ -46,7 +50,12 @@ public final class Setup {
 
     /** Has the driver create the device nodes that it makes on first use, which planning needs and does not do. */
     public void createDeviceNodes() throws IOException {
-        DeviceNodes.create(machine);
+        // These are the boot unit's commands. They may fail: a Jetson needs neither, and planning reports a missing
+        // node.
+        if (machine.isLocal()) {
+            Subprocess.run(DRIVER_TIMEOUT, List.of("nvidia-modprobe", "-c0", "-u"));
+            Subprocess.run(DRIVER_TIMEOUT, List.of("nvidia-smi", "-L"));
+        }
     }
 
     /**

@@ -7,8 +7,6 @@ import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.edit.Transaction;
 import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.host.Machine;
-import dev.cdigen.internal.setup.EngineRestarter;
-import dev.cdigen.internal.setup.Restarts;
 import dev.cdigen.internal.setup.SetupChange;
 import dev.cdigen.spec.Spec;
 import java.io.IOException;
@@ -110,9 +108,8 @@ public final class SetupPlan implements Plan {
      */
     public SetupPlan applyAndRestart() throws IOException {
         SetupChange done = change.apply(machine, planner);
-        Restarts restarts = done.services().restarts();
-        EngineRestarter.restart(machine, restarts, done.rollback());
-        return new SetupPlan(machine, planner, done, restarts.byHand());
+        done.services().restartEngines(done.rollback());
+        return new SetupPlan(machine, planner, done, done.services().restarts().byHand());
     }
 
     private Stream<Installation> installations() {

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -140,15 +141,30 @@ public final class Report {
 
     /** Reports those of the changes that have been made, or under {@code --check} would be. */
     public void describe(List<FileChange> changes, WriteFlags options) {
-        changes.stream().filter(FileChange::isNeeded).forEach(change -> describe(change, options));
+        List<FileChange> needed = changes.stream().filter(FileChange::isNeeded).toList();
+        Set<String> removed = removedFiles(needed);
+        for (FileChange change : needed) {
+            boolean first = !changedFiles.contains(change.name());
+            note(change, options);
+            if (first) {
+                String verb = removed.contains(change.name()) ? "remove" : "change";
+                print((options.writes() ? verb + "d " : "would " + verb + " ") + Terminal.oneLine(change.name())
+                        + "\n");
+            }
+        }
     }
 
-    private void describe(FileChange change, WriteFlags options) {
-        boolean first = !changedFiles.contains(change.name());
-        note(change, options);
-        if (first) {
-            print((options.writes() ? "changed " : "would change ") + Terminal.oneLine(change.name()) + "\n");
+    /** Returns the names of the files that are gone once all the changes have been made. */
+    public static Set<String> removedFiles(List<FileChange> changes) {
+        Set<String> removed = new HashSet<>();
+        for (FileChange change : changes) {
+            if (change.removes()) {
+                removed.add(change.name());
+            } else {
+                removed.remove(change.name());
+            }
         }
+        return removed;
     }
 
     /** Counts a change and shows any diff, but prints no line for it. */

@@ -62,11 +62,14 @@ final class SetupSummary {
     void setUp(SetupPlan plan, SetupPlan done) {
         Spec spec = done.spec().orElseThrow();
         report.print(done.specFile().orElseThrow() + " offers " + spec.kind() + " to " + engines(done) + "\n");
-        outcome(plan, done, "; `cdi setup --undo` puts them back", "nothing changed");
+        String files = "changed " + count(changedFiles(done)) + "; `cdi setup --undo` puts them back";
+        outcome(plan, done, files, "nothing changed");
     }
 
     void undone(SetupPlan plan, SetupPlan done) {
-        outcome(plan, done, " back", report.failed() ? "nothing more can be undone" : "nothing to undo");
+        int removed = Report.removedFiles(done.changes()).size();
+        String files = "restored " + count(changedFiles(done) - removed) + " and removed " + removed;
+        outcome(plan, done, files, report.failed() ? "nothing more can be undone" : "nothing to undo");
     }
 
     void verdict(SetupPlan done, Diagnosis diagnosis) {
@@ -86,16 +89,15 @@ final class SetupSummary {
         report.print("try: " + (kubernetes ? "kubectl describe node | grep nvidia.com/gpu" : testCommand(done)) + "\n");
     }
 
-    private void outcome(SetupPlan plan, SetupPlan done, String afterFiles, String idle) {
+    private void outcome(SetupPlan plan, SetupPlan done, String files, String idle) {
         List<String> restarted = new ArrayList<>(plan.servicesToRestart());
         restarted.removeAll(done.servicesToRestart());
         done.changes().forEach(change -> report.note(change, write));
         if (done.isNeeded() || !restarted.isEmpty()) {
             report.noteChange(write);
         }
-        long files = done.changes().stream().map(FileChange::name).distinct().count();
-        if (files > 0) {
-            report.print("changed " + files + (files == 1 ? " file" : " files") + afterFiles + "\n");
+        if (!done.changes().isEmpty()) {
+            report.print(files + "\n");
         } else if (done.isNeeded()) {
             report.print("started or stopped cdigen's units\n");
         } else if (restarted.isEmpty()) {
@@ -113,6 +115,14 @@ final class SetupSummary {
             writeList(json, "restarted", restarted);
             writeList(json, "servicesToRestart", plan.servicesToRestart());
         });
+    }
+
+    private static long changedFiles(SetupPlan plan) {
+        return plan.changes().stream().map(FileChange::name).distinct().count();
+    }
+
+    private static String count(long files) {
+        return files + (files == 1 ? " file" : " files");
     }
 
     private static void writeList(JsonGenerator json, String name, List<String> items) {

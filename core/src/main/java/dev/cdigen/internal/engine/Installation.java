@@ -51,6 +51,11 @@ public record Installation(
         return new Installation(engine, host, program, release, user, config, true);
     }
 
+    /** Returns the same engine as {@code other} shows it, which is another view of its host. */
+    public Installation on(VisibleHost other) {
+        return new Installation(engine, other, program, release, user, config, isNamed);
+    }
+
     public Installation withConfig(HostPath file) {
         return new Installation(engine, host, program, release, user, Optional.of(file), isNamed);
     }

@@ -85,7 +85,7 @@ final class BootUnits {
                 Stream.concat(ALL.stream().map(UNITS::append), Stream.of(RULES)).toList()) {
             if (!recorded.contains(copy)
                     && entries.files().tree().findFile(copy).isPresent()) {
-                findings.add(UndoPlanner.notUndone(
+                findings.add(Code.EDIT_NOT_UNDONE.at(
                         copy, "this stays, as no record shows that setup wrote it", "delete it if it is not needed"));
             }
         }

@@ -31,13 +31,18 @@ import java.util.TreeSet;
 final class EngineEdits {
     private final Map<Installation, Change> changes = new LinkedHashMap<>();
     private final Set<String> editedEngines = new TreeSet<>();
+    private final UnwantedEdits unwanted;
 
     EngineEdits(
-            List<Installation> engines, HostPath specDirectory, SetupChoices choices, Optional<SetupRecord> previous)
+            List<Installation> engines, SetupChoices choices, Optional<SetupRecord> previous, UnwantedEdits unwanted)
             throws IOException {
+        this.unwanted = unwanted;
         previous.map(SetupRecord::editedEngines).ifPresent(editedEngines::addAll);
         for (Installation engine : engines) {
-            Change change = configure(engine, request(engine, specDirectory, choices));
+            Change change = configure(engine, request(engine, unwanted.specDirectory(), choices));
+            if (editedEngines.contains(engine.name()) && unwanted.mayBeIn(engine)) {
+                change = unwanted.planRemoval(engine).orElse(change);
+            }
             changes.put(engine, change);
             if (change.transaction().isNeeded() && !hasUndoRecord(engine)) {
                 editedEngines.add(engine.name());
@@ -66,6 +71,10 @@ final class EngineEdits {
             if (editedEngines.contains(each.getKey().name())) {
                 all = all.then(edits);
             } else {
+                if (unwanted.mayBeIn(each.getKey())
+                        && own.editedEngines().contains(each.getKey().name())) {
+                    unwanted.warnMixed(each.getKey());
+                }
                 replacements(edits)
                         .forEach(write -> own.recordEdit(each.getKey().name(), write));
                 all = all.then(SetupPlanner.writing(edits.writes()));
@@ -75,7 +84,7 @@ final class EngineEdits {
     }
 
     /** Plans to take back this run's edits to an engine, or, if it made none, those of the runs before. */
-    Transaction takingBack(Installation engine) throws IOException {
+    Transaction planRollback(Installation engine) throws IOException {
         List<Replacement> reversals = new ArrayList<>();
         changes.forEach((edited, change) -> {
             if (edited.name().equals(engine.name())) {
@@ -97,7 +106,7 @@ final class EngineEdits {
         }
     }
 
-    /** Setup has no option that turns CRI on. */
+    /** Replaces the fix for a disabled CRI, since setup has no option that turns it on. */
     private static Finding withOwnFix(Finding finding, Installation engine) {
         if (!Code.CONTAINERD_CRI_DISABLED.matches(finding)) {
             return finding;
@@ -112,16 +121,15 @@ final class EngineEdits {
                 fix);
     }
 
-    private static List<Replacement> replacements(Transaction edits) {
+    static List<Replacement> replacements(Transaction edits) {
         return edits.writes().stream()
                 .filter(Write::isNeeded)
                 .map(Replacement.class::cast)
                 .toList();
     }
 
-    /** A handler that runs NVIDIA's runtime is in use, and is changed only by a take-over. */
+    /** Returns what to ask of an engine. An existing handler may be in use, so only a take-over changes it. */
     static EngineRequest request(Installation engine, HostPath specDirectory, SetupChoices choices) throws IOException {
-
         boolean hasHandler = EngineNeeds.config(engine).stream()
                 .flatMap(config -> config.runtimes().stream())
                 .anyMatch(runtime -> runtime.name().equals("nvidia"));

@@ -92,7 +92,7 @@ final class EngineUndo {
         List<String> files = EngineNeeds.config(engine).map(EngineConfig::files).orElse(List.of());
         if (!files.isEmpty() && isConfigured(engine, record)) {
             hasLostRecord = true;
-            findings.add(UndoPlanner.notUndone(
+            findings.add(Code.EDIT_NOT_UNDONE.at(
                     engine.name(),
                     "its undo record is missing or out of date, so setup's edits stay in its config: "
                             + String.join(", ", files),

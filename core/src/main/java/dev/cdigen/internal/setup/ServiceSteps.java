@@ -1,6 +1,7 @@
 package dev.cdigen.internal.setup;
 
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
 import dev.cdigen.internal.host.VisibleHost;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -57,6 +58,28 @@ public final class ServiceSteps {
         return restarts;
     }
 
+    /**
+     * Restarts each engine that is due, and rolls the change back if one does not come up.
+     *
+     * @throws CdiException if one did not
+     */
+    public void restartEngines(Rollback rollback) throws IOException {
+        if (restarts.due().isEmpty()) {
+            return;
+        }
+        Systemd manager = systemd.orElseThrow();
+        manager.reload();
+        try {
+            for (Restarts.Due due : restarts.due()) {
+                if (!manager.restartAndVerify(due.unit())) {
+                    throw recover(manager, due, rollback);
+                }
+            }
+        } finally {
+            restarts.dropRestarted(manager);
+        }
+    }
+
     void beforeWriting() throws IOException {
         restarts.save();
         for (String unit : stopping) {
@@ -78,6 +101,20 @@ public final class ServiceSteps {
         } catch (IOException | CdiException another) {
             failure.addSuppressed(another);
         }
+    }
+
+    private static CdiException recover(Systemd systemd, Restarts.Due failed, Rollback rollback) throws IOException {
+        String rolledBack = switch (rollback.run(failed.engine())) {
+            case NOTHING_CHANGED -> "";
+            case CONFIG_RESTORED -> ", so its config was put back";
+            case SETUP_UNDONE -> ", so the whole set-up was undone";
+        };
+        systemd.reload();
+        String outcome = systemd.restartAndVerify(failed.unit()) ? "it runs again" : "it is still down";
+        return Code.SERVICE_FAILED.refusal(
+                failed.unit(),
+                "it did not come up" + rolledBack + ", and " + outcome,
+                "see why with `journalctl -u " + failed.unit() + "`");
     }
 
     private void start(List<String> units) throws IOException {

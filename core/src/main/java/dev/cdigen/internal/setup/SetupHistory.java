@@ -47,6 +47,10 @@ record SetupHistory(Optional<SetupRecord> current, Optional<SetupRecord> lastWri
         return both().anyMatch(record -> SetupChoices.of(record).kubernetes());
     }
 
+    boolean hadTakeOver() {
+        return both().anyMatch(record -> SetupChoices.of(record).takeOver());
+    }
+
     /** Returns whether {@code setup.json} shows edits that the undo record has not heard of. */
     boolean isUndoRecordStale() {
         if (current.isEmpty() || lastWritten.isEmpty()) {

@@ -61,7 +61,7 @@ public final class SetupPlanner {
                 new SpecFiles(entries, realDirectory, choices.withNvidiaSmi(host.machine()), options, findings);
 
         OwnFiles own = new OwnFiles(entries);
-        EngineEdits edits = new EngineEdits(engines.edited(), directory, choices, previous);
+        EngineEdits edits = new EngineEdits(engines.edited(), choices, previous, unwantedEdits(directory));
         SetupRecord record = new SetupRecord(
                 choices.toRemember(),
                 picked.with(Key.WAIT_TIMEOUT, BOOT_TIMEOUT),
@@ -91,6 +91,15 @@ public final class SetupPlanner {
                 engine -> rollBack(engine, edits));
     }
 
+    /** Finds the options that are now off. One given as false counts, so that an edit that had to stay can go later. */
+    private UnwantedEdits unwantedEdits(HostPath directory) {
+        UnwantedEdits.Options had = new UnwantedEdits.Options(
+                history.hadKubernetes() || request.find(Key.KUBERNETES).isPresent(),
+                history.hadTakeOver() || request.find(Key.TAKE_OVER).isPresent());
+        return new UnwantedEdits(
+                directory, had, new UnwantedEdits.Options(choices.kubernetes(), choices.takeOver()), findings);
+    }
+
     /** Undoes a first set-up. After a later one only the engine's config is restored, as containers may need the rest. */
     private Rollback.Outcome rollBack(String engine, EngineEdits edits) throws IOException {
         Machine machine = host.machine();
@@ -98,7 +107,7 @@ public final class SetupPlanner {
             UndoPlanner.plan(machine).apply(machine, () -> UndoPlanner.plan(machine));
             return Rollback.Outcome.SETUP_UNDONE;
         }
-        Transaction restore = edits.takingBack(HostEngines.named(engine, new VisibleHost(machine)));
+        Transaction restore = edits.planRollback(HostEngines.named(engine, new VisibleHost(machine)));
         restore.apply();
         return restore.isNeeded() ? Rollback.Outcome.CONFIG_RESTORED : Rollback.Outcome.NOTHING_CHANGED;
     }

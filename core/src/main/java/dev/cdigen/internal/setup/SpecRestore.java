@@ -211,7 +211,7 @@ final class SpecRestore {
     }
 
     private Transaction planKeeping(HostPath main, HostPath place, Optional<SpecBackup> successor) throws IOException {
-        findings.add(UndoPlanner.notUndone(
+        findings.add(Code.EDIT_NOT_UNDONE.at(
                 place,
                 "this is setup's spec, which stays because no other would offer the GPUs; nothing refreshes it any more",
                 "replace it after a driver upgrade, or delete it if no container needs it"));
@@ -246,7 +246,7 @@ final class SpecRestore {
         for (SpecBackup backup : stale) {
             HostPath kept = backup.keptPath(tree);
             writes.add(entries.move(backup.path(), kept));
-            findings.add(UndoPlanner.notUndone(
+            findings.add(Code.EDIT_NOT_UNDONE.at(
                     backup.original(),
                     "the spec that was here needs " + missingFile(backup.path()).orElseThrow()
                             + ", which has gone, so it is not put back but kept as " + kept.name(),

@@ -1,9 +1,7 @@
 package dev.cdigen.internal.setup;
 
 import dev.cdigen.finding.Code;
-import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
-import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.edit.Entries;
 import dev.cdigen.internal.edit.Transaction;
 import dev.cdigen.internal.edit.UndoJournal;
@@ -47,11 +45,6 @@ public final class UndoPlanner {
         return new UndoPlanner(machine).plan();
     }
 
-    /** Returns the error for something that an undo leaves. */
-    static Finding notUndone(Object place, String message, String fix) {
-        return Findings.withSeverity(Severity.ERROR, Code.EDIT_NOT_UNDONE.at(place, message, fix));
-    }
-
     private SetupChange plan() throws IOException {
         SpecRestore specs =
                 new SpecRestore(entries, new OwnSpecs(entries, record.map(SetupRecord::specDirectory)), findings);
@@ -59,7 +52,7 @@ public final class UndoPlanner {
         boolean isSetUp = !written.isEmpty() || record.isPresent() || specs.isNeeded() || BootUnits.hasDropIn(entries);
         boolean undoRecordLost = isSetUp && (written.isEmpty() || history.isUndoRecordStale());
         if (undoRecordLost) {
-            findings.add(notUndone(
+            findings.add(Code.EDIT_NOT_UNDONE.at(
                     new UndoJournal(entries.files(), SetupRecord.PATH).path(),
                     "this record is missing or out of date, so the undo may be incomplete; cdigen's units are disabled",
                     "check the host with " + Job.DOCTOR.mention()));

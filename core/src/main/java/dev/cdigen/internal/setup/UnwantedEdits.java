@@ -1,0 +1,176 @@
+package dev.cdigen.internal.setup;
+
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
+import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.edit.Change;
+import dev.cdigen.internal.edit.HostFiles;
+import dev.cdigen.internal.edit.TextEdit;
+import dev.cdigen.internal.edit.UndoJournal;
+import dev.cdigen.internal.engine.EngineRequest;
+import dev.cdigen.internal.engine.Engines;
+import dev.cdigen.internal.engine.Installation;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.finding.MarkedText;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.OverlayMachine;
+import dev.cdigen.internal.host.VisibleHost;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Takes back the edits of an option that has been turned off. It undoes all of setup's edits to an engine, and makes
+ * again those that are still wanted.
+ *
+ * @param specDirectory the one that the engines must read
+ * @param had the options that earlier runs may have had on
+ * @param wanted those that this run has on
+ */
+record UnwantedEdits(HostPath specDirectory, Options had, Options wanted, Findings findings) {
+    /** Where containerd, and that of k3s and RKE2, keeps a directory for each running container of a pod. */
+    private static final List<HostPath> POD_TASKS = List.of(
+            HostPath.of("/run/containerd/io.containerd.runtime.v2.task/k8s.io"),
+            HostPath.of("/run/k3s/containerd/io.containerd.runtime.v2.task/k8s.io"));
+
+    /** Setup's options that edit an engine's config. */
+    record Options(boolean kubernetes, boolean takeOver) {}
+
+    /** Returns whether an option has been turned off that may have edited this engine. */
+    boolean mayBeIn(Installation engine) {
+        return dropsHandler(engine) || (had.takeOver() && !wanted.takeOver());
+    }
+
+    /** Plans for an engine whose undo record setup began. Returns nothing if its edits are all wanted, or must stay. */
+    Optional<Change> planRemoval(Installation engine) throws IOException {
+        try {
+            return plan(engine);
+        } catch (CdiException refusal) {
+            Finding first = refusal.findings().get(0);
+            warn(engine, MarkedText.of(first).message(), MarkedText.of(first).fix());
+            return Optional.empty();
+        }
+    }
+
+    /** Warns that an engine keeps the edits, since they cannot be told from others. */
+    void warnMixed(Installation engine) {
+        warn(
+                engine,
+                "cdigen has made other edits to this config too",
+                "take them out by hand, or run " + Job.SETUP.with(Option.UNDO) + " and set up again");
+    }
+
+    private Optional<Change> plan(Installation engine) throws IOException {
+        Change undo = engine.remove();
+        Installation undone = after(undo, engine);
+        Change redo = configure(undone, wanted);
+        if (!undo.transaction().isNeeded() || isAsNow(undo, redo)) {
+            return Optional.empty();
+        }
+        if (undo.findings().stream().anyMatch(finding -> finding.severity() != Severity.NOTE)
+                || !holdsOnlySetupsEdits(undo, undone)) {
+            warnMixed(engine);
+            return Optional.empty();
+        }
+        if (dropsHandler(engine) && hasRunningPods(engine.host())) {
+            Change withHandler = configure(undone, new Options(true, wanted.takeOver()));
+            if (!edits(withHandler).equals(edits(redo))) {
+                warn(
+                        engine,
+                        "running pods may use the handler nvidia",
+                        "once no pod runs on this node, run " + Job.SETUP.mention() + " again with "
+                                + Option.KUBERNETES.mention() + " set to false");
+                redo = withHandler;
+            }
+        }
+        return isAsNow(undo, redo)
+                ? Optional.empty()
+                : Optional.of(new Change(undo.transaction().then(redo.transaction()), redo.findings(), undo.restart()));
+    }
+
+    /** Returns whether some set of the earlier options explains all the recorded edits, so that none is configure's. */
+    private boolean holdsOnlySetupsEdits(Change undo, Installation undone) throws IOException {
+        for (Options options : List.of(
+                had,
+                new Options(had.kubernetes(), wanted.takeOver()),
+                new Options(wanted.kubernetes(), had.takeOver()))) {
+            if (isAsNow(undo, configure(undone, options))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private Change configure(Installation engine, Options options) throws IOException {
+        boolean runsNvidias = engine.read().nvidiaRuntimes().stream()
+                .anyMatch(runtime -> runtime.name().equals("nvidia"));
+        return engine.configure(
+                new EngineRequest(specDirectory, options.takeOver(), options.kubernetes() && !runsNvidias));
+    }
+
+    private boolean dropsHandler(Installation engine) {
+        return had.kubernetes() && !wanted.kubernetes() && Engines.isContainerd(engine);
+    }
+
+    private void warn(Installation engine, String reason, String fix) {
+        findings.add(Findings.withSeverity(
+                Severity.WARNING,
+                Code.EDIT_NOT_UNDONE.at(
+                        engine.name(), "its config keeps the edits of an option that is now off: " + reason, fix)));
+    }
+
+    /** Returns the engine as it will be after {@code undo}, which also deletes its undo record. */
+    private static Installation after(Change undo, Installation engine) throws IOException {
+        HostFiles files = new HostFiles(engine.host().tree());
+        Map<HostPath, Optional<String>> texts = new HashMap<>();
+        texts.put(files.realPath(new UndoJournal(files, engine.layout().undoSubject()).path()), Optional.empty());
+        for (TextEdit edit : edits(undo)) {
+            texts.put(files.realPath(edit.file()), edit.after());
+        }
+        return engine.on(new VisibleHost(new OverlayMachine(engine.host().machine(), texts)));
+    }
+
+    /** Returns whether the files have the same settings after both changes as before them. */
+    private static boolean isAsNow(Change undo, Change redo) {
+        Map<HostPath, List<String>> now = new HashMap<>();
+        Map<HostPath, List<String>> then = new HashMap<>();
+        List<TextEdit> both = new ArrayList<>(edits(undo));
+        both.addAll(edits(redo));
+        for (TextEdit edit : both) {
+            now.putIfAbsent(edit.file(), sortedLines(edit.before()));
+            then.put(edit.file(), sortedLines(edit.after()));
+        }
+        return now.equals(then);
+    }
+
+    /** Ignores the order of lines, since an edit that is made again may land behind one that others have added. */
+    private static List<String> sortedLines(Optional<String> text) {
+        return text.orElse("")
+                .lines()
+                .map(line -> line.replace(",", "").strip())
+                .filter(line -> !line.isEmpty())
+                .sorted()
+                .toList();
+    }
+
+    private static List<TextEdit> edits(Change change) {
+        return EngineEdits.replacements(change.transaction()).stream()
+                .map(write -> write.asEdit(""))
+                .toList();
+    }
+
+    private static boolean hasRunningPods(VisibleHost host) throws IOException {
+        for (HostPath tasks : POD_TASKS) {
+            if (!host.peekList(tasks).isEmpty()) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,2 @@
+node-name: "info"
+# cdigen: default-runtime: nvidia

@@ -1,0 +1,2 @@
+node-name: "info"
+default-runtime: nvidia
