@@ -4,7 +4,7 @@ import dev.cdigen.change.FileChange;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.host.Host;
-import dev.cdigen.internal.host.SnapshotMachine;
+import dev.cdigen.internal.host.Snapshot;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,7 +26,7 @@ public final class Scanned {
 
     /** Returns the host as the snapshot has it. */
     public Host host() {
-        return SnapshotMachine.parse(text, "snapshot");
+        return Snapshot.parse(text, "snapshot");
     }
 
     /**

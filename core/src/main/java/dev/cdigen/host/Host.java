@@ -3,7 +3,7 @@ package dev.cdigen.host;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.internal.host.DirectoryMachine;
 import dev.cdigen.internal.host.Machine;
-import dev.cdigen.internal.host.SnapshotMachine;
+import dev.cdigen.internal.host.Snapshot;
 import dev.cdigen.internal.text.Text;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -31,7 +31,7 @@ public sealed interface Host permits Machine {
      * @throws CdiException if it is no snapshot, or is damaged
      */
     static Host snapshot(Path file) throws IOException {
-        return SnapshotMachine.parse(Text.read(file), file.toString());
+        return Snapshot.parse(Text.read(file), file.toString());
     }
 
     /**

@@ -6,7 +6,6 @@ import dev.cdigen.host.Host;
 import dev.cdigen.internal.gpu.GpuResource;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.plugin.Offer;
-import dev.cdigen.internal.plugin.RunningEngine;
 import java.io.IOException;
 import java.util.List;
 import java.util.OptionalInt;
@@ -57,15 +56,13 @@ public final class GpuOffer {
      * @throws IllegalArgumentException if {@code replicas} is less than 1
      */
     public static GpuOffer read(Host host, Engine engine, int replicas) throws IOException {
-        RunningEngine running = new RunningEngine(engine.name(), engine.version(), engine.config());
-        return new GpuOffer(new Offer(Machine.of(host), running, replicas));
+
+        return new GpuOffer(new Offer(Machine.of(host), engine, replicas));
     }
 
     /** Returns what to offer. If that is nothing, the {@link #findings} say why. */
     public List<Unit> units() {
-        return offer.devices().stream()
-                .map(device -> new Unit(device.id(), device.cdiName(), device.healthy(), device.numaNode()))
-                .toList();
+        return offer.devices();
     }
 
     /** Returns why a GPU is left out or unhealthy. There is no error among them, as each may pass. */

@@ -1,14 +1,13 @@
 package dev.cdigen.kubernetes;
 
+import static dev.cdigen.kubernetes.YamlMapping.with;
+
 import dev.cdigen.internal.gpu.GpuResource;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import tools.jackson.core.JsonGenerator;
 
 /**
  * Writes the manifest of a {@link DevicePlugin}, which changes these settings only in a fresh copy. Names, variables and
@@ -24,7 +23,16 @@ final class DaemonSet {
     private static final String SPECS = "/var/run/cdi";
     private static final String DRIVER_ROOT = "/driver-root";
 
-    private record Volume(String name, String onNode, String type, String inPod, boolean readOnly) {}
+    private record Volume(String name, String onNode, String type, String inPod, boolean readOnly) {
+        YamlMapping source() {
+            return with("name", name).and("hostPath", with("path", onNode).and("type", type));
+        }
+
+        YamlMapping mount() {
+            YamlMapping mount = with("name", name).and("mountPath", inPod);
+            return readOnly ? mount.and("readOnly", true) : mount;
+        }
+    }
 
     private final boolean jetson;
     final SortedMap<String, String> nodeSelector = new TreeMap<>();
@@ -49,100 +57,51 @@ final class DaemonSet {
         return copy;
     }
 
-    void write(JsonGenerator yaml) {
-        yaml.writeStartObject().writeStringProperty("apiVersion", "apps/v1").writeStringProperty("kind", "DaemonSet");
-        yaml.writeObjectPropertyStart("metadata")
-                .writeStringProperty("name", name)
-                .writeStringProperty("namespace", namespace)
-                .writeEndObject();
-        yaml.writeObjectPropertyStart("spec");
-        writeLabel(yaml, "selector", "matchLabels");
-        yaml.writeObjectPropertyStart("template");
-        writeLabel(yaml, "metadata", "labels");
-        writePod(yaml);
-        yaml.writeEndObject().writeEndObject().writeEndObject();
+    YamlMapping manifest() {
+        // Each DaemonSet has a label of its own, or it would select the pods of another.
+        YamlMapping label = with("name", name.equals(NAME) ? LABEL : name);
+        YamlMapping template = with("metadata", with("labels", label)).and("spec", pod());
+        return with("apiVersion", "apps/v1")
+                .and("kind", "DaemonSet")
+                .and("metadata", with("name", name).and("namespace", namespace))
+                .and("spec", with("selector", with("matchLabels", label)).and("template", template));
     }
 
-    /** Each DaemonSet has a label of its own, or it would select the pods of another. */
-    private void writeLabel(JsonGenerator yaml, String outer, String inner) {
-        yaml.writeObjectPropertyStart(outer).writeObjectPropertyStart(inner);
-        yaml.writeStringProperty("name", name.equals(NAME) ? LABEL : name)
-                .writeEndObject()
-                .writeEndObject();
-    }
-
-    private void writePod(JsonGenerator yaml) {
-        yaml.writeObjectPropertyStart("spec");
-        runtimeClass.ifPresent(selected -> yaml.writeStringProperty("runtimeClassName", selected.name()));
+    private YamlMapping pod() {
+        YamlMapping pod = new YamlMapping();
+        runtimeClass.ifPresent(selected -> pod.and("runtimeClassName", selected.name()));
         if (!nodeSelector.isEmpty()) {
-            yaml.writeObjectPropertyStart("nodeSelector");
-            nodeSelector.forEach(yaml::writeStringProperty);
-            yaml.writeEndObject();
+            pod.and("nodeSelector", nodeSelector);
         }
-        yaml.writeStringProperty("priorityClassName", "system-node-critical");
-        yaml.writeArrayPropertyStart("tolerations").writeStartObject();
-        yaml.writeStringProperty("key", GpuResource.NAME)
-                .writeStringProperty("operator", "Exists")
-                .writeStringProperty("effect", "NoSchedule");
-        yaml.writeEndObject().writeEndArray();
-        yaml.writeArrayPropertyStart("containers");
-        writeContainer(yaml);
-        yaml.writeEndArray().writeArrayPropertyStart("volumes");
-        for (Volume volume : volumes()) {
-            yaml.writeStartObject().writeStringProperty("name", volume.name()).writeObjectPropertyStart("hostPath");
-            yaml.writeStringProperty("path", volume.onNode()).writeStringProperty("type", volume.type());
-            yaml.writeEndObject().writeEndObject();
-        }
-        yaml.writeEndArray().writeEndObject();
-    }
-
-    private void writeContainer(JsonGenerator yaml) {
-        yaml.writeStartObject().writeStringProperty("name", CONTAINER).writeStringProperty("image", image);
-        yaml.writeArrayPropertyStart("env");
-        environment()
-                .forEach((variable, value) -> yaml.writeStartObject()
-                        .writeStringProperty("name", variable)
-                        .writeStringProperty("value", value)
-                        .writeEndObject());
-        yaml.writeEndArray();
-        writePrivileges(yaml);
-        yaml.writeArrayPropertyStart("volumeMounts");
-        for (Volume volume : volumes()) {
-            yaml.writeStartObject().writeStringProperty("name", volume.name());
-            yaml.writeStringProperty("mountPath", volume.inPod());
-            if (volume.readOnly()) {
-                yaml.writeBooleanProperty("readOnly", true);
-            }
-            yaml.writeEndObject();
-        }
-        yaml.writeEndArray().writeEndObject();
+        YamlMapping toleration =
+                with("key", GpuResource.NAME).and("operator", "Exists").and("effect", "NoSchedule");
+        YamlMapping container = with("name", CONTAINER)
+                .and("image", image)
+                .and("env", environment())
+                .and("securityContext", privileges())
+                .and("volumeMounts", volumes().stream().map(Volume::mount).toList());
+        return pod.and("priorityClassName", "system-node-critical")
+                .and("tolerations", List.of(toleration))
+                .and("containers", List.of(container))
+                .and("volumes", volumes().stream().map(Volume::source).toList());
     }
 
     /** A runtime that takes devices as mounts may heed NVIDIA_VISIBLE_DEVICES only with SYS_ADMIN, and the plugin uses it. */
-    private void writePrivileges(JsonGenerator yaml) {
-        yaml.writeObjectPropertyStart("securityContext");
-        if (strategy == DevicePlugin.ListStrategy.VOLUME_MOUNTS) {
-            yaml.writeObjectPropertyStart("capabilities")
-                    .writeArrayPropertyStart("add")
-                    .writeString("SYS_ADMIN");
-        } else {
-            yaml.writeBooleanProperty("allowPrivilegeEscalation", false);
-            yaml.writeObjectPropertyStart("capabilities")
-                    .writeArrayPropertyStart("drop")
-                    .writeString("ALL");
-        }
-        yaml.writeEndArray().writeEndObject().writeEndObject();
+    private YamlMapping privileges() {
+        return strategy == DevicePlugin.ListStrategy.VOLUME_MOUNTS
+                ? with("capabilities", with("add", List.of("SYS_ADMIN")))
+                : with("allowPrivilegeEscalation", false).and("capabilities", with("drop", List.of("ALL")));
     }
 
-    private Map<String, String> environment() {
-        Map<String, String> environment = new LinkedHashMap<>();
-        environment.put("DEVICE_LIST_STRATEGY", strategy.spelling());
+    private List<YamlMapping> environment() {
+        List<YamlMapping> environment = new ArrayList<>();
+        environment.add(with("name", "DEVICE_LIST_STRATEGY").and("value", strategy.spelling()));
         if (jetson) {
-            environment.put("DEVICE_DISCOVERY_STRATEGY", "tegra");
+            environment.add(with("name", "DEVICE_DISCOVERY_STRATEGY").and("value", "tegra"));
         }
         if (readsDriver()) {
-            environment.put("NVIDIA_DRIVER_ROOT", "/");
-            environment.put("DRIVER_ROOT_CTR_PATH", DRIVER_ROOT);
+            environment.add(with("name", "NVIDIA_DRIVER_ROOT").and("value", "/"));
+            environment.add(with("name", "DRIVER_ROOT_CTR_PATH").and("value", DRIVER_ROOT));
         }
         return environment;
     }

@@ -4,7 +4,6 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.text.Quoted;
-import dev.cdigen.internal.text.Yaml;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -41,10 +40,10 @@ public final class DevicePlugin {
 
     private static final Pattern REFERENCE = Pattern.compile("(?!.*://)[\\w\\[][\\w.:/@+\\[\\]-]*");
 
-    private final DaemonSet manifest;
+    private final DaemonSet daemonSet;
 
-    private DevicePlugin(DaemonSet manifest) {
-        this.manifest = manifest;
+    private DevicePlugin(DaemonSet daemonSet) {
+        this.daemonSet = daemonSet;
     }
 
     /** Returns the plugin for nodes with discrete GPUs. */
@@ -72,7 +71,7 @@ public final class DevicePlugin {
      * @throws CdiException if no node can have such a label, or {@code key} already has another value
      */
     public DevicePlugin withNodeSelector(String key, String value) {
-        if (!manifest.nodeSelector.getOrDefault(key, value).equals(value)) {
+        if (!daemonSet.nodeSelector.getOrDefault(key, value).equals(value)) {
             throw Code.OPTION_INVALID.refusal(
                     Option.NODE_SELECTOR,
                     "a node must have every label, and none has two values of " + Quoted.of(key),
@@ -123,11 +122,11 @@ public final class DevicePlugin {
 
     /** Returns the manifest, for {@code kubectl apply}. */
     public String toYaml() {
-        return Yaml.write(manifest::write);
+        return daemonSet.manifest().toYaml();
     }
 
     private DevicePlugin with(Consumer<DaemonSet> change) {
-        DaemonSet copy = manifest.copy();
+        DaemonSet copy = daemonSet.copy();
         change.accept(copy);
         return new DevicePlugin(copy);
     }

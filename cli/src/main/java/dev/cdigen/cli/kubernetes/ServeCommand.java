@@ -6,8 +6,8 @@ import dev.cdigen.cli.flag.Flag;
 import dev.cdigen.cli.flag.UsageException;
 import dev.cdigen.cli.plugin.GrpcTransport;
 import dev.cdigen.internal.gpu.GpuResource;
-import dev.cdigen.internal.plugin.OfferedDevice;
 import dev.cdigen.internal.plugin.Plugin;
+import dev.cdigen.kubelet.GpuOffer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -76,8 +76,8 @@ public final class ServeCommand extends Action {
 
     private static void describe(Plugin.State state, Report report) {
         List<String> healthy = state.devices().stream()
-                .filter(OfferedDevice::healthy)
-                .map(OfferedDevice::id)
+                .filter(GpuOffer.Unit::healthy)
+                .map(GpuOffer.Unit::id)
                 .toList();
         report.add(state.findings());
         report.print("offering " + healthy.size() + " of " + GpuResource.NAME + "\n");

@@ -4,8 +4,8 @@ import static io.grpc.MethodDescriptor.MethodType.SERVER_STREAMING;
 import static io.grpc.MethodDescriptor.MethodType.UNARY;
 
 import dev.cdigen.finding.CdiException;
-import dev.cdigen.internal.plugin.OfferedDevice;
 import dev.cdigen.internal.plugin.Transport;
+import dev.cdigen.kubelet.GpuOffer;
 import io.grpc.Server;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.Status;
@@ -28,9 +28,9 @@ final class GrpcEndpoint implements Transport.Endpoint {
     private final List<StreamObserver<Message>> watchers = new ArrayList<>();
     private final CountDownLatch disconnected = new CountDownLatch(1);
     private final Server server;
-    private List<OfferedDevice> devices;
+    private List<GpuOffer.Unit> devices;
 
-    GrpcEndpoint(Path socket, List<OfferedDevice> devices, Transport.Allocator allocator) throws IOException {
+    GrpcEndpoint(Path socket, List<GpuOffer.Unit> devices, Transport.Allocator allocator) throws IOException {
         this.socket = socket;
         this.allocator = allocator;
         this.devices = devices;
@@ -50,7 +50,7 @@ final class GrpcEndpoint implements Transport.Endpoint {
     }
 
     @Override
-    public synchronized void publish(List<OfferedDevice> current) {
+    public synchronized void publish(List<GpuOffer.Unit> current) {
         if (!current.equals(devices)) {
             devices = current;
             watchers.forEach(watcher -> watcher.onNext(Protocol.list(current)));

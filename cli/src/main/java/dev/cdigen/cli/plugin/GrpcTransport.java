@@ -1,8 +1,7 @@
 package dev.cdigen.cli.plugin;
 
-import dev.cdigen.internal.plugin.OfferedDevice;
-import dev.cdigen.internal.plugin.RunningEngine;
 import dev.cdigen.internal.plugin.Transport;
+import dev.cdigen.kubelet.GpuOffer;
 import java.io.IOException;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.SocketChannel;
@@ -25,18 +24,18 @@ public final class GrpcTransport implements Transport {
     }
 
     @Override
-    public RunningEngine describeEngine(Path socket) throws IOException {
+    public GpuOffer.Engine describeEngine(Path socket) throws IOException {
         Message version = UnixGrpc.call(socket, RUNTIME_SERVICE + "/Version", Message.EMPTY);
         Message status =
                 UnixGrpc.call(socket, RUNTIME_SERVICE + "/Status", Message.EMPTY.with(STATUS_REQUEST_VERBOSE, 1));
-        return new RunningEngine(
+        return new GpuOffer.Engine(
                 version.text(VERSION_RUNTIME_NAME),
                 version.text(VERSION_RUNTIME_VERSION),
                 status.entry(STATUS_INFO, "config"));
     }
 
     @Override
-    public Transport.Endpoint serve(Path socket, List<OfferedDevice> devices, Transport.Allocator allocator)
+    public Transport.Endpoint serve(Path socket, List<GpuOffer.Unit> devices, Transport.Allocator allocator)
             throws IOException {
         return new GrpcEndpoint(socket, devices, allocator);
     }

@@ -2,7 +2,7 @@ package dev.cdigen.cli.plugin;
 
 import static dev.cdigen.cli.plugin.Message.EMPTY;
 
-import dev.cdigen.internal.plugin.OfferedDevice;
+import dev.cdigen.kubelet.GpuOffer;
 import java.util.List;
 
 /**
@@ -44,7 +44,7 @@ final class Protocol {
                 .with(REGISTER_RESOURCE_NAME, resource);
     }
 
-    static Message list(List<OfferedDevice> devices) {
+    static Message list(List<GpuOffer.Unit> devices) {
         return EMPTY.with(LIST_DEVICES, devices.stream().map(Protocol::device).toList());
     }
 
@@ -61,7 +61,7 @@ final class Protocol {
                 cdiNamesByContainer.stream().map(Protocol::container).toList());
     }
 
-    private static Message device(OfferedDevice offered) {
+    private static Message device(GpuOffer.Unit offered) {
         Message device =
                 EMPTY.with(DEVICE_ID, offered.id()).with(DEVICE_HEALTH, offered.healthy() ? "Healthy" : "Unhealthy");
         if (offered.numaNode().isEmpty()) {

@@ -6,8 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.cli.plugin.FakeNode.Registered;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.internal.plugin.OfferedDevice;
 import dev.cdigen.internal.plugin.Plugin;
+import dev.cdigen.kubelet.GpuOffer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -64,7 +64,7 @@ class PluginTest {
 
     @Test
     void topologyIsSentEvenForNumaNodeZero() {
-        Message list = Protocol.list(List.of(new OfferedDevice("a", "", true, OptionalInt.of(0))));
+        Message list = Protocol.list(List.of(new GpuOffer.Unit("a", "", true, OptionalInt.of(0))));
 
         assertEquals(
                 "0a12" + "0a0161" + "12074865616c746879" + "1a04" + "0a02" + "0800",

@@ -1,6 +1,6 @@
 package dev.cdigen.internal.edit;
 
-import dev.cdigen.internal.text.JsonEditor;
+import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.KeyPaths;
 import dev.cdigen.internal.text.Node;
 import dev.cdigen.internal.text.Text;
@@ -73,14 +73,14 @@ final class ChangedSettings {
         } else if (value instanceof Node.Sequence list) {
             flatten(key, list.items(), lines);
         } else if (value instanceof Node.Scalar scalar) {
-            lines.add(key + " = " + scalar.string().map(JsonEditor::string).orElse(scalar.text()));
+            lines.add(key + " = " + scalar.string().map(Json::quote).orElse(scalar.text()));
         } else if (value instanceof Map<?, ?> members) {
             members.forEach((name, member) -> flatten(
                     (key.isEmpty() ? "" : key + ".") + KeyPaths.dotted(List.of(name.toString())), member, lines));
         } else if (value instanceof List<?> items) {
             items.forEach(item -> flatten(key + "[]", item, lines));
         } else {
-            lines.add(key + " = " + (value instanceof String text ? JsonEditor.string(text) : value));
+            lines.add(key + " = " + (value instanceof String text ? Json.quote(text) : value));
         }
     }
 

@@ -4,7 +4,6 @@ import dev.cdigen.internal.host.GpuReport;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import java.io.IOException;
-import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 
@@ -14,39 +13,39 @@ import java.util.OptionalInt;
  *
  * @param address as {@code /sys} spells it, such as {@code 0000:3b:00.0}
  * @param uuid empty if unknown, as it is until the GPU has first been opened
- * @param model empty if unknown
  * @param minor the N of {@code /dev/nvidiaN}; -1 if unknown
  * @param numaNode absent on a host without NUMA
- * @param migInstances the IDs of its MIG GPU instances, in rising order; none if it is not divided
  */
-public record PciGpu(
-        String address,
-        String uuid,
-        String model,
-        int minor,
-        OptionalInt numaNode,
-        List<Integer> migInstances,
-        Health health) {
+public record PciGpu(String address, String uuid, int minor, OptionalInt numaNode, boolean healthy) {
+    /**
+     * Every register of a device that is gone reads as all ones, and so do the six bits of its link width (Linux,
+     * {@code current_link_width_show} in {@code drivers/pci/pci-sysfs.c}).
+     */
+    private static final String NO_LINK = "63";
+
     static PciGpu read(VisibleHost host, String address) throws IOException {
         Optional<GpuReport.Card> card = ProcDriver.card(address, host.peekText(ProcDriver.information(address)));
         int minor = card.map(GpuReport.Card::minor).orElse(-1);
         int numaNode = GpuReport.number(pciAttribute(host, address, "numa_node"));
-        List<Integer> migInstances = host.peekList(ProcDriver.CAPABILITIES.append("gpu" + minor + "/mig")).stream()
-                .filter(name -> name.startsWith("gi"))
-                .map(name -> GpuReport.number(name.substring("gi".length())))
-                .sorted()
-                .toList();
         return new PciGpu(
                 address,
                 card.map(GpuReport.Card::uuid).orElse(""),
-                card.map(GpuReport.Card::name).orElse(""),
                 minor,
                 numaNode < 0 ? OptionalInt.empty() : OptionalInt.of(numaNode),
-                migInstances,
-                Health.read(host, address));
+                isHealthy(host, address));
     }
 
-    static String pciAttribute(VisibleHost host, String address, String name) throws IOException {
+    /**
+     * Returns whether a GPU still answers on the PCI bus. The driver logs one that does not as Xid 79, and goes on listing
+     * it. This is the one health check, so that setup, the doctor and the device plugin agree.
+     */
+    static boolean isHealthy(VisibleHost host, String address) throws IOException {
+        // A suspended GPU has no link either, and newer kernels would wake it to read the width.
+        boolean awake = pciAttribute(host, address, "power/runtime_status").equals("active");
+        return !awake || !pciAttribute(host, address, "current_link_width").equals(NO_LINK);
+    }
+
+    private static String pciAttribute(VisibleHost host, String address, String name) throws IOException {
         return host.peekText(HostPath.of("/sys/bus/pci/devices").append(address).append(name))
                 .strip();
     }

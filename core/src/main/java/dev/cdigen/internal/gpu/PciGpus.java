@@ -26,7 +26,7 @@ public record PciGpus(List<PciGpu> all) {
     }
 
     public List<PciGpu> failed() {
-        return all.stream().filter(gpu -> gpu.health() != Health.HEALTHY).toList();
+        return all.stream().filter(gpu -> !gpu.healthy()).toList();
     }
 
     /** Returns how many GPUs the host has, failed ones included. */
@@ -46,7 +46,7 @@ public record PciGpus(List<PciGpu> all) {
     public boolean hasHealthChanged(Machine machine) throws IOException {
         VisibleHost now = new VisibleHost(machine);
         for (PciGpu gpu : all) {
-            if (Health.read(now, gpu.address()) != gpu.health()) {
+            if (PciGpu.isHealthy(now, gpu.address()) != gpu.healthy()) {
                 return true;
             }
         }

@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
  */
 public final class ProcDriver {
     static final HostPath GPUS = HostPath.of("/proc/driver/nvidia/gpus");
-    static final HostPath CAPABILITIES = HostPath.of("/proc/driver/nvidia/capabilities");
+    private static final HostPath CAPABILITIES = HostPath.of("/proc/driver/nvidia/capabilities");
 
     /** Sorts PCI addresses by number. A longer address has a higher domain. */
     static final Comparator<String> PCI_ORDER =

@@ -60,7 +60,7 @@ public final class DirectoryMachine implements Machine {
     public Optional<FileStatus> stat(HostPath path) throws IOException {
         Path file = locate(path);
         try {
-            return Optional.of(UnixAttributes.read(file));
+            return Optional.of(FileStatus.read(file));
         } catch (NoSuchFileException e) {
             return Optional.empty();
         } catch (FileSystemException e) {

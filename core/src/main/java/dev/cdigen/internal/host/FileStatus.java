@@ -1,5 +1,12 @@
 package dev.cdigen.internal.host;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Objects;
+
 /**
  * What {@code lstat} and {@code readlink} say of a path.
  *
@@ -31,6 +38,39 @@ public record FileStatus(Type type, int mode, long uid, long gid, String target,
 
     public static FileStatus link(String target) {
         return new FileStatus(Type.LINK, 0777, 0, 0, target, 0, 0);
+    }
+
+    /** Reads a local file's status from Java's {@code unix} attribute view. */
+    static FileStatus read(Path file) throws IOException {
+        Map<String, Object> attributes = Files.readAttributes(
+                file, "unix:mode,uid,gid,rdev,isDirectory,isSymbolicLink", LinkOption.NOFOLLOW_LINKS);
+        if (Boolean.TRUE.equals(attributes.get("isSymbolicLink"))) {
+            return link(Files.readSymbolicLink(file).toString());
+        }
+        int mode = number(attributes, "mode").intValue();
+        long device = number(attributes, "rdev").longValue();
+        return new FileStatus(
+                Boolean.TRUE.equals(attributes.get("isDirectory")) ? Type.DIRECTORY : type(mode),
+                mode & 07777,
+                Integer.toUnsignedLong(number(attributes, "uid").intValue()),
+                Integer.toUnsignedLong(number(attributes, "gid").intValue()),
+                "",
+                ((device >>> 8) & 0xfff) | ((device >>> 32) & 0xfffff000L),
+                (device & 0xff) | ((device >>> 12) & 0xffffff00L));
+    }
+
+    private static Type type(int mode) {
+        return switch (mode & 0170000) {
+            case 0010000 -> Type.FIFO;
+            case 0020000 -> Type.CHAR;
+            case 0060000 -> Type.BLOCK;
+            case 0140000 -> Type.SOCKET;
+            default -> Type.FILE;
+        };
+    }
+
+    private static Number number(Map<String, Object> attributes, String name) {
+        return (Number) Objects.requireNonNull(attributes.get(name));
     }
 
     public boolean isFile() {

@@ -1,8 +1,6 @@
 package dev.cdigen.internal.host;
 
-import java.io.IOException;
 import java.util.List;
-import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
 
@@ -20,30 +18,8 @@ public final class GapWatch extends ForwardingMachine {
     }
 
     @Override
-    public Optional<FileStatus> stat(HostPath path) throws IOException {
-        note(path, source.knows(path));
-        return source.stat(path);
-    }
-
-    @Override
-    public List<String> list(HostPath directory) throws IOException {
-        note(directory, source.knowsContent(directory));
-        return source.list(directory);
-    }
-
-    @Override
-    public byte[] read(HostPath file) throws IOException {
-        note(file, source.knowsContent(file));
-        return source.read(file);
-    }
-
-    @Override
-    public Optional<Elf> elf(HostPath file) throws IOException {
-        note(file, source.knowsContent(file));
-        return source.elf(file);
-    }
-
-    private void note(HostPath path, boolean known) {
+    void watch(Question question, HostPath path) {
+        boolean known = question == Question.STATUS ? source.knows(path) : source.knowsContent(path);
         if (!known) {
             gaps.add(path);
         }

@@ -1,13 +1,12 @@
 package dev.cdigen.internal.host;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
 
 /** A machine that remembers its answers. For one thread. */
 public final class Recorder extends ForwardingMachine {
-    private Recording recording = Recording.empty();
+    private final Snapshot snapshot = new Snapshot("scan");
 
     public Recorder(Machine source) {
         super(source);
@@ -15,7 +14,7 @@ public final class Recorder extends ForwardingMachine {
 
     /** Returns the snapshot file for all that has been asked so far. */
     public String text() {
-        return SnapshotWriter.write(recording);
+        return SnapshotWriter.write(snapshot);
     }
 
     /** Returns the machine itself, for questions that need no record. */
@@ -25,17 +24,17 @@ public final class Recorder extends ForwardingMachine {
 
     /** Returns the directories that have been listed. */
     public List<HostPath> listedDirectories() {
-        return recording.listings().keySet().stream().sorted().toList();
+        return snapshot.listings.keySet().stream().sorted().toList();
     }
 
     @Override
     public Optional<FileStatus> stat(HostPath path) throws IOException {
         Optional<FileStatus> status = source.stat(path);
         if (status.isPresent()) {
-            recording.statuses().put(path, status.get());
-            recording.absent().remove(path);
+            snapshot.statuses.put(path, status.get());
+            snapshot.absent.remove(path);
         } else if (source.knows(path)) {
-            recording.absent().add(path);
+            snapshot.absent.add(path);
         }
         return status;
     }
@@ -44,7 +43,7 @@ public final class Recorder extends ForwardingMachine {
     public List<String> list(HostPath directory) throws IOException {
         List<String> names = source.list(directory);
         if (source.knowsContent(directory)) {
-            recording.listings().put(directory, names);
+            snapshot.listings.put(directory, names);
         }
         return names;
     }
@@ -53,7 +52,7 @@ public final class Recorder extends ForwardingMachine {
     public byte[] read(HostPath file) throws IOException {
         byte[] content = source.read(file);
         if (source.knowsContent(file)) {
-            recording.contents().put(file, ByteBuffer.wrap(content.clone()));
+            snapshot.contents.put(file, content.clone());
         }
         return content;
     }
@@ -62,7 +61,7 @@ public final class Recorder extends ForwardingMachine {
     public Optional<Elf> elf(HostPath file) throws IOException {
         Optional<Elf> elf = source.elf(file);
         if (source.knowsContent(file)) {
-            recording.elves().put(file, elf);
+            snapshot.elves.put(file, elf);
         }
         return elf;
     }
@@ -70,18 +69,20 @@ public final class Recorder extends ForwardingMachine {
     @Override
     public Optional<String> digest(HostPath file) throws IOException {
         Optional<String> digest = source.digest(file);
-        digest.ifPresent(known -> recording.digests().put(file, known));
+        digest.ifPresent(known -> snapshot.digests.put(file, known));
         return digest;
     }
 
     @Override
     public Optional<GpuReport> nvidiaSmi(Optional<HostPath> installed) throws IOException {
-        if (recording.gpus().isEmpty()) {
-            recording = recording.withGpus(source.nvidiaSmi(Optional.empty()), false);
+        if (snapshot.gpus.isEmpty()) {
+            snapshot.gpus = source.nvidiaSmi(Optional.empty());
+            snapshot.gpusOnDemand = false;
         }
-        if (recording.gpus().isEmpty() && installed.isPresent()) {
-            recording = recording.withGpus(source.nvidiaSmi(installed), true);
+        if (snapshot.gpus.isEmpty() && installed.isPresent()) {
+            snapshot.gpus = source.nvidiaSmi(installed);
+            snapshot.gpusOnDemand = true;
         }
-        return recording.nvidiaSmi(installed);
+        return snapshot.nvidiaSmi(installed);
     }
 }

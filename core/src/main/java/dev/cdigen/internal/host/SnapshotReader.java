@@ -7,22 +7,18 @@ import dev.cdigen.finding.Job;
 import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.JsonObject;
 import dev.cdigen.internal.text.SyntaxException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** Reads a snapshot. Members that it does not know are ignored, so a later release may add some within a version. */
 final class SnapshotReader {
-    private final Recording recording = Recording.empty();
-
     private SnapshotReader() {}
 
-    static Recording read(String text, String fileName) {
+    static Snapshot read(String text, String fileName) {
         try {
-            return new SnapshotReader().snapshot(new JsonObject(Json.parse(text)), fileName);
+            return snapshot(new JsonObject(Json.parse(text)), fileName);
         } catch (SyntaxException e) {
             throw Code.SNAPSHOT_INVALID.refusal(
                     fileName + ":" + e.line(),
@@ -31,7 +27,7 @@ final class SnapshotReader {
         }
     }
 
-    private Recording snapshot(JsonObject root, String fileName) throws SyntaxException {
+    private static Snapshot snapshot(JsonObject root, String fileName) throws SyntaxException {
         if (!root.text("format").equals(SnapshotWriter.FORMAT)) {
             throw root.invalid("not a cdigen snapshot: \"format\" is not \"" + SnapshotWriter.FORMAT + '"');
         }
@@ -43,45 +39,42 @@ final class SnapshotReader {
                             + SnapshotWriter.VERSION,
                     "upgrade cdigen, or scan again with this release");
         }
-        for (Map.Entry<String, JsonObject> file :
-                root.object("files").objectsByName().entrySet()) {
-            file(path(file.getKey(), file.getValue()), file.getValue());
+        Snapshot snapshot = new Snapshot(fileName);
+        JsonObject files = root.object("files");
+        for (String name : files.names()) {
+            JsonObject file = files.object(name);
+            addFile(snapshot, path(name, file), file);
         }
         for (String path : root.texts("absent")) {
-            recording.absent().add(path(path, root));
+            snapshot.absent.add(path(path, root));
         }
-        if (!root.has("nvidiaSmi")) {
-            return recording;
+        if (root.has("nvidiaSmi")) {
+            snapshot.gpus = Optional.of(gpus(root.object("nvidiaSmi")));
+            snapshot.gpusOnDemand = root.object("nvidiaSmi").flag("onDemand");
         }
-        JsonObject report = root.object("nvidiaSmi");
-        return recording.withGpus(Optional.of(gpus(report)), report.flag("onDemand"));
+        return snapshot;
     }
 
-    private void file(HostPath path, JsonObject file) throws SyntaxException {
-        recording.statuses().put(path, status(file));
+    private static void addFile(Snapshot snapshot, HostPath path, JsonObject file) throws SyntaxException {
+        snapshot.statuses.put(path, status(file));
         if (file.has("names")) {
             List<String> names = file.texts("names").stream().sorted().toList();
             if (names.stream()
                     .anyMatch(name -> name.isEmpty() || name.contains("/") || name.equals(".") || name.equals(".."))) {
                 throw file.invalid("\"names\" holds something that is not a file name");
             }
-            recording.listings().put(path, names);
+            snapshot.listings.put(path, names);
         }
         if (file.has("lines")) {
-            recording
-                    .contents()
-                    .put(
-                            path,
-                            ByteBuffer.wrap(
-                                    String.join("\n", file.texts("lines")).getBytes(UTF_8)));
+            snapshot.contents.put(path, String.join("\n", file.texts("lines")).getBytes(UTF_8));
         } else if (file.has("base64")) {
-            recording.contents().put(path, ByteBuffer.wrap(base64(file)));
+            snapshot.contents.put(path, base64(file));
         }
         if (file.has("sha256")) {
-            recording.digests().put(path, file.text("sha256"));
+            snapshot.digests.put(path, file.text("sha256"));
         }
         if (file.has("elf")) {
-            recording.elves().put(path, file.isNull("elf") ? Optional.empty() : Optional.of(elf(file.object("elf"))));
+            snapshot.elves.put(path, file.isNull("elf") ? Optional.empty() : Optional.of(elf(file.object("elf"))));
         }
     }
 

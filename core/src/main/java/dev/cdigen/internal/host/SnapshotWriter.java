@@ -3,7 +3,6 @@ package dev.cdigen.internal.host;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cdigen.internal.text.Json;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
@@ -11,7 +10,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 
 /** Writes the snapshot format that {@code docs/snapshots.md} describes. */
@@ -20,33 +18,34 @@ final class SnapshotWriter {
     static final int VERSION = 1;
 
     private final JsonGenerator json;
-    private final Recording recording;
+    private final Snapshot snapshot;
 
-    private SnapshotWriter(JsonGenerator json, Recording recording) {
+    private SnapshotWriter(JsonGenerator json, Snapshot snapshot) {
         this.json = json;
-        this.recording = recording;
+        this.snapshot = snapshot;
     }
 
-    static String write(Recording recording) {
-        return Json.write(json -> new SnapshotWriter(json, recording).snapshot());
+    static String write(Snapshot snapshot) {
+        return Json.write(json -> new SnapshotWriter(json, snapshot).snapshot());
     }
 
     private void snapshot() {
         json.writeStartObject();
         json.writeStringProperty("format", FORMAT);
         json.writeNumberProperty("version", VERSION);
-        recording.gpus().ifPresent(this::gpus);
+        snapshot.gpus.ifPresent(this::gpus);
         json.writeObjectPropertyStart("files");
-        SortedMap<HostPath, FileStatus> files = new TreeMap<>(recording.statuses());
-        if (recording.listings().containsKey(HostPath.ROOT)) {
+        SortedMap<HostPath, FileStatus> files = new TreeMap<>(snapshot.statuses);
+        if (snapshot.listings.containsKey(HostPath.ROOT)) {
             files.put(HostPath.ROOT, FileStatus.DIRECTORY);
         }
         files.forEach(this::file);
         json.writeEndObject();
-        strings(
+        Json.writeStrings(
+                json,
                 "absent",
-                recording.absent().stream()
-                        .filter(path -> !recording.isAbsentFromListing(path))
+                snapshot.absent.stream()
+                        .filter(path -> !snapshot.isAbsentFromListing(path))
                         .sorted()
                         .map(HostPath::toString)
                         .toList());
@@ -71,21 +70,19 @@ final class SnapshotWriter {
             json.writeNumberProperty("major", status.major());
             json.writeNumberProperty("minor", status.minor());
         }
-        strings("names", recording.listings().get(path));
-        Optional.ofNullable(recording.contents().get(path)).ifPresent(this::content);
-        unlessEmpty("sha256", recording.digests().getOrDefault(path, ""));
-        if (recording.elves().containsKey(path)) {
-            recording.elves().get(path).ifPresentOrElse(this::elf, () -> json.writeNullProperty("elf"));
+        Optional.ofNullable(snapshot.listings.get(path)).ifPresent(names -> Json.writeStrings(json, "names", names));
+        Optional.ofNullable(snapshot.contents.get(path)).ifPresent(this::content);
+        unlessEmpty("sha256", snapshot.digests.getOrDefault(path, ""));
+        if (snapshot.elves.containsKey(path)) {
+            snapshot.elves.get(path).ifPresentOrElse(this::elf, () -> json.writeNullProperty("elf"));
         }
         json.writeEndObject();
     }
 
-    private void content(ByteBuffer content) {
-        byte[] bytes = new byte[content.limit()];
-        content.get(0, bytes);
+    private void content(byte[] bytes) {
         String text = new String(bytes, UTF_8);
         if (text.indexOf('\0') < 0 && Arrays.equals(text.getBytes(UTF_8), bytes)) {
-            strings("lines", List.of(text.split("\n", -1)));
+            Json.writeStrings(json, "lines", List.of(text.split("\n", -1)));
         } else {
             json.writeStringProperty("base64", Base64.getEncoder().encodeToString(bytes));
         }
@@ -98,15 +95,15 @@ final class SnapshotWriter {
         json.writeBooleanProperty("shared", elf.shared());
         unlessEmpty("soname", elf.soname());
         unlessEmpty("interpreter", elf.interpreter());
-        strings("needed", elf.needed().isEmpty() ? null : elf.needed());
-        strings("rpath", elf.rpath().isEmpty() ? null : elf.rpath());
-        strings("runpath", elf.runpath().isEmpty() ? null : elf.runpath());
+        unlessEmpty("needed", elf.needed());
+        unlessEmpty("rpath", elf.rpath());
+        unlessEmpty("runpath", elf.runpath());
         json.writeEndObject();
     }
 
     private void gpus(GpuReport report) {
         json.writeObjectPropertyStart("nvidiaSmi");
-        if (recording.gpusOnDemand()) {
+        if (snapshot.gpusOnDemand) {
             json.writeBooleanProperty("onDemand", true);
         }
         json.writeStringProperty("driverVersion", report.driverVersion());
@@ -146,11 +143,9 @@ final class SnapshotWriter {
         }
     }
 
-    private void strings(String name, @Nullable List<String> items) {
-        if (items != null) {
-            json.writeArrayPropertyStart(name);
-            items.forEach(json::writeString);
-            json.writeEndArray();
+    private void unlessEmpty(String name, List<String> items) {
+        if (!items.isEmpty()) {
+            Json.writeStrings(json, name, items);
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.cdigen.internal.plugin;
 
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
+import dev.cdigen.kubelet.GpuOffer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,7 +24,7 @@ final class CriEngine {
     private final Transport transport;
     private final List<Path> sockets;
     private Map<String, Object> askedSocket = Map.of();
-    private @Nullable RunningEngine answer;
+    private GpuOffer.@Nullable Engine answer;
 
     /** {@code socket} is a path below {@code root}, or a {@code unix://} URL as in the kubelet's own setting. */
     CriEngine(Transport transport, Path root, Optional<String> socket) {
@@ -38,7 +39,7 @@ final class CriEngine {
      *
      * @throws CdiException if it has never answered
      */
-    RunningEngine describe() {
+    GpuOffer.Engine describe() {
         Path socket = sockets.stream().filter(Files::exists).findFirst().orElse(sockets.get(sockets.size() - 1));
         try {
             Map<String, Object> identity = Files.readAttributes(socket, "fileKey,lastModifiedTime");

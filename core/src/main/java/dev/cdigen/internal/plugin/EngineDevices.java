@@ -16,17 +16,18 @@ import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.JsonObject;
 import dev.cdigen.internal.text.ReleaseNumber;
 import dev.cdigen.internal.text.SyntaxException;
+import dev.cdigen.kubelet.GpuOffer;
 import dev.cdigen.spec.CdiVersion;
 import java.util.List;
 import java.util.Optional;
 
 /** Finds the GPU devices that a running engine would give to a pod, and reports why if there is none. */
 final class EngineDevices {
-    private final RunningEngine engine;
+    private final GpuOffer.Engine engine;
     private final String label;
     private final Findings findings;
 
-    EngineDevices(RunningEngine engine, Findings findings) {
+    EngineDevices(GpuOffer.Engine engine, Findings findings) {
         this.engine = engine;
         this.label = engine.name() + " " + engine.version();
         this.findings = findings;

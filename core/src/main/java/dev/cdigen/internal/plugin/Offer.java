@@ -12,6 +12,7 @@ import dev.cdigen.internal.host.ChangeWatch;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.oci.Definition;
+import dev.cdigen.kubelet.GpuOffer;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,38 +21,44 @@ import java.util.OptionalInt;
 
 /** The devices to offer a kubelet: each GPU of the specs once, and none that the engine would fail to give to a pod. */
 public final class Offer {
-    private final List<OfferedDevice> devices;
+    private final List<GpuOffer.Unit> devices;
     private final List<Finding> findings;
     private final Machine machine;
+    private final GpuOffer.Engine engine;
     private final ChangeWatch filesRead;
     private final PciGpus gpus;
 
     /** Reads the specs in the engine's directories, and checks their GPUs. Each GPU is offered {@code replicas} times. */
-    public Offer(Machine machine, RunningEngine engine, int replicas) throws IOException {
+    public Offer(Machine machine, GpuOffer.Engine engine, int replicas) throws IOException {
         if (replicas < 1) {
             throw new IllegalArgumentException("replicas must be 1 or more: " + replicas);
         }
         this.machine = machine;
+        this.engine = engine;
         this.filesRead = new ChangeWatch(machine);
         VisibleHost host = new VisibleHost(filesRead);
         this.gpus = PciGpus.read(host);
         Findings found = new Findings();
         DeviceHealth health = new DeviceHealth(host.tree(), gpus);
-        List<OfferedDevice> offered = new ArrayList<>();
+        List<GpuOffer.Unit> offered = new ArrayList<>();
         for (Definition gpu : DistinctGpus.among(new EngineDevices(engine, found).read(filesRead))) {
             Optional<Finding> fault = health.fault(gpu);
             fault.ifPresent(found::add);
             OptionalInt numaNode = health.physicalGpu(gpu).map(PciGpu::numaNode).orElse(OptionalInt.empty());
             for (int replica = 0; replica < replicas; replica++) {
                 String id = gpu.device().name() + (replicas == 1 ? "" : GpuResource.REPLICA_SEPARATOR + replica);
-                offered.add(new OfferedDevice(id, gpu.qualifiedName(), fault.isEmpty(), numaNode));
+                offered.add(new GpuOffer.Unit(id, gpu.qualifiedName(), fault.isEmpty(), numaNode));
             }
         }
         this.devices = List.copyOf(offered);
         this.findings = found.toList().stream().map(Findings::softened).toList();
     }
 
-    public List<OfferedDevice> devices() {
+    GpuOffer.Engine engine() {
+        return engine;
+    }
+
+    public List<GpuOffer.Unit> devices() {
         return devices;
     }
 
@@ -78,7 +85,7 @@ public final class Offer {
         }
     }
 
-    private OfferedDevice requireHealthy(String id) {
+    private GpuOffer.Unit requireHealthy(String id) {
         return devices.stream()
                 .filter(device -> device.id().equals(id) && device.healthy())
                 .findFirst()

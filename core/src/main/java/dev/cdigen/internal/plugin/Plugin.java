@@ -4,6 +4,8 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.host.DirectoryMachine;
+import dev.cdigen.internal.host.Machine;
+import dev.cdigen.kubelet.GpuOffer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,11 +19,14 @@ public final class Plugin implements AutoCloseable {
     private static final Duration IDLE_INTERVAL = Duration.ofSeconds(10);
 
     /** The devices that the kubelet has been offered, and why any is missing or unhealthy. */
-    public record State(List<OfferedDevice> devices, List<Finding> findings) {}
+    public record State(List<GpuOffer.Unit> devices, List<Finding> findings) {}
 
     private final Transport transport;
     private final PluginDirectory directory;
-    private final CurrentOffer offers;
+    private final Machine host;
+    private final CriEngine engine;
+    private final int replicas;
+    private @Nullable Offer lastOffer;
     private Transport.@Nullable Endpoint endpoint;
     private boolean displaced;
 
@@ -29,14 +34,15 @@ public final class Plugin implements AutoCloseable {
     public Plugin(Transport transport, Path root, Optional<String> engineSocket, int replicas) {
         this.transport = transport;
         this.directory = new PluginDirectory(transport, root);
-        this.offers =
-                new CurrentOffer(DirectoryMachine.under(root), new CriEngine(transport, root, engineSocket), replicas);
+        this.host = DirectoryMachine.under(root);
+        this.engine = new CriEngine(transport, root, engineSocket);
+        this.replicas = replicas;
     }
 
     public State step() throws IOException {
         try {
             requireNoConflict();
-            Offer offer = offers.get();
+            Offer offer = currentOffer();
             offer(offer.devices());
             return new State(offer.devices(), offer.findings());
         } catch (CdiException temporary) {
@@ -74,7 +80,21 @@ public final class Plugin implements AutoCloseable {
         }
     }
 
-    private void offer(List<OfferedDevice> devices) throws IOException {
+    /** Returns the node's offer, which is read again only when the engine or the host has changed. */
+    private synchronized Offer currentOffer() throws IOException {
+        GpuOffer.Engine running = engine.describe();
+        if (lastOffer == null || !lastOffer.engine().equals(running) || !lastOffer.isCurrent()) {
+            lastOffer = new Offer(host, running, replicas);
+        }
+        return lastOffer;
+    }
+
+    /** Checks the node again, so that no pod gets a GPU that has failed since the last step. Any thread may call this. */
+    private List<List<String>> allocate(List<List<String>> idsByContainer) throws IOException {
+        return idsByContainer.stream().map(currentOffer()::cdiNames).toList();
+    }
+
+    private void offer(List<GpuOffer.Unit> devices) throws IOException {
         if (endpoint != null && !endpoint.isDisconnected() && !displaced) {
             endpoint.publish(devices);
             return;
@@ -87,9 +107,9 @@ public final class Plugin implements AutoCloseable {
         }
     }
 
-    private void register(List<OfferedDevice> devices) throws IOException {
+    private void register(List<GpuOffer.Unit> devices) throws IOException {
         directory.deleteStaleSockets();
-        endpoint = transport.serve(directory.ownSocket(), devices, offers);
+        endpoint = transport.serve(directory.ownSocket(), devices, this::allocate);
         try {
             directory.register();
         } catch (CdiException e) {

@@ -1,6 +1,7 @@
 package dev.cdigen.internal.plugin;
 
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.kubelet.GpuOffer;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -22,7 +23,7 @@ public interface Transport {
     /** The service that the kubelet calls, for as long as one registration lasts. Closing it deletes its socket. */
     interface Endpoint extends Closeable {
         /** Sends the kubelet the whole list, if it differs from the last one. */
-        void publish(List<OfferedDevice> devices);
+        void publish(List<GpuOffer.Unit> devices);
 
         /** Waits at most {@code timeout} for the kubelet to disconnect, as it does when it stops. */
         void awaitDisconnect(Duration timeout) throws InterruptedException;
@@ -35,10 +36,10 @@ public interface Transport {
     void probe(Path socket) throws IOException;
 
     /** Asks the engine at {@code socket} for its version and settings, over CRI. */
-    RunningEngine describeEngine(Path socket) throws IOException;
+    GpuOffer.Engine describeEngine(Path socket) throws IOException;
 
     /** Starts to serve the kubelet's device plugin API at {@code socket}. */
-    Endpoint serve(Path socket, List<OfferedDevice> devices, Allocator allocator) throws IOException;
+    Endpoint serve(Path socket, List<GpuOffer.Unit> devices, Allocator allocator) throws IOException;
 
     /** Tells the kubelet that {@code endpoint} serves {@code resource}. The kubelet connects to it before it answers. */
     void register(Path kubelet, Path endpoint, String resource) throws IOException;

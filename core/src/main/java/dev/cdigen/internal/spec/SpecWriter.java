@@ -124,7 +124,7 @@ public final class SpecWriter {
         string("closID", rdt.closId());
         string("l3CacheSchema", rdt.l3CacheSchema());
         string("memBwSchema", rdt.memBwSchema());
-        rdt.schemata().ifPresent(lines -> array("schemata", lines));
+        rdt.schemata().ifPresent(lines -> Json.writeStrings(out, "schemata", lines));
         if (rdt.enableMonitoring()) {
             out.writeBooleanProperty("enableMonitoring", true);
         }
@@ -145,16 +145,8 @@ public final class SpecWriter {
 
     private void strings(String name, List<String> items) {
         if (!items.isEmpty()) {
-            array(name, items);
+            Json.writeStrings(out, name, items);
         }
-    }
-
-    private void array(String name, List<String> items) {
-        out.writeArrayPropertyStart(name);
-        for (String item : items) {
-            out.writeString(item);
-        }
-        out.writeEndArray();
     }
 
     private void string(String name, Optional<String> value) {

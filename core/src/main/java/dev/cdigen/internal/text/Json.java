@@ -1,9 +1,10 @@
 package dev.cdigen.internal.text;
 
 import java.io.StringWriter;
+import java.util.Collection;
 import java.util.List;
-import java.util.StringJoiner;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.ObjectWriteContext;
@@ -15,12 +16,12 @@ import tools.jackson.core.json.JsonFactory;
 
 /** JSON through Jackson's streaming API, which starts in a third of the time of its data binding. */
 public final class Json {
-    private static final JsonFactory FACTORY = new JsonFactory();
+    static final JsonFactory FACTORY = new JsonFactory();
 
     private Json() {}
 
     public static Node parse(String text) throws SyntaxException {
-        return JsonReader.read(FACTORY, Text.withoutByteOrderMark(text));
+        return JsonReader.read(Text.withoutByteOrderMark(text));
     }
 
     /** Returns what {@code content} writes, one member to a line, with arrays indented and a final newline. */
@@ -32,11 +33,21 @@ public final class Json {
         return text.append('\n').toString();
     }
 
+    /** Writes a member whose value is a list of strings. */
+    public static void writeStrings(JsonGenerator out, String name, Collection<String> items) {
+        out.writeArrayPropertyStart(name);
+        items.forEach(out::writeString);
+        out.writeEndArray();
+    }
+
+    /** Returns a string as JSON writes it, in quotes. */
+    public static String quote(String value) {
+        return write(json -> json.writeString(value)).stripTrailing();
+    }
+
     /** Returns an array of strings with no line break in it. */
     public static String onOneLine(List<String> items) {
-        StringJoiner line = new StringJoiner(", ", "[", "]");
-        items.forEach(item -> line.add(write(json -> json.writeString(item)).stripTrailing()));
-        return line.toString();
+        return items.stream().map(Json::quote).collect(Collectors.joining(", ", "[", "]"));
     }
 
     /** Returns a document that was read as JSON, laid out as {@link #write} does. Numbers keep their spelling. */

@@ -6,14 +6,12 @@ import java.util.Optional;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
-import tools.jackson.core.json.JsonFactory;
 
 /**
  * Changes members of a JSON object, and leaves every other byte. A key is a path of names from the top, and a value is
  * JSON text. Each method needs a text that {@link Json#parse} accepts, with an object at the top.
  */
 public final class JsonEditor {
-    private static final JsonFactory FACTORY = new JsonFactory();
 
     /** Where one member lies: its name's opening quote, and its value. */
     private record Member(String name, int start, int valueStart, int end) {}
@@ -46,10 +44,10 @@ public final class JsonEditor {
         if (present.isPresent()) {
             return splice(text, present.get().valueStart(), present.get().end(), value);
         }
-        String member = string(key.get(key.size() - 1)) + ": " + value;
-        Optional<Braces> object = object(text, parent(key));
+        String member = Json.quote(KeyPaths.last(key)) + ": " + value;
+        Optional<Braces> object = object(text, KeyPaths.parent(key));
         if (object.isEmpty()) {
-            return set(text, parent(key), "{" + member + "}");
+            return set(text, KeyPaths.parent(key), "{" + member + "}");
         }
         int inside = object.get().open() + 1;
         if (!object.get().members().isEmpty()) {
@@ -66,7 +64,7 @@ public final class JsonEditor {
         if (member.isEmpty()) {
             return text;
         }
-        Braces object = object(text, parent(key)).orElseThrow();
+        Braces object = object(text, KeyPaths.parent(key)).orElseThrow();
         List<Member> all = object.members();
         int at = all.indexOf(member.get());
         if (at + 1 < all.size()) {
@@ -81,19 +79,15 @@ public final class JsonEditor {
     public static String withItem(String list, String item, boolean first) {
         String open = list.substring(0, list.lastIndexOf(']')).stripTrailing();
         if (open.equals("[")) {
-            return "[" + string(item) + "]";
+            return "[" + Json.quote(item) + "]";
         }
         return first
-                ? splice(list, 1, 1, string(item) + ", ")
-                : splice(list, open.length(), open.length(), ", " + string(item));
-    }
-
-    public static String string(String value) {
-        return Json.write(json -> json.writeString(value)).stripTrailing();
+                ? splice(list, 1, 1, Json.quote(item) + ", ")
+                : splice(list, open.length(), open.length(), ", " + Json.quote(item));
     }
 
     private static Optional<Member> find(String text, List<String> key) {
-        return object(text, parent(key)).flatMap(object -> object.member(key.get(key.size() - 1)));
+        return object(text, KeyPaths.parent(key)).flatMap(object -> object.member(KeyPaths.last(key)));
     }
 
     private static Optional<Braces> object(String text, List<String> key) {
@@ -103,7 +97,7 @@ public final class JsonEditor {
     }
 
     private static Braces scan(String text, int open) {
-        try (JsonParser parser = FACTORY.createParser(ObjectReadContext.empty(), text.substring(open))) {
+        try (JsonParser parser = Json.FACTORY.createParser(ObjectReadContext.empty(), text.substring(open))) {
             List<Member> members = new ArrayList<>();
             parser.nextToken();
             while (parser.nextToken() == JsonToken.PROPERTY_NAME) {
@@ -129,10 +123,6 @@ public final class JsonEditor {
 
     private static int tokenOffset(JsonParser parser) {
         return Math.toIntExact(parser.currentTokenLocation().getCharOffset());
-    }
-
-    private static List<String> parent(List<String> key) {
-        return key.subList(0, key.size() - 1);
     }
 
     private static String splice(String text, int from, int to, String replacement) {

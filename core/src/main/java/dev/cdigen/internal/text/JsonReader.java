@@ -15,7 +15,6 @@ import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.TokenStreamLocation;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.exc.UnexpectedEndOfInputException;
-import tools.jackson.core.json.JsonFactory;
 
 /** Builds a {@link Node} from JSON. */
 final class JsonReader {
@@ -30,8 +29,8 @@ final class JsonReader {
     }
 
     /** Reads the only document in {@code text}. */
-    static Node read(JsonFactory factory, String text) throws SyntaxException {
-        JsonParser parser = factory.createParser(ObjectReadContext.empty(), text);
+    static Node read(String text) throws SyntaxException {
+        JsonParser parser = Json.FACTORY.createParser(ObjectReadContext.empty(), text);
         JsonReader reader = new JsonReader(parser);
         try (parser) {
             if (parser.nextToken() == null) {

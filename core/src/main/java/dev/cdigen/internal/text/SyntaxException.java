@@ -5,7 +5,7 @@ public final class SyntaxException extends Exception {
     private static final long serialVersionUID = 1;
 
     private final int line;
-    private final String problem;
+
     private final boolean overLimit;
 
     public SyntaxException(int line, String problem) {
@@ -15,7 +15,6 @@ public final class SyntaxException extends Exception {
     private SyntaxException(int line, String problem, boolean overLimit) {
         super(problem);
         this.line = Math.max(line, 1);
-        this.problem = problem;
         this.overLimit = overLimit;
     }
 
@@ -37,6 +36,6 @@ public final class SyntaxException extends Exception {
     }
 
     public String problem() {
-        return problem;
+        return String.valueOf(getMessage());
     }
 }

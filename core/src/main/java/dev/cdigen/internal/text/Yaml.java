@@ -1,8 +1,6 @@
 package dev.cdigen.internal.text;
 
 import java.io.StringWriter;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.regex.Pattern;
@@ -33,16 +31,6 @@ public final class Yaml {
             .build();
 
     private Yaml() {}
-
-    /** Reads the text's only document. */
-    public static Node parse(String text) throws SyntaxException {
-        List<Integer> more = new ArrayList<>();
-        Node document = parseFirst(text, more::add);
-        if (!more.isEmpty()) {
-            throw new SyntaxException(more.get(0), "more follows the end of the document");
-        }
-        return document;
-    }
 
     /** Reads the first document, and gives {@code ignored} the line of whatever follows it. */
     public static Node parseFirst(String text, IntConsumer ignored) throws SyntaxException {

@@ -19,8 +19,6 @@ class PciGpusTest {
                 .file(
                         "/proc/driver/nvidia/gpus/" + FIRST + "/information",
                         "Model: \t H100\nGPU UUID: \t GPU-aaaa\nDevice Minor: \t 3\n")
-                .file("/proc/driver/nvidia/capabilities/gpu3/mig/gi10/access", "")
-                .file("/proc/driver/nvidia/capabilities/gpu3/mig/gi2/access", "")
                 .file("/sys/bus/pci/devices/" + FIRST + "/numa_node", "1\n")
                 .file(
                         "/proc/driver/nvidia/gpus/" + SECOND + "/information",
@@ -32,8 +30,8 @@ class PciGpusTest {
 
         assertEquals(
                 List.of(
-                        new PciGpu(FIRST, "GPU-aaaa", "H100", 3, OptionalInt.of(1), List.of(2, 10), Health.HEALTHY),
-                        new PciGpu(SECOND, "", "", 0, OptionalInt.empty(), List.of(), Health.OFF_THE_BUS)),
+                        new PciGpu(FIRST, "GPU-aaaa", 3, OptionalInt.of(1), true),
+                        new PciGpu(SECOND, "", 0, OptionalInt.empty(), false)),
                 gpus.all());
         assertEquals(List.of(2, 1), List.of(gpus.installedCount(9), gpus.healthyCount(9)));
     }

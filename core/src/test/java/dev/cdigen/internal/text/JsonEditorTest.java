@@ -54,7 +54,7 @@ class JsonEditorTest {
     @Property(tries = 100, seed = "1")
     void removingWhatWasSetGivesTheBytesBack(@ForAll String other, @ForAll @IntRange(max = 40_000) int gap)
             throws SyntaxException {
-        String text = "{ \"a\": " + JsonEditor.string(other) + "," + " ".repeat(gap) + "\"features\": {\n\"b\": -0}}";
+        String text = "{ \"a\": " + Json.quote(other) + "," + " ".repeat(gap) + "\"features\": {\n\"b\": -0}}";
 
         String edited = JsonEditor.set(text, CDI, "true");
 
