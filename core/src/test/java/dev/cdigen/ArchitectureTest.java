@@ -62,8 +62,7 @@ class ArchitectureTest {
                 .that()
                 .resideInAnyPackage("dev.cdigen.generate", "dev.cdigen.internal.generate")
                 .and()
-                .haveNameNotMatching(
-                        ".*\\.(HostSpec|PreparedStore|PreparedEntry|ContentDigest|DirectoryReferences)(\\$.*)?")
+                .haveNameNotMatching(".*\\.(HostSpec|PreparedStore|ContentDigest|DirectoryReferences)(\\$.*)?")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("java.io..", "java.nio.file..")

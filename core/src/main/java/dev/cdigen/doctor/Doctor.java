@@ -5,7 +5,6 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Option;
 import dev.cdigen.host.Host;
 import dev.cdigen.internal.doctor.Checks;
-import dev.cdigen.internal.doctor.DoctorRequest;
 import dev.cdigen.internal.doctor.Examination;
 import dev.cdigen.internal.doctor.SpecSource;
 import dev.cdigen.internal.engine.EngineName;
@@ -108,7 +107,7 @@ public final class Doctor {
      * @throws IOException if a local file that was named cannot be read
      */
     public Diagnosis examine() throws IOException {
-        Examination examination = new DoctorRequest(Machine.of(host), specs, engines, config, discovery, image).read();
+        Examination examination = new Examination(Machine.of(host), specs, engines, config, discovery, image);
         return new Diagnosis(Checks.runAll(examination), examination);
     }
 }

@@ -13,7 +13,6 @@ import dev.cdigen.internal.elf.MergeHook;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Tree;
 import dev.cdigen.internal.ldso.LinkingEdits;
-import dev.cdigen.internal.ldso.MountedFiles;
 import dev.cdigen.internal.ldso.NvidiaHookCall;
 import dev.cdigen.internal.ldso.SimulatedContainer;
 import dev.cdigen.spec.ContainerEdits;
@@ -130,10 +129,9 @@ class LoaderLawTest {
 
         assertEquals(
                 Optional.empty(),
-                MountedFiles.find(
-                        SimulatedContainer.startEmpty(host, LinkingEdits.of(spec))
-                                .view(),
-                        "libc.so.6"));
+                SimulatedContainer.startEmpty(host, LinkingEdits.of(spec))
+                        .view()
+                        .findMounted("libc.so.6"));
         assertFalse(disturbed(prediction, plan).contains("libc.so.6"), prediction.findings()::toString);
     }
 

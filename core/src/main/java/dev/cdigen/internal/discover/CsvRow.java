@@ -22,10 +22,10 @@ public record CsvRow(String type, String path, String list, int line) {
             return Optional.empty();
         }
         HostPath written = HostPath.ROOT.append(path);
-        if (written.startsWith(NodeDirectory.DEV)) {
+        if (written.startsWith(RootedPath.DEV)) {
             return Optional.of(written);
         }
-        return device() ? Optional.of(NodeDirectory.DEV.append(path)) : Optional.empty();
+        return device() ? Optional.of(RootedPath.DEV.append(path)) : Optional.empty();
     }
 
     public String location() {

@@ -3,10 +3,14 @@ package dev.cdigen.internal.discover;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.elf.SystemDirectories;
 import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.ContainerPath;
+import dev.cdigen.internal.host.Elf;
 import dev.cdigen.internal.host.HostPath;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** Adds what a source's files need in order to work: their dependencies, their aliases and their Nix store paths. */
@@ -32,7 +36,7 @@ final class DriverClosure {
                     requester.path().name() + " needs " + name + ", which is not on the host or is ignored",
                     "install it, or name its directory with " + Option.LIBRARY_SEARCH_PATHS.mention()));
         });
-        GbmBackends.addTo(files);
+        addGbmBackends(files);
         reportStillVisible(files, findings);
         return new FileSet(List.copyOf(files.all()), libraries.toList());
     }
@@ -59,6 +63,25 @@ final class DriverClosure {
                             Option.EXCLUDES,
                             excluded + " can still be seen in " + directory.path() + ", which is mounted whole",
                             "exclude that directory too, if containers can do without it")));
+        }
+    }
+
+    /**
+     * Adds the driver's GBM backends to each distribution's library directory, the only place where an image's Mesa looks.
+     */
+    private static void addGbmBackends(DriverFiles files) {
+        for (DriverFile file : files.where(file -> file.path().name().endsWith("_gbm.so"))) {
+            String name = file.path().name();
+            Optional<Elf> library = file.elf().filter(elf -> elf.bits() == 64);
+            if (library.isPresent() && file.path().parent().name().equals("gbm")) {
+                // These are Debian's, Red Hat's and Arch's. /usr/lib64 is left out: on Arch it is a link, which some
+                // builds of crun refuse.
+                for (String directory :
+                        List.of("/usr/lib/" + SystemDirectories.triplet(library.get()), "/lib64", "/usr/lib")) {
+                    files.offer(
+                            file.at(ContainerPath.of(directory).append("gbm").append(name)));
+                }
+            }
         }
     }
 }

@@ -1,7 +1,11 @@
 package dev.cdigen.internal.discover;
 
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Option;
 import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.gpu.ProcDriver;
 import dev.cdigen.internal.host.ContainerPath;
+import dev.cdigen.internal.host.GpuReport;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Resolved;
 import java.io.IOException;
@@ -10,7 +14,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The desktop driver as it is installed on a host.
+ * The desktop driver of a host: its installed files, and its loaded kernel module.
  *
  * <p>The programs and manifests are those of NVIDIA's toolkit 1.20.0, in {@code pkg/nvcdi/driver-nvml.go} and
  * {@code internal/discover/graphics.go}.
@@ -57,11 +61,7 @@ final class DriverInstallation {
         }
     }
 
-    boolean exists() {
-        return !prefixes.isEmpty();
-    }
-
-    Optional<HostPath> nvidiaSmi() throws IOException {
+    private Optional<HostPath> nvidiaSmi() throws IOException {
         Optional<RootedPath> program = new Programs(host, prefixes).find("nvidia-smi");
         return program.isEmpty() ? Optional.empty() : program.get().find().map(Resolved::path);
     }
@@ -69,20 +69,22 @@ final class DriverInstallation {
     /** Returns the libraries, programs, firmware and sockets. */
     DriverFiles files(String version) throws IOException {
         DriverFiles files = new DriverFiles(host, findings);
-        new NvmlLibraries(host, files, findings).add(version);
+        NvmlLibraries libraries = new NvmlLibraries(host, files, findings);
+        libraries.add(version);
         if (host.options().compat32()) {
-            Libraries32.addTo(files, host, version);
+            libraries.add32Bit(version);
         }
         new Programs(host, prefixes).addTo(files, PROGRAMS);
-        Firmware.addTo(files, host.roots(), version);
+        addFirmware(files, version);
         new Sockets(host, files, findings).add();
         return files;
     }
 
     void addManifests(DriverFiles files) throws IOException {
-        new ManifestSearch(host, prefixes, files, findings).add(MANIFESTS);
+        ManifestSearch manifests = new ManifestSearch(host, prefixes, files, findings);
+        manifests.add(MANIFESTS);
         addOptixWeights(files);
-        ManifestCheck.run(host, files, findings);
+        manifests.check();
     }
 
     /** Adds the OptiX denoiser's weights where OptiX looks. Some cloud images keep them among the libraries. */
@@ -95,5 +97,105 @@ final class DriverInstallation {
                 files.offer(DriverFile.plain(OPTIX_WEIGHTS, file.get(), weights.toString()));
             }
         }
+    }
+
+    /**
+     * Adds the GSP firmware in the kernel's search path, as NVIDIA's toolkit 1.20.0 does in
+     * {@code pkg/nvcdi/driver-nvml.go}.
+     */
+    private void addFirmware(DriverFiles files, String version) throws IOException {
+        Roots roots = host.roots();
+        String custom = roots.host()
+                .text(HostPath.of("/sys/module/firmware_class/parameters/path"))
+                .orElse("")
+                .strip();
+        String kernel = roots.host()
+                .text(HostPath.of("/proc/sys/kernel/osrelease"))
+                .orElse("")
+                .strip();
+        List<RootedPath> directories =
+                new ArrayList<>(custom.startsWith("/") ? List.of(roots.referredTo(custom)) : List.of());
+        for (String below : List.of("updates/" + kernel, "updates", kernel, "")) {
+            directories.add(roots.inDriver("/lib/firmware").append(below));
+        }
+        for (RootedPath directory : directories) {
+            List<RootedPath> images = directory
+                    .append("nvidia")
+                    .append(version)
+                    .append("gsp*.bin")
+                    .expand();
+            for (RootedPath image : images) {
+                files.addAt(files.containerPath(image), image);
+            }
+            if (!images.isEmpty()) {
+                return;
+            }
+        }
+    }
+
+    /** Returns whether the kernel module is loaded. */
+    static boolean isLoaded(HostView host) throws IOException {
+        return !ProcDriver.version(host.roots().host()).isEmpty()
+                || host.node("/dev/nvidiactl").isPresent();
+    }
+
+    /** Returns the version alone, for which {@code /proc} is enough even with MIG. */
+    String loadedVersion() throws IOException {
+        String version = ProcDriver.version(host.roots().host());
+        return version.isEmpty() ? report().driverVersion() : version;
+    }
+
+    /**
+     * Returns the version and GPUs of the loaded driver: from {@code /proc} if that is enough, else from
+     * {@code nvidia-smi}. Refuses if the driver is absent or not loaded.
+     */
+    GpuReport report() throws IOException {
+        Roots roots = host.roots();
+        GpuReport proc = ProcDriver.read(roots.host());
+        boolean mig = ProcDriver.showsMig(roots.host());
+        // nvidia-smi loads the driver if it can, which a command that only reads must not cause.
+        boolean ask = isLoaded(host) && (mig || !isComplete(proc));
+        Optional<GpuReport> asked = roots.machine().nvidiaSmi(ask ? nvidiaSmi() : Optional.empty());
+        if (asked.isPresent()) {
+            return asked.get();
+        }
+        if (mig) {
+            throw Code.NVIDIA_SMI_NEEDED.refusal(
+                    "/proc/driver/nvidia/capabilities",
+                    "there are MIG devices, and only nvidia-smi knows their indices and UUIDs",
+                    "name it with " + Option.NVIDIA_SMI.mention());
+        }
+        if (!proc.driverVersion().isEmpty()) {
+            return proc;
+        }
+        if (!prefixes.isEmpty()) {
+            throw Code.DRIVER_NOT_READY.refusal(
+                    "/proc/driver/nvidia/version",
+                    "the driver is installed, but its kernel module is not loaded",
+                    "load it as root with `nvidia-modprobe -c0 -u` or `modprobe nvidia`, or wait for it with "
+                            + Option.WAIT_TIMEOUT.with("30s"));
+        }
+        throw Code.DRIVER_MISSING.refusal(
+                roots.inDriver("/"),
+                "no NVIDIA driver is here: no kernel module is loaded, and no library directory has libcuda",
+                "install the driver, say where it is with " + Option.DRIVER_ROOT.mention()
+                        + ", or read another host with " + Option.SNAPSHOT.mention());
+    }
+
+    /**
+     * Returns whether {@code /proc} describes the GPUs well enough. In a container it also lists GPUs that have no node
+     * there.
+     */
+    private boolean isComplete(GpuReport proc) throws IOException {
+        int withNode = 0;
+        for (GpuReport.Card card : proc.gpus()) {
+            if (card.uuid().isEmpty() || card.minor() < 0) {
+                return false;
+            }
+            withNode += host.node("/dev/nvidia" + card.minor()).isPresent() ? 1 : 0;
+        }
+        return !proc.driverVersion().isEmpty()
+                && !proc.gpus().isEmpty()
+                && (withNode == 0 || withNode == proc.gpus().size());
     }
 }

@@ -53,7 +53,7 @@ final class ExtraMounts {
 
     private List<DriverFile> entries(RootedPath place, ContainerPath target, String origin) throws IOException {
         DriverFiles files = new DriverFiles(host, findings);
-        List<RootedPath> nodes = NodeDirectory.nodes(place);
+        List<RootedPath> nodes = place.deviceNodes();
         List<DriverFile> entries = new ArrayList<>();
         for (RootedPath source : nodes.isEmpty() ? List.of(place) : nodes) {
             ContainerPath path = target.append(source.path().below(place.path()));

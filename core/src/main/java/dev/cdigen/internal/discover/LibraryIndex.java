@@ -68,12 +68,7 @@ final class LibraryIndex {
     }
 
     static boolean isPlugin(DriverFile file) {
-        for (String directory : PLUGINS) {
-            if (file.path().toString().contains(directory)) {
-                return true;
-            }
-        }
-        return false;
+        return PLUGINS.stream().anyMatch(file.path().toString()::contains);
     }
 
     private void offer(String name, DriverFile file) {

@@ -49,7 +49,7 @@ final class ManagementSource implements Source {
     @Override
     public InventoryPart read(HostView host, Findings findings) throws IOException {
         DriverInstallation installation = new DriverInstallation(host, findings);
-        DriverFiles files = installation.files(LoadedDriver.version(host, installation));
+        DriverFiles files = installation.files(installation.loadedVersion());
         DeviceSelection.requireAll(host.options(), findings);
         List<DevNode> nodes = new ArrayList<>(new DiscreteGpus(host, findings).controlNodes());
         for (DevNode node : host.nodes(NODES)) {

@@ -25,6 +25,14 @@ import java.util.stream.Stream;
  * and {@code internal/discover/graphics.go}.
  */
 final class NvmlLibraries {
+    /** Where 32-bit libraries may be, besides the directories that the host's loader knows. */
+    private static final List<String> DIRECTORIES_32 = List.of(
+            "/run/opengl-driver-32/lib",
+            "/usr/lib/i386-linux-gnu",
+            "/usr/lib/i386-linux-gnu/nvidia/current",
+            "/usr/lib32",
+            "/usr/local/nvidia/lib");
+
     /** Parts of the driver that have version numbers of their own. */
     private static final GlobSet SEPARATELY_VERSIONED =
             GlobSet.of("libnvidia-egl-*.so.*", "libnvidia-nvvm70.so.*", "libnvidia-api.so.*");
@@ -71,7 +79,7 @@ final class NvmlLibraries {
     }
 
     /** Returns whether a file called {@code name} is a library of the driver with this version. */
-    static boolean belongsTo(String version, String name) {
+    private static boolean belongsTo(String version, String name) {
         return (name.endsWith(".so." + version) || SEPARATELY_VERSIONED.matches(name))
                 && LibraryNames.isDriverOwn(name);
     }
@@ -139,5 +147,35 @@ final class NvmlLibraries {
                 "no 64-bit ELF file libcuda.so." + version + " is in the library directories",
                 "install the driver's libraries, or say where they are with " + Option.LIBRARY_SEARCH_PATHS.mention()
                         + " or " + Option.DRIVER_ROOT.mention());
+    }
+
+    /**
+     * Adds the driver's 32-bit libraries, for Steam and Wine. They get a directory of their own in a container, since one
+     * distribution keeps them in {@code /usr/lib}, where another keeps its 64-bit ones.
+     */
+    void add32Bit(String version) throws IOException {
+        List<RootedPath> searched = new ArrayList<>(directories);
+        DIRECTORIES_32.forEach(directory -> searched.add(host.roots().inDriver(directory)));
+        for (RootedPath directory : searched) {
+            // The listing is sorted, so a SONAME link comes before the versioned files and wins.
+            for (String name : directory.list()) {
+                if (belongsTo(version, name)
+                        && host.takes(directory.append(name).path())) {
+                    add32Bit(directory.append(name));
+                }
+            }
+        }
+    }
+
+    private void add32Bit(RootedPath library) throws IOException {
+        Optional<Resolved> file = library.findFile();
+        Optional<Elf> elf = file.isEmpty() ? Optional.empty() : files.elf(file.get());
+        String soname = elf.filter(found -> found.bits() == 32).map(Elf::soname).orElse("");
+        if (Dependencies.isDriverLibrary(soname)) {
+            // Wine's CUDA asks for the development name.
+            for (String name : soname.equals(DriverLibrary.LIBCUDA) ? List.of(soname, "libcuda.so") : List.of(soname)) {
+                files.offer(files.entry(Inventory.DIRECTORY_32.append(name), file.orElseThrow(), library.toString()));
+            }
+        }
     }
 }

@@ -18,7 +18,7 @@ final class NvmlSource implements Source {
 
     @Override
     public boolean appliesTo(HostView host) throws IOException {
-        return LoadedDriver.exists(host);
+        return DriverInstallation.isLoaded(host);
     }
 
     @Override
@@ -30,9 +30,7 @@ final class NvmlSource implements Source {
             throw Code.DEVICE_UNKNOWN.refusal(
                     Option.DEVICE_IDS, "none goes with no other ID", "give it alone, or leave it out");
         }
-        GpuReport report = noGpu
-                ? new GpuReport(LoadedDriver.version(host, installation), "", List.of())
-                : LoadedDriver.report(host, installation);
+        GpuReport report = noGpu ? new GpuReport(installation.loadedVersion(), "", List.of()) : installation.report();
         DriverFiles files = installation.files(report.driverVersion());
         installation.addManifests(files);
         return new InventoryPart(

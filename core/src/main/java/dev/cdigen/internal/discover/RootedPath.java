@@ -1,10 +1,12 @@
 package dev.cdigen.internal.discover;
 
+import dev.cdigen.internal.host.FileStatus;
 import dev.cdigen.internal.host.Glob;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Resolved;
 import dev.cdigen.internal.host.Tree;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -15,6 +17,8 @@ import java.util.Optional;
  * @param path as a process with that root would write it, and so as a container has it
  */
 record RootedPath(Tree tree, HostPath path) {
+    static final HostPath DEV = HostPath.of("/dev");
+
     RootedPath append(String names) {
         return new RootedPath(tree, path.append(names));
     }
@@ -70,5 +74,22 @@ record RootedPath(Tree tree, HostPath path) {
     @Override
     public String toString() {
         return tree.root().append(path.toString()).toString();
+    }
+
+    /**
+     * Returns the device nodes under this directory, if it is in {@code /dev}. No link is followed. A spec must list them one by one, since a bind mount gets no cgroup rule.
+     */
+    List<RootedPath> deviceNodes() throws IOException {
+        List<RootedPath> nodes = new ArrayList<>();
+        for (String name : path.startsWith(DEV) ? list() : List.<String>of()) {
+            RootedPath child = append(name);
+            Optional<FileStatus> status = tree.findEntry(child.path()).map(Resolved::status);
+            if (status.filter(FileStatus::isDevice).isPresent()) {
+                nodes.add(child);
+            } else if (status.filter(FileStatus::isDirectory).isPresent()) {
+                nodes.addAll(child.deviceNodes());
+            }
+        }
+        return nodes;
     }
 }

@@ -25,7 +25,7 @@ final class Roots {
         if (options.devRoot().isPresent()) {
             dev = host.rootedAt(
                     requireDirectory(Option.DEV_ROOT, options.devRoot().get()));
-            if (dev.lookUp(NodeDirectory.DEV) instanceof Lookup.Absent absent && absent.recorded()) {
+            if (dev.lookUp(RootedPath.DEV) instanceof Lookup.Absent absent && absent.recorded()) {
                 throw Code.OPTION_INVALID.refusal(
                         Option.DEV_ROOT,
                         dev.root() + " has no dev directory",

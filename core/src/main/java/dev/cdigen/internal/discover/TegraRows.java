@@ -137,7 +137,7 @@ final class TegraRows {
                     "list the files in it, or use a pattern");
             return;
         }
-        List<RootedPath> devices = NodeDirectory.nodes(place);
+        List<RootedPath> devices = place.deviceNodes();
         for (RootedPath device : devices) {
             if (!ignored.matches(device.path().toString()) && !host.excludes(device.path())) {
                 addNode(device, device.find().orElseThrow(), row);

@@ -49,8 +49,9 @@ final class TegraSource implements Source {
             files.addChain(release.get(), TegraBoard.RELEASE, false);
         }
 
-        new ManifestSearch(host, List.of(), files, findings).addMissing();
-        ManifestCheck.run(host, files, findings);
+        ManifestSearch manifests = new ManifestSearch(host, List.of(), files, findings);
+        manifests.addMissing();
+        manifests.check();
         List<Gpu> gpus = new TegraBoard(host, rows.nodes(), listedNodes, findings).gpus();
         return new InventoryPart(gpus, List.of(), List.of(), DriverClosure.of(host, files, findings), listFiles);
     }

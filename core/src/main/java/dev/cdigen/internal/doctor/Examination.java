@@ -1,8 +1,14 @@
 package dev.cdigen.internal.doctor;
 
 import dev.cdigen.discover.DiscoverOptions;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
+import dev.cdigen.internal.engine.EngineName;
+import dev.cdigen.internal.engine.Engines;
+import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.linker.Image;
 import java.io.IOException;
@@ -18,24 +24,32 @@ public final class Examination {
     private final RememberedSetup setup;
     private final DiscoverOptions discovery;
     private final Optional<Image> image;
-    private final List<ExaminedEngine> engines;
+    private final List<ExaminedEngine> engines = new ArrayList<>();
     private final ExaminedSpecs specs;
     private final DriverState driver;
     private final Map<String, DeliveredFiles> deliveredBySpec = new HashMap<>();
 
+    /**
+     * Reads the host.
+     *
+     * @param engineNames the engines to examine; none for those that are found
+     * @param containerdConfig containerd's root config, if one was named
+     */
     public Examination(
-            VisibleHost host,
-            List<ExaminedEngine> engines,
+            Machine machine,
             SpecSource source,
-            RememberedSetup setup,
+            List<EngineName> engineNames,
+            Optional<String> containerdConfig,
             DiscoverOptions discovery,
             Optional<Image> image)
             throws IOException {
-        this.host = host;
-        this.setup = setup;
+        this.host = new VisibleHost(machine);
+        this.setup = source instanceof SpecSource.LocalFile ? RememberedSetup.NONE : RememberedSetup.read(host);
+        for (Installation installation : installations(engineNames, containerdConfig)) {
+            engines.add(ExaminedEngine.read(installation));
+        }
         this.discovery = setup.discovery(discovery);
         this.image = image;
-        this.engines = engines;
         this.specs = source.read(host, engines);
         this.driver = DriverState.find(host, this.discovery, specs);
     }
@@ -114,5 +128,32 @@ public final class Examination {
         return setup.record().isPresent()
                 ? Job.SETUP.mention()
                 : new GenerateAdvice(host.machine(), discovery).writing(file, List.of());
+    }
+
+    private List<Installation> installations(List<EngineName> names, Optional<String> config) throws IOException {
+        if (names.isEmpty() && config.isEmpty()) {
+            return host.isSnapshot() ? List.of() : setup.engines(host);
+        }
+        List<Installation> named = new ArrayList<>();
+        for (EngineName name : names) {
+            named.add(Engines.named(name, host));
+        }
+        if (config.isPresent()) {
+            HostPath file = requireConfig(config.get());
+            if (named.stream().noneMatch(Engines::isContainerd)) {
+                named.add(Engines.containerdWith(file, host));
+            }
+            named.replaceAll(engine -> Engines.isContainerd(engine) ? engine.withConfig(file) : engine);
+        }
+        return named;
+    }
+
+    private HostPath requireConfig(String path) throws IOException {
+        HostPath file = host.machine().requirePath(Option.DOCTOR_CONFIG, path);
+        if (!host.isSnapshot() && host.lacks(file)) {
+            throw Code.OPTION_INVALID.refusal(
+                    Option.DOCTOR_CONFIG, file + " does not exist on the host", "write the path as that host sees it");
+        }
+        return file;
     }
 }

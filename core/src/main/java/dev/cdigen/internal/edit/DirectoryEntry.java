@@ -1,5 +1,7 @@
 package dev.cdigen.internal.edit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.cdigen.internal.text.Text;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -11,6 +13,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.Set;
 
 /** What a {@link NewDirectory} holds under one name. */
@@ -60,6 +63,11 @@ public sealed interface DirectoryEntry {
         public Content(byte[] bytes, boolean program) {
             this.bytes = bytes.clone();
             this.program = program;
+        }
+
+        /** Returns the kind and the bytes as text, for a digest of the directory. */
+        public String fingerprint() {
+            return program ? "program " + HexFormat.of().formatHex(bytes) : "text " + new String(bytes, UTF_8);
         }
 
         @Override

@@ -2,12 +2,11 @@ package dev.cdigen.internal.generate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.cdigen.internal.host.Machine;
+import dev.cdigen.internal.edit.DirectoryEntry;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
-import java.util.HexFormat;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.UUID;
@@ -23,17 +22,14 @@ final class ContentDigest {
 
     private static final int BUFFER_BYTES = 1 << 18;
 
-    private final Machine host;
     private final ByteBuffer buffer = ByteBuffer.allocateDirect(BUFFER_BYTES);
 
-    private ContentDigest(Machine host) {
-        this.host = host;
-    }
+    private ContentDigest() {}
 
-    static String of(SortedMap<String, PreparedEntry> entries, Machine host) throws IOException {
-        ContentDigest digest = new ContentDigest(host);
+    static String of(SortedMap<String, DirectoryEntry> entries) throws IOException {
+        ContentDigest digest = new ContentDigest();
         StringBuilder listing = new StringBuilder();
-        for (Map.Entry<String, PreparedEntry> entry : entries.entrySet()) {
+        for (Map.Entry<String, DirectoryEntry> entry : entries.entrySet()) {
             listing.append(entry.getKey())
                     .append('\0')
                     .append(digest.describe(entry.getValue()))
@@ -45,16 +41,13 @@ final class ContentDigest {
                 .substring(0, LENGTH);
     }
 
-    private String describe(PreparedEntry entry) throws IOException {
-        if (entry instanceof PreparedEntry.HostFile file) {
-            return "file " + checksum(host.localPath(file.source()).orElseThrow());
+    private String describe(DirectoryEntry entry) throws IOException {
+        if (entry instanceof DirectoryEntry.Content content) {
+            return content.fingerprint();
         }
-        if (entry instanceof PreparedEntry.Program program) {
-            return "program " + HexFormat.of().formatHex(program.bytes());
-        }
-        return entry instanceof PreparedEntry.Link link
-                ? "link " + link.target()
-                : "text " + ((PreparedEntry.TextFile) entry).text();
+        return entry instanceof DirectoryEntry.HardLink file
+                ? "file " + checksum(file.source())
+                : "link " + ((DirectoryEntry.SymbolicLink) entry).target();
     }
 
     /**

@@ -14,7 +14,10 @@ interface DriverLoader {
     /** Returns the loader that the options name. */
     static DriverLoader of(Inventory inventory, GenerateOptions options, PreparedStore store, Findings findings) {
         if (inventory.libraries().isEmpty()) {
-            return new NoLoader(inventory, findings);
+            // Devices without libraries need no loader, only mounts of their few files.
+            Layout layout = new Layout(inventory, findings);
+            inventory.files().forEach(layout::offer);
+            return () -> Layout.mounting(layout.actions()).build();
         }
         return switch (options.loader()) {
             case MOUNTS -> new MountsLoader(inventory, findings);

@@ -1,8 +1,8 @@
 package dev.cdigen.internal.generate;
 
-import dev.cdigen.internal.discover.BoardCuda;
 import dev.cdigen.internal.discover.DriverLibrary;
 import dev.cdigen.internal.discover.Gpu;
+import dev.cdigen.internal.discover.Gpu.BoardCuda;
 import dev.cdigen.internal.discover.Inventory;
 import dev.cdigen.internal.elf.DriverVersion;
 import dev.cdigen.internal.elf.MergeHook;

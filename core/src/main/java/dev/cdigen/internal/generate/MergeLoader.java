@@ -1,6 +1,9 @@
 package dev.cdigen.internal.generate;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.cdigen.internal.discover.Inventory;
+import dev.cdigen.internal.edit.DirectoryEntry;
 import dev.cdigen.internal.elf.MergeHook;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.ContainerPath;
@@ -26,12 +29,13 @@ final class MergeLoader implements DriverLoader {
     MergeLoader(Inventory inventory, PreparedStore store, Findings findings) {
         this.inventory = inventory;
         this.findings = findings;
-        this.driver = new PreparedLayout(inventory, FileMounts.of(inventory, findings), store.canHoldHostFiles());
-        SortedMap<String, PreparedEntry> entries = new TreeMap<>(driver.entries());
+        this.driver = new PreparedLayout(inventory, FileMounts.of(inventory, findings), store);
+        SortedMap<String, DirectoryEntry> entries = new TreeMap<>(driver.entries());
         String processor = inventory.triplet().substring(0, inventory.triplet().indexOf('-'));
-        entries.put(MergeHook.PROGRAM, new PreparedEntry.Program(HOOK_RESOURCE + processor));
+        entries.put(MergeHook.PROGRAM, PreparedStore.program(HOOK_RESOURCE + processor));
         String line32 = inventory.libraries32().isEmpty() ? "" : Inventory.DIRECTORY_32 + "\n";
-        entries.put(DROP_IN_ENTRY, new PreparedEntry.TextFile(PreparedLayout.LIBRARIES + "\n" + line32));
+        String dropIn = PreparedLayout.LIBRARIES + "\n" + line32;
+        entries.put(DROP_IN_ENTRY, new DirectoryEntry.Content(dropIn.getBytes(UTF_8), false));
         this.directory = store.directoryOf(entries);
     }
 

@@ -17,11 +17,11 @@ final class OptionChecks {
 
     static void require(GenerateOptions options) {
         Findings findings = new Findings();
-        if (!Names.isVendor(options.vendor())) {
+        if (!Names.isVendorOrClass(options.vendor())) {
             findings.add(Code.OPTION_INVALID.at(
                     Option.VENDOR, '"' + options.vendor() + "\" is not a CDI vendor", NAME_RULE));
         }
-        if (!Names.isClass(options.deviceClass())) {
+        if (!Names.isVendorOrClass(options.deviceClass())) {
             findings.add(Code.OPTION_INVALID.at(
                     Option.DEVICE_CLASS, '"' + options.deviceClass() + "\" is not a CDI class", NAME_RULE));
         }

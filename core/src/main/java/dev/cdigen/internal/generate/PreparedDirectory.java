@@ -1,5 +1,6 @@
 package dev.cdigen.internal.generate;
 
+import dev.cdigen.internal.edit.DirectoryEntry;
 import dev.cdigen.internal.host.HostPath;
 import java.util.SortedMap;
 
@@ -9,4 +10,4 @@ import java.util.SortedMap;
  * @param path where the host has it; any other content gets another path
  * @param entries what it holds, by the path from it
  */
-public record PreparedDirectory(HostPath path, SortedMap<String, PreparedEntry> entries) {}
+public record PreparedDirectory(HostPath path, SortedMap<String, DirectoryEntry> entries) {}

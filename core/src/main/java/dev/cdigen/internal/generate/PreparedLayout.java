@@ -6,6 +6,7 @@ import dev.cdigen.internal.discover.DriverFile;
 import dev.cdigen.internal.discover.DriverFile.Trait;
 import dev.cdigen.internal.discover.DriverLibrary;
 import dev.cdigen.internal.discover.Inventory;
+import dev.cdigen.internal.edit.DirectoryEntry;
 import dev.cdigen.internal.elf.LibraryNames;
 import dev.cdigen.internal.host.ContainerPath;
 import dev.cdigen.internal.host.FileStatus;
@@ -44,19 +45,18 @@ final class PreparedLayout {
 
     private static final ContainerPath NIX_STORE = ContainerPath.of(HostPath.NIX_STORE.toString());
 
-    private final boolean holdsFiles;
+    private final PreparedStore store;
 
     /** Each container directory that is mounted whole, with the one whose entries it shows. */
     private final Map<ContainerPath, ContainerPath> directories = new TreeMap<>();
 
-    private final Map<ContainerPath, PreparedEntry> entries = new HashMap<>();
+    private final Map<ContainerPath, DirectoryEntry> entries = new HashMap<>();
     private final Map<HostPath, ContainerPath> homes = new HashMap<>();
     private final List<DriverFile> mounted = new ArrayList<>();
     private final SortedMap<ContainerPath, ContainerPath> links = new TreeMap<>();
 
-    /** Lays out {@code files}. If {@code holdsFiles} is false, the prepared directory gets only links. */
-    PreparedLayout(Inventory inventory, List<DriverFile> files, boolean holdsFiles) {
-        this.holdsFiles = holdsFiles;
+    PreparedLayout(Inventory inventory, List<DriverFile> files, PreparedStore store) {
+        this.store = store;
         directories.put(LIBRARIES, LIBRARIES);
         directories.putAll(DriverDirectories.of(inventory, NIX_DRIVER));
         Map<String, HostPath> names = inventory.libraries().stream()
@@ -84,8 +84,8 @@ final class PreparedLayout {
     }
 
     /** Returns the entries by their paths in the prepared directory. */
-    Map<String, PreparedEntry> entries() {
-        Map<String, PreparedEntry> byPath = new HashMap<>();
+    Map<String, DirectoryEntry> entries() {
+        Map<String, DirectoryEntry> byPath = new HashMap<>();
         entries.forEach((path, entry) -> byPath.put(entryName(path), entry));
         return byPath;
     }
@@ -163,16 +163,20 @@ final class PreparedLayout {
             return;
         }
         HostPath source = file.source().path();
-        ContainerPath home = homes.get(source);
-        if (home == null) {
-            home = holdsFiles ? path : MOUNTED_ONCE.append(entryName(path));
-            homes.put(source, home);
-            if (!holdsFiles) {
-                mounted.add(file.followed().at(home));
+        if (!homes.containsKey(source)) {
+            Optional<DirectoryEntry> entry = store.entryFor(source);
+            if (entry.isPresent()) {
+                homes.put(source, path);
+                entries.put(path, entry.get());
+                return;
             }
+            ContainerPath mountPoint = MOUNTED_ONCE.append(entryName(path));
+            homes.put(source, mountPoint);
+            mounted.add(file.followed().at(mountPoint));
         }
+        ContainerPath home = requireNonNull(homes.get(source));
         String target = home.parent().equals(path.parent()) ? home.name() : home.toString();
-        entries.put(path, home.equals(path) ? new PreparedEntry.HostFile(source) : new PreparedEntry.Link(target));
+        entries.put(path, new DirectoryEntry.SymbolicLink(target));
     }
 
     /**

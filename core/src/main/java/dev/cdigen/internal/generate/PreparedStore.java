@@ -1,6 +1,6 @@
 package dev.cdigen.internal.generate;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
@@ -15,13 +15,12 @@ import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.Tree;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.regex.Pattern;
@@ -64,15 +63,24 @@ public final class PreparedStore {
         return path;
     }
 
-    /** Returns whether a directory can hold the host's files. A snapshot has only their names. */
-    public boolean canHoldHostFiles() {
-        return !host.isSnapshot();
+    /** Returns an entry for a file of the host; nothing for a snapshot, which has only the file's name. */
+    Optional<DirectoryEntry> entryFor(HostPath file) {
+        return host.localPath(file).map(DirectoryEntry.HardLink::new);
+    }
+
+    /** Returns an entry for a program that ships in the library, by its resource's absolute name. */
+    static DirectoryEntry program(String resource) {
+        try (InputStream in = requireNonNull(PreparedStore.class.getResourceAsStream(resource), resource)) {
+            return new DirectoryEntry.Content(in.readAllBytes(), true);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Names a directory by its content, which it reads. A failure to read is an {@link UncheckedIOException}. */
-    public PreparedDirectory directoryOf(SortedMap<String, PreparedEntry> entries) {
+    public PreparedDirectory directoryOf(SortedMap<String, DirectoryEntry> entries) {
         try {
-            return new PreparedDirectory(path.append(PREFIX + ContentDigest.of(entries, host)), entries);
+            return new PreparedDirectory(path.append(PREFIX + ContentDigest.of(entries)), entries);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -148,24 +156,7 @@ public final class PreparedStore {
                     "give " + Option.PREPARED_DIRECTORY.mention()
                             + " a path that this machine and the host will share");
         }
-        Map<String, DirectoryEntry> entries = new HashMap<>();
-        for (Map.Entry<String, PreparedEntry> entry : directory.entries().entrySet()) {
-            entries.put(entry.getKey(), onDisk(entry.getValue()));
-        }
-        return NewDirectory.plan(local(directory.path()), directory.path().toString(), entries);
-    }
-
-    private DirectoryEntry onDisk(PreparedEntry entry) throws IOException {
-        if (entry instanceof PreparedEntry.HostFile file) {
-            return new DirectoryEntry.HardLink(host.localPath(file.source()).orElseThrow());
-        }
-        if (entry instanceof PreparedEntry.Link link) {
-            return new DirectoryEntry.SymbolicLink(link.target());
-        }
-        return entry instanceof PreparedEntry.Program program
-                ? new DirectoryEntry.Content(program.bytes(), true)
-                : new DirectoryEntry.Content(
-                        ((PreparedEntry.TextFile) entry).text().getBytes(UTF_8), false);
+        return NewDirectory.plan(local(directory.path()), directory.path().toString(), directory.entries());
     }
 
     private Path local(HostPath onHost) throws IOException {

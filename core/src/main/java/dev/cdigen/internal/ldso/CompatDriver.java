@@ -16,7 +16,7 @@ record CompatDriver(Optional<HostPath> inUse, Optional<HostPath> unused) {
 
     static CompatDriver of(LdSo loader) throws IOException {
         ContainerFiles view = loader.view();
-        Optional<HostPath> mounted = MountedFiles.find(view, LIBCUDA);
+        Optional<HostPath> mounted = view.findMounted(LIBCUDA);
         Optional<LoadedFile> loaded = loader.find(LIBCUDA);
         if (mounted.isEmpty() || loaded.isEmpty()) {
             return new CompatDriver(Optional.empty(), Optional.empty());

@@ -12,6 +12,7 @@ import dev.cdigen.internal.host.Resolved;
 import dev.cdigen.internal.host.Tree;
 import dev.cdigen.spec.Mount;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -25,6 +26,10 @@ import java.util.TreeSet;
  * {@link Machine} it follows no symbolic link; its {@link Tree} does, and stays inside the container.
  */
 public final class ContainerFiles implements Machine {
+    /** Where a mounted prefix, such as a store path or a driver root, keeps its libraries. */
+    private static final List<String> LIBRARY_DIRECTORIES =
+            List.of("", "lib", "lib64", "lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu");
+
     private static final FileStatus PLAIN_FILE = FileStatus.of(FileStatus.Type.FILE, 0644);
 
     private final Machine host;
@@ -110,7 +115,7 @@ public final class ContainerFiles implements Machine {
         return file.isEmpty() ? Optional.empty() : elf(file.get().path());
     }
 
-    List<Bind> binds() {
+    private List<Bind> binds() {
         return binds.values().stream().sorted(Comparator.comparing(Bind::point)).toList();
     }
 
@@ -194,5 +199,39 @@ public final class ContainerFiles implements Machine {
             elves.put(source, elf);
         }
         return elf;
+    }
+
+    /** Returns the container paths of the mounted host files that could be libraries. */
+    List<HostPath> mountedFiles() throws IOException {
+        List<HostPath> files = new ArrayList<>();
+        for (Bind bind : binds()) {
+            if (!bind.status().isDirectory()) {
+                files.add(bind.point());
+                continue;
+            }
+            for (String below : LIBRARY_DIRECTORIES) {
+                HostPath directory = bind.point().append(below);
+                tree.list(directory).stream()
+                        .filter(LibraryNames::isLibrary)
+                        .forEach(name -> files.add(directory.append(name)));
+            }
+        }
+        return files;
+    }
+
+    /** Returns the first mounted file with this SONAME. An unreadable file is matched by its file name. */
+    public Optional<HostPath> findMounted(String soname) throws IOException {
+        String stem = soname.split("\\.so", 2)[0];
+        for (HostPath path : mountedFiles()) {
+            Optional<Resolved> file = path.name().startsWith(stem) ? tree.findFile(path) : Optional.empty();
+            if (file.isPresent()
+                    && elf(file.get().path())
+                            .map(Elf::soname)
+                            .orElse(path.name())
+                            .equals(soname)) {
+                return Optional.of(path);
+            }
+        }
+        return Optional.empty();
     }
 }

@@ -36,7 +36,7 @@ final class DriverLoadCheck {
         List<Finding> findings = new ArrayList<>();
         CompatDriver compat = CompatDriver.of(loader);
         for (String name : ENTRY_POINTS) {
-            Optional<HostPath> mounted = MountedFiles.find(loader.view(), name);
+            Optional<HostPath> mounted = loader.view().findMounted(name);
             if (mounted.isPresent()) {
                 new DriverLoadCheck(loader, compat, location)
                         .firstProblem(name, mounted.get())
@@ -76,7 +76,7 @@ final class DriverLoadCheck {
         if (LibraryNames.isDriverOwn(name)
                 && !found.source().fromHost()
                 && !compat.provides(found)
-                && MountedFiles.find(loader.view(), name).isPresent()) {
+                && loader.view().findMounted(name).isPresent()) {
             return Optional.of(Code.IMAGE_DRIVER_STALE.at(
                     location, name + " is not the host's but " + found.chain(), wrongFileFix(found)));
         }

@@ -37,7 +37,7 @@ public final class SpecLinkCheck {
         ContainerFiles view = container.view();
         Optional<HostPath> libc = container.cache(LibraryCache.FILE).anyPath(LIBC);
         if (libc.isEmpty()) {
-            libc = MountedFiles.find(view, LIBC);
+            libc = view.findMounted(LIBC);
         }
         return libc.map(path -> Code.LOADER_FOREIGN_LIBC.at(
                 location,
@@ -47,7 +47,7 @@ public final class SpecLinkCheck {
     }
 
     private static Optional<Finding> mixedLibc(ContainerFiles view, String location) throws IOException {
-        for (HostPath path : MountedFiles.of(view)) {
+        for (HostPath path : view.mountedFiles()) {
             Optional<Elf> elf = LibraryNames.isDriverOwn(path.name()) ? view.elfAt(path) : Optional.empty();
             for (String directory :
                     elf.isEmpty() ? List.<String>of() : SearchPath.runPath(view.tree(), path, elf.get())) {

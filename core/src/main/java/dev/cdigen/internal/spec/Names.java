@@ -1,48 +1,31 @@
 package dev.cdigen.internal.spec;
 
+import java.util.regex.Pattern;
+
 /**
  * The syntax of the three parts of a qualified device name, {@code vendor/class=name}.
  *
  * <p>From CDI 1.1.0's {@code pkg/parser/parser.go}.
  */
 public final class Names {
+    /** The specification allows a single letter, but the CDI library crashes on one up to 1.1.0. */
+    private static final String WORD = "[A-Za-z][A-Za-z0-9_.-]*[A-Za-z0-9]";
+
+    private static final Pattern VENDOR_OR_CLASS = Pattern.compile(WORD);
+    private static final Pattern KIND = Pattern.compile(WORD + "/" + WORD);
+    private static final Pattern DEVICE = Pattern.compile("[A-Za-z0-9](?:[A-Za-z0-9_.:-]*[A-Za-z0-9])?");
+
     private Names() {}
 
-    /**
-     * Returns whether this is a valid vendor. The specification allows a single letter, but the CDI library crashes on
-     * one up to 1.1.0.
-     */
-    public static boolean isVendor(String vendor) {
-        return vendor.length() > 1 && isWord(vendor, "_-.") && isLetter(vendor.charAt(0));
+    public static boolean isVendorOrClass(String name) {
+        return VENDOR_OR_CLASS.matcher(name).matches();
     }
 
-    public static boolean isClass(String name) {
-        return isVendor(name);
+    static boolean isDeviceName(String name) {
+        return DEVICE.matcher(name).matches();
     }
 
-    public static boolean isDeviceName(String name) {
-        return isWord(name, "_-.:");
-    }
-
-    public static boolean isKind(String kind) {
-        int slash = kind.indexOf('/');
-        return slash >= 0 && isVendor(kind.substring(0, slash)) && isClass(kind.substring(slash + 1));
-    }
-
-    private static boolean isWord(String word, String punctuation) {
-        int last = word.length() - 1;
-        for (int i = 0; i <= last; i++) {
-            char c = word.charAt(i);
-            boolean allowed =
-                    isLetter(c) || (c >= '0' && c <= '9') || (i > 0 && i < last && punctuation.indexOf(c) >= 0);
-            if (!allowed) {
-                return false;
-            }
-        }
-        return last >= 0;
-    }
-
-    private static boolean isLetter(char c) {
-        return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+    static boolean isKind(String kind) {
+        return KIND.matcher(kind).matches();
     }
 }
