@@ -1,6 +1,5 @@
 package dev.cdigen.cli;
 
-import dev.cdigen.cli.action.ExitCode;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -1,6 +1,5 @@
 package dev.cdigen.cli;
 
-import dev.cdigen.cli.action.ExitCode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,27 +1,5 @@
 package dev.cdigen.cli;
 
-import dev.cdigen.cli.action.Action;
-import dev.cdigen.cli.doctor.DoctorCommand;
-import dev.cdigen.cli.doctor.ExplainCommand;
-import dev.cdigen.cli.flag.Flag;
-import dev.cdigen.cli.flag.Flags;
-import dev.cdigen.cli.flag.Usage;
-import dev.cdigen.cli.kubernetes.BundleCommand;
-import dev.cdigen.cli.kubernetes.DevicePluginCommand;
-import dev.cdigen.cli.kubernetes.RuntimeClassCommand;
-import dev.cdigen.cli.kubernetes.ServeCommand;
-import dev.cdigen.cli.runtime.RuntimeConfigureCommand;
-import dev.cdigen.cli.runtime.RuntimeRefreshCommand;
-import dev.cdigen.cli.runtime.RuntimeRemoveCommand;
-import dev.cdigen.cli.runtime.RuntimeShowCommand;
-import dev.cdigen.cli.setup.RefreshCommand;
-import dev.cdigen.cli.setup.SetupCommand;
-import dev.cdigen.cli.spec.GenerateCommand;
-import dev.cdigen.cli.spec.InjectCommand;
-import dev.cdigen.cli.spec.ListCommand;
-import dev.cdigen.cli.spec.ScanCommand;
-import dev.cdigen.cli.spec.TransformRootCommand;
-import dev.cdigen.cli.spec.ValidateCommand;
 import java.util.List;
 import java.util.Objects;
 import picocli.CommandLine;

@@ -2,8 +2,6 @@ package dev.cdigen.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.cdigen.cli.action.ExitCode;
-import dev.cdigen.cli.action.Terminal;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;

@@ -2,7 +2,6 @@ package dev.cdigen.cli;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.cdigen.cli.action.CommandLineSpelling;
 import dev.cdigen.internal.containerd.ConfigTree;
 import dev.cdigen.internal.containerd.ContainerdChecks;
 import dev.cdigen.internal.host.HostPath;

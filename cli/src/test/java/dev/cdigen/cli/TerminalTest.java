@@ -5,7 +5,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.cdigen.cli.action.Terminal;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

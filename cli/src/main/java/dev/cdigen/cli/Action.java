@@ -1,0 +1,113 @@
+package dev.cdigen.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.cdigen.finding.CdiException;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.PositionalParamSpec;
+import picocli.CommandLine.ParameterException;
+
+/** A command that does work. Whatever happens, it ends in a {@link Report} and not in a stack trace. */
+abstract class Action extends Flags implements Callable<Integer> {
+    /** What a command takes besides options. The arity is a number, or a range such as {@code 1..*}. */
+    record Operands(String label, String arity, String description, List<String> suggestions) {
+        public Operands(String label, String arity, String description) {
+            this(label, arity, description, List.of());
+        }
+    }
+
+    private final CommandSpec command = CommandSpec.wrapWithoutInspection(this);
+    private final ReportFlags reporting = new ReportFlags();
+
+    Action(String name, String description, String example) {
+        super("Options");
+        Usage.describe(command.name(name), description, example);
+    }
+
+    abstract void run(Report report) throws IOException;
+
+    Optional<Operands> operandsTaken() {
+        return Optional.empty();
+    }
+
+    /** Returns the command as picocli parses it. Call it once. */
+    final CommandSpec declare() {
+        Flags all = new Flags("");
+        all.include(this);
+        all.include(reporting);
+        all.declareIn(command);
+        operandsTaken()
+                .ifPresent(operands -> command.addPositional(PositionalParamSpec.builder()
+                        .type(List.class)
+                        .auxiliaryTypes(String.class)
+                        .index(operands.arity().equals("1") ? "0" : "*")
+                        .arity(operands.arity())
+                        .required(true)
+                        .paramLabel(operands.label())
+                        .hideParamSyntax(true)
+                        .description(operands.description())
+                        .completionCandidates(operands.suggestions().isEmpty() ? null : operands.suggestions())
+                        .build()));
+        return command;
+    }
+
+    final List<String> operands() {
+        return command.positionalParameters().get(0).getValue();
+    }
+
+    @Override
+    public final Integer call() {
+        reporting.readValues();
+        Report report = newReport();
+        try {
+            readValues();
+            run(report);
+        } catch (CdiException e) {
+            report.refuse(e);
+        } catch (IOException e) {
+            report.add(List.of(Failures.describe(e)));
+        } catch (UncheckedIOException e) {
+            report.add(List.of(Failures.describe(requireNonNull(e.getCause()))));
+        } catch (UsageException e) {
+            throw new ParameterException(command.commandLine(), e.getMessage());
+        } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
+            report.add(List.of(Failures.unexpected(e)));
+        }
+        return print(report);
+    }
+
+    final Report newReport() {
+        return reporting.newReport(new CommandLineSpelling(this::given));
+    }
+
+    /** Prints a report, and returns its exit code. A command that keeps running may print several. */
+    final int print(Report report) {
+        PrintWriter out = command.commandLine().getOut();
+        int exitCode = report.finish(out, command.commandLine().getErr());
+        out.flush();
+        return exitCode;
+    }
+
+    final boolean wantsJson() {
+        return reporting.wantsJson();
+    }
+
+    /** Returns the file to write, for a command that prints its result unless {@code --output} names one. */
+    final Optional<Path> outputFile(Flag<Path> output, WriteFlags write) {
+        Optional<Path> file = output.values().stream()
+                .findFirst()
+                .filter(path -> !Set.of("", "-", "/dev/stdout").contains(path.toString()));
+        if (file.isEmpty() && (wantsJson() || write.isAnyGiven())) {
+            throw new UsageException("--json, --check, --diff and --dry-run need --output FILE");
+        }
+        return file;
+    }
+}

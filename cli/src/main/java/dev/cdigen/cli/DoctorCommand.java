@@ -1,0 +1,119 @@
+package dev.cdigen.cli;
+
+import dev.cdigen.Cdi;
+import dev.cdigen.doctor.Diagnosis;
+import dev.cdigen.doctor.Doctor;
+import dev.cdigen.engine.ContainerEngine;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Severity;
+import dev.cdigen.linker.Image;
+import java.io.IOException;
+import java.nio.file.Path;
+
+final class DoctorCommand extends Action {
+    private final Flag<String> specDirectories = add(Flag.text(
+                    "--spec-dir DIR",
+                    "A directory of specs on the host. Repeatable; a later one wins. Default: those that the engine"
+                            + " reads, or else /etc/cdi and /var/run/cdi.")
+            .listed());
+
+    private final Flag<Path> spec = add(Flag.path("--spec FILE", "Check this one file instead."));
+
+    private final Flag<String> engines = add(Flag.text(
+                    "--engine NAME[:RELEASE]",
+                    "An engine that must read the specs: {values}; as in"
+                            + " podman:4.9.3, or podman@USER if rootless. Commas separate several. Default: those that the host uses.")
+            .listed()
+            .suggesting(ContainerEngine.names()));
+
+    private final Flag<String> config = add(Flag.text(
+            "--config FILE",
+            "containerd's root config on the host. Default: /etc/containerd/config.toml, if it exists."));
+
+    private final Flag<Path> imageRoot =
+            add(Flag.path("--image-root DIR", "Also predict what happens in the image that is unpacked in DIR."));
+
+    private final Flag<String> imageProgram =
+            add(Flag.text("--image-program PATH", "The program in the image that loads the driver. Default: /bin/sh."));
+
+    private final Flag<String> imageLibraryPath =
+            add(Flag.text("--image-library-path DIRS", "The image's own LD_LIBRARY_PATH. Default: none."));
+
+    private final Flag<Boolean> prometheus = add(Flag.toggle("--prometheus", "Print the result as Prometheus gauges."));
+
+    private final DiscoverFlags discovery = include(new DiscoverFlags());
+
+    private final HostFlags host = include(new HostFlags());
+
+    DoctorCommand() {
+        super(
+                "doctor",
+                "Say why a container does not, or will not, get its GPU. Changes nothing.",
+                "cdi doctor --strict");
+    }
+
+    @Override
+    void run(Report report) throws IOException {
+        Diagnosis diagnosis = doctor().examine();
+        report.add(diagnosis.findings());
+        report.print(prometheus.isOn() ? PrometheusText.of(diagnosis, !report.failed()) : summary(diagnosis));
+        report.addMembers(json -> {
+            json.writeArrayPropertyStart("engines");
+            diagnosis.engines().forEach(json::writeString);
+            json.writeEndArray();
+            json.writeNumberProperty("gpus", diagnosis.gpuCount());
+            json.writeArrayPropertyStart("devices");
+            for (String name : diagnosis.deviceNames()) {
+                json.writeStartObject();
+                json.writeStringProperty("name", name);
+                json.writeEndObject();
+            }
+            json.writeEndArray();
+        });
+    }
+
+    private Doctor doctor() throws IOException {
+        if (spec.isGiven() && specDirectories.isGiven()) {
+            throw new UsageException("--spec cannot go with --spec-dir");
+        }
+        if (prometheus.isOn() && wantsJson()) {
+            throw new UsageException("--prometheus cannot go with --json");
+        }
+        if (!imageRoot.isGiven() && (imageProgram.isGiven() || imageLibraryPath.isGiven())) {
+            throw new UsageException("--image-program and --image-library-path need --image-root");
+        }
+        Doctor doctor = Cdi.doctor(host.host()).withDiscovery(discovery.options());
+        doctor = spec.isGiven() ? doctor.withSpec(spec.get()) : doctor.withSpecDirectories(specDirectories.values());
+        doctor = engines.isGiven() ? doctor.withEngines(engines.values()) : doctor;
+        doctor = config.isGiven() ? doctor.withContainerdConfig(config.get()) : doctor;
+        return imageRoot.isGiven() ? doctor.withImage(image(imageRoot.get())) : doctor;
+    }
+
+    private Image image(Path root) {
+        Image image = imageProgram.isGiven() ? Image.at(root).withProgram(imageProgram.get()) : Image.at(root);
+        return imageLibraryPath.isGiven() ? image.withLibraryPath(imageLibraryPath.get()) : image;
+    }
+
+    private static String summary(Diagnosis diagnosis) {
+        long errors = count(diagnosis, Severity.ERROR);
+        long warnings = count(diagnosis, Severity.WARNING);
+        boolean skipped = diagnosis.findings().stream().anyMatch(Code.CHECK_SKIPPED::matches);
+        return "checked " + counted(diagnosis.deviceNames().size(), "device")
+                + diagnosis.containerdConfig().map(path -> " and " + path).orElse("")
+                + (diagnosis.engines().isEmpty() ? "" : " for " + String.join(", ", diagnosis.engines())) + ": "
+                + (errors + warnings == 0
+                        ? "no problem found"
+                        : counted(errors, "error") + ", " + counted(warnings, "warning"))
+                + (skipped ? "; some checks were skipped\n" : "\n");
+    }
+
+    private static long count(Diagnosis diagnosis, Severity severity) {
+        return diagnosis.findings().stream()
+                .filter(finding -> finding.severity() == severity)
+                .count();
+    }
+
+    private static String counted(long count, String noun) {
+        return count + " " + noun + (count == 1 ? "" : "s");
+    }
+}

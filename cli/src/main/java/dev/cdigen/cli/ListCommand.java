@@ -1,0 +1,39 @@
+package dev.cdigen.cli;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
+import dev.cdigen.registry.Registry;
+import java.util.List;
+
+final class ListCommand extends Action {
+    private final SpecDirFlags specs = include(new SpecDirFlags());
+
+    ListCommand() {
+        super("list", "List the devices that a container engine can resolve.", "cdi list --spec-dir /etc/cdi");
+    }
+
+    @Override
+    void run(Report report) {
+        Registry registry = specs.read();
+        List<String> names = registry.deviceNames();
+        report.add(registry.findings());
+        if (names.isEmpty() && !report.failed()) {
+            report.add(List.of(Code.SPEC_NONE.at(
+                    "--spec-dir",
+                    "the spec directories define no device",
+                    "write a spec with " + Job.GENERATE.with(Option.OUTPUT.with(specs.usualSpec())))));
+        }
+        names.forEach(name -> report.print(name + "\n"));
+        report.addMembers(json -> {
+            json.writeArrayPropertyStart("devices");
+            for (String name : names) {
+                json.writeStartObject();
+                json.writeStringProperty("name", name);
+                json.writeStringProperty("file", registry.fileOf(name).orElseThrow());
+                json.writeEndObject();
+            }
+            json.writeEndArray();
+        });
+    }
+}

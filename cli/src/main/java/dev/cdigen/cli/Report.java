@@ -1,0 +1,231 @@
+package dev.cdigen.cli;
+
+import dev.cdigen.change.FileChange;
+import dev.cdigen.change.Plan;
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Severity;
+import dev.cdigen.finding.Spelling;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Consumer;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.ObjectWriteContext;
+import tools.jackson.core.json.JsonFactory;
+
+/** What a command did and found, printed as text or JSON, with the exit code that follows from it. */
+final class Report {
+    private final boolean json;
+    private final boolean quiet;
+    private final Spelling spelling;
+    private final List<Finding> findings = new ArrayList<>();
+    private final Set<String> changedFiles = new LinkedHashSet<>();
+    private final List<String> output = new ArrayList<>();
+    private final StringBuilder diff = new StringBuilder();
+    private final List<Consumer<JsonGenerator>> members = new ArrayList<>();
+    private boolean strict;
+    private boolean changed;
+    private boolean restartRequired;
+    private boolean temporary;
+    private boolean checkFailed;
+
+    Report(boolean json, boolean strict, boolean quiet, Spelling spelling) {
+        this.json = json;
+        this.strict = strict;
+        this.quiet = quiet;
+        this.spelling = spelling;
+    }
+
+    void failOnWarnings() {
+        strict = true;
+    }
+
+    void add(List<Finding> more) {
+        more.forEach(finding -> findings.add(finding.spelled(spelling)));
+    }
+
+    void refuse(CdiException refusal) {
+        add(refusal.findings());
+        temporary = refusal.isTemporary();
+    }
+
+    /** Returns whether the findings so far fail the command. */
+    boolean failed() {
+        return findings.stream().anyMatch(this::fails);
+    }
+
+    private boolean fails(Finding finding) {
+        return finding.severity() == Severity.ERROR || (strict && finding.severity() == Severity.WARNING);
+    }
+
+    /** Adds text for people to standard output, unless that is JSON. Control characters are escaped. */
+    void print(String text) {
+        printResult(Terminal.lines(text));
+    }
+
+    /** Adds a spec, manifest or other document, to the byte. */
+    void printResult(String text) {
+        output.add(text);
+    }
+
+    /** Adds members of the command's own to the JSON object. */
+    void addMembers(Consumer<JsonGenerator> writer) {
+        members.add(writer);
+    }
+
+    /** Applies changes in order, as the options say. Does nothing once the command has {@link #failed}. */
+    void write(List<FileChange> changes, WriteFlags options) throws IOException {
+        if (failed()) {
+            return;
+        }
+        for (FileChange change : changes) {
+            if (options.writes()) {
+                change.apply();
+            }
+            if (change.isNeeded()) {
+                describe(change.parts(), options);
+            } else {
+                print(Terminal.oneLine(change.name()) + " is up to date\n");
+            }
+        }
+    }
+
+    /** Carries out a plan for an engine, as the options say, unless its findings fail the command. */
+    void write(String engine, Plan plan, WriteFlags options) throws IOException {
+        if (!admit(plan.findings())) {
+            return;
+        }
+        Plan done = options.writes() ? plan.apply() : plan;
+        describe(done.changes(), options);
+        if (!done.isNeeded() && !failed()) {
+            print(engine + "'s config is up to date; no restart is needed\n");
+        }
+        done.restartCommand()
+                .ifPresent(command -> adviseRestart(String.join(" and ", done.servicesToRestart()), command, options));
+    }
+
+    /**
+     * Adds a plan's findings, and returns whether to go on with it. An edit that an undo cannot take back fails the
+     * command, but the rest is still undone.
+     */
+    boolean admit(List<Finding> ofPlan) {
+        add(ofPlan);
+        return findings.stream()
+                .filter(this::fails)
+                .allMatch(finding -> finding.severity() == Severity.ERROR
+                        && (Code.UNDO_EDIT_KEPT.matches(finding) || Code.EDIT_NOT_UNDONE.matches(finding)));
+    }
+
+    private void adviseRestart(String what, String command, WriteFlags options) {
+        restartRequired = true;
+        print(
+                options.writes()
+                        ? "restart " + what + " for this to take effect: " + command + "\n"
+                        : what + " would need a restart\n");
+    }
+
+    /** Says which systemd services must be restarted for the changes to take effect. */
+    void adviseRestart(List<String> services, WriteFlags options) {
+        for (String service : services) {
+            adviseRestart(service, "systemctl restart " + service, options);
+        }
+    }
+
+    /** Reports those of the changes that have been made, or under {@code --check} would be. */
+    void describe(List<FileChange> changes, WriteFlags options) {
+        List<FileChange> needed = changes.stream().filter(FileChange::isNeeded).toList();
+        Set<String> removed = removedFiles(needed);
+        for (FileChange change : needed) {
+            boolean first = !changedFiles.contains(change.name());
+            note(change, options);
+            if (first) {
+                String verb = removed.contains(change.name()) ? "remove" : "change";
+                print((options.writes() ? verb + "d " : "would " + verb + " ") + Terminal.oneLine(change.name())
+                        + "\n");
+            }
+        }
+    }
+
+    /** Returns the names of the files that are gone once all the changes have been made. */
+    static Set<String> removedFiles(List<FileChange> changes) {
+        Set<String> removed = new HashSet<>();
+        for (FileChange change : changes) {
+            if (change.removes()) {
+                removed.add(change.name());
+            } else {
+                removed.remove(change.name());
+            }
+        }
+        return removed;
+    }
+
+    /** Counts a change and shows any diff, but prints no line for it. */
+    void note(FileChange change, WriteFlags options) {
+        noteChange(options);
+        changedFiles.add(change.name());
+        if (options.showsDiff()) {
+            String text = change.diff();
+            diff.append(text);
+            print(text);
+        }
+    }
+
+    /** Counts a change to anything, such as a service. */
+    void noteChange(WriteFlags options) {
+        changed = true;
+        checkFailed |= options.failsOnChange();
+    }
+
+    int finish(PrintWriter out, PrintWriter err) {
+        if (json) {
+            writeJson(out);
+        } else {
+            findings.stream()
+                    .filter(finding -> !quiet || fails(finding))
+                    .forEach(finding -> err.println(Terminal.oneLine(finding)));
+            err.flush();
+            output.forEach(out::print);
+        }
+        if (failed()) {
+            return temporary ? ExitCode.NOT_READY : ExitCode.FAILED;
+        }
+        return checkFailed ? ExitCode.WOULD_CHANGE : ExitCode.DONE;
+    }
+
+    private void writeJson(PrintWriter out) {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator object = new JsonFactory().createGenerator(ObjectWriteContext.empty(), text)) {
+            object.writeStartObject();
+            object.writeBooleanProperty("changed", changed);
+            object.writeArrayPropertyStart("files");
+            changedFiles.forEach(object::writeString);
+            object.writeEndArray();
+            object.writeStringProperty("diff", diff.toString());
+            object.writeBooleanProperty("restartRequired", restartRequired);
+            object.writeArrayPropertyStart("findings");
+            findings.forEach(finding -> writeFinding(object, finding));
+            object.writeEndArray();
+            members.forEach(writer -> writer.accept(object));
+            object.writeEndObject();
+        }
+        out.println(Terminal.oneLine(text));
+    }
+
+    private static void writeFinding(JsonGenerator object, Finding finding) {
+        object.writeStartObject();
+        object.writeStringProperty("code", finding.code());
+        object.writeStringProperty("severity", finding.severity().name().toLowerCase(Locale.ROOT));
+        object.writeStringProperty("location", finding.location());
+        object.writeStringProperty("message", finding.message());
+        object.writeStringProperty("fix", finding.fix());
+        object.writeEndObject();
+    }
+}

@@ -1,0 +1,27 @@
+package dev.cdigen.cli;
+
+import dev.cdigen.Cdi;
+import dev.cdigen.kubernetes.RuntimeClass;
+
+/** {@code cdi kubernetes runtime-class}. */
+final class RuntimeClassCommand extends ManifestAction {
+    private final Flag<String> handler = add(Flag.text(
+            "--handler --nvidia-runtime-name NAME", "The runtime's name in containerd's config (default: nvidia)."));
+
+    private final Flag<String> name =
+            add(Flag.text("--name NAME", "What pods give as runtimeClassName (default: the handler)."));
+
+    RuntimeClassCommand() {
+        super(
+                "runtime-class",
+                "Print the RuntimeClass through which pods select the NVIDIA runtime.",
+                "cdi kubernetes runtime-class | kubectl apply -f -");
+    }
+
+    @Override
+    String manifest() {
+        RuntimeClass runtimeClass = Cdi.runtimeClass(handler.orElse("nvidia"));
+        runtimeClass = name.isGiven() ? runtimeClass.withName(name.get()) : runtimeClass;
+        return runtimeClass.toYaml();
+    }
+}

@@ -1,0 +1,26 @@
+package dev.cdigen.cli;
+
+import dev.cdigen.containerd.Containerd;
+import dev.cdigen.finding.Code;
+import java.io.IOException;
+
+final class RuntimeRefreshCommand extends Action {
+    private final EngineFlags target = include(new EngineFlags());
+
+    private final WriteFlags write = include(new WriteFlags());
+
+    RuntimeRefreshCommand() {
+        super(
+                "refresh",
+                "Bring the base specs of configure --inject up to date with the driver. containerd is not restarted.",
+                "cdi runtime refresh --check");
+    }
+
+    @Override
+    void run(Report report) throws IOException {
+        Containerd containerd = target.containerd()
+                .orElseThrow(() -> Code.UNSUPPORTED.refusal(
+                        "--runtime", "only containerd has base specs", "leave it out; for k3s or RKE2, give --config"));
+        report.write(target.label(), containerd.refresh(), write);
+    }
+}

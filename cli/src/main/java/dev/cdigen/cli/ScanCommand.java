@@ -1,0 +1,40 @@
+package dev.cdigen.cli;
+
+import dev.cdigen.Cdi;
+import dev.cdigen.Scanned;
+import dev.cdigen.discover.DiscoverOptions;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** {@code cdi scan}. */
+final class ScanCommand extends Action {
+    private final Flag<Path> output = add(Flag.output("Write here, not to standard output."));
+
+    private final DiscoverFlags discover = include(new DiscoverFlags());
+
+    private final HostFlags host = include(new HostFlags());
+
+    private final WriteFlags write = include(new WriteFlags());
+
+    ScanCommand() {
+        super(
+                "scan",
+                "Record the host's driver and devices in one file, for generate --snapshot.",
+                "cdi scan --output host.json");
+    }
+
+    @Override
+    void run(Report report) throws IOException {
+        Optional<Path> file = outputFile(output, write);
+        DiscoverOptions options = discover.options();
+        Scanned result = Cdi.scan(host.host(), options);
+        report.add(result.findings());
+        if (file.isPresent()) {
+            report.write(List.of(result.planWrite(file.get())), write);
+        } else if (!report.failed()) {
+            report.printResult(result.text());
+        }
+    }
+}

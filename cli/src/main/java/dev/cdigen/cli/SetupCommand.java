@@ -1,0 +1,118 @@
+package dev.cdigen.cli;
+
+import dev.cdigen.Cdi;
+import dev.cdigen.engine.ContainerEngine;
+import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.option.Key;
+import dev.cdigen.internal.option.OptionAccess;
+import dev.cdigen.internal.option.OptionValues;
+import dev.cdigen.setup.Setup;
+import dev.cdigen.setup.SetupOptions;
+import dev.cdigen.setup.SetupPlan;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Set;
+
+/** {@code cdi setup}. */
+final class SetupCommand extends Action {
+    private static final Set<String> FOR_UNDO =
+            Set.of("--undo", "--restart", "--root", "--check", "--diff", "--dry-run");
+
+    private final Flag<Boolean> restart = add(Flag.toggle(
+            "--restart",
+            "Restart the engines that need it, and roll back if one does not come up. Docker stops its containers."));
+
+    private final Flag<Boolean> undo = add(Flag.toggle("--undo", "Put back every file that setup has changed."));
+
+    private final Flag<Boolean> kubernetes =
+            add(Flag.toggle("--kubernetes", "Also run the device plugin, and give containerd the handler nvidia."));
+
+    private final Flag<Boolean> takeOver = add(Flag.toggle(
+            "--take-over", "Switch what runs NVIDIA's runtime to runc, so that its toolkit can be removed."));
+
+    private final Flag<String> engines =
+            add(Flag.text("--engine NAME[:RELEASE]", "Configure only this: {values}. Repeatable.")
+                    .listed()
+                    .suggesting(ContainerEngine.names()));
+
+    private final Flag<String> skipped =
+            add(Flag.text("--skip-engine NAME", "Leave this one's config alone. Repeatable.")
+                    .listed()
+                    .suggesting(ContainerEngine.names()));
+
+    private final Flag<Integer> gpus = add(Flag.number(
+            "--expect-gpus N", "Have doctor fail with fewer GPUs (default: the most that setup has seen)."));
+
+    private final Flag<Boolean> reset = add(Flag.toggle("--reset", "Forget the options of earlier runs."));
+
+    private final RememberedFlags flags = include(new RememberedFlags());
+
+    private final RootFlag root = include(new RootFlag());
+
+    private final WriteFlags write = include(new WriteFlags());
+
+    SetupCommand() {
+        super(
+                "setup",
+                "Give the containers of every installed engine the GPUs: write the spec, turn CDI on, and keep the"
+                        + " spec fresh.%nIt picks the loader and CDI version that suit the engines. Options are remembered for"
+                        + " later runs.",
+                "sudo cdi setup --restart");
+    }
+
+    @Override
+    void run(Report report) throws IOException {
+        SetupPlan plan = plan(Cdi.setup(root.host()));
+        SetupSummary summary = new SetupSummary(report, write);
+        // An undo's errors name what stays, and do not stop the rest. They are taken from the plan that is carried out.
+        summary.addFindings(plan.findings().stream()
+                .filter(finding -> finding.severity() != Severity.ERROR)
+                .toList());
+        boolean refused = report.failed();
+        if (refused || !write.writes()) {
+            summary.addFindings(plan.findings());
+        }
+        if (refused) {
+            return;
+        }
+        if (!write.writes()) {
+            summary.preview(plan, restart.isOn());
+            return;
+        }
+        SetupPlan done = restart.isOn() ? plan.applyAndRestart() : plan.apply();
+        summary.addFindings(done.findings());
+        if (undo.isOn()) {
+            summary.undone(plan, done);
+        } else {
+            summary.setUp(plan, done);
+            summary.verdict(done, Cdi.doctor(flags.withNvidiaSmi(root.host())).examine());
+        }
+    }
+
+    private SetupPlan plan(Setup setup) throws IOException {
+        if (undo.isOn()) {
+            if (!FOR_UNDO.containsAll(given().stream().map(Flag::name).toList())) {
+                throw new UsageException("--undo takes back the whole set-up, and so takes none of its options");
+            }
+            return setup.planUndo();
+        }
+        SetupOptions options = options();
+        if (write.writes()) {
+            setup.createDeviceNodes();
+        }
+        return setup.plan(options);
+    }
+
+    private SetupOptions options() throws IOException {
+        SetupOptions options = SetupOptions.defaults().withReset(reset.isOn());
+        options = engines.isGiven() ? options.withEngines(engines.values()) : options;
+        options = skipped.isGiven() ? options.withSkippedEngines(skipped.values()) : options;
+        options = kubernetes.isGiven() ? options.withKubernetes(kubernetes.get()) : options;
+        options = takeOver.isGiven() ? options.withTakeOver(takeOver.get()) : options;
+        options = gpus.isGiven() ? options.withExpectedGpus(gpus.get()) : options;
+        // The launcher runs lib/cdi.jar.
+        Path jar = Path.of(System.getProperty("java.class.path")).toAbsolutePath();
+        Path launcher = jar.resolveSibling("../bin/cdi").normalize();
+        return OptionAccess.with(flags.addTo(options), OptionValues.NONE.with(Key.LAUNCHER, launcher));
+    }
+}
