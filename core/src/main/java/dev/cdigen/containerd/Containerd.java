@@ -8,11 +8,11 @@ import dev.cdigen.host.Host;
 import dev.cdigen.internal.containerd.ConfigTree;
 import dev.cdigen.internal.containerd.ConfigurePlanner;
 import dev.cdigen.internal.containerd.GeneratedConfigs;
-import dev.cdigen.internal.containerd.RefreshPlanner;
 import dev.cdigen.internal.containerd.Release;
 import dev.cdigen.internal.containerd.RemovePlanner;
 import dev.cdigen.internal.containerd.RuntimeRequest;
 import dev.cdigen.internal.containerd.SnippetWriter;
+import dev.cdigen.internal.containerd.StaleBaseSpecs;
 import dev.cdigen.internal.engine.Engines;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
@@ -101,7 +101,7 @@ public final class Containerd {
      * @throws IOException if a file of the host cannot be read
      */
     public ConfigPlan refresh() throws IOException {
-        return ConfigPlan.of(() -> RefreshPlanner.plan(readInUse()));
+        return ConfigPlan.of(() -> StaleBaseSpecs.refresh(readInUse()));
     }
 
     /**

@@ -12,6 +12,7 @@ import dev.cdigen.internal.text.Text;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
@@ -24,7 +25,7 @@ import java.util.Optional;
  * @param parent the base spec that it extends; nothing for containerd's default
  */
 public record BaseSpec(HostPath path, List<String> devices, Optional<HostPath> parent) {
-    static final String KEY = "cdigen";
+    private static final String KEY = "cdigen";
 
     private static final String PREFIX = "cdigen-";
     private static final String SUFFIX = ".json";
@@ -130,5 +131,29 @@ public record BaseSpec(HostPath path, List<String> devices, Optional<HostPath> p
         } catch (SyntaxException | IllegalArgumentException damaged) {
             return Optional.empty();
         }
+    }
+
+    /** Stands for a base spec in a diff. The file has hundreds of lines, and its parent's variables may be secret. */
+    static String summary(String text) {
+        if (text.isEmpty()) {
+            return "";
+        }
+        String checksum = String.format(Locale.ROOT, "checksum %08x\n", text.hashCode());
+        try {
+            return parts(new JsonObject(Json.parse(text))) + checksum;
+        } catch (SyntaxException damaged) {
+            return "no base spec of ours\n" + checksum;
+        }
+    }
+
+    private static String parts(JsonObject spec) throws SyntaxException {
+        StringBuilder lines = new StringBuilder("a base spec for ")
+                .append(String.join(", ", spec.object(KEY).texts("devices")))
+                .append('\n');
+        for (JsonObject node : spec.has("linux") ? spec.object("linux").objects("devices") : List.<JsonObject>of()) {
+            lines.append(
+                    "node " + node.text("path") + " " + node.number("major", 0) + ":" + node.number("minor", 0) + "\n");
+        }
+        return lines + "mounts: " + spec.objects("mounts").size() + "\n";
     }
 }

@@ -90,21 +90,17 @@ public final class ConfigurePlanner {
         String asDefault = warnings.stream().anyMatch(Code.RUNTIME_FILE_MISSING::matches)
                 ? ""
                 : Option.SET_AS_DEFAULT.mention() + ", or ";
-        findings.addAll(SettingsNotes.on(
-                request,
-                disk,
-                verifier.configs(),
-                wanted,
-                "add " + asDefault + Option.RUNTIME_CLASS_FILE.with("FILE") + " and apply that file"));
+        findings.addAll(wanted.notes(
+                disk, "add " + asDefault + Option.RUNTIME_CLASS_FILE.with("FILE") + " and apply that file"));
         return result;
     }
 
     private void requireVersionIsRead(int version) {
         if (version == 1 && disk.release().isEmpty()) {
-            findings.add(IgnoredSettings.versionIgnored(disk.root()));
+            findings.add(ContainerdChecks.versionIgnored(disk.root()));
         } else if (version == 1 && !disk.release().get().honours(version)) {
             throw new CdiException(
-                    List.of(Findings.withSeverity(Severity.ERROR, IgnoredSettings.versionIgnored(disk.root()))));
+                    List.of(Findings.withSeverity(Severity.ERROR, ContainerdChecks.versionIgnored(disk.root()))));
         }
     }
 
@@ -116,7 +112,7 @@ public final class ConfigurePlanner {
                 continue;
             }
             if (!request.enablesCri()) {
-                Finding off = IgnoredSettings.criDisabled(
+                Finding off = ContainerdChecks.criDisabled(
                         file.locate(Keys.DISABLED_PLUGINS), "add " + Option.ENABLE_CRI.mention());
                 throw new CdiException(List.of(Findings.withSeverity(Severity.ERROR, off)));
             }
@@ -166,8 +162,7 @@ public final class ConfigurePlanner {
     private List<Finding> warnings(ConfigTree result, List<Release> releases) throws IOException {
         ByRelease.Check check = release -> {
             EffectiveConfig config = result.effective(release);
-            List<Finding> found = new ArrayList<>(MisplacedKeys.in(config, result.version()));
-            found.addAll(DropInChecks.overriding(config, result.version()));
+            List<Finding> found = ContainerdChecks.ignoredKeys(config, result);
             if (request.addsRuntime()) {
                 found.addAll(new RuntimeChecks(result, config).of(request.name()));
             }

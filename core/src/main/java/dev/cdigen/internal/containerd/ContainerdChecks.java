@@ -5,10 +5,13 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.HostPath;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 
 /** Finds what is wrong with a host's containerd config. */
 public final class ContainerdChecks {
@@ -47,18 +50,18 @@ public final class ContainerdChecks {
             return unloadable;
         }
         if (config.criDisabledAt().isPresent()) {
-            return List.of(IgnoredSettings.criDisabled(
+            return List.of(criDisabled(
                     config.criDisabledAt().get(),
                     GeneratedConfigs.howToConfigure(tree, Option.ENABLE_CRI, Option.CDI_ONLY)));
         }
         int version = tree.version();
         if (!release.honours(version) && config.files().stream().anyMatch(file -> file.hasPlugin(Keys.CRI_V1))) {
-            return List.of(IgnoredSettings.versionIgnored(tree.root()));
+            return List.of(versionIgnored(tree.root()));
         }
         List<Finding> findings = new ArrayList<>(StartupFaults.of(config));
-        findings.addAll(MisplacedKeys.in(config, version));
+        findings.addAll(ignoredKeys(config, tree));
         findings.addAll(DropInChecks.unused(tree, release));
-        findings.addAll(DropInChecks.overriding(config, version));
+
         if (release.hasCdi() && !config.is(Keys.ENABLE_CDI, true)) {
             findings.add(Code.CONTAINERD_CDI_OFF.at(
                     config.locate(Keys.ENABLE_CDI),
@@ -66,7 +69,84 @@ public final class ContainerdChecks {
                     GeneratedConfigs.howToConfigure(tree, Option.CDI_ONLY)));
         }
         findings.addAll(new RuntimeChecks(tree, config).all());
-        findings.addAll(BaseSpecChecks.of(tree, config));
+        findings.addAll(StaleBaseSpecs.find(tree, config));
         return findings;
+    }
+
+    static Finding criDisabled(String place, String howToEnable) {
+        return Code.CONTAINERD_CRI_DISABLED.at(
+                place,
+                "CRI is disabled, so Kubernetes cannot use this containerd, though Docker can",
+                "for Kubernetes, " + howToEnable);
+    }
+
+    static Finding versionIgnored(HostPath config) {
+        return Code.CONTAINERD_OLD_CONFIG.at(
+                config,
+                "containerd 2.0 to 2.2 ignore the runtime settings in a version 1 config",
+                "for those, put version = 2 at the top and use long plugin names such as \"" + Keys.CRI_V2 + '"');
+    }
+
+    /**
+     * Returns the config in force: for the known release, or else the newest that can load it.
+     *
+     * @throws CdiException if no release in question could load it
+     */
+    public static EffectiveConfig inForce(ConfigTree tree) throws IOException {
+        List<Release> releases = new ArrayList<>(tree.releases());
+        Collections.reverse(releases);
+        for (Release release : releases) {
+            EffectiveConfig config = tree.effective(release);
+            if (StartupFaults.ofLoading(config).isEmpty()) {
+                return config;
+            }
+        }
+        throw new CdiException(StartupFaults.ofLoading(tree.effective(releases.get(0))));
+    }
+
+    /** Returns warnings for keys that are ignored or keep CRI from starting, and notes where other releases differ. */
+    public static List<Finding> remarksOn(EffectiveConfig shown, ConfigTree tree) throws IOException {
+        List<Finding> findings = new ArrayList<>(StartupFaults.of(shown));
+        findings.addAll(ignoredKeys(shown, tree));
+        boolean mayIgnore = tree.release().map(release -> !release.honours(1)).orElse(true);
+        if (mayIgnore && tree.version() == 1 && shown.files().stream().anyMatch(file -> file.hasPlugin(Keys.CRI_V1))) {
+            findings.add(versionIgnored(tree.root()));
+        }
+        findings.replaceAll(Findings::softened);
+        findings.addAll(GeneratedConfigs.besideTheUsual(tree));
+        for (Release release : tree.releases()) {
+            difference(shown, tree.effective(release)).ifPresent(findings::add);
+        }
+        return List.copyOf(findings);
+    }
+
+    /** Finds the keys that are in the wrong table, or that a drop-in overrides by accident. */
+    static List<Finding> ignoredKeys(EffectiveConfig config, ConfigTree tree) throws IOException {
+        List<Finding> findings = new ArrayList<>(MisplacedKeys.in(config, tree.version()));
+        findings.addAll(DropInChecks.overriding(config, tree.version()));
+        return findings;
+    }
+
+    private static Optional<Finding> difference(EffectiveConfig shown, EffectiveConfig other) {
+        List<String> differences = new ArrayList<>();
+        if (!StartupFaults.ofLoading(other).isEmpty()) {
+            differences.add("the config does not load");
+        } else {
+            if (!other.runtimes().equals(shown.runtimes())) {
+                differences.add("the runtimes are " + other.runtimes());
+            }
+            if (!other.defaultRuntime().equals(shown.defaultRuntime())) {
+                differences.add("the default is " + other.defaultRuntime());
+            }
+            if (other.release().hasCdi() && other.is(Keys.ENABLE_CDI, true) != shown.is(Keys.ENABLE_CDI, true)) {
+                differences.add("CDI is " + (other.is(Keys.ENABLE_CDI, true) ? "on" : "off"));
+            }
+        }
+        return differences.isEmpty()
+                ? Optional.empty()
+                : Optional.of(Code.CONTAINERD_RELEASES_DIFFER.at(
+                        shown.files().get(0).path(),
+                        "on containerd " + other.release() + " " + String.join(" and ", differences),
+                        "name the release with " + Option.CONTAINERD_RELEASE.mention()));
     }
 }

@@ -62,7 +62,7 @@ final class EditedFiles {
             boolean isPrivate = copiesPrivateFile(edit);
             edits.add(edit, write -> {
                 Replacement shown = FileKind.of(edit) == FileKind.BASE_SPEC
-                        ? write.withDiff(Diff.ofSummaries(BaseSpecSummary::of))
+                        ? write.withDiff(Diff.ofSummaries(BaseSpec::summary))
                         : write;
                 return isPrivate ? shown.ownerOnly() : shown;
             });

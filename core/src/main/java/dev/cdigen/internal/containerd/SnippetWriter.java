@@ -63,8 +63,7 @@ public final class SnippetWriter {
             case NIX -> NixModule.of(plugin, values, request);
             case K3S -> k3s(plugin, version);
         };
-        return new Snippet(
-                text, SettingsNotes.on(request, tree, configs, wanted, "give pods a RuntimeClass with that handler"));
+        return new Snippet(text, wanted.notes(tree, "give pods a RuntimeClass with that handler"));
     }
 
     private void requireExpressible() {

@@ -42,33 +42,21 @@ final class ValueTypes {
             Keys.REQUIRED_PLUGINS, Type.STRINGS,
             Keys.PLUGINS, Type.TABLE);
 
-    private static final Map<List<String>, Type> IN_CRI = Map.of(
-            List.of(),
-            Type.TABLE,
-            Keys.ENABLE_CDI,
-            Type.BOOLEAN,
-            Keys.CDI_SPEC_DIRS,
-            Type.STRINGS,
-            KeyPaths.parent(Keys.RUNTIMES),
-            Type.TABLE,
-            Keys.DEFAULT_NAME,
-            Type.STRING,
-            Keys.RUNTIMES,
-            Type.TABLE);
+    private static final Map<List<String>, Type> IN_CRI = Map.ofEntries(
+            Map.entry(List.of(), Type.TABLE),
+            Map.entry(Keys.ENABLE_CDI, Type.BOOLEAN),
+            Map.entry(Keys.CDI_SPEC_DIRS, Type.STRINGS),
+            Map.entry(KeyPaths.parent(Keys.RUNTIMES), Type.TABLE),
+            Map.entry(Keys.DEFAULT_NAME, Type.STRING),
+            Map.entry(Keys.RUNTIMES, Type.TABLE));
 
-    private static final Map<List<String>, Type> IN_A_RUNTIME = Map.of(
-            List.of(),
-            Type.TABLE,
-            Keys.TYPE,
-            Type.STRING,
-            Keys.BASE_SPEC,
-            Type.STRING,
-            KeyPaths.parent(Keys.BINARY),
-            Type.TABLE,
-            Keys.BINARY,
-            Type.STRING,
-            Keys.SYSTEMD_CGROUP,
-            Type.BOOLEAN);
+    private static final Map<List<String>, Type> IN_A_RUNTIME = Map.ofEntries(
+            Map.entry(List.of(), Type.TABLE),
+            Map.entry(Keys.TYPE, Type.STRING),
+            Map.entry(Keys.BASE_SPEC, Type.STRING),
+            Map.entry(KeyPaths.parent(Keys.BINARY), Type.TABLE),
+            Map.entry(Keys.BINARY, Type.STRING),
+            Map.entry(Keys.SYSTEMD_CGROUP, Type.BOOLEAN));
 
     private ValueTypes() {}
 

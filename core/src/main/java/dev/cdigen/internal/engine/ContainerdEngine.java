@@ -12,8 +12,8 @@ import dev.cdigen.internal.containerd.EffectiveConfig;
 import dev.cdigen.internal.containerd.Keys;
 import dev.cdigen.internal.containerd.RemovePlanner;
 import dev.cdigen.internal.containerd.RuntimeRequest;
-import dev.cdigen.internal.containerd.ShownConfig;
 import dev.cdigen.internal.edit.Change;
+import dev.cdigen.internal.engine.EngineConfig.OciRuntime;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.text.Entry;
@@ -41,7 +41,7 @@ class ContainerdEngine implements Engine {
             .then("2.0.5", CdiVersion.V1_0_0)
             .then("2.2.1", CdiVersion.V1_1_0);
 
-    private static final EngineFacts FACTS = new EngineFacts(
+    private static final Facts FACTS = new Facts(
             NAME,
             NAME,
             ProgramPath.USUAL,
@@ -52,7 +52,7 @@ class ContainerdEngine implements Engine {
     private static final String RUNC_SHIM_PROGRAM = "containerd-shim-runc-v2";
 
     @Override
-    public EngineFacts facts() {
+    public Facts facts() {
         return FACTS;
     }
 
@@ -88,9 +88,8 @@ class ContainerdEngine implements Engine {
     @Override
     public EngineConfig read(Installation installation) throws IOException {
         ConfigTree tree = tree(installation).requireRoot();
-        ShownConfig shown = ShownConfig.of(tree);
-        EffectiveConfig config = shown.config();
-        List<EngineConfig.OciRuntime> runtimes = new ArrayList<>();
+        EffectiveConfig config = ContainerdChecks.inForce(tree);
+        List<OciRuntime> runtimes = new ArrayList<>();
         for (String name : config.runtimes()) {
             runtimes.add(runtime(name, tree, config));
         }
@@ -114,7 +113,7 @@ class ContainerdEngine implements Engine {
                 installation.program().map(HostPath::parent).map(path::plus).orElse(path),
                 config.is(Keys.ENABLE_SELINUX, true),
                 List.of(),
-                shown.findings());
+                ContainerdChecks.remarksOn(config, tree));
     }
 
     @Override
@@ -155,11 +154,10 @@ class ContainerdEngine implements Engine {
                 installation.host().machine(), layout(installation).config(), installation.release());
     }
 
-    private static EngineConfig.OciRuntime runtime(String name, ConfigTree tree, EffectiveConfig config)
-            throws IOException {
+    private static OciRuntime runtime(String name, ConfigTree tree, EffectiveConfig config) throws IOException {
         List<String> injected =
                 BaseSpec.of(tree, config, name).map(BaseSpec::devices).orElse(List.of());
-        return new EngineConfig.OciRuntime(
+        return new OciRuntime(
                 name,
                 setting(config, Keys.runtime(name, Keys.BINARY), config.program(name)),
                 Optional.of(setting(config, Keys.runtime(name, Keys.TYPE), config.type(name))),
@@ -194,7 +192,7 @@ class ContainerdEngine implements Engine {
     /** Checks the programs that are given by a bare name. {@link ContainerdChecks} covers those with a whole path. */
     private static List<Finding> programsOnPath(Installation installation, EngineConfig config) throws IOException {
         List<Finding> findings = new ArrayList<>();
-        for (EngineConfig.OciRuntime runtime : config.runtimes()) {
+        for (OciRuntime runtime : config.runtimes()) {
             String program = runtime.program().value();
             if (!program.contains("/") && !EffectiveConfig.isPlaceholder(program)) {
                 RuntimePrograms.check(installation, config, runtime).ifPresent(findings::add);
@@ -202,7 +200,7 @@ class ContainerdEngine implements Engine {
             if (config.isDefault(runtime) && !program.isEmpty()) {
                 Setting<String> shim =
                         new Setting<>(RUNC_SHIM_PROGRAM, runtime.program().location());
-                RuntimePrograms.check(installation, config, new EngineConfig.OciRuntime(runtime.name(), shim))
+                RuntimePrograms.check(installation, config, new OciRuntime(runtime.name(), shim))
                         .ifPresent(findings::add);
             }
         }

@@ -1,5 +1,7 @@
 package dev.cdigen.internal.engine;
 
+import static dev.cdigen.internal.engine.EngineConfig.builtIn;
+
 import dev.cdigen.engine.Setting;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
@@ -7,6 +9,7 @@ import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.edit.Edits;
+import dev.cdigen.internal.engine.EngineConfig.OciRuntime;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
@@ -33,7 +36,7 @@ final class CriO implements Engine {
     /** The default runtimes that need no table. An empty name means runc or crun, by release. */
     private static final List<String> BUILT_IN_RUNTIMES = List.of("", "crun", "runc");
 
-    private static final EngineFacts FACTS = new EngineFacts(
+    private static final Facts FACTS = new Facts(
             "cri-o",
             "crio",
             ProgramPath.USUAL,
@@ -48,7 +51,7 @@ final class CriO implements Engine {
                     .then("1.35.0", CdiVersion.V1_1_0));
 
     @Override
-    public EngineFacts facts() {
+    public Facts facts() {
         return FACTS;
     }
 
@@ -65,11 +68,10 @@ final class CriO implements Engine {
                 installation.releaseText(),
                 files.paths(),
                 Optional.empty(),
-                EngineConfig.builtIn(installation.hasCdi()),
-                files.strings("crio", "runtime", "cdi_spec_dirs")
-                        .orElse(EngineConfig.builtIn(Catalog.DEFAULT_DIRECTORIES)),
+                builtIn(installation.hasCdi()),
+                files.strings("crio", "runtime", "cdi_spec_dirs").orElse(builtIn(Catalog.DEFAULT_DIRECTORIES)),
                 "crio.runtime.cdi_spec_dirs in " + main,
-                files.string("crio", "runtime", "default_runtime").orElse(EngineConfig.builtIn("")),
+                files.string("crio", "runtime", "default_runtime").orElse(builtIn("")),
                 runtimes(files),
                 ServiceUnit.read("crio", installation).path(),
                 !files.isFalse("crio", "runtime", "selinux"),
@@ -108,9 +110,9 @@ final class CriO implements Engine {
     public Change configure(Installation installation, EngineRequest request) throws IOException {
         EngineConfig config = read(installation);
         Edits files = installation.edits();
-        SpecDirectoryDropIn.add(installation, request, files, "crio.runtime", "");
+        TomlFiles.addSpecDirectory(installation, request, files, "crio.runtime", "");
         if (request.takeOver()) {
-            for (EngineConfig.OciRuntime runtime : config.nvidiaRuntimes()) {
+            for (OciRuntime runtime : config.nvidiaRuntimes()) {
                 List<String> key = List.of("crio", "runtime", "runtimes", runtime.name(), "runtime_path");
                 TomlFiles.takeOver(runtime, key, plainRuntime(config, installation.host()), files);
             }
@@ -149,12 +151,12 @@ final class CriO implements Engine {
     }
 
     /** A runtime with no path is the program of its own name. */
-    private static List<EngineConfig.OciRuntime> runtimes(TomlFiles files) {
-        List<EngineConfig.OciRuntime> runtimes = new ArrayList<>();
+    private static List<OciRuntime> runtimes(TomlFiles files) {
+        List<OciRuntime> runtimes = new ArrayList<>();
         for (String name : files.namesIn("crio", "runtime", "runtimes")) {
             Optional<String> table =
                     files.last("crio", "runtime", "runtimes", name).flatMap(Entry::location);
-            runtimes.add(new EngineConfig.OciRuntime(
+            runtimes.add(new OciRuntime(
                     name,
                     files.string("crio", "runtime", "runtimes", name, "runtime_path")
                             .filter(path -> !path.value().isEmpty())

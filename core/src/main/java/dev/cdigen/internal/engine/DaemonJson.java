@@ -1,11 +1,16 @@
 package dev.cdigen.internal.engine;
 
+import static dev.cdigen.internal.engine.EngineConfig.builtIn;
+
 import dev.cdigen.engine.Setting;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
+import dev.cdigen.internal.edit.Edits;
+import dev.cdigen.internal.engine.EngineConfig.OciRuntime;
 import dev.cdigen.internal.host.HostPath;
-import dev.cdigen.internal.host.Tree;
+import dev.cdigen.internal.oci.Catalog;
 import dev.cdigen.internal.text.Json;
+import dev.cdigen.internal.text.JsonEditor;
 import dev.cdigen.internal.text.JsonObject;
 import dev.cdigen.internal.text.Quoted;
 import dev.cdigen.internal.text.SyntaxException;
@@ -18,46 +23,96 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/**
- * What Docker's {@code daemon.json} says about CDI and runtimes.
- *
- * @param text nothing if there is no such file
- */
-record DaemonJson(
-        HostPath path,
-        Optional<String> text,
-        Optional<Setting<Boolean>> cdi,
-        Optional<Setting<List<String>>> specDirectories,
-        Optional<Setting<String>> defaultRuntime,
-        List<EngineConfig.OciRuntime> runtimes,
-        boolean selinux) {
+/** Reads and edits what Docker's {@code daemon.json} says about CDI and runtimes. The file may be absent or blank. */
+record DaemonJson(Installation installation, HostPath path) {
+    private static final String CDI_BY_DEFAULT_SINCE = "28.2.0";
+    private static final String SPEC_DIRS = "cdi-spec-dirs";
 
     /**
-     * Reads the file, which may be absent or blank.
+     * Returns the settings in force, with the defaults of the installation's release.
      *
-     * @throws CdiException if Docker could not
+     * @throws CdiException if Docker could not load the file
      */
-    static DaemonJson read(HostPath path, Tree host) throws IOException {
-        Optional<String> text = host.text(path);
+    EngineConfig read(ServiceUnit unit) throws IOException {
+        Optional<String> text = installation.host().tree().text(path);
         try {
-            boolean blank = Text.withoutByteOrderMark(text.orElse("")).isBlank();
-            JsonObject root = new JsonObject(Json.parse(blank ? "{}" : text.orElseThrow()));
+            JsonObject root = new JsonObject(Json.parse(orEmptyObject(text)));
             requireDockersSpelling(root);
-            return new DaemonJson(
-                    path,
-                    text,
-                    root.isSet("features")
-                            ? setting(path, root.object("features"), "cdi", JsonObject::flag)
-                            : Optional.empty(),
-                    setting(path, root, "cdi-spec-dirs", JsonObject::texts),
-                    setting(path, root, "default-runtime", JsonObject::text)
-                            .filter(name -> !name.value().isEmpty()),
-                    root.isSet("runtimes") ? runtimes(path, root.object("runtimes")) : List.of(),
-                    root.isSet("selinux-enabled") && root.flag("selinux-enabled"));
+            Optional<Setting<Boolean>> cdi = root.isSet("features")
+                    ? setting(root.object("features"), "cdi", JsonObject::flag)
+                    : Optional.empty();
+            return new EngineConfig(
+                    installation.releaseText(),
+                    text.isPresent() ? List.of(path.toString()) : List.of(),
+                    Optional.empty(),
+                    cdi.filter(set -> installation.hasCdi())
+                            .orElse(builtIn(!installation.isBefore(CDI_BY_DEFAULT_SINCE))),
+                    setting(root, SPEC_DIRS, JsonObject::texts).orElse(builtIn(usualSpecDirectories())),
+                    SPEC_DIRS + " in " + path,
+                    setting(root, "default-runtime", JsonObject::text)
+                            .filter(name -> !name.value().isEmpty())
+                            .orElse(builtIn("runc")),
+                    runtimes(root),
+                    DockerSnap.is(installation) ? DockerSnap.PATH : unit.path(),
+                    (root.isSet("selinux-enabled") && root.flag("selinux-enabled"))
+                            || unit.hasFlag("--selinux-enabled"),
+                    List.of(),
+                    List.of());
         } catch (SyntaxException e) {
             throw Code.ENGINE_CONFIG_INVALID.refusal(
                     path + ":" + e.line(), "Docker cannot use this file: " + e.getMessage(), "correct this line");
         }
+    }
+
+    /** Adds to {@code files} the edits that {@code request} needs. */
+    void edit(EngineConfig config, EngineRequest request, Edits files) throws IOException {
+        // An unknown release may have CDI off by default.
+        Setting<Boolean> cdi = config.cdiEnabled();
+        if (!cdi.value() || (cdi.location().isEmpty() && installation.release().isEmpty())) {
+            files.put(path, JsonEditor.set(orEmptyObject(files.text(path)), List.of("features", "cdi"), "true"));
+        }
+        if (!config.listsSpecDirectory(request.specDirectory(), installation.host())) {
+            String text = orEmptyObject(files.text(path));
+            String list = config.cdiSpecDirectories().location().isEmpty()
+                    ? Json.onOneLine(config.cdiSpecDirectories().value())
+                    : JsonEditor.get(text, List.of(SPEC_DIRS)).orElseThrow();
+            String longer = JsonEditor.withItem(list, request.specDirectory().toString(), request.directoryGoesFirst());
+            files.put(path, JsonEditor.set(text, List.of(SPEC_DIRS), longer));
+        }
+        if (request.takeOver()) {
+            // Each runtime keeps its name, since containers and Compose files refer to it.
+            for (OciRuntime runtime : config.nvidiaRuntimes()) {
+                List<String> key = List.of("runtimes", runtime.name(), "path");
+                String edited = JsonEditor.set(files.text(path).orElseThrow(), key, "\"runc\"");
+                files.takeOver(path, edited, runtime.program().location().orElseThrow(), runtime.name());
+            }
+        }
+    }
+
+    private static String orEmptyObject(Optional<String> text) {
+        return text.filter(json -> !Text.withoutByteOrderMark(json).isBlank()).orElse("{}\n");
+    }
+
+    private List<String> usualSpecDirectories() {
+        List<String> directories = new ArrayList<>(Catalog.DEFAULT_DIRECTORIES);
+        if (installation.user().isPresent() && !installation.isBefore(Docker.GPUS_BY_CDI_SINCE)) {
+            User user = installation.user().get();
+            directories.addAll(
+                    List.of(user.home().append(".config/cdi").toString(), "/run/user/" + user.uid() + "/cdi"));
+        }
+        return directories;
+    }
+
+    private List<OciRuntime> runtimes(JsonObject root) throws SyntaxException {
+        List<OciRuntime> runtimes = new ArrayList<>(List.of(new OciRuntime("runc", builtIn("runc"))));
+        Map<String, JsonObject> defined =
+                root.isSet("runtimes") ? root.object("runtimes").objectsByName() : Map.of();
+        for (Map.Entry<String, JsonObject> runtime : defined.entrySet()) {
+            runtimes.add(new OciRuntime(
+                    runtime.getKey(),
+                    setting(runtime.getValue(), "path", JsonObject::text).orElse(builtIn(""))));
+        }
+        return runtimes;
     }
 
     /** Refuses a misspelt key such as cdi_spec_dirs, since Docker does not start with a key that it does not know. */
@@ -71,18 +126,8 @@ record DaemonJson(
         }
     }
 
-    private static List<EngineConfig.OciRuntime> runtimes(HostPath path, JsonObject all) throws SyntaxException {
-        List<EngineConfig.OciRuntime> runtimes = new ArrayList<>();
-        for (Map.Entry<String, JsonObject> runtime : all.objectsByName().entrySet()) {
-            runtimes.add(new EngineConfig.OciRuntime(
-                    runtime.getKey(),
-                    setting(path, runtime.getValue(), "path", JsonObject::text).orElse(EngineConfig.builtIn(""))));
-        }
-        return runtimes;
-    }
-
-    private static <T> Optional<Setting<T>> setting(
-            HostPath path, JsonObject object, String name, JsonObject.Member<T> member) throws SyntaxException {
+    private <T> Optional<Setting<T>> setting(JsonObject object, String name, JsonObject.Member<T> member)
+            throws SyntaxException {
         return object.isSet(name)
                 ? Optional.of(new Setting<>(
                         member.of(object, name),

@@ -9,7 +9,6 @@ import dev.cdigen.internal.edit.Edits;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
-import dev.cdigen.internal.oci.Catalog;
 import dev.cdigen.internal.text.ReleaseNumber;
 import dev.cdigen.spec.CdiVersion;
 import dev.cdigen.spec.Spec;
@@ -33,12 +32,8 @@ final class Docker implements Engine {
 
     private static final HostPath CONFIG = HostPath.of("/etc/docker/daemon.json");
     private static final String SERVICE = "docker";
-    private static final String CDI_BY_DEFAULT_SINCE = "28.2.0";
 
-    private static final EngineConfig.OciRuntime RUNC =
-            new EngineConfig.OciRuntime("runc", EngineConfig.builtIn("runc"));
-
-    private static final EngineFacts FACTS = new EngineFacts(
+    private static final Facts FACTS = new Facts(
             "docker",
             "dockerd",
             ProgramPath.USUAL.plus(DockerSnap.FILES.append("bin")),
@@ -54,7 +49,7 @@ final class Docker implements Engine {
                     .then("29.2.0", CdiVersion.V1_1_0));
 
     @Override
-    public EngineFacts facts() {
+    public Facts facts() {
         return FACTS;
     }
 
@@ -89,25 +84,8 @@ final class Docker implements Engine {
 
     @Override
     public EngineConfig read(Installation installation) throws IOException {
-        ServiceUnit unit = ServiceUnit.read(SERVICE, installation);
-        DaemonJson file = DaemonJson.read(
-                layout(installation).config(), installation.host().tree());
-        boolean onByDefault = !installation.isBefore(CDI_BY_DEFAULT_SINCE);
-        return new EngineConfig(
-                installation.releaseText(),
-                file.text().isPresent() ? List.of(file.path().toString()) : List.of(),
-                Optional.empty(),
-                installation.hasCdi()
-                        ? file.cdi().orElse(EngineConfig.builtIn(onByDefault))
-                        : EngineConfig.builtIn(false),
-                file.specDirectories().orElse(EngineConfig.builtIn(usualSpecDirectories(installation))),
-                "cdi-spec-dirs in " + file.path(),
-                file.defaultRuntime().orElse(EngineConfig.builtIn("runc")),
-                Stream.concat(Stream.of(RUNC), file.runtimes().stream()).toList(),
-                DockerSnap.is(installation) ? DockerSnap.PATH : unit.path(),
-                unit.hasFlag("--selinux-enabled") || file.selinux(),
-                List.of(),
-                List.of());
+        return new DaemonJson(installation, layout(installation).config())
+                .read(ServiceUnit.read(SERVICE, installation));
     }
 
     @Override
@@ -153,30 +131,15 @@ final class Docker implements Engine {
                     "move the setting to daemon.json");
         }
         Edits files = installation.edits();
-        DockerEdits edits = new DockerEdits(
-                installation, read(installation), files, layout(installation).config());
-        edits.turnCdiOn();
+        DaemonJson file = new DaemonJson(installation, layout(installation).config());
         if (DockerSnap.is(installation)) {
             // The snap's toolkit is its own, and stays.
-            edits.addSpecDirectory(EngineRequest.of(DockerSnap.SPEC_DIRECTORY, false));
-            return files.recorded();
+            file.edit(file.read(unit), EngineRequest.of(DockerSnap.SPEC_DIRECTORY, false), files);
+        } else {
+            file.edit(file.read(unit), request, files);
+            DockerGpusFlag.addStandIn(installation, unit, request.takeOver(), files);
         }
-        edits.addSpecDirectory(request);
-        if (request.takeOver()) {
-            edits.takeOver();
-        }
-        DockerGpusFlag.addStandIn(installation, unit, request.takeOver(), files);
         return files.recorded();
-    }
-
-    private static List<String> usualSpecDirectories(Installation installation) {
-        List<String> directories = new ArrayList<>(Catalog.DEFAULT_DIRECTORIES);
-        installation
-                .user()
-                .filter(user -> !installation.isBefore(GPUS_BY_CDI_SINCE))
-                .ifPresent(user -> directories.addAll(
-                        List.of(user.home().append(".config/cdi").toString(), "/run/user/" + user.uid() + "/cdi")));
-        return directories;
     }
 
     /** Rootless, the daemon has a copy of /etc and /run made of links. Later releases mount the directories in it. */

@@ -8,6 +8,7 @@ import dev.cdigen.spec.Spec;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -40,8 +41,25 @@ public interface Engine {
         }
     }
 
-    /** Returns what holds for this engine on every host. */
-    EngineFacts facts();
+    /**
+     * What holds for an engine on every host.
+     *
+     * @param name what users call it, such as {@code cri-o}
+     * @param program the program whose {@code --version} gives the release; for k3s, that is its containerd
+     * @param path where that program is installed
+     * @param packages the names under which distributions package that program
+     * @param rootlessTrace a path below a home directory which shows that this user runs the engine rootless; nothing if
+     *     it cannot be run so
+     */
+    record Facts(
+            String name,
+            String program,
+            ProgramPath path,
+            List<String> packages,
+            Optional<String> rootlessTrace,
+            CdiReleases cdiReleases) {}
+
+    Facts facts();
 
     /** Returns whether it runs this host's containers, so that it counts without being named. */
     default boolean isInUse(Installation installation) throws IOException {

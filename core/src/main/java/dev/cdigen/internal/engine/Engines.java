@@ -32,15 +32,14 @@ public final class Engines {
         List<User> users = User.all(host);
         for (Engine engine : ALL) {
             Installation system = Installation.of(engine, host);
-            List<Installation> inUse = new ArrayList<>(engine.isInUse(system) ? List.of(system) : List.of());
+            if (engine.isInUse(system)) {
+                found.add(system.resolved(Optional.empty(), Optional.empty(), false));
+            }
             for (User user : users) {
                 Optional<HostPath> trace = engine.facts().rootlessTrace().map(user.home()::append);
                 if (trace.isPresent() && host.peek(trace.get()).isPresent()) {
-                    inUse.add(system.runBy(user));
+                    found.add(system.resolved(Optional.of(user), Optional.empty(), false));
                 }
-            }
-            for (Installation installation : inUse) {
-                found.add(installation.withRelease(InstalledRelease.of(installation)));
             }
         }
         return found;
@@ -59,12 +58,9 @@ public final class Engines {
 
     /** Returns the engine that a user named, installed or not. Its release is looked for unless that was given. */
     public static Installation named(EngineName name, VisibleHost host) throws IOException {
-        Installation installation = Installation.of(name.engine(), host).asNamed();
-        if (name.user().isPresent()) {
-            installation = installation.runBy(User.named(name.user().get(), host));
-        }
-        return installation.withRelease(
-                name.release().isPresent() ? name.release() : InstalledRelease.of(installation));
+        Optional<User> user =
+                name.user().isPresent() ? Optional.of(User.named(name.user().get(), host)) : Optional.empty();
+        return Installation.of(name.engine(), host).resolved(user, name.release(), true);
     }
 
     /** Returns the engine whose containerd config is {@code file}: k3s or RKE2 if it is theirs, and else containerd. */

@@ -34,21 +34,16 @@ public record Installation(
         Optional<HostPath> config,
         boolean isNamed) {
 
+    /** Returns the system's own installation, with its program if that is found. Its release is not looked for. */
     static Installation of(Engine engine, VisibleHost host) throws IOException {
         Optional<HostPath> program = engine.facts().path().find(engine.facts().program(), host);
         return new Installation(engine, host, program, Optional.empty(), Optional.empty(), Optional.empty(), false);
     }
 
-    Installation runBy(User rootless) {
-        return new Installation(engine, host, program, release, Optional.of(rootless), config, isNamed);
-    }
-
-    Installation withRelease(Optional<ReleaseNumber> number) {
-        return new Installation(engine, host, program, number, user, config, isNamed);
-    }
-
-    Installation asNamed() {
-        return new Installation(engine, host, program, release, user, config, true);
+    /** Returns this one as {@code runBy} has it, with the release that was given or else can be found. */
+    Installation resolved(Optional<User> runBy, Optional<ReleaseNumber> given, boolean named) throws IOException {
+        Optional<ReleaseNumber> number = given.isPresent() ? given : InstalledRelease.of(this);
+        return new Installation(engine, host, program, number, runBy, config, named);
     }
 
     /** Returns the same engine as {@code other} shows it, which is another view of its host. */

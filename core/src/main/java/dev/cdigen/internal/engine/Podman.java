@@ -1,10 +1,13 @@
 package dev.cdigen.internal.engine;
 
+import static dev.cdigen.internal.engine.EngineConfig.builtIn;
+
 import dev.cdigen.engine.Setting;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.edit.Edits;
+import dev.cdigen.internal.engine.EngineConfig.OciRuntime;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.oci.Catalog;
@@ -30,7 +33,7 @@ final class Podman implements Engine {
     /** Matches a runtime that needs no entry in {@code [engine.runtimes]}: none, a path, or a built-in name. */
     private static final String BUILT_IN_RUNTIMES = "|/.*|crun(-\\w+)?|runc|runj|runsc|kata|krun|youki|ocijail";
 
-    private static final EngineFacts FACTS = new EngineFacts(
+    private static final Facts FACTS = new Facts(
             "podman",
             "podman",
             ProgramPath.USUAL,
@@ -46,7 +49,7 @@ final class Podman implements Engine {
                     .then("5.9.0", CdiVersion.V1_1_0));
 
     @Override
-    public EngineFacts facts() {
+    public Facts facts() {
         return FACTS;
     }
 
@@ -73,11 +76,11 @@ final class Podman implements Engine {
                 installation.releaseText(),
                 files.paths(),
                 Optional.empty(),
-                EngineConfig.builtIn(installation.hasCdi()),
+                builtIn(installation.hasCdi()),
                 specDirectories(installation, files),
                 "engine.cdi_spec_dirs in " + layout(installation).config()
                         + (installation.isBefore(SPEC_DIRS_SINCE) ? " (podman 5.5 or later)" : ""),
-                runtime.orElse(EngineConfig.builtIn("")),
+                runtime.orElse(builtIn("")),
                 runtime.isEmpty() ? List.of() : List.of(runtime(runtime.get(), files, installation.host())),
                 ProgramPath.USUAL,
                 !files.isFalse("containers", "label"),
@@ -107,10 +110,10 @@ final class Podman implements Engine {
             throw Code.ENGINE_EDIT_REFUSED.refusal(
                     request.specDirectory(), installation + " cannot be given a spec directory", "use /etc/cdi");
         }
-        SpecDirectoryDropIn.add(installation, request, files, "engine", ", {append = false}");
+        TomlFiles.addSpecDirectory(installation, request, files, "engine", ", {append = false}");
         if (request.takeOver()) {
             String plain = config.path().find("crun", installation.host()).isPresent() ? "crun" : "runc";
-            for (EngineConfig.OciRuntime runtime : config.nvidiaRuntimes()) {
+            for (OciRuntime runtime : config.nvidiaRuntimes()) {
                 TomlFiles.takeOver(runtime, List.of("engine", "runtime"), plain, files);
             }
         }
@@ -135,7 +138,7 @@ final class Podman implements Engine {
 
     private static Setting<List<String>> specDirectories(Installation installation, TomlFiles files) {
         if (installation.isBefore(SPEC_DIRS_SINCE)) {
-            return EngineConfig.builtIn(Catalog.DEFAULT_DIRECTORIES);
+            return builtIn(Catalog.DEFAULT_DIRECTORIES);
         }
         return list(
                 files,
@@ -145,7 +148,7 @@ final class Podman implements Engine {
 
     /** A list with {@code {append=true}} in it extends the one before, and so does each later list until one says not. */
     private static Setting<List<String>> list(TomlFiles files, String key, List<String> builtIn) {
-        Setting<List<String>> directories = EngineConfig.builtIn(builtIn);
+        Setting<List<String>> directories = builtIn(builtIn);
         boolean appends = false;
         for (Entry list : files.all("engine", key)) {
             for (Object item : TomlFiles.itemsIn(list)) {
@@ -161,8 +164,7 @@ final class Podman implements Engine {
     }
 
     /** Resolves {@code engine.runtime}, which is a path or a name in {@code [engine.runtimes]}. */
-    private static EngineConfig.OciRuntime runtime(Setting<String> chosen, TomlFiles files, VisibleHost host)
-            throws IOException {
+    private static OciRuntime runtime(Setting<String> chosen, TomlFiles files, VisibleHost host) throws IOException {
         List<String> candidates = files.strings("engine", "runtimes", chosen.value())
                 .map(Setting::value)
                 .orElse(List.of());
@@ -176,6 +178,6 @@ final class Podman implements Engine {
                 break;
             }
         }
-        return new EngineConfig.OciRuntime(name, new Setting<>(program, chosen.location()));
+        return new OciRuntime(name, new Setting<>(program, chosen.location()));
     }
 }

@@ -1,17 +1,42 @@
 package dev.cdigen.internal.engine;
 
 import dev.cdigen.finding.Code;
+import dev.cdigen.internal.containerd.Keys;
 import dev.cdigen.internal.containerd.RancherConfig;
 import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.edit.Edits;
+import dev.cdigen.internal.engine.EngineConfig.OciRuntime;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.text.Quoted;
+import dev.cdigen.internal.toolkit.NvidiaRuntime;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
-/** k3s or RKE2. Each brings a containerd, whose release is the one that counts, and writes its config at each start. */
+/** k3s or RKE2. Each brings a containerd, whose release is the one that counts, and writes its config at each start. So the edits go to the template and the distribution's own settings.
+ *
+ * <p>Each offers NVIDIA's runtime only while it finds the program, and does not start if its default runtime is not found ({@code runtimes.go} and {@code config_linux.go} in k3s's {@code pkg/agent/containerd}).
+ */
 final class Rancher extends ContainerdEngine {
+    private static final String MARK = "# cdigen: ";
+    private static final Pattern DEFAULT_RUNTIME =
+            Pattern.compile("(?m)(?:^|(?<=\\A\\uFEFF))(?=[\"']?default-runtime[\"']?\\h*:\\h*[\"']?(nvidia[\\w-]*))");
+
+    /** The base template writes the table itself while the program is there, and a second would stop containerd. */
+    private static final String HANDLER = MARK + """
+            plain runc under this name, while NVIDIA's runtime is not installed.
+            {{ if not (index .ExtraRuntimes "%1$s").BinaryName }}
+            [plugins."%2$s".containerd.runtimes."%1$s"]
+            runtime_type = "io.containerd.runc.v2"
+            [plugins."%2$s".containerd.runtimes."%1$s".options]
+            SystemdCgroup = {{ .SystemdCgroup }}
+            {{ end }}
+            """;
+
     private final RancherConfig usual;
 
     Rancher(RancherConfig usual) {
@@ -23,10 +48,10 @@ final class Rancher extends ContainerdEngine {
     }
 
     @Override
-    public EngineFacts facts() {
+    public Facts facts() {
         ProgramPath path = new ProgramPath(
                 List.of(usual.data().append("data/current/bin"), usual.data().append("bin")));
-        return new EngineFacts(usual.name(), NAME, path, List.of(), Optional.empty(), CDI_RELEASES);
+        return new Facts(usual.name(), NAME, path, List.of(), Optional.empty(), CDI_RELEASES);
     }
 
     @Override
@@ -60,12 +85,12 @@ final class Rancher extends ContainerdEngine {
         requireReads(request.specDirectory(), installation);
         Edits files = installation.edits();
         if (request.takeOver()) {
-            RancherEdits.keepHandlers(generated, config, files);
-            RancherEdits.dropDefault(usual.settings(), installation.host(), files);
+            keepHandlers(generated, config, files);
+            dropDefault(usual.settings(), installation.host(), files);
             requireNoDefaultByFlag(installation, config);
         }
         if (request.wantsHandler()) {
-            RancherEdits.addNvidiaHandler(generated, files);
+            addNvidiaHandler(generated, files);
         }
         return files.recorded();
     }
@@ -90,5 +115,53 @@ final class Rancher extends ContainerdEngine {
     /** Goes by the config, which only root may see. A k3s that uses another containerd writes none. */
     private static boolean hasRun(RancherConfig rancher, VisibleHost host) throws IOException {
         return host.peek(rancher.data()).isPresent() && host.mayHave(rancher.config());
+    }
+
+    /** Turns into a comment each line of the settings, or their drop-ins, that makes NVIDIA's runtime the default. */
+    private static void dropDefault(HostPath settings, VisibleHost host, Edits files) throws IOException {
+        List<HostPath> all = new ArrayList<>(List.of(settings));
+        all.addAll(host.tree().glob(HostPath.of(settings + ".d/*.y*ml")));
+        for (HostPath file : all) {
+            Matcher line = DEFAULT_RUNTIME.matcher(files.text(file).orElse(""));
+            if (line.find()) {
+                String runtime = line.group(1);
+                files.takeOver(file, line.replaceAll(MARK), file, runtime);
+            }
+        }
+    }
+
+    /** Keeps each handler defined once NVIDIA's program is gone, for the pods whose RuntimeClass selects it. */
+    private static void keepHandlers(HostPath generated, EngineConfig config, Edits files) throws IOException {
+        HostPath template = template(generated, files);
+        for (OciRuntime runtime : config.nvidiaRuntimes()) {
+            HostPath source = EngineConfig.fileOf(runtime.program()).orElse(generated);
+            if (!source.equals(generated) || files.text(template).orElse("").contains(NvidiaRuntime.PROGRAM)) {
+                throw Code.ENGINE_EDIT_REFUSED.refusal(
+                        source.equals(generated) ? template : source,
+                        "this file defines the runtime " + Quoted.of(runtime.name()) + " itself",
+                        "set its BinaryName to \"runc\" there, restart, and try again");
+            }
+            files.takeOver(template, withHandler(template, runtime.name(), files), template, runtime.name());
+        }
+    }
+
+    /** Adds the handler that most GPU workloads select. */
+    private static void addNvidiaHandler(HostPath generated, Edits files) throws IOException {
+        HostPath template = template(generated, files);
+        files.put(template, withHandler(template, "nvidia", files));
+    }
+
+    /** The older template is still used if it is the only one. */
+    private static HostPath template(HostPath generated, Edits files) throws IOException {
+        HostPath current = generated.parent().append(RancherConfig.templateName(3));
+        HostPath older = generated.parent().append(RancherConfig.templateName(2));
+        return files.text(current).isEmpty() && files.text(older).isPresent() ? older : current;
+    }
+
+    private static String withHandler(HostPath template, String name, Edits files) throws IOException {
+        String text = files.text(template).orElse("{{ template \"base\" . }}\n");
+        String handler = HANDLER.formatted(
+                name, template.name().equals(RancherConfig.templateName(2)) ? Keys.CRI_V2 : Keys.CRI_V3);
+        return text.contains(handler) ? text : text + "\n" + handler;
     }
 }

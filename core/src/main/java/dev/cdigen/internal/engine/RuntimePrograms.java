@@ -4,6 +4,7 @@ import dev.cdigen.engine.Setting;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.engine.EngineConfig.OciRuntime;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.text.Quoted;
 import java.io.IOException;
@@ -17,13 +18,13 @@ final class RuntimePrograms {
 
     static List<Finding> check(Installation installation, EngineConfig config) throws IOException {
         List<Finding> findings = new ArrayList<>();
-        for (EngineConfig.OciRuntime runtime : config.runtimes()) {
+        for (OciRuntime runtime : config.runtimes()) {
             check(installation, config, runtime).ifPresent(findings::add);
         }
         return findings;
     }
 
-    static Optional<Finding> check(Installation installation, EngineConfig config, EngineConfig.OciRuntime runtime)
+    static Optional<Finding> check(Installation installation, EngineConfig config, OciRuntime runtime)
             throws IOException {
         String program = runtime.program().value();
         boolean isDefault = config.isDefault(runtime);

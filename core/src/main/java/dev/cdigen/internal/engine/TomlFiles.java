@@ -4,6 +4,7 @@ import dev.cdigen.engine.Setting;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.internal.edit.Edits;
+import dev.cdigen.internal.engine.EngineConfig.OciRuntime;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Tree;
 import dev.cdigen.internal.text.Entry;
@@ -15,9 +16,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import org.tomlj.Toml;
 
-/** TOML files that an engine loads one after another, so that a later one's key wins. */
+/** Reads and edits the TOML files of podman or CRI-O. They are loaded one after another, and a later one's key wins. */
 final class TomlFiles {
+    private static final String OUR_DROP_IN = "zz-cdigen.conf";
+
     private final Map<HostPath, TomlFile> files = new LinkedHashMap<>();
 
     /**
@@ -47,8 +52,7 @@ final class TomlFiles {
     }
 
     /** Takes over a runtime by giving another program to the key that names NVIDIA's. */
-    static void takeOver(EngineConfig.OciRuntime runtime, List<String> key, Object program, Edits files)
-            throws IOException {
+    static void takeOver(OciRuntime runtime, List<String> key, Object program, Edits files) throws IOException {
         HostPath file = EngineConfig.fileOf(runtime.program()).orElseThrow();
         String place = runtime.program().location().orElseThrow();
         TomlFile edited = TomlEditor.set(parse(file, files.text(file).orElseThrow()), Map.of(key, program))
@@ -103,5 +107,33 @@ final class TomlFiles {
                 .filter(String.class::isInstance)
                 .map(String.class::cast)
                 .toList();
+    }
+
+    /**
+     * Gives podman or CRI-O a spec directory that it lacks, in a drop-in of our own that is loaded last.
+     *
+     * @param table the TOML table that holds {@code cdi_spec_dirs}
+     * @param lastItem what the list ends with, such as an attribute; empty for nothing
+     */
+    static void addSpecDirectory(
+            Installation installation, EngineRequest request, Edits files, String table, String lastItem)
+            throws IOException {
+        EngineConfig config = installation.read();
+        if (config.listsSpecDirectory(request.specDirectory(), installation.host())) {
+            return;
+        }
+        HostPath dropIn = HostPath.of(installation.layout().config() + ".d/" + OUR_DROP_IN);
+        Optional<HostPath> later = EngineConfig.fileOf(config.cdiSpecDirectories())
+                .filter(file -> file.parent().equals(dropIn.parent()) && file.compareTo(dropIn) > 0);
+        if (later.isPresent()) {
+            throw Code.ENGINE_EDIT_REFUSED.refusal(
+                    later.get(),
+                    "this file sets cdi_spec_dirs, and is loaded after " + OUR_DROP_IN,
+                    "add " + request.specDirectory() + " to it");
+        }
+        String items = request.addedTo(config.cdiSpecDirectories().value()).stream()
+                .map(directory -> "\"" + Toml.tomlEscape(directory) + "\"")
+                .collect(Collectors.joining(", "));
+        files.putOwn(dropIn, "# Written by cdigen.\n[" + table + "]\ncdi_spec_dirs = [" + items + lastItem + "]\n");
     }
 }
