@@ -26,7 +26,7 @@ static bool take_mark(struct bytes *input, char mark) {
 /* The three functions that measure a value return zero if it is malformed. */
 static size_t string_size(struct bytes input) {
   for (size_t i = 1; i < input.size; i++) {
-    char c = char_at(input, i);
+    char c = input.at[i];
     if (c == '"') return i + 1;
     if (c == '\\') i++;
   }

@@ -173,10 +173,19 @@ void decide(struct config *config, enum role role, const struct settings *settin
 
 /* table.c */
 
-/* Objects of the table, in the order in which they apply. */
+/* The hooks of a stage are at HOOKS + stage. */
+enum part { ENV, NODES, MOUNTS, GIDS, NET_DEVICES, INTEL_RDT, HOOKS, PARTS = HOOKS + STAGES };
+
+/* A spec's or a device's edits. Any part may be missing. */
+struct edit {
+  size_t position;
+  struct bytes parts[PARTS];
+};
+
+/* In the order in which they apply. */
 struct edits {
   size_t count;
-  struct bytes at[MAX_EDITS];
+  struct edit at[MAX_EDITS];
 };
 
 void look_up(const struct request *request, struct bytes table_path, struct edits *edits);

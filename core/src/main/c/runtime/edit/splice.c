@@ -2,13 +2,13 @@
 #include "edit.h"
 
 /* Loops over the elements of one list of each of the edits. */
-#define FOR_ADDED(element, edits, name) \
+#define FOR_ADDED(element, edits, part) \
   for (size_t element##_of = 0; element##_of < (edits)->count; element##_of++) \
-  FOR_ELEMENTS(element, field((edits)->at[element##_of], name))
+  FOR_ELEMENTS(element, (edits)->at[element##_of].parts[part])
 
-static bool adds(const struct edits *edits, const char *name) {
+static bool adds(const struct edits *edits, size_t part) {
   for (size_t i = 0; i < edits->count; i++) {
-    if (field(edits->at[i], name).at) return true;
+    if (edits->at[i].parts[part].at) return true;
   }
   return false;
 }
@@ -28,7 +28,7 @@ static void set_variables(struct config *config, const struct edits *edits) {
   struct bytes old = field(config->process, "env");
   struct list *list = begin_list(old);
   FOR_ELEMENTS(value, old) append(list, variable_item(value));
-  FOR_ADDED(value, edits, "env") {
+  FOR_ADDED(value, edits, ENV) {
     struct item item = variable_item(value);
     size_t last = list->count;
     while (last > 0 && !same_bytes(list->at[last - 1].key, item.key)) last--;
@@ -52,7 +52,7 @@ static void add_nodes(struct config *config, const struct edits *edits) {
   struct bytes user = field(config->process, "user"), old = field(config->linux_part, "devices");
   struct list *list = begin_list(old);
   FOR_ELEMENTS(value, old) append(list, device_item(value));
-  FOR_ADDED(node, edits, "nodes") {
+  FOR_ADDED(node, edits, NODES) {
     struct device device = complete_node(node, user);
     append_replacing(list, device_item(device.entry));
     if (device.rule.at) rules[rule_count++] = device.rule;
@@ -89,7 +89,7 @@ static struct item mount_item(struct bytes value) {
 static void add_mounts(struct config *config, const struct edits *edits) {
   struct list *list = begin_list(config->mounts);
   FOR_ELEMENTS(value, config->mounts) append(list, mount_item(value));
-  FOR_ADDED(value, edits, "mounts") append_replacing(list, mount_item(value));
+  FOR_ADDED(value, edits, MOUNTS) append_replacing(list, mount_item(value));
   config->mounts = end_list(list);
 }
 
@@ -112,19 +112,19 @@ static bool has_hook(struct bytes hooks, struct bytes hook) {
 }
 
 /* The engine may have applied the same spec. Every other edit replaces its twin, but a hook would run twice. */
-static void add_hooks(struct config *config, const struct edits *edits, const char *stage) {
-  struct bytes old = field(config->hooks, stage);
+static void add_hooks(struct config *config, const struct edits *edits, size_t stage) {
+  struct bytes old = field(config->hooks, stage_name(stage));
   struct list *list = list_of(old);
-  FOR_ADDED(hook, edits, stage) {
+  FOR_ADDED(hook, edits, HOOKS + stage) {
     if (!has_hook(old, hook)) append(list, (struct item){.value = hook});
   }
-  config->hooks = with_field(config->hooks, stage, end_list(list));
+  config->hooks = with_field(config->hooks, stage_name(stage), end_list(list));
 }
 
 static void add_groups(struct config *config, const struct edits *edits) {
   struct bytes user = field(config->process, "user");
   struct list *list = list_of(field(user, "additionalGids"));
-  FOR_ADDED(gid, edits, "additionalGids") {
+  FOR_ADDED(gid, edits, GIDS) {
     size_t i = 0;
     while (i < list->count && integer(list->at[i].value) != integer(gid)) i++;
     if (i == list->count) append(list, (struct item){.value = gid});
@@ -132,24 +132,24 @@ static void add_groups(struct config *config, const struct edits *edits) {
   config->process = with_field(config->process, "user", with_field(user, "additionalGids", end_list(list)));
 }
 
-static void set_linux_members(struct config *config, struct bytes edit) {
-  FOR_MEMBERS(interface, device, field(edit, "netDevices")) {
+static void set_linux_members(struct config *config, const struct edit *edit) {
+  FOR_MEMBERS(interface, device, edit->parts[NET_DEVICES]) {
     struct bytes devices = with_entry(field(config->linux_part, "netDevices"), interface, device);
     config->linux_part = with_field(config->linux_part, "netDevices", devices);
   }
-  struct bytes rdt = field(edit, "intelRdt");
+  struct bytes rdt = edit->parts[INTEL_RDT];
   if (rdt.at) config->linux_part = with_field(config->linux_part, "intelRdt", rdt);
 }
 
 static void apply(struct config *config, const struct edits *edits) {
-  if (adds(edits, "env")) set_variables(config, edits);
-  if (adds(edits, "nodes")) add_nodes(config, edits);
-  if (adds(edits, "mounts")) add_mounts(config, edits);
-  if (adds(edits, "additionalGids")) add_groups(config, edits);
+  if (adds(edits, ENV)) set_variables(config, edits);
+  if (adds(edits, NODES)) add_nodes(config, edits);
+  if (adds(edits, MOUNTS)) add_mounts(config, edits);
+  if (adds(edits, GIDS)) add_groups(config, edits);
   for (size_t stage = 0; stage < STAGES; stage++) {
-    if (adds(edits, stage_name(stage))) add_hooks(config, edits, stage_name(stage));
+    if (adds(edits, HOOKS + stage)) add_hooks(config, edits, stage);
   }
-  for (size_t i = 0; i < edits->count; i++) set_linux_members(config, edits->at[i]);
+  for (size_t i = 0; i < edits->count; i++) set_linux_members(config, &edits->at[i]);
 }
 
 static struct bytes with_part(struct bytes all, const char *name, struct bytes before, struct bytes after) {

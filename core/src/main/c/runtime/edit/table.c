@@ -8,6 +8,11 @@ struct table {
   struct bytes path, version, names, other_gpus, edits;
 };
 
+struct objects {
+  size_t count;
+  struct bytes at[MAX_EDITS];
+};
+
 static struct table read_table(struct bytes path) {
   struct table table = {.path = path};
   struct bytes file = host_file(path);
@@ -44,18 +49,32 @@ static struct bytes positions_of(const struct table *table, struct bytes name) {
   return found.at || contains(name, "=") ? found : table->other_gpus;
 }
 
-static void add_edits(const struct table *table, const struct edits *all, struct bytes positions, struct edits *edits) {
+static struct edit read_edit(size_t position, struct bytes object) {
+  struct edit edit = {.position = position};
+  FOR_MEMBERS(key, value, object) {
+    read_field(key, value, "env", &edit.parts[ENV]);
+    read_field(key, value, "nodes", &edit.parts[NODES]);
+    read_field(key, value, "mounts", &edit.parts[MOUNTS]);
+    read_field(key, value, "additionalGids", &edit.parts[GIDS]);
+    read_field(key, value, "netDevices", &edit.parts[NET_DEVICES]);
+    read_field(key, value, "intelRdt", &edit.parts[INTEL_RDT]);
+    for (size_t stage = 0; stage < STAGES; stage++) read_field(key, value, stage_name(stage), &edit.parts[HOOKS + stage]);
+  }
+  return edit;
+}
+
+static void add_edits(const struct table *table, const struct objects *all, struct bytes positions, struct edits *edits) {
   if (!starts_with(positions, "[")) refuse("", table->path, " is damaged" WRITE_IT_AGAIN);
   FOR_ELEMENTS(position, positions) {
     size_t index = (size_t)integer(position), i = 0;
     if (index >= all->count) refuse("", table->path, " is damaged" WRITE_IT_AGAIN);
-    while (i < edits->count && edits->at[i].at != all->at[index].at) i++;
-    if (i == edits->count) edits->at[edits->count++] = all->at[index];
+    while (i < edits->count && edits->at[i].position != index) i++;
+    if (i == edits->count) edits->at[edits->count++] = read_edit(index, all->at[index]);
   }
 }
 
 void look_up(const struct request *request, struct bytes table_path, struct edits *edits) {
-  static struct edits all;
+  static struct objects all;
   all.count = edits->count = 0;
   if (!request->devices.count) return;
   struct table table = read_table(table_path);
