@@ -95,6 +95,38 @@ class CommandLineSpellingTest {
     }
 
     @Test
+    void noOptionOrJobIsJoinedToATextUnmarked() throws IOException {
+        String name = "\\b(?:Option|Job)\\.[A-Z][A-Z_0-9]*\\b";
+        Pattern unmarked = Pattern.compile(
+                "\\+\\s*%1$s(?![.:])|%1$s(?:\\s*\\+|\\.toString)|(?:Option|Job)::toString".formatted(name));
+
+        for (Path file :
+                Stream.concat(sources("core").stream(), sources("cli").stream()).toList()) {
+            assertEquals(
+                    List.of(),
+                    unmarked.matcher(Files.readString(file))
+                            .results()
+                            .map(MatchResult::group)
+                            .toList(),
+                    "use mention() in " + file);
+        }
+    }
+
+    @Test
+    void aFileThatIsNamedLikeAJobOrAnOptionKeepsItsName() {
+        for (String name : List.of("Setup.plan", "Host.snapshot")) {
+            assertEquals(
+                    name + ": error: no such file or directory; check the path [io-failed]",
+                    Run.cdi("validate", name)
+                            .err()
+                            .lines()
+                            .filter(line -> line.contains("error"))
+                            .findFirst()
+                            .orElseThrow());
+        }
+    }
+
+    @Test
     void libraryItselfSpellsNoCommandOrFlag() throws IOException {
         // The engines have a --config too, and NVIDIA's hook an --ldconfig-path.
         String ours = Stream.concat(

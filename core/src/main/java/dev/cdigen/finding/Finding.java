@@ -37,7 +37,7 @@ public record Finding(String code, Severity severity, String location, String me
 
     /** Returns the options that the finding mentions, in the order of their first mention. */
     public List<Option> options() {
-        return Notation.options(toString());
+        return Mentions.options(location + message + fix);
     }
 
     /**
@@ -48,9 +48,9 @@ public record Finding(String code, Severity severity, String location, String me
         return new Finding(
                 code,
                 severity,
-                Notation.respell(location(), spelling),
-                Notation.respell(message(), spelling),
-                Notation.respell(fix(), spelling));
+                Mentions.spelled(location, spelling),
+                Mentions.spelled(message, spelling),
+                Mentions.spelled(fix, spelling));
     }
 
     @Override

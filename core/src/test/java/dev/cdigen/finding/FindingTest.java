@@ -8,6 +8,7 @@ import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import dev.cdigen.generate.DeviceNaming;
+import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.spec.CdiVersion;
 import java.util.List;
 import java.util.Optional;
@@ -18,6 +19,8 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.Chars;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FindingTest {
     private static final Spelling TAGS = new Spelling() {
@@ -41,7 +44,7 @@ class FindingTest {
         Finding finding = withFix("run "
                 + Job.GENERATE.with(
                         Option.NAMING.with(DeviceNaming.TYPE_INDEX), Option.MAX_VERSION.with(CdiVersion.V0_7_0))
-                + ", or " + Job.SCAN + " with care");
+                + ", or " + Job.SCAN.mention() + " with care");
 
         assertEquals(
                 "run Cdi.generate with GenerateOptions.withNaming(TYPE_INDEX) and"
@@ -54,11 +57,42 @@ class FindingTest {
                 finding.spelled(TAGS).toString());
     }
 
-    @Test
-    void pathsAndQuotedTextAreLeftAlone() {
-        String text = "see /srv/Cdi.generate, \"Cdi.scan\" and Other.method(X)";
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "Setup.plan",
+                "Host.snapshot",
+                "see /srv/Cdi.generate, \"Cdi.scan\" and Other.method(X)",
+                "Cdi.generate with GenerateOptions.withLoader(ENV)",
+                "\u00000|SETUP\u00000|"
+            })
+    void pathsAndQuotedTextAreLeftAlone(String text) {
+        Finding finding = Code.IO_FAILED.at(text, text, text + Job.SCAN.mention() + text);
 
-        assertEquals(text, withFix(text).spelled(TAGS).fix());
+        assertEquals(
+                new Finding("io-failed", Severity.ERROR, text, text, text + "SCAN[]" + text), finding.spelled(TAGS));
+        assertEquals(List.of(), finding.options());
+    }
+
+    @Test
+    void aFindingMadeFromAnotherKeepsItsMentions() {
+        Finding finding = withFix("give " + Option.MODE.mention());
+
+        assertEquals(
+                "<LOADER>: warning: stale; give <MODE> [spec-stale]",
+                Findings.softened(finding).spelled(TAGS).toString());
+        assertEquals(
+                new Finding(finding.code(), finding.severity(), finding.location(), finding.message(), finding.fix()),
+                finding);
+    }
+
+    @Test
+    void anExceptionsMessageIsItsErrors() {
+        Finding error = Code.SPEC_STALE.at("b", "stale", "renew it");
+        List<Finding> all = List.of(Code.CHECK_SKIPPED.at("a", "skipped", "this is normal"), error);
+
+        assertEquals(error.toString(), new CdiException(all).getMessage());
+        assertEquals(all, new CdiException(all).findings());
     }
 
     @Property(seed = "1", tries = 300)
