@@ -2,10 +2,10 @@ package dev.cdigen.internal.containerd;
 
 import dev.cdigen.internal.edit.Edits;
 import dev.cdigen.internal.edit.TextEdit;
-import dev.cdigen.internal.edit.TomlReverter;
 import dev.cdigen.internal.text.Entry;
 import dev.cdigen.internal.text.KeyPaths;
 import dev.cdigen.internal.text.TomlFile;
+import dev.cdigen.internal.text.TomlReverter;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -32,7 +32,8 @@ public final class EditReverter {
         this.after = ConfigFile.parse(step.file(), step.after().orElseThrow());
         this.keptImports = keptImports;
         this.edits = edits;
-        this.keys = new TomlReverter(step, edits);
+        this.keys = new TomlReverter(
+                before.toml(), after.toml(), (place, reason) -> edits.keep(step.file(), place, reason));
     }
 
     /** Takes an edit out of one file, for a caller that does not see the other files of the config. */

@@ -40,7 +40,7 @@ final class AtomicFile {
         void writeTo(OutputStream out) throws IOException;
     }
 
-    private interface Step {
+    private interface Finish {
         void run() throws IOException;
     }
 
@@ -52,10 +52,7 @@ final class AtomicFile {
      */
     static Write.Rollback write(Path file, Source content, @Nullable String mode) throws IOException {
         Directories.create(Directories.parentOf(file));
-        // The staging directory has mode 0700, since a copy is created before it gets its ACL and owner.
-        Path staging = Files.createDirectory(
-                temporary(file), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-        Path staged = staging.resolve("content");
+        Path staged = stage(file);
         boolean keepsAttributes = mode == null && Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS);
         if (!keepsAttributes) {
             fill(staged, content, () -> FileAttributes.setMode(staged, mode == null ? READABLE : mode));
@@ -64,7 +61,7 @@ final class AtomicFile {
                     staged,
                     content,
                     () -> FileAttributes.setMode(staged, FileAttributes.isPrivate(file) ? OWNER_ONLY : READABLE));
-            return replace(file, staged, staging.resolve(ORIGINAL));
+            return replace(file, staged, staged.resolveSibling(ORIGINAL));
         } else {
             Files.copy(file, staged, StandardCopyOption.COPY_ATTRIBUTES);
             FileAttributes.setMode(staged, OWNER_ONLY);
@@ -90,6 +87,14 @@ final class AtomicFile {
         return file.resolveSibling(temporaryPrefix(file)
                 + Long.toHexString(ThreadLocalRandom.current().nextLong())
                 + TEMPORARY_SUFFIX);
+    }
+
+    /** Returns a free path in a new temporary directory. That has mode 0700, since a copy gets its ACL and owner late. */
+    static Path stage(Path file) throws IOException {
+        return Files.createDirectory(
+                        temporary(file),
+                        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")))
+                .resolve("content");
     }
 
     /** Ends this run's writes to the file, and those of a killed run. Nobody else may be writing it. */
@@ -165,7 +170,7 @@ final class AtomicFile {
         Files.deleteIfExists(from);
     }
 
-    private static void fill(Path staged, Source content, Step setAttributes) throws IOException {
+    private static void fill(Path staged, Source content, Finish setAttributes) throws IOException {
         try (FileChannel channel = FileChannel.open(
                 staged, StandardOpenOption.CREATE, StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING)) {
             OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel), BUFFER_BYTES);

@@ -282,8 +282,14 @@ public final class Edits {
                         "use cdigen's NixOS module");
             }
             requireOwnHome();
+            files.requireWritable(edit.file());
         }
-        return edit.toWrite(files).requireNoHardLinks(refusedCode);
+        return Replacement.of(
+                        files.local(edit.file()),
+                        edit.file().toString(),
+                        edit.before().orElse(null),
+                        edit.after().orElse(null))
+                .requireNoHardLinks(refusedCode);
     }
 
     /** Root must not write where a user's links or undo record lead, nor leave root's files in a home. */

@@ -2,7 +2,6 @@ package dev.cdigen.internal.edit;
 
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Tree;
-import dev.cdigen.internal.setup.Rollback;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,29 +25,35 @@ public record Entries(HostFiles files) {
 
     /** Plans a symbolic link. */
     public Write link(HostPath entry, HostPath leadsTo) throws IOException {
-        return creation(
-                entry,
-                "a link to " + leadsTo,
-                target -> AtomicFile.replace(
-                        target,
-                        Files.createSymbolicLink(
-                                AtomicFile.temporary(target),
-                                target.getFileSystem().getPath(leadsTo.toString()))));
+        Path target = files.localEntry(entry);
+        Path text = target.getFileSystem().getPath(leadsTo.toString());
+        return new Step(
+                target,
+                target,
+                entry.toString(),
+                "",
+                "a link to " + leadsTo + "\n",
+                () -> AtomicFile.replace(target, Files.createSymbolicLink(AtomicFile.temporary(target), text)));
     }
 
     /** Plans a hard link to {@code source}, which so keeps all its attributes. */
     public Write secondName(HostPath source, HostPath entry) throws IOException {
         Path from = files.localEntry(source);
-        return creation(
-                entry,
-                "the same as " + source.name(),
-                target -> AtomicFile.replace(target, Files.createLink(AtomicFile.temporary(target), from)));
+        Path target = files.localEntry(entry);
+        return new Step(
+                target,
+                target,
+                entry.toString(),
+                "",
+                "the same as " + source.name() + "\n",
+                () -> AtomicFile.replace(target, Files.createLink(AtomicFile.temporary(target), from)));
     }
 
     /** Plans to rename {@code source} within its directory. */
     public Write move(HostPath source, HostPath entry) throws IOException {
         Path from = files.localEntry(source);
-        return creation(entry, "what was " + source.name(), target -> {
+        Path target = files.localEntry(entry);
+        return new Step(target, target, entry.toString(), "", "what was " + source.name() + "\n", () -> {
             Write.Rollback restoreTarget = AtomicFile.replace(target, from);
             return () -> {
                 AtomicFile.rename(target, from);
@@ -61,44 +66,12 @@ public record Entries(HostFiles files) {
     public Write removal(HostPath entry) throws IOException {
         Path target = files.localEntry(entry);
         String file = Files.exists(target) ? "a file\n" : "";
-        return new EntryChange(
-                target, entry.toString(), Files.isSymbolicLink(target) ? "a link\n" : file, "", AtomicFile::delete);
-    }
-
-    private Write creation(HostPath entry, String summary, Action action) throws IOException {
-        return new EntryChange(files.localEntry(entry), entry.toString(), "", summary + "\n", action);
-    }
-
-    private interface Action {
-        Write.Rollback run(Path target) throws IOException;
-    }
-
-    /** A diff shows {@code before} and {@code after} for the entry. They are empty where there is none. */
-    private record EntryChange(Path target, String name, String before, String after, Action action) implements Write {
-        @Override
-        public Path entry() {
-            return target;
-        }
-
-        @Override
-        public boolean isNeeded() {
-            return !before.equals(after);
-        }
-
-        @Override
-        public boolean removes() {
-            return after.isEmpty();
-        }
-
-        @Override
-        public String diff() {
-            return UnifiedDiff.of(name, before, after, 0);
-        }
-
-        @Override
-        public Rollback perform() throws IOException {
-            Directories.create(Directories.parentOf(target));
-            return action.run(target);
-        }
+        return new Step(
+                target,
+                target,
+                entry.toString(),
+                Files.isSymbolicLink(target) ? "a link\n" : file,
+                "",
+                () -> AtomicFile.delete(target));
     }
 }

@@ -1,5 +1,6 @@
 package dev.cdigen.internal.edit;
 
+import dev.cdigen.internal.setup.Rollback;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,6 +37,16 @@ public record Leftovers(Path target, Path subject) implements Write {
     }
 
     @Override
+    public Path entry() {
+        return target;
+    }
+
+    @Override
+    public boolean removes() {
+        return false;
+    }
+
+    @Override
     public String diff() {
         return "";
     }
@@ -48,12 +59,5 @@ public record Leftovers(Path target, Path subject) implements Write {
     @Override
     public LockFile lock() {
         return LockFile.beside(subject, name());
-    }
-
-    @Override
-    public void deleteLeftovers() throws IOException {
-        AtomicFile.cleanUp(target);
-        AtomicFile.cleanUp(entry());
-        DirectoryWrite.deleteLeftovers(target);
     }
 }

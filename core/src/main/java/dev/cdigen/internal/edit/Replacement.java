@@ -11,36 +11,25 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.util.Arrays;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A text file's content before and after a change. Null stands for no file, so this also creates and deletes. */
-public final class Replacement implements Write {
-    private final Path target;
-    private final Path entry;
-    private final String name;
-    private final byte @Nullable [] before;
-    private final byte @Nullable [] after;
-    private final @Nullable String mode;
-    private final Diff diff;
-
-    private Replacement(
-            Path target,
-            Path entry,
-            String name,
-            byte @Nullable [] before,
-            byte @Nullable [] after,
-            @Nullable String mode,
-            Diff diff) {
-        this.target = target;
-        this.entry = entry;
-        this.name = name;
-        this.before = before;
-        this.after = after;
-        this.mode = mode;
-        this.diff = diff;
-    }
+/**
+ * A text file's content before and after a change. Null stands for no file, so this also creates and deletes.
+ *
+ * @param mode that of a new file which takes none of the old one's attributes; null to keep them
+ * @param view how the diff shows the change
+ */
+public record Replacement(
+        Path target,
+        Path entry,
+        String name,
+        @Nullable String before,
+        @Nullable String after,
+        @Nullable String mode,
+        Diff view)
+        implements Write {
 
     /**
      * Plans to replace whatever {@code target} leads to now. Diffs and failures call it {@code name}.
@@ -48,9 +37,9 @@ public final class Replacement implements Write {
      * @throws CdiException if that is no regular file, or has hard links
      */
     public static Replacement plan(Path target, String name, @Nullable String text) throws IOException {
-        byte[] before = Files.exists(target) ? Text.readBytes(target, name) : null;
+        String before = Files.exists(target) ? new String(Text.readBytes(target, name), UTF_8) : null;
         Diff diff = FileAttributes.isPrivate(target) ? Diff.NEW_LINES : Diff.FULL;
-        return new Replacement(target, AtomicFile.followLinks(target), name, before, bytes(text), null, diff)
+        return new Replacement(target, AtomicFile.followLinks(target), name, before, text, null, diff)
                 .requireNoHardLinks(Code.IO_FAILED);
     }
 
@@ -63,7 +52,7 @@ public final class Replacement implements Write {
 
     /** Plans to replace content that the caller has already read from {@code file}, which is no link. */
     public static Replacement of(Path file, String name, @Nullable String before, @Nullable String after) {
-        return new Replacement(file, file, name, bytes(before), bytes(after), null, Diff.SETTINGS);
+        return new Replacement(file, file, name, before, after, null, Diff.SETTINGS);
     }
 
     /** Returns this change with mode 0600 for the file. */
@@ -87,7 +76,7 @@ public final class Replacement implements Write {
 
     /** Returns this change with a new file of a mode such as {@code rwxr-xr-x}, and none of the old one's attributes. */
     Replacement withMode(String mode) {
-        return new Replacement(target, entry, name, before, after, mode, diff);
+        return new Replacement(target, entry, name, before, after, mode, view);
     }
 
     public Replacement withDiff(Diff diff) {
@@ -101,11 +90,7 @@ public final class Replacement implements Write {
 
     /** Returns this change as an undo record keeps it. Its name must be the file's path on the host. */
     public TextEdit asEdit(String kind) {
-        return new TextEdit(
-                HostPath.of(name),
-                kind,
-                Optional.ofNullable(before).map(Replacement::text),
-                Optional.ofNullable(after).map(Replacement::text));
+        return new TextEdit(HostPath.of(name), kind, Optional.ofNullable(before), Optional.ofNullable(after));
     }
 
     Replacement requireNoHardLinks(Code refusal) throws IOException {
@@ -126,23 +111,8 @@ public final class Replacement implements Write {
     }
 
     @Override
-    public Path target() {
-        return target;
-    }
-
-    @Override
-    public Path entry() {
-        return entry;
-    }
-
-    @Override
-    public String name() {
-        return name;
-    }
-
-    @Override
     public boolean isNeeded() {
-        return !Arrays.equals(before, after);
+        return !Objects.equals(before, after);
     }
 
     @Override
@@ -152,20 +122,14 @@ public final class Replacement implements Write {
 
     @Override
     public String diff() {
-        return isNeeded() ? diff.of(name, text(before), text(after)) : "";
+        return isNeeded() ? view.of(name, Objects.toString(before, ""), Objects.toString(after, "")) : "";
     }
 
     @Override
     public Rollback perform() throws IOException {
-        byte[] content = after;
-        return content == null ? AtomicFile.delete(entry) : AtomicFile.write(entry, out -> out.write(content), mode);
-    }
-
-    private static byte @Nullable [] bytes(@Nullable String text) {
-        return text == null ? null : text.getBytes(UTF_8);
-    }
-
-    private static String text(byte @Nullable [] bytes) {
-        return bytes == null ? "" : new String(bytes, UTF_8);
+        String content = after;
+        return content == null
+                ? AtomicFile.delete(entry)
+                : AtomicFile.write(entry, out -> out.write(content.getBytes(UTF_8)), mode);
     }
 }

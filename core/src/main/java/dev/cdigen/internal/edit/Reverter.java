@@ -4,6 +4,8 @@ import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.JsonEditor;
 import dev.cdigen.internal.text.KeyPaths;
 import dev.cdigen.internal.text.Node;
+import dev.cdigen.internal.text.TomlFile;
+import dev.cdigen.internal.text.TomlReverter;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -43,8 +45,8 @@ public final class Reverter {
         return switch (format) {
             case JSON -> Format.isBlank(text) ? text : members(text, List.of());
             case TOML ->
-                new TomlReverter(edit, edits)
-                        .revert(Format.toml(file, text).orElseThrow(), key -> true)
+                new TomlReverter(toml(before), toml(after), (place, reason) -> edits.keep(edit.file(), place, reason))
+                        .revert(toml(text), key -> true)
                         .text();
             case LINES -> lines(text);
         };
@@ -111,6 +113,10 @@ public final class Reverter {
         boolean undoneByHand = now.containsAll(old)
                 && ours.stream().noneMatch(line -> !line.isBlank() && !old.contains(line) && now.contains(line));
         return undoneByHand ? text : keep(text, "the lines that cdigen wrote have been changed since, so they stay");
+    }
+
+    private TomlFile toml(String text) {
+        return Format.toml(edit.file().toString(), text).orElseThrow();
     }
 
     private String keep(String text, String message) {

@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 
 /** A change to a file that is too large to hold in memory. Its diff compares summaries of the two contents. */
-public final class StreamedReplacement implements Write {
+public final class StreamedReplacement {
     /** Content that can be produced again and again. No method closes the stream that it is given. */
     public interface Content {
         void writeTo(OutputStream out) throws IOException;
@@ -22,66 +22,37 @@ public final class StreamedReplacement implements Write {
         String summaryOf(InputStream old) throws IOException;
     }
 
-    private final Path target;
-    private final Content content;
-    private final boolean ownerOnly;
-
-    /** Made beforehand, since the old file is gone once the change is applied. */
-    private final String diff;
-
-    private StreamedReplacement(Path target, Content content, boolean ownerOnly, String diff) {
-        this.target = target;
-        this.content = content;
-        this.ownerOnly = ownerOnly;
-        this.diff = diff;
-    }
+    private StreamedReplacement() {}
 
     /** Plans to replace whatever {@code target} holds now; with mode 0600 if {@code ownerOnly}. */
-    public static StreamedReplacement plan(Path target, Content content, boolean ownerOnly) throws IOException {
+    public static Write plan(Path target, Content content, boolean ownerOnly) throws IOException {
         if (Files.exists(target) && !Files.isRegularFile(target)) {
             throw Code.IO_FAILED.refusal(target, "not a regular file", "name a file, not a directory, pipe or device");
         }
-        boolean same = Files.exists(target) && holds(target, content);
-        if (!same) {
-            Replacement.requireNoHardLinks(AtomicFile.followLinks(target), target.toString(), Code.IO_FAILED);
-        }
-        return new StreamedReplacement(target, content, ownerOnly, same ? "" : diff(target, content));
-    }
-
-    @Override
-    public Path target() {
-        return target;
-    }
-
-    @Override
-    public String name() {
-        return target.toString();
-    }
-
-    @Override
-    public boolean isNeeded() {
-        return !diff.isEmpty();
-    }
-
-    @Override
-    public String diff() {
-        return diff;
-    }
-
-    @Override
-    public Rollback perform() throws IOException {
-        return AtomicFile.write(entry(), content::writeTo, ownerOnly ? AtomicFile.OWNER_ONLY : null);
-    }
-
-    private static String diff(Path target, Content content) throws IOException {
-        String before = "";
-        if (Files.exists(target)) {
-            try (InputStream old = Files.newInputStream(target)) {
-                before = content.summaryOf(old);
-            }
-        }
+        Path file = AtomicFile.followLinks(target);
         String after = content.summary();
-        return UnifiedDiff.of(target.toString(), before.equals(after) ? before + "(other bytes)\n" : before, after, 0);
+        String before = Files.exists(file) && holds(file, content) ? after : summaryOfOther(file, content, after);
+        if (!before.equals(after)) {
+            Replacement.requireNoHardLinks(file, target.toString(), Code.IO_FAILED);
+        }
+        return new Step(
+                target,
+                file,
+                target.toString(),
+                before,
+                after,
+                () -> AtomicFile.write(file, content::writeTo, ownerOnly ? AtomicFile.OWNER_ONLY : null));
+    }
+
+    /** Returns the summary of a file that does not hold the content, which differs from the {@code expected} one. */
+    private static String summaryOfOther(Path file, Content content, String expected) throws IOException {
+        if (!Files.exists(file)) {
+            return "";
+        }
+        try (InputStream old = Files.newInputStream(file)) {
+            String summary = content.summaryOf(old);
+            return summary.equals(expected) ? summary + "(other bytes)\n" : summary;
+        }
     }
 
     private static boolean holds(Path target, Content content) throws IOException {

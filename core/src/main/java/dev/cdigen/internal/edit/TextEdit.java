@@ -1,7 +1,6 @@
 package dev.cdigen.internal.edit;
 
 import dev.cdigen.internal.host.HostPath;
-import java.io.IOException;
 import java.util.Optional;
 
 /**
@@ -15,12 +14,5 @@ import java.util.Optional;
 public record TextEdit(HostPath file, String kind, Optional<String> before, Optional<String> after) {
     public boolean isChange() {
         return !before.equals(after);
-    }
-
-    Replacement toWrite(HostFiles files) throws IOException {
-        if (isChange()) {
-            files.requireWritable(file);
-        }
-        return Replacement.of(files.local(file), file.toString(), before.orElse(null), after.orElse(null));
     }
 }

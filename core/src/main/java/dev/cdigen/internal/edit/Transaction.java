@@ -4,7 +4,6 @@ import dev.cdigen.change.FileChange;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Function;
@@ -55,11 +54,8 @@ public final class Transaction implements FileChange {
 
     /** Returns a transaction that keeps no record. {@link UndoJournal} makes those that can be undone later. */
     public static Transaction of(String name, List<? extends Write> writes) throws IOException {
-        List<LockFile> locks = new ArrayList<>();
-        for (Write write : writes) {
-            locks.add(write.lock());
-        }
-        return new Transaction(name, writes, locks, newDirectories -> writes, List.of());
+        return new Transaction(
+                name, writes, writes.stream().map(Write::lock).toList(), newDirectories -> writes, List.of());
     }
 
     /** Returns one transaction that makes this one's writes and then those of {@code next}, with both journals. */
@@ -184,7 +180,7 @@ public final class Transaction implements FileChange {
 
     private static void deleteLeftovers(List<? extends Write> writes) throws IOException {
         for (Write write : writes) {
-            write.deleteLeftovers();
+            AtomicFile.cleanUp(write.entry());
         }
     }
 

@@ -54,6 +54,7 @@ public record UndoJournal(HostFiles files, HostPath subject) {
         List<Write> all = new ArrayList<>(writes);
         for (HostPath file : record.files()) {
             all.add(new Leftovers(files.localEntry(file), files.localEntry(subject)));
+            all.add(new Leftovers(files.local(file), files.localEntry(subject)));
         }
         String rest = kept.isEmpty() ? null : UndoRecordJson.write(record.only(kept));
         Transaction.Schedule recordLast = newDirectories -> Transaction.concat(all, List.of(write(rest)));

@@ -13,10 +13,8 @@ public interface Write {
     /** Returns where this process writes. */
     Path target();
 
-    /** Returns the directory entry that changes, which is the target unless that is a link to be followed. */
-    default Path entry() throws IOException {
-        return AtomicFile.followLinks(target());
-    }
+    /** Returns the path beside which the lock and the temporary files lie; mostly what the target leads to. */
+    Path entry();
 
     /** Returns the target as reports and failures call it. */
     String name();
@@ -24,9 +22,7 @@ public interface Write {
     boolean isNeeded();
 
     /** Returns whether the step deletes its target. */
-    default boolean removes() {
-        return false;
-    }
+    boolean removes();
 
     /** Returns a unified diff of the content, or of a summary of it; empty if the step is not needed. */
     String diff();
@@ -35,12 +31,7 @@ public interface Write {
     Rollback perform() throws IOException;
 
     /** Returns the lock that keeps other runs from the target and its temporary copies. */
-    default LockFile lock() throws IOException {
+    default LockFile lock() {
         return LockFile.beside(entry(), name());
-    }
-
-    /** Deletes temporary copies, this run's and any killed run's. The caller holds the lock. */
-    default void deleteLeftovers() throws IOException {
-        AtomicFile.cleanUp(entry());
     }
 }

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.cdigen.internal.edit.DirectoryEntry;
+import dev.cdigen.internal.edit.DirectoryWrites;
 import dev.cdigen.internal.edit.HostFiles;
-import dev.cdigen.internal.edit.NewDirectory;
 import dev.cdigen.internal.edit.Write;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
@@ -56,7 +56,7 @@ final class DirectoryReferences {
         Path directory = files.local(registeredSpecs);
         String target = realPath(directory).relativize(replaced).toString();
         String name = UUID.nameUUIDFromBytes(target.getBytes(UTF_8)).toString();
-        return Optional.of(NewDirectory.plan(
+        return Optional.of(DirectoryWrites.creation(
                 directory, registeredSpecs.toString(), Map.of(name, new DirectoryEntry.SymbolicLink(target))));
     }
 

@@ -5,9 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.edit.DirectoryEntry;
+import dev.cdigen.internal.edit.DirectoryWrites;
 import dev.cdigen.internal.edit.HostFiles;
-import dev.cdigen.internal.edit.NewDirectory;
-import dev.cdigen.internal.edit.OldDirectory;
 import dev.cdigen.internal.edit.Transaction;
 import dev.cdigen.internal.edit.Write;
 import dev.cdigen.internal.host.AbsolutePath;
@@ -130,7 +129,7 @@ public final class PreparedStore {
         List<Write> writes = new ArrayList<>();
         for (HostPath old : existing()) {
             if (!needed.map(PreparedDirectory::path).equals(Optional.of(old)) && !references.isInUse(old)) {
-                writes.add(OldDirectory.plan(
+                writes.add(DirectoryWrites.removal(
                         local(path).resolve(old.name()), old.toString(), () -> references.isInUse(old)));
             }
         }
@@ -156,7 +155,8 @@ public final class PreparedStore {
                     "give " + Option.PREPARED_DIRECTORY.mention()
                             + " a path that this machine and the host will share");
         }
-        return NewDirectory.plan(local(directory.path()), directory.path().toString(), directory.entries());
+        return DirectoryWrites.creation(
+                local(directory.path()), directory.path().toString(), directory.entries());
     }
 
     private Path local(HostPath onHost) throws IOException {

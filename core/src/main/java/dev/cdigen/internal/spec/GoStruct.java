@@ -150,7 +150,8 @@ final class GoStruct {
             problems.add(
                     Code.SPEC_MISREAD,
                     value.line(),
-                    "engines read " + name + " " + Quoted.of(scalar.text()) + " as " + Quoted.of(text),
+                    "engines read " + name + " " + Quoted.of(scalar.text().replaceFirst("(?s)=.+", "=...")) + " as "
+                            + Quoted.of(text),
                     "put it in quotes");
         }
         return Optional.of(text);
@@ -166,9 +167,11 @@ final class GoStruct {
         return value instanceof Node.Scalar scalar && scalar.kind() == Node.Kind.NULL;
     }
 
+    /** Leaves out what follows an equals sign, since the value of a variable may be a secret. */
     private static String describe(Node value) {
         if (value instanceof Node.Scalar scalar) {
-            return (scalar.kind() == Node.Kind.STRING ? "the string " : "") + Quoted.of(scalar.text());
+            return (scalar.kind() == Node.Kind.STRING ? "the string " : "")
+                    + Quoted.of(scalar.text().replaceFirst("(?s)=.+", "=..."));
         }
         return value instanceof Node.Mapping ? "a mapping" : "a list";
     }

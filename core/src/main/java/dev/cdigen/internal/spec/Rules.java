@@ -37,7 +37,10 @@ public final class Rules {
     }
 
     public static String requireEnv(String entry) {
-        return require(entry.indexOf('=') > 0, "environment entry", entry, "write NAME=value");
+        // Only the name is quoted, since whatever follows it may be a secret.
+        return entry.indexOf('=') > 0
+                ? entry
+                : require(false, "environment entry", entry.replaceFirst("(?s)(\\W).+", "$1..."), "write NAME=value");
     }
 
     public static String requireHookName(String name) {

@@ -21,7 +21,6 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -44,8 +43,8 @@ class TransactionTest {
         Files.createSymbolicLink(old.resolve("out"), root);
     }
 
-    private NewDirectory directory(Path source) throws IOException {
-        return NewDirectory.plan(
+    private Write directory(Path source) throws IOException {
+        return DirectoryWrites.creation(
                 root.resolve("state/new"),
                 "new",
                 Map.of(
@@ -58,13 +57,13 @@ class TransactionTest {
     private List<Write> everyKind() throws IOException {
         return List.of(
                 directory(library),
-                NewDirectory.plan(
+                DirectoryWrites.creation(
                         root.resolve("bin"),
                         "hook",
                         Map.of("hook", new DirectoryEntry.Content("ELF".getBytes(UTF_8), true))),
                 Replacement.plan(root.resolve("spec"), "spec", "new\n"),
                 Replacement.plan(root.resolve("secret"), "secret", null),
-                OldDirectory.plan(root.resolve("state/old"), "old", () -> false));
+                DirectoryWrites.removal(root.resolve("state/old"), "old", () -> false));
     }
 
     /** Returns each entry's target, or else its mode and text. */
@@ -123,8 +122,8 @@ class TransactionTest {
     void aFailureTakesBackEveryKindWithItsMode() throws IOException {
         Map<String, String> before = everything();
         List<Write> writes = new ArrayList<>(everyKind());
-        writes.add(
-                NewDirectory.plan(root.resolve("state/last"), "last", Map.of("a", new HardLink(root.resolve("gone")))));
+        writes.add(DirectoryWrites.creation(
+                root.resolve("state/last"), "last", Map.of("a", new HardLink(root.resolve("gone")))));
 
         assertThrows(IOException.class, Transaction.of("spec", writes)::apply);
 
@@ -164,7 +163,8 @@ class TransactionTest {
         Map<String, String> clean = everything();
         Files.createFile(root.resolve("spec.cdigen-lock"));
         Files.createFile(root.resolve(".cdigen-" + Integer.toHexString("spec".hashCode()) + "-1.tmp"));
-        Files.createDirectories(root.resolve("state/.cdigen-directory-1/content"));
+        Files.createDirectories(
+                root.resolve("state/.cdigen-" + Integer.toHexString("directories".hashCode()) + "-1.tmp/content"));
 
         Transaction.of("spec", everyKind()).apply();
 
@@ -174,9 +174,7 @@ class TransactionTest {
     @Test
     void joinedTransactionsKeepAJournalEachAndUndoEveryByte() throws IOException {
         Map<String, String> before = everything();
-        recording("/spec", Optional.of("old\n"))
-                .then(recording("/etc/a/unit", Optional.empty()))
-                .apply();
+        recording("/spec").then(recording("/etc/a/unit")).apply();
         assertEquals("edited", Files.readString(root.resolve("etc/a/unit")));
 
         undoing("/etc/a/unit").then(undoing("/spec")).apply();
@@ -184,20 +182,21 @@ class TransactionTest {
         assertEquals(before, everything());
     }
 
-    private UndoJournal journal(String file) {
-        return new UndoJournal(new HostFiles(new Tree(Machine.of(Host.under(root)))), HostPath.of(file));
+    private Edits edits(String file) {
+        return new Edits(
+                new Tree(Machine.of(Host.under(root))),
+                HostPath.of(file),
+                Code.ENGINE_EDIT_REFUSED,
+                Code.UNDO_EDIT_KEPT);
     }
 
-    private Transaction recording(String file, Optional<String> before) throws IOException {
-        UndoJournal journal = journal(file);
-        TextEdit edit = new TextEdit(journal.subject(), "text", before, Optional.of("edited"));
-        return journal.recording(List.of(edit), List.of(edit.toWrite(journal.files())));
+    private Transaction recording(String file) throws IOException {
+        Edits edits = edits(file);
+        edits.put(HostPath.of(file), "edited");
+        return edits.recorded().transaction();
     }
 
     private Transaction undoing(String file) throws IOException {
-        Tree host = journal(file).files().tree();
-        return new Edits(host, HostPath.of(file), Code.ENGINE_EDIT_REFUSED, Code.UNDO_EDIT_KEPT)
-                .undone()
-                .transaction();
+        return edits(file).undone().transaction();
     }
 }

@@ -3,28 +3,65 @@ package dev.cdigen.internal.text;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.tomlj.TomlComment;
 
 /**
- * Puts single lines back as they were before an edit. That restores their spelling and spares the comments around them,
- * neither of which a TOML editor does. Each attempt is parsed, and counts only if it means what it should.
+ * Takes one edit back out of a TOML file, key by key. Where it can, it puts the key's own line back, which restores its
+ * spelling and spares the comments around it. Each attempt is parsed, and counts only if it means what it should.
+ *
+ * @param kept is given the place of each key that has to stay, and the reason
  */
-public final class LineRestorer {
-    private final TomlFile before;
-    private final TomlFile after;
-
-    public LineRestorer(TomlFile before, TomlFile after) {
-        this.before = before;
-        this.after = after;
+public record TomlReverter(TomlFile before, TomlFile after, BiConsumer<String, String> kept) {
+    /** Reverts the changed keys that are {@code selected}, and removes the table headers that this leaves empty. */
+    public TomlFile revert(TomlFile current, Predicate<List<String>> selected) {
+        Set<List<String>> keys = new LinkedHashSet<>(after.valuesIn(List.of()).keySet());
+        keys.addAll(before.valuesIn(List.of()).keySet());
+        TomlFile file = current;
+        for (List<String> key : keys) {
+            Optional<Object> old = value(before, key);
+            Optional<Object> now = value(file, key);
+            if (old.equals(value(after, key)) || old.equals(now) || !selected.test(key)) {
+                continue;
+            }
+            if (now.equals(value(after, key))) {
+                file = restore(file, key, old);
+            } else if (now.isPresent()) {
+                kept.accept(
+                        current.locate(key), KeyPaths.last(key) + " has been changed since cdigen set it, so it stays");
+            }
+        }
+        return withoutEmptyHeaders(file);
     }
 
-    /** Gives a key that the file has another value, or removes it. As in {@link TomlEditor}, that can fail. */
-    public Optional<TomlFile> restore(TomlFile file, List<String> key, Optional<Object> value) {
+    /** Gives a key another value, or removes it. */
+    public TomlFile restore(TomlFile file, List<String> key, Optional<Object> value) {
+        Optional<TomlFile> restored = (file.entry(key).isPresent()
+                        ? byLine(file, key, value)
+                        : Optional.<TomlFile>empty())
+                .or(() -> value.isEmpty()
+                        ? TomlEditor.remove(file, key)
+                        : TomlEditor.set(file, Map.of(key, value.get())));
+        if (restored.isEmpty()) {
+            kept.accept(
+                    file.locate(key),
+                    KeyPaths.last(key) + " cannot be put back without other values changing, so it stays");
+        }
+        return restored.orElse(file);
+    }
+
+    private static Optional<Object> value(TomlFile file, List<String> key) {
+        return file.entry(key).map(Entry::value);
+    }
+
+    private Optional<TomlFile> byLine(TomlFile file, List<String> key, Optional<Object> value) {
         Map<List<String>, Object> expected = file.valuesIn(List.of());
         expected.compute(key, (same, old) -> value.orElse(null));
         List<String> lines = lines(file);
@@ -34,14 +71,11 @@ public final class LineRestorer {
         } else if (before.entry(key).isPresent() && lines.get(at).equals(line(after, key))) {
             lines.set(at, line(before, key));
         }
-        return attempt(file, lines, expected)
-                .or(() -> value.isEmpty()
-                        ? TomlEditor.remove(file, key)
-                        : TomlEditor.set(file, Map.of(key, value.get())));
+        return attempt(file, lines, expected);
     }
 
     /** Removes the table headers that the edit added and that have no keys left. */
-    public TomlFile withoutEmptyHeaders(TomlFile current) {
+    private TomlFile withoutEmptyHeaders(TomlFile current) {
         Set<String> old = before.text().lines().map(String::strip).collect(Collectors.toSet());
         List<String> added = after.text()
                 .lines()
