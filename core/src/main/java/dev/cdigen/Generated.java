@@ -8,13 +8,13 @@ import dev.cdigen.internal.generate.HostSpec;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.oci.Conflicts;
 import dev.cdigen.internal.oci.OutputLocation;
+import dev.cdigen.internal.spec.SpecFile;
 import dev.cdigen.spec.Device;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.spec.SpecFormat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 
 /** A spec that was made for a host, and what was noticed on the way. */
 public final class Generated {
@@ -51,8 +51,7 @@ public final class Generated {
 
     /** Plans to write the spec to {@code file}: as YAML if its name ends in {@code .yaml} or {@code .yml}, else as JSON. */
     public FileChange planWrite(Path file) throws IOException {
-        String name = file.toString().toLowerCase(Locale.ROOT);
-        return planWrite(file, name.endsWith(".yaml") || name.endsWith(".yml") ? SpecFormat.YAML : SpecFormat.JSON);
+        return planWrite(file, SpecFile.formatOf(file));
     }
 
     /**

@@ -17,9 +17,11 @@ import picocli.CommandLine.ParameterException;
 
 /** A command that does work. Whatever happens, it ends in a {@link Report} and not in a stack trace. */
 abstract class Action extends Flags implements Callable<Integer> {
+    private static final int HELP_WIDTH = 100;
+
     /** What a command takes besides options. The arity is a number, or a range such as {@code 1..*}. */
     record Operands(String label, String arity, String description, List<String> suggestions) {
-        public Operands(String label, String arity, String description) {
+        Operands(String label, String arity, String description) {
             this(label, arity, description, List.of());
         }
     }
@@ -29,7 +31,19 @@ abstract class Action extends Flags implements Callable<Integer> {
 
     Action(String name, String description, String example) {
         super("Options");
-        Usage.describe(command.name(name), description, example);
+        setHelp(command.name(name), description, example);
+    }
+
+    /** Gives a command, or a group of them, its help, which ends in an example. */
+    static void setHelp(CommandSpec command, String description, String example) {
+        command.usageMessage()
+                .description(description)
+                .footerHeading("%nExample:%n")
+                .footer("  " + example)
+                .synopsisSubcommandLabel("COMMAND")
+                .abbreviateSynopsis(true)
+                .sortOptions(false)
+                .width(HELP_WIDTH);
     }
 
     abstract void run(Report report) throws IOException;
@@ -73,13 +87,13 @@ abstract class Action extends Flags implements Callable<Integer> {
         } catch (CdiException e) {
             report.refuse(e);
         } catch (IOException e) {
-            report.add(List.of(Failures.describe(e)));
+            report.add(Failures.describe(e));
         } catch (UncheckedIOException e) {
-            report.add(List.of(Failures.describe(requireNonNull(e.getCause()))));
+            report.add(Failures.describe(requireNonNull(e.getCause())));
         } catch (UsageException e) {
             throw new ParameterException(command.commandLine(), e.getMessage());
         } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
-            report.add(List.of(Failures.unexpected(e)));
+            report.add(Failures.unexpected(e));
         }
         return print(report);
     }
@@ -102,9 +116,8 @@ abstract class Action extends Flags implements Callable<Integer> {
 
     /** Returns the file to write, for a command that prints its result unless {@code --output} names one. */
     final Optional<Path> outputFile(Flag<Path> output, WriteFlags write) {
-        Optional<Path> file = output.values().stream()
-                .findFirst()
-                .filter(path -> !Set.of("", "-", "/dev/stdout").contains(path.toString()));
+        Optional<Path> file =
+                output.value().filter(path -> !Set.of("", "-", "/dev/stdout").contains(path.toString()));
         if (file.isEmpty() && (wantsJson() || write.isAnyGiven())) {
             throw new UsageException("--json, --check, --diff and --dry-run need --output FILE");
         }

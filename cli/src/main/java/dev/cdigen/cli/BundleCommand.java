@@ -49,10 +49,9 @@ final class BundleCommand extends Action {
             GenerateOptions defaults = GenerateOptions.defaults().withDiscovery(discover.options());
             generated = Optional.of(Cdi.generate(board, defaults).spec());
         }
-        BundleRequest request = new BundleRequest(
-                discover.options(), toolkit.isOn(), spec.values().stream().findFirst(), generated);
+        BundleRequest request = new BundleRequest(discover.options(), toolkit.isOn(), spec.value(), generated);
         Bundle bundle = Bundle.collect(Machine.of(board), request, plugin.isOn() ? NodeKit.members() : List.of());
         report.add(bundle.findings());
-        report.write(List.of(bundle.planWrite(file)), write);
+        report.write(bundle.planWrite(file), write);
     }
 }

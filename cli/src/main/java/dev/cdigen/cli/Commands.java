@@ -32,7 +32,7 @@ final class Commands {
         }
         String version = Commands.class.getPackage().getImplementationVersion();
         root.mixinStandardHelpOptions(true).version("cdi " + Objects.requireNonNullElse(version, "(unpackaged)"));
-        Usage.describe(
+        Action.setHelp(
                 root, "Gives containers an NVIDIA GPU through the Container Device Interface.", "sudo cdi setup");
         NAMES.forEach(name -> root.addSubcommand(name, create(name)));
         return new CommandLine(root);
@@ -76,7 +76,7 @@ final class Commands {
 
     private static CommandSpec group(String description, String example, Action... actions) {
         CommandSpec group = CommandSpec.create();
-        Usage.describe(group, description, example);
+        Action.setHelp(group, description, example);
         Flags help = new Flags("");
         help.add(Flag.help());
         help.declareIn(group);

@@ -45,18 +45,9 @@ final class DevicePluginCommand extends ManifestAction {
             // A pod refers to a class by its name alone.
             plugin = plugin.withRuntimeClass(RuntimeClass.forHandler("nvidia").withName(runtimeClass.get()));
         }
-        if (image.isGiven()) {
-            plugin = plugin.withImage(image.get());
-        }
-        if (name.isGiven()) {
-            plugin = plugin.withName(name.get());
-        }
-        for (Map.Entry<String, String> label : nodeSelector.values()) {
-            plugin = plugin.withNodeSelector(label.getKey(), label.getValue());
-        }
-        if (namespace.isGiven()) {
-            plugin = plugin.withNamespace(namespace.get());
-        }
-        return plugin.toYaml();
+        plugin = image.applyTo(plugin, DevicePlugin::withImage);
+        plugin = name.applyTo(plugin, DevicePlugin::withName);
+        plugin = nodeSelector.applyTo(plugin, (same, label) -> same.withNodeSelector(label.getKey(), label.getValue()));
+        return namespace.applyTo(plugin, DevicePlugin::withNamespace).toYaml();
     }
 }

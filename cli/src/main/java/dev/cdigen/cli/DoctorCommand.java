@@ -6,6 +6,7 @@ import dev.cdigen.doctor.Doctor;
 import dev.cdigen.engine.ContainerEngine;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.text.Json;
 import dev.cdigen.linker.Image;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -58,9 +59,7 @@ final class DoctorCommand extends Action {
         report.add(diagnosis.findings());
         report.print(prometheus.isOn() ? PrometheusText.of(diagnosis, !report.failed()) : summary(diagnosis));
         report.addMembers(json -> {
-            json.writeArrayPropertyStart("engines");
-            diagnosis.engines().forEach(json::writeString);
-            json.writeEndArray();
+            Json.writeStrings(json, "engines", diagnosis.engines());
             json.writeNumberProperty("gpus", diagnosis.gpuCount());
             json.writeArrayPropertyStart("devices");
             for (String name : diagnosis.deviceNames()) {
@@ -85,13 +84,13 @@ final class DoctorCommand extends Action {
         Doctor doctor = Cdi.doctor(host.host()).withDiscovery(discovery.options());
         doctor = spec.isGiven() ? doctor.withSpec(spec.get()) : doctor.withSpecDirectories(specDirectories.values());
         doctor = engines.isGiven() ? doctor.withEngines(engines.values()) : doctor;
-        doctor = config.isGiven() ? doctor.withContainerdConfig(config.get()) : doctor;
+        doctor = config.applyTo(doctor, Doctor::withContainerdConfig);
         return imageRoot.isGiven() ? doctor.withImage(image(imageRoot.get())) : doctor;
     }
 
     private Image image(Path root) {
-        Image image = imageProgram.isGiven() ? Image.at(root).withProgram(imageProgram.get()) : Image.at(root);
-        return imageLibraryPath.isGiven() ? image.withLibraryPath(imageLibraryPath.get()) : image;
+        Image image = imageProgram.applyTo(Image.at(root), Image::withProgram);
+        return imageLibraryPath.applyTo(image, Image::withLibraryPath);
     }
 
     private static String summary(Diagnosis diagnosis) {

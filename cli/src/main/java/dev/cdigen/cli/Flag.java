@@ -9,6 +9,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.OptionSpec;
@@ -184,6 +186,19 @@ final class Flag<T> {
     /** Returns the value of an option that {@link #isGiven}. */
     T get() {
         return values.get(0);
+    }
+
+    Optional<T> value() {
+        return values.stream().findFirst();
+    }
+
+    /** Returns {@code options} changed by {@code setter} with each value that was given, and so unchanged if none was. */
+    <O> O applyTo(O options, BiFunction<O, T, O> setter) {
+        O changed = options;
+        for (T value : values) {
+            changed = setter.apply(changed, value);
+        }
+        return changed;
     }
 
     T orElse(T byDefault) {

@@ -41,11 +41,11 @@ final class GenerateCommand extends Action {
             report.add(result.findingsAt(file.get()));
             FileChange change =
                     format.isGiven() ? result.planWrite(file.get(), format.get()) : result.planWrite(file.get());
-            report.write(List.of(change), write);
+            report.write(change, write);
         } else if (result.needsHostFiles()) {
             throw new UsageException(
                     "this loader needs --output FILE: its spec works only with the files that are written with it");
-        } else if (!report.failed()) {
+        } else {
             report.printResult(result.spec().text(format.orElse(SpecFormat.JSON)));
         }
     }

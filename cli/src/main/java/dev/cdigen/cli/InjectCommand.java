@@ -51,15 +51,13 @@ final class InjectCommand extends Action {
                     ? registry.planInject(StandardInput.read(), StandardInput.NAME, names, file.get())
                     : registry.planInject(config, names, file.get());
             warnOfBrokenSpecs(registry, report);
-            report.write(List.of(change), write);
+            report.write(change, write);
         } else {
             String text = piped
                     ? registry.inject(StandardInput.read(), StandardInput.NAME, names)
                     : registry.inject(config, names);
             warnOfBrokenSpecs(registry, report);
-            if (!report.failed()) {
-                report.printResult(text);
-            }
+            report.printResult(text);
         }
     }
 

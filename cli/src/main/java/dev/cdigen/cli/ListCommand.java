@@ -19,10 +19,10 @@ final class ListCommand extends Action {
         List<String> names = registry.deviceNames();
         report.add(registry.findings());
         if (names.isEmpty() && !report.failed()) {
-            report.add(List.of(Code.SPEC_NONE.at(
+            report.add(Code.SPEC_NONE.at(
                     "--spec-dir",
                     "the spec directories define no device",
-                    "write a spec with " + Job.GENERATE.with(Option.OUTPUT.with(specs.usualSpec())))));
+                    "write a spec with " + Job.GENERATE.with(Option.OUTPUT.with(specs.usualSpec()))));
         }
         names.forEach(name -> report.print(name + "\n"));
         report.addMembers(json -> {

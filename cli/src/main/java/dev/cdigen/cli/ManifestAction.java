@@ -3,7 +3,6 @@ package dev.cdigen.cli;
 import dev.cdigen.change.FileChange;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
 
 /** A command that prints one manifest, or writes it to a file. */
@@ -22,7 +21,7 @@ abstract class ManifestAction extends Action {
     final void run(Report report) throws IOException {
         Optional<Path> file = outputFile(output, write);
         if (file.isPresent()) {
-            report.write(List.of(FileChange.plan(file.get(), manifest())), write);
+            report.write(FileChange.plan(file.get(), manifest()), write);
         } else {
             report.printResult(manifest());
         }

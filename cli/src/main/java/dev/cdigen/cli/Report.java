@@ -7,6 +7,7 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.finding.Spelling;
+import dev.cdigen.internal.text.Json;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -48,8 +49,12 @@ final class Report {
         strict = true;
     }
 
+    void add(Finding finding) {
+        findings.add(finding.spelled(spelling));
+    }
+
     void add(List<Finding> more) {
-        more.forEach(finding -> findings.add(finding.spelled(spelling)));
+        more.forEach(this::add);
     }
 
     void refuse(CdiException refusal) {
@@ -68,12 +73,14 @@ final class Report {
 
     /** Adds text for people to standard output, unless that is JSON. Control characters are escaped. */
     void print(String text) {
-        printResult(Terminal.lines(text));
+        output.add(Terminal.lines(text));
     }
 
-    /** Adds a spec, manifest or other document, to the byte. */
+    /** Adds a spec, manifest or other document, to the byte, unless the command has {@link #failed}: a pipe would take it. */
     void printResult(String text) {
-        output.add(text);
+        if (!failed()) {
+            output.add(text);
+        }
     }
 
     /** Adds members of the command's own to the JSON object. */
@@ -81,20 +88,18 @@ final class Report {
         members.add(writer);
     }
 
-    /** Applies changes in order, as the options say. Does nothing once the command has {@link #failed}. */
-    void write(List<FileChange> changes, WriteFlags options) throws IOException {
+    /** Applies a change, as the options say. Does nothing once the command has {@link #failed}. */
+    void write(FileChange change, WriteFlags options) throws IOException {
         if (failed()) {
             return;
         }
-        for (FileChange change : changes) {
-            if (options.writes()) {
-                change.apply();
-            }
-            if (change.isNeeded()) {
-                describe(change.parts(), options);
-            } else {
-                print(Terminal.oneLine(change.name()) + " is up to date\n");
-            }
+        if (options.writes()) {
+            change.apply();
+        }
+        if (change.isNeeded()) {
+            describe(change.parts(), options);
+        } else {
+            print(Terminal.oneLine(change.name()) + " is up to date\n");
         }
     }
 
@@ -205,9 +210,7 @@ final class Report {
         try (JsonGenerator object = new JsonFactory().createGenerator(ObjectWriteContext.empty(), text)) {
             object.writeStartObject();
             object.writeBooleanProperty("changed", changed);
-            object.writeArrayPropertyStart("files");
-            changedFiles.forEach(object::writeString);
-            object.writeEndArray();
+            Json.writeStrings(object, "files", changedFiles);
             object.writeStringProperty("diff", diff.toString());
             object.writeBooleanProperty("restartRequired", restartRequired);
             object.writeArrayPropertyStart("findings");

@@ -21,7 +21,6 @@ final class RuntimeClassCommand extends ManifestAction {
     @Override
     String manifest() {
         RuntimeClass runtimeClass = Cdi.runtimeClass(handler.orElse("nvidia"));
-        runtimeClass = name.isGiven() ? runtimeClass.withName(name.get()) : runtimeClass;
-        return runtimeClass.toYaml();
+        return name.applyTo(runtimeClass, RuntimeClass::withName).toYaml();
     }
 }

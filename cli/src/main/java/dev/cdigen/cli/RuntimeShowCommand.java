@@ -3,6 +3,7 @@ package dev.cdigen.cli;
 import dev.cdigen.containerd.Containerd;
 import dev.cdigen.engine.EngineSettings;
 import dev.cdigen.engine.Setting;
+import dev.cdigen.internal.text.Json;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,8 +62,7 @@ final class RuntimeShowCommand extends Action {
 
     private static void writeJson(JsonGenerator json, EngineSettings settings) {
         json.writeStringProperty("release", settings.release().orElse(null));
-        json.writeName("configFiles");
-        writeValue(json, settings.files());
+        Json.writeStrings(json, "configFiles", settings.files());
         settings.criEnabled().ifPresent(enabled -> write(json, "criEnabled", enabled));
         write(json, "cdiEnabled", settings.cdiEnabled());
         write(json, "cdiSpecDirectories", settings.cdiSpecDirectories());
@@ -84,21 +84,8 @@ final class RuntimeShowCommand extends Action {
 
     private static void write(JsonGenerator json, String name, Setting<?> setting) {
         json.writeObjectPropertyStart(name);
-        json.writeName("value");
-        writeValue(json, setting.value());
+        Json.writeValue(json.writeName("value"), setting.value());
         json.writeStringProperty("location", setting.location().orElse(null));
         json.writeEndObject();
-    }
-
-    private static void writeValue(JsonGenerator json, Object value) {
-        if (value instanceof List<?> items) {
-            json.writeStartArray();
-            items.forEach(item -> writeValue(json, item));
-            json.writeEndArray();
-        } else if (value instanceof Boolean flag) {
-            json.writeBoolean(flag);
-        } else {
-            json.writeString(value.toString());
-        }
     }
 }

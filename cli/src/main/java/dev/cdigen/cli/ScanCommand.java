@@ -5,7 +5,6 @@ import dev.cdigen.Scanned;
 import dev.cdigen.discover.DiscoverOptions;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
 
 /** {@code cdi scan}. */
@@ -32,8 +31,8 @@ final class ScanCommand extends Action {
         Scanned result = Cdi.scan(host.host(), options);
         report.add(result.findings());
         if (file.isPresent()) {
-            report.write(List.of(result.planWrite(file.get())), write);
-        } else if (!report.failed()) {
+            report.write(result.planWrite(file.get()), write);
+        } else {
             report.printResult(result.text());
         }
     }

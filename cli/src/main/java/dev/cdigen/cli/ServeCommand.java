@@ -3,6 +3,7 @@ package dev.cdigen.cli;
 import dev.cdigen.cli.plugin.GrpcTransport;
 import dev.cdigen.internal.gpu.GpuResource;
 import dev.cdigen.internal.plugin.Plugin;
+import dev.cdigen.internal.text.Json;
 import dev.cdigen.kubelet.GpuOffer;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -44,7 +45,7 @@ final class ServeCommand extends Action {
 
     /** The plugin would wait for ever for a socket that cannot exist. */
     private Optional<String> engineSocket() {
-        Optional<String> socket = engineSocket.values().stream().findFirst();
+        Optional<String> socket = engineSocket.value();
         if (socket.isPresent() && !socket.get().matches("(unix://)?/.+")) {
             throw new UsageException("--cri-socket takes an absolute path, with or without unix:// before it");
         }
@@ -77,10 +78,6 @@ final class ServeCommand extends Action {
                 .toList();
         report.add(state.findings());
         report.print("offering " + healthy.size() + " of " + GpuResource.NAME + "\n");
-        report.addMembers(json -> {
-            json.writeArrayPropertyStart("devices");
-            healthy.forEach(json::writeString);
-            json.writeEndArray();
-        });
+        report.addMembers(json -> Json.writeStrings(json, "devices", healthy));
     }
 }

@@ -5,6 +5,7 @@ import dev.cdigen.doctor.Diagnosis;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.text.Json;
 import dev.cdigen.setup.SetupPlan;
 import dev.cdigen.spec.Device;
 import dev.cdigen.spec.Spec;
@@ -13,7 +14,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import tools.jackson.core.JsonGenerator;
 
 /** Says in a few lines what {@code cdi setup} did. */
 final class SetupSummary {
@@ -109,9 +109,9 @@ final class SetupSummary {
     private void addMembers(SetupPlan plan, List<String> restarted) {
         report.addMembers(json -> {
             plan.specFile().ifPresent(file -> json.writeStringProperty("spec", file));
-            writeList(json, "engines", plan.engines());
-            writeList(json, "restarted", restarted);
-            writeList(json, "servicesToRestart", plan.servicesToRestart());
+            Json.writeStrings(json, "engines", plan.engines());
+            Json.writeStrings(json, "restarted", restarted);
+            Json.writeStrings(json, "servicesToRestart", plan.servicesToRestart());
         });
     }
 
@@ -121,12 +121,6 @@ final class SetupSummary {
 
     private static String count(long files) {
         return files + (files == 1 ? " file" : " files");
-    }
-
-    private static void writeList(JsonGenerator json, String name, List<String> items) {
-        json.writeArrayPropertyStart(name);
-        items.forEach(json::writeString);
-        json.writeEndArray();
     }
 
     private static String engines(SetupPlan plan) {

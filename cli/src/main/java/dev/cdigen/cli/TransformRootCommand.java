@@ -2,12 +2,12 @@ package dev.cdigen.cli;
 
 import dev.cdigen.change.FileChange;
 import dev.cdigen.finding.Code;
+import dev.cdigen.internal.spec.SpecFile;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.spec.SpecFormat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 
 final class TransformRootCommand extends Action {
@@ -55,21 +55,16 @@ final class TransformRootCommand extends Action {
                 ? spec.withHostRoot(oldRoot, newRoot)
                 : spec.withContainerRoot(oldRoot, newRoot);
         if (moved.equals(spec) && !Path.of(oldRoot).equals(Path.of(newRoot))) {
-            report.add(List.of(Code.PATTERN_UNUSED.at(
-                    "--from", "no path lies below " + oldRoot + ", so none moved", "check it, and --relative-to")));
+            report.add(Code.PATTERN_UNUSED.at(
+                    "--from", "no path lies below " + oldRoot + ", so none moved", "check it, and --relative-to"));
         }
-        String result = moved.text(format.orElse(formatOf(file.orElse(source))));
+        String result = moved.text(format.orElse(SpecFile.formatOf(file.orElse(source))));
         if (file.isPresent()) {
             // Standard input has a mode of its own where the shell redirects it from a file.
             Path origin = StandardInput.isNamedBy(source) ? Path.of("/dev/stdin") : source;
-            report.write(List.of(FileChange.plan(file.get(), result, origin)), write);
+            report.write(FileChange.plan(file.get(), result, origin), write);
         } else {
             report.printResult(result);
         }
-    }
-
-    private static SpecFormat formatOf(Path file) {
-        String name = file.toString().toLowerCase(Locale.ROOT);
-        return name.endsWith(".yaml") || name.endsWith(".yml") ? SpecFormat.YAML : SpecFormat.JSON;
     }
 }

@@ -108,6 +108,19 @@ class NvidiaCtkSpellingsTest {
                 Run.cdi("transform", "root", "--input", spec, "--from", "/us").err());
     }
 
+    @Test
+    void transformThatFailsUnderStrictPrintsNoSpec(@TempDir Path directory) {
+        Path spec = directory.resolve("nvidia.json");
+        Run.cdi("generate", "--snapshot", SERVER, "--output", spec);
+
+        assertEquals(
+                new Run(
+                        1,
+                        "",
+                        "--from: warning: no path lies below /us, so none moved; check it, and --relative-to [pattern-unused]\n"),
+                Run.cdi("transform", "root", "--input", spec, "--from", "/us", "--strict"));
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"--root", "--snapshot", "--spec", "--image-root"})
     void emptyLocalPathIsNotTheWorkingDirectory(String flag) {

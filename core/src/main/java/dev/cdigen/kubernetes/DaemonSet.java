@@ -1,8 +1,9 @@
 package dev.cdigen.kubernetes;
 
-import static dev.cdigen.kubernetes.YamlMapping.with;
+import static dev.cdigen.internal.text.YamlMapping.with;
 
 import dev.cdigen.internal.gpu.GpuResource;
+import dev.cdigen.internal.text.YamlMapping;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

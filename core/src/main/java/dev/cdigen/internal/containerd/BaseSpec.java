@@ -110,9 +110,7 @@ public record BaseSpec(HostPath path, List<String> devices, Optional<HostPath> p
         return Json.write(json -> {
             json.writeStartObject();
             json.writeNumberProperty("version", VERSION);
-            json.writeArrayPropertyStart("devices");
-            devices.forEach(json::writeString);
-            json.writeEndArray();
+            Json.writeStrings(json, "devices", devices);
             parent.ifPresent(file -> json.writeStringProperty("extends", file.toString()));
             json.writeEndObject();
         });

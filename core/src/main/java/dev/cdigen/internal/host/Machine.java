@@ -7,9 +7,6 @@ import dev.cdigen.host.Host;
 import dev.cdigen.internal.text.Text;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 
@@ -41,12 +38,7 @@ public non-sealed interface Machine extends Host {
 
     /** Returns the SHA-256 of a regular file, by which a snapshot can tell copies without holding them. */
     default Optional<String> digest(HostPath file) throws IOException {
-        try {
-            return Optional.of(HexFormat.of()
-                    .formatHex(MessageDigest.getInstance("SHA-256").digest(read(file))));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("every Java platform has SHA-256", e);
-        }
+        return Optional.of(Text.sha256(read(file)));
     }
 
     /** Returns where this process can open or write {@code path}; nothing for a snapshot. */

@@ -12,14 +12,12 @@ import dev.cdigen.internal.state.SetupRecord;
 import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.JsonObject;
 import dev.cdigen.internal.text.SyntaxException;
+import dev.cdigen.internal.text.Text;
 import dev.cdigen.spec.SpecFormat;
 import java.io.IOException;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
-import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -118,7 +116,7 @@ final class OwnSpecs {
             json.writeStartObject();
             json.writeNumberProperty("version", VERSION);
             json.writeArrayPropertyStart("sha256");
-            specs.stream().map(OwnSpecs::sha256).sorted().forEach(json::writeString);
+            specs.stream().map(Text::sha256).sorted().forEach(json::writeString);
             json.writeEndArray();
             json.writeEndObject();
         }));
@@ -137,7 +135,7 @@ final class OwnSpecs {
                             .filter(found -> found.status().isFile())
                             .isPresent()) {
                 String text = new String(tree.machine().read(file), UTF_8);
-                if (checksums.isPresent() ? checksums.get().contains(sha256(text)) : hasOwnForm(text)) {
+                if (checksums.isPresent() ? checksums.get().contains(Text.sha256(text)) : hasOwnForm(text)) {
                     texts.put(file, text);
                 }
             }
@@ -159,13 +157,5 @@ final class OwnSpecs {
                 .spec()
                 .filter(spec -> spec.text(SpecFormat.JSON).equals(text))
                 .isPresent();
-    }
-
-    private static String sha256(String text) {
-        try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("every Java platform has SHA-256", e);
-        }
     }
 }

@@ -4,6 +4,8 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.text.Text;
 import dev.cdigen.spec.Spec;
+import dev.cdigen.spec.SpecFormat;
+import java.nio.file.Path;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -52,6 +54,12 @@ public final class SpecFile {
         }
         return Optional.of(
                 Code.SPEC_IGNORED.at(name, "engines read only files whose names end in .json or .yaml", "rename it"));
+    }
+
+    /** Returns the format in which to write a file: YAML if its name ends in {@code .yaml} or {@code .yml}, else JSON. */
+    public static SpecFormat formatOf(Path file) {
+        String name = file.toString().toLowerCase(Locale.ROOT);
+        return name.endsWith(".yaml") || name.endsWith(".yml") ? SpecFormat.YAML : SpecFormat.JSON;
     }
 
     public String name() {

@@ -3,6 +3,7 @@ package dev.cdigen.internal.text;
 import java.io.StringWriter;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +39,25 @@ public final class Json {
         out.writeArrayPropertyStart(name);
         items.forEach(out::writeString);
         out.writeEndArray();
+    }
+
+    /** Writes a map, a list, a boolean or a {@link YamlMapping}, and anything else as a string. */
+    public static void writeValue(JsonGenerator out, Object value) {
+        if (value instanceof YamlMapping mapping) {
+            writeValue(out, mapping.members());
+        } else if (value instanceof Map<?, ?> map) {
+            out.writeStartObject();
+            map.forEach((key, member) -> writeValue(out.writeName(key.toString()), member));
+            out.writeEndObject();
+        } else if (value instanceof List<?> items) {
+            out.writeStartArray();
+            items.forEach(item -> writeValue(out, item));
+            out.writeEndArray();
+        } else if (value instanceof Boolean flag) {
+            out.writeBoolean(flag);
+        } else {
+            out.writeString(value.toString());
+        }
     }
 
     /** Returns a string as JSON writes it, in quotes. */
