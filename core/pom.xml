@@ -206,6 +206,21 @@
                   <exclude>*.internal</exclude>
                   <exclude>dev.cdigen.document</exclude>
                   <exclude>dev.cdigen.doctor.SpecSource$*</exclude>
+
+                  <!-- Changed or removed on purpose. No manual showed these; docs/changelog.md has the upgrade steps. -->
+                  <exclude>dev.cdigen.containerd.ContainerdSettings*</exclude>
+                  <exclude>dev.cdigen.containerd.Setting</exclude>
+                  <exclude>dev.cdigen.engine.EngineSettings</exclude>
+                  <exclude>dev.cdigen.finding.Option#PATIENCE</exclude>
+                  <exclude>dev.cdigen.discover.DiscoverOptions#patience()</exclude>
+                  <exclude>dev.cdigen.kubernetes.BundleOptions#withFile(java.lang.String,java.nio.file.Path)</exclude>
+                  <exclude>dev.cdigen.kubernetes.BundleOptions#withText(java.lang.String,java.lang.String)</exclude>
+                  <exclude>dev.cdigen.setup.SetupOptions#withProgram(java.nio.file.Path)</exclude>
+                  <exclude>dev.cdigen.setup.SetupOptions#withSpec(dev.cdigen.generate.GenerateOptions,java.util.Set)</exclude>
+
+                  <!-- Shown by the manual of 0.1.0. The first was renamed; the second returns another type, and still compiles. -->
+                  <exclude>dev.cdigen.discover.DiscoverOptions#withPatience(java.time.Duration)</exclude>
+                  <exclude>dev.cdigen.containerd.Containerd#show()</exclude>
                 </excludes>
                 <ignoreMissingClassesByRegularExpressions>
                   <ignoreMissingClassesByRegularExpression>dev\.cdigen\.(.*\.)?internal\..*</ignoreMissingClassesByRegularExpression>

@@ -1,6 +1,10 @@
 package dev.cdigen;
 
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
@@ -10,6 +14,20 @@ import com.tngtech.archunit.core.domain.JavaMember;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.Architectures.LayeredArchitecture;
+import dev.cdigen.containerd.Containerd;
+import dev.cdigen.doctor.Doctor;
+import dev.cdigen.engine.ContainerEngine;
+import dev.cdigen.kubelet.GpuOffer;
+import dev.cdigen.kubernetes.NodeBundle;
+import dev.cdigen.linker.Linker;
+import dev.cdigen.registry.Registry;
+import dev.cdigen.setup.Setup;
+import java.io.FileOutputStream;
+import java.io.FileWriter;
+import java.io.RandomAccessFile;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -17,6 +35,31 @@ class ArchitectureTest {
     private static final JavaClasses LIBRARY = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("dev.cdigen");
+
+    /** The packages under {@code dev.cdigen.internal}, highest row first. A package may use only lower rows. */
+    private static final List<List<String>> ROWS = List.of(
+            List.of("setup", "doctor", "plugin", "bundle"),
+            List.of("state"),
+            List.of("generate", "engine"),
+            List.of("containerd", "runtime"),
+            List.of("discover", "ldso", "oci"),
+            List.of("edit"),
+            List.of("gpu", "elf", "spec", "toolkit"),
+            List.of("host"),
+            List.of("option", "finding"),
+            List.of("text"));
+
+    /** The public classes that run a job. The other public classes are values, which any package may use. */
+    private static final List<Class<?>> FRONTS = List.of(
+            Cdi.class,
+            Setup.class,
+            Doctor.class,
+            Containerd.class,
+            ContainerEngine.class,
+            Registry.class,
+            Linker.class,
+            GpuOffer.class,
+            NodeBundle.class);
 
     private static boolean isApiPackage(String name) {
         return name.startsWith("dev.cdigen") && !name.contains(".internal");
@@ -26,6 +69,68 @@ class ArchitectureTest {
         return isApiPackage(type.getPackageName())
                 && type.getModifiers().contains(JavaModifier.PUBLIC)
                 && type.getEnclosingClass().map(ArchitectureTest::isApi).orElse(true);
+    }
+
+    @Test
+    void internalPackagesUseOnlyLowerRows() {
+        LayeredArchitecture layers = layeredArchitecture()
+                .consideringOnlyDependenciesInLayers()
+                .ensureAllClassesAreContainedInArchitectureIgnoring(not(resideInAPackage("dev.cdigen.internal..")));
+        List<String> above = new ArrayList<>();
+        for (List<String> row : ROWS) {
+            for (String name : row) {
+                layers = layers.layer(name).definedBy("dev.cdigen.internal." + name + "..");
+                layers = above.isEmpty()
+                        ? layers.whereLayer(name).mayNotBeAccessedByAnyLayer()
+                        : layers.whereLayer(name).mayOnlyBeAccessedByLayers(above.toArray(String[]::new));
+            }
+            above.addAll(row);
+        }
+        layers.check(LIBRARY);
+    }
+
+    @Test
+    void nothingInternalCallsAFront() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.cdigen.internal..")
+                .should()
+                .dependOnClassesThat(
+                        describe("are fronts", type -> FRONTS.stream().anyMatch(type::isEquivalentTo)))
+                .check(LIBRARY);
+    }
+
+    @Test
+    void onlyTheEditPackageWritesAFile() {
+        String files =
+                "java\\.nio\\.file\\.Files\\.(copy|create|delete|move|newBufferedWriter|newOutputStream|set|write).*";
+        String file = "java\\.io\\.File\\.(create|delete|mkdir|rename|set).*";
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("dev.cdigen.internal.edit..")
+                .should()
+                .accessTargetWhere(describe(
+                        "it writes", access -> access.getTarget().getFullName().matches(files + "|" + file)))
+                .orShould()
+                .dependOnClassesThat()
+                .belongToAnyOf(
+                        StandardOpenOption.class, FileOutputStream.class, FileWriter.class, RandomAccessFile.class)
+                .check(LIBRARY);
+    }
+
+    @Test
+    void onlyTheHostPackageStartsAProcess() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("dev.cdigen.internal.host..")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(ProcessBuilder.class)
+                .orShould()
+                .callMethodWhere(describe(
+                        "it is Runtime.exec",
+                        call -> call.getTarget().getFullName().startsWith("java.lang.Runtime.exec")))
+                .check(LIBRARY);
     }
 
     @Test

@@ -1,6 +1,5 @@
 package dev.cdigen.internal.edit;
 
-import dev.cdigen.internal.setup.Rollback;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.internal.host.HostPath;
-import dev.cdigen.internal.setup.Rollback;
 import dev.cdigen.internal.text.Text;
 import java.io.IOException;
 import java.nio.file.Files;
