@@ -1,5 +1,6 @@
 package dev.cdigen.cli;
 
+import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.spec.Spec;
@@ -40,6 +41,8 @@ final class ValidateCommand extends Action {
             return StandardInput.isNamedBy(file)
                     ? Spec.validate(StandardInput.read(), StandardInput.NAME)
                     : Spec.validate(file);
+        } catch (CdiException tooLarge) {
+            return tooLarge.findings();
         } catch (IOException e) {
             return List.of(Failures.describe(e));
         }

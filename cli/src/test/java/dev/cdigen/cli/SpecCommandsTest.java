@@ -43,6 +43,14 @@ class SpecCommandsTest {
     }
 
     @Test
+    void validateGoesOnAfterStandardInputThatIsTooLarge() {
+        assertEquals(new Run(1, "", """
+                        standard input: error: larger than 32 MiB; check that it is the right file [limit-exceeded]
+                        absent.json: error: no such file or directory; check the path [io-failed]
+                        """), Run.piping(" ".repeat(33 << 20), "validate", "-", "absent.json"));
+    }
+
+    @Test
     void validateAndInjectReadStandardInput() {
         assertEquals(new Run(0, "standard input is valid\n", ""), Run.piping("\uFEFF" + SPEC, "validate", "-"));
         assertEquals(
