@@ -185,10 +185,7 @@ final class CsvParser {
         return isBlank(c) || SEPARATORS.indexOf(c) >= 0;
     }
 
-    /**
-     * Returns whether {@code c} is white space, counting the no-break and zero-width spaces of text pasted from a web
-     * page.
-     */
+    /** Matches white space, including the no-break and zero-width spaces pasted from web pages. */
     private static boolean isBlank(char c) {
         return Character.isWhitespace(c) || Character.isSpaceChar(c) || c == '\u200B';
     }

@@ -109,10 +109,7 @@ public final class Discovery {
                         "leave the option out");
     }
 
-    /**
-     * Finds NVIDIA's hook program: {@code nvidia-cdi-hook}, or else the older {@code nvidia-ctk}, which has the same
-     * hooks.
-     */
+    /** Finds {@code nvidia-cdi-hook}, or else the older {@code nvidia-ctk}, which has the same hooks. */
     private static Optional<HostPath> hookProgram(Roots roots) throws IOException {
         List<String> directories = new ArrayList<>(Programs.USUAL_PATH);
         directories.addAll(List.of(Programs.NIXOS_PATH, "/usr/local/nvidia/toolkit"));

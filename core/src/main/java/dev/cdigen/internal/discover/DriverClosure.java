@@ -66,9 +66,7 @@ final class DriverClosure {
         }
     }
 
-    /**
-     * Adds the driver's GBM backends to each distribution's library directory, the only place where an image's Mesa looks.
-     */
+    /** Adds the GBM backends to each distribution's library directory, since Mesa looks nowhere else. */
     private static void addGbmBackends(DriverFiles files) {
         for (DriverFile file : files.where(file -> file.path().name().endsWith("_gbm.so"))) {
             String name = file.path().name();

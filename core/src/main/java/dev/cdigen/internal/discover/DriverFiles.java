@@ -132,10 +132,7 @@ final class DriverFiles {
         return place;
     }
 
-    /**
-     * Returns a link target's path as written from the link's directory, or its real path if {@code ..} leaves a linked
-     * directory.
-     */
+    /** Returns a link's target as written, or its real path if {@code ..} leaves a linked directory. */
     private RootedPath pathOfTarget(RootedPath link, String text, Resolved target) throws IOException {
         HostPath spelled = link.path().parent().resolve(text);
         if (link.tree()

@@ -99,10 +99,7 @@ final class DriverInstallation {
         }
     }
 
-    /**
-     * Adds the GSP firmware in the kernel's search path, as NVIDIA's toolkit 1.20.0 does in
-     * {@code pkg/nvcdi/driver-nvml.go}.
-     */
+    /** Adds the GSP firmware from the kernel's search path, like the toolkit's {@code driver-nvml.go}. */
     private void addFirmware(DriverFiles files, String version) throws IOException {
         Roots roots = host.roots();
         String custom = roots.host()
@@ -182,10 +179,7 @@ final class DriverInstallation {
                         + ", or read another host with " + Option.SNAPSHOT.mention());
     }
 
-    /**
-     * Returns whether {@code /proc} describes the GPUs well enough. In a container it also lists GPUs that have no node
-     * there.
-     */
+    /** Returns whether {@code /proc} is enough. In a container it also lists GPUs that have no node there. */
     private boolean isComplete(GpuReport proc) throws IOException {
         int withNode = 0;
         for (GpuReport.Card card : proc.gpus()) {

@@ -11,10 +11,7 @@ import java.util.List;
 
 /** Looks for a C library below a directory that is to be mounted. */
 final class LibcSearch {
-    /**
-     * Limits the search, so that a mounted data set does not take minutes. It is breadth first, and libraries are near
-     * the top.
-     */
+    /** Keeps a mounted data set from taking minutes. The search is breadth first, as libraries are near the top. */
     private static final int MAX_ENTRIES = 5_000;
 
     private LibcSearch() {}

@@ -31,10 +31,7 @@ final class ManagementSource implements Source {
         return new Kind("management.nvidia.com", "gpu");
     }
 
-    /**
-     * Looks for a {@code libcuda} of the kernel driver's version. A Jetson may have the same kernel driver, but no such
-     * file.
-     */
+    /** Looks for a {@code libcuda} of the kernel driver's version, which a Jetson with that driver lacks. */
     @Override
     public boolean appliesTo(HostView host) throws IOException {
         String libcuda = "libcuda.so." + ProcDriver.version(host.roots().host());

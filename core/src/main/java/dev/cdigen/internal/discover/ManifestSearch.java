@@ -20,15 +20,9 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/**
- * Finds the manifests and other settings of the graphics and OpenCL drivers, puts them where an image looks, and checks
- * them.
- */
+/** Finds and checks the graphics and OpenCL manifests, and puts them where an image looks. */
 final class ManifestSearch {
-    /**
-     * The manifests whose absence is not reported: servers often lack them, so OpenGL and OpenCL images bring their
-     * own.
-     */
+    /** The manifests that may be absent: servers often lack them, so images bring their own. */
     private static final Set<ManifestedLibrary> BROUGHT_BY_IMAGES =
             Set.of(ManifestedLibrary.EGL, ManifestedLibrary.OPENCL);
 

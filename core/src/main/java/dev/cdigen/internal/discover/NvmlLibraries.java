@@ -95,9 +95,7 @@ final class NvmlLibraries {
         return any;
     }
 
-    /**
-     * Adds a library, and returns whether it has an accepted word size. The first directory to have a name provides it.
-     */
+    /** Adds a library, unless its name is taken. Returns whether it has an accepted word size. */
     private boolean add(RootedPath library) throws IOException {
         Optional<Resolved> file = library.findFile();
         Optional<Elf> elf = file.isEmpty() ? Optional.empty() : files.elf(file.get());

@@ -81,10 +81,7 @@ final class SonameConflicts {
                 .toList();
     }
 
-    /**
-     * Returns whether two paths are one build. If links were copied as files, {@code libcuda.so.1} equals
-     * {@code libcuda.so.1.1}.
-     */
+    /** Treats {@code libcuda.so.1} and {@code libcuda.so.1.1} as one build, since links get copied as files. */
     private static boolean isSameBuild(String one, String other) {
         return one.equals(other) || one.startsWith(other + ".") || other.startsWith(one + ".");
     }

@@ -55,9 +55,7 @@ public final class Sources {
         return extras;
     }
 
-    /**
-     * Returns the options for an extra spec. Of the GPU spec's {@code main} options, only the search paths are kept.
-     */
+    /** Returns the options for an extra spec, which keep only the search paths of {@code main}. */
     public static DiscoverOptions extra(Mode mode, DiscoverOptions main) {
         return OptionAccess.with(
                 DiscoverOptions.defaults().withMode(mode),

@@ -173,10 +173,7 @@ final class TegraRows {
         }
     }
 
-    /**
-     * Reports the rows that match nothing, in one note for each list. They are normal, since a list serves several
-     * boards.
-     */
+    /** Notes each list's rows that match nothing. They are normal, since a list serves several boards. */
     void reportAbsent() {
         absent.forEach((list, rows) -> {
             String lines = describe(rows);

@@ -29,7 +29,7 @@ public final class Checks {
             CsvLinkConflicts::check,
             GpuChanges::check,
             Check.ofEachEngine(EngineConfigCheck::check),
-            Check.ofEachEngine(EngineHooks::check),
+            Check.ofEachEngine(EngineConfigCheck::checkHooks),
             Check.ofEachEngine(NvidiaRuntimeSettings::check),
             KubeletResource::check,
             Selinux::check,

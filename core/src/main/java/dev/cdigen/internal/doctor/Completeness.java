@@ -98,10 +98,7 @@ final class Completeness {
         return missing;
     }
 
-    /**
-     * Returns whether the spec needs the UVM node. One that leaves out CUDA's compiler is only for monitoring or
-     * display.
-     */
+    /** Returns whether the spec needs UVM. One without CUDA's compiler is only for monitoring or display. */
     private static boolean needsUvm(DeliveredFiles delivered, Inventory driver) {
         return (delivered.mountsByName(COMPILER) || library(driver, COMPILER).isEmpty())
                 && Stream.concat(
@@ -110,9 +107,7 @@ final class Completeness {
                         .anyMatch(node -> node.path().toString().equals(UVM));
     }
 
-    /**
-     * Reports a spec that mounts another driver version. In the Nix store the old files remain, so no mount is missing.
-     */
+    /** Reports a mounted driver of another version, whose files can outlive an update in the Nix store. */
     private static Optional<Finding> staleDriver(
             ExaminedSpec spec, DeliveredFiles delivered, Inventory driver, String regenerate) {
         List<DeliveredFiles.Item> mounted = delivered.files().stream()
@@ -137,10 +132,7 @@ final class Completeness {
                         regenerate));
     }
 
-    /**
-     * Reports a spec that mounts an old WSL driver store. Windows keeps it after an update, but the shims load the new
-     * one.
-     */
+    /** Reports a mounted WSL driver store that Windows kept after an update, and no longer uses. */
     private static Optional<Finding> staleWslStore(ExaminedSpec spec, Inventory driver, String regenerate) {
         List<HostPath> mounted = spec.binds().stream()
                 .map(mount -> HostPath.of(mount.hostPath()))

@@ -109,9 +109,7 @@ public final class DeliveredFiles {
         return names.contains(name);
     }
 
-    /**
-     * Returns whether the spec mounts a library explicitly, which shows that it is meant to support that library's use.
-     */
+    /** Returns whether the spec mounts a library explicitly, and so is meant to support its use. */
     public boolean mountsByName(String soname) {
         return files.stream().anyMatch(item -> item.isNamed() && item.hasSoname(soname));
     }
@@ -165,9 +163,7 @@ public final class DeliveredFiles {
         }
     }
 
-    /**
-     * Records the SONAME link that ldconfig makes. For an unreadable library, the SONAME is guessed from the file name.
-     */
+    /** Records the SONAME link that ldconfig makes, guessing from the file name if it is unreadable. */
     private void noteSonameLink(Item item) {
         String soname =
                 item.elf().map(Elf::soname).orElseGet(() -> item.path().name().replaceFirst("\\.so\\..*", ".so.1"));
@@ -176,10 +172,7 @@ public final class DeliveredFiles {
         }
     }
 
-    /**
-     * Records the hooks' links that resolve. Targets are matched by file name, since their paths may cross the image's
-     * links.
-     */
+    /** Records the hooks' links that resolve, by file name: a target's path may cross the image's links. */
     private void noteLinks(List<String> hookWords) {
         Map<ContainerPath, String> pending = new HashMap<>();
         for (String word : hookWords) {

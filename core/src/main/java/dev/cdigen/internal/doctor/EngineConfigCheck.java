@@ -5,16 +5,24 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
+import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.engine.HookFile;
 import dev.cdigen.internal.engine.Installation;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.spec.ContainerEdits;
 import dev.cdigen.spec.Spec;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Runs each engine's own checks of its config. */
 final class EngineConfigCheck {
+    private static final String HOOK_OFF = "NVIDIA_VISIBLE_DEVICES=void";
+
     private EngineConfigCheck() {}
 
     static List<Finding> check(ExaminedEngine engine, Examination examination) throws IOException {
@@ -58,5 +66,60 @@ final class EngineConfigCheck {
         return engine.config()
                 .filter(config -> config.nvidiaRuntimes().stream().anyMatch(config::isDefault))
                 .isPresent();
+    }
+
+    /** Checks for files in an engine's {@code hooks.d} that stop containers, or give them GPUs that the spec does not. */
+    static List<Finding> checkHooks(ExaminedEngine engine, Examination examination) throws IOException {
+        try {
+            List<Finding> findings = new ArrayList<>();
+            for (HookFile hook : engine.hookFiles()) {
+                checkHook(hook, engine, examination).ifPresent(findings::add);
+            }
+            return findings;
+        } catch (CdiException unloadable) {
+            return unloadable.findings();
+        }
+    }
+
+    private static Optional<Finding> checkHook(HookFile hook, ExaminedEngine engine, Examination examination)
+            throws IOException {
+        HostPath program = HostPath.ROOT.resolve(hook.program());
+        String name = engine.installation().engine().facts().name();
+        if (examination.host().lacks(program)) {
+            // The engine silently skips a hook whose program is missing, which matters only for NVIDIA's.
+            return Optional.of(Findings.softened(Code.HOOK_UNUSABLE.at(
+                            hook.location(),
+                            program + " is gone, so NVIDIA_VISIBLE_DEVICES gets no GPU from " + name,
+                            "remove this file, and ask for the GPU by its CDI name")))
+                    .filter(finding -> hook.isNvidias());
+        }
+        Optional<String> fault = HookPrograms.fault(program, examination.host());
+        if (fault.isPresent()) {
+            Finding unusable = Code.HOOK_UNUSABLE.at(
+                    hook.location(),
+                    "containers will not start: " + name + " runs " + Phrases.visible(program) + ", which "
+                            + fault.get(),
+                    "install a working one there, or remove this file");
+            return Optional.of(hook.isUnconditional() ? unusable : Findings.softened(unusable));
+        }
+        return hook.isNvidias() ? Optional.of(inUse(hook, name, examination)) : Optional.empty();
+    }
+
+    private static Finding inUse(HookFile hook, String engine, Examination examination) {
+        for (ExaminedSpec spec : examination.specs().inForce()) {
+            if (spec.isMainGpuSpec() && !spec.all(ContainerEdits::env).contains(HOOK_OFF)) {
+                return Findings.withSeverity(
+                        Severity.WARNING,
+                        Code.TOOLKIT_IN_USE.at(
+                                hook.location(),
+                                "NVIDIA's hook gives CUDA images every GPU, on top of "
+                                        + spec.file().name(),
+                                "remove this file, or set " + HOOK_OFF + " in the spec"));
+            }
+        }
+        return Code.TOOLKIT_IN_USE.at(
+                hook.location(),
+                engine + " runs NVIDIA's hook, which gives a GPU to whatever sets NVIDIA_VISIBLE_DEVICES",
+                "once containers ask by CDI name, remove this file");
     }
 }

@@ -116,9 +116,7 @@ public record ExaminedSpec(SpecFile file, Spec content, List<Device> devices, Op
                 .toList();
     }
 
-    /**
-     * Returns whether the spec offers a GPU or MIG instance. UUIDs decide where known, since node numbers can change.
-     */
+    /** Returns whether the spec offers this GPU. UUIDs decide where known, since node numbers can change. */
     public boolean offers(Gpu gpu) {
         if (!gpu.isMig() && !gpu.uuid().isEmpty() && !gpuUuids().isEmpty() && !gpu.integrated()) {
             return gpuUuids().contains(gpu.uuid().toLowerCase(Locale.ROOT));

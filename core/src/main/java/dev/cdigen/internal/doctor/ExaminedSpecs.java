@@ -36,10 +36,7 @@ public record ExaminedSpecs(
         return directories.isEmpty();
     }
 
-    /**
-     * Returns whether no file is invalid, in conflict or unreadable. Such a file may define a device that seems
-     * missing.
-     */
+    /** Returns false if an invalid, conflicting or unreadable file may define a device that seems missing. */
     public boolean hasNoSpecErrors() {
         return findings.stream().allMatch(finding -> finding.severity() == Severity.WARNING);
     }

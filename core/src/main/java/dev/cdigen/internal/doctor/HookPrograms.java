@@ -50,10 +50,7 @@ final class HookPrograms {
         return findings;
     }
 
-    /**
-     * Returns the fix. Regenerating restores the merge hook; for any other hook, it must switch to a loader without
-     * one.
-     */
+    /** Returns the fix. Regenerating restores only the merge hook, so other specs must change loader. */
     private static String regenerate(ExaminedSpec spec, Hook hook, Examination examination) {
         return MergeHook.isCalledBy(hook)
                 ? examination.regenerate(spec)

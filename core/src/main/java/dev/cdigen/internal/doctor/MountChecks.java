@@ -52,10 +52,7 @@ final class MountChecks {
         return findings;
     }
 
-    /**
-     * Checks that a prepared directory holds the installed driver. It survives an upgrade, which on a Jetson changes no
-     * file name.
-     */
+    /** Checks that a prepared directory's contents are current: a Jetson upgrade changes no file name. */
     static List<Finding> checkPreparedDriver(ExaminedSpec spec, Examination examination) throws IOException {
         Map<String, List<HostPath>> installed = examination.driver().inventory().stream()
                 .flatMap(driver -> driver.files().stream())
@@ -78,10 +75,7 @@ final class MountChecks {
                 spec, outdated, "containers get an earlier driver than the host has: ", examination.regenerate(spec));
     }
 
-    /**
-     * Returns whether a prepared file equals one of the originals. An unreadable file, as in a snapshot, counts as
-     * equal.
-     */
+    /** Returns whether a prepared file equals one of the originals, or cannot be read to compare. */
     private static boolean isOneOf(HostPath kept, List<HostPath> originals, VisibleHost host) throws IOException {
         Optional<Path> copy = host.machine().localPath(kept);
         for (HostPath original : originals) {

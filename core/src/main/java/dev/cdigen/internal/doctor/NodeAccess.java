@@ -155,9 +155,7 @@ final class NodeAccess {
         return findings;
     }
 
-    /**
-     * Returns the essential nodes that the user cannot open. DRM nodes are skipped: a desktop grants those by an ACL.
-     */
+    /** Returns the essential nodes that the user cannot open. A desktop grants DRM nodes by an ACL. */
     private static List<DeviceNode> deniedTo(User user, ExaminedSpec spec, VisibleHost host) throws IOException {
         List<DeviceNode> denied = new ArrayList<>();
         for (DeviceNode node : spec.essentialNodes()) {

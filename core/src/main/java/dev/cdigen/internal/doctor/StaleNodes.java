@@ -17,10 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/**
- * Checks that the host has each of a spec's device nodes, with the spec's type and numbers. Each kind of problem is one
- * finding.
- */
+/** Checks that the host has a spec's device nodes, with their types and numbers. One finding for each cause. */
 final class StaleNodes {
     private StaleNodes() {}
 

@@ -76,10 +76,7 @@ public final class LibraryNames {
         return isLibrary(name) && (TEGRA.matches(name) || DRIVER.matches(name)) && !NOT_DRIVER.matches(name);
     }
 
-    /**
-     * Returns whether {@code name} belongs to the desktop driver. An image committed from a GPU container may hold
-     * stale copies of these.
-     */
+    /** Returns whether {@code name} is the desktop driver's. Committed images may hold stale copies. */
     public static boolean isDesktopDriver(String name) {
         return DRIVER.matches(name);
     }

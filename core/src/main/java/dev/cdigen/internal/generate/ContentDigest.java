@@ -12,10 +12,7 @@ import java.util.SortedMap;
 import java.util.UUID;
 import java.util.zip.CRC32C;
 
-/**
- * Computes the digest that names a prepared directory. It covers file contents, because a Jetson upgrade changes no
- * file name.
- */
+/** Digests a prepared directory, file contents included, because a Jetson upgrade changes no file name. */
 final class ContentDigest {
     /** In hexadecimal digits. */
     static final int LENGTH = 16;

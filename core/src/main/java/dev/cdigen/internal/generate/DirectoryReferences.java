@@ -95,10 +95,7 @@ final class DirectoryReferences {
         return users;
     }
 
-    /**
-     * Returns whether {@code file} holds {@code text}. An unreadable file counts as holding it, so that nothing in use
-     * is deleted.
-     */
+    /** Returns whether {@code file} holds {@code text}. To be safe, an unreadable file does. */
     static boolean mentions(Path file, String text) {
         try {
             return Files.isRegularFile(file)

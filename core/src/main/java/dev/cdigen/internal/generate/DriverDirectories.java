@@ -10,9 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/**
- * Finds the container directories that hold only driver files, such as a Jetson's {@code nvidia} and {@code tegra-egl}.
- */
+/** Finds the container directories that hold only driver files, such as a Jetson's {@code tegra-egl}. */
 final class DriverDirectories {
     private DriverDirectories() {}
 

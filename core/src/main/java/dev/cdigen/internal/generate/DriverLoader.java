@@ -40,9 +40,7 @@ interface DriverLoader {
         return List.of();
     }
 
-    /**
-     * Returns the entry to use for the user's {@code NAME=value}, which replaces the loader's variable of that name.
-     */
+    /** Adapts the user's {@code NAME=value}, which replaces the loader's variable of that name. */
     default String userVariable(String entry) {
         return entry;
     }

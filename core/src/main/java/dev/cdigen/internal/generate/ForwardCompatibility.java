@@ -19,10 +19,7 @@ final class ForwardCompatibility {
     private static final String DIRECTORY = "/usr/local/cuda/compat";
     private static final String ORIN_DIRECTORY = "/usr/local/cuda/compat_orin";
 
-    /**
-     * The GPUs, besides Jetsons, that support forward compatibility. On others a compat driver fails where the host's
-     * works.
-     */
+    /** The discrete GPUs that support it. On others a compat driver fails where the host's works. */
     private static final Pattern DATA_CENTRE_GPU =
             Pattern.compile("Tesla .*|(?:NVIDIA |GRID )?(?!GB10\\b)G?[ABHL]\\d.*|.* Server Edition");
 

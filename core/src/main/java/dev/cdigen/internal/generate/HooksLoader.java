@@ -87,10 +87,7 @@ final class HooksLoader implements DriverLoader {
         }
     }
 
-    /**
-     * Returns the {@code --folder} arguments. System directories are left out, since naming one would move it ahead of
-     * the image's own.
-     */
+    /** Returns the cache's folders. Naming a system directory would move it ahead of the image's own. */
     private List<ContainerPath> folders() {
         return Stream.concat(inventory.libraries().stream(), inventory.libraries32().stream())
                 .map(library -> resolved(library.file().path()).parent())
@@ -100,10 +97,7 @@ final class HooksLoader implements DriverLoader {
                 .toList();
     }
 
-    /**
-     * Resolves the linked directories in {@code path}. A mount under one would create a real directory where the link
-     * belongs.
-     */
+    /** Resolves linked directories, since a mount under one would put a real directory in the link's place. */
     private ContainerPath resolved(ContainerPath path) {
         ContainerPath resolved = path;
         ContainerPath above = path.parent();

@@ -20,10 +20,7 @@ import java.util.Optional;
 
 /** Assigns each container path exactly one action: a mount or a link. */
 final class Layout {
-    /**
-     * The options of a file mount. It needs neither {@code rbind} nor {@code rprivate}, and each option costs a system
-     * call.
-     */
+    /** A file's mount options. Each costs a system call, so it gets no {@code rbind} or {@code rprivate}. */
     private static final List<String> FILE = List.of("ro", "nosuid", "nodev", "bind");
 
     private static final List<String> DIRECTORY = List.of("ro", "nosuid", "nodev", "rbind", "rprivate");

@@ -27,10 +27,7 @@ import java.util.stream.Stream;
 
 /** Gives each device its names and its edits, within the CDI version that is allowed. */
 final class NamedDevices {
-    /**
-     * The placeholder edit of an empty device, since CDI requires one. From NVIDIA's toolkit 1.20.0,
-     * {@code pkg/nvcdi/lib-nvml.go}.
-     */
+    /** The edit that CDI requires of an empty device, as in the toolkit 1.20.0's {@code lib-nvml.go}. */
     private static final String NO_EDIT = "NVCT_EMPTY_DEVICE=";
 
     private final GenerateOptions options;

@@ -179,10 +179,7 @@ final class PreparedLayout {
         entries.put(path, new DirectoryEntry.SymbolicLink(target));
     }
 
-    /**
-     * Returns whether the file must keep its path: something loads it by that path, or its Nix store path is mounted
-     * whole.
-     */
+    /** Returns whether the file is loaded by its path, or lies in a Nix store path that is mounted whole. */
     private static boolean mustKeepPath(DriverFile file) {
         return file.is(Trait.NAMED)
                 || file.is(Trait.LOADED_BY_PATH)

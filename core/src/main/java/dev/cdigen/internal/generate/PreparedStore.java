@@ -85,10 +85,7 @@ public final class PreparedStore {
         }
     }
 
-    /**
-     * Plans to write a spec after the directory that it needs, and then to delete the directories that nothing uses any
-     * more.
-     */
+    /** Plans to write the directory that a spec needs, then the spec, and then to delete unused directories. */
     public Transaction plan(Optional<PreparedDirectory> needed, Write spec) throws IOException {
         List<Write> writes = new ArrayList<>();
         if (needed.isPresent()) {

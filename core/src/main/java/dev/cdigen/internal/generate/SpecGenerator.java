@@ -64,9 +64,7 @@ final class SpecGenerator {
         return byName.values();
     }
 
-    /**
-     * Returns the shared nodes, including devices that the user asked to mount: a bind-mounted device cannot be opened.
-     */
+    /** Returns the shared nodes, and any device given as a mount, which as a mount could not be opened. */
     private List<DevNode> sharedNodes() {
         List<DevNode> nodes = new ArrayList<>(inventory.sharedNodes());
         inventory.extraMounts().stream()

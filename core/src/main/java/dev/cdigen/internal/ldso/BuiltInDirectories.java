@@ -23,9 +23,7 @@ import java.util.regex.Pattern;
  */
 final class BuiltInDirectories {
 
-    /**
-     * Matches {@code system_dirs}: adjacent strings that each end in a slash and a NUL, one of them a lib directory.
-     */
+    /** Matches {@code system_dirs}: adjacent strings that end in a slash and a NUL, one with a lib directory. */
     private static final Pattern TABLE =
             Pattern.compile("(?=[\\w./+-]{0,200}/lib(?:64)?/)(?:/[\\w./+-]{1,200}/\0){1,16}");
 
@@ -81,9 +79,7 @@ final class BuiltInDirectories {
                 : List.of();
     }
 
-    /**
-     * Returns the directories that {@code ldconfig} scans by default: Debian's on a Debian derivative, else Red Hat's.
-     */
+    /** Returns {@code ldconfig}'s default directories: Debian's on its derivatives, else Red Hat's. */
     static List<HostPath> ofFamily(Tree tree, int machine) throws IOException {
         String triplet = processor(machine) + "-linux-gnu";
         return isDebian(tree)

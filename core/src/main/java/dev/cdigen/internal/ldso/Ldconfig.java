@@ -98,9 +98,7 @@ final class Ldconfig {
         }
     }
 
-    /**
-     * Compares file names as {@code _dl_cache_libcmp} does: runs of digits as numbers, and after any other character.
-     */
+    /** Compares like {@code _dl_cache_libcmp}: runs of digits as numbers, and after any other character. */
     private static int compareVersions(String left, String right) {
         Matcher leftPieces = PIECE.matcher(left);
         Matcher rightPieces = PIECE.matcher(right);

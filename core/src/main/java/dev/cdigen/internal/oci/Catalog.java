@@ -84,10 +84,7 @@ public final class Catalog {
         return denials.contains(finding);
     }
 
-    /**
-     * Removes all but the last name of each real directory, so that {@code /run/cdi} does not shadow
-     * {@code /var/run/cdi}.
-     */
+    /** Keeps the last name of each real directory, so that {@code /run/cdi} never shadows its own alias. */
     private static Collection<HostPath> withoutAliases(Tree tree, List<HostPath> directories) {
         Map<HostPath, HostPath> byRealPath = new LinkedHashMap<>();
         for (HostPath directory : directories) {

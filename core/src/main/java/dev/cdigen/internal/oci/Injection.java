@@ -28,9 +28,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/**
- * Applies devices' edits to one OCI config, as {@code Apply} in CDI 1.1.0's {@code pkg/cdi/container-edits.go} does.
- */
+/** Applies devices' edits to one OCI config, as CDI 1.1.0's {@code pkg/cdi/container-edits.go} does. */
 final class Injection {
     private record Edits(SpecFile file, ContainerEdits edits) {}
 

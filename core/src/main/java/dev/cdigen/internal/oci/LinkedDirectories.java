@@ -13,16 +13,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/**
- * Finds spec directories that are symbolic links. The CDI library skips them silently, up to 1.1.0
- * ({@code pkg/cdi/spec-dirs.go}).
- */
+/** Finds linked spec directories, which {@code pkg/cdi/spec-dirs.go} skips silently up to CDI 1.1.0. */
 public final class LinkedDirectories {
     private LinkedDirectories() {}
 
-    /**
-     * Returns a warning for each link to a directory with specs, unless that directory is also listed by its real name.
-     */
+    /** Warns of each link to a directory with specs, unless that is also listed by its real name. */
     public static List<Finding> check(Machine host, List<HostPath> directories) {
         try {
             return check(new Tree(host), directories);

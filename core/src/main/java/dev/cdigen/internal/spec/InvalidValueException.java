@@ -1,8 +1,6 @@
 package dev.cdigen.internal.spec;
 
-/**
- * Thrown for a value that engines refuse. The problem and the fix are separate, so that a reader can make a finding.
- */
+/** Thrown for a value that engines refuse. A reader makes a finding of its problem and its fix. */
 public final class InvalidValueException extends IllegalArgumentException {
     private static final long serialVersionUID = 1;
 

@@ -26,9 +26,7 @@ final class PasteArtifacts {
 
     private PasteArtifacts() {}
 
-    /**
-     * Reports the first of each kind. Call it only for an invalid file: in a valid one they are in strings or comments.
-     */
+    /** Reports the first of each kind in an invalid file. In a valid one they are harmless text. */
     static void explain(String text, Problems problems) {
         for (Artifact artifact : ARTIFACTS) {
             Matcher found = artifact.pattern().matcher(text);

@@ -14,10 +14,7 @@ import java.util.regex.Pattern;
 /** Parses a spec as engines do: as YAML, whatever the file's name ({@code pkg/cdi/spec.go} in CDI 1.1.0). */
 final class SpecSyntax {
     private static final Pattern OBJECT_START = Pattern.compile("\\s*+\\{");
-    /**
-     * Matches valid JSON that a YAML parser refuses or changes: two escapes, a colon after a line break, an unusual
-     * line end.
-     */
+    /** Matches JSON that YAML reads differently: two escapes, a colon after a line break, odd line ends. */
     private static final Pattern NOT_ALSO_YAML =
             Pattern.compile("\\\\(/|u[dD][89a-fA-F])|[\r\n][ \t]*+:|[\\x85\\u2028\\u2029]");
 
