@@ -161,6 +161,8 @@ class RuntimeSafetyIT {
 
         for (String command : List.of("configure", "remove")) {
             List<Object> line = new ArrayList<>(List.of("setpriv", "--reuid", user, "--regid", 34, "--clear-groups"));
+            // The class path is in root's home. This right lets the user read it, and write nothing more.
+            line.addAll(List.of("--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"));
             line.addAll(host.commandLine(command));
             Exec.run(line.toArray()).requireSuccess();
 

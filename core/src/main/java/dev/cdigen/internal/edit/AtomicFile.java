@@ -15,8 +15,10 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -63,8 +65,7 @@ final class AtomicFile {
                     () -> FileAttributes.setMode(staged, FileAttributes.isPrivate(file) ? OWNER_ONLY : READABLE));
             return replace(file, staged, staged.resolveSibling(ORIGINAL));
         } else {
-            Files.copy(file, staged, StandardCopyOption.COPY_ATTRIBUTES);
-            FileAttributes.setMode(staged, OWNER_ONLY);
+            FileAttributes.makeWritableCopy(file, staged);
             fill(staged, content, () -> FileAttributes.copyOwnerAndMode(file, staged));
         }
         return replace(file, staged);
@@ -91,10 +92,10 @@ final class AtomicFile {
 
     /** Returns a free path in a new temporary directory. That has mode 0700, since a copy gets its ACL and owner late. */
     static Path stage(Path file) throws IOException {
-        return Files.createDirectory(
-                        temporary(file),
-                        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")))
-                .resolve("content");
+        Set<PosixFilePermission> mode = PosixFilePermissions.fromString("rwx------");
+        Path directory = Files.createDirectory(temporary(file), PosixFilePermissions.asFileAttribute(mode));
+        // A default ACL may have taken away the owner's right to enter it.
+        return Files.setPosixFilePermissions(directory, mode).resolve("content");
     }
 
     /** Ends this run's writes to the file, and those of a killed run. Nobody else may be writing it. */

@@ -4,9 +4,11 @@ import java.io.IOException;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Map;
 
 /** Reads and sets the owner, mode and link count of a local file. */
 final class FileAttributes {
@@ -41,6 +43,20 @@ final class FileAttributes {
 
     static void setMode(Path file, String mode) throws IOException {
         Files.setPosixFilePermissions(file, PosixFilePermissions.fromString(mode));
+    }
+
+    /** Copies a file with its extended attributes, which on Linux include the ACL and the security label. */
+    static void makeWritableCopy(Path from, Path to) throws IOException {
+        Files.copy(from, to, StandardCopyOption.COPY_ATTRIBUTES);
+        boolean wasReadOnly = !Files.isWritable(to);
+        setMode(to, AtomicFile.OWNER_ONLY);
+        // By xattr(7), setting a user.* attribute takes write permission, so the copy has skipped those.
+        if (wasReadOnly && Files.getFileStore(to).supportsFileAttributeView("user")) {
+            for (Map.Entry<String, Object> attribute :
+                    Files.readAttributes(from, "user:*").entrySet()) {
+                Files.setAttribute(to, "user:" + attribute.getKey(), attribute.getValue());
+            }
+        }
     }
 
     /** Fails where this user may not set the owner, which {@link Files#copy} ignores. */

@@ -35,8 +35,11 @@ public record UndoJournal(HostFiles files, HostPath subject) {
     /** Returns the transaction that adds {@code edits} to the record, and then makes them by {@code writes}. */
     Transaction recording(List<TextEdit> edits, List<? extends Write> writes) throws IOException {
         List<TextEdit> changes = edits.stream().filter(TextEdit::isChange).toList();
+        // A killed run may have made its last edit, and left only its temporary files.
+        List<Write> all =
+                Transaction.concat(writes, List.of(new Leftovers(files.local(subject), files.localEntry(subject))));
         Transaction.Schedule recordFirst = newDirectories ->
-                changes.isEmpty() ? writes : Transaction.concat(List.of(adding(changes, newDirectories)), writes);
+                changes.isEmpty() ? all : Transaction.concat(List.of(adding(changes, newDirectories)), all);
         return new Transaction(subject.toString(), writes, lock(), recordFirst, List.of());
     }
 
