@@ -121,6 +121,20 @@ class LostRecordTest {
     }
 
     @Test
+    void anEngineThatCannotBeRestoredYetIsFinishedByTheCommandThatIsNamed() throws IOException {
+        Server server = server().withToolkit().with(Server.DAEMON_JSON, Server.NVIDIA_AS_DEFAULT);
+        setUp(server, USUAL.withTakeOver(true));
+        String takenOver = server.text(Server.DAEMON_JSON);
+        server.with(Server.DAEMON_JSON, takenOver.replace("\"runc\"", "\"crun\""));
+
+        assertEquals(List.of("docker"), located(Severity.NOTE, undo(server)));
+
+        server.with(Server.DAEMON_JSON, takenOver);
+        Cdi.engine(server.files(), "docker").remove().apply();
+        assertEquals(Server.NVIDIA_AS_DEFAULT, server.text(Server.DAEMON_JSON));
+    }
+
+    @Test
     void anEngineThatWasRestoredByItselfIsNoError() throws IOException {
         Server server = server();
         setUp(server, USUAL);

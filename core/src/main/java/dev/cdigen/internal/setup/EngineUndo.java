@@ -69,7 +69,7 @@ final class EngineUndo {
                         Code.EDIT_NOT_UNDONE.at(
                                 engine.name(),
                                 "its config keeps edits by cdigen that setup has no record of making",
-                                "to undo those too, run " + Job.REMOVE.with(Option.ENGINE_NAME.with(engine.name())))));
+                                "to undo those too, run " + removeCommand(engine))));
             }
         }
     }
@@ -79,10 +79,18 @@ final class EngineUndo {
         undone.add(engine.name());
         findings.addAll(removal.findings());
         transaction = transaction.then(removal.transaction());
+        boolean isIncomplete = removal.findings().stream().anyMatch(finding -> finding.severity() == Severity.ERROR);
+        if (isIncomplete) {
+            findings.add(Findings.withSeverity(
+                    Severity.NOTE,
+                    Code.EDIT_NOT_UNDONE.at(
+                            engine.name(),
+                            "the rest of the set-up is undone, and this engine keeps its own undo record",
+                            "to undo it again, run " + removeCommand(engine))));
+        }
         if (removal.transaction().isNeeded()) {
             changed.add(engine);
-        } else if (!removal.transaction().writesAnything()
-                && removal.findings().stream().noneMatch(finding -> finding.severity() == Severity.ERROR)) {
+        } else if (!removal.transaction().writesAnything() && !isIncomplete) {
             reportLostRecord(engine, record);
         }
     }
@@ -98,6 +106,10 @@ final class EngineUndo {
                             + String.join(", ", files),
                     "take them out by hand, if they are not wanted"));
         }
+    }
+
+    private static String removeCommand(Installation engine) {
+        return Job.REMOVE.with(Option.ENGINE_NAME.with(engine.name()));
     }
 
     private static boolean isConfigured(Installation engine, SetupRecord record) throws IOException {

@@ -48,10 +48,6 @@ public record SetupRecord(
         return new SetupRecord(chosen, picked, specDirectory, gpus, engines);
     }
 
-    public HostPath specFile() {
-        return specDirectory.append(MAIN_SPEC);
-    }
-
     /** Returns whether the file is named as those that setup keeps for devices other than the GPUs. */
     public static boolean isFurtherSpec(HostPath file) {
         return FURTHER_SPEC.matcher(file.name()).matches();
