@@ -54,9 +54,12 @@ final class BootUnits {
         return UNITS.append("multi-user.target.wants/" + unit);
     }
 
-    /** Returns every link that {@link #install} may make. */
-    static List<HostPath> links() {
-        return List.of(ON_PATH, enabler(SERVICE), enabler(WATCHER), enabler(PLUGIN));
+    /** Returns every file and link that {@link #install} may make. */
+    static List<HostPath> entries() {
+        return Stream.concat(
+                        Stream.of(ON_PATH, RULES, DROP_IN),
+                        ALL.stream().flatMap(unit -> Stream.of(UNITS.append(unit), enabler(unit))))
+                .toList();
     }
 
     /** Returns whether the host has the drop-in, which only setup writes. */

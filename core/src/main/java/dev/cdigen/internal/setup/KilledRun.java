@@ -11,6 +11,7 @@ import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.oci.Catalog;
 import dev.cdigen.internal.state.SetupRecord;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -27,8 +28,13 @@ final class KilledRun {
             for (HostPath directory : otherDirectories(host)) {
                 leftovers.addAll(Leftovers.in(files.local(directory)));
             }
-            for (HostPath link : BootUnits.links()) {
-                leftovers.add(new Leftovers(files.localEntry(link), files.localEntry(SetupRecord.PATH)));
+            // These are covered by setup's lock, and a killed undo may have deleted the record that lists them.
+            for (HostPath file : BootUnits.entries()) {
+                leftovers.add(new Leftovers(files.localEntry(file), files.localEntry(SetupRecord.PATH)));
+            }
+            for (Leftovers locked : List.copyOf(leftovers)) {
+                Path undoRecord = locked.target().resolveSibling(locked.target().getFileName() + ".cdigen-undo");
+                leftovers.add(new Leftovers(undoRecord, locked.subject()));
             }
         }
         return SetupPlanner.writing(leftovers);
