@@ -218,8 +218,7 @@
                   <exclude>dev.cdigen.setup.SetupOptions#withProgram(java.nio.file.Path)</exclude>
                   <exclude>dev.cdigen.setup.SetupOptions#withSpec(dev.cdigen.generate.GenerateOptions,java.util.Set)</exclude>
 
-                  <!-- Shown by the manual of 0.1.0. The first was renamed; the second returns another type, and still compiles. -->
-                  <exclude>dev.cdigen.discover.DiscoverOptions#withPatience(java.time.Duration)</exclude>
+                  <!-- Shown by the manual of 0.1.0. It returns another type, and such a program still compiles. -->
                   <exclude>dev.cdigen.containerd.Containerd#show()</exclude>
                 </excludes>
                 <ignoreMissingClassesByRegularExpressions>

@@ -29,7 +29,7 @@ public record Manual(Host host, Path root) {
                 .withDiscovery(DiscoverOptions.defaults()
                         .withCapabilities(Set.of(Capability.COMPUTE, Capability.UTILITY))
                         .withMounts(List.of(ExtraMount.of("/opt/models").optional()))
-                        .withWaitTimeout(Duration.ofSeconds(30)));
+                        .withPatience(Duration.ofSeconds(30)));
 
         assertTrue(Cdi.generate(host, options).spec().text(SpecFormat.JSON).contains("update-ldcache"));
     }

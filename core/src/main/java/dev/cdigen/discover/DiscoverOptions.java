@@ -136,8 +136,8 @@ public final class DiscoverOptions {
         return with(Key.PATH_MAP, Collections.unmodifiableMap(new TreeMap<>(fromTo)));
     }
 
-    /** Says how long to wait for a driver that is not ready; not at all by default. */
-    public DiscoverOptions withWaitTimeout(Duration limit) {
+    /** Sets the timeout for a driver that is not ready yet, as {@code --wait} does. By default there is no wait. */
+    public DiscoverOptions withPatience(Duration limit) {
         return with(Key.WAIT_TIMEOUT, limit);
     }
 
@@ -212,7 +212,7 @@ public final class DiscoverOptions {
         return values.get(Key.PATH_MAP);
     }
 
-    /** Returns what {@link #withWaitTimeout} set, or its default. */
+    /** Returns what {@link #withPatience} set, or its default. */
     public Duration waitTimeout() {
         return values.get(Key.WAIT_TIMEOUT);
     }

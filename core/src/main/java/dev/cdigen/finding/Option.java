@@ -71,7 +71,7 @@ public enum Option {
     TOOLKIT("BundleOptions.withToolkit", "--toolkit"),
     UNDO("Setup.planUndo", "--undo"),
     VENDOR("GenerateOptions.withVendor", "--vendor"),
-    WAIT_TIMEOUT("DiscoverOptions.withWaitTimeout", "--wait");
+    WAIT_TIMEOUT("DiscoverOptions.withPatience", "--wait");
 
     private final String method;
     private final String flag;

@@ -91,7 +91,7 @@ class NvmlTest {
 
         assertEquals(
                 List.of(
-                        "/dev/nvidia-caps/nvidia-cap202: error: this device node does not exist yet; create it as root with `nvidia-modprobe -f /proc/driver/nvidia/capabilities/gpu1/mig/gi7/ci0/access`, or wait for it with DiscoverOptions.withWaitTimeout(\"30s\") [driver-not-ready]"),
+                        "/dev/nvidia-caps/nvidia-cap202: error: this device node does not exist yet; create it as root with `nvidia-modprobe -f /proc/driver/nvidia/capabilities/gpu1/mig/gi7/ci0/access`, or wait for it with DiscoverOptions.withPatience(\"30s\") [driver-not-ready]"),
                 Outcome.errors(() -> Outcome.of(divided)));
         assertEquals(
                 3,
@@ -146,12 +146,12 @@ class NvmlTest {
         Machine late = new LateNode(host);
 
         assertEquals(
-                Outcome.of(host), Outcome.of(late, DiscoverOptions.defaults().withWaitTimeout(Duration.ofMinutes(5))));
+                Outcome.of(host), Outcome.of(late, DiscoverOptions.defaults().withPatience(Duration.ofMinutes(5))));
         assertTrue(assertThrows(
                         CdiException.class,
                         () -> Outcome.of(
                                 host.remove("/dev/nvidia-uvm"),
-                                DiscoverOptions.defaults().withWaitTimeout(Duration.ofMillis(1))))
+                                DiscoverOptions.defaults().withPatience(Duration.ofMillis(1))))
                 .isTemporary());
     }
 

@@ -37,7 +37,7 @@ class DriverStateTest {
     @Test
     void uvmNodeThatNothingHasCreatedIsNamedWithItsCommand() throws IOException {
         assertEquals(
-                "/dev/nvidia-uvm: error: this device node does not exist yet; create it as root with `nvidia-modprobe -c0 -u`, or wait for it with DiscoverOptions.withWaitTimeout(\"30s\") [driver-not-ready]",
+                "/dev/nvidia-uvm: error: this device node does not exist yet; create it as root with `nvidia-modprobe -c0 -u`, or wait for it with DiscoverOptions.withPatience(\"30s\") [driver-not-ready]",
                 only("driver-not-ready", Doctor.on(desktop().remove("/dev/nvidia-uvm")))
                         .toString());
     }

@@ -67,7 +67,7 @@ public final class SnapshotMaker {
                 .withCsvIgnorePatterns(List.of())
                 .withExcludes(List.of())
                 .withCompat32(true)
-                .withWaitTimeout(Duration.ZERO);
+                .withPatience(Duration.ZERO);
         DiscoverOptions withoutTexts = OptionAccess.with(widest, OptionValues.NONE.with(Key.CSV_TEXTS, Map.of()));
         List<DiscoverOptions> variants = new ArrayList<>(List.of(
                 widest,

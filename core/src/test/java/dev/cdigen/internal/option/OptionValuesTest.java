@@ -50,9 +50,7 @@ class OptionValuesTest {
         assertEquals("GenerateOptions[loader=MERGE, mounts=[/a:/b], optionalMounts=[]]", some().toString());
         assertEquals(
                 "DiscoverOptions[waitMillis=2000]",
-                DiscoverOptions.defaults()
-                        .withWaitTimeout(Duration.ofSeconds(2))
-                        .toString());
+                DiscoverOptions.defaults().withPatience(Duration.ofSeconds(2)).toString());
         assertEquals(
                 "SetupOptions[kubernetes=true]",
                 SetupOptions.defaults().withKubernetes(true).toString());

@@ -60,7 +60,7 @@ class SetupRecordTest {
                     .withMounts(List.of(
                             ExtraMount.of("/a:/b"), ExtraMount.of("/c").at("/d").optional()))
                     .withPathMap(Map.of("/from", "/to"))
-                    .withWaitTimeout(Duration.ofMinutes(2)));
+                    .withPatience(Duration.ofMinutes(2)));
 
     @Test
     void everyOptionOfGeneratingIsRemembered() {
