@@ -206,7 +206,7 @@ final class AtomicFile {
         return () -> rename(backup, file);
     }
 
-    private static List<Path> temporaries(Path file) throws IOException {
+    static List<Path> temporaries(Path file) throws IOException {
         return Directories.deletableMatches(Directories.parentOf(file), temporaryPrefix(file) + "*" + TEMPORARY_SUFFIX);
     }
 

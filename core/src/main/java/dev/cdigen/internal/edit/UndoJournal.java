@@ -1,10 +1,12 @@
 package dev.cdigen.internal.edit;
 
+import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.text.Text;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,8 +38,7 @@ public record UndoJournal(HostFiles files, HostPath subject) {
     Transaction recording(List<TextEdit> edits, List<? extends Write> writes) throws IOException {
         List<TextEdit> changes = edits.stream().filter(TextEdit::isChange).toList();
         // A killed run may have made its last edit, and left only its temporary files.
-        List<Write> all =
-                Transaction.concat(writes, List.of(new Leftovers(files.local(subject), files.localEntry(subject))));
+        List<Write> all = Transaction.concat(writes, leftoversOf(List.of(subject)));
         Transaction.Schedule recordFirst = newDirectories ->
                 changes.isEmpty() ? all : Transaction.concat(List.of(adding(changes, newDirectories)), all);
         return new Transaction(subject.toString(), writes, lock(), recordFirst, List.of());
@@ -55,13 +56,35 @@ public record UndoJournal(HostFiles files, HostPath subject) {
             created.add(files.localEntry(directory));
         }
         List<Write> all = new ArrayList<>(writes);
-        for (HostPath file : record.files()) {
-            all.add(new Leftovers(files.localEntry(file), files.localEntry(subject)));
-            all.add(new Leftovers(files.local(file), files.localEntry(subject)));
-        }
+        all.addAll(leftoversOf(record.files()));
         String rest = kept.isEmpty() ? null : UndoRecordJson.write(record.only(kept));
-        Transaction.Schedule recordLast = newDirectories -> Transaction.concat(all, List.of(write(rest)));
+        Transaction.Schedule recordLast =
+                newDirectories -> Transaction.concat(Transaction.concat(all, leftovers()), List.of(write(rest)));
         return new Transaction(subject.toString(), writes, lock(), recordLast, created);
+    }
+
+    /** Returns what an undo left that was killed after deleting the record. The record's own backup names the files. */
+    private List<Leftovers> leftovers() throws IOException {
+        List<Leftovers> found = new ArrayList<>();
+        for (Path backup : AtomicFile.temporaries(files.localEntry(path()))) {
+            try {
+                found.addAll(leftoversOf(
+                        UndoRecordJson.read(Text.read(backup), path()).files()));
+            } catch (CdiException | NoSuchFileException noBackupOrGone) {
+                // It is a staging directory, or the run that made it has just finished.
+            }
+            found.addAll(leftoversOf(List.of(path())));
+        }
+        return found;
+    }
+
+    private List<Leftovers> leftoversOf(List<HostPath> edited) throws IOException {
+        List<Leftovers> found = new ArrayList<>();
+        for (HostPath file : edited) {
+            found.add(new Leftovers(files.localEntry(file), files.localEntry(subject)));
+            found.add(new Leftovers(files.local(file), files.localEntry(subject)));
+        }
+        return found;
     }
 
     private Write adding(List<TextEdit> edits, List<Path> newDirectories) throws IOException {
