@@ -21,15 +21,11 @@ import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.apache.commons.compress.archivers.tar.TarConstants;
 
 /** Members as a tar archive whose bytes depend on nothing else. No other class may use the optional tar library. */
-final class Archive implements StreamedReplacement.Content {
+record Archive(List<Member> members) implements StreamedReplacement.Content {
     /** Not 1970, of which GNU tar warns at every entry. */
     private static final FileTime TIME = FileTime.from(Instant.parse("2000-01-01T00:00:00Z"));
 
-    private final List<Member> members;
 
-    Archive(List<Member> members) {
-        this.members = members;
-    }
 
     @Override
     public void writeTo(OutputStream out) throws IOException {

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Adds NVIDIA's runtime programs and their config to a bundle. */
-final class Toolkit {
+record Toolkit(Packer packer, Findings findings) {
     /** Where containerd's config expects the runtime, wherever the host has it. */
     static final ContainerPath BIN = ContainerPath.of("/usr/bin");
 
@@ -31,13 +31,7 @@ final class Toolkit {
     /** What {@code nvidia-container-cli} loads. */
     private static final List<String> LIBRARIES = List.of("libnvidia-container.so.1", "libnvidia-container-go.so.1");
 
-    private final Packer packer;
-    private final Findings findings;
 
-    Toolkit(Packer packer, Findings findings) {
-        this.packer = packer;
-        this.findings = findings;
-    }
 
     void addPrograms(String triplet) throws IOException {
         if (!addFirst(RUNTIME, PATH, BIN)) {

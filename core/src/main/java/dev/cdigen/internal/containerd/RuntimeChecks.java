@@ -14,14 +14,8 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /** Finds runtimes that are defined but will not give a pod its GPU. */
-final class RuntimeChecks {
-    private final ConfigTree tree;
-    private final EffectiveConfig config;
+record RuntimeChecks(ConfigTree tree, EffectiveConfig config) {
 
-    RuntimeChecks(ConfigTree tree, EffectiveConfig config) {
-        this.tree = tree;
-        this.config = config;
-    }
 
     /** Checks every runtime. Those of other vendors are looked at only where they can take the node down. */
     List<Finding> all() throws IOException {

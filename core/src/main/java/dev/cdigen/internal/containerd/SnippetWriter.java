@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.tomlj.Toml;
 
 /** Writes the wanted settings in the form that a generator of configs takes. */
-public final class SnippetWriter {
+public record SnippetWriter(Snippet.Format format, RuntimeRequest request) {
     /** How NixOS with a kubelet, and then a kind node, configure runc. Neither config exists yet when a snippet is printed. */
     private static final Map<List<String>, Object> SYSTEMD_RUNC = Map.of(inV2Runc(Keys.SYSTEMD_CGROUP), true);
 
@@ -27,13 +27,7 @@ public final class SnippetWriter {
             inV2Runc(Keys.SYSTEMD_CGROUP),
             true);
 
-    private final Snippet.Format format;
-    private final RuntimeRequest request;
 
-    public SnippetWriter(Snippet.Format format, RuntimeRequest request) {
-        this.format = format;
-        this.request = request;
-    }
 
     public Snippet of(ConfigTree disk, boolean configIsNamed) throws IOException {
         requireExpressible();

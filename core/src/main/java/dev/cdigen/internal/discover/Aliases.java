@@ -15,7 +15,7 @@ import java.util.List;
  * <p>The expected links are those of NVIDIA's toolkit 1.20.0, in {@code internal/discover/symlinks.go} and
  * {@code graphics.go}.
  */
-final class Aliases {
+record Aliases(DriverFiles files) {
     /** A link that the driver relies on, whether or not the host has it. An empty target means the file itself. */
     private record Expected(String library, String link, String target) {}
 
@@ -29,11 +29,7 @@ final class Aliases {
             new Expected("libglxserver_nvidia.so.", "libglxserver_nvidia.so", ""),
             new Expected("libnvidia-vulkan-producer.so.", "libnvidia-vulkan-producer.so", ""));
 
-    private final DriverFiles files;
 
-    private Aliases(DriverFiles files) {
-        this.files = files;
-    }
 
     /** Adds the aliases. Call it after all list rows, so that an alias never takes a path that a row names. */
     static void addTo(DriverFiles files) throws IOException {

@@ -21,16 +21,10 @@ import java.util.Set;
  * <p>The control nodes are those of NVIDIA's toolkit 1.20.0 ({@code pkg/nvcdi/common-nvml.go}), and MIG nodes are
  * numbered as in its {@code internal/nvcaps/nvcaps.go}.
  */
-final class DiscreteGpus {
+record DiscreteGpus(HostView host, Findings findings) {
     private static final String MODESET = "/dev/nvidia-modeset";
 
-    private final HostView host;
-    private final Findings findings;
 
-    DiscreteGpus(HostView host, Findings findings) {
-        this.host = host;
-        this.findings = findings;
-    }
 
     List<DevNode> controlNodes() throws IOException {
         List<DevNode> nodes = new ArrayList<>();

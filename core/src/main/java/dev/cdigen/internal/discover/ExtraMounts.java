@@ -14,16 +14,8 @@ import java.util.List;
 import java.util.Optional;
 
 /** Looks up the mounts that the user asks for besides the driver. */
-final class ExtraMounts {
-    private final HostView host;
-    private final GapWatch watch;
-    private final Findings findings;
+record ExtraMounts(HostView host, GapWatch watch, Findings findings) {
 
-    ExtraMounts(HostView host, GapWatch watch, Findings findings) {
-        this.host = host;
-        this.watch = watch;
-        this.findings = findings;
-    }
 
     List<DriverFile> find() throws IOException {
         List<DriverFile> mounts = new ArrayList<>();

@@ -23,16 +23,8 @@ import java.util.stream.Collectors;
  * Adds what a driver in the Nix store needs besides its files: its store paths, which its manifests and run paths
  * name, and the glibc that starts its programs.
  */
-final class NixStore {
-    private final Roots roots;
-    private final DriverFiles files;
-    private final Findings findings;
+record NixStore(Roots roots, DriverFiles files, Findings findings) {
 
-    private NixStore(Roots roots, DriverFiles files, Findings findings) {
-        this.roots = roots;
-        this.files = files;
-        this.findings = findings;
-    }
 
     static void addTo(Roots roots, DriverFiles files, Findings findings) throws IOException {
         NixStore store = new NixStore(roots, files, findings);

@@ -15,18 +15,10 @@ import java.util.Optional;
  *
  * <p>The paths are those of NVIDIA's toolkit 1.20.0, in {@code internal/discover/ipc.go}.
  */
-final class Sockets {
+record Sockets(HostView host, DriverFiles files, Findings findings) {
     private static final List<String> SOCKETS = List.of("nvidia-persistenced/socket", "nvidia-fabricmanager/socket");
 
-    private final HostView host;
-    private final DriverFiles files;
-    private final Findings findings;
 
-    Sockets(HostView host, DriverFiles files, Findings findings) {
-        this.host = host;
-        this.files = files;
-        this.findings = findings;
-    }
 
     void add() throws IOException {
         for (String socket : SOCKETS) {

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Reads an {@link Elf} through the program headers, as a loader does, touching a few kilobytes of the file. */
-final class ElfReader {
+record ElfReader(Window file, boolean wide, ByteOrder order) {
     private static final int MAGIC = 0x7f454c46;
     private static final int ET_DYN = 3;
     private static final int PT_LOAD = 1;
@@ -26,9 +26,6 @@ final class ElfReader {
     private static final int MAX_DYNAMIC_ENTRIES = 1024;
     private static final int MAX_STRING = 16 << 10;
 
-    private final Window file;
-    private final boolean wide;
-    private final ByteOrder order;
 
     private record Segment(int type, long offset, long address, long size) {}
 
@@ -73,11 +70,6 @@ final class ElfReader {
         }
     }
 
-    private ElfReader(Window file, boolean wide, ByteOrder order) {
-        this.file = file;
-        this.wide = wide;
-        this.order = order;
-    }
 
     /** Returns nothing for a file that is not ELF, or is too damaged to load. */
     static Optional<Elf> read(SeekableByteChannel channel) throws IOException {

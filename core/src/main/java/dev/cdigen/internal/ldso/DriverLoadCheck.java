@@ -15,21 +15,13 @@ import java.util.List;
 import java.util.Optional;
 
 /** Checks that a program which opens the driver by name gets the host's libraries, with all their dependencies. */
-final class DriverLoadCheck {
+record DriverLoadCheck(LdSo loader, CompatDriver compat, String location) {
     /** CUDA and NVML, which programs open by name. The rest of the driver is loaded by these or through manifests. */
     private static final List<String> ENTRY_POINTS = List.of("libcuda.so.1", "libnvidia-ml.so.1");
 
     private static final HostPath GLIBC_SHIM = HostPath.of("/lib/libgcompat.so.0");
 
-    private final LdSo loader;
-    private final CompatDriver compat;
-    private final String location;
 
-    private DriverLoadCheck(LdSo loader, CompatDriver compat, String location) {
-        this.compat = compat;
-        this.loader = loader;
-        this.location = location;
-    }
 
     /** Returns the first problem of each entry point that the spec mounts. */
     static List<Finding> findings(LdSo loader, String location) throws IOException {

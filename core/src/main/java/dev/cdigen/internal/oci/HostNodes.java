@@ -16,15 +16,11 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Fills in a device node's missing type, numbers and mode from the host's node. */
-final class HostNodes {
+record HostNodes(Tree tree) {
     private static final Map<FileStatus.Type, String> TYPES =
             Map.of(FileStatus.Type.CHAR, "c", FileStatus.Type.BLOCK, "b", FileStatus.Type.FIFO, "p");
 
-    private final Tree tree;
 
-    HostNodes(Tree tree) {
-        this.tree = tree;
-    }
 
     /** Returns the node with its type and numbers, or adds a finding if the host cannot supply them. */
     Optional<DeviceNode> complete(DeviceNode node, String location, Findings findings) throws IOException {
