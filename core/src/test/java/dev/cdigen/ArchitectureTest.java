@@ -52,7 +52,8 @@ class ArchitectureTest {
             List.of("gpu", "elf", "spec", "toolkit"),
             List.of("host"),
             List.of("option", "finding"),
-            List.of("text"));
+            List.of("text"),
+            List.of("collect"));
 
     /** The public classes that run a job. The other public classes are values, which any package may use. */
     private static final List<Class<?>> FRONTS = List.of(

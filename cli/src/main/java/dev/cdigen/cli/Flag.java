@@ -2,6 +2,7 @@ package dev.cdigen.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.option.Codec;
 import dev.cdigen.internal.option.Key;
 import dev.cdigen.internal.option.OptionValues;
@@ -211,10 +212,7 @@ final class Flag<T> {
 
     /** Returns {@code options} with this flag's value, if it belongs to a row of the table and was given. */
     OptionValues addTo(OptionValues options) {
-        return key == null
-                ? options
-                : options.withOperands(
-                        key, values.stream().map(Object::toString).toList());
+        return key == null ? options : options.withOperands(key, Lists.map(values, Object::toString));
     }
 
     OptionSpec declare(int order) {

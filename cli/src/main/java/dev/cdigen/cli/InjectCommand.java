@@ -2,6 +2,7 @@ package dev.cdigen.cli;
 
 import dev.cdigen.change.FileChange;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.registry.Registry;
 import java.io.IOException;
@@ -63,8 +64,6 @@ final class InjectCommand extends Action {
 
     /** Warns of invalid specs. They do not stop the injection, but may be why an older definition was used. */
     private static void warnOfBrokenSpecs(Registry registry, Report report) {
-        report.add(registry.findings().stream()
-                .map(found -> Findings.withSeverity(Severity.WARNING, found))
-                .toList());
+        report.add(Lists.map(registry.findings(), found -> Findings.withSeverity(Severity.WARNING, found)));
     }
 }

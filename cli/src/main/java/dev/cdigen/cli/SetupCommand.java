@@ -3,6 +3,7 @@ package dev.cdigen.cli;
 import dev.cdigen.Cdi;
 import dev.cdigen.engine.ContainerEngine;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.option.Key;
 import dev.cdigen.internal.option.OptionAccess;
 import dev.cdigen.internal.option.OptionValues;
@@ -65,9 +66,7 @@ final class SetupCommand extends Action {
         SetupPlan plan = plan(Cdi.setup(root.host()));
         SetupSummary summary = new SetupSummary(report, write);
         // An undo's errors name what stays, and do not stop the rest. They are taken from the plan that is carried out.
-        summary.addFindings(plan.findings().stream()
-                .filter(finding -> finding.severity() != Severity.ERROR)
-                .toList());
+        summary.addFindings(Lists.filter(plan.findings(), finding -> finding.severity() != Severity.ERROR));
         boolean refused = report.failed();
         if (refused || !write.writes()) {
             summary.addFindings(plan.findings());
@@ -91,7 +90,7 @@ final class SetupCommand extends Action {
 
     private SetupPlan plan(Setup setup) throws IOException {
         if (undo.isOn()) {
-            if (!FOR_UNDO.containsAll(given().stream().map(Flag::name).toList())) {
+            if (!FOR_UNDO.containsAll(Lists.map(given(), Flag::name))) {
                 throw new UsageException("--undo takes back the whole set-up, and so takes none of its options");
             }
             return setup.planUndo();

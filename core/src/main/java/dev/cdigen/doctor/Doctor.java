@@ -4,6 +4,7 @@ import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Option;
 import dev.cdigen.host.Host;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.doctor.Checks;
 import dev.cdigen.internal.doctor.Examination;
 import dev.cdigen.internal.doctor.SpecSource;
@@ -78,9 +79,7 @@ public final class Doctor {
 
     /** Names the engines to examine, each as for {@link #withEngine}. An empty list means the default. */
     public Doctor withEngines(List<String> names) {
-        List<EngineName> parsed = names.stream()
-                .map(name -> EngineName.parse(name, Option.ENGINE))
-                .toList();
+        List<EngineName> parsed = Lists.map(names, name -> EngineName.parse(name, Option.ENGINE));
         return new Doctor(host, specs, parsed, config, discovery, image);
     }
 

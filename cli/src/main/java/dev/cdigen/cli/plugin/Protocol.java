@@ -2,6 +2,7 @@ package dev.cdigen.cli.plugin;
 
 import static dev.cdigen.cli.plugin.Message.EMPTY;
 
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.kubelet.GpuOffer;
 import java.util.List;
 
@@ -45,20 +46,17 @@ final class Protocol {
     }
 
     static Message list(List<GpuOffer.Unit> devices) {
-        return EMPTY.with(LIST_DEVICES, devices.stream().map(Protocol::device).toList());
+        return EMPTY.with(LIST_DEVICES, Lists.map(devices, Protocol::device));
     }
 
     /** Returns, for each container of an {@code AllocateRequest}, the device IDs that the kubelet picked. */
     static List<List<String>> requestedIds(Message request) {
-        return request.messages(ALLOCATE_CONTAINER_REQUESTS).stream()
-                .map(container -> container.texts(CONTAINER_DEVICE_IDS))
-                .toList();
+        return Lists.map(
+                request.messages(ALLOCATE_CONTAINER_REQUESTS), container -> container.texts(CONTAINER_DEVICE_IDS));
     }
 
     static Message allocation(List<List<String>> cdiNamesByContainer) {
-        return EMPTY.with(
-                ALLOCATE_CONTAINER_RESPONSES,
-                cdiNamesByContainer.stream().map(Protocol::container).toList());
+        return EMPTY.with(ALLOCATE_CONTAINER_RESPONSES, Lists.map(cdiNamesByContainer, Protocol::container));
     }
 
     private static Message device(GpuOffer.Unit offered) {
@@ -74,10 +72,6 @@ final class Protocol {
     /** Sends both forms: {@code cdi_devices} needs Kubernetes 1.29 (KEP-4009) and containerd 1.7.2, and older ones take the annotation. */
     private static Message container(List<String> cdiNames) {
         return EMPTY.withEntry(CONTAINER_ANNOTATIONS, ANNOTATION, String.join(",", cdiNames))
-                .with(
-                        CONTAINER_CDI_DEVICES,
-                        cdiNames.stream()
-                                .map(name -> EMPTY.with(CDI_DEVICE_NAME, name))
-                                .toList());
+                .with(CONTAINER_CDI_DEVICES, Lists.map(cdiNames, name -> EMPTY.with(CDI_DEVICE_NAME, name)));
     }
 }

@@ -25,8 +25,6 @@ record Archive(List<Member> members) implements StreamedReplacement.Content {
     /** Not 1970, of which GNU tar warns at every entry. */
     private static final FileTime TIME = FileTime.from(Instant.parse("2000-01-01T00:00:00Z"));
 
-
-
     @Override
     public void writeTo(OutputStream out) throws IOException {
         TarArchiveOutputStream tar = new TarArchiveOutputStream(out, UTF_8.name());

@@ -31,8 +31,6 @@ record Toolkit(Packer packer, Findings findings) {
     /** What {@code nvidia-container-cli} loads. */
     private static final List<String> LIBRARIES = List.of("libnvidia-container.so.1", "libnvidia-container-go.so.1");
 
-
-
     void addPrograms(String triplet) throws IOException {
         if (!addFirst(RUNTIME, PATH, BIN)) {
             findings.add(Code.TOOLKIT_MISSING.at(

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.edit.HostFiles;
 import dev.cdigen.internal.edit.UndoJournal;
 import dev.cdigen.internal.host.Glob;
@@ -219,12 +220,7 @@ public final class ConfigTree {
     }
 
     public boolean loads(Release release, HostPath path) throws IOException {
-        for (ConfigFile file : load(release)) {
-            if (realPath(file.path()).equals(realPath(path))) {
-                return true;
-            }
-        }
-        return false;
+        return Lists.any(load(release), file -> realPath(file.path()).equals(realPath(path)));
     }
 
     /** Returns the first version declared. A config that is free to have any counts as 2, which every release reads. */

@@ -5,6 +5,7 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.edit.FileKind;
 import dev.cdigen.internal.finding.Findings;
@@ -168,8 +169,6 @@ public final class ConfigurePlanner {
             }
             return found;
         };
-        return ByRelease.ask(releases, check, finding -> finding).stream()
-                .map(Findings::softened)
-                .toList();
+        return Lists.map(ByRelease.ask(releases, check, finding -> finding), Findings::softened);
     }
 }

@@ -1,5 +1,6 @@
 package dev.cdigen.internal.containerd;
 
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.edit.Edits;
 import dev.cdigen.internal.edit.TextEdit;
 import dev.cdigen.internal.text.Entry;
@@ -144,9 +145,7 @@ public final class EditReverter {
     }
 
     private List<String> added(List<String> list) {
-        return after.strings(list).stream()
-                .filter(item -> !before.strings(list).contains(item))
-                .toList();
+        return Lists.filter(after.strings(list), item -> !before.strings(list).contains(item));
     }
 
     private List<List<String>> addedRuntimes() {

@@ -6,6 +6,7 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.finding.MarkedText;
 import dev.cdigen.internal.text.Entry;
 import dev.cdigen.internal.text.KeyPaths;
@@ -49,9 +50,7 @@ final class EditVerifier {
     }
 
     private static Optional<Finding> unmet(EffectiveConfig after, TargetSettings wanted) {
-        return wanted.all().keySet().stream()
-                .filter(key -> !wanted.isMet(after, key))
-                .findFirst()
+        return Lists.first(wanted.all().keySet(), key -> !wanted.isMet(after, key))
                 .map(
                         key -> Code.CONTAINERD_EDIT_REFUSED.at(
                                 after.locate(key),

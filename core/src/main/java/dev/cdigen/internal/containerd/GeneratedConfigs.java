@@ -5,6 +5,7 @@ import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import java.io.IOException;
@@ -134,13 +135,10 @@ public final class GeneratedConfigs {
 
     private static Optional<Generator> generatorOf(ConfigTree tree, HostPath file) throws IOException {
         String text = tree.text(file).orElse("");
-        for (Generator generator : GENERATORS) {
-            if (generator.owns(file, tree.realPath(file), text)
-                    || (generator.equals(NIXOS) && isUnusedOnNixos(tree, file))) {
-                return Optional.of(generator);
-            }
-        }
-        return Optional.empty();
+        return Lists.first(
+                GENERATORS,
+                generator -> generator.owns(file, tree.realPath(file), text)
+                        || (generator.equals(NIXOS) && isUnusedOnNixos(tree, file)));
     }
 
     /** Returns the command that puts the options in a drop-in, for a k3s or RKE2 that imports those. */

@@ -3,6 +3,7 @@ package dev.cdigen.internal.containerd;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.host.FileStatus;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Resolved;
@@ -15,7 +16,6 @@ import java.util.function.Predicate;
 
 /** Finds runtimes that are defined but will not give a pod its GPU. */
 record RuntimeChecks(ConfigTree tree, EffectiveConfig config) {
-
 
     /** Checks every runtime. Those of other vendors are looked at only where they can take the node down. */
     List<Finding> all() throws IOException {
@@ -88,8 +88,7 @@ record RuntimeChecks(ConfigTree tree, EffectiveConfig config) {
     }
 
     private Optional<Finding> unselected() throws IOException {
-        List<String> nvidia =
-                config.runtimes().stream().filter(config::isNvidia).toList();
+        List<String> nvidia = Lists.filter(config.runtimes(), config::isNvidia);
         if (nvidia.isEmpty() || nvidia.contains(config.defaultRuntime())) {
             return Optional.empty();
         }

@@ -27,8 +27,6 @@ public record SnippetWriter(Snippet.Format format, RuntimeRequest request) {
             inV2Runc(Keys.SYSTEMD_CGROUP),
             true);
 
-
-
     public Snippet of(ConfigTree disk, boolean configIsNamed) throws IOException {
         requireExpressible();
         if (configIsNamed && disk.text(disk.root()).isEmpty()) {

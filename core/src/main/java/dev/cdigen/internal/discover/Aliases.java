@@ -29,8 +29,6 @@ record Aliases(DriverFiles files) {
             new Expected("libglxserver_nvidia.so.", "libglxserver_nvidia.so", ""),
             new Expected("libnvidia-vulkan-producer.so.", "libnvidia-vulkan-producer.so", ""));
 
-
-
     /** Adds the aliases. Call it after all list rows, so that an alias never takes a path that a row names. */
     static void addTo(DriverFiles files) throws IOException {
         Aliases aliases = new Aliases(files);

@@ -24,8 +24,6 @@ import java.util.Set;
 record DiscreteGpus(HostView host, Findings findings) {
     private static final String MODESET = "/dev/nvidia-modeset";
 
-
-
     List<DevNode> controlNodes() throws IOException {
         List<DevNode> nodes = new ArrayList<>();
         host.requireNode("/dev/nvidiactl", "nvidia-modprobe -c0 -u", findings).ifPresent(nodes::add);

@@ -3,14 +3,13 @@ package dev.cdigen.internal.discover;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Resolved;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /**
  * Finds the Windows driver store that WSL uses. Windows keeps old stores too, and names the current one only through a
@@ -24,9 +23,8 @@ final class DriverStore {
 
     static RootedPath inUse(HostView host, RootedPath shim, Findings findings) throws IOException {
         RootedPath directory = host.roots().inDriver(STORES);
-        List<RootedPath> stores = directory.append("nv*").append(DRIVER).expand().stream()
-                .map(RootedPath::parent)
-                .toList();
+        List<RootedPath> stores =
+                Lists.map(directory.append("nv*").append(DRIVER).expand(), RootedPath::parent);
         Optional<RootedPath> named = named(host);
         if (named.isPresent()) {
             warnIfOutdated(named.get(), storesMatching(shim, stores)).ifPresent(findings::add);
@@ -43,8 +41,7 @@ final class DriverStore {
             List<RootedPath> candidates = current.isEmpty() ? stores : current;
             throw Code.WSL_STORE_AMBIGUOUS.refusal(
                     directory,
-                    "any of these may be the driver in use: "
-                            + candidates.stream().map(RootedPath::name).collect(Collectors.joining(", ")),
+                    "any of these may be the driver in use: " + Lists.join(", ", candidates, RootedPath::name),
                     "name the one that `LD_DEBUG=files nvidia-smi -L` loads, as in "
                             + Option.LIBRARY_SEARCH_PATHS.with(candidates.get(0).path()));
         }
@@ -52,13 +49,10 @@ final class DriverStore {
     }
 
     private static Optional<RootedPath> named(HostView host) throws IOException {
-        for (RootedPath directory : host.libraryDirectories().named()) {
-            if (directory.parent().path().equals(HostPath.of(STORES))
-                    && directory.append(DRIVER).findFile().isPresent()) {
-                return Optional.of(directory);
-            }
-        }
-        return Optional.empty();
+        return Lists.first(
+                host.libraryDirectories().named(),
+                directory -> directory.parent().path().equals(HostPath.of(STORES))
+                        && directory.append(DRIVER).findFile().isPresent());
     }
 
     /** Warns if the named store is not the current one. Both the option and the old store outlive a driver update. */
@@ -73,13 +67,8 @@ final class DriverStore {
 
     private static List<RootedPath> storesMatching(RootedPath shim, List<RootedPath> stores) throws IOException {
         Optional<String> wanted = digest(shim);
-        List<RootedPath> matches = new ArrayList<>();
-        for (RootedPath store : stores) {
-            if (wanted.isPresent() && wanted.equals(digest(store.append("libcuda_loader.so")))) {
-                matches.add(store);
-            }
-        }
-        return matches;
+        return Lists.filter(
+                stores, store -> wanted.isPresent() && wanted.equals(digest(store.append("libcuda_loader.so"))));
     }
 
     private static Optional<String> digest(RootedPath path) throws IOException {

@@ -16,7 +16,6 @@ import java.util.Optional;
 /** Looks up the mounts that the user asks for besides the driver. */
 record ExtraMounts(HostView host, GapWatch watch, Findings findings) {
 
-
     List<DriverFile> find() throws IOException {
         List<DriverFile> mounts = new ArrayList<>();
         for (ExtraMount mount : host.options().mounts()) {

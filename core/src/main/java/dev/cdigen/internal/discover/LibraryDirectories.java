@@ -2,6 +2,7 @@ package dev.cdigen.internal.discover;
 
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.elf.LdSoCache;
 import dev.cdigen.internal.elf.LdSoConf;
 import dev.cdigen.internal.elf.LibraryNames;
@@ -40,11 +41,9 @@ final class LibraryDirectories {
 
     /** Returns the directories that the options name. */
     List<RootedPath> named() throws IOException {
-        List<RootedPath> places = new ArrayList<>();
-        for (String directory : options.librarySearchPaths()) {
-            places.add(roots.namedDirectory(Option.LIBRARY_SEARCH_PATHS, directory));
-        }
-        return places;
+        return Lists.map(
+                options.librarySearchPaths(),
+                directory -> roots.namedDirectory(Option.LIBRARY_SEARCH_PATHS, directory));
     }
 
     /** Returns the directories that exist, each once. The search is lazy, because a Jetson may never need it. */
@@ -57,13 +56,8 @@ final class LibraryDirectories {
 
     /** Returns those that hold a {@code libcuda} of any version. */
     List<RootedPath> withLibcuda() throws IOException {
-        List<RootedPath> found = new ArrayList<>();
-        for (RootedPath directory : all()) {
-            if (directory.list().stream().anyMatch(name -> name.startsWith("libcuda.so."))) {
-                found.add(directory);
-            }
-        }
-        return found;
+        return Lists.filter(
+                all(), directory -> directory.list().stream().anyMatch(name -> name.startsWith("libcuda.so.")));
     }
 
     /**

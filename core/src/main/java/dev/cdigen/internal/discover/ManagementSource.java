@@ -1,6 +1,7 @@
 package dev.cdigen.internal.discover;
 
 import dev.cdigen.discover.Mode;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.gpu.ProcDriver;
 import dev.cdigen.internal.host.Glob;
@@ -35,12 +36,9 @@ final class ManagementSource implements Source {
     @Override
     public boolean appliesTo(HostView host) throws IOException {
         String libcuda = "libcuda.so." + ProcDriver.version(host.roots().host());
-        for (RootedPath directory : host.libraryDirectories().withLibcuda()) {
-            if (directory.list().contains(libcuda)) {
-                return true;
-            }
-        }
-        return false;
+        return Lists.any(
+                host.libraryDirectories().withLibcuda(),
+                directory -> directory.list().contains(libcuda));
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.cdigen.internal.discover;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.ContainerPath;
 import dev.cdigen.internal.host.HostPath;
@@ -17,7 +18,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds and checks the graphics and OpenCL manifests, and puts them where an image looks. */
@@ -57,7 +57,7 @@ final class ManifestSearch {
     /** Adds the host's manifest for each library that is among the files without one. Tegra lists often omit them. */
     void addMissing() throws IOException {
         add(
-                withoutManifest().stream().map(ManifestedLibrary::manifest).toList(),
+                Lists.map(withoutManifest(), ManifestedLibrary::manifest),
                 manifest -> !host.ignored().matches(manifest.path().toString()));
     }
 
@@ -102,14 +102,13 @@ final class ManifestSearch {
 
     /** Reports missing and invalid manifests. Loaders skip a bad manifest silently, and fall back to the CPU. */
     void check() throws IOException {
-        List<ManifestedLibrary> lacking = withoutManifest().stream()
-                .filter(library -> !BROUGHT_BY_IMAGES.contains(library))
-                .toList();
+        List<ManifestedLibrary> lacking =
+                Lists.filter(withoutManifest(), library -> !BROUGHT_BY_IMAGES.contains(library));
         if (!lacking.isEmpty()) {
             findings.add(Code.FILE_LEFT_OUT.at(
                     lacking.get(0).manifest(),
                     "no manifest is included for "
-                            + lacking.stream().map(ManifestedLibrary::soname).collect(Collectors.joining(", "))
+                            + Lists.join(", ", lacking, ManifestedLibrary::soname)
                             + ", so only an image with its own will load that",
                     "install the driver's manifests, or say where they are with "
                             + Option.CONFIG_SEARCH_PATHS.mention()));

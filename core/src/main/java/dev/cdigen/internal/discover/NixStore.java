@@ -2,6 +2,7 @@ package dev.cdigen.internal.discover;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.DriverFile.Trait;
 import dev.cdigen.internal.elf.LibraryNames;
 import dev.cdigen.internal.finding.Findings;
@@ -24,7 +25,6 @@ import java.util.stream.Collectors;
  * name, and the glibc that starts its programs.
  */
 record NixStore(Roots roots, DriverFiles files, Findings findings) {
-
 
     static void addTo(Roots roots, DriverFiles files, Findings findings) throws IOException {
         NixStore store = new NixStore(roots, files, findings);
@@ -56,9 +56,8 @@ record NixStore(Roots roots, DriverFiles files, Findings findings) {
     }
 
     private void addGlibc(HostPath glibc) throws IOException {
-        List<DriverFile> programs = files.all().stream()
-                .filter(file -> glibcOf(file).equals(Optional.of(glibc)))
-                .toList();
+        List<DriverFile> programs =
+                Lists.filter(files.all(), file -> glibcOf(file).equals(Optional.of(glibc)));
         Optional<Resolved> directory = roots.host().findDirectory(glibc);
         Optional<DriverFile> library = reaching(roots, files.all(), glibc);
         if (directory.isPresent() && library.isEmpty()) {

@@ -1,5 +1,6 @@
 package dev.cdigen.internal.discover;
 
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.host.FileStatus;
 import dev.cdigen.internal.host.Glob;
 import dev.cdigen.internal.host.HostPath;
@@ -64,9 +65,7 @@ record RootedPath(Tree tree, HostPath path) {
             return List.of(this);
         }
         return Glob.isPattern(path.toString())
-                ? tree.glob(path).stream()
-                        .map(match -> new RootedPath(tree, match))
-                        .toList()
+                ? Lists.map(tree.glob(path), match -> new RootedPath(tree, match))
                 : List.of();
     }
 

@@ -18,8 +18,6 @@ import java.util.Optional;
 record Sockets(HostView host, DriverFiles files, Findings findings) {
     private static final List<String> SOCKETS = List.of("nvidia-persistenced/socket", "nvidia-fabricmanager/socket");
 
-
-
     void add() throws IOException {
         for (String socket : SOCKETS) {
             if (!addWritable(host.roots().inDriver("/run").append(socket))) {

@@ -2,6 +2,7 @@ package dev.cdigen.internal.discover;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.Gpu.BoardCuda;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.gpu.ProcDriver;
@@ -81,12 +82,9 @@ final class TegraBoard {
     }
 
     static Optional<RootedPath> release(Roots roots) throws IOException {
-        for (RootedPath place : List.of(roots.inDriver(RELEASE), roots.onHost(RELEASE))) {
-            if (place.findFile().isPresent()) {
-                return Optional.of(place);
-            }
-        }
-        return Optional.empty();
+        return Lists.first(
+                List.of(roots.inDriver(RELEASE), roots.onHost(RELEASE)),
+                place -> place.findFile().isPresent());
     }
 
     private static boolean isTegraFamily(Roots roots) throws IOException {
@@ -124,8 +122,7 @@ final class TegraBoard {
     /** Returns the integrated GPU, whose index is 0, and then the discrete ones. */
     List<Gpu> gpus() throws IOException {
         requireReady();
-        List<GpuReport.Card> discrete =
-                cards.stream().filter(TegraBoard::isDiscrete).toList();
+        List<GpuReport.Card> discrete = Lists.filter(cards, TegraBoard::isDiscrete);
         List<Gpu> gpus = new ArrayList<>();
         SortedMap<ContainerPath, DevNode> own = new TreeMap<>(nodes);
         if (!discrete.isEmpty()) {
@@ -142,8 +139,7 @@ final class TegraBoard {
                 gpus.add(withBoardNodes(gpu));
             }
         }
-        Optional<GpuReport.Card> integrated =
-                cards.stream().filter(TegraBoard::isIntegrated).findFirst();
+        Optional<GpuReport.Card> integrated = Lists.first(cards, TegraBoard::isIntegrated);
         String uuid =
                 discrete.isEmpty() ? "" : integrated.map(GpuReport.Card::uuid).orElse("");
         if (selection.takes("0", "gpu0", "tegra", uuid)) {
@@ -186,9 +182,8 @@ final class TegraBoard {
                     "this listed node, which CUDA needs, does not exist",
                     "load it as root with `modprobe nvmap`, and generate again"));
         }
-        List<String> control = NVGPU_CONTROL.stream()
-                .filter(path -> listed.stream().anyMatch(row -> Glob.matches(row, path)))
-                .toList();
+        List<String> control =
+                Lists.filter(NVGPU_CONTROL, path -> listed.stream().anyMatch(row -> Glob.matches(row, path)));
         Predicate<String> showsReadiness = control.isEmpty() ? GPU_NODES::matches : control::contains;
         if (nodes.keySet().stream().map(ContainerPath::toString).anyMatch(showsReadiness)) {
             return;

@@ -1,8 +1,8 @@
 package dev.cdigen.internal.doctor;
 
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.collect.Lists;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 
 /** One check of a host. To add one, list it in {@link Checks}. */
@@ -22,21 +22,13 @@ interface Check {
 
     static Check ofEachSpec(OfSpec check) {
         return examination -> {
-            List<Finding> findings = new ArrayList<>();
-            for (ExaminedSpec spec : examination.specs().inForce()) {
-                findings.addAll(check.run(spec, examination));
-            }
-            return findings;
+            return Lists.flatMap(examination.specs().inForce(), spec -> check.run(spec, examination));
         };
     }
 
     static Check ofEachEngine(OfEngine check) {
         return examination -> {
-            List<Finding> findings = new ArrayList<>();
-            for (ExaminedEngine engine : examination.engines()) {
-                findings.addAll(check.run(engine, examination));
-            }
-            return findings;
+            return Lists.flatMap(examination.engines(), engine -> check.run(engine, examination));
         };
     }
 }

@@ -2,6 +2,7 @@ package dev.cdigen.internal.doctor;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.DriverFile;
 import dev.cdigen.internal.discover.Inventory;
 import dev.cdigen.internal.discover.ManifestedLibrary;
@@ -83,11 +84,11 @@ final class Completeness {
                 && driver.filter(now -> needsUvm(delivered, now)).isPresent()) {
             missing.add(UVM);
         }
-        spec.essentialNodes().stream()
-                .filter(node -> node.permissions()
-                        .filter(given -> !given.matches("|(?=.*r).*w.*"))
-                        .isPresent())
-                .findFirst()
+        Lists.first(
+                        spec.essentialNodes(),
+                        node -> node.permissions()
+                                .filter(given -> !given.matches("|(?=.*r).*w.*"))
+                                .isPresent())
                 .ifPresent(node -> missing.add("permission to read and write " + node.path()));
         if (delivered.allFilesReadable() && !delivered.provides(LIBCUDA)) {
             missing.add(
@@ -110,9 +111,7 @@ final class Completeness {
     /** Reports a mounted driver of another version, whose files can outlive an update in the Nix store. */
     private static Optional<Finding> staleDriver(
             ExaminedSpec spec, DeliveredFiles delivered, Inventory driver, String regenerate) {
-        List<DeliveredFiles.Item> mounted = delivered.files().stream()
-                .filter(item -> item.hasSoname(LIBCUDA))
-                .toList();
+        List<DeliveredFiles.Item> mounted = Lists.filter(delivered.files(), item -> item.hasSoname(LIBCUDA));
         // A Jetson whose links were copied as files has the one driver under several names.
         Set<String> running = driver.files().stream()
                 .filter(file ->
@@ -134,9 +133,7 @@ final class Completeness {
 
     /** Reports a mounted WSL driver store that Windows kept after an update, and no longer uses. */
     private static Optional<Finding> staleWslStore(ExaminedSpec spec, Inventory driver, String regenerate) {
-        List<HostPath> mounted = spec.binds().stream()
-                .map(mount -> HostPath.of(mount.hostPath()))
-                .toList();
+        List<HostPath> mounted = Lists.map(spec.binds(), mount -> HostPath.of(mount.hostPath()));
         return driver.files().stream()
                 .filter(DriverFile::isDirectory)
                 .map(file -> file.source().path())
@@ -160,9 +157,7 @@ final class Completeness {
         if (findable || !delivered.mountsByName(library.soname())) {
             return Optional.empty();
         }
-        return driver.files().stream()
-                .filter(file -> library.isLoadedBy(file.path()))
-                .findFirst()
+        return Lists.first(driver.files(), file -> library.isLoadedBy(file.path()))
                 .map(manifest -> Code.MANIFEST_LEFT_OUT.at(
                         spec.file().name(),
                         api.name() + " will not use the GPU: the spec has " + library.soname()

@@ -1,5 +1,6 @@
 package dev.cdigen.internal.doctor;
 
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.elf.LibraryNames;
 import dev.cdigen.internal.generate.PreparedStore;
 import dev.cdigen.internal.host.ContainerPath;
@@ -183,9 +184,7 @@ public final class DeliveredFiles {
         }
         List<ContainerPath> resolved;
         do {
-            resolved = pending.keySet().stream()
-                    .filter(link -> names.contains(pending.get(link)))
-                    .toList();
+            resolved = Lists.filter(pending.keySet(), link -> names.contains(pending.get(link)));
             resolved.forEach(this::note);
             resolved.forEach(pending::remove);
         } while (!resolved.isEmpty());

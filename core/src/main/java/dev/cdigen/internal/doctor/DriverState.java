@@ -4,6 +4,7 @@ import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.Discovery;
 import dev.cdigen.internal.discover.Gpu;
 import dev.cdigen.internal.discover.Inventory;
@@ -114,14 +115,10 @@ public record DriverState(Optional<Inventory> inventory, PciGpus bus, List<Findi
     }
 
     private static List<Finding> aboutTheHost(List<Finding> findings) {
-        return findings.stream()
-                .filter(finding -> ABOUT_A_NEW_SPEC.stream().noneMatch(code -> code.matches(finding)))
-                .toList();
+        return Lists.filter(findings, finding -> ABOUT_A_NEW_SPEC.stream().noneMatch(code -> code.matches(finding)));
     }
 
     private static Optional<Finding> first(CdiException refusal, Set<Code> codes) {
-        return refusal.findings().stream()
-                .filter(finding -> codes.stream().anyMatch(code -> code.matches(finding)))
-                .findFirst();
+        return Lists.first(refusal.findings(), finding -> codes.stream().anyMatch(code -> code.matches(finding)));
     }
 }

@@ -6,6 +6,7 @@ import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.engine.HookFile;
 import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.finding.Findings;
@@ -71,11 +72,7 @@ final class EngineConfigCheck {
     /** Checks for files in an engine's {@code hooks.d} that stop containers, or give them GPUs that the spec does not. */
     static List<Finding> checkHooks(ExaminedEngine engine, Examination examination) throws IOException {
         try {
-            List<Finding> findings = new ArrayList<>();
-            for (HookFile hook : engine.hookFiles()) {
-                checkHook(hook, engine, examination).ifPresent(findings::add);
-            }
-            return findings;
+            return Lists.present(engine.hookFiles(), hook -> checkHook(hook, engine, examination));
         } catch (CdiException unloadable) {
             return unloadable.findings();
         }

@@ -4,6 +4,7 @@ import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.engine.EngineName;
 import dev.cdigen.internal.engine.Engines;
 import dev.cdigen.internal.engine.Installation;
@@ -84,26 +85,17 @@ public final class Examination {
 
     /** Returns the engines that read a spec. For a local file, which is not installed yet, that is all of them. */
     public List<ExaminedEngine> readersOf(ExaminedSpec spec) throws IOException {
-        List<ExaminedEngine> readers = new ArrayList<>();
-        for (ExaminedEngine engine : engines) {
-            if (spec.directory().isEmpty()
-                    || engine.installation().isNamed()
-                    || engine.specDirectories().isEmpty()
-                    || engine.reads(spec.directory().get())) {
-                readers.add(engine);
-            }
-        }
-        return readers;
+        return Lists.filter(
+                engines,
+                engine -> spec.directory().isEmpty()
+                        || engine.installation().isNamed()
+                        || engine.specDirectories().isEmpty()
+                        || engine.reads(spec.directory().get()));
     }
 
     /** Returns whether any engine can give containers a GPU without a spec. */
     public boolean needsNoSpec() throws IOException {
-        for (ExaminedEngine engine : engines) {
-            if (engine.needsNoSpec()) {
-                return true;
-            }
-        }
-        return false;
+        return Lists.any(engines, engine -> engine.needsNoSpec());
     }
 
     public DeliveredFiles delivered(ExaminedSpec spec) throws IOException {

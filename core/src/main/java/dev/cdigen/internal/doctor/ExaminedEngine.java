@@ -1,6 +1,7 @@
 package dev.cdigen.internal.doctor;
 
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.engine.Engine;
 import dev.cdigen.internal.engine.EngineConfig;
 import dev.cdigen.internal.engine.HookFile;
@@ -39,13 +40,10 @@ public record ExaminedEngine(Installation installation, Optional<EngineConfig> c
 
     /** Returns whether it reads the specs in a directory, under whatever name. */
     public boolean reads(HostPath directory) throws IOException {
-        for (HostPath name : namesFor(directory)) {
-            if (installation.has(Engine.Trait.FOLLOWS_LINKED_SPEC_DIRS)
-                    || !installation.host().isLink(name)) {
-                return true;
-            }
-        }
-        return false;
+        return Lists.any(
+                namesFor(directory),
+                name -> installation.has(Engine.Trait.FOLLOWS_LINKED_SPEC_DIRS)
+                        || !installation.host().isLink(name));
     }
 
     /** Returns those of its spec directories that lead to {@code directory}. */

@@ -1,5 +1,6 @@
 package dev.cdigen.internal.doctor;
 
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.Gpu;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.ldso.LinkingEdits;
@@ -85,18 +86,16 @@ public record ExaminedSpec(SpecFile file, Spec content, List<Device> devices, Op
     }
 
     public List<String> deviceNames() {
-        return devices.stream()
-                .map(device -> content.kind() + "=" + device.name())
-                .toList();
+        return Lists.map(devices, device -> content.kind() + "=" + device.name());
     }
 
     /** Returns the nodes without which no program reaches a GPU. */
     public List<DeviceNode> essentialNodes() {
-        return all(ContainerEdits::deviceNodes).stream()
-                .filter(node -> CONTROL_NODES.contains(node.path())
+        return Lists.filter(
+                all(ContainerEdits::deviceNodes),
+                node -> CONTROL_NODES.contains(node.path())
                         || node.path().equals(UVM_NODE)
-                        || GPU_NODE.matcher(node.path()).matches())
-                .toList();
+                        || GPU_NODE.matcher(node.path()).matches());
     }
 
     /** Returns how many GPUs of the desktop's kernel driver it has a node for. */

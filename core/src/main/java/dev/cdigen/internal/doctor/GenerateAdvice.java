@@ -6,6 +6,7 @@ import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.generate.DeviceNaming;
 import dev.cdigen.generate.Loader;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.Gpu;
 import dev.cdigen.internal.discover.Inventory;
 import dev.cdigen.internal.discover.NodeDevice;
@@ -46,14 +47,12 @@ record GenerateAdvice(Machine host, DiscoverOptions options) {
         List<String> kept = offersNone ? List.of(NodeDevice.NONE.name()) : options.deviceIds();
         if (kept.isEmpty()) {
             List<Gpu> all = driver.inventory().map(Inventory::gpus).orElse(List.of());
-            List<Gpu> offered = all.stream().filter(spec::offers).toList();
+            List<Gpu> offered = Lists.filter(all, spec::offers);
             boolean hasChoice = all.size() > 1 || driver.bus().all().size() > 1;
             if (hasChoice && offered.isEmpty()) {
                 return ANEW + ", choosing its GPUs with " + Option.DEVICE_IDS.mention();
             }
-            kept = offered.size() == all.size()
-                    ? List.of()
-                    : offered.stream().map(Gpu::index).toList();
+            kept = offered.size() == all.size() ? List.of() : Lists.map(offered, Gpu::index);
         }
         DiscoverOptions same = options.withDeviceIds(kept).withCompat32(options.compat32() || has32BitLibraries(spec));
         List<String> shape = Stream.concat(namingOf(spec), more.stream()).toList();

@@ -3,6 +3,7 @@ package dev.cdigen.internal.doctor;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.Gpu;
 import dev.cdigen.internal.discover.Inventory;
 import dev.cdigen.spec.Device;
@@ -39,17 +40,14 @@ final class GpuChanges {
     }
 
     private List<Finding> in(ExaminedSpecs specs) {
-        List<ExaminedSpec> forGpus =
-                specs.inForce().stream().filter(ExaminedSpec::isForGpus).toList();
+        List<ExaminedSpec> forGpus = Lists.filter(specs.inForce(), ExaminedSpec::isForGpus);
         if (forGpus.stream().anyMatch(examination.driver()::hasLostGpuOf)) {
             return List.of();
         }
         List<Finding> findings = new ArrayList<>();
         forGpus.forEach(spec -> outdated(spec).ifPresent(findings::add));
         if (findings.isEmpty() && specs.hasNoSpecErrors()) {
-            forGpus.stream()
-                    .filter(ExaminedSpec::isMainGpuSpec)
-                    .findFirst()
+            Lists.first(forGpus, ExaminedSpec::isMainGpuSpec)
                     .flatMap(main -> notOffered(main, forGpus))
                     .ifPresent(findings::add);
         }
@@ -76,11 +74,9 @@ final class GpuChanges {
         if (!byIndex && !UUID_NAME.matcher(name).matches()) {
             return Optional.empty();
         }
-        Optional<Gpu> named = gpus.stream()
-                .filter(gpu -> byIndex
-                        ? gpu.index().equals(index.group(1))
-                        : gpu.uuid().equalsIgnoreCase(name))
-                .findFirst();
+        Optional<Gpu> named = Lists.first(
+                gpus,
+                gpu -> byIndex ? gpu.index().equals(index.group(1)) : gpu.uuid().equalsIgnoreCase(name));
         if (named.isEmpty()) {
             // A GPU whose UUID is not known could be the one.
             boolean certain = (wanted.isEmpty() || wanted.contains("all"))

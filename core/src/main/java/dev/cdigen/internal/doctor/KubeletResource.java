@@ -4,6 +4,7 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.engine.EngineConfig;
 import dev.cdigen.internal.gpu.GpuResource;
 import dev.cdigen.internal.host.HostPath;
@@ -60,9 +61,7 @@ final class KubeletResource {
 
     private static List<Finding> undefined(List<String> gpus, Examination examination) throws IOException {
         List<String> defined = examination.specs().deviceNames();
-        List<String> lacking = gpus.stream()
-                .filter(gpu -> defined.stream().noneMatch(name -> name.endsWith("=" + gpu)))
-                .toList();
+        List<String> lacking = Lists.filter(gpus, gpu -> defined.stream().noneMatch(name -> name.endsWith("=" + gpu)));
         if (lacking.isEmpty() || !examination.specs().hasNoSpecErrors() || examination.needsNoSpec()) {
             return List.of();
         }

@@ -4,6 +4,7 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.elf.LibraryNames;
 import dev.cdigen.internal.finding.MarkedText;
 import dev.cdigen.internal.host.GapWatch;
@@ -73,9 +74,7 @@ final class LoaderSafety {
         // For a foreign libc every gap matters, since the result also depends on the host's ldconfig and hook.
         Collection<HostPath> unrecorded = byCode.containsKey(FOREIGN_LIBC) ? watch.gaps() : unrecorded(watch.gaps());
         if (!unrecorded.isEmpty()) {
-            put(findings.stream()
-                    .filter(finding -> !NEED_COMPLETE_SNAPSHOT.contains(finding.code()))
-                    .toList());
+            put(Lists.filter(findings, finding -> !NEED_COMPLETE_SNAPSHOT.contains(finding.code())));
             put(List.of(Code.CHECK_SKIPPED.at(
                     Option.IMAGE,
                     "the image was judged only in part, because the snapshot did not record "

@@ -3,6 +3,7 @@ package dev.cdigen.internal.doctor;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
@@ -12,7 +13,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /** Checks that some spec defines the GPU. */
 final class MissingSpec {
@@ -37,10 +37,8 @@ final class MissingSpec {
 
     private static Optional<Finding> forRuntime(NvidiaRuntime runtime, Examination examination) {
         String kind = runtime.string(DEFAULT_KIND, ExaminedSpec.GPU_KIND);
-        List<HostPath> directories = new ArrayList<>();
-        for (String directory : runtime.strings(SPEC_DIRS, Catalog.DEFAULT_DIRECTORIES)) {
-            directories.add(HostPath.ROOT.resolve(directory));
-        }
+        List<HostPath> directories = Lists.map(
+                runtime.strings(SPEC_DIRS, Catalog.DEFAULT_DIRECTORIES), directory -> HostPath.ROOT.resolve(directory));
         Catalog specs = Catalog.read(examination.host().machine(), directories);
         if (specs.findings().stream().anyMatch(specs::isDenial)
                 || specs.devices().keySet().stream().anyMatch(name -> name.startsWith(kind + "="))) {
@@ -59,7 +57,7 @@ final class MissingSpec {
     private static List<Finding> forEngines(Examination examination) throws IOException {
         ExaminedSpecs specs = examination.specs();
         HostPath place = firstRealDirectory(specs.directories(), examination.host());
-        String where = specs.directories().stream().map(HostPath::toString).collect(Collectors.joining(" or "));
+        String where = Lists.join(" or ", specs.directories(), HostPath::toString);
         String write = examination.generate(place.append("nvidia.json"));
         if (examination.driver().inventory().isEmpty()) {
             Finding none = Code.SPEC_NONE.at(

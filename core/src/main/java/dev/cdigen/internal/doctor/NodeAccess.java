@@ -4,6 +4,7 @@ import dev.cdigen.discover.Mode;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.Sources;
 import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.engine.User;
@@ -87,9 +88,8 @@ final class NodeAccess {
     }
 
     private static Optional<Finding> groupNote(ExaminedSpec spec, List<Restricted> nodes, Examination examination) {
-        List<Restricted> ungrouped = nodes.stream()
-                .filter(restricted -> restricted.node().gid().isEmpty())
-                .toList();
+        List<Restricted> ungrouped =
+                Lists.filter(nodes, restricted -> restricted.node().gid().isEmpty());
         if (!ungrouped.isEmpty()) {
             return Optional.of(note(
                     spec,
@@ -146,9 +146,7 @@ final class NodeAccess {
                         Code.NODE_GROUP_RESTRICTED.at(
                                 spec.locate(denied.get(0)),
                                 "the containers of " + engine + " get no GPU, as that user cannot open "
-                                        + Phrases.some(denied.stream()
-                                                .map(DeviceNode::path)
-                                                .toList()),
+                                        + Phrases.some(Lists.map(denied, DeviceNode::path)),
                                 "add the user to the nodes' group, or widen their mode with a udev rule")));
             }
         }

@@ -3,6 +3,7 @@ package dev.cdigen.internal.doctor;
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.Kind;
 import dev.cdigen.internal.discover.Sources;
 import dev.cdigen.internal.engine.Engines;
@@ -47,10 +48,7 @@ public record RememberedSetup(Optional<SetupRecord> record, OptionValues options
         // The boot unit then runs plain generation, which takes a few flags that setup does not.
         DefaultsFile file =
                 host.attempt(() -> DefaultsFile.readWithoutSetup(host.tree())).orElse(DefaultsFile.NONE);
-        return new RememberedSetup(
-                record,
-                file.options(),
-                file.findings().stream().map(Findings::softened).toList());
+        return new RememberedSetup(record, file.options(), Lists.map(file.findings(), Findings::softened));
     }
 
     /**

@@ -1,5 +1,6 @@
 package dev.cdigen.internal.edit;
 
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.KeyPaths;
 import dev.cdigen.internal.text.Node;
@@ -88,13 +89,7 @@ final class ChangedSettings {
     private static List<String> without(List<String> lines, List<String> others) {
         Map<String, Integer> counts = new HashMap<>();
         others.forEach(line -> counts.merge(line, 1, Integer::sum));
-        List<String> rest = new ArrayList<>();
-        for (String line : lines) {
-            if (counts.merge(line, -1, Integer::sum) < 0) {
-                rest.add(line);
-            }
-        }
-        return rest;
+        return Lists.filter(lines, line -> counts.merge(line, -1, Integer::sum) < 0);
     }
 
     private static String text(List<String> lines) {

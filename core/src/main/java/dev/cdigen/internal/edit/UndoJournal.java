@@ -3,6 +3,7 @@ package dev.cdigen.internal.edit;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.text.Text;
 import java.io.IOException;
@@ -36,7 +37,7 @@ public record UndoJournal(HostFiles files, HostPath subject) {
 
     /** Returns the transaction that adds {@code edits} to the record, and then makes them by {@code writes}. */
     Transaction recording(List<TextEdit> edits, List<? extends Write> writes) throws IOException {
-        List<TextEdit> changes = edits.stream().filter(TextEdit::isChange).toList();
+        List<TextEdit> changes = Lists.filter(edits, TextEdit::isChange);
         // A killed run may have made its last edit, and left only its temporary files.
         List<Write> all = Transaction.concat(writes, leftoversOf(List.of(subject)));
         Transaction.Schedule recordFirst = newDirectories ->
@@ -51,10 +52,7 @@ public record UndoJournal(HostFiles files, HostPath subject) {
      */
     Transaction undoing(List<? extends Write> writes, Set<HostPath> kept) throws IOException {
         UndoRecord record = read().orElse(UndoRecord.empty(subject));
-        List<Path> created = new ArrayList<>();
-        for (HostPath directory : record.directories()) {
-            created.add(files.localEntry(directory));
-        }
+        List<Path> created = Lists.map(record.directories(), directory -> files.localEntry(directory));
         List<Write> all = new ArrayList<>(writes);
         all.addAll(leftoversOf(record.files()));
         String rest = kept.isEmpty() ? null : UndoRecordJson.write(record.only(kept));
@@ -88,10 +86,7 @@ public record UndoJournal(HostFiles files, HostPath subject) {
     }
 
     private Write adding(List<TextEdit> edits, List<Path> newDirectories) throws IOException {
-        List<HostPath> created = new ArrayList<>();
-        for (Path directory : newDirectories) {
-            created.add(files.onHost(directory));
-        }
+        List<HostPath> created = Lists.map(newDirectories, directory -> files.onHost(directory));
         return write(
                 UndoRecordJson.write(read().orElse(UndoRecord.empty(subject)).with(edits, created)));
     }
@@ -116,11 +111,11 @@ public record UndoJournal(HostFiles files, HostPath subject) {
         }
         return new UndoRecord(
                 subject,
-                record.edits().stream()
-                        .map(edit -> edit.file().equals(original)
+                Lists.map(
+                        record.edits(),
+                        edit -> edit.file().equals(original)
                                 ? new TextEdit(subject, edit.kind(), edit.before(), edit.after())
-                                : edit)
-                        .toList(),
+                                : edit),
                 samePlace ? record.directories() : List.of());
     }
 }

@@ -1,11 +1,11 @@
 package dev.cdigen.internal.edit;
 
 import dev.cdigen.finding.Code;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.JsonObject;
 import dev.cdigen.internal.text.SyntaxException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import tools.jackson.core.JsonGenerator;
@@ -59,14 +59,9 @@ final class UndoRecordJson {
                     "use the newer cdigen that wrote it");
         }
         root.require("steps");
-        List<TextEdit> edits = new ArrayList<>();
-        for (JsonObject step : root.objects("steps")) {
-            edits.add(edit(step));
-        }
+        List<TextEdit> edits = Lists.map(root.objects("steps"), step -> edit(step));
         return new UndoRecord(
-                HostPath.of(root.text("config")),
-                edits,
-                root.texts("directories").stream().map(HostPath::of).toList());
+                HostPath.of(root.text("config")), edits, Lists.map(root.texts("directories"), HostPath::of));
     }
 
     private static TextEdit edit(JsonObject step) throws SyntaxException {

@@ -3,13 +3,13 @@ package dev.cdigen.internal.finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Spelling;
+import dev.cdigen.internal.collect.Lists;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 
 /**
  * Marks the jobs and options that a finding's text mentions, so that they can be respelt and nothing else can.
@@ -68,13 +68,12 @@ public final class Mentions {
         }
 
         String inJava() {
-            String options = uses.stream().map(Use::inJava).collect(Collectors.joining(" and "));
+            String options = Lists.join(" and ", uses, Use::inJava);
             return job.map(method -> method + (uses.isEmpty() ? "" : " with ")).orElse("") + options;
         }
 
         String spelled(Spelling spelling) {
-            List<String> options =
-                    uses.stream().map(use -> use.spelled(spelling)).toList();
+            List<String> options = Lists.map(uses, use -> use.spelled(spelling));
             return job.isPresent() ? spelling.job(job.get(), options) : options.get(0);
         }
     }

@@ -26,7 +26,6 @@ record ElfReader(Window file, boolean wide, ByteOrder order) {
     private static final int MAX_DYNAMIC_ENTRIES = 1024;
     private static final int MAX_STRING = 16 << 10;
 
-
     private record Segment(int type, long offset, long address, long size) {}
 
     private record Entry(long tag, long value) {}
@@ -69,7 +68,6 @@ record ElfReader(Window file, boolean wide, ByteOrder order) {
             return block.slice(from, Math.min(length, block.limit() - from));
         }
     }
-
 
     /** Returns nothing for a file that is not ELF, or is too damaged to load. */
     static Optional<Elf> read(SeekableByteChannel channel) throws IOException {

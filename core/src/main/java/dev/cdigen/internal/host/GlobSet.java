@@ -1,5 +1,6 @@
 package dev.cdigen.internal.host;
 
+import dev.cdigen.internal.collect.Lists;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -47,11 +48,9 @@ public final class GlobSet {
     }
 
     private static boolean anyMatches(List<Entry> entries, String name) {
-        for (Entry entry : entries) {
-            if (name.startsWith(entry.prefix()) && (entry.prefixDecides() || Glob.matches(entry.pattern(), name))) {
-                return true;
-            }
-        }
-        return false;
+        return Lists.any(
+                entries,
+                entry -> name.startsWith(entry.prefix())
+                        && (entry.prefixDecides() || Glob.matches(entry.pattern(), name)));
     }
 }

@@ -2,6 +2,7 @@ package dev.cdigen.internal.host;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cdigen.internal.collect.Lists;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,9 +22,7 @@ public record OverlayMachine(Machine base, Map<HostPath, Optional<String>> texts
 
     @Override
     public List<String> list(HostPath directory) throws IOException {
-        return base.list(directory).stream()
-                .filter(name -> !isDeleted(directory.append(name)))
-                .toList();
+        return Lists.filter(base.list(directory), name -> !isDeleted(directory.append(name)));
     }
 
     @Override

@@ -3,9 +3,9 @@ package dev.cdigen.internal.host;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.collect.Lists;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -59,9 +59,7 @@ public final class VisibleHost {
         } catch (FileSystemException e) {
             unreadable.add(String.valueOf(e.getFile()));
         } catch (CdiException e) {
-            Finding cause = e.findings().stream()
-                    .filter(finding -> UNREADABLE.contains(finding.code()))
-                    .findFirst()
+            Finding cause = Lists.first(e.findings(), finding -> UNREADABLE.contains(finding.code()))
                     .orElseThrow(() -> e);
             unreadable.add(cause.location());
         }
@@ -119,13 +117,7 @@ public final class VisibleHost {
     /** Returns those of {@code names} that are {@code path}, or lead to the same place. */
     public List<HostPath> leadingTo(HostPath path, List<HostPath> names) throws IOException {
         Optional<Resolved> place = peek(path);
-        List<HostPath> same = new ArrayList<>();
-        for (HostPath name : names) {
-            if (name.equals(path) || (place.isPresent() && place.equals(peek(name)))) {
-                same.add(name);
-            }
-        }
-        return same;
+        return Lists.filter(names, name -> name.equals(path) || (place.isPresent() && place.equals(peek(name))));
     }
 
     /** Returns what is at {@code path} itself, which may be a link. */

@@ -21,8 +21,6 @@ record DriverLoadCheck(LdSo loader, CompatDriver compat, String location) {
 
     private static final HostPath GLIBC_SHIM = HostPath.of("/lib/libgcompat.so.0");
 
-
-
     /** Returns the first problem of each entry point that the spec mounts. */
     static List<Finding> findings(LdSo loader, String location) throws IOException {
         List<Finding> findings = new ArrayList<>();

@@ -1,5 +1,6 @@
 package dev.cdigen.internal.ldso;
 
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.elf.LibraryNames;
 import dev.cdigen.internal.host.Elf;
 import dev.cdigen.internal.host.HostPath;
@@ -50,11 +51,9 @@ public final class SearchPath {
                     List.of(listed.orElse(MUSL_DEFAULT).split("[:\n]", -1)),
                     listed.isPresent() ? file.toString() : "musl's default path");
         } else {
-            this.system = BuiltInDirectories.ofLoader(
-                            tree, loader, program.elf().machine())
-                    .stream()
-                    .map(directory -> new Candidate(directory, "its built-in directory " + directory))
-                    .toList();
+            this.system = Lists.map(
+                    BuiltInDirectories.ofLoader(tree, loader, program.elf().machine()),
+                    directory -> new Candidate(directory, "its built-in directory " + directory));
         }
     }
 
@@ -85,7 +84,7 @@ public final class SearchPath {
 
     /** Returns the directories of {@code LD_LIBRARY_PATH}. */
     public List<HostPath> libraryPath() {
-        return environment.stream().map(Candidate::path).toList();
+        return Lists.map(environment, Candidate::path);
     }
 
     /** Says where the search goes when the requester has no run path. */

@@ -20,8 +20,6 @@ record HostNodes(Tree tree) {
     private static final Map<FileStatus.Type, String> TYPES =
             Map.of(FileStatus.Type.CHAR, "c", FileStatus.Type.BLOCK, "b", FileStatus.Type.FIFO, "p");
 
-
-
     /** Returns the node with its type and numbers, or adds a finding if the host cannot supply them. */
     Optional<DeviceNode> complete(DeviceNode node, String location, Findings findings) throws IOException {
         String path = node.hostPath().orElse(node.path());

@@ -1,5 +1,6 @@
 package dev.cdigen.internal.oci;
 
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.AbsolutePath;
 import dev.cdigen.internal.host.ContainerPath;
@@ -86,9 +87,7 @@ final class Injection {
                 env.set(position, entry);
             }
         }
-        config.set(
-                "process.env",
-                OciValues.list(env.stream().map(OciValues::string).toList()));
+        config.set("process.env", OciValues.list(Lists.map(env, OciValues::string)));
     }
 
     private static String variable(String entry) {
@@ -111,10 +110,10 @@ final class Injection {
         if (nodes.isEmpty()) {
             return;
         }
-        List<Node> devices = nodes.stream()
-                .map(node -> OciValues.device(
-                        node, owner(node.uid(), "process.user.uid"), owner(node.gid(), "process.user.gid")))
-                .toList();
+        List<Node> devices = Lists.map(
+                nodes,
+                node -> OciValues.device(
+                        node, owner(node.uid(), "process.user.uid"), owner(node.gid(), "process.user.gid")));
         config.set("linux.devices", OciValues.list(replacing("linux.devices", "path", devices)));
         config.append(
                 "linux.resources.devices",
@@ -136,8 +135,7 @@ final class Injection {
         if (added.isEmpty()) {
             return;
         }
-        List<Node> mounts = replacing(
-                "mounts", "destination", added.stream().map(OciValues::mount).toList());
+        List<Node> mounts = replacing("mounts", "destination", Lists.map(added, OciValues::mount));
         // Sort parents first, since a parent that is mounted later would hide its children.
         mounts.sort(Comparator.comparingInt(mount -> depth(config.member(mount, "destination"))));
         config.set("mounts", OciValues.list(mounts));
@@ -178,6 +176,6 @@ final class Injection {
         Set<Long> missing = new LinkedHashSet<>(gids);
         missing.remove(0L);
         config.numbers(field).forEach(missing::remove);
-        config.append(field, missing.stream().map(OciValues::number).toList());
+        config.append(field, Lists.map(missing, OciValues::number));
     }
 }

@@ -4,6 +4,7 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.edit.HostFiles;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
@@ -14,7 +15,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Resolves device names against a host's spec directories, and injects the devices into OCI configs. */
@@ -29,9 +29,7 @@ public final class Injector {
     /** Reads directories of the host, of which a later one wins. */
     public Injector(Machine machine, List<String> paths) {
         this.machine = machine;
-        this.directories = paths.stream()
-                .map(path -> machine.requirePath(Option.SPEC_DIRECTORIES, path))
-                .toList();
+        this.directories = Lists.map(paths, path -> machine.requirePath(Option.SPEC_DIRECTORIES, path));
         this.catalog = Catalog.read(machine, directories);
         this.findings = Stream.concat(
                         catalog.findings().stream(), LinkedDirectories.check(machine, directories).stream())
@@ -79,7 +77,7 @@ public final class Injector {
             return Code.DEVICE_UNRESOLVED.at(
                     name, "two files in one directory define this device", "remove one of them");
         }
-        String where = directories.stream().map(HostPath::toString).collect(Collectors.joining(" or "));
+        String where = Lists.join(" or ", directories, HostPath::toString);
         List<String> known = deviceNames();
         String fix = known.isEmpty()
                 ? "write one with "

@@ -2,6 +2,7 @@ package dev.cdigen.internal.option;
 
 import dev.cdigen.discover.Capability;
 import dev.cdigen.discover.ExtraMount;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.text.Quoted;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -193,10 +194,9 @@ public abstract class Codec<T> {
     }
 
     List<String> store(T value) {
-        return operands(value).stream()
-                .map(item ->
-                        item instanceof String text ? text : item.toString().toLowerCase(Locale.ROOT))
-                .toList();
+        return Lists.map(
+                operands(value),
+                item -> item instanceof String text ? text : item.toString().toLowerCase(Locale.ROOT));
     }
 
     /** Returns whether each stored word is a path, or empty. */
@@ -272,9 +272,7 @@ public abstract class Codec<T> {
 
             @Override
             List<ExtraMount> load(List<String> words) {
-                return pairs(words).stream()
-                        .map(pair -> mount(pair.getKey(), pair.getValue()))
-                        .toList();
+                return Lists.map(pairs(words), pair -> mount(pair.getKey(), pair.getValue()));
             }
 
             @Override

@@ -3,6 +3,7 @@ package dev.cdigen.internal.option;
 import static java.util.Objects.requireNonNull;
 
 import dev.cdigen.finding.Code;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.text.Quoted;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,7 +29,7 @@ public final class OptionValues {
 
     /** Returns the keys that are set, in the table's order. */
     public List<Key<?>> keys() {
-        return Key.all().stream().filter(this::isSet).toList();
+        return Lists.filter(Key.all(), this::isSet);
     }
 
     /** Returns the value if it is set, and never the default. */
@@ -102,9 +103,7 @@ public final class OptionValues {
         }
         return key.codec().arity() == Codec.Arity.SWITCH
                 ? List.of(key.option().mention())
-                : key.codec().operands(get(key)).stream()
-                        .map(key.option()::with)
-                        .toList();
+                : Lists.map(key.codec().operands(get(key)), key.option()::with);
     }
 
     /** Refuses a relative path among a spec's options, which would mean something else at boot. */

@@ -2,6 +2,7 @@ package dev.cdigen.internal.toolkit;
 
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Tree;
 import dev.cdigen.internal.text.Entry;
@@ -41,12 +42,10 @@ public final class NvidiaRuntime {
 
     /** Returns whether the host has the program where NVIDIA's packages or its GPU Operator put it. */
     public static boolean isInstalled(Tree host) throws IOException {
-        for (String directory : List.of("/usr/bin", "/usr/local/bin", "/usr/local/nvidia/toolkit")) {
-            if (host.findFile(HostPath.of(directory).append(PROGRAM)).isPresent()) {
-                return true;
-            }
-        }
-        return false;
+        return Lists.any(
+                List.of("/usr/bin", "/usr/local/bin", "/usr/local/nvidia/toolkit"),
+                directory ->
+                        host.findFile(HostPath.of(directory).append(PROGRAM)).isPresent());
     }
 
     /**
