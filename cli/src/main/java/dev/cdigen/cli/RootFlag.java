@@ -1,6 +1,8 @@
 package dev.cdigen.cli;
 
+import dev.cdigen.cli.plugin.GrpcTransport;
 import dev.cdigen.host.Host;
+import dev.cdigen.internal.host.DirectoryMachine;
 import java.nio.file.Path;
 
 /** {@code --root}, for commands that read a machine's files. */
@@ -20,6 +22,8 @@ final class RootFlag extends Flags {
     }
 
     Host host() {
-        return root.isGiven() ? Host.under(root.get()) : Host.local();
+        DirectoryMachine machine = root.isGiven() ? DirectoryMachine.under(root.get()) : DirectoryMachine.local();
+        return machine.withCri(
+                socket -> new GrpcTransport().describeEngine(socket).config());
     }
 }

@@ -225,7 +225,7 @@ class TomlEnginesTest {
 
         host.file(
                 "/etc/systemd/system/k3s-agent.service",
-                "ExecStart=/bin/k3s agent \\\n '--default-runtime' \\\n 'nvidia'");
+                "[Service]\nExecStart=/bin/k3s agent \\\n '--default-runtime' \\\n 'nvidia'");
         assertEquals(List.of("engine-edit-refused k3s-agent.service"), Outcome.refusal(k3s::configure));
         host.file(K3S_CONFIG + ".tmpl", CONTAINERD_UNDER_NVIDIA);
         assertEquals(List.of("engine-edit-refused " + K3S_CONFIG + ".tmpl"), Outcome.refusal(k3s::configure));

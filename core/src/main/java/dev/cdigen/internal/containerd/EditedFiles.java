@@ -111,7 +111,7 @@ final class EditedFiles {
     }
 
     private String service() throws IOException {
-        Optional<RancherConfig> rancher = RancherConfig.owning(disk.root());
+        Optional<RancherConfig> rancher = RancherConfig.owning(disk.root(), disk.host());
         return rancher.isPresent() ? rancher.get().service(disk.host()) : "containerd";
     }
 }

@@ -97,8 +97,8 @@ record RuntimeChecks(ConfigTree tree, EffectiveConfig config) {
                 ? new Object[] {Option.SET_AS_DEFAULT}
                 : new Object[] {Option.RUNTIME_NAME.with(name), Option.SET_AS_DEFAULT};
         // k3s and RKE2 choose the default themselves.
-        boolean canBeDefault =
-                !lacksProgram(name) && RancherConfig.owning(tree.root()).isEmpty();
+        boolean canBeDefault = !lacksProgram(name)
+                && RancherConfig.owning(tree.root(), tree.host()).isEmpty();
         String asDefault = !canBeDefault ? "" : ", or " + GeneratedConfigs.howToConfigure(tree, options);
         return Optional.of(Code.RUNTIME_UNSELECTED.at(
                 config.locate(Keys.runtime(name)),

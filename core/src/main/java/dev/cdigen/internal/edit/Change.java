@@ -19,6 +19,15 @@ public record Change(Transaction transaction, List<Finding> findings, Restart re
      */
     public record Restart(List<String> services, boolean ofUser) {
         public static final Restart NONE = new Restart(List.of(), false);
+
+        /** Returns the shell command, which first has systemd load its units again if {@code reload} is set. */
+        public Optional<String> command(boolean reload) {
+            String systemctl = ofUser ? "systemctl --user" : "systemctl";
+            String first = reload ? systemctl + " daemon-reload && " : "";
+            return services.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(first + systemctl + " restart " + String.join(" ", services));
+        }
     }
 
     public static Change of(Transaction transaction, List<Finding> findings, Restart ifChanged) {
@@ -33,10 +42,6 @@ public record Change(Transaction transaction, List<Finding> findings, Restart re
 
     /** Returns the shell command for the restart; nothing if none is needed. */
     public Optional<String> restartCommand() {
-        String systemctl = restart.ofUser() ? "systemctl --user" : "systemctl";
-        String reload = changesUnit() ? systemctl + " daemon-reload && " : "";
-        return restart.services().isEmpty()
-                ? Optional.empty()
-                : Optional.of(reload + systemctl + " restart " + String.join(" ", restart.services()));
+        return restart.command(changesUnit());
     }
 }

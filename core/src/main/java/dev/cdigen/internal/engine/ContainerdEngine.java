@@ -4,23 +4,30 @@ import dev.cdigen.engine.Setting;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.containerd.BaseSpec;
 import dev.cdigen.internal.containerd.ConfigTree;
 import dev.cdigen.internal.containerd.ConfigurePlanner;
 import dev.cdigen.internal.containerd.ContainerdChecks;
 import dev.cdigen.internal.containerd.EffectiveConfig;
 import dev.cdigen.internal.containerd.Keys;
+import dev.cdigen.internal.containerd.Release;
 import dev.cdigen.internal.containerd.RemovePlanner;
 import dev.cdigen.internal.containerd.RuntimeRequest;
 import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.engine.EngineConfig.OciRuntime;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.CriClient;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.text.Entry;
+import dev.cdigen.internal.text.Quoted;
+import dev.cdigen.internal.text.SyntaxException;
 import dev.cdigen.spec.CdiVersion;
 import dev.cdigen.spec.Spec;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +40,7 @@ import java.util.Set;
  */
 class ContainerdEngine implements Engine {
     static final String NAME = "containerd";
+    static final HostPath SOCKET = HostPath.of("/run/containerd/containerd.sock");
 
     static final CdiReleases CDI_RELEASES = CdiReleases.from("1.7.0", CdiVersion.V0_5_0)
             .then("1.7.12", CdiVersion.V0_6_0)
@@ -49,11 +57,33 @@ class ContainerdEngine implements Engine {
             Optional.empty(),
             CDI_RELEASES);
 
-    private static final String RUNC_SHIM_PROGRAM = "containerd-shim-runc-v2";
+    /** Where the socket is set: up to config version 3, and from 4. */
+    private static final List<List<String>> ADDRESS =
+            List.of(List.of("grpc", "address"), List.of("plugins", "io.containerd.server.v1.grpc", "address"));
+
+    /** The shims that containerd 2.0 removed. */
+    private static final Set<String> OLD_SHIMS = Set.of(Keys.LEGACY_SHIM, "io.containerd.runc.v1");
 
     @Override
     public Facts facts() {
         return FACTS;
+    }
+
+    /** Of several, the kubelet's counts. Those that dockerd, k3s and RKE2 start for themselves are theirs. */
+    @Override
+    public Optional<Daemon> findDaemon(Installation installation) throws IOException {
+        VisibleHost host = installation.host();
+        List<Daemon> own = installation.daemons().of(NAME, Optional.empty()).stream()
+                .filter(daemon -> !daemon.parent().contains("dockerd") && !Rancher.hasStarted(daemon))
+                .toList();
+        Optional<Kubelet> kubelet = own.size() > 1 ? Kubelet.on(host, installation.daemons()) : Optional.empty();
+        for (Daemon daemon : own) {
+            HostPath config = configIn(daemon.launch()).orElse(ConfigTree.DEFAULT_ROOT);
+            if (kubelet.isPresent() && kubelet.get().isAt(socket(daemon.launch(), config, host), host)) {
+                return Optional.of(daemon);
+            }
+        }
+        return own.stream().findFirst();
     }
 
     /** Docker brings a containerd too. That one counts only if a kubelet or NVIDIA's runtime shows that its CRI is used. */
@@ -61,17 +91,19 @@ class ContainerdEngine implements Engine {
     public boolean isInUse(Installation installation) throws IOException {
         VisibleHost host = installation.host();
         HostPath config = layout(installation).config();
-        boolean configured = host.mayHave(config)
+        boolean configured = installation.daemon().isPresent()
+                || host.mayHave(config)
                 || !host.peekList(config.parent().append("conf.d")).isEmpty();
-        // With no config it runs on its defaults, unless another engine serves the kubelet.
-        boolean mayRun = configured
-                || (installation.program().isPresent()
-                        && !Rancher.isOn(host)
-                        && ProgramPath.USUAL.find("crio", host).isEmpty());
-        return mayRun
-                && (hasKubelet(host)
-                        || ProgramPath.USUAL.find("dockerd", host).isEmpty()
-                        || offersNvidiasRuntime(installation));
+        if (!configured && installation.program().isEmpty()) {
+            return false;
+        }
+        Optional<Kubelet> kubelet = Kubelet.on(host, installation.daemons());
+        if (kubelet.isPresent() && kubelet.get().socket().isPresent()) {
+            return kubelet.get().uses(installation) || (configured && isUsedWithoutKubelet(installation));
+        }
+        // With no config it runs on its defaults, unless CRI-O is there to serve a kubelet.
+        return (configured || ProgramPath.USUAL.find("crio", host).isEmpty())
+                && (kubelet.isPresent() || isUsedWithoutKubelet(installation));
     }
 
     @Override
@@ -81,8 +113,21 @@ class ContainerdEngine implements Engine {
 
     @Override
     public Layout layout(Installation installation) throws IOException {
-        Optional<HostPath> fromUnit = ServiceUnit.read(NAME, installation).fileAfter("--config");
-        return new Layout(installation.config().or(() -> fromUnit).orElse(ConfigTree.DEFAULT_ROOT), List.of(NAME));
+        HostPath own = configIn(installation.launch()).orElse(ConfigTree.DEFAULT_ROOT);
+        return new Layout(installation.config().orElse(own), List.of(installation.service()));
+    }
+
+    @Override
+    public Optional<HostPath> socket(Installation installation) throws IOException {
+        return Optional.of(socket(installation.launch(), layout(installation).config(), installation.host()));
+    }
+
+    @Override
+    public Optional<LiveSettings> ask(Installation installation, Path socket) throws IOException, SyntaxException {
+        Optional<CriClient> cri = installation.host().machine().cri();
+        return cri.isEmpty()
+                ? Optional.empty()
+                : Optional.of(LiveSettings.ofContainerd(cri.get().config(socket)));
     }
 
     @Override
@@ -93,7 +138,7 @@ class ContainerdEngine implements Engine {
         for (String name : config.runtimes()) {
             runtimes.add(runtime(name, tree, config));
         }
-        ProgramPath path = ServiceUnit.read(installation.name(), installation).path();
+        ProgramPath path = installation.launch().path();
         return new EngineConfig(
                 Optional.of(installation.releaseText().orElse(config.release().toString())),
                 tree.text(tree.root()).isEmpty()
@@ -123,6 +168,12 @@ class ContainerdEngine implements Engine {
             findings.addAll(programsOnPath(installation, read(installation)));
         } catch (CdiException | AccessDeniedException alreadyAmongTheFindings) {
             return findings;
+        }
+        HostPath config = layout(installation).config();
+        if (findings.stream().noneMatch(finding -> finding.severity() == Severity.ERROR)
+                && installation.host().peek(config).isPresent()) {
+            StartChecks.validate(installation, List.of("--config", config.toString(), "config", "dump"))
+                    .ifPresent(findings::add);
         }
         return findings;
     }
@@ -169,12 +220,31 @@ class ContainerdEngine implements Engine {
         return new Setting<>(value, config.entry(key).flatMap(Entry::location));
     }
 
-    /** k3s and RKE2 leave a kubelet's files too, but bring their own containerd. */
-    private static boolean hasKubelet(VisibleHost host) throws IOException {
-        return !Rancher.isOn(host)
-                && (host.mayHave(HostPath.of("/var/lib/kubelet"))
-                        || host.mayHave(HostPath.of("/etc/kubernetes"))
-                        || ProgramPath.USUAL.find("kubelet", host).isPresent());
+    static Optional<HostPath> configIn(Launch launch) {
+        return launch.file("config", "c");
+    }
+
+    private static HostPath socket(Launch launch, HostPath config, VisibleHost host) throws IOException {
+        Optional<String> flag = launch.value("address", "a");
+        try {
+            return Kubelet.socketAt(
+                    flag.isPresent()
+                            ? flag.get()
+                            : new ConfigTree(host.machine(), config, Optional.empty())
+                                    .load(Release.V2_3).stream()
+                                            .flatMap(file -> ADDRESS.stream().flatMap(key -> file.entry(key).stream()))
+                                            .map(entry -> entry.value().toString())
+                                            .filter(address -> !address.isEmpty())
+                                            .reduce(SOCKET.toString(), (earlier, later) -> later));
+        } catch (CdiException | AccessDeniedException reportedByItsCheck) {
+            return SOCKET;
+        }
+    }
+
+    private boolean isUsedWithoutKubelet(Installation installation) throws IOException {
+        boolean hasDocker = installation.daemons().first("dockerd").isPresent()
+                || ProgramPath.USUAL.find("dockerd", installation.host()).isPresent();
+        return !hasDocker || offersNvidiasRuntime(installation);
     }
 
     private boolean offersNvidiasRuntime(Installation installation) throws IOException {
@@ -190,20 +260,41 @@ class ContainerdEngine implements Engine {
     }
 
     /** Checks the programs that are given by a bare name. {@link ContainerdChecks} covers those with a whole path. */
-    private static List<Finding> programsOnPath(Installation installation, EngineConfig config) throws IOException {
+    private List<Finding> programsOnPath(Installation installation, EngineConfig config) throws IOException {
+        EffectiveConfig keys = ContainerdChecks.inForce(tree(installation));
         List<Finding> findings = new ArrayList<>();
         for (OciRuntime runtime : config.runtimes()) {
             String program = runtime.program().value();
             if (!program.contains("/") && !EffectiveConfig.isPlaceholder(program)) {
                 RuntimePrograms.check(installation, config, runtime).ifPresent(findings::add);
             }
-            if (config.isDefault(runtime) && !program.isEmpty()) {
-                Setting<String> shim =
-                        new Setting<>(RUNC_SHIM_PROGRAM, runtime.program().location());
-                RuntimePrograms.check(installation, config, new OciRuntime(runtime.name(), shim))
-                        .ifPresent(findings::add);
+            if (config.isDefault(runtime) || runtime.isNvidias()) {
+                String path = keys.string(Keys.runtime(runtime.name(), List.of("runtime_path")));
+                missingShim(installation, config, runtime, path).ifPresent(findings::add);
             }
         }
         return findings;
+    }
+
+    /** Finds a shim that this release or this host lacks. {@code path} is the runtime's own setting, or empty. */
+    private static Optional<Finding> missingShim(
+            Installation installation, EngineConfig config, OciRuntime runtime, String path) throws IOException {
+        Setting<String> type = runtime.type().orElseThrow();
+        if (OLD_SHIMS.contains(type.value())) {
+            Finding removed = Code.RUNTIME_FILE_MISSING.at(
+                    type.location().orElse(installation.name()),
+                    installation + " no longer has the shim " + type.value() + ", so no pod starts with the runtime "
+                            + Quoted.of(runtime.name()),
+                    "set runtime_type = " + Quoted.of(Keys.RUNC_SHIM));
+            return Optional.of(config.isDefault(runtime) ? removed : Findings.softened(removed))
+                    .filter(unused -> installation.release().isPresent() && !installation.isBefore("2.0.0"));
+        }
+        Optional<String> shim = path.isEmpty() ? StartChecks.shimOf(type.value()) : Optional.of(path);
+        return shim.isEmpty() || !config.isDefault(runtime)
+                ? Optional.empty()
+                : RuntimePrograms.check(
+                        installation,
+                        config,
+                        new OciRuntime(runtime.name(), new Setting<>(shim.get(), type.location())));
     }
 }

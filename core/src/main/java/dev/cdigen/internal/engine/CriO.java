@@ -3,6 +3,7 @@ package dev.cdigen.internal.engine;
 import static dev.cdigen.internal.engine.EngineConfig.builtIn;
 
 import dev.cdigen.engine.Setting;
+import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
@@ -12,14 +13,18 @@ import dev.cdigen.internal.edit.Edits;
 import dev.cdigen.internal.engine.EngineConfig.OciRuntime;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Tree;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.oci.Catalog;
 import dev.cdigen.internal.text.Entry;
 import dev.cdigen.internal.text.ReleaseNumber;
+import dev.cdigen.internal.text.SyntaxException;
 import dev.cdigen.spec.CdiVersion;
 import dev.cdigen.spec.Device;
 import dev.cdigen.spec.Spec;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +36,8 @@ import java.util.stream.Stream;
  * the CDI versions those of {@code go.mod} from 1.24 to 1.36.3.
  */
 final class CriO implements Engine {
+    static final HostPath SOCKET = HostPath.of("/run/crio/crio.sock");
+
     private static final HostPath CONFIG = HostPath.of("/etc/crio/crio.conf");
 
     /** The default runtimes that need no table. An empty name means runc or crun, by release. */
@@ -56,24 +63,56 @@ final class CriO implements Engine {
     }
 
     @Override
-    public Layout layout(Installation installation) {
-        return new Layout(installation.config().orElse(CONFIG), List.of("crio"));
+    public String service(Installation installation) {
+        return FACTS.program();
+    }
+
+    @Override
+    public Layout layout(Installation installation) throws IOException {
+        HostPath own =
+                option(installation.launch(), "CONTAINER_CONFIG", "config", "c").orElse(CONFIG);
+        return new Layout(installation.config().orElse(own), List.of(installation.service()));
+    }
+
+    @Override
+    public Optional<HostPath> socket(Installation installation) throws IOException {
+        Optional<String> listen = installation.launch().value("listen");
+        try {
+            listen = listen.isPresent()
+                    ? listen
+                    : files(installation).string("crio", "api", "listen").map(Setting::value);
+        } catch (CdiException | AccessDeniedException reportedByItsCheck) {
+            // The usual socket is the best guess.
+        }
+        return Optional.of(listen.map(Kubelet::socketAt).orElse(SOCKET));
+    }
+
+    @Override
+    public Optional<LiveSettings> ask(Installation installation, Path socket) throws IOException, SyntaxException {
+        return Optional.of(LiveSettings.ofCriO(socket));
     }
 
     @Override
     public EngineConfig read(Installation installation) throws IOException {
         HostPath main = layout(installation).config();
-        TomlFiles files = new TomlFiles(installation, List.of(main, HostPath.of(main + ".d/*")));
+        Launch launch = installation.launch();
+        TomlFiles files = files(installation);
+        Optional<String> place = Optional.of(launch.place());
         return new EngineConfig(
                 installation.releaseText(),
                 files.paths(),
                 Optional.empty(),
                 builtIn(installation.hasCdi()),
-                files.strings("crio", "runtime", "cdi_spec_dirs").orElse(builtIn(Catalog.DEFAULT_DIRECTORIES)),
+                specDirectoriesFlag(launch)
+                        .or(() -> files.strings("crio", "runtime", "cdi_spec_dirs"))
+                        .orElse(builtIn(Catalog.DEFAULT_DIRECTORIES)),
                 "crio.runtime.cdi_spec_dirs in " + main,
-                files.string("crio", "runtime", "default_runtime").orElse(builtIn("")),
+                launch.value("default-runtime")
+                        .map(name -> new Setting<>(name, place))
+                        .or(() -> files.string("crio", "runtime", "default_runtime"))
+                        .orElse(builtIn("")),
                 runtimes(files),
-                ServiceUnit.read("crio", installation).path(),
+                launch.path(),
                 !files.isFalse("crio", "runtime", "selinux"),
                 files.strings("crio", "runtime", "hooks_dir")
                         .map(Setting::value)
@@ -87,6 +126,13 @@ final class CriO implements Engine {
         List<Finding> findings = new ArrayList<>(RuntimePrograms.check(installation, config));
         if (!BUILT_IN_RUNTIMES.contains(config.defaultRuntime().value())) {
             RuntimePrograms.undefinedDefault(installation, config, "[crio.runtime.runtimes]")
+                    .ifPresent(findings::add);
+        }
+        String name = config.defaultRuntime().value();
+        for (Setting<String> monitor :
+                files(installation).string("crio", "runtime", "runtimes", name, "monitor_path").stream()
+                        .toList()) {
+            RuntimePrograms.check(installation, config, new OciRuntime(name, monitor))
                     .ifPresent(findings::add);
         }
         specs.forEach((file, spec) -> {
@@ -110,7 +156,15 @@ final class CriO implements Engine {
     public Change configure(Installation installation, EngineRequest request) throws IOException {
         EngineConfig config = read(installation);
         Edits files = installation.edits();
-        TomlFiles.addSpecDirectory(installation, request, files, "crio.runtime", "");
+        Launch launch = installation.launch();
+        if (specDirectoriesFlag(launch).isPresent()
+                && !config.listsSpecDirectory(request.specDirectory(), installation.host())) {
+            throw Code.ENGINE_EDIT_REFUSED.refusal(
+                    launch.place(),
+                    "--cdi-spec-dirs overrides every file",
+                    "add " + request.specDirectory() + " to it");
+        }
+        TomlFiles.addSpecDirectory(installation, request, files, dropIns(installation), "crio.runtime", "");
         if (request.takeOver()) {
             for (OciRuntime runtime : config.nvidiaRuntimes()) {
                 List<String> key = List.of("crio", "runtime", "runtimes", runtime.name(), "runtime_path");
@@ -136,6 +190,47 @@ final class CriO implements Engine {
                 .orElseThrow(() -> Code.ENGINE_EDIT_REFUSED.refusal(
                         "cri-o", "there is no runc or crun to take the place of NVIDIA's runtime", "install one"))
                 .toString();
+    }
+
+    /** CRI-O loads every file below its directory of drop-ins, whatever the name. */
+    private TomlFiles files(Installation installation) throws IOException {
+        List<HostPath> files = new ArrayList<>(List.of(layout(installation).config()));
+        addFilesBelow(dropIns(installation), installation.host().tree(), files);
+        return new TomlFiles(installation, files);
+    }
+
+    private static void addFilesBelow(HostPath directory, Tree host, List<HostPath> files) throws IOException {
+        for (String name : host.list(directory)) {
+            HostPath entry = directory.append(name);
+            if (host.findEntry(entry)
+                    .filter(found -> found.status().isDirectory())
+                    .isPresent()) {
+                addFilesBelow(entry, host, files);
+            } else {
+                files.add(entry);
+            }
+        }
+    }
+
+    /** A config that the user named has its drop-ins beside it. The daemon's own flag for it does not move them. */
+    private static HostPath dropIns(Installation installation) throws IOException {
+        return option(installation.launch(), "CONTAINER_CONFIG_DIR", "config-dir", "d")
+                .orElse(HostPath.of(installation.config().orElse(CONFIG) + ".d"));
+    }
+
+    private static Optional<HostPath> option(Launch launch, String variable, String... flags) {
+        return launch.file(flags)
+                .or(() -> Optional.ofNullable(launch.environment().get(variable))
+                        .filter(path -> !path.isEmpty())
+                        .map(launch.directory()::resolve));
+    }
+
+    private static Optional<Setting<List<String>>> specDirectoriesFlag(Launch launch) {
+        List<String> directories = launch.values("cdi-spec-dirs").stream()
+                .flatMap(list -> Stream.of(list.split(",", -1)))
+                .toList();
+        return Optional.of(new Setting<>(directories, Optional.of(launch.place())))
+                .filter(unused -> !directories.isEmpty());
     }
 
     private static boolean setsLibraryPath(Spec spec) {

@@ -5,6 +5,7 @@ import static dev.cdigen.internal.engine.EngineConfig.builtIn;
 import dev.cdigen.engine.Setting;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.edit.Edits;
 import dev.cdigen.internal.engine.EngineConfig.OciRuntime;
 import dev.cdigen.internal.host.HostPath;
@@ -17,6 +18,7 @@ import dev.cdigen.internal.text.SyntaxException;
 import dev.cdigen.internal.text.Text;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -29,11 +31,13 @@ record DaemonJson(Installation installation, HostPath path) {
     private static final String SPEC_DIRS = "cdi-spec-dirs";
 
     /**
-     * Returns the settings in force, with the defaults of the installation's release.
+     * Returns the settings in force, with the daemon's flags and the defaults of the installation's release.
      *
      * @throws CdiException if Docker could not load the file
      */
-    EngineConfig read(ServiceUnit unit) throws IOException {
+    EngineConfig read() throws IOException {
+        Launch launch = installation.launch();
+        DockerFlags flags = new DockerFlags(launch);
         Optional<String> text = installation.host().tree().text(path);
         try {
             JsonObject root = new JsonObject(Json.parse(orEmptyObject(text)));
@@ -45,17 +49,21 @@ record DaemonJson(Installation installation, HostPath path) {
                     installation.releaseText(),
                     text.isPresent() ? List.of(path.toString()) : List.of(),
                     Optional.empty(),
-                    cdi.filter(set -> installation.hasCdi())
+                    cdi.or(flags::cdiEnabled)
+                            .filter(set -> installation.hasCdi())
                             .orElse(builtIn(!installation.isBefore(CDI_BY_DEFAULT_SINCE))),
-                    setting(root, SPEC_DIRS, JsonObject::texts).orElse(builtIn(usualSpecDirectories())),
+                    setting(root, SPEC_DIRS, JsonObject::texts)
+                            .or(flags::specDirectories)
+                            .orElse(builtIn(usualSpecDirectories())),
                     SPEC_DIRS + " in " + path,
                     setting(root, "default-runtime", JsonObject::text)
+                            .or(flags::defaultRuntime)
                             .filter(name -> !name.value().isEmpty())
                             .orElse(builtIn("runc")),
-                    runtimes(root),
-                    DockerSnap.is(installation) ? DockerSnap.PATH : unit.path(),
+                    runtimes(root, flags),
+                    DockerSnap.is(installation) ? DockerSnap.PATH : launch.path(),
                     (root.isSet("selinux-enabled") && root.flag("selinux-enabled"))
-                            || unit.hasFlag("--selinux-enabled"),
+                            || launch.toggle("selinux-enabled").orElse(false),
                     List.of(),
                     List.of());
         } catch (SyntaxException e) {
@@ -89,6 +97,31 @@ record DaemonJson(Installation installation, HostPath path) {
         }
     }
 
+    /** Returns a list of the file; an empty one if it is absent or the file cannot be read. */
+    List<String> texts(String key) throws IOException {
+        try {
+            return new JsonObject(Json.parse(installation.host().peekText(path))).texts(key);
+        } catch (SyntaxException reportedByRead) {
+            return List.of();
+        }
+    }
+
+    /** Returns an error for each key that is also a flag. */
+    List<Finding> clashes() throws IOException {
+        return new DockerFlags(installation.launch())
+                .clashes(path, installation.host().peekText(path));
+    }
+
+    /** Refuses edits that add a key which is a flag of the running daemon, or of the next that its unit starts. */
+    void requireNoNewClash(Edits files) throws IOException {
+        Launch next = ServiceUnit.read(installation.service(), installation).launch();
+        for (Launch launch : List.of(installation.launch(), next)) {
+            new DockerFlags(launch)
+                    .requireNoNewClash(
+                            installation.host().peekText(path), files.text(path).orElse(""));
+        }
+    }
+
     private static String orEmptyObject(Optional<String> text) {
         return text.filter(json -> !Text.withoutByteOrderMark(json).isBlank()).orElse("{}\n");
     }
@@ -103,16 +136,22 @@ record DaemonJson(Installation installation, HostPath path) {
         return directories;
     }
 
-    private List<OciRuntime> runtimes(JsonObject root) throws SyntaxException {
-        List<OciRuntime> runtimes = new ArrayList<>(List.of(new OciRuntime("runc", builtIn("runc"))));
+    /** The file's definition of a runtime wins over a flag's. One with a type of its own runs that shim. */
+    private List<OciRuntime> runtimes(JsonObject root, DockerFlags flags) throws SyntaxException {
+        Map<String, OciRuntime> runtimes = new HashMap<>(Map.of("runc", new OciRuntime("runc", builtIn("runc"))));
+        flags.runtimes().forEach(runtime -> runtimes.put(runtime.name(), runtime));
         Map<String, JsonObject> defined =
                 root.isSet("runtimes") ? root.object("runtimes").objectsByName() : Map.of();
         for (Map.Entry<String, JsonObject> runtime : defined.entrySet()) {
-            runtimes.add(new OciRuntime(
-                    runtime.getKey(),
-                    setting(runtime.getValue(), "path", JsonObject::text).orElse(builtIn(""))));
+            Optional<Setting<String>> shim = setting(runtime.getValue(), "runtimeType", JsonObject::text)
+                    .flatMap(
+                            type -> StartChecks.shimOf(type.value()).map(name -> new Setting<>(name, type.location())));
+            Setting<String> program = setting(runtime.getValue(), "path", JsonObject::text)
+                    .or(() -> shim)
+                    .orElse(builtIn(""));
+            runtimes.put(runtime.getKey(), new OciRuntime(runtime.getKey(), program));
         }
-        return runtimes;
+        return List.copyOf(runtimes.values());
     }
 
     /** Refuses a misspelt key such as cdi_spec_dirs, since Docker does not start with a key that it does not know. */

@@ -1,25 +1,28 @@
 package dev.cdigen.internal.engine;
 
+import dev.cdigen.engine.Setting;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.edit.Edits;
+import dev.cdigen.internal.engine.EngineConfig.OciRuntime;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.text.ReleaseNumber;
+import dev.cdigen.internal.text.SyntaxException;
 import dev.cdigen.spec.CdiVersion;
 import dev.cdigen.spec.Spec;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * Docker's daemon: the system's, a user's rootless one, or the snap. The facts are from moby 25.0 to 29.7.2: {@code
@@ -31,7 +34,8 @@ final class Docker implements Engine {
     static final String GPUS_BY_CDI_SINCE = "29.2.0";
 
     private static final HostPath CONFIG = HostPath.of("/etc/docker/daemon.json");
-    private static final String SERVICE = "docker";
+    private static final HostPath SOCKET = HostPath.of("/run/docker.sock");
+    private static final String VALIDATES_SINCE = "23.0.0";
 
     private static final Facts FACTS = new Facts(
             "docker",
@@ -58,6 +62,7 @@ final class Docker implements Engine {
     public boolean isInUse(Installation installation) throws IOException {
         VisibleHost host = installation.host();
         return installation.program().isPresent()
+                || installation.daemon().isPresent()
                 || (host.peek(CONFIG).isPresent() && !host.mayHave(HostPath.of("/bin/sh")));
     }
 
@@ -71,38 +76,59 @@ final class Docker implements Engine {
     }
 
     @Override
+    public String service(Installation installation) {
+        return DockerSnap.is(installation) ? "snap.docker.dockerd" : FACTS.name();
+    }
+
+    /** The snap names its config by its revision, which changes at each upgrade. */
+    @Override
     public Layout layout(Installation installation) throws IOException {
-        boolean isSnap = DockerSnap.is(installation);
-        Optional<HostPath> fromUnit = ServiceUnit.read(SERVICE, installation).fileAfter("--config-file");
-        HostPath config = installation
-                .config()
-                .or(() -> fromUnit)
-                .or(() -> installation.user().map(user -> user.home().append(".config/docker/daemon.json")))
-                .orElse(isSnap ? DockerSnap.CONFIG : CONFIG);
-        return new Layout(config, List.of(isSnap ? "snap.docker.dockerd" : SERVICE));
+        Launch launch = installation.launch();
+        HostPath usual = installation
+                .user()
+                .map(user -> user.home()
+                        .resolve(launch.environment().getOrDefault("XDG_CONFIG_HOME", ".config"))
+                        .append("docker/daemon.json"))
+                .orElse(CONFIG);
+        HostPath own = DockerSnap.is(installation)
+                ? DockerSnap.CONFIG
+                : launch.file("config-file").orElse(usual);
+        return new Layout(installation.config().orElse(own), List.of(installation.service()));
+    }
+
+    @Override
+    public Optional<HostPath> socket(Installation installation) throws IOException {
+        List<String> hosts = new ArrayList<>(installation.launch().values("host", "H"));
+        hosts.addAll(file(installation).texts("hosts"));
+        HostPath usual = installation
+                .user()
+                .map(user -> HostPath.of("/run/user/" + user.uid() + "/docker.sock"))
+                .orElse(SOCKET);
+        // With fd://, systemd listens for it.
+        boolean hasUsual = hosts.isEmpty() || hosts.stream().anyMatch(host -> host.matches("fd://.*|unix://"));
+        return hosts.stream()
+                .filter(host -> host.startsWith("unix:///"))
+                .findFirst()
+                .map(Kubelet::socketAt)
+                .or(() -> Optional.of(usual).filter(unused -> hasUsual));
+    }
+
+    @Override
+    public Optional<LiveSettings> ask(Installation installation, Path socket) throws IOException, SyntaxException {
+        return Optional.of(LiveSettings.ofDocker(socket));
     }
 
     @Override
     public EngineConfig read(Installation installation) throws IOException {
-        return new DaemonJson(installation, layout(installation).config())
-                .read(ServiceUnit.read(SERVICE, installation));
+        return file(installation).read();
     }
 
     @Override
     public List<Finding> check(Installation installation, Map<String, Spec> specs) throws IOException {
-        EngineConfig config = read(installation);
-        ServiceUnit unit = ServiceUnit.read(SERVICE, installation);
-        List<Finding> findings = new ArrayList<>();
-        Optional<String> flag = conflictingFlag(unit);
-        if (flag.isPresent()) {
-            findings.add(Code.CHECK_SKIPPED.at(
-                    "docker.service",
-                    "dockerd is started with " + flag.get() + ", and only daemon.json was judged",
-                    "move the setting there"));
-        } else {
-            undefinedDefault(installation, config).ifPresent(findings::add);
-            cdiOff(installation, config, layout(installation).config()).ifPresent(findings::add);
-        }
+        DaemonJson file = file(installation);
+        EngineConfig config = file.read();
+        List<Finding> findings = new ArrayList<>(startFaults(installation, file, config));
+        cdiOff(installation, config, file.path()).ifPresent(findings::add);
         if (installation.user().isPresent()
                 && installation.release().filter(Docker::hidesSpecsFromRootless).isPresent()) {
             findings.add(Code.SPEC_DIR_UNSCANNED.at(
@@ -122,23 +148,17 @@ final class Docker implements Engine {
 
     @Override
     public Change configure(Installation installation, EngineRequest request) throws IOException {
-        ServiceUnit unit = ServiceUnit.read(SERVICE, installation);
-        Optional<String> flag = conflictingFlag(unit);
-        if (flag.isPresent()) {
-            throw Code.ENGINE_EDIT_REFUSED.refusal(
-                    "docker.service",
-                    "dockerd is started with " + flag.get() + ", and stops if a setting is both a flag and in its file",
-                    "move the setting to daemon.json");
-        }
+        ServiceUnit unit = ServiceUnit.read(installation.service(), installation);
         Edits files = installation.edits();
-        DaemonJson file = new DaemonJson(installation, layout(installation).config());
+        DaemonJson file = file(installation);
         if (DockerSnap.is(installation)) {
             // The snap's toolkit is its own, and stays.
-            file.edit(file.read(unit), EngineRequest.of(DockerSnap.SPEC_DIRECTORY, false), files);
+            file.edit(file.read(), EngineRequest.of(DockerSnap.SPEC_DIRECTORY, false), files);
         } else {
-            file.edit(file.read(unit), request, files);
+            file.edit(file.read(), request, files);
             DockerGpusFlag.addStandIn(installation, unit, request.takeOver(), files);
         }
+        file.requireNoNewClash(files);
         return files.recorded();
     }
 
@@ -147,17 +167,40 @@ final class Docker implements Engine {
         return release.isBetween("25.0.0", "25.0.17") || release.isBetween("26.0.0", "27.4.0");
     }
 
-    private static Optional<String> conflictingFlag(ServiceUnit unit) {
-        return Stream.of("--feature", "--cdi-spec-dir", "--add-runtime", "--default-runtime")
-                .filter(unit::hasFlag)
-                .findFirst();
+    private DaemonJson file(Installation installation) throws IOException {
+        return new DaemonJson(installation, layout(installation).config());
     }
 
-    /** A name with a dot in it is a shim's, which needs no definition. */
-    private static Optional<Finding> undefinedDefault(Installation installation, EngineConfig config) {
-        return config.defaultRuntime().value().contains(".")
-                ? Optional.empty()
-                : RuntimePrograms.undefinedDefault(installation, config, "\"runtimes\"");
+    /** Finds what keeps the daemon from starting. Its own validation comes last, as it names no line. */
+    private static List<Finding> startFaults(Installation installation, DaemonJson file, EngineConfig config)
+            throws IOException {
+        List<Finding> faults = new ArrayList<>(file.clashes());
+        // A name with a dot in it is a shim's, which needs no definition.
+        Setting<String> name = config.defaultRuntime();
+        Optional<String> shim = StartChecks.shimOf(name.value());
+        if (shim.isEmpty()) {
+            RuntimePrograms.undefinedDefault(installation, config, "\"runtimes\"")
+                    .ifPresent(faults::add);
+        } else {
+            OciRuntime runtime = new OciRuntime(name.value(), new Setting<>(shim.get(), name.location()));
+            RuntimePrograms.check(installation, config, runtime).ifPresent(faults::add);
+        }
+        Launch launch = installation.launch();
+        if (faults.isEmpty()
+                && installation.user().isEmpty()
+                && !DockerSnap.is(installation)
+                && installation.release().isPresent()
+                && !installation.isBefore(VALIDATES_SINCE)) {
+            List<String> arguments = new ArrayList<>(List.of("--validate"));
+            if (launch.programName().equals(FACTS.program())) {
+                arguments.addAll(launch.command().subList(1, launch.command().size()));
+            }
+            if (installation.host().mayHave(file.path())) {
+                arguments.add("--config-file=" + file.path());
+            }
+            StartChecks.validate(installation, arguments).ifPresent(faults::add);
+        }
+        return faults;
     }
 
     /** Reports that CDI is off. That is only a note if NVIDIA's toolkit serves {@code --gpus} and Docker was not named. */

@@ -25,7 +25,7 @@ final class DockerSnap {
         return installation.user().isEmpty()
                 && installation
                         .program()
-                        .filter(program -> program.startsWith(FILES))
+                        .filter(program -> program.startsWith(FILES.parent()))
                         .isPresent();
     }
 

@@ -4,8 +4,10 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.text.SyntaxException;
 import dev.cdigen.spec.Spec;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -60,6 +62,32 @@ public interface Engine {
             CdiReleases cdiReleases) {}
 
     Facts facts();
+
+    /** Returns the systemd service that usually runs it. */
+    default String service(Installation installation) throws IOException {
+        return facts().name();
+    }
+
+    /** Returns its daemon among the host's processes. The installation has no program or daemon yet. */
+    default Optional<Daemon> findDaemon(Installation installation) throws IOException {
+        return installation.daemons().of(facts().program(), installation.user()).stream()
+                .findFirst();
+    }
+
+    /** Returns where its program is installed, for when no process shows that. */
+    default ProgramPath programPath(Installation installation) throws IOException {
+        return facts().path();
+    }
+
+    /** Returns the Unix socket on which its daemon is set to listen, whether or not that runs. */
+    default Optional<HostPath> socket(Installation installation) throws IOException {
+        return Optional.empty();
+    }
+
+    /** Returns what its daemon reports at {@code socket}; nothing if this process lacks the means to ask. */
+    default Optional<LiveSettings> ask(Installation installation, Path socket) throws IOException, SyntaxException {
+        return Optional.empty();
+    }
 
     /** Returns whether it runs this host's containers, so that it counts without being named. */
     default boolean isInUse(Installation installation) throws IOException {

@@ -30,15 +30,20 @@ public final class Engines {
     public static List<Installation> find(VisibleHost host) throws IOException {
         List<Installation> found = new ArrayList<>();
         List<User> users = User.all(host);
+        Daemons daemons = Daemons.on(host);
         for (Engine engine : ALL) {
-            Installation system = Installation.of(engine, host);
+            Installation system = Installation.of(engine, host, daemons, Optional.empty());
             if (engine.isInUse(system)) {
-                found.add(system.resolved(Optional.empty(), Optional.empty(), false));
+                found.add(system.resolved(Optional.empty(), false));
             }
             for (User user : users) {
                 Optional<HostPath> trace = engine.facts().rootlessTrace().map(user.home()::append);
-                if (trace.isPresent() && host.peek(trace.get()).isPresent()) {
-                    found.add(system.resolved(Optional.of(user), Optional.empty(), false));
+                if (trace.isPresent()
+                        && (host.peek(trace.get()).isPresent()
+                                || !daemons.of(engine.facts().program(), Optional.of(user))
+                                        .isEmpty())) {
+                    found.add(Installation.of(engine, host, daemons, Optional.of(user))
+                            .resolved(Optional.empty(), false));
                 }
             }
         }
@@ -60,12 +65,12 @@ public final class Engines {
     public static Installation named(EngineName name, VisibleHost host) throws IOException {
         Optional<User> user =
                 name.user().isPresent() ? Optional.of(User.named(name.user().get(), host)) : Optional.empty();
-        return Installation.of(name.engine(), host).resolved(user, name.release(), true);
+        return Installation.of(name.engine(), host, Daemons.on(host), user).resolved(name.release(), true);
     }
 
     /** Returns the engine whose containerd config is {@code file}: k3s or RKE2 if it is theirs, and else containerd. */
     public static Installation containerdWith(HostPath file, VisibleHost host) throws IOException {
-        Engine owner = RancherConfig.owning(file)
+        Engine owner = RancherConfig.owning(file, host.tree())
                 .flatMap(rancher -> withName(rancher.name()))
                 .orElse(CONTAINERD);
         return named(new EngineName(owner, Optional.empty(), Optional.empty()), host)
@@ -75,7 +80,22 @@ public final class Engines {
     /** Returns containerd exactly as described. Its release is not looked for. */
     public static Installation containerd(HostPath config, Optional<ReleaseNumber> release, VisibleHost host) {
         return new Installation(
-                CONTAINERD, host, Optional.empty(), release, Optional.empty(), Optional.of(config), true);
+                CONTAINERD,
+                host,
+                Daemons.NONE,
+                Optional.empty(),
+                Optional.empty(),
+                release,
+                Optional.empty(),
+                Optional.of(config),
+                true);
+    }
+
+    /** Returns the config that containerd's process or unit names, or else the usual one. */
+    public static HostPath containerdConfig(VisibleHost host) throws IOException {
+        return Installation.of(CONTAINERD, host, Daemons.on(host), Optional.empty())
+                .layout()
+                .config();
     }
 
     /** Returns whether the engine is containerd, or brings one. */

@@ -19,6 +19,8 @@ import java.util.Optional;
 /**
  * An engine as one host has it.
  *
+ * @param daemons all that run on the host
+ * @param daemon its own process, if that runs
  * @param program nothing if it was not found, as in a partial copy of a host
  * @param release nothing if it is not known
  * @param user who runs it rootless; nothing for the system's own
@@ -28,31 +30,97 @@ import java.util.Optional;
 public record Installation(
         Engine engine,
         VisibleHost host,
+        Daemons daemons,
+        Optional<Daemon> daemon,
         Optional<HostPath> program,
         Optional<ReleaseNumber> release,
         Optional<User> user,
         Optional<HostPath> config,
         boolean isNamed) {
 
-    /** Returns the system's own installation, with its program if that is found. Its release is not looked for. */
-    static Installation of(Engine engine, VisibleHost host) throws IOException {
-        Optional<HostPath> program = engine.facts().path().find(engine.facts().program(), host);
-        return new Installation(engine, host, program, Optional.empty(), Optional.empty(), Optional.empty(), false);
+    /** Returns it as {@code user} has it, or else the system, with its process and program. Its release is not looked for. */
+    static Installation of(Engine engine, VisibleHost host, Daemons daemons, Optional<User> user) throws IOException {
+        Installation bare = new Installation(
+                engine,
+                host,
+                daemons,
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty(),
+                user,
+                Optional.empty(),
+                false);
+        Optional<Daemon> daemon = engine.findDaemon(bare);
+        String name = engine.facts().program();
+        // This program will be run, so no user's process may choose it. k3s's containerd is k3s under another name.
+        List<HostPath> first = daemon
+                .filter(running -> running.uid() == 0)
+                .flatMap(Daemon::executable)
+                .filter(executable -> executable.name().equals(name))
+                .map(HostPath::parent)
+                .stream()
+                .toList();
+        Optional<HostPath> running = new ProgramPath(first).find(name, host);
+        Optional<HostPath> program =
+                running.isPresent() ? running : engine.programPath(bare).find(name, host);
+        return new Installation(
+                engine, host, daemons, daemon, program, Optional.empty(), user, Optional.empty(), false);
     }
 
-    /** Returns this one as {@code runBy} has it, with the release that was given or else can be found. */
-    Installation resolved(Optional<User> runBy, Optional<ReleaseNumber> given, boolean named) throws IOException {
+    /** Returns this one with the release that was given or else can be found. */
+    Installation resolved(Optional<ReleaseNumber> given, boolean named) throws IOException {
         Optional<ReleaseNumber> number = given.isPresent() ? given : InstalledRelease.of(this);
-        return new Installation(engine, host, program, number, runBy, config, named);
+        return new Installation(engine, host, daemons, daemon, program, number, user, config, named);
     }
 
     /** Returns the same engine as {@code other} shows it, which is another view of its host. */
     public Installation on(VisibleHost other) {
-        return new Installation(engine, other, program, release, user, config, isNamed);
+        return new Installation(engine, other, daemons, daemon, program, release, user, config, isNamed);
     }
 
     public Installation withConfig(HostPath file) {
-        return new Installation(engine, host, program, release, user, Optional.of(file), isNamed);
+        return new Installation(engine, host, daemons, daemon, program, release, user, Optional.of(file), isNamed);
+    }
+
+    /** Returns this one with the config that its daemon is started with. */
+    Installation withOwnConfig() {
+        return new Installation(engine, host, daemons, daemon, program, release, user, Optional.empty(), isNamed);
+    }
+
+    /** Returns the socket of its daemon, if that runs. It is Docker's API, or CRI. */
+    public Optional<HostPath> socket() throws IOException {
+        return daemon.isPresent() ? engine.socket(this) : Optional.empty();
+    }
+
+    /** Returns the systemd service that runs it. One started by hand is in the cgroup of an unrelated service, such as ssh. */
+    String service() throws IOException {
+        String usual = engine.service(this);
+        Optional<String> unit = daemon.flatMap(Daemon::unit);
+        if (unit.isEmpty() || daemon.isEmpty()) {
+            return usual;
+        }
+        String runs = ServiceUnit.read(unit.get(), this).launch().programName();
+        boolean isOwn = unit.get().contains(engine.facts().name().replace("-", ""))
+                || (!runs.isEmpty()
+                        && (runs.equals(daemon.get().name())
+                                || runs.equals(daemon.get().parent())));
+        return isOwn ? unit.get() : usual;
+    }
+
+    /**
+     * Returns how its daemon is started: as the running one was, or else as its unit says. If the unit that runs it has
+     * added to its PATH since, that PATH counts, as the next start has it.
+     */
+    public Launch launch() throws IOException {
+        Launch unit = ServiceUnit.read(service(), this).launch();
+        if (daemon.isEmpty()) {
+            return unit;
+        }
+        Launch running = daemon.get().launch();
+        boolean hasNewPath = daemon.get().unit().equals(Optional.of(service()))
+                && unit.environment().containsKey("PATH")
+                && !running.path().directories().containsAll(unit.path().directories());
+        return hasNewPath || running.environment().isEmpty() ? running.withEnvironment(unit.environment()) : running;
     }
 
     /** Returns the name by which a user asks for it, such as {@code podman@alice}. */

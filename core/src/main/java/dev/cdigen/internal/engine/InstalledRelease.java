@@ -39,7 +39,7 @@ final class InstalledRelease {
         if (real.startsWith(HostPath.NIX_STORE)) {
             return real.toString().replaceAll("[-/]", " ");
         }
-        if (program.startsWith(DockerSnap.FILES)) {
+        if (program.startsWith(DockerSnap.FILES.parent())) {
             return DockerSnap.version(host);
         }
         if (!Pattern.matches("(/usr)?/s?bin", real.parent().toString())) {

@@ -9,6 +9,7 @@ import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.edit.Edits;
 import dev.cdigen.internal.engine.EngineConfig.OciRuntime;
 import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Tree;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.oci.Catalog;
 import dev.cdigen.internal.text.Entry;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 
 /**
  * podman, which has no daemon and always has CDI on. Its files and keys are those of {@code containers.conf} up to
@@ -28,7 +30,11 @@ import java.util.Set;
  */
 final class Podman implements Engine {
     private static final HostPath CONFIG = HostPath.of("/etc/containers/containers.conf");
+    private static final HostPath VENDOR_CONFIG = HostPath.of("/usr/share/containers/containers.conf");
     private static final String SPEC_DIRS_SINCE = "5.5.0";
+
+    /** From here it reads one main file, and then all drop-ins in the order of their names. */
+    static final String ONE_MAIN_FILE_SINCE = "6.0.0";
 
     /** Matches a runtime that needs no entry in {@code [engine.runtimes]}: none, a path, or a built-in name. */
     private static final String BUILT_IN_RUNTIMES = "|/.*|crun(-\\w+)?|runc|runj|runsc|kata|krun|youki|ocijail";
@@ -81,7 +87,7 @@ final class Podman implements Engine {
                 "engine.cdi_spec_dirs in " + layout(installation).config()
                         + (installation.isBefore(SPEC_DIRS_SINCE) ? " (podman 5.5 or later)" : ""),
                 runtime.orElse(builtIn("")),
-                runtime.isEmpty() ? List.of() : List.of(runtime(runtime.get(), files, installation.host())),
+                runtimes(runtime, files, installation.host()),
                 ProgramPath.USUAL,
                 !files.isFalse("containers", "label"),
                 list(files, "hooks_dir", HookFile.USUAL_DIRECTORIES).value(),
@@ -110,18 +116,28 @@ final class Podman implements Engine {
             throw Code.ENGINE_EDIT_REFUSED.refusal(
                     request.specDirectory(), installation + " cannot be given a spec directory", "use /etc/cdi");
         }
-        TomlFiles.addSpecDirectory(installation, request, files, "engine", ", {append = false}");
+        TomlFiles.addSpecDirectory(
+                installation,
+                request,
+                files,
+                HostPath.of(layout(installation).config() + ".d"),
+                "engine",
+                ", {append = false}");
         if (request.takeOver()) {
             String plain = config.path().find("crun", installation.host()).isPresent() ? "crun" : "runc";
-            for (OciRuntime runtime : config.nvidiaRuntimes()) {
+            for (OciRuntime runtime :
+                    config.nvidiaRuntimes().stream().filter(config::isDefault).toList()) {
                 TomlFiles.takeOver(runtime, List.of("engine", "runtime"), plain, files);
             }
         }
         return files.recorded();
     }
 
-    private List<HostPath> configFiles(Installation installation) {
-        List<HostPath> files = new ArrayList<>(List.of(HostPath.of("/usr/share/containers/containers.conf")));
+    private List<HostPath> configFiles(Installation installation) throws IOException {
+        if (installation.release().isPresent() && !installation.isBefore(ONE_MAIN_FILE_SINCE)) {
+            return sortedConfigFiles(installation);
+        }
+        List<HostPath> files = new ArrayList<>(List.of(VENDOR_CONFIG));
         installation.user().ifPresent(user -> {
             HostPath rootless = CONFIG.parent().append("containers.rootless.conf");
             files.addAll(withDropIns(CONFIG));
@@ -130,6 +146,41 @@ final class Podman implements Engine {
         });
         files.addAll(withDropIns(layout(installation).config()));
         return files;
+    }
+
+    /** Follows {@code storage/pkg/configfile/parse.go} in container-libs (commit 2308787). root has a home config too. */
+    private List<HostPath> sortedConfigFiles(Installation installation) throws IOException {
+        Tree host = installation.host().tree();
+        Optional<User> user = installation.user();
+        HostPath system = user.isPresent() ? CONFIG : layout(installation).config();
+        HostPath home = user.isPresent()
+                ? layout(installation).config()
+                : HostPath.of("/root/.config/containers/containers.conf");
+        List<HostPath> mains = new ArrayList<>(List.of(VENDOR_CONFIG, system));
+        List<HostPath> directories = new ArrayList<>();
+        for (HostPath main : mains) {
+            HostPath special =
+                    main.parent().append(user.isPresent() ? "containers.rootless.conf.d" : "containers.rootful.conf.d");
+            directories.addAll(List.of(HostPath.of(main + ".d"), special));
+            user.ifPresent(owner -> directories.add(special.append(Long.toString(owner.uid()))));
+        }
+        if (!installation.host().isHidden(home)) {
+            mains.add(home);
+            directories.add(HostPath.of(home + ".d"));
+        }
+        // Of two files with one name, the later hides the earlier. The main file has the name that sorts first.
+        Map<String, HostPath> byName = new TreeMap<>();
+        for (HostPath main : mains) {
+            host.findFile(main).ifPresent(found -> byName.put("", main));
+        }
+        for (HostPath directory : directories) {
+            for (HostPath file : host.glob(directory.append("*.conf"))) {
+                host.findEntry(file)
+                        .filter(found -> found.status().isFile())
+                        .ifPresent(found -> byName.put(file.name(), file));
+            }
+        }
+        return List.copyOf(byName.values());
     }
 
     private static List<HostPath> withDropIns(HostPath file) {
@@ -161,6 +212,23 @@ final class Podman implements Engine {
             directories = new Setting<>(all, list.location());
         }
         return directories;
+    }
+
+    /** Returns the default runtime, and those in {@code [engine.runtimes]}, which a container can select by name. */
+    private static List<OciRuntime> runtimes(Optional<Setting<String>> chosen, TomlFiles files, VisibleHost host)
+            throws IOException {
+        Map<String, Setting<String>> names = new TreeMap<>();
+        for (String name : files.namesIn("engine", "runtimes")) {
+            names.put(
+                    name,
+                    new Setting<>(name, files.last("engine", "runtimes", name).flatMap(Entry::location)));
+        }
+        chosen.ifPresent(name -> names.put(name.value(), name));
+        List<OciRuntime> runtimes = new ArrayList<>();
+        for (Setting<String> name : names.values()) {
+            runtimes.add(runtime(name, files, host));
+        }
+        return runtimes;
     }
 
     /** Resolves {@code engine.runtime}, which is a path or a name in {@code [engine.runtimes]}. */

@@ -1,6 +1,8 @@
 package dev.cdigen.internal.engine;
 
+import dev.cdigen.engine.Setting;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.containerd.Keys;
 import dev.cdigen.internal.containerd.RancherConfig;
 import dev.cdigen.internal.edit.Change;
@@ -10,9 +12,11 @@ import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.text.Quoted;
 import dev.cdigen.internal.toolkit.NvidiaRuntime;
+import dev.cdigen.spec.Spec;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -37,35 +41,88 @@ final class Rancher extends ContainerdEngine {
             {{ end }}
             """;
 
+    static final HostPath SOCKET = HostPath.of("/run/k3s/containerd/containerd.sock");
+
+    /** The program that it must find for each runtime that can be the default. */
+    private static final Map<String, String> RUNTIME_PROGRAMS =
+            Map.of("nvidia", NvidiaRuntime.PROGRAM, "nvidia-cdi", NvidiaRuntime.PROGRAM + ".cdi", "crun", "crun");
+
+    /** Where NVIDIA's operator installs its runtime, which is searched besides the PATH. */
+    private static final HostPath OPERATOR = HostPath.of("/usr/local/nvidia/toolkit");
+
     private final RancherConfig usual;
 
     Rancher(RancherConfig usual) {
         this.usual = usual;
     }
 
-    static boolean isOn(VisibleHost host) throws IOException {
-        return hasRun(RancherConfig.K3S, host) || hasRun(RancherConfig.RKE2, host);
+    /** Returns whether a containerd is that of k3s or RKE2. k3s hides the flags of its own. */
+    static boolean hasStarted(Daemon containerd) {
+        return containerd.parent().matches("(k3s|rke2).*")
+                || configIn(containerd.launch())
+                        .filter(RancherConfig::isGenerated)
+                        .isPresent();
     }
 
     @Override
     public Facts facts() {
-        ProgramPath path = new ProgramPath(
-                List.of(usual.data().append("data/current/bin"), usual.data().append("bin")));
-        return new Facts(usual.name(), NAME, path, List.of(), Optional.empty(), CDI_RELEASES);
+        return new Facts(usual.name(), NAME, programsIn(usual), List.of(), Optional.empty(), CDI_RELEASES);
+    }
+
+    @Override
+    public Optional<Daemon> findDaemon(Installation installation) throws IOException {
+        HostPath config = settings(installation).config().config();
+        return installation.daemons().of(NAME, Optional.empty()).stream()
+                .filter(daemon -> daemon.parent().startsWith(usual.name())
+                        || configIn(daemon.launch()).equals(Optional.of(config)))
+                .findFirst();
+    }
+
+    @Override
+    public ProgramPath programPath(Installation installation) throws IOException {
+        return programsIn(files(installation));
+    }
+
+    @Override
+    public String service(Installation installation) throws IOException {
+        return files(installation).service(installation.host().tree());
     }
 
     @Override
     public boolean isInUse(Installation installation) throws IOException {
-        return hasRun(usual, installation.host());
+        RancherSettings settings = settings(installation);
+        return installation.daemon().isPresent()
+                || (settings.otherEngine().isEmpty()
+                        && (settings.hasRun() || !settings.faults().isEmpty()));
     }
 
     @Override
     public Layout layout(Installation installation) throws IOException {
-        HostPath config = installation.config().orElse(usual.config());
-        String service = RancherConfig.owning(config)
-                .orElse(usual)
-                .service(installation.host().tree());
-        return new Layout(config, List.of(service), usual.settings());
+        HostPath config = installation.config().orElse(files(installation).config());
+        return new Layout(config, List.of(installation.service()), usual.settings());
+    }
+
+    @Override
+    public Optional<HostPath> socket(Installation installation) {
+        return Optional.of(SOCKET);
+    }
+
+    @Override
+    public List<Finding> check(Installation installation, Map<String, Spec> specs) throws IOException {
+        RancherSettings settings = settings(installation);
+        List<Finding> findings = new ArrayList<>(settings.faults());
+        ProgramPath path = installation.launch().path().plus(OPERATOR);
+        for (Setting<String> name : settings.value("default-runtime").stream().toList()) {
+            String program = RUNTIME_PROGRAMS.get(name.value());
+            if (program != null && path.lacks(program, installation.host())) {
+                findings.add(Code.RUNTIME_FILE_MISSING.at(
+                        name.location().orElseThrow(),
+                        usual.name() + " does not start, as it finds no " + program + " for this default runtime",
+                        "install that, or remove the setting, before it restarts"));
+            }
+        }
+        findings.addAll(super.check(installation, specs));
+        return findings;
     }
 
     @Override
@@ -102,7 +159,10 @@ final class Rancher extends ContainerdEngine {
 
     private void requireNoDefaultByFlag(Installation installation, EngineConfig config) throws IOException {
         for (String service : layout(installation).services()) {
-            if (ServiceUnit.read(service, installation).hasFlag("--default-runtime")
+            if (ServiceUnit.read(service, installation)
+                            .launch()
+                            .value("default-runtime")
+                            .isPresent()
                     && config.nvidiaRuntimes().stream().anyMatch(config::isDefault)) {
                 throw Code.ENGINE_EDIT_REFUSED.refusal(
                         service + ".service",
@@ -112,9 +172,23 @@ final class Rancher extends ContainerdEngine {
         }
     }
 
-    /** Goes by the config, which only root may see. A k3s that uses another containerd writes none. */
-    private static boolean hasRun(RancherConfig rancher, VisibleHost host) throws IOException {
-        return host.peek(rancher.data()).isPresent() && host.mayHave(rancher.config());
+    private RancherSettings settings(Installation installation) throws IOException {
+        return new RancherSettings(usual, installation.host(), installation.daemons());
+    }
+
+    /** Returns its files: beside the config that was named or that its containerd runs with, or else by its settings. */
+    private RancherConfig files(Installation installation) throws IOException {
+        Optional<RancherConfig> known = installation
+                .config()
+                .or(() -> installation.daemon().flatMap(daemon -> configIn(daemon.launch())))
+                .flatMap(RancherConfig::dataOf)
+                .map(data -> new RancherConfig(usual.name(), data));
+        return known.isPresent() ? known.get() : settings(installation).config();
+    }
+
+    private static ProgramPath programsIn(RancherConfig files) {
+        return new ProgramPath(
+                List.of(files.data().append("data/current/bin"), files.data().append("bin")));
     }
 
     /** Turns into a comment each line of the settings, or their drop-ins, that makes NVIDIA's runtime the default. */

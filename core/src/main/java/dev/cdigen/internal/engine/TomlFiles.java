@@ -112,19 +112,29 @@ final class TomlFiles {
     /**
      * Gives podman or CRI-O a spec directory that it lacks, in a drop-in of our own that is loaded last.
      *
+     * @param dropIns the directory for it
      * @param table the TOML table that holds {@code cdi_spec_dirs}
      * @param lastItem what the list ends with, such as an attribute; empty for nothing
      */
     static void addSpecDirectory(
-            Installation installation, EngineRequest request, Edits files, String table, String lastItem)
+            Installation installation,
+            EngineRequest request,
+            Edits files,
+            HostPath dropIns,
+            String table,
+            String lastItem)
             throws IOException {
         EngineConfig config = installation.read();
         if (config.listsSpecDirectory(request.specDirectory(), installation.host())) {
             return;
         }
-        HostPath dropIn = HostPath.of(installation.layout().config() + ".d/" + OUR_DROP_IN);
+        HostPath dropIn = dropIns.append(OUR_DROP_IN);
         Optional<HostPath> later = EngineConfig.fileOf(config.cdiSpecDirectories())
-                .filter(file -> file.parent().equals(dropIn.parent()) && file.compareTo(dropIn) > 0);
+                .filter(file -> file.startsWith(dropIns)
+                        ? file.compareTo(dropIn) > 0
+                        : file.parent().name().endsWith(".d")
+                                && !installation.isBefore(Podman.ONE_MAIN_FILE_SINCE)
+                                && file.name().compareTo(OUR_DROP_IN) > 0);
         if (later.isPresent()) {
             throw Code.ENGINE_EDIT_REFUSED.refusal(
                     later.get(),

@@ -29,21 +29,23 @@ public final class DirectoryMachine implements Machine {
     private final Path root;
     private final boolean local;
     private final @Nullable Path nvidiaSmi;
+    private final @Nullable CriClient cri;
 
-    private DirectoryMachine(Path root, boolean local, @Nullable Path nvidiaSmi) {
+    private DirectoryMachine(Path root, boolean local, @Nullable Path nvidiaSmi, @Nullable CriClient cri) {
         this.root = root;
         this.local = local;
         this.nvidiaSmi = nvidiaSmi;
+        this.cri = cri;
     }
 
     public static DirectoryMachine local() {
-        return new DirectoryMachine(Path.of("/"), true, null);
+        return new DirectoryMachine(Path.of("/"), true, null, null);
     }
 
     public static DirectoryMachine under(Path root) {
         try {
             if (Files.isDirectory(root)) {
-                return new DirectoryMachine(root.toRealPath(), false, null);
+                return new DirectoryMachine(root.toRealPath(), false, null, null);
             }
             throw Code.OPTION_INVALID.refusal(root, "not a directory", "name the directory to read as /");
         } catch (IOException e) {
@@ -53,7 +55,16 @@ public final class DirectoryMachine implements Machine {
 
     @Override
     public Host withNvidiaSmi(Path program) {
-        return new DirectoryMachine(root, local, program);
+        return new DirectoryMachine(root, local, program, cri);
+    }
+
+    public DirectoryMachine withCri(CriClient client) {
+        return new DirectoryMachine(root, local, nvidiaSmi, client);
+    }
+
+    @Override
+    public Optional<CriClient> cri() {
+        return Optional.ofNullable(cri);
     }
 
     @Override

@@ -95,6 +95,11 @@ public non-sealed interface Machine extends Host {
         return Optional.empty();
     }
 
+    /** Returns the means to call an engine's CRI, if this machine was given them. */
+    default Optional<CriClient> cri() {
+        return Optional.empty();
+    }
+
     @Override
     default Host withNvidiaSmi(Path program) {
         throw Code.OPTION_INVALID.refusal(

@@ -103,11 +103,13 @@ public final class VisibleHost {
         return peek(path).isPresent() || isHidden(path);
     }
 
+    /** As {@link #peek}, for what is at {@code path} itself. */
+    public Optional<FileStatus> peekEntry(HostPath path) throws IOException {
+        return quietly(() -> tree.findEntry(path)).flatMap(entry -> entry.map(Resolved::status));
+    }
+
     public boolean isLink(HostPath path) throws IOException {
-        return quietly(() -> tree.findEntry(path))
-                .flatMap(entry -> entry)
-                .filter(entry -> entry.status().isLink())
-                .isPresent();
+        return peekEntry(path).filter(FileStatus::isLink).isPresent();
     }
 
     public boolean isNixos() throws IOException {

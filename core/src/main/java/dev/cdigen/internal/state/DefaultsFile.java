@@ -10,7 +10,8 @@ import dev.cdigen.internal.host.Tree;
 import dev.cdigen.internal.option.Codec.Arity;
 import dev.cdigen.internal.option.Key;
 import dev.cdigen.internal.option.OptionValues;
-import dev.cdigen.internal.state.EnvironmentFile.Assignment;
+import dev.cdigen.internal.text.EnvironmentFile;
+import dev.cdigen.internal.text.EnvironmentFile.Assignment;
 import dev.cdigen.internal.text.Quoted;
 import dev.cdigen.internal.text.SyntaxException;
 import java.io.IOException;
@@ -92,7 +93,7 @@ public record DefaultsFile(OptionValues options, boolean isStrict, List<Finding>
         }
         Assignment options = last.get(OPTIONS);
         if (options != null) {
-            arguments.read(EnvironmentFile.words(options), options.line());
+            arguments.read(EnvironmentFile.words(options.value(), options.line()), options.line());
         }
         return new DefaultsFile(arguments.values, arguments.isStrict, skipped);
     }

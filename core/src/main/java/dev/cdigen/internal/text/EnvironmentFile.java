@@ -1,21 +1,17 @@
-package dev.cdigen.internal.state;
+package dev.cdigen.internal.text;
 
-import dev.cdigen.internal.text.Quoted;
-import dev.cdigen.internal.text.SyntaxException;
-import dev.cdigen.internal.text.Text;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/**
- * Reads the {@code NAME=value} lines of a unit's {@code EnvironmentFile}. It also reads what people write there and
- * systemd skips, and refuses any other line.
- */
-final class EnvironmentFile {
-    /** @param systemdSkips whether {@code export} or a byte-order mark stands before the name */
-    record Assignment(String name, String value, int line, boolean systemdSkips) {}
+/** Reads the {@code NAME=value} lines of a unit's {@code EnvironmentFile}. */
+public final class EnvironmentFile {
+    /** One variable. {@code systemdSkips} says whether {@code export} or a byte-order mark stands before the name. */
+    public record Assignment(String name, String value, int line, boolean systemdSkips) {}
 
     private static final Pattern START = Pattern.compile("(export[ \t]+)?([A-Za-z_]\\w*+)[ \t]*=");
 
@@ -27,24 +23,50 @@ final class EnvironmentFile {
         this.text = text;
     }
 
-    static List<Assignment> parse(String saved) throws SyntaxException {
-        String text = Text.withoutByteOrderMark(saved);
-        // A comment becomes a line that continues, so that it also vanishes inside a value of several lines.
-        String withoutComments = text.lines()
+    /** Also reads what people write there and systemd skips, and refuses any other line. */
+    public static List<Assignment> parse(String saved) throws SyntaxException {
+        List<Assignment> assignments = new ArrayList<>();
+        EnvironmentFile file = of(saved);
+        while (file.skipSpace()) {
+            assignments.add(file.readAssignment(Text.hasByteOrderMark(saved)));
+        }
+        return assignments;
+    }
+
+    /** Returns the variables that the service gets. systemd skips a line that it does not understand. */
+    public static Map<String, String> asSystemdReads(String saved) {
+        Map<String, String> variables = new HashMap<>();
+        EnvironmentFile file = of(saved);
+        while (file.skipSpace()) {
+            try {
+                Assignment assignment = file.readAssignment(Text.hasByteOrderMark(saved));
+                if (!assignment.systemdSkips()) {
+                    variables.put(assignment.name(), assignment.value());
+                }
+            } catch (SyntaxException skipped) {
+                file.skipLine();
+            }
+        }
+        return variables;
+    }
+
+    /** A comment becomes a line that continues, so that it also vanishes inside a value of several lines. */
+    private static EnvironmentFile of(String saved) {
+        return new EnvironmentFile(Text.withoutByteOrderMark(saved)
+                .lines()
                 .map(line -> line.strip().startsWith("#") || line.strip().startsWith(";") ? "\\" : line)
-                .collect(Collectors.joining("\n", "", "\n"));
-        return new EnvironmentFile(withoutComments).assignments(text.length() < saved.length());
+                .collect(Collectors.joining("\n", "", "\n")));
     }
 
     /** Splits a value into arguments, as {@code $NAME} in a unit's command does. Quotes hold words together. */
-    static List<String> words(Assignment assignment) throws SyntaxException {
-        EnvironmentFile value = new EnvironmentFile(assignment.value());
+    public static List<String> words(String text, int line) throws SyntaxException {
+        EnvironmentFile value = new EnvironmentFile(text);
         List<String> words = new ArrayList<>();
         while (value.skipSpace()) {
             StringBuilder word = new StringBuilder();
             while (value.hasMore() && !Character.isWhitespace(value.peek())) {
                 if (value.isAtQuote()) {
-                    value.readQuoted(word, assignment.line());
+                    value.readQuoted(word, line);
                 } else {
                     value.readUnquoted(word);
                 }
@@ -54,20 +76,22 @@ final class EnvironmentFile {
         return words;
     }
 
-    private List<Assignment> assignments(boolean hasByteOrderMark) throws SyntaxException {
-        List<Assignment> assignments = new ArrayList<>();
-        while (skipSpace()) {
-            Matcher start = START.matcher(text).region(position, text.length());
-            if (!start.lookingAt()) {
-                String rest = text.substring(position, text.indexOf('\n', position));
-                throw new SyntaxException(line, Quoted.of(rest.split("=", 2)[0]) + " does not start with NAME=");
-            }
-            position = start.end();
-            int first = line;
-            boolean skipped = start.group(1) != null || (hasByteOrderMark && first == 1);
-            assignments.add(new Assignment(start.group(2), readValue(first), first, skipped));
+    private Assignment readAssignment(boolean hasByteOrderMark) throws SyntaxException {
+        Matcher start = START.matcher(text).region(position, text.length());
+        if (!start.lookingAt()) {
+            String rest = text.substring(position, text.indexOf('\n', position));
+            throw new SyntaxException(line, Quoted.of(rest.split("=", 2)[0]) + " does not start with NAME=");
         }
-        return assignments;
+        position = start.end();
+        int first = line;
+        boolean skipped = start.group(1) != null || (hasByteOrderMark && first == 1);
+        return new Assignment(start.group(2), readValue(first), first, skipped);
+    }
+
+    private void skipLine() {
+        while (hasMore() && peek() != '\n') {
+            next();
+        }
     }
 
     /** Quotes at the start of a value go. Any that come after unquoted text stay, for {@link #words}. */
