@@ -35,7 +35,10 @@ final class NvmlLibraries {
 
     /** Parts of the driver that have version numbers of their own. */
     private static final GlobSet SEPARATELY_VERSIONED =
-            GlobSet.of("libnvidia-egl-*.so.*", "libnvidia-nvvm70.so.*", "libnvidia-api.so.*");
+            GlobSet.of("libnvidia-nvvm70.so.*", "libnvidia-api.so.*");
+
+/** EGL's platform libraries, which are released apart from the driver. */
+private static final String EGL_PLATFORMS = "libnvidia-egl-*.so.*";
 
     private static final List<String> X_SERVER =
             List.of("/usr/lib/xorg", "/usr/lib64/xorg", "/usr/X11R6/lib", "/usr/X11R6/lib64");
@@ -78,20 +81,20 @@ final class NvmlLibraries {
         }
     }
 
-    /** Returns whether a file called {@code name} is a library of the driver with this version. */
-    private static boolean belongsTo(String version, String name) {
-        return (name.endsWith(".so." + version) || SEPARATELY_VERSIONED.matches(name))
-                && LibraryNames.isDriverOwn(name);
-    }
+    /**
+ * Returns the names in a directory that are libraries of the driver with this version. A library whose name has no such
+ * version is of the release of the {@code libcuda} beside it, as in the directory of a cuda-compat package.
+ */
+private static List<String> librariesOf(String version, RootedPath directory) throws IOException {
+List<String> names = directory.list();
+boolean ofAnotherRelease = !names.contains("libcuda.so." + version) && names.stream().anyMatch(name -> Glob.matches("libcuda.so.*.*", name));
+return names.stream().filter(name -> name.endsWith(".so." + version) || Glob.matches(EGL_PLATFORMS, name) || (!ofAnotherRelease && SEPARATELY_VERSIONED.matches(name))).filter(LibraryNames::isDriverOwn).toList();
+}
 
     /** Returns whether the directory has any library of this version. */
     private boolean addIn(RootedPath directory, String version) throws IOException {
         boolean any = false;
-        for (String name : directory.list()) {
-            if (belongsTo(version, name)) {
-                any |= add(directory.append(name)) && name.endsWith(".so." + version);
-            }
-        }
+        for (String name : librariesOf(version, directory)) { any |= add(directory.append(name)) && name.endsWith(".so." + version); }
         return any;
     }
 
@@ -156,9 +159,7 @@ final class NvmlLibraries {
         DIRECTORIES_32.forEach(directory -> searched.add(host.roots().inDriver(directory)));
         for (RootedPath directory : searched) {
             // The listing is sorted, so a SONAME link comes before the versioned files and wins.
-            for (String name : directory.list()) {
-                if (belongsTo(version, name)
-                        && host.takes(directory.append(name).path())) {
+            for (String name : librariesOf(version, directory)) { if (host.takes(directory.append(name).path())) {
                     add32Bit(directory.append(name));
                 }
             }

@@ -1,5 +1,9 @@
 package dev.cdigen.internal.discover;
 
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.internal.host.Machine;
+import java.nio.file.Files;
+import java.util.ArrayList;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.finding.Findings;
@@ -23,17 +27,18 @@ final class SonameConflicts {
     private SonameConflicts() {}
 
     static void resolve(HostView host, DriverFiles files, Findings findings) throws IOException {
-        for (Map.Entry<String, List<DriverFile>> conflict :
+        Machine machine = host.roots().machine();
+for (Map.Entry<String, List<DriverFile>> conflict :
                 filesBySharedSoname(files).entrySet()) {
             String soname = conflict.getKey();
             List<DriverFile> candidates = conflict.getValue();
-            List<DriverFile> others = otherBuilds(candidates.get(0).source().path(), candidates);
+            List<DriverFile> others = otherBuilds(candidates.get(0).source().path(), candidates, machine);
             if (others.isEmpty()) {
                 continue;
             }
             Optional<HostPath> inUse = host.libraryDirectories().loaded(soname);
             List<DriverFile> dropped =
-                    inUse.map(used -> otherBuilds(used, candidates)).orElse(candidates);
+                    inUse.isPresent() ? otherBuilds(inUse.get(), candidates, machine) : candidates;
             if (dropped.size() == candidates.size()) {
                 findings.add(Code.LIBRARY_AMBIGUOUS.at(
                         others.get(0).origin(),
@@ -74,12 +79,21 @@ final class SonameConflicts {
         return file.elf().orElseThrow().bits() == 64 && !isCopy && !LibraryIndex.isPlugin(file);
     }
 
-    private static List<DriverFile> otherBuilds(HostPath build, List<DriverFile> candidates) {
-        return candidates.stream()
-                .filter(file ->
-                        !isSameBuild(build.toString(), file.source().path().toString()))
-                .toList();
-    }
+    private static List<DriverFile> otherBuilds(HostPath build, List<DriverFile> candidates, Machine machine) throws IOException {
+List<DriverFile> others = new ArrayList<>();
+for (DriverFile file : candidates) {
+HostPath path = file.source().path();
+if (!isSameBuild(build.toString(), path.toString()) && !areHardLinks(build, path, machine)) { others.add(file); }
+}
+return others;
+}
+
+/** Returns whether two names are one file. A snapshot has no inodes, and tells by the digests that its scan asked for. */
+private static boolean areHardLinks(HostPath one, HostPath other, Machine machine) throws IOException {
+if (!machine.isSnapshot() && !Files.isSameFile(machine.localPath(one).orElseThrow(), machine.localPath(other).orElseThrow())) { return false; }
+try { Optional<String> digest = machine.digest(one);
+return digest.isPresent() && digest.equals(machine.digest(other)); } catch (CdiException tooLargeForADigest) { return true; }
+}
 
     /** Treats {@code libcuda.so.1} and {@code libcuda.so.1.1} as one build, since links get copied as files. */
     private static boolean isSameBuild(String one, String other) {
