@@ -302,6 +302,26 @@
                       </mapper>
                     </data>
                     <data>
+                      <type>directory</type>
+                      <src>${project.basedir}/packaging/generator</src>
+                      <mapper>
+                        <type>perm</type>
+                        <prefix>/lib/systemd/system-generators</prefix>
+                        <filemode>755</filemode>
+                        <dirmode>755</dirmode>
+                      </mapper>
+                    </data>
+                    <data>
+                      <type>directory</type>
+                      <src>${project.basedir}/packaging/tmpfiles</src>
+                      <mapper>
+                        <type>perm</type>
+                        <prefix>/usr/lib/tmpfiles.d</prefix>
+                        <filemode>644</filemode>
+                        <dirmode>755</dirmode>
+                      </mapper>
+                    </data>
+                    <data>
                       <type>link</type>
                       <linkName>/usr/bin/cdi</linkName>
                       <linkTarget>../lib/cdigen/bin/cdi</linkTarget>

@@ -13,6 +13,13 @@ let
   # It can do that only for this host.
   readsAnotherHost = builtins.any (word: builtins.match "--(root|snapshot)(=.*)?" word != null) cfg.extraArgs;
   job = if readsAnotherHost then [ "generate" "--output" "/run/cdi/nvidia.json" ] else [ "refresh" ];
+  # A unit that the other packages ship too, with the programs that its shell runs.
+  shipped = name: builtins.replaceStrings [ "[Service]\n" ] [ "[Service]\nEnvironment=PATH=${programs}\n" ]
+    (builtins.readFile (../systemd + "/${name}"));
+  programs = "${pkgs.coreutils}/bin:${pkgs.gnugrep}/bin:${pkgs.gnused}/bin:/run/current-system/sw/bin";
+  # The module oci-containers runs each container from a script, in which the generator cannot see a request.
+  containers = map (name: "${config.virtualisation.oci-containers.backend}-${name}")
+    (builtins.attrNames (config.virtualisation.oci-containers.containers or { }));
   # Docker offers --gpus if a program of this name is on its path, and never runs it.
   gpusFlag = pkgs.runCommand "cdigen-docker-gpus" { } ''
     mkdir -p $out/bin
@@ -79,32 +86,47 @@ in
     systemd.services.cdigen = {
       description = "Write the CDI spec for NVIDIA GPUs";
       wantedBy = [ "multi-user.target" ];
-      after = [ "systemd-modules-load.service" "nvpmodel.service" ] ++ map (name: "${name}.service") daemons;
+      wants = [ "cdigen-nodes.service" ];
+      after = [ "cdigen-nodes.service" "nvpmodel.service" ] ++ map (name: "${name}.service") daemons;
       before = map (name: "${name}.service")
-        [ "containerd" "crio" "docker" "k3s" "kubelet" "podman-restart" "rke2-agent" "rke2-server" ];
+        ([ "containerd" "crio" "docker" "k3s" "kubelet" "podman-restart" "rke2-agent" "rke2-server" ] ++ containers);
       path = [ "/run/current-system/sw" ];
       startLimitIntervalSec = 0;
       serviceConfig.Type = "oneshot";
       script = ''
         rm -f /run/cdigen.trigger
-        # Device nodes are made on first use: these two make them.
+        # Device nodes are made on first use.
         if command -v nvidia-modprobe >/dev/null; then timeout 30 nvidia-modprobe -c0 -u || true; fi
         if command -v nvidia-smi >/dev/null; then timeout 30 nvidia-smi -L || true; fi
+        if command -v nvidia-modprobe >/dev/null; then
+          timeout 30 nvidia-modprobe -m || true
+          for file in /proc/driver/nvidia/capabilities/gpu*/mig/gi*/{,ci*/}access; do
+            [ ! -e "$file" ] || timeout 30 nvidia-modprobe -f "$file" || true
+          done
+        fi
         # cdigen.path watches nothing during a run, so it misses a daemon that restarts then.
-        sockets=$(echo /run/nvidia-*/socket)
-        trap '[ "$sockets" = "$(echo /run/nvidia-*/socket)" ] || touch /run/cdigen.trigger' EXIT
+        sockets=$(echo /run/nvidia-*/socket /tmp/nvidia-mp[s])
+        trap '[ "$sockets" = "$(echo /run/nvidia-*/socket /tmp/nvidia-mp[s])" ] || touch /run/cdigen.trigger' EXIT
         ${lib.escapeShellArgs ([ cdi ] ++ job ++ [ "--wait" cfg.wait ] ++ cfg.extraArgs)}
       '';
     };
 
     systemd.paths.cdigen = {
       wantedBy = [ "multi-user.target" ];
+      wants = [ "cdigen-poll.service" ];
       pathConfig.PathExists = "/run/cdigen.trigger";
-      pathConfig.PathChanged = map (name: "/run/${name}/socket") daemons;
+      pathConfig.PathChanged = map (name: "/run/${name}/socket") daemons ++ [ "/tmp/nvidia-mps" ];
     };
 
-    systemd.units = lib.mkIf cfg.devicePlugin.enable {
-      "cdigen-device-plugin.service" = {
+    systemd.generators.cdigen-generator = pkgs.writeShellScript "cdigen-generator"
+      ("PATH=${programs}\n" + builtins.readFile ../generator/cdigen-generator);
+
+    systemd.tmpfiles.rules = [ (builtins.readFile ../tmpfiles/cdigen.conf) ];
+
+    systemd.units = {
+      "cdigen-nodes.service".text = shipped "cdigen-nodes.service";
+      "cdigen-poll.service".text = shipped "cdigen-poll.service";
+      "cdigen-device-plugin.service" = lib.mkIf cfg.devicePlugin.enable {
         wantedBy = [ "multi-user.target" ];
         text = builtins.replaceStrings [ "/bin/mkdir" "/usr/bin/env cdi" "$CDIGEN_PLUGIN_OPTIONS" ]
           [ "${pkgs.coreutils}/bin/mkdir" cdi (toString (map unitWord cfg.devicePlugin.extraArgs)) ]

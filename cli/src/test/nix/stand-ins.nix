@@ -15,6 +15,9 @@ rec {
     inherit lib;
     runtimeShell = "/bin/sh";
     coreutils = "/usr";
+    gnugrep = "/usr";
+    gnused = "/usr";
+    writeShellScript = builtins.toFile;
     jre_headless.home = javaHome;
     nvidia-container-toolkit.tools = "/toolkit";
     runCommand = name: attributes: script: derivation {

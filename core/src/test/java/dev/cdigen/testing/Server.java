@@ -61,7 +61,7 @@ public record Server(FakeHost files) {
     /** Unpacks as much of the archive as setup reads, with the project's real units. */
     public Server withArchive(String home) throws IOException {
         Path packaging = Project.ROOT.resolve("cli/packaging");
-        for (String directory : List.of("systemd", "udev")) {
+        for (String directory : List.of("generator", "systemd", "tmpfiles", "udev")) {
             try (Stream<Path> units = Files.list(packaging.resolve(directory))) {
                 for (Path unit : units.toList()) {
                     files.file(home + "/share/cdigen/" + packaging.relativize(unit), Files.readString(unit));

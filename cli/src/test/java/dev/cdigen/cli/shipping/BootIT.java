@@ -35,7 +35,7 @@ class BootIT {
 
             assertEquals(Dist.VERSION_RUN, machine.run("cdi --version"));
             assertEquals("/usr/share/man/man1/cdi-generate.1.gz\n", machine.sh("man -w cdi generate"));
-            assertEquals(new Exec(0, "", ""), machine.run("systemd-analyze verify cdigen.service cdigen.path"));
+            assertEquals(new Exec(0, "", ""), machine.run("systemd-analyze verify cdigen.service cdigen.path cdigen-nodes.service cdigen-poll.service"));
             assertEquals(
                     "disabled\ndisabled\n",
                     machine.run("systemctl is-enabled cdigen cdigen.path").out());
@@ -90,7 +90,7 @@ class BootIT {
                   printf '%s\\n' '[Service]' Type=oneshot RemainAfterExit=yes RuntimeDirectory=$daemon \\
                     "ExecStart=sh -c 'sleep 0.3; touch /run/$daemon/socket'" >/etc/systemd/system/$daemon.service
                 done
-                printf '%s\\n' '#!/bin/sh' 'echo "$@" >/run/asked' 'mknod /srv/gpu/dev/nvidia-uvm c 1 5' \\
+                printf '%s\\n' '#!/bin/sh' 'echo "$@" >>/run/asked' 'mknod /srv/gpu/dev/nvidia-uvm c 1 5 || :' \\
                   >/usr/bin/nvidia-modprobe
                 chmod +x /usr/bin/nvidia-modprobe
                 echo "CDIGEN_OPTIONS=--root /srv/gpu --env 'A=b c'" >/etc/default/cdigen
@@ -98,7 +98,7 @@ class BootIT {
                 """;
         try (BootedMachine machine = BootedMachine.boot(work, setup)) {
             machine.await("[ -e /run/asked ]");
-            assertEquals("-c0 -u\n", machine.sh("sleep 2; [ ! -e " + SPEC + " ]; cat /run/asked"));
+            assertEquals("-c0 -c255\n-c0 -u\n-m\n", machine.sh("sleep 2; [ ! -e " + SPEC + " ]; cat /run/asked"));
 
             machine.sh("mknod /srv/gpu/dev/nvidia0 c 1 5");
 
@@ -120,6 +120,68 @@ class BootIT {
                     systemctl daemon-reload; systemctl start cdigen
                     """);
             machine.await("grep -q nvidia-fabricmanager/socket " + SPEC);
+        }
+    }
+
+    @Test
+    void daemonsFindTheNodesAndContainersFindTheSpec() throws Exception {
+        FakeHost jetson = Hosts.jetsonOrin(FakeHost.in(Files.createDirectory(work.resolve("host"))));
+        // Each unit stands in for one that podman or logind makes, and notes whether the spec is there.
+        String setup = BootedMachine.installing(jetson, "/") + install + """
+                mkdir -p /etc/containers/systemd/{apps,tuned.container.d} /var/lib/systemd/linger /etc/systemd/system/multi-user.target.wants
+                cd /etc/containers/systemd
+                echo AddDevice=nvidia.com/gpu=all | tee apps/app.container >tuned.container.d/gpu.conf
+                printf '%s\\n' ServiceName=renamed 'PodmanArgs=--gpus all' >named.container
+                echo '#AddDevice=nvidia.com/gpu=all' >plain.container
+                echo Yaml=pod.yaml >pod.kube
+                echo alice:x:1234:1234::/:/bin/sh >>/etc/passwd; touch /var/lib/systemd/linger/alice
+                cd /etc/systemd/system
+                rm -rf /lib/systemd/system/user@*
+                for unit in app tuned renamed plain pod script user@1234 user@999; do
+                  printf '%s\\n' '[Service]' Type=oneshot "ExecStart=-cp /run/cdi/nvidia.json /run/seen-$unit" >$unit.service
+                  ln -s ../$unit.service multi-user.target.wants
+                done
+                echo 'ExecStart=true podman run --device nvidia.com/gpu=0' >>script.service
+                printf '%s\\n' '[Unit]' 'ConditionPathExistsGlob=/dev/nvidiac*' Documentation=https://docs.nvidia.com/ \\
+                  '[Service]' Type=oneshot 'ExecStart=touch /run/persistent' >nvidia-persistenced.service
+                ln -s ../nvidia-persistenced.service multi-user.target.wants
+                printf '%s\\n' '#!/bin/sh' 'sleep 0.5; mknod /dev/nvidiactl c 1 5' >/usr/bin/nvidia-modprobe
+                chmod +x /usr/bin/nvidia-modprobe
+                systemd-tmpfiles --create cdigen.conf; [ -d /run/cdi ]
+                systemctl enable cdigen.service
+                """;
+        try (BootedMachine machine = BootedMachine.boot(work, setup)) {
+            assertEquals(
+                    "persistent seen-app seen-pod seen-renamed seen-script seen-tuned seen-user@1234\n",
+                    machine.settled().sh("cd /run; echo persistent* seen-*"));
+        }
+    }
+
+    @Test
+    void lateNodesAndEachChangeOfMigLayoutCauseARefresh() throws Exception {
+        // A file system in memory stands in for the driver's part of /proc, and the service only counts its runs.
+        String setup = install + """
+                mount -t tmpfs tmpfs /proc/driver
+                printf '%s\\n' '#!/bin/sh' 'cat /run/mode' >/usr/bin/nvidia-smi
+                rm /usr/bin/cdi; printf '%s\\n' '#!/bin/sh' '[ $1 != generate ] || touch /run/refreshed' >/usr/bin/cdi
+                chmod +x /usr/bin/nvidia-smi /usr/bin/cdi
+                systemctl enable cdigen.service
+                """;
+        String instance = "/proc/driver/nvidia/capabilities/gpu0/mig/gi1/ci0";
+        try (BootedMachine machine = BootedMachine.boot(work, setup)) {
+            for (String change : List.of(
+                    "mknod /dev/nvidia-modeset c 1 5",
+                    "mkdir /dev/infiniband; mknod /dev/infiniband/uverbs0 c 1 5",
+                    "mkdir /tmp/nvidia-mps",
+                    "echo Enabled >/run/mode; mkdir -p " + instance,
+                    "rmdir %1$s; mkdir %1$s".formatted(instance),
+                    "rmdir " + instance,
+                    "echo Disabled >/run/mode")) {
+                machine.settled().sh("rm /run/refreshed; " + change);
+                machine.await("[ -e /run/refreshed ]");
+            }
+            machine.settled().sh("rm /run/refreshed; sleep 7; [ ! -e /run/refreshed ]; systemctl stop cdigen.path");
+            machine.await("! systemctl -q is-active cdigen-poll");
         }
     }
 

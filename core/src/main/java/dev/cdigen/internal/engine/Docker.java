@@ -140,7 +140,8 @@ final class Docker implements Engine {
                 DockerSnap.is(installation)
                         ? DockerSnap.check(installation, config)
                         : RuntimePrograms.check(installation, config));
-        if (specs.values().stream().anyMatch(spec -> spec.kind().equals(DockerGpusFlag.KIND))) {
+        findings.addAll(DockerRestartPolicies.check(installation));
+if (specs.values().stream().anyMatch(spec -> spec.kind().equals(DockerGpusFlag.KIND))) {
             DockerGpusFlag.check(installation, config.path()).ifPresent(findings::add);
         }
         return findings;

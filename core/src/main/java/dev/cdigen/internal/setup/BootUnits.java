@@ -1,5 +1,8 @@
 package dev.cdigen.internal.setup;
 
+import java.util.TreeMap;
+import java.util.SortedMap;
+import java.util.Map;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
@@ -30,7 +33,15 @@ final class BootUnits {
     private static final HostPath UNITS = HostPath.of("/etc/systemd/system");
     private static final HostPath ON_PATH = HostPath.of("/usr/local/bin/cdi");
     private static final HostPath RULES = HostPath.of("/etc/udev/rules.d/90-cdigen.rules");
-    private static final HostPath DROP_IN = UNITS.append(NVIDIA_REFRESH + ".d/cdigen.conf");
+    private static final HostPath TMPFILES = HostPath.of("/etc/tmpfiles.d/cdigen.conf");
+private static final HostPath GENERATOR = HostPath.of("/etc/systemd/system-generators/cdigen-generator");
+
+/** The files that setup copies from an archive and need not enable, each with its directory in the archive. */
+private static final SortedMap<HostPath, String> HELPERS = new TreeMap<>(Map.of(
+UNITS.append("cdigen-nodes.service"), "systemd", UNITS.append("cdigen-poll.service"), "systemd",
+GENERATOR, "generator", TMPFILES, "tmpfiles", RULES, "udev"));
+
+private static final HostPath DROP_IN = UNITS.append(NVIDIA_REFRESH + ".d/cdigen.conf");
 
     /** Disables NVIDIA's unit. Unlike a mask, this moves no packaged file, fails no upgrade, and ends by itself when cdigen is removed. */
     private static final String DROP_IN_TEXT = """
@@ -57,7 +68,7 @@ final class BootUnits {
     /** Returns every file and link that {@link #install} may make. */
     static List<HostPath> entries() {
         return Stream.concat(
-                        Stream.of(ON_PATH, RULES, DROP_IN),
+                        Stream.concat(Stream.of(ON_PATH, DROP_IN), HELPERS.keySet().stream()),
                         ALL.stream().flatMap(unit -> Stream.of(UNITS.append(unit), enabler(unit))))
                 .toList();
     }
@@ -85,7 +96,7 @@ final class BootUnits {
             writes.add(entries.removal(DROP_IN));
         }
         for (HostPath copy :
-                Stream.concat(ALL.stream().map(UNITS::append), Stream.of(RULES)).toList()) {
+                Stream.concat(ALL.stream().map(UNITS::append), HELPERS.keySet().stream()).toList()) {
             if (!recorded.contains(copy)
                     && entries.files().tree().findFile(copy).isPresent()) {
                 findings.add(Code.EDIT_NOT_UNDONE.at(
@@ -118,7 +129,7 @@ final class BootUnits {
             files.link(ON_PATH, cdi.launcher());
         }
         if (!cdi.isPackaged()) {
-            files.putUnlessMasked(RULES, host.peekText(cdi.units().parent().append("udev/" + RULES.name())), findings);
+            copyHelpers(cdi.units().parent(), files, findings);
         }
         if (plugin) {
             files().requireWritable(UNITS.append(PLUGIN));
@@ -134,7 +145,15 @@ final class BootUnits {
         return running;
     }
 
-    private Optional<Finding> findObstacle() throws IOException {
+    private void copyHelpers(HostPath archive, OwnFiles files, Findings findings) throws IOException {
+for (Map.Entry<HostPath, String> helper : HELPERS.entrySet()) {
+HostPath copy = helper.getKey();
+String text = host.peekText(archive.append(helper.getValue()).append(copy.name()));
+if (copy.equals(GENERATOR)) { files.putProgramUnlessMasked(copy, text, findings); } else { files.putUnlessMasked(copy, text, findings); }
+}
+}
+
+private Optional<Finding> findObstacle() throws IOException {
         if (!hasSystemd()) {
             return obstacle(
                     "systemd", "it does not run on this host", "run " + Job.REFRESH.mention() + " at each boot");
