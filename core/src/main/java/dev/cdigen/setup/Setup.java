@@ -55,7 +55,7 @@ public final class Setup {
         if (machine.isLocal()) {
             Subprocess.run(DRIVER_TIMEOUT, List.of("nvidia-modprobe", "-c0", "-u"));
             Subprocess.run(DRIVER_TIMEOUT, List.of("nvidia-smi", "-L"));
-Subprocess.run(DRIVER_TIMEOUT, List.of("nvidia-modprobe", "-m"));
+            Subprocess.run(DRIVER_TIMEOUT, List.of("nvidia-modprobe", "-m"));
         }
     }
 

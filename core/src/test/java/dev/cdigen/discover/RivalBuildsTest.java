@@ -1,7 +1,5 @@
 package dev.cdigen.discover;
 
-import java.util.Map;
-import java.nio.file.Files;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.cdigen.generate.GenerateOptions;
@@ -13,7 +11,9 @@ import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;
 import dev.cdigen.testing.Outcome;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
@@ -117,26 +117,29 @@ class RivalBuildsTest {
                 Outcome.of(host, Outcome.hooks()).mountsBelow(gbm).keySet());
     }
 
-@Test
-void aListedHardLinkIsNoRivalAlsoInASnapshot() throws IOException {
-String first = "/usr/lib/libEGL_nvidia.so.0";
-String second = Hosts.ARM_LIB + "/tegra-egl/libEGL_nvidia.so.0";
-FakeHost host = Hosts.bareJetson("lib, " + first + "\nlib, " + second + "\n").elf(first, Hosts.arm("libEGL_nvidia.so.0")).directory(Hosts.ARM_LIB + "/tegra-egl");
-Files.createLink(host.root().resolve(second.substring(1)), host.root().resolve(first.substring(1)));
+    @Test
+    void aListedHardLinkIsNoRivalAlsoInASnapshot() throws IOException {
+        String first = "/usr/lib/libEGL_nvidia.so.0";
+        String second = Hosts.ARM_LIB + "/tegra-egl/libEGL_nvidia.so.0";
+        FakeHost host = Hosts.bareJetson("lib, " + first + "\nlib, " + second + "\n")
+                .elf(first, Hosts.arm("libEGL_nvidia.so.0"))
+                .directory(Hosts.ARM_LIB + "/tegra-egl");
+        Files.createLink(host.root().resolve(second.substring(1)), host.root().resolve(first.substring(1)));
 
-assertEquals(second, Outcome.of(host).mounts().get(second));
-assertEquals(second, Outcome.of(host.snapshot()).mounts().get(second));
-}
+        assertEquals(second, Outcome.of(host).mounts().get(second));
+        assertEquals(second, Outcome.of(host.snapshot()).mounts().get(second));
+    }
 
-@Test
-void aCompatPackageOnTheHostAddsNothing() throws IOException {
-FakeHost host = Hosts.debian(FakeHost.create()).elf(Hosts.X86_LIB + "/libnvidia-nvvm70.so.4", FakeElf.library("libnvidia-nvvm70.so.4"));
-Map<String, String> without = Outcome.of(host).mounts();
-host.file("/etc/ld.so.conf.d/00-compat.conf", "/opt/compat\n")
-.elf("/opt/compat/libcuda.so.595.45.04", FakeElf.library("libcuda.so.1"))
-.link("/opt/compat/libcuda.so.1", "libcuda.so.595.45.04")
-.elf("/opt/compat/libnvidia-nvvm70.so.4", FakeElf.library("libnvidia-nvvm70.so.4"));
+    @Test
+    void aCompatPackageOnTheHostAddsNothing() throws IOException {
+        FakeHost host = Hosts.debian(FakeHost.create())
+                .elf(Hosts.X86_LIB + "/libnvidia-nvvm70.so.4", FakeElf.library("libnvidia-nvvm70.so.4"));
+        Map<String, String> without = Outcome.of(host).mounts();
+        host.file("/etc/ld.so.conf.d/00-compat.conf", "/opt/compat\n")
+                .elf("/opt/compat/libcuda.so.595.45.04", FakeElf.library("libcuda.so.1"))
+                .link("/opt/compat/libcuda.so.1", "libcuda.so.595.45.04")
+                .elf("/opt/compat/libnvidia-nvvm70.so.4", FakeElf.library("libnvidia-nvvm70.so.4"));
 
-assertEquals(without, Outcome.of(host).mounts());
-}
+        assertEquals(without, Outcome.of(host).mounts());
+    }
 }

@@ -412,14 +412,20 @@ class TegraRowsTest {
                         () -> Outcome.of(host, DiscoverOptions.defaults().withPathMap(Map.of("/a", "/b")))));
     }
 
-@Test
-void rowsThatNvidiaCtkSkipsGiveASpecAndAWarningEach() throws IOException {
-FakeHost host = bareJetson("file, /etc/sound.conf\nenv, A=1\nnode, /dev/other\n").file("/etc/sound.conf", "").node("/dev/other");
-Outcome outcome = Outcome.of(host);
-DiscoverOptions ignoring = DiscoverOptions.defaults().withCsvIgnorePatterns(List.of("/etc/sound.conf"));
+    @Test
+    void rowsThatNvidiaCtkSkipsGiveASpecAndAWarningEach() throws IOException {
+        FakeHost host = bareJetson("file, /etc/sound.conf\nenv, A=1\nnode, /dev/other\n")
+                .file("/etc/sound.conf", "")
+                .node("/dev/other");
+        Outcome outcome = Outcome.of(host);
+        DiscoverOptions ignoring = DiscoverOptions.defaults().withCsvIgnorePatterns(List.of("/etc/sound.conf"));
 
-assertEquals(Outcome.of(bareJetson("")).spec(), outcome.spec());
-assertEquals(3, outcome.noticed().stream().filter(line -> line.startsWith("csv-row-unusable")).count());
-assertEquals(outcome.noticed().subList(1, 3), Outcome.of(host, ignoring).noticed());
-}
+        assertEquals(Outcome.of(bareJetson("")).spec(), outcome.spec());
+        assertEquals(
+                3,
+                outcome.noticed().stream()
+                        .filter(line -> line.startsWith("csv-row-unusable"))
+                        .count());
+        assertEquals(outcome.noticed().subList(1, 3), Outcome.of(host, ignoring).noticed());
+    }
 }

@@ -83,7 +83,10 @@ class LostRecordTest {
                         "docker",
                         "/etc/systemd/system/cdigen.path",
                         "/etc/systemd/system/cdigen.service",
-"/etc/systemd/system-generators/cdigen-generator", "/etc/systemd/system/cdigen-nodes.service", "/etc/systemd/system/cdigen-poll.service", "/etc/tmpfiles.d/cdigen.conf",
+                        "/etc/systemd/system-generators/cdigen-generator",
+                        "/etc/systemd/system/cdigen-nodes.service",
+                        "/etc/systemd/system/cdigen-poll.service",
+                        "/etc/tmpfiles.d/cdigen.conf",
                         "/etc/udev/rules.d/90-cdigen.rules"),
                 located(Severity.ERROR, undo(server)));
 

@@ -35,7 +35,10 @@ class BootIT {
 
             assertEquals(Dist.VERSION_RUN, machine.run("cdi --version"));
             assertEquals("/usr/share/man/man1/cdi-generate.1.gz\n", machine.sh("man -w cdi generate"));
-            assertEquals(new Exec(0, "", ""), machine.run("systemd-analyze verify cdigen.service cdigen.path cdigen-nodes.service cdigen-poll.service"));
+            assertEquals(
+                    new Exec(0, "", ""),
+                    machine.run(
+                            "systemd-analyze verify cdigen.service cdigen.path cdigen-nodes.service cdigen-poll.service"));
             assertEquals(
                     "disabled\ndisabled\n",
                     machine.run("systemctl is-enabled cdigen cdigen.path").out());

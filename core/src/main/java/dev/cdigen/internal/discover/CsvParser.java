@@ -16,7 +16,7 @@ import java.util.Set;
  * <p>The row types are those of NVIDIA's toolkit 1.20.0, in {@code internal/platform-support/tegra/csv}.
  */
 final class CsvParser {
-    
+
     private static final Set<String> HEADINGS =
             Set.of("type", "kind", "mounttype", "mount type", "mount_type", "entry type", "file type");
     private static final String SEPARATORS = ",;\t";
@@ -78,21 +78,27 @@ final class CsvParser {
                     '"' + shortened(row) + "\" has no comma between a type and a path",
                     "write it as \"lib, /usr/lib/libfoo.so\", or start the line with # if it is a comment");
         } else if (!isHeader(type, rest)) {
-if (isSlip(type)) {
-reject("unknown type \"" + shortened(first) + '"', "use dev, dir, lib or sym, and then the path");
-} else { rows.add(new CsvRow(type, unquoted(rest), list, line)); }
-}
-}
+            if (isSlip(type)) {
+                reject("unknown type \"" + shortened(first) + '"', "use dev, dir, lib or sym, and then the path");
+            } else {
+                rows.add(new CsvRow(type, unquoted(rest), list, line));
+            }
+        }
+    }
 
-/** Returns whether a type is no plain word, or is a known one spelled out, cut short or mistyped by a letter. */
-private static boolean isSlip(String type) {
-return !type.matches("[a-z]{2,20}") || CsvRow.TYPES.stream().anyMatch(known -> type.startsWith(known) || type.matches(misspellings(known)));
-}
+    /** Returns whether a type is no plain word, or is a known one spelled out, cut short or mistyped by a letter. */
+    private static boolean isSlip(String type) {
+        return !type.matches("[a-z]{2,20}")
+                || CsvRow.TYPES.stream().anyMatch(known -> type.startsWith(known) || type.matches(misspellings(known)));
+    }
 
-/** Returns a pattern for three letters of which one is wrong, missing or added, or two are swapped. */
-private static String misspellings(String known) {
-return ".?BC|A.?C|AB.?|.ABC|A.BC|AB.C|BAC|ACB".replace('A', known.charAt(0)).replace('B', known.charAt(1)).replace('C', known.charAt(2));
-}
+    /** Returns a pattern for three letters of which one is wrong, missing or added, or two are swapped. */
+    private static String misspellings(String known) {
+        return ".?BC|A.?C|AB.?|.ABC|A.BC|AB.C|BAC|ACB"
+                .replace('A', known.charAt(0))
+                .replace('B', known.charAt(1))
+                .replace('C', known.charAt(2));
+    }
 
     private boolean isHeader(String first, String rest) {
         String second = unquoted(rest).toLowerCase(Locale.ROOT);

@@ -1,8 +1,8 @@
 package dev.cdigen.internal.discover;
 
-import java.util.Set;
 import dev.cdigen.internal.host.HostPath;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * One row of a Tegra list.
@@ -15,10 +15,12 @@ import java.util.Optional;
 public record CsvRow(String type, String path, String list, int line) {
     static final Set<String> TYPES = Set.of("dev", "dir", "lib", "sym");
 
-/** Returns whether nvidia-ctk reads this type. Boards ship lists with others, such as {@code file} and {@code env}. */
-boolean hasKnownType() { return TYPES.contains(type); }
+    /** Returns whether nvidia-ctk reads this type. Boards ship lists with others, such as {@code file} and {@code env}. */
+    boolean hasKnownType() {
+        return TYPES.contains(type);
+    }
 
-boolean device() {
+    boolean device() {
         return type.equals("dev");
     }
 

@@ -38,6 +38,13 @@ final class DeviceSelection {
         return !Collections.disjoint(ids, wanted);
     }
 
+    /** Accepts the IDs of a GPU that the host has lost, and those of its MIG devices by index. */
+    void excuse(int index, String uuid) {
+        wanted.stream()
+                .filter(id -> id.equals(uuid) || id.matches("(gpu|mig)?" + index + "(:\\d+)?"))
+                .forEach(offered::add);
+    }
+
     void reportUnknown(Findings findings) {
 
         for (String id : wanted) {

@@ -34,11 +34,10 @@ final class NvmlLibraries {
             "/usr/local/nvidia/lib");
 
     /** Parts of the driver that have version numbers of their own. */
-    private static final GlobSet SEPARATELY_VERSIONED =
-            GlobSet.of("libnvidia-nvvm70.so.*", "libnvidia-api.so.*");
+    private static final GlobSet SEPARATELY_VERSIONED = GlobSet.of("libnvidia-nvvm70.so.*", "libnvidia-api.so.*");
 
-/** EGL's platform libraries, which are released apart from the driver. */
-private static final String EGL_PLATFORMS = "libnvidia-egl-*.so.*";
+    /** EGL's platform libraries, which are released apart from the driver. */
+    private static final String EGL_PLATFORMS = "libnvidia-egl-*.so.*";
 
     private static final List<String> X_SERVER =
             List.of("/usr/lib/xorg", "/usr/lib64/xorg", "/usr/X11R6/lib", "/usr/X11R6/lib64");
@@ -82,19 +81,27 @@ private static final String EGL_PLATFORMS = "libnvidia-egl-*.so.*";
     }
 
     /**
- * Returns the names in a directory that are libraries of the driver with this version. A library whose name has no such
- * version is of the release of the {@code libcuda} beside it, as in the directory of a cuda-compat package.
- */
-private static List<String> librariesOf(String version, RootedPath directory) throws IOException {
-List<String> names = directory.list();
-boolean ofAnotherRelease = !names.contains("libcuda.so." + version) && names.stream().anyMatch(name -> Glob.matches("libcuda.so.*.*", name));
-return names.stream().filter(name -> name.endsWith(".so." + version) || Glob.matches(EGL_PLATFORMS, name) || (!ofAnotherRelease && SEPARATELY_VERSIONED.matches(name))).filter(LibraryNames::isDriverOwn).toList();
-}
+     * Returns the names in a directory that are libraries of the driver with this version. A library whose name has no such
+     * version is of the release of the {@code libcuda} beside it, as in the directory of a cuda-compat package.
+     */
+    private static List<String> librariesOf(String version, RootedPath directory) throws IOException {
+        List<String> names = directory.list();
+        boolean ofAnotherRelease = !names.contains("libcuda.so." + version)
+                && names.stream().anyMatch(name -> Glob.matches("libcuda.so.*.*", name));
+        return names.stream()
+                .filter(name -> name.endsWith(".so." + version)
+                        || Glob.matches(EGL_PLATFORMS, name)
+                        || (!ofAnotherRelease && SEPARATELY_VERSIONED.matches(name)))
+                .filter(LibraryNames::isDriverOwn)
+                .toList();
+    }
 
     /** Returns whether the directory has any library of this version. */
     private boolean addIn(RootedPath directory, String version) throws IOException {
         boolean any = false;
-        for (String name : librariesOf(version, directory)) { any |= add(directory.append(name)) && name.endsWith(".so." + version); }
+        for (String name : librariesOf(version, directory)) {
+            any |= add(directory.append(name)) && name.endsWith(".so." + version);
+        }
         return any;
     }
 
@@ -159,7 +166,8 @@ return names.stream().filter(name -> name.endsWith(".so." + version) || Glob.mat
         DIRECTORIES_32.forEach(directory -> searched.add(host.roots().inDriver(directory)));
         for (RootedPath directory : searched) {
             // The listing is sorted, so a SONAME link comes before the versioned files and wins.
-            for (String name : librariesOf(version, directory)) { if (host.takes(directory.append(name).path())) {
+            for (String name : librariesOf(version, directory)) {
+                if (host.takes(directory.append(name).path())) {
                     add32Bit(directory.append(name));
                 }
             }

@@ -8,6 +8,7 @@ import dev.cdigen.internal.host.GpuReport;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** A host with the desktop or data-centre driver. */
 final class NvmlSource implements Source {
@@ -45,9 +46,12 @@ final class NvmlSource implements Source {
         DeviceSelection selection = new DeviceSelection(host.options());
         DiscreteGpus discrete = new DiscreteGpus(host, findings);
         List<Gpu> gpus = new ArrayList<>();
-        for (int index = 0; index < cards.size(); index++) {
-            gpus.addAll(discrete.of(cards.get(index), index, selection));
+        GpuNumbers numbers = new GpuNumbers(host.options(), cards);
+        for (Map.Entry<Integer, GpuReport.Card> card : numbers.byIndex().entrySet()) {
+            gpus.addAll(discrete.of(card.getValue(), card.getKey(), selection));
         }
+        numbers.excuseMissing(selection);
+        numbers.reportShifted(findings);
         if (!cards.isEmpty()) {
             selection.reportUnknown(findings);
         }

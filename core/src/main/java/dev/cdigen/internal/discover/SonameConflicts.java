@@ -1,14 +1,14 @@
 package dev.cdigen.internal.discover;
 
 import dev.cdigen.finding.CdiException;
-import dev.cdigen.internal.host.Machine;
-import java.nio.file.Files;
-import java.util.ArrayList;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Machine;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -28,7 +28,7 @@ final class SonameConflicts {
 
     static void resolve(HostView host, DriverFiles files, Findings findings) throws IOException {
         Machine machine = host.roots().machine();
-for (Map.Entry<String, List<DriverFile>> conflict :
+        for (Map.Entry<String, List<DriverFile>> conflict :
                 filesBySharedSoname(files).entrySet()) {
             String soname = conflict.getKey();
             List<DriverFile> candidates = conflict.getValue();
@@ -37,8 +37,7 @@ for (Map.Entry<String, List<DriverFile>> conflict :
                 continue;
             }
             Optional<HostPath> inUse = host.libraryDirectories().loaded(soname);
-            List<DriverFile> dropped =
-                    inUse.isPresent() ? otherBuilds(inUse.get(), candidates, machine) : candidates;
+            List<DriverFile> dropped = inUse.isPresent() ? otherBuilds(inUse.get(), candidates, machine) : candidates;
             if (dropped.size() == candidates.size()) {
                 findings.add(Code.LIBRARY_AMBIGUOUS.at(
                         others.get(0).origin(),
@@ -79,21 +78,33 @@ for (Map.Entry<String, List<DriverFile>> conflict :
         return file.elf().orElseThrow().bits() == 64 && !isCopy && !LibraryIndex.isPlugin(file);
     }
 
-    private static List<DriverFile> otherBuilds(HostPath build, List<DriverFile> candidates, Machine machine) throws IOException {
-List<DriverFile> others = new ArrayList<>();
-for (DriverFile file : candidates) {
-HostPath path = file.source().path();
-if (!isSameBuild(build.toString(), path.toString()) && !areHardLinks(build, path, machine)) { others.add(file); }
-}
-return others;
-}
+    private static List<DriverFile> otherBuilds(HostPath build, List<DriverFile> candidates, Machine machine)
+            throws IOException {
+        List<DriverFile> others = new ArrayList<>();
+        for (DriverFile file : candidates) {
+            HostPath path = file.source().path();
+            if (!isSameBuild(build.toString(), path.toString()) && !areHardLinks(build, path, machine)) {
+                others.add(file);
+            }
+        }
+        return others;
+    }
 
-/** Returns whether two names are one file. A snapshot has no inodes, and tells by the digests that its scan asked for. */
-private static boolean areHardLinks(HostPath one, HostPath other, Machine machine) throws IOException {
-if (!machine.isSnapshot() && !Files.isSameFile(machine.localPath(one).orElseThrow(), machine.localPath(other).orElseThrow())) { return false; }
-try { Optional<String> digest = machine.digest(one);
-return digest.isPresent() && digest.equals(machine.digest(other)); } catch (CdiException tooLargeForADigest) { return true; }
-}
+    /** Returns whether two names are one file. A snapshot has no inodes, and tells by the digests that its scan asked for. */
+    private static boolean areHardLinks(HostPath one, HostPath other, Machine machine) throws IOException {
+        if (!machine.isSnapshot()
+                && !Files.isSameFile(
+                        machine.localPath(one).orElseThrow(),
+                        machine.localPath(other).orElseThrow())) {
+            return false;
+        }
+        try {
+            Optional<String> digest = machine.digest(one);
+            return digest.isPresent() && digest.equals(machine.digest(other));
+        } catch (CdiException tooLargeForADigest) {
+            return true;
+        }
+    }
 
     /** Treats {@code libcuda.so.1} and {@code libcuda.so.1.1} as one build, since links get copied as files. */
     private static boolean isSameBuild(String one, String other) {

@@ -47,7 +47,7 @@ public final class TegraLists {
             HostPath list = directory.append(name);
             rows.addAll(CsvParser.parse(host.text(list).orElse(""), list.toString(), new Findings()));
         }
-rows.removeIf(row -> !row.hasKnownType());
+        rows.removeIf(row -> !row.hasKnownType());
         return rows;
     }
 

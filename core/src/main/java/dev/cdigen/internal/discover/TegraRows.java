@@ -55,10 +55,13 @@ final class TegraRows {
         if (isIgnored(row)) {
             return;
         }
-if (!row.hasKnownType()) {
-findings.add(Code.CSV_ROW_UNUSABLE.at(row.location(), "this row is skipped, as nvidia-ctk skips the type \"" + row.type() + '"', "if containers need it, use dev, dir, lib or sym"));
-return;
-}
+        if (!row.hasKnownType()) {
+            findings.add(Code.CSV_ROW_UNUSABLE.at(
+                    row.location(),
+                    "this row is skipped, as nvidia-ctk skips the type \"" + row.type() + '"',
+                    "if containers need it, use dev, dir, lib or sym"));
+            return;
+        }
         try {
             List<RootedPath> matches = matches(row);
             if (matches.isEmpty()) {

@@ -91,11 +91,13 @@ public record ExaminedSpec(SpecFile file, Spec content, List<Device> devices, Op
 
     /** Returns the nodes without which no program reaches a GPU. */
     public List<DeviceNode> essentialNodes() {
-        return Lists.filter(
-                all(ContainerEdits::deviceNodes),
-                node -> CONTROL_NODES.contains(node.path())
-                        || node.path().equals(UVM_NODE)
-                        || GPU_NODE.matcher(node.path()).matches());
+        return Lists.filter(all(ContainerEdits::deviceNodes), node -> isEssential(node.path()));
+    }
+
+    static boolean isEssential(String node) {
+        return CONTROL_NODES.contains(node)
+                || node.equals(UVM_NODE)
+                || GPU_NODE.matcher(node).matches();
     }
 
     /** Returns how many GPUs of the desktop's kernel driver it has a node for. */

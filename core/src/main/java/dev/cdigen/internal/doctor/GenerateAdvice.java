@@ -137,7 +137,7 @@ record GenerateAdvice(Machine host, DiscoverOptions options) {
 
     private String job(String output, List<String> more) {
         List<String> given = new ArrayList<>(OptionAccess.valuesOf(options)
-                .only(key -> !key.equals(Key.WAIT_TIMEOUT))
+                .only(key -> !key.equals(Key.WAIT_TIMEOUT) && !key.equals(Key.GPU_ORDER))
                 .mentions());
         given.add(Option.OUTPUT.with(output));
         given.addAll(more);

@@ -141,7 +141,7 @@ final class Docker implements Engine {
                         ? DockerSnap.check(installation, config)
                         : RuntimePrograms.check(installation, config));
         findings.addAll(DockerRestartPolicies.check(installation));
-if (specs.values().stream().anyMatch(spec -> spec.kind().equals(DockerGpusFlag.KIND))) {
+        if (specs.values().stream().anyMatch(spec -> spec.kind().equals(DockerGpusFlag.KIND))) {
             DockerGpusFlag.check(installation, config.path()).ifPresent(findings::add);
         }
         return findings;

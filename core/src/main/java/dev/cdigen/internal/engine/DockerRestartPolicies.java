@@ -30,19 +30,25 @@ final class DockerRestartPolicies {
         for (String id : host.peekList(containers)) {
             HostPath directory = containers.append(id);
             if (staysDown(host.peekText(directory.append("hostconfig.json")))) {
-                String name = member(host, directory.append("config.v2.json"), "Name").orElse(id).replaceFirst("^/", "");
-                findings.add(Code.NOT_SET_UP_FOR_BOOT.at(
-                        "container " + name,
-                        docker + " cannot follow the restart policy of a container with a CDI device, so this one stays down after a reboot",
-                        "create it with `--gpus all` in place of `--device nvidia.com/gpu=all` (in Compose, `driver: nvidia` in place of `driver: cdi`), or upgrade to Docker 28.2"));
+                String name = member(host, directory.append("config.v2.json"), "Name")
+                        .orElse(id)
+                        .replaceFirst("^/", "");
+                findings.add(
+                        Code.NOT_SET_UP_FOR_BOOT.at(
+                                "container " + name,
+                                docker
+                                        + " cannot follow the restart policy of a container with a CDI device, so this one stays down after a reboot",
+                                "create it with `--gpus all` in place of `--device nvidia.com/gpu=all` (in Compose, `driver: nvidia` in place of `driver: cdi`), or upgrade to Docker 28.2"));
             }
         }
         return findings;
     }
 
     private static HostPath dataRoot(Installation docker) throws IOException {
-        Optional<HostPath> configured = member(docker.host(), docker.layout().config(), "data-root").map(HostPath.ROOT::resolve);
-        return docker.launch().file("data-root")
+        Optional<HostPath> configured =
+                member(docker.host(), docker.layout().config(), "data-root").map(HostPath.ROOT::resolve);
+        return docker.launch()
+                .file("data-root")
                 .or(() -> configured)
                 .or(() -> docker.user().map(user -> user.home().append(".local/share/docker")))
                 .orElse(HostPath.of("/var/lib/docker"));
@@ -55,7 +61,9 @@ final class DockerRestartPolicies {
             for (JsonObject request : settings.objects("DeviceRequests")) {
                 asksForCdi |= request.text("Driver").equals("cdi");
             }
-            return asksForCdi && !List.of("", "no").contains(settings.object("RestartPolicy").text("Name"));
+            return asksForCdi
+                    && !List.of("", "no")
+                            .contains(settings.object("RestartPolicy").text("Name"));
         } catch (SyntaxException noRequests) {
             return false;
         }
@@ -63,7 +71,8 @@ final class DockerRestartPolicies {
 
     private static Optional<String> member(VisibleHost host, HostPath file, String name) throws IOException {
         try {
-            return Optional.of(new JsonObject(Json.parse(host.peekText(file))).text(name)).filter(text -> !text.isEmpty());
+            return Optional.of(new JsonObject(Json.parse(host.peekText(file))).text(name))
+                    .filter(text -> !text.isEmpty());
         } catch (SyntaxException absent) {
             return Optional.empty();
         }

@@ -85,6 +85,9 @@ public final class Key<T> {
     public static final Key<Boolean> COMPAT32 = discover("compat32", Option.COMPAT32, SWITCH, false);
     public static final Key<List<String>> DEVICE_IDS =
             discover("deviceIds", Option.DEVICE_IDS, NAMES, List.of(), "--device-ids", "--device", "--devices");
+    /** The GPUs' UUIDs in the order of their indices. Only setup sets this, and it has no flag of its own. */
+    public static final Key<List<String>> GPU_ORDER = discover("gpuOrder", Option.DEVICE_IDS, NAMES, List.of());
+
     public static final Key<List<ExtraMount>> MOUNTS =
             discover("mounts", Option.MOUNTS, Codec.mounts(false), List.of());
     public static final Key<List<ExtraMount>> OPTIONAL_MOUNTS =

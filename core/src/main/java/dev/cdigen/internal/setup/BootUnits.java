@@ -1,8 +1,5 @@
 package dev.cdigen.internal.setup;
 
-import java.util.TreeMap;
-import java.util.SortedMap;
-import java.util.Map;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
@@ -17,7 +14,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** The systemd units that keep the spec fresh and offer the GPUs to a kubelet, and the drop-in that disables NVIDIA's. */
@@ -34,14 +34,22 @@ final class BootUnits {
     private static final HostPath ON_PATH = HostPath.of("/usr/local/bin/cdi");
     private static final HostPath RULES = HostPath.of("/etc/udev/rules.d/90-cdigen.rules");
     private static final HostPath TMPFILES = HostPath.of("/etc/tmpfiles.d/cdigen.conf");
-private static final HostPath GENERATOR = HostPath.of("/etc/systemd/system-generators/cdigen-generator");
+    private static final HostPath GENERATOR = HostPath.of("/etc/systemd/system-generators/cdigen-generator");
 
-/** The files that setup copies from an archive and need not enable, each with its directory in the archive. */
-private static final SortedMap<HostPath, String> HELPERS = new TreeMap<>(Map.of(
-UNITS.append("cdigen-nodes.service"), "systemd", UNITS.append("cdigen-poll.service"), "systemd",
-GENERATOR, "generator", TMPFILES, "tmpfiles", RULES, "udev"));
+    /** The files that setup copies from an archive and need not enable, each with its directory in the archive. */
+    private static final SortedMap<HostPath, String> HELPERS = new TreeMap<>(Map.of(
+            UNITS.append("cdigen-nodes.service"),
+            "systemd",
+            UNITS.append("cdigen-poll.service"),
+            "systemd",
+            GENERATOR,
+            "generator",
+            TMPFILES,
+            "tmpfiles",
+            RULES,
+            "udev"));
 
-private static final HostPath DROP_IN = UNITS.append(NVIDIA_REFRESH + ".d/cdigen.conf");
+    private static final HostPath DROP_IN = UNITS.append(NVIDIA_REFRESH + ".d/cdigen.conf");
 
     /** Disables NVIDIA's unit. Unlike a mask, this moves no packaged file, fails no upgrade, and ends by itself when cdigen is removed. */
     private static final String DROP_IN_TEXT = """
@@ -95,8 +103,8 @@ private static final HostPath DROP_IN = UNITS.append(NVIDIA_REFRESH + ".d/cdigen
         if (!recorded.contains(DROP_IN) && hasDropIn(entries)) {
             writes.add(entries.removal(DROP_IN));
         }
-        for (HostPath copy :
-                Stream.concat(ALL.stream().map(UNITS::append), HELPERS.keySet().stream()).toList()) {
+        for (HostPath copy : Stream.concat(ALL.stream().map(UNITS::append), HELPERS.keySet().stream())
+                .toList()) {
             if (!recorded.contains(copy)
                     && entries.files().tree().findFile(copy).isPresent()) {
                 findings.add(Code.EDIT_NOT_UNDONE.at(
@@ -146,14 +154,18 @@ private static final HostPath DROP_IN = UNITS.append(NVIDIA_REFRESH + ".d/cdigen
     }
 
     private void copyHelpers(HostPath archive, OwnFiles files, Findings findings) throws IOException {
-for (Map.Entry<HostPath, String> helper : HELPERS.entrySet()) {
-HostPath copy = helper.getKey();
-String text = host.peekText(archive.append(helper.getValue()).append(copy.name()));
-if (copy.equals(GENERATOR)) { files.putProgramUnlessMasked(copy, text, findings); } else { files.putUnlessMasked(copy, text, findings); }
-}
-}
+        for (Map.Entry<HostPath, String> helper : HELPERS.entrySet()) {
+            HostPath copy = helper.getKey();
+            String text = host.peekText(archive.append(helper.getValue()).append(copy.name()));
+            if (copy.equals(GENERATOR)) {
+                files.putProgramUnlessMasked(copy, text, findings);
+            } else {
+                files.putUnlessMasked(copy, text, findings);
+            }
+        }
+    }
 
-private Optional<Finding> findObstacle() throws IOException {
+    private Optional<Finding> findObstacle() throws IOException {
         if (!hasSystemd()) {
             return obstacle(
                     "systemd", "it does not run on this host", "run " + Job.REFRESH.mention() + " at each boot");

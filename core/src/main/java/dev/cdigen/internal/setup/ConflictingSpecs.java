@@ -76,6 +76,13 @@ final class ConflictingSpecs {
         return writes;
     }
 
+    /** Returns every file that {@link #planBackup} sets aside or {@code specs} overwrite. */
+    Set<HostPath> replacedBy(SpecFiles specs) throws IOException {
+        Set<HostPath> files = conflictingWith(specs.spec());
+        files.addAll(specs.files());
+        return files;
+    }
+
     /** Plans to back up what {@code specs} would overwrite, and nothing else. */
     BackupWrites planBackupOfOverwritten(SpecFiles specs) throws IOException {
         BackupWrites writes = new BackupWrites(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());

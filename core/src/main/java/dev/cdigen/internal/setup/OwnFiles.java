@@ -54,13 +54,15 @@ final class OwnFiles {
     }
 
     /** Writes a script, unless the operator has masked it. */
-void putProgramUnlessMasked(HostPath file, String script, Findings findings) throws IOException {
-Optional<Finding> masked = files.masked(file);
-masked.ifPresent(findings::add);
-if (masked.isEmpty()) { edits.putProgram(file, script); }
-}
+    void putProgramUnlessMasked(HostPath file, String script, Findings findings) throws IOException {
+        Optional<Finding> masked = files.masked(file);
+        masked.ifPresent(findings::add);
+        if (masked.isEmpty()) {
+            edits.putProgram(file, script);
+        }
+    }
 
-/** Makes a link, unless the name is taken. */
+    /** Makes a link, unless the name is taken. */
     void link(HostPath entry, HostPath leadsTo) throws IOException {
         edits.link(entry, leadsTo);
     }

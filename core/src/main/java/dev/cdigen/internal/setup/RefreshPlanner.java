@@ -1,5 +1,7 @@
 package dev.cdigen.internal.setup;
 
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Job;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.internal.edit.Entries;
 import dev.cdigen.internal.finding.Findings;
@@ -22,7 +24,7 @@ public final class RefreshPlanner {
         VisibleHost host = new VisibleHost(local);
         Entries entries = new Entries(host.tree());
         Findings findings = new Findings();
-        Optional<SetupRecord> record = SetupRecord.read(host.tree());
+        Optional<SetupRecord> record = readRecord(entries);
         SetupChoices choices = SetupChoices.of(request, record, host.tree(), findings);
         OptionValues picked;
         HostPath directory;
@@ -57,5 +59,20 @@ public final class RefreshPlanner {
                 Optional.of(new SetupChange.Offer(specs.spec(), specs.main(), List.of(), choices.kubernetes())),
                 ServiceSteps.NONE,
                 Rollback.NONE);
+    }
+
+    /** Returns the record or its copy, and refuses if a set-up has lost both. Nothing if there was no set-up. */
+    private static Optional<SetupRecord> readRecord(Entries entries) throws IOException {
+        Optional<SetupRecord> record = SetupRecord.read(entries.files().tree());
+        if (record.isEmpty()) {
+            record = SetupHistory.read(entries, false).lastWritten();
+        }
+        if (record.isEmpty() && BootUnits.hasDropIn(entries)) {
+            throw Code.SETUP_RECORD_INVALID.refusal(
+                    SetupRecord.PATH,
+                    "this is gone and so is its copy, so it is not known which GPUs were kept back",
+                    "run " + Job.SETUP.mention() + " with the options that the host should have");
+        }
+        return record;
     }
 }

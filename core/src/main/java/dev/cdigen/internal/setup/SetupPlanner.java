@@ -2,6 +2,7 @@ package dev.cdigen.internal.setup;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.internal.discover.GpuNumbers;
 import dev.cdigen.internal.edit.Entries;
 import dev.cdigen.internal.edit.Transaction;
 import dev.cdigen.internal.edit.Write;
@@ -41,7 +42,7 @@ public final class SetupPlanner {
         this.request = request;
         this.history = SetupHistory.read(entries, request.get(Key.RESET));
         this.previous = history.merged();
-        this.choices = SetupChoices.of(request, history.current(), host.tree(), findings);
+        this.choices = SetupChoices.of(request, previous, host.tree(), findings);
     }
 
     public static SetupChange plan(Machine machine, OptionValues request) throws IOException {
@@ -54,7 +55,13 @@ public final class SetupPlanner {
         BootUnits boot = new BootUnits(host, request.find(Key.LAUNCHER));
         EngineNeeds needs = new EngineNeeds(host, engines.all());
         HostPath directory = needs.directory(boot.canRun());
-        OptionValues picked = needs.pick(choices.inForce(), findings);
+        OwnSpecs ownSpecs = new OwnSpecs(entries, previous.map(SetupRecord::specDirectory));
+        DeviceNames names = new DeviceNames(host.machine(), ownSpecs);
+        Optional<OptionValues> earlier =
+                previous.filter(unused -> !request.get(Key.RESET)).map(SetupRecord::picked);
+        OptionValues picked = needs.pick(choices.inForce(), findings)
+                .with(names.pickNaming(earlier))
+                .with(keptGpuOrder(earlier));
         GenerateOptions options = choices.generateOptions(picked);
         HostPath realDirectory = entries.files().realPath(directory);
         SpecFiles specs =
@@ -64,15 +71,17 @@ public final class SetupPlanner {
         EngineEdits edits = new EngineEdits(engines.edited(), choices, previous, unwantedEdits(directory));
         SetupRecord record = new SetupRecord(
                 choices.toRemember(),
-                picked.with(Key.WAIT_TIMEOUT, BOOT_TIMEOUT),
+                picked.with(gpuOrder(options)).with(Key.WAIT_TIMEOUT, BOOT_TIMEOUT),
                 realDirectory,
                 expectedGpus(specs),
                 edits.editedEngines());
         own.put(SetupRecord.PATH, SetupRecordJson.write(record));
         List<String> wantedUnits = boot.install(own, specs.main(), choices.kubernetes(), findings);
         List<String> unwantedUnits = disablePlugin(own);
-        OwnSpecs ownSpecs = new OwnSpecs(entries, previous.map(SetupRecord::specDirectory));
-        ConflictingSpecs.BackupWrites conflicts = new ConflictingSpecs(entries, ownSpecs, findings).planBackup(specs);
+
+        ConflictingSpecs others = new ConflictingSpecs(entries, ownSpecs, findings);
+        ConflictingSpecs.BackupWrites conflicts = others.planBackup(specs);
+        findings.addAll(names.lost(others.replacedBy(specs), specs.all()));
         findings.addAll(own.findings());
         Transaction engineWrites = edits.transaction(own, findings);
         findings.addAll(engines.check(choices));
@@ -118,6 +127,26 @@ public final class SetupPlanner {
                     "/etc/NIXOS", "Nix generates this host's units and configs", "use cdigen's NixOS module");
         }
         choices.requireSameAtBoot();
+    }
+
+    /**
+     * Returns the indices that the GPUs had so far, unless the operator has looked at the GPUs anew: by choosing others, or
+     * by giving their count where none is kept back.
+     */
+    private OptionValues keptGpuOrder(Optional<OptionValues> earlier) {
+        Optional<List<String>> chosen = request.find(Key.DEVICE_IDS);
+        boolean anew =
+                (chosen.isPresent() && !chosen.equals(choices.remembered().find(Key.DEVICE_IDS)))
+                        || (request.isSet(Key.EXPECTED_GPUS)
+                                && choices.inForce().get(Key.DEVICE_IDS).isEmpty());
+        return earlier.filter(unused -> !anew).orElse(OptionValues.NONE).only(Key.GPU_ORDER::equals);
+    }
+
+    /** Returns the indices to record. One GPU that is not chosen by its ID cannot be taken for another. */
+    private OptionValues gpuOrder(GenerateOptions options) throws IOException {
+        List<String> order = GpuNumbers.toRecord(choices.withNvidiaSmi(host.machine()), options.discovery());
+        boolean matters = order.size() > (options.discovery().deviceIds().isEmpty() ? 1 : 0);
+        return matters ? OptionValues.NONE.with(Key.GPU_ORDER, order) : OptionValues.NONE;
     }
 
     /** Returns how many GPUs to expect. That never falls by itself, or a nightly run would hide a failed GPU. */

@@ -35,6 +35,7 @@ final class SpecFiles {
     private final HostPath directory;
     private final HostSpec made;
     private final Map<HostPath, String> texts = new LinkedHashMap<>();
+    private final List<Spec> all = new ArrayList<>();
 
     /** Generates the specs for the devices that {@code host} has now. */
     SpecFiles(Entries entries, HostPath directory, Machine host, GenerateOptions options, Findings findings)
@@ -43,7 +44,7 @@ final class SpecFiles {
         this.directory = directory;
         this.made = HostSpec.make(host, options);
         findings.addAll(made.findings());
-        texts.put(main(), made.spec().text(SpecFormat.JSON));
+        add(main(), made.spec());
         for (DiscoverOptions further : Sources.extras(host, options.discovery())) {
             HostPath file = directory.append("cdigen-" + further.mode().name().toLowerCase(Locale.ROOT) + ".json");
             Optional<Spec> spec = makeFurther(host, further, options, findings);
@@ -51,7 +52,7 @@ final class SpecFiles {
             if (spec.isPresent()
                     && Conflicts.check(entries.files().localEntry(file), spec.get())
                             .isEmpty()) {
-                texts.put(file, spec.get().text(SpecFormat.JSON));
+                add(file, spec.get());
             }
         }
     }
@@ -63,6 +64,10 @@ final class SpecFiles {
     /** Returns the GPUs' spec. */
     Spec spec() {
         return made.spec();
+    }
+
+    List<Spec> all() {
+        return all;
     }
 
     int discoveredGpus() {
@@ -101,6 +106,11 @@ final class SpecFiles {
         return SetupPlanner.writing(before)
                 .then(made.store().plan(made.hostFiles(), main))
                 .then(SetupPlanner.writing(after));
+    }
+
+    private void add(HostPath file, Spec spec) {
+        texts.put(file, spec.text(SpecFormat.JSON));
+        all.add(spec);
     }
 
     /** Returns a further spec. If it cannot be made that is only a warning, so that the host still gets its GPUs. */

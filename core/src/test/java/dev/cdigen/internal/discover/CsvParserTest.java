@@ -103,10 +103,10 @@ class CsvParserTest {
         assertEquals(List.of(), findings.toList());
     }
 
-@ParameterizedTest
-@ValueSource(strings = {"lb", "lbi", "liib", "lob", "library", "device", "symlink", "dor", "sim", "edv"})
-void aSlipForAKnownTypeIsAnError(String type) {
-assertEquals(List.of(), rows(type + ", /a\n"));
-assertEquals("unknown type \"" + type + '"', findings.toList().get(0).message());
-}
+    @ParameterizedTest
+    @ValueSource(strings = {"lb", "lbi", "liib", "lob", "library", "device", "symlink", "dor", "sim", "edv"})
+    void aSlipForAKnownTypeIsAnError(String type) {
+        assertEquals(List.of(), rows(type + ", /a\n"));
+        assertEquals("unknown type \"" + type + '"', findings.toList().get(0).message());
+    }
 }

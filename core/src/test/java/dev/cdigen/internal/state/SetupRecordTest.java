@@ -64,7 +64,9 @@ class SetupRecordTest {
 
     @Test
     void everyOptionOfGeneratingIsRemembered() {
-        OptionValues values = OptionAccess.valuesOf(EVERYTHING).with(Key.CSV_TEXTS, Map.of("mine", "lib, /a\n"));
+        OptionValues values = OptionAccess.valuesOf(EVERYTHING)
+                .with(Key.CSV_TEXTS, Map.of("mine", "lib, /a\n"))
+                .with(Key.GPU_ORDER, List.of("GPU-b", "GPU-a"));
         SetupRecord record = new SetupRecord(OptionValues.NONE, values, HostPath.ROOT, 1, List.of());
 
         assertEquals(values, SetupRecordJson.read(SetupRecordJson.write(record)).picked());
