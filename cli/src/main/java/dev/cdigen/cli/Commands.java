@@ -59,9 +59,11 @@ final class Commands {
                         new RuntimeShowCommand());
             case "kubernetes" ->
                 group(
-                        "Offer GPUs to the kubelet, write manifests, or pack the driver for a kind node.",
+                        "Offer GPUs to the kubelet, label the node, write manifests, or pack the driver for a kind node.",
                         "cdi kubernetes runtime-class | kubectl apply -f -",
                         new ServeCommand(),
+                        new MonitorCommand(),
+                        new LabelsCommand(),
                         new RuntimeClassCommand(),
                         new DevicePluginCommand(),
                         new BundleCommand());

@@ -11,11 +11,14 @@ final class HostFlags extends Flags {
     private final Flag<Path> snapshot =
             add(Flag.path("--snapshot FILE", "Read the host from a file that cdi scan wrote."));
 
-    private final Flag<Path> nvidiaSmi =
-            add(Flag.path("--nvidia-smi PATH", "The nvidia-smi to ask about GPUs and MIG devices."));
+    private final Flag<Path> nvidiaSmi = add(nvidiaSmi());
 
     HostFlags() {
         super("Which host");
+    }
+
+    static Flag<Path> nvidiaSmi() {
+        return Flag.path("--nvidia-smi PATH", "The nvidia-smi to ask about GPUs and MIG devices.");
     }
 
     Host host() throws IOException {

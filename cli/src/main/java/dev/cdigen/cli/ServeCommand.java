@@ -2,41 +2,35 @@ package dev.cdigen.cli;
 
 import dev.cdigen.cli.plugin.GrpcTransport;
 import dev.cdigen.internal.gpu.GpuResource;
+import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.plugin.Plugin;
 import dev.cdigen.internal.text.Json;
 import dev.cdigen.kubelet.GpuOffer;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
 /** {@code cdi kubernetes serve}. */
 final class ServeCommand extends Action {
-    private static final int MAX_REPLICAS = 1000;
-
-    private final Flag<Integer> replicas =
-            add(Flag.number("--replicas N", "Let N pods share each GPU, with nothing to keep them apart. Default: 1."));
+    private final OfferFlags offer = include(new OfferFlags());
+    private final RootFlag root = include(new RootFlag());
 
     private final Flag<String> engineSocket = add(Flag.text(
             "--cri-socket PATH",
             "The socket of the kubelet's engine. Default: that of k3s, k0s, MicroK8s, CRI-O or containerd."));
 
-    private final Flag<Path> root = add(Flag.path("--root DIR", "Serve the node whose / is DIR."));
-
     ServeCommand() {
         super(
                 "serve",
-                "Offer the spec's GPUs to this node's kubelet as nvidia.com/gpu, until stopped.",
+                "Offer the spec's GPUs and MIG devices to this node's kubelet, until stopped.",
                 "sudo cdi kubernetes serve --replicas 4");
     }
 
     @Override
     void run(Report report) throws IOException {
-        int shares = replicas.orElse(1);
-        if (shares < 1 || shares > MAX_REPLICAS) {
-            throw new UsageException("--replicas takes a number from 1 to " + MAX_REPLICAS);
-        }
-        try (Plugin plugin = new Plugin(new GrpcTransport(), root.orElse(Path.of("/")), engineSocket(), shares)) {
+        try (Plugin plugin =
+                new Plugin(new GrpcTransport(), Machine.of(root.host()), engineSocket(), offer.options())) {
             serve(plugin, report);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -72,12 +66,18 @@ final class ServeCommand extends Action {
     }
 
     private static void describe(Plugin.State state, Report report) {
-        List<String> healthy = state.devices().stream()
-                .filter(GpuOffer.Unit::healthy)
-                .map(GpuOffer.Unit::id)
-                .toList();
+        List<String> healthy = new ArrayList<>();
+        List<String> counts = new ArrayList<>();
+        state.resources().forEach((resource, units) -> {
+            List<String> ids = units.stream()
+                    .filter(GpuOffer.Unit::healthy)
+                    .map(GpuOffer.Unit::id)
+                    .toList();
+            healthy.addAll(ids);
+            counts.add(ids.size() + " of " + resource);
+        });
         report.add(state.findings());
-        report.print("offering " + healthy.size() + " of " + GpuResource.NAME + "\n");
+        report.print("offering " + (counts.isEmpty() ? "0 of " + GpuResource.NAME : String.join(", ", counts)) + "\n");
         report.addMembers(json -> Json.writeStrings(json, "devices", healthy));
     }
 }

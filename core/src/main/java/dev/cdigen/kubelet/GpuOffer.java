@@ -6,8 +6,10 @@ import dev.cdigen.host.Host;
 import dev.cdigen.internal.gpu.GpuResource;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.plugin.Offer;
+import dev.cdigen.internal.plugin.OfferOptions;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
 
 /**
@@ -20,7 +22,7 @@ import java.util.OptionalInt;
  * }</pre>
  */
 public final class GpuOffer {
-    /** What pods ask for, which is also the kind of the spec. */
+    /** What pods ask for to get a whole GPU, which is also the kind of the spec. */
     public static final String RESOURCE = GpuResource.NAME;
 
     /**
@@ -34,11 +36,11 @@ public final class GpuOffer {
     public record Engine(String name, String version, String config) {}
 
     /**
-     * One unit of the resource: a GPU, or one replica of a GPU.
+     * One unit of a resource: a GPU or MIG device, or one replica of it.
      *
      * @param id the GPU's name in the spec; for a replica, then {@code ::} and its number
      * @param cdiName what the engine is to be asked for
-     * @param healthy whether the host has the GPU and all of its device nodes, and the GPU answers on its bus
+     * @param healthy whether the GPU has all of its device nodes, answers on its bus, and has recovered from any Xid error
      * @param numaNode absent where the host has no such thing
      */
     public record Unit(String id, String cdiName, boolean healthy, OptionalInt numaNode) {}
@@ -50,19 +52,37 @@ public final class GpuOffer {
     }
 
     /**
-     * Reads the specs in the engine's directories, and looks for their GPUs.
+     * Reads the specs in the engine's directories, and looks for their GPUs. The MIG strategy is {@code MIXED}.
      *
      * @param replicas how many pods may share each GPU; 1 for no sharing
      * @throws IllegalArgumentException if {@code replicas} is less than 1
+     * @throws CdiException if the node has a GPU monitor that has not reported yet
      */
     public static GpuOffer read(Host host, Engine engine, int replicas) throws IOException {
-
-        return new GpuOffer(new Offer(Machine.of(host), engine, replicas));
+        return read(host, engine, replicas, OfferOptions.DEFAULTS.migStrategy());
     }
 
-    /** Returns what to offer. If that is nothing, the {@link #findings} say why. */
+    /** Does as {@link #read(Host, Engine, int)}, with this strategy for MIG devices. */
+    public static GpuOffer read(Host host, Engine engine, int replicas, MigStrategy strategy) throws IOException {
+        return new GpuOffer(new Offer(Machine.of(host), engine, new OfferOptions(replicas, strategy)));
+    }
+
+    /** Returns what to offer as {@link #RESOURCE}. If that is nothing, see the other {@link #resources}. */
     public List<Unit> units() {
-        return offer.devices();
+        return resources().getOrDefault(RESOURCE, List.of());
+    }
+
+    /** Returns what to offer under each resource's name, sorted by it. If that is nothing, the {@link #findings} say why. */
+    public Map<String, List<Unit>> resources() {
+        return offer.resources();
+    }
+
+    /**
+     * Answers the kubelet's {@code GetPreferredAllocation}: returns {@code size} IDs of those {@code available}, with
+     * all that are {@code required}. It prefers distinct GPUs, then the least used, then NVLink, then one NUMA node.
+     */
+    public List<String> preferred(List<String> available, List<String> required, int size) {
+        return offer.preferred(available, required, size);
     }
 
     /** Returns why a GPU is left out or unhealthy. There is no error among them, as each may pass. */

@@ -10,6 +10,10 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.generate.DeviceNaming;
 import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.internal.gpu.GpuLayout;
+import dev.cdigen.internal.gpu.MonitorFile;
+import dev.cdigen.internal.host.GpuReport;
+import dev.cdigen.internal.host.SmiParser;
 import dev.cdigen.spec.SpecFormat;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;
@@ -17,7 +21,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -25,6 +31,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class GpuOfferTest {
     private static final String SPEC = "/etc/cdi/nvidia.json";
@@ -37,18 +44,76 @@ class GpuOfferTest {
     private final FakeHost server = Hosts.multiGpuMig(FakeHost.create());
 
     @Test
-    void eachGpuAndMigDeviceIsOfferedOnceUnderItsUuid() throws IOException {
+    void devicesThatDifferAreResourcesWithTheNamesAndIdsThatDcgmExporterExpects() throws IOException {
         GpuOffer offer = offer(withSpec(server));
 
-        assertEquals(List.of(Hosts.uuid(0), Hosts.uuid(2), MIG_A, MIG_B), healthy(offer));
+        assertEquals(
+                Map.of(
+                        "nvidia.com/gpu", List.of(Hosts.uuid(0), Hosts.uuid(2)),
+                        "nvidia.com/mig-1g.10gb", List.of(MIG_B),
+                        "nvidia.com/mig-3g.40gb", List.of(MIG_A)),
+                idsByResource(offer));
+        assertEquals(offer.resources().get("nvidia.com/gpu"), offer.units());
         assertEquals(List.of(), offer.findings());
+        assertEquals(
+                List.of(MIG_B + "::0", MIG_B + "::1"),
+                idsByResource(GpuOffer.read(server, CONTAINERD, 2)).get("nvidia.com/mig-1g.10gb"));
+    }
+
+    @Test
+    void singleStrategyOffersOneProfileAsGpusAndOtherwiseNothing() throws IOException {
+        String oneProfile = Hosts.MIG_LIST.replace("3g.40gb", "1g.10gb");
+        String onlyDivided = Hosts.MIG_XML.replaceAll("<gpu><product_name>NVIDIA RTX.*\\n.*", "");
+        withSpec(server.answering(oneProfile, onlyDivided));
+
+        assertEquals(Map.of("nvidia.com/gpu", List.of(MIG_A, MIG_B)), idsByResource(single()));
+        server.answering(Hosts.MIG_LIST, onlyDivided);
+        assertEquals(
+                "the MIG devices have the profiles 3g.40gb, 1g.10gb, so nothing is offered",
+                single().findings().get(0).message());
+        server.answering(oneProfile, Hosts.MIG_XML);
+        assertEquals(Map.of(), single().resources());
+        assertEquals(List.of("gpu-left-out"), codes(single()));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void gpuInMigModeIsNotOfferedWholeWhateverTheSpecSays(boolean hasInstances) throws IOException {
+        String empty = Hosts.MIG_XML.replaceAll("<mig_device>.*", "");
+        withSpec(server.answering("", empty.replace("Enabled", "Disabled")));
+        assertEquals(3, healthy(offer(server)).size());
+
+        GpuReport report = SmiParser.parse(Hosts.MIG_LIST, hasInstances ? Hosts.MIG_XML : empty);
+        server.file(MonitorFile.LAYOUT.path().toString(), new GpuLayout(report, List.of()).text());
+        assertEquals(Map.of("nvidia.com/gpu", List.of(Hosts.uuid(0), Hosts.uuid(2))), idsByResource(offer(server)));
+        assertEquals(List.of("gpu-left-out"), codes(offer(server)));
+    }
+
+    @Test
+    void migDeviceOfUnknownProfileIsNoResource() throws IOException {
+        GpuOffer offer = offer(withSpec(server).answering("", Hosts.MIG_XML));
+
+        assertEquals(Map.of("nvidia.com/gpu", List.of(Hosts.uuid(0), Hosts.uuid(2))), idsByResource(offer));
+        assertEquals(List.of("gpu-left-out", "gpu-left-out"), codes(offer));
+    }
+
+    @Test
+    void monitorThatHasNotReportedIsWaitedFor() throws IOException {
+        withSpec(server).directory(MonitorFile.DIRECTORY.toString());
+
+        assertEquals(
+                "plugin-waiting",
+                assertThrows(CdiException.class, () -> offer(server))
+                        .findings()
+                        .get(0)
+                        .code());
     }
 
     @Test
     void specWithoutUuidsIsOfferedByIndex() throws IOException {
         withSpec(server, GenerateOptions.defaults().withNaming(List.of(DeviceNaming.INDEX, DeviceNaming.TYPE_INDEX)));
 
-        assertEquals(List.of("0", "1", "2:0", "2:1"), healthy(offer(server)));
+        assertEquals(List.of("0", "1", "2:1", "2:0"), healthy(offer(server)));
     }
 
     @Test
@@ -78,7 +143,7 @@ class GpuOfferTest {
 
         assertEquals(
                 List.of(OptionalInt.empty(), OptionalInt.of(0), OptionalInt.of(1), OptionalInt.of(1)),
-                offer(withSpec(server)).units().stream()
+                units(offer(withSpec(server))).stream()
                         .map(GpuOffer.Unit::numaNode)
                         .toList());
     }
@@ -98,8 +163,8 @@ class GpuOfferTest {
         GpuOffer after = offer(server);
 
         assertFalse(before.isCurrent());
-        assertEquals(4, after.units().size());
-        assertEquals(List.of(Hosts.uuid(0), MIG_A, MIG_B), healthy(after));
+        assertEquals(4, units(after).size());
+        assertEquals(List.of(Hosts.uuid(0), MIG_B, MIG_A), healthy(after));
         assertEquals(List.of("gpu-unhealthy"), codes(after));
     }
 
@@ -116,7 +181,7 @@ class GpuOfferTest {
         Files.setLastModifiedTime(Files.writeString(width, "63\n"), time);
 
         assertFalse(before.isCurrent());
-        assertEquals(List.of(Hosts.uuid(0), MIG_A, MIG_B), healthy(offer(server)));
+        assertEquals(List.of(Hosts.uuid(0), MIG_B, MIG_A), healthy(offer(server)));
         assertEquals(List.of("gpu-unhealthy"), codes(offer(server)));
         assertEquals(2, Cdi.doctor(server).examine().gpuCount());
 
@@ -200,8 +265,24 @@ class GpuOfferTest {
         return GpuOffer.read(host, CONTAINERD, 1);
     }
 
+    private GpuOffer single() throws IOException {
+        return GpuOffer.read(server, CONTAINERD, 1, MigStrategy.SINGLE);
+    }
+
+    private static List<GpuOffer.Unit> units(GpuOffer offer) {
+        return offer.resources().values().stream().flatMap(List::stream).toList();
+    }
+
+    private static Map<String, List<String>> idsByResource(GpuOffer offer) {
+        Map<String, List<String>> ids = new HashMap<>();
+        offer.resources()
+                .forEach((name, units) ->
+                        ids.put(name, units.stream().map(GpuOffer.Unit::id).toList()));
+        return ids;
+    }
+
     private static List<String> healthy(GpuOffer offer) {
-        return offer.units().stream()
+        return units(offer).stream()
                 .filter(GpuOffer.Unit::healthy)
                 .map(GpuOffer.Unit::id)
                 .toList();

@@ -4,9 +4,11 @@ import static io.grpc.MethodDescriptor.MethodType.SERVER_STREAMING;
 import static io.grpc.MethodDescriptor.MethodType.UNARY;
 
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.internal.plugin.Offer;
 import dev.cdigen.internal.plugin.Transport;
 import dev.cdigen.kubelet.GpuOffer;
 import io.grpc.Server;
+import io.grpc.ServerCallHandler;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.Status;
 import io.grpc.stub.ServerCallStreamObserver;
@@ -15,36 +17,39 @@ import io.grpc.stub.StreamObserver;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 
 /** The kubelet's {@code DevicePlugin} service, on a socket of its own. */
 final class GrpcEndpoint implements Transport.Endpoint {
     private final Path socket;
-    private final Transport.Allocator allocator;
+    private final Transport.Offers offers;
     private final List<StreamObserver<Message>> watchers = new ArrayList<>();
-    private final CountDownLatch disconnected = new CountDownLatch(1);
     private final Server server;
     private List<GpuOffer.Unit> devices;
+    private volatile boolean disconnected;
 
-    GrpcEndpoint(Path socket, List<GpuOffer.Unit> devices, Transport.Allocator allocator) throws IOException {
+    GrpcEndpoint(Path socket, String resource, List<GpuOffer.Unit> devices, Transport.Offers offers)
+            throws IOException {
         this.socket = socket;
-        this.allocator = allocator;
+        this.offers = offers;
         this.devices = devices;
         this.server = UnixGrpc.serve(
                 socket,
                 ServerServiceDefinition.builder(Protocol.SERVICE)
                         .addMethod(
                                 UnixGrpc.method(UNARY, Protocol.OPTIONS),
-                                ServerCalls.asyncUnaryCall((request, caller) -> answer(caller, Message.EMPTY)))
+                                ServerCalls.asyncUnaryCall((request, caller) -> answer(caller, Protocol.options())))
                         .addMethod(
                                 UnixGrpc.method(SERVER_STREAMING, Protocol.LIST_AND_WATCH),
                                 ServerCalls.asyncServerStreamingCall((request, caller) -> watch(caller)))
                         .addMethod(
-                                UnixGrpc.method(UNARY, Protocol.ALLOCATE), ServerCalls.asyncUnaryCall(this::allocate))
+                                UnixGrpc.method(UNARY, Protocol.ALLOCATE),
+                                fromOffer((request, offer) -> Protocol.allocation(request, resource, offer)))
+                        .addMethod(
+                                UnixGrpc.method(UNARY, Protocol.PREFERRED_ALLOCATION), fromOffer(Protocol::preference))
                         .build());
         socket.toFile().deleteOnExit();
     }
@@ -59,12 +64,7 @@ final class GrpcEndpoint implements Transport.Endpoint {
 
     @Override
     public boolean isDisconnected() {
-        return disconnected.getCount() == 0 || !Files.exists(socket);
-    }
-
-    @Override
-    public void awaitDisconnect(Duration timeout) throws InterruptedException {
-        disconnected.await(timeout.toMillis(), TimeUnit.MILLISECONDS);
+        return disconnected || !Files.exists(socket);
     }
 
     @Override
@@ -74,14 +74,20 @@ final class GrpcEndpoint implements Transport.Endpoint {
     }
 
     private synchronized void watch(StreamObserver<Message> watcher) {
-        ((ServerCallStreamObserver<Message>) watcher).setOnCancelHandler(disconnected::countDown);
+        ((ServerCallStreamObserver<Message>) watcher).setOnCancelHandler(() -> disconnected = true);
         watchers.add(watcher);
         watcher.onNext(Protocol.list(devices));
     }
 
-    private void allocate(Message request, StreamObserver<Message> caller) {
+    /** Returns a method that answers from the offer as it is at each call. */
+    private ServerCallHandler<Message, Message> fromOffer(BiFunction<Message, Offer, Message> method) {
+        return ServerCalls.asyncUnaryCall(
+                (request, caller) -> answerFromOffer(caller, offer -> method.apply(request, offer)));
+    }
+
+    private void answerFromOffer(StreamObserver<Message> caller, Function<Offer, Message> method) {
         try {
-            answer(caller, Protocol.allocation(allocator.allocate(Protocol.requestedIds(request))));
+            answer(caller, method.apply(offers.current()));
         } catch (CdiException e) {
             String reason =
                     e.findings().get(0).location() + ": " + e.findings().get(0).message();

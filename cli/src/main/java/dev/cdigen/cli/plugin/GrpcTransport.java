@@ -35,9 +35,9 @@ public final class GrpcTransport implements Transport {
     }
 
     @Override
-    public Transport.Endpoint serve(Path socket, List<GpuOffer.Unit> devices, Transport.Allocator allocator)
+    public Transport.Endpoint serve(Path socket, String resource, List<GpuOffer.Unit> devices, Transport.Offers offers)
             throws IOException {
-        return new GrpcEndpoint(socket, devices, allocator);
+        return new GrpcEndpoint(socket, resource, devices, offers);
     }
 
     @Override

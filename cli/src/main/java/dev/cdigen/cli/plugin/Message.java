@@ -21,6 +21,10 @@ record Message(ByteString bytes) {
         void writeTo(CodedOutputStream out) throws IOException;
     }
 
+    private interface Value<T> {
+        T readFrom(CodedInputStream in) throws IOException;
+    }
+
     Message with(int field, long number) {
         return with(out -> out.writeInt64(field, number));
     }
@@ -41,6 +45,14 @@ record Message(ByteString bytes) {
         return longer;
     }
 
+    Message withTexts(int field, List<String> repeated) {
+        return with(
+                field,
+                repeated.stream()
+                        .map(text -> new Message(ByteString.copyFromUtf8(text)))
+                        .toList());
+    }
+
     Message withEntry(int mapField, String key, String value) {
         return with(mapField, EMPTY.with(ENTRY_KEY, key).with(ENTRY_VALUE, value));
     }
@@ -57,12 +69,21 @@ record Message(ByteString bytes) {
     }
 
     List<Message> messages(int field) {
-        List<Message> found = new ArrayList<>();
+        return values(field, in -> new Message(in.readBytes()));
+    }
+
+    /** Returns an {@code int32}, which is 0 if it is absent. */
+    int number(int field) {
+        return values(field, CodedInputStream::readInt32).stream().findFirst().orElse(0);
+    }
+
+    private <T> List<T> values(int field, Value<T> value) {
+        List<T> found = new ArrayList<>();
         CodedInputStream in = bytes.newCodedInput();
         try {
             for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
                 if (WireFormat.getTagFieldNumber(tag) == field) {
-                    found.add(new Message(in.readBytes()));
+                    found.add(value.readFrom(in));
                 } else {
                     in.skipField(tag);
                 }

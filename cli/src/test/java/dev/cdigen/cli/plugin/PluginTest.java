@@ -1,13 +1,24 @@
 package dev.cdigen.cli.plugin;
 
+import static dev.cdigen.cli.plugin.Message.EMPTY;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.cdigen.Cdi;
 import dev.cdigen.cli.plugin.FakeNode.Registered;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.internal.gpu.GpuLayout;
+import dev.cdigen.internal.gpu.MonitorFile;
+import dev.cdigen.internal.host.DirectoryMachine;
+import dev.cdigen.internal.host.SmiParser;
+import dev.cdigen.internal.plugin.OfferOptions;
 import dev.cdigen.internal.plugin.Plugin;
 import dev.cdigen.kubelet.GpuOffer;
+import dev.cdigen.spec.SpecFormat;
+import dev.cdigen.testing.FakeHost;
+import dev.cdigen.testing.Hosts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,7 +45,7 @@ class PluginTest {
     @BeforeEach
     void layOutTheNode() throws IOException {
         node = new FakeNode(root).withGpus(2);
-        plugin = new Plugin(new GrpcTransport(), root, Optional.empty(), 1);
+        plugin = new Plugin(new GrpcTransport(), DirectoryMachine.under(root), Optional.empty(), OfferOptions.DEFAULTS);
     }
 
     @AfterEach
@@ -60,6 +71,50 @@ class PluginTest {
                         .toList());
         assertEquals(List.of(), step());
         assertEquals(0, node.unansweredRegistrations());
+    }
+
+    @Test
+    void saysThatItHasAPreferenceAndGivesIt() throws Exception {
+        Registered kubelet = register();
+        Message container = EMPTY.withTexts(1, List.of("0", "1")).with(2, "1").with(3, 1);
+
+        assertEquals(1, kubelet.request().messages(4).get(0).number(2));
+        assertEquals(
+                1,
+                UnixGrpc.call(kubelet.socket(), "v1beta1.DevicePlugin/GetDevicePluginOptions", EMPTY)
+                        .number(2));
+        assertEquals(
+                List.of("1"),
+                UnixGrpc.call(kubelet.socket(), "v1beta1.DevicePlugin/GetPreferredAllocation", EMPTY.with(1, container))
+                        .messages(1)
+                        .get(0)
+                        .texts(1));
+    }
+
+    @Test
+    void eachResourceHasItsOwnSocketAndAnnotationAndOneThatGoesIsEmptied() throws Exception {
+        FakeHost host = Hosts.multiGpuMig(FakeHost.in(root));
+        String layout = new GpuLayout(SmiParser.parse(Hosts.MIG_LIST, Hosts.MIG_XML), List.of()).text();
+        String mig = "MIG-bbbbbbbb-2222-3333-4444-555555555555";
+        host.file(
+                        "/etc/cdi/nvidia.json",
+                        Cdi.generate(host, GenerateOptions.defaults()).spec().text(SpecFormat.JSON))
+                .file(MonitorFile.LAYOUT.path().toString(), layout);
+        node.startContainerd(true).startKubelet();
+
+        assertEquals(List.of(), step());
+        List<Registered> resources = List.of(node.accept(), node.accept(), node.accept());
+        Registered small = resources.get(1);
+        assertEquals(
+                List.of("nvidia.com/gpu", "nvidia.com/mig-1g.10gb", "nvidia.com/mig-3g.40gb"),
+                resources.stream().map(one -> one.request().text(3)).toList());
+        assertEquals(List.of(mig + " Healthy"), small.nextList());
+        assertEquals("nvidia.com/gpu=" + mig, small.allocate(mig).entry(4, "cdi.k8s.io/cdigen_mig-1g.10gb"));
+
+        host.file(MonitorFile.LAYOUT.path().toString(), layout.replace("1g.10gb", "1g.10gb+me"));
+        assertEquals(List.of(), step());
+        assertEquals(List.of(), small.nextList());
+        assertEquals("nvidia.com/mig-1g.10gb.me", node.accept().request().text(3));
     }
 
     @Test
@@ -146,7 +201,7 @@ class PluginTest {
         Registered kubelet = register();
 
         node.stopContainerd();
-        assertEquals(2, plugin.step().devices().size());
+        assertEquals(2, plugin.step().resources().get("nvidia.com/gpu").size());
         node.startContainerd(false);
         assertEquals(
                 "FAILED_PRECONDITION: 0: this GPU is not on offer",
@@ -184,12 +239,15 @@ class PluginTest {
         Files.createFile(root.resolve("var/lib/kubelet/device-plugins/cdigen-1.sock"));
         step();
 
-        try (Plugin second =
-                new Plugin(new GrpcTransport(), root, Optional.of("unix:///run/containerd/containerd.sock"), 1)) {
+        try (Plugin second = new Plugin(
+                new GrpcTransport(),
+                DirectoryMachine.under(root),
+                Optional.of("unix:///run/containerd/containerd.sock"),
+                OfferOptions.DEFAULTS)) {
             assertEquals("plugin-conflict", second.step().findings().get(0).code());
             assertEquals(2, node.sockets().size());
             plugin.close();
-            assertEquals(2, second.step().devices().size());
+            assertEquals(2, second.step().resources().get("nvidia.com/gpu").size());
         }
     }
 

@@ -61,7 +61,7 @@ final class DriverInstallation {
         }
     }
 
-    private Optional<HostPath> nvidiaSmi() throws IOException {
+    Optional<HostPath> nvidiaSmi() throws IOException {
         Optional<RootedPath> program = new Programs(host, prefixes).find("nvidia-smi");
         return program.isEmpty() ? Optional.empty() : program.get().find().map(Resolved::path);
     }

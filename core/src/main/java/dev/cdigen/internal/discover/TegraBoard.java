@@ -216,23 +216,23 @@ final class TegraBoard {
             return false;
         }
         return cards.stream().anyMatch(card -> card.name().contains("Thor"))
-                || readRelease().major() >= FIRST_THOR_RELEASE;
+                || readRelease(host).major() >= FIRST_THOR_RELEASE;
     }
 
     /** Returns the CUDA version from {@code nvidia-smi} if the user named it, else from the release file. */
     private Optional<BoardCuda> cuda() throws IOException {
-        Optional<String> version = reportedCuda.isEmpty() ? readRelease().cudaVersion() : Optional.of(reportedCuda);
+        Optional<String> version = reportedCuda.isEmpty() ? readRelease(host).cudaVersion() : Optional.of(reportedCuda);
         return version.isEmpty() ? Optional.empty() : Optional.of(new BoardCuda(version.get(), !isThor()));
     }
 
-    private TegraRelease readRelease() throws IOException {
+    static TegraRelease readRelease(HostView host) throws IOException {
         Optional<RootedPath> file = release(host.roots());
         return TegraRelease.parse(
                 file.isEmpty() ? "" : file.get().tree().text(file.get().path()).orElse(""));
     }
 
     /** A release of Jetson Linux, such as 36.4. A part that is not known is -1. */
-    private record TegraRelease(int major, int minor) {
+    record TegraRelease(int major, int minor) {
         private static final Pattern FIRST_LINE = Pattern.compile("# R(\\d{1,4}) (?:.*REVISION: (\\d{1,4})\\b)?");
 
         /** Reads the text of {@link TegraBoard#RELEASE}. */

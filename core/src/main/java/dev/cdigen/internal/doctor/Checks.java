@@ -10,6 +10,7 @@ public final class Checks {
     private static final List<Check> ALL = List.of(
             examination -> examination.driver().findings(),
             examination -> examination.specs().findings(),
+            LostGpus::checkXids,
             LostGpus::check,
             LostGpus::checkSetupCount,
             MissingSpec::check,

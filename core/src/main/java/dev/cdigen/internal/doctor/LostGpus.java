@@ -1,14 +1,21 @@
 package dev.cdigen.internal.doctor;
 
+import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.gpu.GpuFaults;
+import dev.cdigen.internal.gpu.MonitorFile;
 import dev.cdigen.internal.gpu.PciGpu;
+import dev.cdigen.internal.host.VisibleHost;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Checks that the host still has every GPU that it was set up with. A new spec would only hide a failed GPU. */
+/** Checks that the host still has every GPU that it was set up with, in working order. A new spec would only hide a failed GPU. */
 final class LostGpus {
     private LostGpus() {}
 
@@ -30,6 +37,23 @@ final class LostGpus {
             }
         }
         return findings;
+    }
+
+    /** Reports the Xid errors from which the GPU monitor has seen no recovery. */
+    static List<Finding> checkXids(Examination examination) throws IOException {
+        VisibleHost host = examination.host();
+        if (examination.specs().isOneFile()
+                || host.peek(MonitorFile.FAULTS.path()).isEmpty()) {
+            return List.of();
+        }
+        try {
+            return host.attempt(() -> GpuFaults.read(host.tree())).stream()
+                    .flatMap(faults -> faults.findings().stream())
+                    .map(finding -> Findings.withSeverity(Severity.ERROR, finding))
+                    .toList();
+        } catch (CdiException damaged) {
+            return damaged.findings();
+        }
     }
 
     /** Compares with the count that setup recorded. The spec cannot show a loss for long, since each boot rewrites it. */

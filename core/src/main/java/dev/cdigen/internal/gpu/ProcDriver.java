@@ -3,6 +3,7 @@ package dev.cdigen.internal.gpu;
 import dev.cdigen.internal.host.GpuReport;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Tree;
+import dev.cdigen.internal.host.VisibleHost;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -20,6 +21,7 @@ import java.util.regex.Pattern;
 public final class ProcDriver {
     static final HostPath GPUS = HostPath.of("/proc/driver/nvidia/gpus");
     private static final HostPath CAPABILITIES = HostPath.of("/proc/driver/nvidia/capabilities");
+    private static final HostPath MODULE_VERSION = HostPath.of("/sys/module/nvidia/version");
 
     /** Sorts PCI addresses by number. A longer address has a higher domain. */
     static final Comparator<String> PCI_ORDER =
@@ -44,7 +46,7 @@ public final class ProcDriver {
                         .lines()
                         .findFirst()
                         .orElse("") + " "
-                + host.text(HostPath.of("/sys/module/nvidia/version")).orElse("");
+                + host.text(MODULE_VERSION).orElse("");
         if (text.isBlank()) {
             return "";
         }
@@ -62,6 +64,18 @@ public final class ProcDriver {
             }
         }
         return false;
+    }
+
+    /**
+     * Returns texts that change when the driver, a GPU or a MIG instance comes or goes. It only lists directories of
+     * {@code /proc}, which wakes no GPU, and so may be polled.
+     */
+    public static List<String> outline(VisibleHost host) throws IOException {
+        List<String> outline = new ArrayList<>(host.peekList(GPUS));
+        outline.add(host.peekText(MODULE_VERSION));
+        host.attempt(() -> host.tree().glob(CAPABILITIES.append("gpu*/mig/gi*/*")))
+                .ifPresent(instances -> instances.forEach(path -> outline.add(path.toString())));
+        return outline;
     }
 
     /** Returns the N of {@code /dev/nvidia-caps/nvidia-capN} for keys such as {@code gpu0/gi1/access}. */

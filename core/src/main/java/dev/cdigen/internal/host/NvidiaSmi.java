@@ -20,18 +20,42 @@ final class NvidiaSmi {
     private NvidiaSmi() {}
 
     static GpuReport ask(Path program, Duration timeout) throws IOException {
+        return askInDetail(program, timeout).summary();
+    }
+
+    /** Returns the stripped lines that it prints; none if it does not know these arguments. */
+    static List<String> linesIfAny(Path program, String... arguments) throws IOException {
+        Subprocess run = Subprocess.run(TIMEOUT, command(program, arguments));
+        if (run.outcome() != Subprocess.Outcome.EXITED) {
+            throw notReady(program + " " + String.join(" ", arguments), run.output());
+        }
+        return run.succeeded() || run.exitStatus() == CORRUPTED_INFOROM
+                ? run.output()
+                        .lines()
+                        .map(String::strip)
+                        .filter(line -> !line.matches("|WARNING: .*"))
+                        .toList()
+                : List.of();
+    }
+
+    static DetailedReport askInDetail(Path program, Duration timeout) throws IOException {
         if (!Files.isExecutable(program) || Files.isDirectory(program)) {
             throw Code.OPTION_INVALID.refusal(
                     program,
                     "not a program that can be run",
                     "give " + Option.NVIDIA_SMI.mention() + " the path of nvidia-smi");
         }
-        return SmiParser.parse(run(program, timeout, "-L"), run(program, timeout, "-q", "-x"));
+        return SmiParser.parseInDetail(run(program, timeout, "-L"), run(program, timeout, "-q", "-x"));
+    }
+
+    private static List<String> command(Path program, String... arguments) {
+        List<String> words = new ArrayList<>(List.of(arguments));
+        words.add(0, program.toAbsolutePath().toString());
+        return words;
     }
 
     private static String run(Path program, Duration timeout, String... arguments) throws IOException {
-        List<String> words = new ArrayList<>(List.of(arguments));
-        words.add(0, program.toAbsolutePath().toString());
+        List<String> words = command(program, arguments);
         String command = String.join(" ", words);
         Subprocess run = Subprocess.run(timeout, words);
         return switch (run.outcome()) {

@@ -30,7 +30,7 @@ public final class SmiParser {
 
     private final Map<String, Listed> listed;
     private final Map<String, String> values = new HashMap<>();
-    private final List<GpuReport.Card> gpus = new ArrayList<>();
+    private final List<GpuDetails> gpus = new ArrayList<>();
     private final List<Map<String, String>> instances = new ArrayList<>();
 
     private SmiParser(Map<String, Listed> listed) {
@@ -38,6 +38,10 @@ public final class SmiParser {
     }
 
     public static GpuReport parse(String list, String xml) {
+        return parseInDetail(list, xml).summary();
+    }
+
+    static DetailedReport parseInDetail(String list, String xml) {
         XMLInputFactory factory = XMLInputFactory.newDefaultFactory();
         // The output names a DTD that is not supplied.
         factory.setProperty(XMLInputFactory.SUPPORT_DTD, false);
@@ -76,7 +80,7 @@ public final class SmiParser {
         return devices;
     }
 
-    private GpuReport read(XMLStreamReader reader) throws XMLStreamException {
+    private DetailedReport read(XMLStreamReader reader) throws XMLStreamException {
         String path = "";
         StringBuilder text = new StringBuilder();
         while (reader.hasNext()) {
@@ -98,7 +102,8 @@ public final class SmiParser {
         if (version.isEmpty()) {
             throw unreadable(1, "the output has no driver_version");
         }
-        return new GpuReport(version, GpuReport.cudaVersion(version("cuda_umd_version", "cuda_version")), gpus);
+        return new DetailedReport(
+                version, GpuReport.cudaVersion(version("cuda_umd_version", "cuda_version")), List.copyOf(gpus));
     }
 
     /** Driver 610 deprecates the older elements, and may say so after the number. */
@@ -111,7 +116,7 @@ public final class SmiParser {
         if (path.equals(MIG)) {
             instances.add(take(MIG));
         } else if (path.equals(GPU)) {
-            gpus.add(card(take(GPU)));
+            gpus.add(details(take(GPU)));
             instances.clear();
         } else {
             values.put(path, text);
@@ -127,6 +132,13 @@ public final class SmiParser {
             }
         }
         return taken;
+    }
+
+    private GpuDetails details(Map<String, String> gpu) {
+        for (Map<String, String> mig : instances) {
+            mig.forEach((path, text) -> gpu.put(GpuDetails.migField(number(mig, "index"), path), text));
+        }
+        return new GpuDetails(card(gpu), Map.copyOf(gpu), "", List.of());
     }
 
     private GpuReport.Card card(Map<String, String> gpu) {

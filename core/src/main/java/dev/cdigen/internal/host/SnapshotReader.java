@@ -7,7 +7,6 @@ import dev.cdigen.finding.Job;
 import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.JsonObject;
 import dev.cdigen.internal.text.SyntaxException;
-import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
@@ -49,7 +48,7 @@ final class SnapshotReader {
             snapshot.absent.add(path(path, root));
         }
         if (root.has("nvidiaSmi")) {
-            snapshot.gpus = Optional.of(gpus(root.object("nvidiaSmi")));
+            snapshot.gpus = Optional.of(GpuReportJson.read(root.object("nvidiaSmi")));
             snapshot.gpusOnDemand = root.object("nvidiaSmi").flag("onDemand");
         }
         return snapshot;
@@ -124,29 +123,6 @@ final class SnapshotReader {
                 elf.texts("rpath"),
                 elf.texts("runpath"),
                 elf.text("interpreter"));
-    }
-
-    private static GpuReport gpus(JsonObject report) throws SyntaxException {
-        List<GpuReport.Card> cards = new ArrayList<>();
-        for (JsonObject card : report.objects("gpus")) {
-            List<GpuReport.Instance> instances = new ArrayList<>();
-            for (JsonObject mig : card.objects("instances")) {
-                instances.add(new GpuReport.Instance(
-                        mig.smallNumber("index"),
-                        GpuReport.uuid(mig.text("uuid")),
-                        mig.text("profile"),
-                        mig.smallNumber("gpuInstance"),
-                        mig.smallNumber("computeInstance")));
-            }
-            cards.add(new GpuReport.Card(
-                    card.text("name"),
-                    GpuReport.uuid(card.text("uuid")),
-                    GpuReport.bus(card.text("bus")),
-                    card.has("minor") ? card.smallNumber("minor") : -1,
-                    card.flag("migEnabled"),
-                    instances));
-        }
-        return new GpuReport(report.text("driverVersion"), GpuReport.cudaVersion(report.text("cudaVersion")), cards);
     }
 
     private static HostPath path(String text, JsonObject place) throws SyntaxException {

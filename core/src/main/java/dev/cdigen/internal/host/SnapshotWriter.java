@@ -106,34 +106,7 @@ final class SnapshotWriter {
         if (snapshot.gpusOnDemand) {
             json.writeBooleanProperty("onDemand", true);
         }
-        json.writeStringProperty("driverVersion", report.driverVersion());
-        unlessEmpty("cudaVersion", report.cudaVersion());
-        json.writeArrayPropertyStart("gpus");
-        report.gpus().forEach(this::card);
-        json.writeEndArray();
-        json.writeEndObject();
-    }
-
-    private void card(GpuReport.Card card) {
-        json.writeStartObject();
-        unlessEmpty("name", card.name());
-        unlessEmpty("uuid", card.uuid());
-        unlessEmpty("bus", card.bus());
-        if (card.minor() >= 0) {
-            json.writeNumberProperty("minor", card.minor());
-        }
-        json.writeBooleanProperty("migEnabled", card.migEnabled());
-        json.writeArrayPropertyStart("instances");
-        for (GpuReport.Instance instance : card.instances()) {
-            json.writeStartObject();
-            json.writeNumberProperty("index", instance.index());
-            unlessEmpty("uuid", instance.uuid());
-            unlessEmpty("profile", instance.profile());
-            json.writeNumberProperty("gpuInstance", instance.gpuInstance());
-            json.writeNumberProperty("computeInstance", instance.computeInstance());
-            json.writeEndObject();
-        }
-        json.writeEndArray();
+        GpuReportJson.writeMembers(json, report);
         json.writeEndObject();
     }
 

@@ -3,8 +3,10 @@ package dev.cdigen.internal.plugin;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
+import dev.cdigen.internal.gpu.GpuFaults;
 import dev.cdigen.internal.gpu.PciGpu;
 import dev.cdigen.internal.gpu.PciGpus;
+import dev.cdigen.internal.host.GpuReport;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Tree;
 import dev.cdigen.internal.oci.Definition;
@@ -16,14 +18,21 @@ import java.util.SortedSet;
 final class DeviceHealth {
     private final Tree host;
     private final PciGpus gpus;
+    private final GpuFaults faults;
 
-    DeviceHealth(Tree host, PciGpus gpus) {
+    DeviceHealth(Tree host, PciGpus gpus, GpuFaults faults) {
         this.host = host;
         this.gpus = gpus;
+        this.faults = faults;
     }
 
-    /** Returns why a pod cannot use {@code device}, if it cannot. */
-    Optional<Finding> fault(Definition device) throws IOException {
+    /** Returns why a pod cannot use {@code device}, which may be this MIG {@code instance}, if it cannot. */
+    Optional<Finding> fault(Definition device, Optional<GpuReport.Instance> instance) throws IOException {
+        Optional<Finding> logged =
+                physicalGpu(device).flatMap(gpu -> faults.findingFor(gpu.address(), instance, device.qualifiedName()));
+        if (logged.isPresent()) {
+            return logged;
+        }
         SortedSet<String> nodes = DistinctGpus.nodes(device.device().edits());
         nodes.addAll(DistinctGpus.nodes(device.spec().edits()));
         for (String node : nodes) {

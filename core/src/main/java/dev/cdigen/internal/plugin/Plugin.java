@@ -3,73 +3,95 @@ package dev.cdigen.internal.plugin;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.internal.host.DirectoryMachine;
+import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.kubelet.GpuOffer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A device plugin. Each {@link #step} brings what the kubelet knows into line with the node as it is then. */
 public final class Plugin implements AutoCloseable {
-    private static final Duration RETRY_INTERVAL = Duration.ofSeconds(2);
-    private static final Duration IDLE_INTERVAL = Duration.ofSeconds(10);
+    private static final Duration POLL_INTERVAL = Duration.ofSeconds(2);
 
-    /** The devices that the kubelet has been offered, and why any is missing or unhealthy. */
-    public record State(List<GpuOffer.Unit> devices, List<Finding> findings) {}
+    /** Once all is in place, only every fifth poll is followed by a step. */
+    private static final int POLLS_WHEN_IDLE = 5;
+
+    /** The devices of each resource that the kubelet has been offered, and why any is missing or unhealthy. */
+    public record State(Map<String, List<GpuOffer.Unit>> resources, List<Finding> findings) {}
 
     private final Transport transport;
     private final PluginDirectory directory;
     private final Machine host;
     private final CriEngine engine;
-    private final int replicas;
-    private @Nullable Offer lastOffer;
-    private Transport.@Nullable Endpoint endpoint;
-    private boolean displaced;
+    private final OfferOptions options;
 
-    /** Serves the machine whose {@code /} is {@code root}. Without {@code engineSocket}, the usual ones are tried. */
-    public Plugin(Transport transport, Path root, Optional<String> engineSocket, int replicas) {
+    /** By resource, since a kubelet takes one resource from each socket. */
+    private final Map<String, Transport.Endpoint> endpoints = new HashMap<>();
+
+    private @Nullable Offer lastOffer;
+    private boolean displaced;
+    private boolean idle;
+
+    /** Serves {@code host}, which is no snapshot. Without {@code engineSocket}, the usual ones are tried. */
+    public Plugin(Transport transport, Machine host, Optional<String> engineSocket, OfferOptions options) {
+        Path root = host.localPath(HostPath.ROOT).orElseThrow();
         this.transport = transport;
         this.directory = new PluginDirectory(transport, root);
-        this.host = DirectoryMachine.under(root);
+        this.host = host;
         this.engine = new CriEngine(transport, root, engineSocket);
-        this.replicas = replicas;
+        this.options = options;
     }
 
     public State step() throws IOException {
+        idle = false;
         try {
             requireNoConflict();
             Offer offer = currentOffer();
-            offer(offer.devices());
-            return new State(offer.devices(), offer.findings());
+            publish(offer.resources());
+            idle = !endpoints.isEmpty();
+            return new State(offer.resources(), offer.findings());
         } catch (CdiException temporary) {
-            return new State(List.of(), temporary.findings());
+            return new State(Map.of(), temporary.findings());
         }
     }
 
     /** Waits until the next step is due: soon while there is something to wait for, and seldom once all is in place. */
     public void awaitNextStep() throws InterruptedException {
-        if (endpoint != null && !displaced) {
-            endpoint.awaitDisconnect(IDLE_INTERVAL.minus(RETRY_INTERVAL));
-        }
-        Thread.sleep(RETRY_INTERVAL.toMillis());
+        Offer published = lastOffer();
+        int polls = 0;
+        do {
+            Thread.sleep(POLL_INTERVAL.toMillis());
+        } while (++polls < POLLS_WHEN_IDLE
+                && idle
+                && published != null
+                && !published.hasMonitorReported()
+                && endpoints.values().stream().noneMatch(Transport.Endpoint::isDisconnected));
     }
 
     /** Withdraws the offer. Running pods keep their GPUs. */
     @Override
     public void close() throws IOException {
+        for (String resource : List.copyOf(endpoints.keySet())) {
+            close(resource);
+        }
+    }
+
+    private void close(String resource) throws IOException {
+        Transport.Endpoint endpoint = endpoints.remove(resource);
         if (endpoint != null) {
             endpoint.close();
-            endpoint = null;
         }
     }
 
     /**
-     * Refuses while another GPU plugin runs. If that one registered later, it has the resource. Our endpoint then stays
-     * open and sends nothing, because a kubelet that loses any plugin of a resource disconnects from the latest one.
+     * Refuses while another GPU plugin runs. If that one registered later, it has the resource. Our endpoints then stay
+     * open and send nothing, because a kubelet that loses any plugin of a resource disconnects from the latest one.
      */
     private void requireNoConflict() throws IOException {
         Optional<Path> other = directory.conflictingPlugin();
@@ -80,40 +102,48 @@ public final class Plugin implements AutoCloseable {
         }
     }
 
-    /** Returns the node's offer, which is read again only when the engine or the host has changed. */
+    private synchronized @Nullable Offer lastOffer() {
+        return lastOffer;
+    }
+
+    /**
+     * Returns the node's offer, which is read again only when the engine or the host has changed. The kubelet's calls
+     * use it too, on their own threads, so that no pod gets a GPU that has failed since the last step.
+     */
     private synchronized Offer currentOffer() throws IOException {
         GpuOffer.Engine running = engine.describe();
         if (lastOffer == null || !lastOffer.engine().equals(running) || !lastOffer.isCurrent()) {
-            lastOffer = new Offer(host, running, replicas);
+            lastOffer = new Offer(host, running, options);
         }
         return lastOffer;
     }
 
-    /** Checks the node again, so that no pod gets a GPU that has failed since the last step. Any thread may call this. */
-    private List<List<String>> allocate(List<List<String>> idsByContainer) throws IOException {
-        return idsByContainer.stream().map(currentOffer()::cdiNames).toList();
-    }
-
-    private void offer(List<GpuOffer.Unit> devices) throws IOException {
-        if (endpoint != null && !endpoint.isDisconnected() && !displaced) {
-            endpoint.publish(devices);
-            return;
+    /** A resource that has lost its last device gets an empty list, so that the node's capacity falls at once. */
+    private void publish(Map<String, List<GpuOffer.Unit>> resources) throws IOException {
+        for (Map.Entry<String, Transport.Endpoint> served :
+                Map.copyOf(endpoints).entrySet()) {
+            if (displaced || served.getValue().isDisconnected()) {
+                close(served.getKey());
+            } else {
+                served.getValue().publish(resources.getOrDefault(served.getKey(), List.of()));
+            }
         }
-        close();
         displaced = false;
-        if (!devices.isEmpty()) {
-            directory.requireKubelet();
-            register(devices);
+        for (Map.Entry<String, List<GpuOffer.Unit>> resource : resources.entrySet()) {
+            if (!endpoints.containsKey(resource.getKey())) {
+                register(resource.getKey(), resource.getValue());
+            }
         }
     }
 
-    private void register(List<GpuOffer.Unit> devices) throws IOException {
+    private void register(String resource, List<GpuOffer.Unit> devices) throws IOException {
+        directory.requireKubelet();
         directory.deleteStaleSockets();
-        endpoint = transport.serve(directory.ownSocket(), devices, this::allocate);
+        endpoints.put(resource, transport.serve(directory.socketOf(resource), resource, devices, this::currentOffer));
         try {
-            directory.register();
+            directory.register(resource);
         } catch (CdiException e) {
-            close();
+            close(resource);
             throw e;
         }
     }

@@ -7,6 +7,8 @@ import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -21,19 +23,23 @@ final class PluginDirectory {
     private final Transport transport;
     private final Path directory;
     private final Path kubelet;
-    private final Path own;
+
+    /** No other process has it, so that two of them see each other. */
+    private final String ownPrefix =
+            "cdigen-%08x-".formatted(ThreadLocalRandom.current().nextInt());
+
+    private final Map<String, Integer> socketNumbers = new HashMap<>();
 
     PluginDirectory(Transport transport, Path root) {
         this.transport = transport;
         this.directory = root.resolve(GpuResource.PLUGIN_DIRECTORY.substring(1));
         this.kubelet = directory.resolve(GpuResource.KUBELET_SOCKET);
-        this.own = directory.resolve(
-                "cdigen-" + Integer.toHexString(ThreadLocalRandom.current().nextInt()) + ".sock");
     }
 
-    /** Returns the socket of this process. No other has its name, so that two of them see each other. */
-    Path ownSocket() {
-        return own;
+    /** Returns this process's socket for a resource. The name is short, as a socket's path has at most 107 bytes. */
+    Path socketOf(String resource) {
+        return directory.resolve(
+                ownPrefix + socketNumbers.computeIfAbsent(resource, unused -> socketNumbers.size()) + ".sock");
     }
 
     /** Returns the socket of another running plugin that hands out NVIDIA's GPUs. */
@@ -43,7 +49,7 @@ final class PluginDirectory {
         }
         try (DirectoryStream<Path> sockets = Files.newDirectoryStream(directory, GPU_PLUGINS)) {
             for (Path socket : sockets) {
-                if (!socket.equals(own) && isListening(socket)) {
+                if (!isOwn(socket) && isListening(socket)) {
                     return Optional.of(socket);
                 }
             }
@@ -61,18 +67,24 @@ final class PluginDirectory {
     void deleteStaleSockets() throws IOException {
         try (DirectoryStream<Path> sockets = Files.newDirectoryStream(directory, "cdigen-*.sock")) {
             for (Path socket : sockets) {
-                transport.deleteStale(socket);
+                if (!isOwn(socket)) {
+                    transport.deleteStale(socket);
+                }
             }
         }
     }
 
-    /** The kubelet calls {@link #ownSocket} back before it answers. */
-    void register() {
+    /** The kubelet calls {@link #socketOf} back before it answers. */
+    void register(String resource) {
         try {
-            transport.register(kubelet, own, GpuResource.NAME);
+            transport.register(kubelet, socketOf(resource), resource);
         } catch (IOException e) {
             throw waiting("the kubelet did not take the registration: " + e.getMessage(), "look in its log");
         }
+    }
+
+    private boolean isOwn(Path socket) {
+        return String.valueOf(socket.getFileName()).startsWith(ownPrefix);
     }
 
     private CdiException waiting(String message, String fix) {
