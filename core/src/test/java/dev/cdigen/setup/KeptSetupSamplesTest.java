@@ -97,6 +97,20 @@ class KeptSetupSamplesTest {
     }
 
     @Test
+    void aSpecOfRelease020WithAnEditByHandIsKeptOnce() throws IOException {
+        Server server = with("setup-0.2.0/set-aside/after");
+        String edited = server.text("/etc/cdi/nvidia.json").replace("NVIDIA_VISIBLE_DEVICES=void", "MINE=1");
+        server.with("/etc/cdi/nvidia.json", edited);
+
+        refresh(server);
+        setUp(server, USUAL);
+
+        assertEquals(edited, server.text("/etc/cdi/nvidia.json.cdigen-kept"));
+        assertFalse(server.text("/etc/cdi/nvidia.json").contains("MINE=1"));
+        assertFalse(server.has("/etc/cdi/nvidia.json.cdigen-kept-2"));
+    }
+
+    @Test
     void checksumsOfVersion1TellOurSpecFromAnEditedOne() throws IOException {
         Server server = with("spec-checksums-1");
 

@@ -125,17 +125,19 @@ class LostRecordTest {
     }
 
     @Test
-    void anEngineThatCannotBeRestoredYetIsFinishedByTheCommandThatIsNamed() throws IOException {
+    void anEngineThatCannotBeRestoredYetIsFinishedByALaterUndo() throws IOException {
         Server server = server().withToolkit().with(Server.DAEMON_JSON, Server.NVIDIA_AS_DEFAULT);
         setUp(server, USUAL.withTakeOver(true));
         String takenOver = server.text(Server.DAEMON_JSON);
         server.with(Server.DAEMON_JSON, takenOver.replace("\"runc\"", "\"crun\""));
 
-        assertEquals(List.of("docker"), located(Severity.NOTE, undo(server)));
+        assertEquals(List.of(Server.DAEMON_JSON), located(Severity.ERROR, undo(server)));
+        assertEquals(List.of(Server.DAEMON_JSON), located(Severity.ERROR, undo(server)));
 
         server.with(Server.DAEMON_JSON, takenOver);
-        Cdi.engine(server.files(), "docker").remove().apply();
+        assertEquals(List.of(), located(Severity.ERROR, undo(server)));
         assertEquals(Server.NVIDIA_AS_DEFAULT, server.text(Server.DAEMON_JSON));
+        assertFalse(server.has("/etc/cdigen"));
     }
 
     @Test
@@ -160,5 +162,17 @@ class LostRecordTest {
                 located(Severity.ERROR, undo(server)));
 
         assertFalse(server.has(WANTS + "cdigen-device-plugin.service"));
+    }
+
+    @Test
+    void withTheWholeDirectoryOlderTheEnabledPluginIsNamed() throws IOException {
+        Server server = server().withContainerd("2.1.0", "version = 3\n");
+        setUp(server, USUAL);
+        String record = server.text(RECORD);
+        String undoRecord = server.text(UNDO_RECORD);
+        setUp(server, USUAL.withKubernetes(true));
+        server.with(RECORD, record).with(UNDO_RECORD, undoRecord);
+
+        assertEquals(List.of("cdigen-device-plugin.service"), located(Severity.WARNING, undo(server)));
     }
 }

@@ -3,6 +3,7 @@ package dev.cdigen.setup;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.Cdi;
 import dev.cdigen.change.FileChange;
@@ -67,6 +68,7 @@ class MaskedFileTest {
     @CsvSource({
         "/etc/docker/daemon.json",
         "/etc/systemd/system/cdigen-device-plugin.service",
+        "/etc/systemd/system/multi-user.target.wants/cdigen-device-plugin.service",
         "/run/cdi/nvidia.json",
         "/etc/cdigen/setup.json"
     })
@@ -82,6 +84,16 @@ class MaskedFileTest {
 
         assertEquals(List.of(path), maskedFiles(refusal.findings()));
         assertEquals(before, server.state());
+    }
+
+    @Test
+    void theSpecOutlivesARebootIfTheBootUnitsLinkIsMasked() throws IOException {
+        Server server = masking(SetupRuns.WANTS + "cdigen.service", "26.1.5");
+
+        SetupPlan done = SetupRuns.setUp(server, SetupRuns.USUAL);
+
+        assertTrue(done.findings().stream().anyMatch(Code.NOT_SET_UP_FOR_BOOT::matches));
+        assertTrue(server.has("/etc/cdi/nvidia.json"));
     }
 
     @Test

@@ -192,7 +192,9 @@ class OthersEditsTest {
         Files.setPosixFilePermissions(
                 server.local("/run/cdi/nvidia.json"), PosixFilePermissions.fromString("rw-------"));
 
-        String diff = setUp(SetupOptions.defaults()).diff()
+        SetupPlan done = setUp(SetupOptions.defaults());
+        String diff = done.diff()
+                + done.changes()
                 + Cdi.setup(server.files()).planUndo().diff();
 
         assertTrue(diff.contains("\n+features.cdi = true\n") && diff.contains("\n-features.cdi = true\n"), diff);

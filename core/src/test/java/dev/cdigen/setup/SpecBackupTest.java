@@ -16,7 +16,9 @@ import dev.cdigen.Cdi;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.testing.Server;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -58,6 +60,30 @@ class SpecBackupTest {
         Map<String, String> after = server.state();
         setUp(server, USUAL);
         assertUndoes(server, after);
+    }
+
+    @Test
+    void aRefreshKeepsTheModeThatTheOperatorGaveOurSpec() throws IOException {
+        Server server = server();
+        setUp(server, USUAL);
+        Files.setPosixFilePermissions(server.local(SPEC), PosixFilePermissions.fromString("rw-r-----"));
+        server.files().remove("/dev/nvidia-uvm-tools");
+
+        refresh(server);
+
+        assertFalse(server.text(SPEC).contains("uvm-tools"));
+        assertEquals("rw-r-----", PosixFilePermissions.toString(Files.getPosixFilePermissions(server.local(SPEC))));
+    }
+
+    @Test
+    void aRefreshReplacesOurSpecIfAnEditorHasAddedAByteOrderMark() throws IOException {
+        Server server = server();
+        setUp(server, USUAL);
+        String ours = server.text(SPEC);
+
+        refresh(server.with(SPEC, "\uFEFF" + ours));
+
+        assertEquals(ours, server.text(SPEC));
     }
 
     @Test

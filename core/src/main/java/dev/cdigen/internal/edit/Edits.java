@@ -154,6 +154,11 @@ public final class Edits {
         findings.add(finding);
     }
 
+    /** Keeps a file's edits in the record after an undo. */
+    public void keep(HostPath file) {
+        kept.add(file);
+    }
+
     /** Reports that an undo leaves something of ours in {@code file}, and keeps that file's edits in the record. */
     public void keep(HostPath file, Object place, String message) {
         kept.add(file);

@@ -17,10 +17,10 @@ public record Entries(HostFiles files) {
         return files.tree().findEntry(entry).isPresent();
     }
 
-    /** Plans a regular file that anyone may read. */
-    public Write text(HostPath entry, String text) throws IOException {
+    /** Plans a regular file that anyone may read. If the one that is there {@code isOurs}, its attributes are kept. */
+    public Write text(HostPath entry, String text, boolean isOurs) throws IOException {
         files.requireWritable(entry);
-        return Replacement.ofEntry(files.localEntry(entry), entry.toString(), text);
+        return Replacement.ofEntry(files.localEntry(entry), entry.toString(), text, isOurs);
     }
 
     /** Plans a symbolic link. */

@@ -39,4 +39,10 @@ public record Part(Write write, Whole plan) implements FileChange {
     public void apply() throws IOException {
         plan.apply();
     }
+
+    /** Returns the name alone, since the write holds the file's whole text, which may have secrets. */
+    @Override
+    public String toString() {
+        return name();
+    }
 }

@@ -42,11 +42,14 @@ public record Replacement(
                 .requireNoHardLinks(Code.IO_FAILED);
     }
 
-    /** Plans a file that anyone may read, in place of whatever entry is there, even a link. */
-    static Replacement ofEntry(Path entry, String name, String text) throws IOException {
-        String before = Files.isRegularFile(entry, LinkOption.NOFOLLOW_LINKS) ? Text.read(entry) : null;
+    /** Plans a file in place of whatever entry is there, even a link. See {@link Entries#text}. */
+    static Replacement ofEntry(Path entry, String name, String text, boolean isOurs) throws IOException {
+        boolean isFile = Files.isRegularFile(entry, LinkOption.NOFOLLOW_LINKS);
+        String before = isFile ? new String(Text.readBytes(entry, name), UTF_8) : null;
+        // A hard link may be a backup, which must not be written through.
+        String mode = isOurs && isFile && FileAttributes.linkCount(entry) == 1 ? null : AtomicFile.READABLE;
         Diff diff = FileAttributes.isPrivate(entry) ? Diff.NEW_LINES : Diff.FULL;
-        return of(entry, name, before, text).withMode(AtomicFile.READABLE).withDiff(diff.shortened());
+        return new Replacement(entry, entry, name, before, text, mode, diff.shortened());
     }
 
     /** Plans to replace content that the caller has already read from {@code file}, which is no link. */

@@ -159,7 +159,7 @@ public final class Monitor implements AutoCloseable {
     }
 
     private void write(HostPath file, String text) throws IOException {
-        Transaction.of(new Entries(new Tree(machine)).text(file, text)).apply();
+        Transaction.of(new Entries(new Tree(machine)).text(file, text, true)).apply();
     }
 
     private State state() {

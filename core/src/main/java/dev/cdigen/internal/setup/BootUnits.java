@@ -147,6 +147,7 @@ final class BootUnits {
             if (!cdi.isPackaged()) {
                 files.put(UNITS.append(unit), host.peekText(cdi.units().append(unit)));
             }
+            files().requireWritable(enabler(unit));
             files.link(enabler(unit), (cdi.isPackaged() ? cdi.units() : UNITS).append(unit));
         }
         findOverride().ifPresent(findings::add);
@@ -171,7 +172,8 @@ final class BootUnits {
                     "systemd", "it does not run on this host", "run " + Job.REFRESH.mention() + " at each boot");
         }
         for (String unit : List.of(SERVICE, WATCHER)) {
-            if (files().masked(UNITS.append(unit)).isPresent()) {
+            if (files().masked(UNITS.append(unit)).isPresent()
+                    || files().masked(enabler(unit)).isPresent()) {
                 return obstacle(unit, "it is masked", "unmask it, and run " + Job.SETUP.mention() + " again");
             }
         }

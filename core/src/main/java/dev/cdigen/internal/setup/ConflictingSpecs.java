@@ -91,7 +91,23 @@ final class ConflictingSpecs {
                 backUp(file).ifPresent(writes.backups()::add);
             }
         }
+        for (HostPath file : own.files()) {
+            if (!own.isChecked(file) && hasMoreThan(specs, file)) {
+                HostPath kept = new SpecBackup(file, 1).keptPath(tree);
+                writes.backups().add(entries.secondName(file, kept));
+                findings.add(Code.SPEC_SET_ASIDE.at(
+                        file,
+                        "this may have been edited by hand, so it is kept as " + kept.name(),
+                        "delete that if it is not needed"));
+            }
+        }
         return writes;
+    }
+
+    /** Without a checksum, as after release 0.2.0, this is the only sign of an edit by hand. */
+    private boolean hasMoreThan(SpecFiles specs, HostPath file) throws IOException {
+        Optional<Spec> old = SpecContents.read(file, tree);
+        return old.isPresent() && !SpecContents.usable(old.get(), tree).stream().allMatch(specs::has);
     }
 
     /** Returns the write that backs a file up; nothing if it has a backup already. */

@@ -28,6 +28,7 @@ final class EngineUndo {
     private final List<Installation> changed = new ArrayList<>();
     private Transaction transaction = SetupPlanner.writing(List.of());
     private boolean hasLostRecord;
+    private boolean hasEditsLeft;
 
     /** Plans for the engines of {@code record}. Those {@code inOwnRecord} are restored by {@link OwnFiles}. */
     EngineUndo(VisibleHost host, Optional<SetupRecord> record, List<String> inOwnRecord, Findings findings)
@@ -56,6 +57,11 @@ final class EngineUndo {
         return hasLostRecord;
     }
 
+    /** Returns whether an engine keeps edits that a later undo can take back. */
+    boolean hasEditsLeft() {
+        return hasEditsLeft;
+    }
+
     /**
      * Reports each engine that has recorded edits which setup's records do not list.
      *
@@ -69,7 +75,7 @@ final class EngineUndo {
                         Code.EDIT_NOT_UNDONE.at(
                                 engine.name(),
                                 "its config keeps edits by cdigen that setup has no record of making",
-                                "to undo those too, run " + removeCommand(engine))));
+                                "to undo those too, run " + Job.REMOVE.with(Option.ENGINE_NAME.with(engine.name())))));
             }
         }
     }
@@ -80,14 +86,7 @@ final class EngineUndo {
         findings.addAll(removal.findings());
         transaction = transaction.then(removal.transaction());
         boolean isIncomplete = removal.findings().stream().anyMatch(finding -> finding.severity() == Severity.ERROR);
-        if (isIncomplete) {
-            findings.add(Findings.withSeverity(
-                    Severity.NOTE,
-                    Code.EDIT_NOT_UNDONE.at(
-                            engine.name(),
-                            "the rest of the set-up is undone, and this engine keeps its own undo record",
-                            "to undo it again, run " + removeCommand(engine))));
-        }
+        hasEditsLeft |= isIncomplete;
         if (removal.transaction().isNeeded()) {
             changed.add(engine);
         } else if (!removal.transaction().writesAnything() && !isIncomplete) {
@@ -106,10 +105,6 @@ final class EngineUndo {
                             + String.join(", ", files),
                     "take them out by hand, if they are not wanted"));
         }
-    }
-
-    private static String removeCommand(Installation engine) {
-        return Job.REMOVE.with(Option.ENGINE_NAME.with(engine.name()));
     }
 
     private static boolean isConfigured(Installation engine, SetupRecord record) throws IOException {

@@ -117,6 +117,11 @@ final class OwnFiles {
         return reversals;
     }
 
+    /** Leaves the copy in the undo record, which tells the next undo which engines to finish. */
+    void keepCopyOfSetupRecord() {
+        edits.keep(SetupRecord.PATH);
+    }
+
     /** Returns the transaction that makes the {@code last} writes of an undo, and drops what is undone from the record. */
     Transaction forgetting(List<Write> last) throws IOException {
         return edits.undoing(last).transaction();

@@ -47,6 +47,7 @@ final class OwnSpecs {
     private final Tree tree;
     private final Set<HostPath> directories = new LinkedHashSet<>();
     private final SortedMap<HostPath, String> texts = new TreeMap<>();
+    private final Set<HostPath> checked = new HashSet<>();
 
     /**
      * Reads the default spec directories.
@@ -73,6 +74,11 @@ final class OwnSpecs {
 
     Set<HostPath> files() {
         return texts.keySet();
+    }
+
+    /** Returns whether a checksum shows that the file is ours, and not its form alone. */
+    boolean isChecked(HostPath file) {
+        return checked.contains(file);
     }
 
     List<HostPath> filesIn(HostPath directory) {
@@ -112,14 +118,15 @@ final class OwnSpecs {
     }
 
     private Write checksumsOf(HostPath directory, Collection<String> specs) throws IOException {
-        return entries.text(directory.append(CHECKSUMS), Json.write(json -> {
+        String text = Json.write(json -> {
             json.writeStartObject();
             json.writeNumberProperty("version", VERSION);
             json.writeArrayPropertyStart("sha256");
             specs.stream().map(Text::sha256).sorted().forEach(json::writeString);
             json.writeEndArray();
             json.writeEndObject();
-        }));
+        });
+        return entries.text(directory.append(CHECKSUMS), text, true);
     }
 
     private void read(HostPath directory, boolean isRecorded) throws IOException {
@@ -137,6 +144,7 @@ final class OwnSpecs {
                 String text = new String(tree.machine().read(file), UTF_8);
                 if (checksums.isPresent() ? checksums.get().contains(Text.sha256(text)) : hasOwnForm(text)) {
                     texts.put(file, text);
+                    checksums.ifPresent(matching -> checked.add(file));
                 }
             }
         }

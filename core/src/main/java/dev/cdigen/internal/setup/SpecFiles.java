@@ -15,6 +15,7 @@ import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.oci.Conflicts;
 import dev.cdigen.internal.state.SetupRecord;
+import dev.cdigen.internal.text.Json;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.spec.SpecFormat;
 import java.io.IOException;
@@ -74,6 +75,11 @@ final class SpecFiles {
         return made.inventory().gpus().size();
     }
 
+    /** Returns whether any of the specs has this string. */
+    boolean has(String value) {
+        return texts.values().stream().anyMatch(text -> text.contains(Json.quote(value)));
+    }
+
     Set<HostPath> files() {
         return texts.keySet();
     }
@@ -89,7 +95,7 @@ final class SpecFiles {
         List<Write> after = new ArrayList<>(conflicts.afterSpec());
         for (Map.Entry<HostPath, String> file : texts.entrySet()) {
             if (!file.getKey().equals(main())) {
-                after.add(entries.text(file.getKey(), file.getValue()));
+                after.add(entries.text(file.getKey(), file.getValue(), own.isChecked(file.getKey())));
             }
         }
         for (HostPath file : own.filesIn(directory)) {
@@ -102,7 +108,7 @@ final class SpecFiles {
             before.add(0, checksums.beforeSpecs());
             checksums.afterSpecs().ifPresent(after::add);
         }
-        Write main = entries.text(main(), Objects.requireNonNull(texts.get(main())));
+        Write main = entries.text(main(), Objects.requireNonNull(texts.get(main())), own.isChecked(main()));
         return SetupPlanner.writing(before)
                 .then(made.store().plan(made.hostFiles(), main))
                 .then(SetupPlanner.writing(after));

@@ -12,10 +12,6 @@ import dev.cdigen.internal.host.Tree;
 import dev.cdigen.internal.oci.Catalog;
 import dev.cdigen.internal.spec.SpecFile;
 import dev.cdigen.internal.state.SetupRecord;
-import dev.cdigen.spec.ContainerEdits;
-import dev.cdigen.spec.Device;
-import dev.cdigen.spec.Hook;
-import dev.cdigen.spec.Mount;
 import dev.cdigen.spec.Spec;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -217,7 +213,7 @@ final class SpecRestore {
                 "replace it after a driver upgrade, or delete it if no container needs it"));
         List<Write> writes = new ArrayList<>();
         if (!place.parent().equals(main.parent())) {
-            writes.add(entries.text(place, tree.text(main).orElseThrow()));
+            writes.add(entries.text(place, tree.text(main).orElseThrow(), false));
             writes.add(entries.removal(main));
         } else if (!place.equals(main)) {
             writes.add(entries.move(main, place));
@@ -258,9 +254,7 @@ final class SpecRestore {
     /** Returns a file that a spec mounts or runs and the host lacks. Those in {@code /run} come and go with services. */
     private Optional<String> missingFile(HostPath file) throws IOException {
         List<String> paths = read(file).stream()
-                .flatMap(spec -> Stream.concat(
-                        Stream.of(spec.edits()), spec.devices().stream().map(Device::edits)))
-                .flatMap(SpecRestore::hostPaths)
+                .flatMap(SpecContents::hostFiles)
                 .filter(path -> path.startsWith("/") && !path.startsWith("/run/") && !path.startsWith("/var/run/"))
                 .toList();
         for (String path : paths) {
@@ -271,15 +265,8 @@ final class SpecRestore {
         return Optional.empty();
     }
 
-    private static Stream<String> hostPaths(ContainerEdits edits) {
-        return Stream.concat(
-                edits.mounts().stream().map(Mount::hostPath),
-                edits.hooks().stream().map(Hook::path));
-    }
-
     private Optional<Spec> read(HostPath file) throws IOException {
-        return tree.text(file)
-                .flatMap(text -> SpecFile.parse(text, file.toString()).spec());
+        return SpecContents.read(file, tree);
     }
 
     private static boolean conflict(Optional<Spec> one, Optional<Spec> other) {

@@ -24,6 +24,8 @@ import java.util.Optional;
  * lost, the plan undoes what it can, and has an error for each thing that stays.
  */
 public final class UndoPlanner {
+    private static final HostPath PLUGIN_LINK = BootUnits.enabler(BootUnits.PLUGIN);
+
     private final VisibleHost host;
     private final Entries entries;
     private final OwnFiles own;
@@ -70,9 +72,17 @@ public final class UndoPlanner {
         List<Write> last = new ArrayList<>();
         if (undoRecordLost) {
             last.addAll(BootUnits.planUnrecordedRemoval(entries, written, findings));
+        } else if (isSetUp && entries.exists(PLUGIN_LINK) && !written.contains(PLUGIN_LINK)) {
+            findings.add(Findings.softened(Code.EDIT_NOT_UNDONE.at(
+                    BootUnits.PLUGIN,
+                    "this stays enabled, as setup has no record of enabling it",
+                    "disable it if it is not needed")));
         }
         last.addAll(own.reversals(findings));
         last.add(entries.removal(SetupRecord.PATH));
+        if (engines.hasEditsLeft() && written.contains(SetupRecord.PATH)) {
+            own.keepCopyOfSetupRecord();
+        }
         return new SetupChange(
                 engines.transaction()
                         .then(specWrites)

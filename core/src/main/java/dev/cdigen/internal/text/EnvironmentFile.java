@@ -79,8 +79,7 @@ public final class EnvironmentFile {
     private Assignment readAssignment(boolean hasByteOrderMark) throws SyntaxException {
         Matcher start = START.matcher(text).region(position, text.length());
         if (!start.lookingAt()) {
-            String rest = text.substring(position, text.indexOf('\n', position));
-            throw new SyntaxException(line, Quoted.of(rest.split("=", 2)[0]) + " does not start with NAME=");
+            throw new SyntaxException(line, "this line does not start with NAME=");
         }
         position = start.end();
         int first = line;

@@ -85,7 +85,7 @@ final class YamlReader {
     private Node resolve(Anchor name) throws SyntaxException {
         Anchored anchored = anchors.get(name);
         if (anchored == null) {
-            throw new SyntaxException(line, "the alias " + Quoted.of("*" + name) + " follows no complete anchor");
+            throw new SyntaxException(line, "an alias (*) follows no complete anchor");
         }
         weigh(anchored.weight());
         return anchored.node();

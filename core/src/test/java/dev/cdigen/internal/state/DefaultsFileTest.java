@@ -58,8 +58,8 @@ class DefaultsFileTest {
             CDIGEN_OPTIONS=--mount srv           | "srv" is not an absolute path
             CDIGEN_OPTIONS="--device-id 0        | a quote (") is not closed
             CDIGEN_OPTIONS=--env 'A=b            | a quote (') is not closed
-            CDIGEN_OPTIONS+=--compat32           | "CDIGEN_OPTIONS+" does not start with NAME=
-            --device-id 0                        | "--device-id 0" does not start with NAME=
+            CDIGEN_OPTIONS+=--compat32           | this line does not start with NAME=
+            --device-id 0                        | this line does not start with NAME=
             CDIGEN_WAIT=soon                     | --wait takes a time such as 500ms, 30s or 2m, not "soon"
             cdigen_option=--compat32             | cdigen_option is none of CDIGEN_OPTIONS, CDIGEN_WAIT, CDIGEN_PLUGIN_OPTIONS
             """)
