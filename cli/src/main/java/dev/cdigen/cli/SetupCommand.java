@@ -1,6 +1,7 @@
 package dev.cdigen.cli;
 
 import dev.cdigen.Cdi;
+import dev.cdigen.doctor.Doctor;
 import dev.cdigen.engine.ContainerEngine;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.collect.Lists;
@@ -12,6 +13,7 @@ import dev.cdigen.setup.SetupOptions;
 import dev.cdigen.setup.SetupPlan;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.Set;
 
 /** {@code cdi setup}. */
@@ -84,7 +86,12 @@ final class SetupCommand extends Action {
             summary.undone(plan, done);
         } else {
             summary.setUp(plan, done);
-            summary.verdict(done, Cdi.doctor(flags.withNvidiaSmi(root.host())).examine());
+            Doctor doctor = Cdi.doctor(flags.withNvidiaSmi(root.host()));
+            boolean canProve = !root.isGiven() && done.servicesToRestart().isEmpty();
+            summary.verdict(
+                    done,
+                    doctor.examine(),
+                    canProve ? Optional.of(doctor.withEngines(done.engines()).prove()) : Optional.empty());
         }
     }
 

@@ -2,6 +2,7 @@ package dev.cdigen.cli;
 
 import dev.cdigen.change.FileChange;
 import dev.cdigen.doctor.Diagnosis;
+import dev.cdigen.doctor.Proof;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
@@ -12,6 +13,7 @@ import dev.cdigen.spec.Spec;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -70,15 +72,19 @@ final class SetupSummary {
         outcome(plan, done, files, report.failed() ? "nothing more can be undone" : "nothing to undo");
     }
 
-    void verdict(SetupPlan done, Diagnosis diagnosis) {
+    void verdict(SetupPlan done, Diagnosis diagnosis, Optional<Proof> proof) {
         boolean kubernetes = done.isForKubernetes();
         // A plugin that was started a moment ago has not reached the kubelet yet.
         boolean pluginIsStarting = kubernetes && done.isNeeded();
-        List<Finding> findings = diagnosis.findings().stream()
+        // An engine may be set up before it runs. The lines of the proof say that it was not tried.
+        List<Finding> findings = Stream.concat(
+                        diagnosis.findings().stream(), proof.stream().flatMap(made -> made.findings().stream()))
+                .filter(finding -> !Code.PROOF_NOT_RUN.matches(finding))
                 .filter(finding -> !(pluginIsStarting && Code.PLUGIN_UNREGISTERED.matches(finding)))
                 .toList();
         addFindings(findings);
-        if (diagnosis.hasErrors()) {
+        proof.ifPresent(made -> ProofSummary.addTo(report, made));
+        if (findings.stream().anyMatch(finding -> finding.severity() == Severity.ERROR)) {
             report.print("doctor: containers will not get the GPUs until the errors above are mended\n");
             return;
         }

@@ -2,29 +2,36 @@ package dev.cdigen.doctor;
 
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.host.Host;
 import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.doctor.Checks;
 import dev.cdigen.internal.doctor.Examination;
+import dev.cdigen.internal.doctor.ExaminedSpec;
 import dev.cdigen.internal.doctor.SpecSource;
 import dev.cdigen.internal.engine.EngineName;
 import dev.cdigen.internal.host.Machine;
+import dev.cdigen.internal.proof.Prover;
 import dev.cdigen.linker.Image;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
 /**
- * Examines a host's driver, its CDI specs from any generator, and its engines' configs. It writes nothing, needs no
- * root and runs nothing from an image. It is immutable.
+ * Examines a host's driver, its CDI specs from any generator, and its engines' configs. Only {@link #prove} writes
+ * anything or needs root. It is immutable.
  *
  * <pre>{@code
  * List<Finding> findings = Cdi.doctor(Host.local()).withEngine("podman:4.9.3").examine().findings();
  * }</pre>
  */
 public final class Doctor {
+    /** CUDA can take most of a minute to start on many GPUs without persistence mode. */
+    private static final Duration CONTAINER_TIMEOUT = Duration.ofMinutes(2);
+
     private final Host host;
     private final SpecSource specs;
     private final List<EngineName> engines;
@@ -108,5 +115,37 @@ public final class Doctor {
     public Diagnosis examine() throws IOException {
         Examination examination = new Examination(Machine.of(host), specs, engines, config, discovery, image);
         return new Diagnosis(Checks.runAll(examination), examination);
+    }
+
+    /** As {@link #prove(Duration)}, with two minutes for each container. */
+    public Proof prove() throws IOException {
+        return prove(CONTAINER_TIMEOUT);
+    }
+
+    /**
+     * Starts a real container that initialises CUDA, in each way of asking each running engine for GPUs. It needs no
+     * network and no image, and removes what it creates, also when it is interrupted. A failure is a finding.
+     *
+     * @param timeout how long each container may take
+     * @throws CdiException unless the host is {@link Host#local}, or if a local spec file was named
+     */
+    public Proof prove(Duration timeout) throws IOException {
+        Machine machine = Machine.of(host);
+        if (!machine.isLocal() || specs instanceof SpecSource.LocalFile) {
+            throw Code.OPTION_INVALID.refusal(
+                    machine.isLocal() ? Option.DOCTOR_SPEC : machine.isSnapshot() ? Option.SNAPSHOT : Option.ROOT,
+                    "containers can be started only on this machine, with the specs that its engines read",
+                    "leave this option out");
+        }
+        Examination examination = new Examination(machine, specs, engines, config, discovery, Optional.empty());
+        List<String> devices = examination.specs().inForce().stream()
+                .filter(ExaminedSpec::isForGpus)
+                .flatMap(spec -> spec.deviceNames().stream())
+                .filter(name -> !name.endsWith("=none"))
+                .toList();
+        List<Prover.Subject> subjects = examination.engines().stream()
+                .map(engine -> new Prover.Subject(engine.installation(), engine.config()))
+                .toList();
+        return new Prover(examination.host(), devices).prove(subjects, timeout);
     }
 }

@@ -15,7 +15,7 @@ public final class Imitations {
 
     private static final String DRIVER = """
             for name in libcuda libnvidia-ml libnvidia-ptxjitcompiler; do
-              echo "const char version[] = \\"$1\\";" | gcc -shared -fPIC -Wl,-soname,$name.so.1 -o $name.so.$1 -x c -
+              gcc -shared -fPIC -DVERSION=\\"$1\\" -Wl,-soname,$name.so.1 -o $name.so.$1 "$2"
               ln -s $name.so.$1 $name.so.1
             done
             """;
@@ -41,9 +41,9 @@ public final class Imitations {
 
     private Imitations() {}
 
-    /** Builds a driver's libraries. Each holds its version as the text {@code version}. */
-    static Path driver(Path directory, String version) throws IOException {
-        return build(directory, DRIVER, version, "");
+    /** Builds a driver's libraries from {@code driver.c}. */
+    public static Path driver(Path directory, String version) throws IOException {
+        return build(directory, DRIVER, version, SOURCES.resolve("driver.c"));
     }
 
     /** Builds {@link #IMAGE}, whose program is {@code probe.c}, and returns its archive. */

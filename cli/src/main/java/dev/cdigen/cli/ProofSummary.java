@@ -1,0 +1,52 @@
+package dev.cdigen.cli;
+
+import dev.cdigen.doctor.Proof;
+import dev.cdigen.doctor.Trial;
+import dev.cdigen.internal.text.Json;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Says what the containers of a proof saw, for {@code cdi setup} and {@code cdi doctor --run}. */
+final class ProofSummary {
+    private ProofSummary() {}
+
+    /** Adds a line for each trial, and the JSON member {@code proof}. The findings are the caller's to add. */
+    static void addTo(Report report, Proof proof) {
+        proof.trials().forEach(trial -> report.print(Terminal.oneLine(line(trial)) + "\n"));
+        report.addMembers(json -> {
+            json.writeArrayPropertyStart("proof");
+            for (Trial trial : proof.trials()) {
+                json.writeStartObject();
+                json.writeStringProperty("engine", trial.engine());
+                json.writeStringProperty("request", trial.request());
+                json.writeStringProperty(
+                        "outcome",
+                        trial.outcome().name().toLowerCase(Locale.ROOT).replace('_', '-'));
+                Json.writeStrings(json, "gpus", trial.gpus());
+                json.writeStringProperty("detail", trial.detail());
+                json.writeEndObject();
+            }
+            json.writeEndArray();
+        });
+    }
+
+    private static String line(Trial trial) {
+        String subject =
+                trial.request() + (trial.request().startsWith(trial.engine() + " ") ? "" : " under " + trial.engine());
+        return switch (trial.outcome()) {
+            case PASSED -> "passed: " + subject + ": " + trial.detail() + " on " + gpus(trial);
+            case FAILED -> "failed: " + subject;
+            case NOT_TRIED -> "not tried: " + subject + ": " + trial.detail();
+        };
+    }
+
+    private static String gpus(Trial trial) {
+        Map<String, Integer> counts = new LinkedHashMap<>();
+        trial.gpus().forEach(gpu -> counts.merge(gpu, 1, Integer::sum));
+        return counts.entrySet().stream()
+                .map(gpu -> (gpu.getValue() == 1 ? "" : gpu.getValue() + " x ") + gpu.getKey())
+                .collect(Collectors.joining(", "));
+    }
+}

@@ -1,0 +1,102 @@
+package dev.cdigen.internal.proof;
+
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/**
+ * A likely reason why a container got no working GPU. The engines' words are those that {@code ProofIT} draws from
+ * Docker 26.1, containerd 2.1, podman 4.3 and 5.8, and runc 1.1. The numbers are those of CUDA's {@code cuda.h}.
+ *
+ * @param sign a regular expression for the messages that show it
+ */
+record Cause(String sign, String text, String fix) {
+    private static final String SETUP = "run " + Job.SETUP.mention();
+    private static final String RESTART = "restart the engine; if that does not help, " + SETUP;
+    private static final String DMESG = "look for NVRM lines in dmesg";
+
+    static final Cause NO_CONTAINERS =
+            new Cause("", "the engine starts no container, even without a GPU", "mend the engine, as its message says");
+    static final Cause HANG =
+            new Cause("", "the driver or the engine hangs", "see whether nvidia-smi answers, and " + DMESG);
+    static final Cause HOST_DRIVER = new Cause(
+            "",
+            "CUDA fails in the same way outside a container, so the driver or a GPU is at fault",
+            DMESG + ", and reboot");
+    static final Cause TOOLKIT = new Cause(
+            "",
+            "NVIDIA's toolkit serves this way of asking, and fails at it",
+            "ask in another way, or run " + Job.SETUP.with(Option.SETUP_TAKE_OVER));
+
+    private static final Cause UNKNOWN = new Cause(
+            "", "the engine cannot apply what the request adds to a container", SETUP + ", and read the engine's log");
+
+    /** The causes that lie in the driver, whether or not a container is involved. */
+    private static final List<Cause> OF_DRIVER = List.of(
+            new Cause(
+                    "\\(80[34]\\)",
+                    "the driver's libraries are not of the loaded kernel module's version",
+                    "reboot after a driver upgrade, or else " + SETUP),
+            new Cause(
+                    "\\(802\\)",
+                    "the GPUs' NVLink fabric is not ready",
+                    "start nvidia-fabricmanager, of the driver's version"),
+            new Cause(
+                    "\\(34\\)|undefined symbol: cu",
+                    "the container's libcuda.so.1 is a stub, and not the driver's",
+                    "take the stub out of the host's library path, and " + SETUP));
+
+    /** The first that matches counts. */
+    private static final List<Cause> OF_CONTAINER = List.of(
+            new Cause(
+                    "load the driver: libcuda\\.so\\.1: cannot open",
+                    "the driver's libraries were not delivered, or the image's loader was not told of them",
+                    SETUP),
+            new Cause("load the driver", "a library of the driver is missing from the spec, or is damaged", SETUP),
+            new Cause(
+                    "the container failed in cu",
+                    "the container lacks a device node, such as /dev/nvidia-uvm, or may not open it",
+                    SETUP + "; under SELinux, also run `setsebool -P container_use_devices on`"),
+            new Cause(
+                    "could not select device driver|unknown or invalid runtime name",
+                    "the daemon does not offer this way of asking, as it has run since before the set-up",
+                    RESTART),
+            new Cause(
+                    "without running cdigen's runtime|only marks --gpus",
+                    "containerd does not find cdigen's runc first on its PATH",
+                    RESTART),
+            new Cause("unresolvable CDI devices", "the engine does not read the spec, or rejects it", RESTART),
+            new Cause(
+                    "asks for a GPU, but|is not a table", "the table of cdigen's runtime is missing or damaged", SETUP),
+            new Cause(
+                    "CDI host device|no device node",
+                    "a device node that the spec names is gone",
+                    "load the driver, and " + SETUP),
+            new Cause("(?i)\\bhook", "a hook of the request is missing or fails", SETUP),
+            new Cause(
+                    "(?i)(mount|stat).*no such file",
+                    "a file that the spec mounts is gone, as after a driver upgrade",
+                    SETUP),
+            new Cause(
+                    "executable file not found|fork/exec|real runtime",
+                    "the runtime's program is missing, or cannot run",
+                    SETUP));
+
+    /**
+     * Returns the cause that a message points to.
+     *
+     * @param failsOnHost whether the probe fails in the same way outside a container
+     */
+    static Cause of(String message, boolean failsOnHost) {
+        Cause inContainer = first(OF_CONTAINER, message, UNKNOWN);
+        return first(OF_DRIVER, message, failsOnHost ? HOST_DRIVER : inContainer);
+    }
+
+    private static Cause first(List<Cause> causes, String message, Cause otherwise) {
+        return causes.stream()
+                .filter(cause -> Pattern.compile(cause.sign).matcher(message).find())
+                .findFirst()
+                .orElse(otherwise);
+    }
+}
