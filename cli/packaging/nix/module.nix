@@ -9,6 +9,9 @@ let
   # As JSON, a string is quoted as systemd wants; % and $ are systemd's own.
   unitWord = text: builtins.replaceStrings [ "%" "$" ] [ "%%" "$$" ] (builtins.toJSON text);
   cdi = "${cfg.package}/bin/cdi";
+  withPluginOptions = unit: builtins.replaceStrings [ "/bin/mkdir" "/usr/bin/env cdi" "$CDIGEN_PLUGIN_OPTIONS" ]
+    [ "${pkgs.coreutils}/bin/mkdir" cdi (toString (map unitWord cfg.devicePlugin.extraArgs)) ]
+    (builtins.readFile (../systemd + "/${unit}"));
   # With nothing remembered, refresh picks the loader, the version and the directory as cdi setup does.
   # It can do that only for this host.
   readsAnotherHost = builtins.any (word: builtins.match "--(root|snapshot)(=.*)?" word != null) cfg.extraArgs;
@@ -54,7 +57,7 @@ in
         type = lib.types.listOf lib.types.str;
         default = [ ];
         example = [ "--replicas" "4" ];
-        description = "More arguments for `cdi kubernetes serve`.";
+        description = "More arguments for `cdi kubernetes serve` and `cdi kubernetes monitor`.";
       };
     };
     containerd = {
@@ -128,9 +131,13 @@ in
       "cdigen-poll.service".text = shipped "cdigen-poll.service";
       "cdigen-device-plugin.service" = lib.mkIf cfg.devicePlugin.enable {
         wantedBy = [ "multi-user.target" ];
-        text = builtins.replaceStrings [ "/bin/mkdir" "/usr/bin/env cdi" "$CDIGEN_PLUGIN_OPTIONS" ]
-          [ "${pkgs.coreutils}/bin/mkdir" cdi (toString (map unitWord cfg.devicePlugin.extraArgs)) ]
-          (builtins.readFile ../systemd/cdigen-device-plugin.service);
+        text = withPluginOptions "cdigen-device-plugin.service";
+      };
+      # NixOS has no undo, so the labels go when the unit stops.
+      "cdigen-gpu-monitor.service" = lib.mkIf cfg.devicePlugin.enable {
+        text = withPluginOptions "cdigen-gpu-monitor.service" + ''
+          ExecStopPost=-${pkgs.coreutils}/bin/rm -f /etc/kubernetes/node-feature-discovery/features.d/cdigen
+        '';
       };
     };
 

@@ -4,21 +4,24 @@
   block:
     - name: Make the directory of the device plugin's settings
       ansible.builtin.file:
-        path: "{{ __cdigen_plugin_drop_in | dirname }}"
+        path: "{{ item.value }}"
         state: directory
         mode: "0755"
+      loop: "{{ __cdigen_plugin_drop_ins | dict2items }}"
 
     - name: Write the device plugin's settings
       ansible.builtin.template:
         src: ansible.conf.j2
-        dest: "{{ __cdigen_plugin_drop_in }}"
+        dest: "{{ item.value }}/ansible.conf"
         mode: "0644"
+      loop: "{{ __cdigen_plugin_drop_ins | dict2items }}"
       register: __cdigen_plugin_set
 
 - name: Remove the device plugin's settings
   ansible.builtin.shell:
-    cmd: rm {{ __cdigen_plugin_drop_in }} && rmdir --ignore-fail-on-non-empty {{ __cdigen_plugin_drop_in | dirname }}
-    removes: "{{ __cdigen_plugin_drop_in }}"
+    cmd: rm {{ item.value }}/ansible.conf && rmdir --ignore-fail-on-non-empty {{ item.value }}
+    removes: "{{ item.value }}/ansible.conf"
+  loop: "{{ __cdigen_plugin_drop_ins | dict2items }}"
   when: not __cdigen_plugin_has_options
   register: __cdigen_plugin_unset
 

@@ -1,7 +1,10 @@
 ---
 __cdigen_home: /opt/cdigen
 __cdigen_link: /usr/local/bin/cdi
-__cdigen_plugin_drop_in: /etc/systemd/system/cdigen-device-plugin.service.d/ansible.conf
+# The directory of each unit that takes the plugin's options, by its command.
+__cdigen_plugin_drop_ins:
+  serve: /etc/systemd/system/cdigen-device-plugin.service.d
+  monitor: /etc/systemd/system/cdigen-gpu-monitor.service.d
 __cdigen_plugin_has_options: "{{ cdigen_state == 'present' and cdigen_device_plugin_options | length > 0 }}"
 
 # Whether the variables ask more of containerd than cdi setup does, so that cdi runtime configure takes its place.

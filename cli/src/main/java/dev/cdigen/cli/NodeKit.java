@@ -13,13 +13,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The bundle entries that a node needs to offer the GPU by itself: this program, the Java that runs it, and its unit. */
+/** The bundle entries that a node needs to offer the GPU by itself: this program, the Java that runs it, and its units. */
 final class NodeKit {
     private static final ContainerPath HOME = ContainerPath.of("/opt/cdigen");
 
     /** Each resource's name, by its path in the node. */
     private static final Map<String, String> RESOURCES = Map.of(
             "/etc/systemd/system/cdigen-device-plugin.service", "systemd/cdigen-device-plugin.service",
+            "/etc/systemd/system/cdigen-gpu-monitor.service", "systemd/cdigen-gpu-monitor.service",
             "/usr/local/bin/cdi", "node/cdi",
             "/usr/local/bin/cdi-start", "node/cdi-start");
 

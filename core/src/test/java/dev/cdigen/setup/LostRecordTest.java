@@ -84,6 +84,7 @@ class LostRecordTest {
                         "/etc/systemd/system/cdigen.path",
                         "/etc/systemd/system/cdigen.service",
                         "/etc/systemd/system-generators/cdigen-generator",
+                        "/etc/systemd/system/cdigen-gpu-monitor.service",
                         "/etc/systemd/system/cdigen-nodes.service",
                         "/etc/systemd/system/cdigen-poll.service",
                         "/etc/tmpfiles.d/cdigen.conf",

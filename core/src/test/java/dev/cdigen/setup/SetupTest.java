@@ -17,6 +17,7 @@ import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.generate.Loader;
+import dev.cdigen.internal.gpu.MonitorFile;
 import dev.cdigen.internal.option.Key;
 import dev.cdigen.internal.option.OptionAccess;
 import dev.cdigen.internal.option.OptionValues;
@@ -391,6 +392,20 @@ class SetupTest {
 
         assertEquals("{\"ipv6\": true}\n", server.text(Server.DAEMON_JSON));
         assertEquals("# Mine.\n", server.text("/etc/udev/rules.d/90-cdigen.rules"));
+    }
+
+    @Test
+    void labelsGoWithTheDevicePlugin() throws IOException {
+        Server node = server().withContainerd("1.7.24", "version = 2\n");
+        setUp(node, USUAL.withKubernetes(true));
+        node.files()
+                .file(MonitorFile.LABELS.toString(), "")
+                .file(MonitorFile.LAYOUT.path().toString(), "");
+        assertTrue(node.has("/etc/systemd/system/cdigen-gpu-monitor.service"));
+        assertFalse(setUp(node, USUAL).isNeeded());
+
+        setUp(node, USUAL.withKubernetes(false));
+        assertFalse(node.has(MonitorFile.LABELS.toString()) || node.has(MonitorFile.DIRECTORY.toString()));
     }
 
     @Test

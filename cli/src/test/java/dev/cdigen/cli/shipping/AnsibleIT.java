@@ -135,6 +135,7 @@ class AnsibleIT {
             String plugin = "-e '{cdigen_device_plugin: true, cdigen_device_plugin_options: [--replicas, \"4\"]}'";
             play(machine, plugin).requireSuccess();
             machine.await("pgrep -f 'cdi.jar kubernetes serve --replicas [4]'");
+            machine.await("pgrep -f 'cdi.jar kubernetes monitor --replicas [4]'");
             assertEquals(0, changes(play(machine, plugin)));
 
             play(machine, "-e cdigen_state=absent").requireSuccess();

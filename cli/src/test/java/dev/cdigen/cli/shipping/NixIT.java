@@ -115,8 +115,9 @@ class NixIT {
                         .formatted(Objects.toString(setting, ""))));
     }
 
-    @Test
-    void modulesDevicePluginIsTheShippedUnitWithItsOptionsAsText() throws IOException {
+    @ParameterizedTest
+    @CsvSource({"cdigen-device-plugin, serve", "cdigen-gpu-monitor, monitor"})
+    void modulesDevicePluginIsTheShippedUnitWithItsOptionsAsText(String name, String command) throws IOException {
         String unit = built("""
                 pkgs.runCommand "unit" { } "printf %s ${lib.escapeShellArg (nixos {
                   services.cdigen = {
@@ -124,13 +125,14 @@ class NixIT {
                     package = "/cdigen";
                     devicePlugin = { enable = true; extraArgs = [ "--cri-socket" "/a b/100%$" ]; };
                   };
-                }).systemd.units."cdigen-device-plugin.service".text} >$out"
-                """);
+                }).systemd.units."UNIT.service".text} >$out"
+                """.replace("UNIT", name));
 
         assertTrue(
-                unit.contains("\nExecStart=/cdigen/bin/cdi kubernetes serve \"--cri-socket\" \"/a b/100%%$$\"\n"),
+                unit.contains(
+                        "\nExecStart=/cdigen/bin/cdi kubernetes " + command + " \"--cri-socket\" \"/a b/100%%$$\"\n"),
                 unit);
-        assertTrue(unit.contains("\nExecStartPre=+/usr/bin/mkdir ") && unit.contains("\nProtectSystem=strict\n"), unit);
+        assertTrue(unit.contains("+/usr/bin/mkdir ") && unit.contains("\nProtectSystem=strict\n"), unit);
     }
 
     @Test

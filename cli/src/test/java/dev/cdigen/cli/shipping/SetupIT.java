@@ -3,6 +3,7 @@ package dev.cdigen.cli.shipping;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.cdigen.internal.gpu.MonitorFile;
 import dev.cdigen.testing.Exec;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Server;
@@ -87,6 +88,34 @@ class SetupIT {
             assertTrue(machine.sh("cdi setup --undo --restart").endsWith("\nrestarted docker\n"));
             assertEquals(before, machine.settled().sh(STATE));
             assertEquals(new Exec(0, "nothing to undo\n", ""), machine.run("cdi setup --undo --restart"));
+        }
+    }
+
+    /** A file stands in for the kernel's log. */
+    @Test
+    void monitorLabelsTheNodeKeepsAnXidOverARestartAndIsUndone() throws Exception {
+        try (BootedMachine machine = boot("dpkg -i " + Files.copy(Dist.DEB, work.resolve("cdigen.deb")))) {
+            String labels = MonitorFile.LABELS.toString();
+            machine.sh("touch /dev/kmsg; cdi setup --kubernetes");
+            machine.await("grep -qsx nvidia.com/gpu.product=Orin " + labels);
+
+            machine.sh("echo '4,7,1000,-;NVRM: Xid (PCI:0000:01:00): 79, GPU has fallen off the bus.' >>/dev/kmsg");
+            machine.await("grep -q 79 " + MonitorFile.FAULTS.path());
+            machine.sh("""
+                    : >/dev/kmsg
+                    echo CDIGEN_PLUGIN_OPTIONS=--replicas 2 --cri-socket /run/cri.sock >/etc/default/cdigen
+                    systemctl restart cdigen-device-plugin
+                    """);
+            machine.await("grep -qsx nvidia.com/gpu.product=Orin-SHARED " + labels);
+            machine.sh("cdi kubernetes labels | grep -q ' nvidia.com/gpu.replicas=2 '");
+            Exec doctor = machine.run("cdi doctor");
+            assertEquals(1, doctor.exitCode());
+            assertTrue((doctor.out() + doctor.err()).contains("Xid 79 (fallen off the bus)"), doctor.toString());
+
+            machine.sh("cdi setup --undo; ! systemctl -q is-active cdigen-gpu-monitor");
+            assertEquals(
+                    "",
+                    machine.run("ls -d " + labels + " " + MonitorFile.DIRECTORY).out());
         }
     }
 

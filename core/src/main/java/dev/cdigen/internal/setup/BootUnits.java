@@ -4,10 +4,12 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.edit.DirectoryWrites;
 import dev.cdigen.internal.edit.Entries;
 import dev.cdigen.internal.edit.HostFiles;
 import dev.cdigen.internal.edit.Write;
 import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.gpu.MonitorFile;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import java.io.IOException;
@@ -25,6 +27,7 @@ final class BootUnits {
     static final String SERVICE = "cdigen.service";
     static final String WATCHER = "cdigen.path";
     static final String PLUGIN = "cdigen-device-plugin.service";
+    static final String MONITOR = "cdigen-gpu-monitor.service";
     static final String NVIDIA_REFRESH = "nvidia-cdi-refresh.service";
 
     /** Our units, in the order in which to stop them. */
@@ -41,6 +44,8 @@ final class BootUnits {
             UNITS.append("cdigen-nodes.service"),
             "systemd",
             UNITS.append("cdigen-poll.service"),
+            "systemd",
+            UNITS.append(MONITOR),
             "systemd",
             GENERATOR,
             "generator",
@@ -110,6 +115,19 @@ final class BootUnits {
                 findings.add(Code.EDIT_NOT_UNDONE.at(
                         copy, "this stays, as no record shows that setup wrote it", "delete it if it is not needed"));
             }
+        }
+        return writes;
+    }
+
+    /** Plans to remove the node's labels and the GPU monitor's other files. No record has them, as it writes them itself. */
+    static List<Write> planMonitorCleanup(Entries entries) throws IOException {
+        List<Write> writes = new ArrayList<>();
+        if (entries.exists(MonitorFile.LABELS)) {
+            writes.add(entries.removal(MonitorFile.LABELS));
+        }
+        if (entries.exists(MonitorFile.DIRECTORY)) {
+            Path directory = entries.files().localEntry(MonitorFile.DIRECTORY);
+            writes.add(DirectoryWrites.removal(directory, MonitorFile.DIRECTORY.toString(), () -> false));
         }
         return writes;
     }

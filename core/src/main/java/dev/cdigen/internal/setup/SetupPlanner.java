@@ -91,7 +91,8 @@ public final class SetupPlanner {
                 .then(own.recorded())
                 .then(specs.planWrites(ownSpecs, conflicts, true))
                 .then(writing(ownSpecs.planRemovalOutside(realDirectory)))
-                .then(engineWrites);
+                .then(engineWrites)
+                .then(writing(unwantedUnits.isEmpty() ? List.of() : BootUnits.planMonitorCleanup(entries)));
         return new SetupChange(
                 all,
                 findings.toList(),
@@ -162,7 +163,7 @@ public final class SetupPlanner {
             return List.of();
         }
         own.unlink(BootUnits.enabler(BootUnits.PLUGIN));
-        return List.of(BootUnits.PLUGIN);
+        return List.of(BootUnits.PLUGIN, BootUnits.MONITOR);
     }
 
     static Transaction writing(List<? extends Write> writes) throws IOException {

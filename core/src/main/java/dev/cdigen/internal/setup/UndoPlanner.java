@@ -2,6 +2,7 @@ package dev.cdigen.internal.setup;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.edit.Entries;
 import dev.cdigen.internal.edit.Transaction;
 import dev.cdigen.internal.edit.UndoJournal;
@@ -78,6 +79,9 @@ public final class UndoPlanner {
                     "this stays enabled, as setup has no record of enabling it",
                     "disable it if it is not needed")));
         }
+        if (undoRecordLost || !entries.exists(PLUGIN_LINK) || written.contains(PLUGIN_LINK)) {
+            last.addAll(BootUnits.planMonitorCleanup(entries));
+        }
         last.addAll(own.reversals(findings));
         last.add(entries.removal(SetupRecord.PATH));
         if (engines.hasEditsLeft() && written.contains(SetupRecord.PATH)) {
@@ -114,6 +118,8 @@ public final class UndoPlanner {
                 successors.add(unit);
             }
         }
-        return ServiceSteps.plan(host, ours, successors, restarts);
+        // systemd would stop the monitor too, but not before its files are removed.
+        List<String> stopping = ours.contains(BootUnits.PLUGIN) ? Lists.concat(ours, List.of(BootUnits.MONITOR)) : ours;
+        return ServiceSteps.plan(host, stopping, successors, restarts);
     }
 }
