@@ -1,9 +1,9 @@
 package dev.cdigen.kubernetes;
 
-import static dev.cdigen.internal.text.YamlMapping.with;
+import static dev.cdigen.internal.text.Members.with;
 
 import dev.cdigen.internal.gpu.GpuResource;
-import dev.cdigen.internal.text.YamlMapping;
+import dev.cdigen.internal.text.Members;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -25,12 +25,12 @@ final class DaemonSet {
     private static final String DRIVER_ROOT = "/driver-root";
 
     private record Volume(String name, String onNode, String type, String inPod, boolean readOnly) {
-        YamlMapping source() {
+        Members source() {
             return with("name", name).and("hostPath", with("path", onNode).and("type", type));
         }
 
-        YamlMapping mount() {
-            YamlMapping mount = with("name", name).and("mountPath", inPod);
+        Members mount() {
+            Members mount = with("name", name).and("mountPath", inPod);
             return readOnly ? mount.and("readOnly", true) : mount;
         }
     }
@@ -58,25 +58,25 @@ final class DaemonSet {
         return copy;
     }
 
-    YamlMapping manifest() {
+    Members manifest() {
         // Each DaemonSet has a label of its own, or it would select the pods of another.
-        YamlMapping label = with("name", name.equals(NAME) ? LABEL : name);
-        YamlMapping template = with("metadata", with("labels", label)).and("spec", pod());
+        Members label = with("name", name.equals(NAME) ? LABEL : name);
+        Members template = with("metadata", with("labels", label)).and("spec", pod());
         return with("apiVersion", "apps/v1")
                 .and("kind", "DaemonSet")
                 .and("metadata", with("name", name).and("namespace", namespace))
                 .and("spec", with("selector", with("matchLabels", label)).and("template", template));
     }
 
-    private YamlMapping pod() {
-        YamlMapping pod = new YamlMapping();
+    private Members pod() {
+        Members pod = new Members();
         runtimeClass.ifPresent(selected -> pod.and("runtimeClassName", selected.name()));
         if (!nodeSelector.isEmpty()) {
             pod.and("nodeSelector", nodeSelector);
         }
-        YamlMapping toleration =
+        Members toleration =
                 with("key", GpuResource.NAME).and("operator", "Exists").and("effect", "NoSchedule");
-        YamlMapping container = with("name", CONTAINER)
+        Members container = with("name", CONTAINER)
                 .and("image", image)
                 .and("env", environment())
                 .and("securityContext", privileges())
@@ -88,14 +88,14 @@ final class DaemonSet {
     }
 
     /** A runtime that takes devices as mounts may heed NVIDIA_VISIBLE_DEVICES only with SYS_ADMIN, and the plugin uses it. */
-    private YamlMapping privileges() {
+    private Members privileges() {
         return strategy == DevicePlugin.ListStrategy.VOLUME_MOUNTS
                 ? with("capabilities", with("add", List.of("SYS_ADMIN")))
                 : with("allowPrivilegeEscalation", false).and("capabilities", with("drop", List.of("ALL")));
     }
 
-    private List<YamlMapping> environment() {
-        List<YamlMapping> environment = new ArrayList<>();
+    private List<Members> environment() {
+        List<Members> environment = new ArrayList<>();
         environment.add(with("name", "DEVICE_LIST_STRATEGY").and("value", strategy.spelling()));
         if (jetson) {
             environment.add(with("name", "DEVICE_DISCOVERY_STRATEGY").and("value", "tegra"));

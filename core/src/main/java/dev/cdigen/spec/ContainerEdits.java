@@ -4,15 +4,15 @@ import dev.cdigen.internal.spec.InvalidValueException;
 import dev.cdigen.internal.spec.Rules;
 import dev.cdigen.internal.text.Quoted;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Changes to a container's OCI config. Each list keeps the order in which it was built. */
-public final class ContainerEdits {
+public final class ContainerEdits extends Value {
     private final List<String> env;
     private final List<DeviceNode> deviceNodes;
     private final List<NetDevice> netDevices;
@@ -22,6 +22,7 @@ public final class ContainerEdits {
     private final List<Long> additionalGids;
 
     private ContainerEdits(Builder builder) {
+        super("env deviceNodes netDevices hooks mounts intelRdt additionalGids");
         env = List.copyOf(builder.env);
         deviceNodes = List.copyOf(builder.deviceNodes);
         netDevices = List.copyOf(builder.netDevices);
@@ -74,26 +75,8 @@ public final class ContainerEdits {
     }
 
     @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof ContainerEdits that
-                && env.equals(that.env)
-                && deviceNodes.equals(that.deviceNodes)
-                && netDevices.equals(that.netDevices)
-                && hooks.equals(that.hooks)
-                && mounts.equals(that.mounts)
-                && Objects.equals(intelRdt, that.intelRdt)
-                && additionalGids.equals(that.additionalGids);
-    }
-
-    @Override
-    public int hashCode() {
-        return Objects.hash(env, deviceNodes, netDevices, hooks, mounts, intelRdt, additionalGids);
-    }
-
-    @Override
-    public String toString() {
-        return "ContainerEdits[env=" + env + ", deviceNodes=" + deviceNodes + ", netDevices=" + netDevices + ", hooks="
-                + hooks + ", mounts=" + mounts + ", intelRdt=" + intelRdt + ", additionalGids=" + additionalGids + "]";
+    List<?> fields() {
+        return Arrays.asList(env, deviceNodes, netDevices, hooks, mounts, intelRdt, additionalGids);
     }
 
     /** Starts empty. A method throws {@link IllegalArgumentException} for a value that engines refuse. */

@@ -3,19 +3,20 @@ package dev.cdigen.spec;
 import dev.cdigen.internal.spec.InvalidValueException;
 import dev.cdigen.internal.spec.Rules;
 import dev.cdigen.internal.text.Quoted;
+import java.util.Arrays;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /** What a container gets when it asks for {@code kind=name}, on top of the spec's own edits. */
-public final class Device {
+public final class Device extends Value {
     private final String name;
     private final ContainerEdits edits;
     private final Map<String, String> annotations;
 
     private Device(String name, ContainerEdits edits, Map<String, String> annotations) {
+        super("name edits annotations");
         this.name = Rules.requireDeviceName(name);
         if (edits.isEmpty()) {
             throw new InvalidValueException(
@@ -54,20 +55,7 @@ public final class Device {
     }
 
     @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof Device that
-                && name.equals(that.name)
-                && edits.equals(that.edits)
-                && annotations.equals(that.annotations);
-    }
-
-    @Override
-    public int hashCode() {
-        return Objects.hash(name, edits, annotations);
-    }
-
-    @Override
-    public String toString() {
-        return "Device[name=" + name + ", edits=" + edits + ", annotations=" + annotations + "]";
+    List<?> fields() {
+        return Arrays.asList(name, edits, annotations);
     }
 }

@@ -1,13 +1,14 @@
 package dev.cdigen.spec;
 
 import dev.cdigen.internal.spec.Rules;
-import java.util.Objects;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** A device node to create in the container. Engines take a missing type, number or mode from the host's node. */
-public final class DeviceNode {
+public final class DeviceNode extends Value {
     private final String path;
     private final @Nullable String hostPath;
     private final @Nullable String type;
@@ -19,6 +20,7 @@ public final class DeviceNode {
     private final OptionalLong gid;
 
     private DeviceNode(Builder builder) {
+        super("path hostPath type major minor fileMode permissions uid gid");
         path = builder.path;
         hostPath = builder.hostPath;
         type = builder.type;
@@ -75,29 +77,8 @@ public final class DeviceNode {
     }
 
     @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof DeviceNode that
-                && path.equals(that.path)
-                && Objects.equals(hostPath, that.hostPath)
-                && Objects.equals(type, that.type)
-                && major == that.major
-                && minor == that.minor
-                && fileMode.equals(that.fileMode)
-                && Objects.equals(permissions, that.permissions)
-                && uid.equals(that.uid)
-                && gid.equals(that.gid);
-    }
-
-    @Override
-    public int hashCode() {
-        return Objects.hash(path, hostPath, type, major, minor, fileMode, permissions, uid, gid);
-    }
-
-    @Override
-    public String toString() {
-        return "DeviceNode[path=" + path + ", hostPath=" + hostPath + ", type=" + type + ", major=" + major + ", minor="
-                + minor + ", fileMode=" + fileMode + ", permissions=" + permissions + ", uid=" + uid + ", gid=" + gid
-                + "]";
+    List<?> fields() {
+        return Arrays.asList(path, hostPath, type, major, minor, fileMode, permissions, uid, gid);
     }
 
     /** Only the path is required. A method throws {@link IllegalArgumentException} for a value that engines refuse. */

@@ -1,13 +1,12 @@
 package dev.cdigen.spec;
 
 import dev.cdigen.internal.spec.Rules;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.OptionalLong;
-import org.jspecify.annotations.Nullable;
 
 /** A program that the runtime starts at one stage of the container's life. */
-public final class Hook {
+public final class Hook extends Value {
     private final String hookName;
     private final String path;
     private final List<String> args;
@@ -15,6 +14,7 @@ public final class Hook {
     private final OptionalLong timeout;
 
     private Hook(String hookName, String path, List<String> args, List<String> env, OptionalLong timeout) {
+        super("hookName path args env timeout");
         this.hookName = Rules.requireHookName(hookName);
         this.path = Rules.requireNonEmpty("path", path);
         this.args = List.copyOf(args);
@@ -62,23 +62,7 @@ public final class Hook {
     }
 
     @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof Hook that
-                && hookName.equals(that.hookName)
-                && path.equals(that.path)
-                && args.equals(that.args)
-                && env.equals(that.env)
-                && timeout.equals(that.timeout);
-    }
-
-    @Override
-    public int hashCode() {
-        return Objects.hash(hookName, path, args, env, timeout);
-    }
-
-    @Override
-    public String toString() {
-        return "Hook[hookName=" + hookName + ", path=" + path + ", args=" + args + ", env=" + env + ", timeout="
-                + timeout + "]";
+    List<?> fields() {
+        return Arrays.asList(hookName, path, args, env, timeout);
     }
 }

@@ -1,13 +1,13 @@
 package dev.cdigen.spec;
 
 import dev.cdigen.internal.spec.Rules;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The container's cache and memory bandwidth class under {@code resctrl}. It needs CDI 0.7.0. */
-public final class IntelRdt {
+public final class IntelRdt extends Value {
     private final @Nullable String closId;
     private final @Nullable String l3CacheSchema;
     private final @Nullable String memBwSchema;
@@ -15,6 +15,7 @@ public final class IntelRdt {
     private final boolean enableMonitoring;
 
     private IntelRdt(Builder builder) {
+        super("closId l3CacheSchema memBwSchema schemata enableMonitoring");
         closId = builder.closId;
         l3CacheSchema = builder.l3CacheSchema;
         memBwSchema = builder.memBwSchema;
@@ -48,24 +49,8 @@ public final class IntelRdt {
     }
 
     @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof IntelRdt that
-                && Objects.equals(closId, that.closId)
-                && Objects.equals(l3CacheSchema, that.l3CacheSchema)
-                && Objects.equals(memBwSchema, that.memBwSchema)
-                && Objects.equals(schemata, that.schemata)
-                && enableMonitoring == that.enableMonitoring;
-    }
-
-    @Override
-    public int hashCode() {
-        return Objects.hash(closId, l3CacheSchema, memBwSchema, schemata, enableMonitoring);
-    }
-
-    @Override
-    public String toString() {
-        return "IntelRdt[closId=" + closId + ", l3CacheSchema=" + l3CacheSchema + ", memBwSchema=" + memBwSchema
-                + ", schemata=" + schemata + ", enableMonitoring=" + enableMonitoring + "]";
+    List<?> fields() {
+        return Arrays.asList(closId, l3CacheSchema, memBwSchema, schemata, enableMonitoring);
     }
 
     /** Every field is optional. A method throws {@link IllegalArgumentException} for a value that engines refuse. */

@@ -1,19 +1,20 @@
 package dev.cdigen.spec;
 
 import dev.cdigen.internal.spec.Rules;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A mount to add to the container. */
-public final class Mount {
+public final class Mount extends Value {
     private final String hostPath;
     private final String containerPath;
     private final List<String> options;
     private final @Nullable String type;
 
     private Mount(String hostPath, String containerPath, List<String> options, @Nullable String type) {
+        super("hostPath containerPath options type");
         this.hostPath = Rules.requireNonEmpty("hostPath", hostPath);
         this.containerPath = Rules.requireNonEmpty("containerPath", containerPath);
         this.options = List.copyOf(options);
@@ -51,22 +52,7 @@ public final class Mount {
     }
 
     @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof Mount that
-                && hostPath.equals(that.hostPath)
-                && containerPath.equals(that.containerPath)
-                && options.equals(that.options)
-                && Objects.equals(type, that.type);
-    }
-
-    @Override
-    public int hashCode() {
-        return Objects.hash(hostPath, containerPath, options, type);
-    }
-
-    @Override
-    public String toString() {
-        return "Mount[hostPath=" + hostPath + ", containerPath=" + containerPath + ", options=" + options + ", type="
-                + type + "]";
+    List<?> fields() {
+        return Arrays.asList(hostPath, containerPath, options, type);
     }
 }

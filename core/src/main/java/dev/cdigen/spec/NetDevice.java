@@ -1,15 +1,16 @@
 package dev.cdigen.spec;
 
 import dev.cdigen.internal.spec.Rules;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import java.util.Arrays;
+import java.util.List;
 
 /** A network interface to move into the container. It needs CDI 1.1.0. */
-public final class NetDevice {
+public final class NetDevice extends Value {
     private final String hostInterfaceName;
     private final String name;
 
     private NetDevice(String hostInterfaceName, String name) {
+        super("hostInterfaceName name");
         this.hostInterfaceName = Rules.requireNonEmpty("hostInterfaceName", hostInterfaceName);
         this.name = Rules.requireNonEmpty("name", name);
     }
@@ -32,19 +33,7 @@ public final class NetDevice {
     }
 
     @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof NetDevice that
-                && hostInterfaceName.equals(that.hostInterfaceName)
-                && name.equals(that.name);
-    }
-
-    @Override
-    public int hashCode() {
-        return Objects.hash(hostInterfaceName, name);
-    }
-
-    @Override
-    public String toString() {
-        return "NetDevice[hostInterfaceName=" + hostInterfaceName + ", name=" + name + "]";
+    List<?> fields() {
+        return Arrays.asList(hostInterfaceName, name);
     }
 }

@@ -12,17 +12,17 @@ import dev.cdigen.internal.text.Quoted;
 import dev.cdigen.internal.text.Text;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The content of one valid CDI file. */
-public final class Spec {
+public final class Spec extends Value {
     private final CdiVersion version;
     private final String kind;
     private final List<Device> devices;
@@ -30,6 +30,7 @@ public final class Spec {
     private final Map<String, String> annotations;
 
     private Spec(Builder builder) {
+        super("version kind devices edits annotations");
         kind = builder.kind;
         devices = List.copyOf(builder.devices.values());
         edits = builder.edits;
@@ -143,24 +144,8 @@ public final class Spec {
     }
 
     @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof Spec that
-                && version == that.version
-                && kind.equals(that.kind)
-                && devices.equals(that.devices)
-                && edits.equals(that.edits)
-                && annotations.equals(that.annotations);
-    }
-
-    @Override
-    public int hashCode() {
-        return Objects.hash(version, kind, devices, edits, annotations);
-    }
-
-    @Override
-    public String toString() {
-        return "Spec[version=" + version + ", kind=" + kind + ", devices=" + devices + ", edits=" + edits
-                + ", annotations=" + annotations + "]";
+    List<?> fields() {
+        return Arrays.asList(version, kind, devices, edits, annotations);
     }
 
     /** Needs at least one device. A method throws {@link IllegalArgumentException} for what engines refuse. */

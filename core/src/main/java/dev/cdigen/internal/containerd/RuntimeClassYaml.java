@@ -1,6 +1,6 @@
 package dev.cdigen.internal.containerd;
 
-import dev.cdigen.internal.text.YamlMapping;
+import dev.cdigen.internal.text.Members;
 import java.util.Map;
 
 /** The manifest through which a pod selects one of containerd's runtimes. */
@@ -8,7 +8,7 @@ public final class RuntimeClassYaml {
     private RuntimeClassYaml() {}
 
     public static String of(String name, String handler) {
-        return YamlMapping.with("apiVersion", "node.k8s.io/v1")
+        return Members.with("apiVersion", "node.k8s.io/v1")
                 .and("kind", "RuntimeClass")
                 .and("metadata", Map.of("name", name))
                 .and("handler", handler)

@@ -5,10 +5,10 @@ import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.JsonObject;
+import dev.cdigen.internal.text.Members;
 import dev.cdigen.internal.text.SyntaxException;
 import java.util.List;
 import java.util.Optional;
-import tools.jackson.core.JsonGenerator;
 
 /** An {@link UndoRecord} as it is stored. Every later release must open each version. */
 final class UndoRecordJson {
@@ -17,28 +17,19 @@ final class UndoRecordJson {
     private UndoRecordJson() {}
 
     static String write(UndoRecord record) {
-        return Json.write(json -> {
-            json.writeStartObject();
-            json.writeNumberProperty("version", VERSION);
-            json.writeStringProperty("config", record.subject().toString());
-            json.writeArrayPropertyStart("directories");
-            record.directories().forEach(directory -> json.writeString(directory.toString()));
-            json.writeEndArray();
-            json.writeArrayPropertyStart("steps");
-            record.edits().forEach(edit -> write(json, edit));
-            json.writeEndArray();
-            json.writeEndObject();
-        });
+        return Members.with("version", VERSION)
+                .and("config", record.subject())
+                .and("directories", record.directories())
+                .and("steps", Lists.map(record.edits(), UndoRecordJson::step))
+                .toJson();
     }
 
     /** Version 1 has no way to say that an edit deleted its file. */
-    private static void write(JsonGenerator json, TextEdit edit) {
-        json.writeStartObject();
-        json.writeStringProperty("file", edit.file().toString());
-        json.writeStringProperty("kind", edit.kind());
-        edit.before().ifPresent(text -> json.writeStringProperty("before", text));
-        json.writeStringProperty("after", edit.after().orElseThrow());
-        json.writeEndObject();
+    private static Members step(TextEdit edit) {
+        return Members.with("file", edit.file())
+                .and("kind", edit.kind())
+                .and("before", edit.before())
+                .and("after", edit.after().orElseThrow());
     }
 
     static UndoRecord read(String text, HostPath path) {
@@ -59,7 +50,7 @@ final class UndoRecordJson {
                     "use the newer cdigen that wrote it");
         }
         root.require("steps");
-        List<TextEdit> edits = Lists.map(root.objects("steps"), step -> edit(step));
+        List<TextEdit> edits = Lists.map(root.objects("steps"), UndoRecordJson::edit);
         return new UndoRecord(
                 HostPath.of(root.text("config")), edits, Lists.map(root.texts("directories"), HostPath::of));
     }

@@ -8,11 +8,11 @@ import dev.cdigen.internal.option.Key;
 import dev.cdigen.internal.option.OptionValues;
 import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.JsonObject;
+import dev.cdigen.internal.text.Members;
 import dev.cdigen.internal.text.Quoted;
 import dev.cdigen.internal.text.SyntaxException;
 import java.util.List;
 import java.util.Set;
-import tools.jackson.core.JsonGenerator;
 
 /** A {@link SetupRecord} as it is stored. Every later release must open each version. */
 public final class SetupRecordJson {
@@ -34,31 +34,24 @@ public final class SetupRecordJson {
 
     public static String write(SetupRecord record) {
         OptionValues chosen = record.chosen();
-        return Json.write(json -> {
-            json.writeStartObject();
-            json.writeNumberProperty("version", VERSION);
-            write(json, "engines", chosen.get(Key.ENGINES));
-            write(json, "skippedEngines", chosen.get(Key.SKIPPED_ENGINES));
-            json.writeBooleanProperty("kubernetes", chosen.get(Key.KUBERNETES));
-            json.writeBooleanProperty("takeOver", chosen.get(Key.TAKE_OVER));
-            chosen.find(Key.NVIDIA_SMI).ifPresent(path -> json.writeStringProperty("nvidiaSmi", path));
-            write(json, "chosen", chosen);
-            write(json, "picked", record.picked());
-            json.writeStringProperty("specDirectory", record.specDirectory().toString());
-            json.writeNumberProperty("gpus", record.gpus());
-            write(json, "editedEngines", record.editedEngines());
-            json.writeEndObject();
-        });
+        return Members.with("version", VERSION)
+                .and("engines", Json.inline(chosen.get(Key.ENGINES)))
+                .and("skippedEngines", Json.inline(chosen.get(Key.SKIPPED_ENGINES)))
+                .and("kubernetes", chosen.get(Key.KUBERNETES))
+                .and("takeOver", chosen.get(Key.TAKE_OVER))
+                .and("nvidiaSmi", chosen.find(Key.NVIDIA_SMI))
+                .and("chosen", stored(chosen))
+                .and("picked", stored(record.picked()))
+                .and("specDirectory", record.specDirectory())
+                .and("gpus", record.gpus())
+                .and("editedEngines", Json.inline(record.editedEngines()))
+                .toJson();
     }
 
-    private static void write(JsonGenerator json, String name, OptionValues options) {
-        json.writeObjectPropertyStart(name);
-        options.only(Key::shapesSpec).keys().forEach(key -> write(json, key.name(), options.stored(key)));
-        json.writeEndObject();
-    }
-
-    private static void write(JsonGenerator json, String name, List<String> words) {
-        json.writeName(name).writeRawValue(Json.onOneLine(words));
+    private static Members stored(OptionValues options) {
+        Members stored = new Members();
+        options.only(Key::shapesSpec).keys().forEach(key -> stored.and(key.name(), Json.inline(options.stored(key))));
+        return stored;
     }
 
     public static SetupRecord read(String text) {

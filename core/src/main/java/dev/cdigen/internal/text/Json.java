@@ -1,11 +1,11 @@
 package dev.cdigen.internal.text;
 
+import dev.cdigen.internal.collect.Lists;
 import java.io.StringWriter;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.ObjectWriteContext;
@@ -36,59 +36,63 @@ public final class Json {
 
     /** Writes a member whose value is a list of strings. */
     public static void writeStrings(JsonGenerator out, String name, Collection<String> items) {
-        out.writeArrayPropertyStart(name);
-        items.forEach(out::writeString);
-        out.writeEndArray();
+        writeValue(out.writeName(name), items);
     }
 
-    /** Writes a map, a list, a boolean or a {@link YamlMapping}, and anything else as a string. */
-    public static void writeValue(JsonGenerator out, Object value) {
-        if (value instanceof YamlMapping mapping) {
-            writeValue(out, mapping.members());
+    /** Writes {@link Members}, a {@link Node}, a map, a collection, a boolean, a number or null; all else as a string. */
+    public static void writeValue(JsonGenerator out, @Nullable Object value) {
+        if (value instanceof Members object) {
+            writeValue(out, object.members());
+        } else if (value instanceof Node.Mapping object) {
+            writeValue(out, object.members());
+        } else if (value instanceof Node.Sequence list) {
+            writeValue(out, list.items());
+        } else if (value instanceof Node.Scalar scalar) {
+            scalar.string().ifPresentOrElse(out::writeString, () -> out.writeRawValue(scalar.text()));
         } else if (value instanceof Map<?, ?> map) {
             out.writeStartObject();
             map.forEach((key, member) -> writeValue(out.writeName(key.toString()), member));
             out.writeEndObject();
-        } else if (value instanceof List<?> items) {
+        } else if (value instanceof Collection<?> items) {
             out.writeStartArray();
             items.forEach(item -> writeValue(out, item));
             out.writeEndArray();
         } else if (value instanceof Boolean flag) {
             out.writeBoolean(flag);
+        } else if (value instanceof Number number) {
+            out.writeNumber(number.longValue());
         } else {
-            out.writeString(value.toString());
+            out.writeString(value == null ? null : value.toString());
         }
+    }
+
+    /** Returns a value with no blank or line break between its parts. */
+    public static String compact(Object value) {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator json = FACTORY.createGenerator(ObjectWriteContext.empty(), text)) {
+            writeValue(json, value);
+        }
+        return text.toString();
     }
 
     /** Returns a string as JSON writes it, in quotes. */
     public static String quote(String value) {
-        return write(json -> json.writeString(value)).stripTrailing();
+        return text(value).stripTrailing();
     }
 
     /** Returns an array of strings with no line break in it. */
     public static String onOneLine(List<String> items) {
-        return items.stream().map(Json::quote).collect(Collectors.joining(", ", "[", "]"));
+        return "[" + Lists.join(", ", items, Json::quote) + "]";
     }
 
-    /** Returns a document that was read as JSON, laid out as {@link #write} does. Numbers keep their spelling. */
-    public static String text(Node document) {
-        return write(json -> copy(document, json));
+    /** Returns a value that is written {@link #onOneLine}. */
+    public static Node inline(List<String> items) {
+        return new Node.Scalar(0, Node.Kind.VERBATIM, onOneLine(items));
     }
 
-    private static void copy(Node node, JsonGenerator json) {
-        if (node instanceof Node.Mapping mapping) {
-            json.writeStartObject();
-            mapping.members().forEach((name, value) -> copy(value, json.writeName(name)));
-            json.writeEndObject();
-        } else if (node instanceof Node.Sequence sequence) {
-            json.writeStartArray();
-            sequence.items().forEach(item -> copy(item, json));
-            json.writeEndArray();
-        } else if (node instanceof Node.Scalar scalar && scalar.kind() != Node.Kind.STRING) {
-            json.writeRawValue(scalar.text());
-        } else {
-            json.writeString(node.string().orElseThrow());
-        }
+    /** Returns any {@linkplain #writeValue value}, laid out as {@link #write} does. A node's numbers keep their spelling. */
+    public static String text(Object document) {
+        return write(json -> writeValue(json, document));
     }
 
     private static final class Unprintables extends CharacterEscapes {

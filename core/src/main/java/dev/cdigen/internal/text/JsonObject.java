@@ -1,6 +1,6 @@
 package dev.cdigen.internal.text;
 
-import java.util.ArrayList;
+import dev.cdigen.internal.collect.Lists;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -84,19 +84,11 @@ public final class JsonObject {
     }
 
     public List<String> texts(String name) throws SyntaxException {
-        List<String> texts = new ArrayList<>();
-        for (Node item : items(name)) {
-            texts.add(scalar(item, name, Node.Kind.STRING));
-        }
-        return texts;
+        return Lists.map(items(name), item -> scalar(item, name, Node.Kind.STRING));
     }
 
     public List<Long> numbers(String name) throws SyntaxException {
-        List<Long> numbers = new ArrayList<>();
-        for (Node item : items(name)) {
-            numbers.add(number(name, item, MAX_UNSIGNED));
-        }
-        return numbers;
+        return Lists.map(items(name), item -> number(name, item, MAX_UNSIGNED));
     }
 
     public JsonObject object(String name) throws SyntaxException {
@@ -104,11 +96,7 @@ public final class JsonObject {
     }
 
     public List<JsonObject> objects(String name) throws SyntaxException {
-        List<JsonObject> objects = new ArrayList<>();
-        for (Node item : items(name)) {
-            objects.add(new JsonObject(item));
-        }
-        return objects;
+        return Lists.map(items(name), JsonObject::new);
     }
 
     public Map<String, JsonObject> objectsByName() throws SyntaxException {

@@ -1,12 +1,29 @@
 package dev.cdigen.internal.text;
 
+import dev.cdigen.internal.collect.Lists;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 
 /** A JSON or YAML value, with the line on which it starts. */
 public sealed interface Node {
     int line();
+
+    /** Converts {@link Members}, a list, a boolean, a number or a string. The result is on no line. */
+    static Node of(Object value) {
+        if (value instanceof Members object) {
+            Map<String, Node> members = new LinkedHashMap<>();
+            object.members().forEach((name, member) -> members.put(name, of(Objects.requireNonNull(member))));
+            return new Mapping(0, members);
+        }
+        if (value instanceof List<?> items) {
+            return new Sequence(0, Lists.map(items, Node::of));
+        }
+        Kind kind = value instanceof Boolean ? Kind.BOOLEAN : value instanceof Number ? Kind.INTEGER : Kind.STRING;
+        return value instanceof Node node ? node : new Scalar(0, kind, value.toString());
+    }
 
     /** Returns a member of this mapping; nothing if it is absent or this is no mapping. */
     default Optional<Node> member(String name) {
@@ -37,6 +54,8 @@ public sealed interface Node {
         INTEGER,
         DECIMAL,
         BOOLEAN,
-        NULL
+        NULL,
+        /** JSON text that is written as it is. No parser gives this. */
+        VERBATIM
     }
 }

@@ -51,7 +51,7 @@ public final class YamlScalars {
     public static String asString(Node.Scalar scalar) {
         String text = scalar.text();
         return switch (scalar.kind()) {
-            case STRING -> text;
+            case STRING, VERBATIM -> text;
             case NULL -> "";
             case BOOLEAN -> String.valueOf(isTrue(scalar));
             case INTEGER, DECIMAL ->
