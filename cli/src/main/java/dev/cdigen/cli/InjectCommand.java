@@ -1,7 +1,6 @@
 package dev.cdigen.cli;
 
 import dev.cdigen.change.FileChange;
-import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.registry.Registry;
@@ -64,6 +63,6 @@ final class InjectCommand extends Action {
 
     /** Warns of invalid specs. They do not stop the injection, but may be why an older definition was used. */
     private static void warnOfBrokenSpecs(Registry registry, Report report) {
-        report.add(Lists.map(registry.findings(), found -> Findings.withSeverity(Severity.WARNING, found)));
+        report.add(Lists.map(registry.findings(), found -> Findings.asWarning(found)));
     }
 }

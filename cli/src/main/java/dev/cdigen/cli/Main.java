@@ -5,11 +5,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 
 /** The entry point of {@code cdi}. */
 public final class Main {
+
+    private static final Pattern LEADING_FLAG = Pattern.compile("help|(--quiet|--debug|-d)(=.*)?");
+
     private Main() {}
 
     public static void main(String[] args) {
@@ -21,7 +27,7 @@ public final class Main {
 
     /** Runs one command line and returns its exit code. */
     static int run(PrintWriter out, PrintWriter err, String... typed) {
-        String[] args = NvidiaCtkOrder.toOurs(typed);
+        String[] args = fromNvidiaCtkOrder(typed);
         int code = Commands.build(args.length == 0 ? "" : args[0])
                 .setOut(out)
                 .setErr(err)
@@ -47,5 +53,24 @@ public final class Main {
 
     private static PrintWriter writer(FileDescriptor stream) {
         return new PrintWriter(new FileOutputStream(stream), false, UTF_8);
+    }
+
+    /** Reads {@code nvidia-ctk --quiet cdi generate} as {@code cdi generate --quiet}, so that a script changes only its program. */
+    static String[] fromNvidiaCtkOrder(String... args) {
+        if (List.of(args).equals(List.of("-v"))) {
+            return new String[] {"--version"};
+        }
+        List<String> flags = new ArrayList<>();
+        int start = 0;
+        while (start < args.length
+                && (args[start].equals("cdi")
+                        || LEADING_FLAG.matcher(args[start]).matches())) {
+            flags.add(args[start++]);
+        }
+        flags.removeIf("cdi"::equals);
+        flags.replaceAll(flag -> flag.equals("help") ? "--help" : flag);
+        List<String> ours = new ArrayList<>(List.of(args).subList(start, args.length));
+        ours.addAll(ours.contains("--") ? ours.indexOf("--") : ours.size(), flags);
+        return ours.toArray(new String[0]);
     }
 }

@@ -22,18 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The entries of a node bundle, and what was noticed while collecting them. */
-public final class Bundle {
-    private final List<Member> members;
-    private final List<Finding> findings;
-
-    private final Optional<Path> spec;
-
-    private Bundle(List<Member> members, List<Finding> findings, Optional<Path> spec) {
-        this.spec = spec;
-        this.members = members;
-        this.findings = findings;
-    }
-
+public record Bundle(List<Member> members, List<Finding> findings, Optional<Path> spec) {
     /** Finds what to pack, and adds the caller's own {@code extras}. No file of the driver is read yet. */
     public static Bundle collect(Machine machine, BundleRequest request, List<Member> extras) throws IOException {
         if (machine.isSnapshot()) {
@@ -75,11 +64,6 @@ public final class Bundle {
         return text.isEmpty()
                 ? Optional.empty()
                 : Optional.of(new BundledSpec(packer, file, text.get(), findings).add(jetson));
-    }
-
-    /** Returns the warnings and notes. There is no error among them. */
-    public List<Finding> findings() {
-        return findings;
     }
 
     /** Plans to write the archive, which is streamed. It gets mode 0600 if an entry is not readable by all. */

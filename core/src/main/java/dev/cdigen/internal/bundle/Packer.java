@@ -19,25 +19,9 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Puts a host's files into a {@link NodeLayout}. A node is a container, so it gets them at their container paths. */
-final class Packer {
-
-    private final Tree host;
-    private final NodeLayout layout;
-    private final Findings findings;
-    private final Map<HostPath, ContainerPath> packed = new HashMap<>();
-
+record Packer(Tree host, NodeLayout layout, Findings findings, Map<HostPath, ContainerPath> packed) {
     Packer(Tree host, Findings findings) {
-        this.host = host;
-        this.layout = new NodeLayout(findings);
-        this.findings = findings;
-    }
-
-    Tree host() {
-        return host;
-    }
-
-    NodeLayout layout() {
-        return layout;
+        this(host, new NodeLayout(findings), findings, new HashMap<>());
     }
 
     /** Files go first, so that a link never takes the place of one. */

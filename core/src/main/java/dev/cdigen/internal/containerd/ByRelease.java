@@ -1,7 +1,8 @@
 package dev.cdigen.internal.containerd;
 
 import dev.cdigen.finding.Finding;
-import dev.cdigen.internal.finding.MarkedText;
+import dev.cdigen.internal.collect.Lists;
+import dev.cdigen.internal.finding.Findings;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -10,7 +11,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 
 /** Runs a check for each release that may be running, and labels a finding with the releases that it holds for. */
 final class ByRelease {
@@ -36,12 +36,7 @@ final class ByRelease {
     }
 
     private static Finding qualify(Finding finding, Set<Release> releases) {
-        String names = releases.stream().map(Release::toString).collect(Collectors.joining(", "));
-        return new Finding(
-                finding.code(),
-                finding.severity(),
-                MarkedText.of(finding).location(),
-                "on containerd " + names + ": " + MarkedText.of(finding).message(),
-                MarkedText.of(finding).fix());
+        String names = Lists.join(", ", releases, Release::toString);
+        return Findings.withMessage(finding, message -> "on containerd " + names + ": " + message);
     }
 }

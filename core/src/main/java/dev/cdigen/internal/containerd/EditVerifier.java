@@ -80,13 +80,8 @@ final class EditVerifier {
     }
 
     private static Finding withHint(Finding fault) {
-        String fix = MarkedText.of(fault).fix() + "; if another release runs, name it with "
-                + Option.CONTAINERD_RELEASE.mention();
-        return new Finding(
-                fault.code(),
-                fault.severity(),
-                MarkedText.of(fault).location(),
-                MarkedText.of(fault).message(),
-                fix);
+        MarkedText text = MarkedText.of(fault);
+        String fix = text.fix() + "; if another release runs, name it with " + Option.CONTAINERD_RELEASE.mention();
+        return new Finding(fault.code(), fault.severity(), text.location(), text.message(), fix);
     }
 }

@@ -10,6 +10,8 @@ import java.nio.file.NoSuchFileException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.tomlj.Toml;
@@ -26,6 +28,14 @@ public record SnippetWriter(Snippet.Format format, RuntimeRequest request) {
             "/etc/containerd/cri-base.json",
             inV2Runc(Keys.SYSTEMD_CGROUP),
             true);
+
+    /** The build of NVIDIA's runtime that always takes its devices from a CDI spec, and so needs no config. */
+    private static final String NIX_CDI_RUNTIME =
+            "\"${pkgs.nvidia-container-toolkit.tools}/bin/nvidia-container-runtime.cdi\"";
+
+    private static final Pattern NIX_IDENTIFIER = Pattern.compile("[A-Za-z_][A-Za-z0-9_-]*");
+    private static final Set<String> NIX_KEYWORDS =
+            Set.of("assert", "else", "if", "in", "inherit", "let", "or", "rec", "then", "with");
 
     public Snippet of(ConfigTree disk, boolean configIsNamed) throws IOException {
         requireExpressible();
@@ -52,7 +62,7 @@ public record SnippetWriter(Snippet.Format format, RuntimeRequest request) {
             case TOML -> "version = " + version + "\n\n" + toml(plugin, values);
             case KIND ->
                 "containerdConfigPatches:\n- |-\n" + toml(plugin, values).replaceAll("(?m)^(?=.)", "  ");
-            case NIX -> NixModule.of(plugin, values, request);
+            case NIX -> nixModule(plugin, values);
             case K3S -> k3s(plugin, version);
         };
         return new Snippet(text, wanted.notes(tree, "give pods a RuntimeClass with that handler"));
@@ -144,5 +154,49 @@ public record SnippetWriter(Snippet.Format format, RuntimeRequest request) {
 
     private static List<String> inV2Runc(List<String> key) {
         return KeyPaths.join(Keys.plugin(Keys.CRI_V2), Keys.runtime(Keys.RUNC, key));
+    }
+
+    /** Writes CRI settings as a NixOS module. */
+    private String nixModule(List<String> plugin, Map<List<String>, Object> values) {
+        StringBuilder nix = new StringBuilder("{ pkgs, ... }:\n{\n");
+        nix.append("  virtualisation.containerd.settings.")
+                .append(nixPath(plugin))
+                .append(" = {\n");
+        values.forEach((key, value) -> {
+            if (key.equals(Keys.runtime(request.name(), Keys.SYSTEMD_CGROUP))) {
+                nix.append("    # Must agree with runc and the kubelet.\n");
+            }
+            boolean packaged = key.equals(Keys.runtime(request.name(), Keys.BINARY))
+                    && request.program().isEmpty()
+                    && request.needsNvidiasRuntime();
+            nix.append("    ")
+                    .append(nixPath(key))
+                    .append(" = ")
+                    .append(packaged ? NIX_CDI_RUNTIME : nixValue(value))
+                    .append(";\n");
+        });
+        return nix.append("  };\n}\n").toString();
+    }
+
+    private static String nixPath(List<String> key) {
+        return key.stream()
+                .map(name ->
+                        NIX_IDENTIFIER.matcher(name).matches() && !NIX_KEYWORDS.contains(name) ? name : nixValue(name))
+                .collect(Collectors.joining("."));
+    }
+
+    private static String nixValue(Object value) {
+        if (value instanceof List<?> items) {
+            return items.stream().map(item -> nixValue(item) + " ").collect(Collectors.joining("", "[ ", "]"));
+        }
+        if (value instanceof Boolean || value instanceof Long) {
+            return value.toString();
+        }
+        return '"'
+                + value.toString()
+                        .replaceAll("[\\\\\"$]", "\\\\$0")
+                        .replace("\n", "\\n")
+                        .replace("\r", "\\r")
+                + '"';
     }
 }

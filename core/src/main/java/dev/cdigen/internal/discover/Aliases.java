@@ -64,8 +64,7 @@ record Aliases(DriverFiles files) {
                 ? List.<String>of()
                 : List.of(soname, soname.substring(0, soname.indexOf(".so") + 3))) {
             RootedPath alias = library.sibling(name);
-            if (!files.contains(alias)
-                    && alias.find().filter(found -> found.path().equals(source)).isPresent()) {
+            if (!files.contains(alias) && alias.leadsTo(source)) {
                 files.addChain(alias, library.toString(), false);
             }
         }

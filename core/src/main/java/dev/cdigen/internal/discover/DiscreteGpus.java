@@ -75,11 +75,8 @@ record DiscreteGpus(HostView host, Findings findings) {
 
     List<DevNode> drmNodes(GpuReport.Card card) throws IOException {
         List<DevNode> nodes = new ArrayList<>();
-        for (String name : host.roots()
-                .onHost("/sys/bus/pci/devices")
-                .append(card.bus())
-                .append("drm")
-                .list()) {
+        RootedPath drm = host.roots().onHost("/sys/bus/pci/devices/" + card.bus() + "/drm");
+        for (String name : drm.list()) {
             String path = "/dev/dri/" + name;
             if ((name.startsWith("card") || name.startsWith("renderD")) && host.takes(HostPath.of(path))) {
                 host.node(path)
@@ -100,10 +97,7 @@ record DiscreteGpus(HostView host, Findings findings) {
             RootedPath link = host.roots()
                     .inDev("/dev/dri/by-path/pci-" + card.bus()
                             + (node.path().name().startsWith("card") ? "-card" : "-render"));
-            if (host.takes(link.path())
-                    && link.find()
-                            .filter(found -> found.path().equals(node.source().path()))
-                            .isPresent()) {
+            if (host.takes(link.path()) && link.leadsTo(node.source().path())) {
                 DriverFile.Link step = new DriverFile.Link("../" + node.path().name(), node.path());
                 links.add(new DriverFile(
                         ContainerPath.of(link.path().toString()),

@@ -3,6 +3,7 @@ package dev.cdigen.internal.discover;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.elf.SystemDirectories;
 import dev.cdigen.internal.host.ContainerPath;
 import dev.cdigen.internal.host.HostPath;
@@ -44,13 +45,21 @@ public record Inventory(
                 .toList();
     }
 
+    /** Returns the shared nodes, and then each GPU's own. */
+    public List<DevNode> gpuNodes() {
+        return Lists.concat(sharedNodes, Lists.flatMap(gpus, Gpu::nodes));
+    }
+
+    /** Returns the file that a loader should find under {@code name}. */
+    public Optional<DriverFile> library(String name) {
+        return Lists.first(libraries, library -> library.name().equals(name)).map(DriverLibrary::file);
+    }
+
     /** Returns Debian's name for the architecture of the {@link #libraries}, and refuses if there are none. */
     public String triplet() {
-        return libraries.stream()
-                .filter(library -> library.name().equals(DriverLibrary.LIBCUDA))
-                .flatMap(library -> library.file().elf().stream())
+        return library(DriverLibrary.LIBCUDA)
+                .flatMap(DriverFile::elf)
                 .map(SystemDirectories::triplet)
-                .findFirst()
                 .orElseThrow(() -> Code.OPTION_INVALID.refusal(
                         Option.MODE, "this mode has no GPU driver", "leave the option out"));
     }

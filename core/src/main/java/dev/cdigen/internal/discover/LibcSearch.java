@@ -1,6 +1,7 @@
 package dev.cdigen.internal.discover;
 
 import dev.cdigen.internal.elf.LibraryNames;
+import dev.cdigen.internal.host.FileStatus;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Tree;
 import java.io.IOException;
@@ -33,7 +34,10 @@ final class LibcSearch {
                     boolean likely = name.startsWith("lib") || name.equals("usr") || name.endsWith("-linux-gnu");
                     if (!LibraryNames.isLibrary(name)
                             && (--budget > 0 || (likely && budget > -MAX_ENTRIES))
-                            && isDirectory(host, directory.append(name))) {
+                            && new RootedPath(host, directory.append(name))
+                                    .entry()
+                                    .filter(FileStatus::isDirectory)
+                                    .isPresent()) {
                         queue.addLast(directory.append(name));
                     }
                 }
@@ -42,11 +46,5 @@ final class LibcSearch {
             }
         }
         return false;
-    }
-
-    private static boolean isDirectory(Tree host, HostPath path) throws IOException {
-        return host.findEntry(path)
-                .filter(entry -> entry.status().isDirectory())
-                .isPresent();
     }
 }

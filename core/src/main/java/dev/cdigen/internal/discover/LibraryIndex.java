@@ -33,15 +33,9 @@ final class LibraryIndex {
      */
     LibraryIndex(List<DriverFile> files, Set<String> requested) {
         // Files in the Nix store come last: a store path is mounted whole, and may hold more than the driver.
-        List<DriverFile> loadable = new ArrayList<>();
-        List<DriverFile> inStore = new ArrayList<>();
-        String store = HostPath.NIX_STORE + "/";
-        for (DriverFile file : files) {
-            if (file.elf().isPresent() && file.elf().get().bits() == 64) {
-                (file.path().toString().startsWith(store) ? inStore : loadable).add(file);
-            }
-        }
-        loadable.addAll(inStore);
+        List<DriverFile> loadable = new ArrayList<>(files);
+        loadable.removeIf(file -> file.elf().isEmpty() || file.elf().get().bits() != 64);
+        loadable.sort(Comparator.comparing(file -> file.path().toString().startsWith(HostPath.NIX_STORE + "/")));
         // File names come before SONAMEs, because the host's link shows which of two versions is in use.
         for (DriverFile file : loadable) {
             String name = file.path().name();

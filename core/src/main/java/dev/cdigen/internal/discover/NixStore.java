@@ -50,9 +50,7 @@ record NixStore(Roots roots, DriverFiles files, Findings findings) {
     }
 
     private Set<HostPath> glibcs() {
-        Set<HostPath> glibcs = new TreeSet<>();
-        files.unordered().forEach(file -> glibcOf(file).ifPresent(glibcs::add));
-        return glibcs;
+        return new TreeSet<>(Lists.present(files.unordered(), NixStore::glibcOf));
     }
 
     private void addGlibc(HostPath glibc) throws IOException {

@@ -11,26 +11,15 @@ import java.util.List;
 import java.util.Set;
 
 /** Patterns that leave paths out. A wildcard stays within one name, and {@code **} spans any number. */
-final class PathPatterns {
-    private final Option option;
-    private final List<String> patterns;
-    private final String suffix;
-    private final Set<String> used = new HashSet<>();
-
-    private PathPatterns(Option option, List<String> patterns, String suffix) {
-        this.option = option;
-        this.patterns = patterns;
-        this.suffix = suffix;
-    }
-
+record PathPatterns(Option option, List<String> patterns, String suffix, Set<String> used) {
     /** Returns patterns that a whole path must match. */
     static PathPatterns of(Option option, List<String> patterns) {
-        return new PathPatterns(option, patterns, "");
+        return new PathPatterns(option, patterns, "", new HashSet<>());
     }
 
     /** Returns patterns that also take all that lies below a match. */
     static PathPatterns withDescendants(Option option, List<String> patterns) {
-        return new PathPatterns(option, patterns, "/**");
+        return new PathPatterns(option, patterns, "/**", new HashSet<>());
     }
 
     boolean matches(String path) {

@@ -44,6 +44,15 @@ record RootedPath(Tree tree, HostPath path) {
         return tree.findFile(path);
     }
 
+    /** Returns what is at this very path, which may be a link. */
+    Optional<FileStatus> entry() throws IOException {
+        return tree.findEntry(path).map(Resolved::status);
+    }
+
+    boolean leadsTo(HostPath file) throws IOException {
+        return find().map(Resolved::path).equals(Optional.of(file));
+    }
+
     /** Returns whether this path's status is known. A snapshot may have only its name, in a directory listing. */
     boolean isRecorded() throws IOException {
         Optional<Resolved> directory = parent().find();
@@ -82,7 +91,7 @@ record RootedPath(Tree tree, HostPath path) {
         List<RootedPath> nodes = new ArrayList<>();
         for (String name : path.startsWith(DEV) ? list() : List.<String>of()) {
             RootedPath child = append(name);
-            Optional<FileStatus> status = tree.findEntry(child.path()).map(Resolved::status);
+            Optional<FileStatus> status = child.entry();
             if (status.filter(FileStatus::isDevice).isPresent()) {
                 nodes.add(child);
             } else if (status.filter(FileStatus::isDirectory).isPresent()) {

@@ -56,6 +56,11 @@ final class Roots {
         return new RootedPath(dev, HostPath.ROOT.append(path));
     }
 
+    /** Returns the text of a file of the host's kernel, stripped; empty if there is none. */
+    String kernelSetting(String path) throws IOException {
+        return host.text(HostPath.of(path)).orElse("").strip();
+    }
+
     /** Returns the path of a resolved file, relative to the driver root if it lies there. */
     RootedPath pathOf(Resolved found) {
         return found.path().startsWith(driver.root())

@@ -29,7 +29,7 @@ record Sockets(HostView host, DriverFiles files, Findings findings) {
 
     /** Adds the MPS pipe directory, but only if root owns it: anyone can create that name in {@code /tmp}. */
     private void addMpsPipes(RootedPath pipes) throws IOException {
-        Optional<FileStatus> status = pipes.tree().findEntry(pipes.path()).map(Resolved::status);
+        Optional<FileStatus> status = pipes.entry();
         if (status.isEmpty() || !host.takes(pipes.path())) {
             return;
         }

@@ -5,14 +5,13 @@ import dev.cdigen.discover.Mode;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.host.Host;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.option.Key;
 import dev.cdigen.internal.option.OptionAccess;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Every kind of host and device that discovery knows. */
 public final class Sources {
@@ -37,22 +36,15 @@ public final class Sources {
 
     /** Returns the mode of the extra spec that has {@code kind} by default. */
     public static Optional<Mode> extraOfKind(String kind) {
-        return EXTRAS.stream()
-                .filter(source -> source.kind().toString().equals(kind))
-                .map(Source::mode)
-                .findFirst();
+        return Lists.first(EXTRAS, source -> source.kind().toString().equals(kind))
+                .map(Source::mode);
     }
 
     /** Returns the {@linkplain #extra options} for each extra spec that {@code host} has devices for. */
     public static List<DiscoverOptions> extras(Host host, DiscoverOptions main) throws IOException {
         HostView view = HostView.of(Machine.of(host), main);
-        List<DiscoverOptions> extras = new ArrayList<>();
-        for (Source source : EXTRAS) {
-            if (source.appliesTo(view)) {
-                extras.add(extra(source.mode(), main));
-            }
-        }
-        return extras;
+        List<Source> present = Lists.filter(EXTRAS, source -> source.appliesTo(view));
+        return Lists.map(present, source -> extra(source.mode(), main));
     }
 
     /** Returns the options for an extra spec, which keep only the search paths of {@code main}. */
@@ -75,13 +67,8 @@ public final class Sources {
             requireRightKindOfHost(mode, host);
             return of(mode);
         }
-        for (Source source : HOSTS) {
-            if (source.appliesTo(host)) {
-                return source;
-            }
-        }
-        // Nothing applies, so use the most common source, whose errors say best what is missing.
-        return of(Mode.NVML);
+        // If none applies, the most common source's errors say best what is missing.
+        return Lists.first(HOSTS, source -> source.appliesTo(host)).orElse(of(Mode.NVML));
     }
 
     /** Refuses a desktop mode on WSL or a Jetson, where the source would wrongly advise installing a desktop driver. */
@@ -99,9 +86,7 @@ public final class Sources {
     }
 
     private static Source of(Mode mode) {
-        return Stream.concat(HOSTS.stream(), EXTRAS.stream())
-                .filter(source -> source.mode() == mode)
-                .findFirst()
+        return Lists.first(Lists.concat(HOSTS, EXTRAS), source -> source.mode() == mode)
                 .orElseThrow();
     }
 }

@@ -88,20 +88,14 @@ final class TegraBoard {
     }
 
     private static boolean isTegraFamily(Roots roots) throws IOException {
-        return roots.host()
-                .text(HostPath.of("/sys/devices/soc0/family"))
-                .orElse("")
+        return roots.kernelSetting("/sys/devices/soc0/family")
                 .toLowerCase(Locale.ROOT)
                 .startsWith("tegra");
     }
 
     private static boolean hasNvgpu(HostView host) throws IOException {
-        for (String path : NVGPU_CONTROL) {
-            if (host.node(path).isPresent()) {
-                return true;
-            }
-        }
-        return host.roots().onHost("/sys/module/nvgpu").isDirectory();
+        return Lists.any(NVGPU_CONTROL, path -> host.node(path).isPresent())
+                || host.roots().onHost("/sys/module/nvgpu").isDirectory();
     }
 
     private static boolean isIntegrated(GpuReport.Card card) {

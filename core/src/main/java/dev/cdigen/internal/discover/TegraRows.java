@@ -127,8 +127,7 @@ final class TegraRows {
     }
 
     private void addNode(RootedPath place, Resolved source, CsvRow row) throws IOException {
-        boolean linked =
-                place.tree().findEntry(place.path()).orElseThrow().status().isLink();
+        boolean linked = place.entry().orElseThrow().isLink();
         RootedPath end = linked ? files.addChain(place, row.location(), true) : place;
         ContainerPath path = ContainerPath.like(end.path());
         if (!host.excludes(path)) {

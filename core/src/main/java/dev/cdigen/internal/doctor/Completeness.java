@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Checks that a GPU spec has all that CUDA and graphics need. Engines accept an incomplete spec. */
 final class Completeness {
@@ -101,10 +100,8 @@ final class Completeness {
 
     /** Returns whether the spec needs UVM. One without CUDA's compiler is only for monitoring or display. */
     private static boolean needsUvm(DeliveredFiles delivered, Inventory driver) {
-        return (delivered.mountsByName(COMPILER) || library(driver, COMPILER).isEmpty())
-                && Stream.concat(
-                                driver.sharedNodes().stream(),
-                                driver.gpus().stream().flatMap(gpu -> gpu.nodes().stream()))
+        return (delivered.mountsByName(COMPILER) || driver.library(COMPILER).isEmpty())
+                && driver.gpuNodes().stream()
                         .anyMatch(node -> node.path().toString().equals(UVM));
     }
 
@@ -114,11 +111,10 @@ final class Completeness {
         List<DeliveredFiles.Item> mounted = Lists.filter(delivered.files(), item -> item.hasSoname(LIBCUDA));
         // A Jetson whose links were copied as files has the one driver under several names.
         Set<String> running = driver.files().stream()
-                .filter(file ->
-                        file.elf().filter(elf -> elf.soname().equals(LIBCUDA)).isPresent())
+                .filter(file -> file.soname().equals(LIBCUDA))
                 .map(file -> file.source().path().name())
                 .collect(Collectors.toSet());
-        return library(driver, LIBCUDA)
+        return driver.library(LIBCUDA)
                 .map(file -> file.source().path().name())
                 .filter(current -> !mounted.isEmpty()
                         && mounted.stream()
@@ -163,12 +159,5 @@ final class Completeness {
                         api.name() + " will not use the GPU: the spec has " + library.soname()
                                 + ", but not its manifest " + library.manifest(),
                         "mount " + manifest.source().path() + " at " + manifest.path() + ", or " + regenerate));
-    }
-
-    private static Optional<DriverFile> library(Inventory driver, String name) {
-        return driver.libraries().stream()
-                .filter(library -> library.name().equals(name))
-                .map(library -> library.file())
-                .findFirst();
     }
 }

@@ -9,6 +9,7 @@ import dev.cdigen.internal.discover.Discovery;
 import dev.cdigen.internal.discover.Gpu;
 import dev.cdigen.internal.discover.Inventory;
 import dev.cdigen.internal.discover.NodeDevice;
+import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.finding.MarkedText;
 import dev.cdigen.internal.gpu.PciGpus;
 import dev.cdigen.internal.host.VisibleHost;
@@ -16,7 +17,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * The NVIDIA driver as the host has it now.
@@ -73,8 +73,7 @@ public record DriverState(Optional<Inventory> inventory, PciGpus bus, List<Findi
     public boolean hasLostGpuOf(ExaminedSpec spec) {
         // A Jetson's lists may name more such nodes than the board has GPUs.
         long listed = inventory.stream()
-                .flatMap(now -> Stream.concat(
-                        now.sharedNodes().stream(), now.gpus().stream().flatMap(gpu -> gpu.nodes().stream())))
+                .flatMap(now -> now.gpuNodes().stream())
                 .map(node -> node.path().toString())
                 .filter(ExaminedSpec.CARD_NODE.asMatchPredicate())
                 .distinct()
@@ -105,13 +104,9 @@ public record DriverState(Optional<Inventory> inventory, PciGpus bus, List<Findi
 
     /** Returns a note that the driver was not checked, unless the host has only other vendors' specs. */
     private static List<Finding> skipped(Finding cause, ExaminedSpecs specs) {
-        return specs.hasGpus() || specs.inForce().isEmpty()
-                ? List.of(Code.CHECK_SKIPPED.at(
-                        MarkedText.of(cause).location(),
-                        "the driver and its GPUs were not checked: "
-                                + MarkedText.of(cause).message(),
-                        MarkedText.of(cause).fix()))
-                : List.of();
+        Finding note = Findings.withMessage(
+                MarkedText.of(cause).as(Code.CHECK_SKIPPED), why -> "the driver and its GPUs were not checked: " + why);
+        return specs.hasGpus() || specs.inForce().isEmpty() ? List.of(note) : List.of();
     }
 
     private static List<Finding> aboutTheHost(List<Finding> findings) {

@@ -2,6 +2,7 @@ package dev.cdigen.internal.doctor;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.Inventory;
 import dev.cdigen.internal.discover.Manifests;
 import dev.cdigen.internal.elf.LibraryNames;
@@ -18,23 +19,15 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Checks that a spec has every vendor library that its libraries and manifests depend on. */
-final class LibraryNeeds {
-    private final ExaminedSpec spec;
-    private final Examination examination;
-    private final DeliveredFiles delivered;
-    private final VisibleHost host;
-    private final Optional<Inventory> driver;
-
-    private LibraryNeeds(ExaminedSpec spec, Examination examination) throws IOException {
-        this.spec = spec;
-        this.examination = examination;
-        this.delivered = examination.delivered(spec);
-        this.host = examination.host();
-        this.driver = examination.driver().inventory();
-    }
-
+record LibraryNeeds(
+        ExaminedSpec spec,
+        Examination examination,
+        DeliveredFiles delivered,
+        VisibleHost host,
+        Optional<Inventory> driver) {
     static List<Finding> check(ExaminedSpec spec, Examination examination) throws IOException {
-        return new LibraryNeeds(spec, examination).unmet();
+        Optional<Inventory> driver = examination.driver().inventory();
+        return new LibraryNeeds(spec, examination, examination.delivered(spec), examination.host(), driver).unmet();
     }
 
     private List<Finding> unmet() throws IOException {
@@ -59,9 +52,8 @@ final class LibraryNeeds {
                 }
             }
         }
-        List<String> needs = leftOut.entrySet().stream()
-                .map(entry -> entry.getValue().path().name() + " needs " + entry.getKey())
-                .toList();
+        List<String> needs =
+                Lists.map(leftOut.entrySet(), entry -> entry.getValue().path().name() + " needs " + entry.getKey());
         return leftOut.values().stream()
                 .findFirst()
                 .map(first -> Code.DEPENDENCY_LEFT_OUT.at(
@@ -85,11 +77,8 @@ final class LibraryNeeds {
         if (host.peek(directory.append(name)).isPresent()) {
             return Optional.of(directory.append(name));
         }
-        return driver.stream()
-                .flatMap(now -> now.libraries().stream())
-                .filter(library -> library.name().equals(name))
-                .map(library -> library.file().source().path())
-                .findFirst();
+        return driver.flatMap(now -> now.library(name))
+                .map(file -> file.source().path());
     }
 
     private Optional<Finding> manifests() throws IOException {

@@ -6,7 +6,7 @@ import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.elf.LibraryNames;
-import dev.cdigen.internal.finding.MarkedText;
+import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.GapWatch;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Resolved;
@@ -124,16 +124,8 @@ final class LoaderSafety {
         if (alike.size() <= MAX_FINDINGS_PER_CODE) {
             return alike.stream();
         }
-        Finding last = alike.get(MAX_FINDINGS_PER_CODE - 1);
-        String message =
-                MarkedText.of(last).message() + " (and " + (alike.size() - MAX_FINDINGS_PER_CODE) + " more like this)";
-        return Stream.concat(
-                alike.stream().limit(MAX_FINDINGS_PER_CODE - 1),
-                Stream.of(new Finding(
-                        last.code(),
-                        last.severity(),
-                        MarkedText.of(last).location(),
-                        message,
-                        MarkedText.of(last).fix())));
+        String rest = " (and " + (alike.size() - MAX_FINDINGS_PER_CODE) + " more like this)";
+        Finding last = Findings.withMessage(alike.get(MAX_FINDINGS_PER_CODE - 1), message -> message + rest);
+        return Stream.concat(alike.stream().limit(MAX_FINDINGS_PER_CODE - 1), Stream.of(last));
     }
 }

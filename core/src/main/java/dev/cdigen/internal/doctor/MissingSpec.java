@@ -2,11 +2,9 @@ package dev.cdigen.internal.doctor;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
-import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.oci.Catalog;
 import dev.cdigen.internal.toolkit.NvidiaRuntime;
 import java.io.IOException;
@@ -37,8 +35,8 @@ final class MissingSpec {
 
     private static Optional<Finding> forRuntime(NvidiaRuntime runtime, Examination examination) {
         String kind = runtime.string(DEFAULT_KIND, ExaminedSpec.GPU_KIND);
-        List<HostPath> directories = Lists.map(
-                runtime.strings(SPEC_DIRS, Catalog.DEFAULT_DIRECTORIES), directory -> HostPath.ROOT.resolve(directory));
+        List<HostPath> directories =
+                Lists.map(runtime.strings(SPEC_DIRS, Catalog.DEFAULT_DIRECTORIES), HostPath.ROOT::resolve);
         Catalog specs = Catalog.read(examination.host().machine(), directories);
         if (specs.findings().stream().anyMatch(specs::isDenial)
                 || specs.devices().keySet().stream().anyMatch(name -> name.startsWith(kind + "="))) {
@@ -56,7 +54,10 @@ final class MissingSpec {
 
     private static List<Finding> forEngines(Examination examination) throws IOException {
         ExaminedSpecs specs = examination.specs();
-        HostPath place = firstRealDirectory(specs.directories(), examination.host());
+        // Engines skip a spec directory that is a symbolic link.
+        HostPath place = Lists.first(
+                        specs.directories(), directory -> !examination.host().isLink(directory))
+                .orElse(specs.directories().get(0));
         String where = Lists.join(" or ", specs.directories(), HostPath::toString);
         String write = examination.generate(place.append("nvidia.json"));
         if (examination.driver().inventory().isEmpty()) {
@@ -64,9 +65,7 @@ final class MissingSpec {
                     place, "no spec in " + where + " defines a device", "once the driver is ready, run " + write);
             // With a driver that this user cannot see, NVIDIA's runtime may still be serving the GPU.
             boolean served = !examination.host().unreadable().isEmpty() && examination.needsNoSpec();
-            return specs.inForce().isEmpty()
-                    ? List.of(served ? none : Findings.withSeverity(Severity.WARNING, none))
-                    : List.of();
+            return specs.inForce().isEmpty() ? List.of(served ? none : Findings.asWarning(none)) : List.of();
         }
         String message = "the host has an NVIDIA GPU, but no spec in " + where + " defines it";
         return List.of(
@@ -81,15 +80,5 @@ final class MissingSpec {
     private static boolean hasGpuSpec(Examination examination) {
         ExaminedSpecs specs = examination.specs();
         return specs.hasGpus() || specs.unread().stream().anyMatch(ExaminedSpec::isForGpus);
-    }
-
-    /** Returns the first spec directory that is no symbolic link, since engines skip those. */
-    private static HostPath firstRealDirectory(List<HostPath> directories, VisibleHost host) throws IOException {
-        for (HostPath directory : directories) {
-            if (!host.isLink(directory)) {
-                return directory;
-            }
-        }
-        return directories.get(0);
     }
 }

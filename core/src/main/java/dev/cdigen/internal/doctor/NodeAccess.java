@@ -3,7 +3,6 @@ package dev.cdigen.internal.doctor;
 import dev.cdigen.discover.Mode;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.Sources;
 import dev.cdigen.internal.engine.Installation;
@@ -67,14 +66,12 @@ final class NodeAccess {
 
     /** Returns whether any engine may run rootless. One without a daemon can be run by any user. */
     private static boolean mayBeRootless(List<ExaminedEngine> engines) throws IOException {
-        for (ExaminedEngine engine : engines) {
-            Installation installation = engine.installation();
-            if (installation.user().isPresent()
-                    || installation.layout().services().isEmpty()) {
-                return true;
-            }
-        }
-        return engines.isEmpty();
+        List<Installation> installations = Lists.map(engines, ExaminedEngine::installation);
+        return engines.isEmpty()
+                || Lists.any(
+                        installations,
+                        engine -> engine.user().isPresent()
+                                || engine.layout().services().isEmpty());
     }
 
     /** Returns the node if others lack a permission that its owner has. MIG's nodes, for example, need only reading. */
@@ -141,13 +138,11 @@ final class NodeAccess {
             Optional<User> user = engine.installation().user();
             List<DeviceNode> denied = user.isEmpty() ? List.of() : deniedTo(user.get(), spec, examination.host());
             if (!denied.isEmpty()) {
-                findings.add(Findings.withSeverity(
-                        Severity.WARNING,
-                        Code.NODE_GROUP_RESTRICTED.at(
-                                spec.locate(denied.get(0)),
-                                "the containers of " + engine + " get no GPU, as that user cannot open "
-                                        + Phrases.some(Lists.map(denied, DeviceNode::path)),
-                                "add the user to the nodes' group, or widen their mode with a udev rule")));
+                findings.add(Findings.asWarning(Code.NODE_GROUP_RESTRICTED.at(
+                        spec.locate(denied.get(0)),
+                        "the containers of " + engine + " get no GPU, as that user cannot open "
+                                + Phrases.some(Lists.map(denied, DeviceNode::path)),
+                        "add the user to the nodes' group, or widen their mode with a udev rule")));
             }
         }
         return findings;

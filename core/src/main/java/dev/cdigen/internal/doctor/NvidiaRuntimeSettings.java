@@ -3,7 +3,7 @@ package dev.cdigen.internal.doctor;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.engine.EngineConfig;
 import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.engine.ProgramPath;
@@ -23,7 +23,7 @@ import java.util.Optional;
  * <p>The keys and modes are those of NVIDIA's toolkit 1.20.0, in {@code api/config/v1} and
  * {@code internal/info/auto.go}.
  */
-final class NvidiaRuntimeSettings {
+record NvidiaRuntimeSettings(NvidiaRuntime runtime, Installation engine, ProgramPath path) {
     private static final List<String> MODES = List.of("auto", "legacy", "csv", "cdi", "jit-cdi");
     private static final String RUNTIMES = "nvidia-container-runtime.runtimes";
     private static final String HOOK_PATH = "nvidia-container-runtime-hook.path";
@@ -32,18 +32,6 @@ final class NvidiaRuntimeSettings {
     private static final String NO_CGROUPS = "nvidia-container-cli.no-cgroups";
     private static final String BY_VARIABLE = "accept-nvidia-visible-devices-envvar-when-unprivileged";
     private static final String BY_MOUNT = "accept-nvidia-visible-devices-as-volume-mounts";
-
-    private final NvidiaRuntime runtime;
-    private final Installation engine;
-    private final ProgramPath path;
-    private final VisibleHost host;
-
-    private NvidiaRuntimeSettings(NvidiaRuntime runtime, Installation engine, ProgramPath path) {
-        this.runtime = runtime;
-        this.engine = engine;
-        this.path = path;
-        this.host = engine.host();
-    }
 
     static List<Finding> check(ExaminedEngine engine, Examination examination) throws IOException {
         if (engine.config().isEmpty() || engine.isConfined()) {
@@ -66,12 +54,14 @@ final class NvidiaRuntimeSettings {
     }
 
     private List<Finding> problems() throws IOException {
+        VisibleHost host = engine.host();
         List<Finding> findings = new ArrayList<>();
         if (!MODES.contains(runtime.mode())) {
             findings.add(invalid(
                     NvidiaRuntime.MODE, "has no mode " + Quoted.of(runtime.mode()), "use auto, cdi, csv or legacy"));
         }
-        if (engine.program().isPresent() && lacksAll(runtime.strings(RUNTIMES, List.of("runc", "crun")))) {
+        List<String> wrapped = runtime.strings(RUNTIMES, List.of("runc", "crun"));
+        if (engine.program().isPresent() && !Lists.any(wrapped, program -> !path.lacks(program, host))) {
             findings.add(invalid(RUNTIMES, "finds none of the runtimes that it wraps", "add runc to runtimes"));
         }
         String root = runtime.string(DRIVER_ROOT, "/");
@@ -91,12 +81,10 @@ final class NvidiaRuntimeSettings {
         }
         cgroups().ifPresent(findings::add);
         if (!runtime.flag(BY_VARIABLE, true) && !runtime.flag(BY_MOUNT, false)) {
-            findings.add(Findings.withSeverity(
-                    Severity.NOTE,
-                    Code.TOOLKIT_SETTING.at(
-                            runtime.locate(BY_VARIABLE),
-                            "NVIDIA's runtime ignores NVIDIA_VISIBLE_DEVICES unless the container is privileged",
-                            "ask for the GPU by its CDI name")));
+            findings.add(Findings.asNote(Code.TOOLKIT_SETTING.at(
+                    runtime.locate(BY_VARIABLE),
+                    "NVIDIA's runtime ignores NVIDIA_VISIBLE_DEVICES unless the container is privileged",
+                    "ask for the GPU by its CDI name")));
         }
         return findings;
     }
@@ -113,16 +101,7 @@ final class NvidiaRuntimeSettings {
                 "in legacy mode, NVIDIA's runtime gives the containers of " + engine + " no GPU unless no-cgroups is "
                         + rootless,
                 "ask for the GPU by its CDI name, which works with and without root");
-        return Optional.of(runtime.mode().equals("auto") ? Findings.withSeverity(Severity.NOTE, wrong) : wrong);
-    }
-
-    private boolean lacksAll(List<String> programs) throws IOException {
-        for (String program : programs) {
-            if (!path.lacks(program, host)) {
-                return false;
-            }
-        }
-        return true;
+        return Optional.of(runtime.mode().equals("auto") ? Findings.asNote(wrong) : wrong);
     }
 
     private Finding invalid(String key, String fault, String fix) {

@@ -3,6 +3,7 @@ package dev.cdigen.internal.doctor;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.finding.MarkedText;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
@@ -61,9 +62,7 @@ public sealed interface SpecSource {
                         "name one with " + Option.DOCTOR_SPEC.mention());
                 return new ExaminedSpecs(List.of(), List.of(), List.of(skipped), directories);
             }
-            List<Catalog> catalogs = searches.stream()
-                    .map(search -> Catalog.read(host.machine(), search))
-                    .toList();
+            List<Catalog> catalogs = Lists.map(searches, search -> Catalog.read(host.machine(), search));
             List<ExaminedSpec> inForce = inForce(catalogs);
             List<ExaminedSpec> unread = new ArrayList<>();
             for (HostPath directory : Catalog.USUAL_DIRECTORIES) {
@@ -71,18 +70,14 @@ public sealed interface SpecSource {
                     unread.addAll(unscannedSpecs(Catalog.read(host.machine(), List.of(directory)), inForce));
                 }
             }
-            List<Finding> findings = catalogs.stream()
-                    .flatMap(catalog -> catalog.findings().stream().map(finding -> deniedAsSkipped(catalog, finding)))
-                    .toList();
+            List<Finding> findings = Lists.flatMap(catalogs, Directories::findings);
             return new ExaminedSpecs(inForce, unread, findings, directories);
         }
 
         /** Returns each engine's list of spec directories. A later directory overrides only within its own list. */
         private List<List<HostPath>> searches(VisibleHost host, List<ExaminedEngine> engines) {
             if (!named.isEmpty()) {
-                return List.of(named.stream()
-                        .map(path -> host.machine().requirePath(Option.SPEC_DIRECTORIES, path))
-                        .toList());
+                return List.of(Lists.map(named, path -> host.machine().requirePath(Option.SPEC_DIRECTORIES, path)));
             }
             List<List<HostPath>> ofEngines = engines.stream()
                     .flatMap(engine -> engine.specDirectories().stream())
@@ -99,9 +94,7 @@ public sealed interface SpecSource {
                             winner -> winner.file().name(),
                             Collectors.mapping(winner -> winner.device().name(), Collectors.toSet())));
             List<ExaminedSpec> specs = new ArrayList<>();
-            for (SpecFile file : catalogs.stream()
-                    .flatMap(catalog -> catalog.files().stream())
-                    .toList()) {
+            for (SpecFile file : Lists.flatMap(catalogs, Catalog::files)) {
                 Set<String> devices = taken.remove(file.name());
                 if (devices != null) {
                     specs.add(examined(file, devices::contains));
@@ -122,20 +115,15 @@ public sealed interface SpecSource {
 
         private static ExaminedSpec examined(SpecFile file, Predicate<String> taken) {
             Spec spec = file.spec().orElseThrow();
-            List<Device> devices = spec.devices().stream()
-                    .filter(device -> taken.test(device.name()))
-                    .toList();
+            List<Device> devices = Lists.filter(spec.devices(), device -> taken.test(device.name()));
             return new ExaminedSpec(
                     file, spec, devices, Optional.of(HostPath.of(file.name()).parent()));
         }
 
-        private static Finding deniedAsSkipped(Catalog catalog, Finding finding) {
-            return catalog.isDenial(finding)
-                    ? Code.CHECK_SKIPPED.at(
-                            MarkedText.of(finding).location(),
-                            MarkedText.of(finding).message(),
-                            MarkedText.of(finding).fix())
-                    : finding;
+        private static List<Finding> findings(Catalog catalog) {
+            return Lists.map(
+                    catalog.findings(),
+                    found -> catalog.isDenial(found) ? MarkedText.of(found).as(Code.CHECK_SKIPPED) : found);
         }
     }
 }

@@ -1,14 +1,13 @@
 package dev.cdigen.internal.edit;
 
 import dev.cdigen.change.FileChange;
+import dev.cdigen.internal.collect.Lists;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Writes that are made together, in order and under a lock. If one fails or the process is told to stop, the earlier
@@ -54,18 +53,17 @@ public final class Transaction implements FileChange {
 
     /** Returns a transaction that keeps no record. {@link UndoJournal} makes those that can be undone later. */
     public static Transaction of(String name, List<? extends Write> writes) throws IOException {
-        return new Transaction(
-                name, writes, writes.stream().map(Write::lock).toList(), newDirectories -> writes, List.of());
+        return new Transaction(name, writes, Lists.map(writes, Write::lock), newDirectories -> writes, List.of());
     }
 
     /** Returns one transaction that makes this one's writes and then those of {@code next}, with both journals. */
     public Transaction then(Transaction next) {
         return new Transaction(
                 name,
-                concat(writes, next.writes),
-                concat(locks, next.locks),
-                newDirectories -> concat(schedule.writes(newDirectories), next.schedule.writes(newDirectories)),
-                concat(unwantedDirectories, next.unwantedDirectories));
+                Lists.concat(writes, next.writes),
+                Lists.concat(locks, next.locks),
+                newDirectories -> Lists.concat(schedule.writes(newDirectories), next.schedule.writes(newDirectories)),
+                Lists.concat(unwantedDirectories, next.unwantedDirectories));
     }
 
     @Override
@@ -80,7 +78,7 @@ public final class Transaction implements FileChange {
 
     @Override
     public String diff() {
-        return writes.stream().map(Write::diff).collect(Collectors.joining());
+        return Lists.join("", writes, Write::diff);
     }
 
     /** Returns whether a file would change, counting the undo record, which {@link #isNeeded} does not. */
@@ -94,17 +92,12 @@ public final class Transaction implements FileChange {
 
     @Override
     public List<FileChange> parts() {
-        return writes.stream()
-                .<FileChange>map(write -> new Part(write, this::apply))
-                .toList();
+        return Lists.map(writes, write -> new Part(write, this::apply));
     }
 
     /** Returns the writes that are needed, as parts of the {@code plan} that holds this transaction. */
     public List<FileChange> neededParts(Part.Whole plan) {
-        return writes.stream()
-                .filter(Write::isNeeded)
-                .<FileChange>map(write -> new Part(write, plan))
-                .toList();
+        return Lists.map(Lists.filter(writes, Write::isNeeded), write -> new Part(write, plan));
     }
 
     @Override
@@ -124,9 +117,9 @@ public final class Transaction implements FileChange {
             return first;
         }
         // Looked for now, since taking the lock may create some.
-        List<Path> newDirectories = Directories.missingAbove(
-                expected.schedule.writes(List.of()).stream().map(Write::target).toList());
-        List<Path> deletedIfEmpty = concat(newDirectories, expected.unwantedDirectories);
+        List<Path> newDirectories =
+                Directories.missingAbove(Lists.map(expected.schedule.writes(List.of()), Write::target));
+        List<Path> deletedIfEmpty = Lists.concat(newDirectories, expected.unwantedDirectories);
         return OrderlyStop.during(() -> {
             try {
                 return LockFile.holding(expected.locks, () -> {
@@ -201,6 +194,6 @@ public final class Transaction implements FileChange {
     }
 
     static <T> List<T> concat(List<? extends T> first, List<? extends T> second) {
-        return Stream.<T>concat(first.stream(), second.stream()).toList();
+        return Lists.concat(first, second);
     }
 }

@@ -39,9 +39,9 @@ public record UndoJournal(HostFiles files, HostPath subject) {
     Transaction recording(List<TextEdit> edits, List<? extends Write> writes) throws IOException {
         List<TextEdit> changes = Lists.filter(edits, TextEdit::isChange);
         // A killed run may have made its last edit, and left only its temporary files.
-        List<Write> all = Transaction.concat(writes, leftoversOf(List.of(subject)));
-        Transaction.Schedule recordFirst = newDirectories ->
-                changes.isEmpty() ? all : Transaction.concat(List.of(adding(changes, newDirectories)), all);
+        List<Write> all = Lists.concat(writes, leftoversOf(List.of(subject)));
+        Transaction.Schedule recordFirst =
+                newDirectories -> changes.isEmpty() ? all : Lists.concat(List.of(adding(changes, newDirectories)), all);
         return new Transaction(subject.toString(), writes, lock(), recordFirst, List.of());
     }
 
@@ -57,7 +57,7 @@ public record UndoJournal(HostFiles files, HostPath subject) {
         all.addAll(leftoversOf(record.files()));
         String rest = kept.isEmpty() ? null : UndoRecordJson.write(record.only(kept));
         Transaction.Schedule recordLast =
-                newDirectories -> Transaction.concat(Transaction.concat(all, leftovers()), List.of(write(rest)));
+                newDirectories -> Lists.concat(Lists.concat(all, leftovers()), List.of(write(rest)));
         return new Transaction(subject.toString(), writes, lock(), recordLast, created);
     }
 

@@ -7,6 +7,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /** Gathers findings in order, without repeats, so that all of an input's problems are reported at once. */
 public final class Findings {
@@ -14,12 +15,22 @@ public final class Findings {
 
     /** Returns the finding with another severity, for a job to which it matters more or less than usual. */
     public static Finding withSeverity(Severity severity, Finding finding) {
+        MarkedText text = MarkedText.of(finding);
+        return new Finding(finding.code(), severity, text.location(), text.message(), text.fix());
+    }
+
+    public static Finding asWarning(Finding finding) {
+        return withSeverity(Severity.WARNING, finding);
+    }
+
+    public static Finding asNote(Finding finding) {
+        return withSeverity(Severity.NOTE, finding);
+    }
+
+    public static Finding withMessage(Finding finding, UnaryOperator<String> change) {
+        MarkedText text = MarkedText.of(finding);
         return new Finding(
-                finding.code(),
-                severity,
-                MarkedText.of(finding).location(),
-                MarkedText.of(finding).message(),
-                MarkedText.of(finding).fix());
+                finding.code(), finding.severity(), text.location(), change.apply(text.message()), text.fix());
     }
 
     /** Returns an error as a warning, for a fault that does not stand in the way of the work in hand. */

@@ -2,6 +2,7 @@ package dev.cdigen.internal.finding;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -20,5 +21,9 @@ public record MarkedText(String location, String message, String fix) {
 
     public static MarkedText of(Finding finding) {
         return requireNonNull(reader).apply(finding);
+    }
+
+    public Finding as(Code code) {
+        return code.at(location, message, fix);
     }
 }

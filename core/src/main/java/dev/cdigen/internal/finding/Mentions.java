@@ -120,10 +120,6 @@ public final class Mentions {
                 .toList();
     }
 
-    public static boolean hasJob(String marked, Job job) {
-        return mentions(marked).stream().anyMatch(mention -> mention.job().equals(Optional.of(job)));
-    }
-
     private static List<Mention> mentions(String marked) {
         List<String> parts = split(marked, EDGE);
         List<Mention> mentions = new ArrayList<>();

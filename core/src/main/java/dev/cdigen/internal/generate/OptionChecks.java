@@ -5,7 +5,7 @@ import dev.cdigen.finding.Option;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.generate.Loader;
 import dev.cdigen.internal.finding.Findings;
-import dev.cdigen.internal.spec.Names;
+import dev.cdigen.internal.spec.Rules;
 import java.util.Optional;
 
 /** Checks the options that do not depend on the host, before it is read or waited for. */
@@ -17,11 +17,11 @@ final class OptionChecks {
 
     static void require(GenerateOptions options) {
         Findings findings = new Findings();
-        if (!Names.isVendorOrClass(options.vendor())) {
+        if (!Rules.isVendorOrClass(options.vendor())) {
             findings.add(Code.OPTION_INVALID.at(
                     Option.VENDOR, '"' + options.vendor() + "\" is not a CDI vendor", NAME_RULE));
         }
-        if (!Names.isVendorOrClass(options.deviceClass())) {
+        if (!Rules.isVendorOrClass(options.deviceClass())) {
             findings.add(Code.OPTION_INVALID.at(
                     Option.DEVICE_CLASS, '"' + options.deviceClass() + "\" is not a CDI class", NAME_RULE));
         }

@@ -2,10 +2,12 @@ package dev.cdigen.internal.gpu;
 
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.host.GpuDetails;
 import dev.cdigen.internal.host.GpuReport;
 import dev.cdigen.internal.host.Tree;
 import dev.cdigen.internal.text.JsonObject;
+import dev.cdigen.internal.text.Members;
 import dev.cdigen.internal.text.SyntaxException;
 import java.io.IOException;
 import java.time.Duration;
@@ -14,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import tools.jackson.core.JsonGenerator;
 
 /**
  * The faults that a host's GPUs have not recovered from, and how far the kernel's log has been read. Both are stored
@@ -112,32 +113,26 @@ public final class GpuFaults {
 
     /** Returns the content of {@link MonitorFile#FAULTS}. */
     public String text() {
-        return MonitorFile.FAULTS.text(json -> {
-            json.writeStringProperty("bootId", bootId);
-            // As text, because JSON readers differ on large numbers.
-            json.writeStringProperty("nextRecord", Long.toString(nextRecord));
-            json.writeArrayPropertyStart("faults");
-            faults.values().forEach(fault -> write(json, fault));
-            json.writeEndArray();
-        });
+        return MonitorFile.FAULTS.text(Members.with("bootId", bootId)
+                // As text, because JSON readers differ on large numbers.
+                .and("nextRecord", Long.toString(nextRecord))
+                .and("faults", Lists.map(faults.values(), GpuFaults::members)));
     }
 
-    private static void write(JsonGenerator json, GpuFault fault) {
-        json.writeStartObject();
-        json.writeStringProperty("bus", fault.scope().address());
-        if (fault.scope().gpuInstance() != Xid.Scope.ALL) {
-            json.writeNumberProperty("gpuInstance", fault.scope().gpuInstance());
-        }
-        if (fault.scope().computeInstance() != Xid.Scope.ALL) {
-            json.writeNumberProperty("computeInstance", fault.scope().computeInstance());
-        }
-        json.writeArrayPropertyStart("xids");
-        fault.xids().forEach(json::writeNumber);
-        json.writeEndArray();
-        json.writeNumberProperty("secondsSinceBoot", fault.time().toSeconds());
-        json.writeStringProperty("recoveryAction", fault.recoveryAction());
-        json.writeStringProperty("binding", fault.binding());
-        json.writeEndObject();
+    private static Members members(GpuFault fault) {
+        return Members.with("bus", fault.scope().address())
+                .andIf(
+                        fault.scope().gpuInstance() != Xid.Scope.ALL,
+                        "gpuInstance",
+                        fault.scope().gpuInstance())
+                .andIf(
+                        fault.scope().computeInstance() != Xid.Scope.ALL,
+                        "computeInstance",
+                        fault.scope().computeInstance())
+                .and("xids", fault.xids())
+                .and("secondsSinceBoot", fault.time().toSeconds())
+                .and("recoveryAction", fault.recoveryAction())
+                .and("binding", fault.binding());
     }
 
     private static GpuFaults fromJson(JsonObject root) throws SyntaxException {

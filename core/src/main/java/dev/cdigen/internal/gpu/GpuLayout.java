@@ -1,12 +1,14 @@
 package dev.cdigen.internal.gpu;
 
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.host.DetailedReport;
 import dev.cdigen.internal.host.GpuDetails;
 import dev.cdigen.internal.host.GpuReport;
 import dev.cdigen.internal.host.GpuReportJson;
 import dev.cdigen.internal.host.Tree;
 import dev.cdigen.internal.text.JsonObject;
+import dev.cdigen.internal.text.Members;
 import dev.cdigen.internal.text.SyntaxException;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -60,18 +62,10 @@ public record GpuLayout(GpuReport report, List<NvLink> nvLinks) {
 
     /** Returns the content of {@link MonitorFile#LAYOUT}. */
     public String text() {
-        return MonitorFile.LAYOUT.text(json -> {
-            GpuReportJson.writeMembers(json, report);
-            json.writeArrayPropertyStart("nvLinks");
-            for (NvLink link : nvLinks) {
-                json.writeStartObject();
-                json.writeStringProperty("from", link.from);
-                json.writeStringProperty("to", link.to);
-                json.writeNumberProperty("count", link.count);
-                json.writeEndObject();
-            }
-            json.writeEndArray();
-        });
+        List<Members> links = Lists.map(
+                nvLinks,
+                link -> Members.with("from", link.from).and("to", link.to).and("count", link.count));
+        return MonitorFile.LAYOUT.text(GpuReportJson.members(report).and("nvLinks", links));
     }
 
     private static GpuLayout fromJson(JsonObject root) throws SyntaxException {

@@ -7,12 +7,11 @@ import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Tree;
 import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.JsonObject;
+import dev.cdigen.internal.text.Members;
 import dev.cdigen.internal.text.SyntaxException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
-import tools.jackson.core.JsonGenerator;
 
 /** The files through which the GPU monitor tells the device plugin and the doctor what they may not find out themselves. */
 public enum MonitorFile {
@@ -46,14 +45,11 @@ public enum MonitorFile {
         return DIRECTORY.append(fileName);
     }
 
-    String text(Consumer<JsonGenerator> members) {
-        return Json.write(json -> {
-            json.writeStartObject();
-            json.writeStringProperty("format", format);
-            json.writeNumberProperty("version", VERSION);
-            members.accept(json);
-            json.writeEndObject();
-        });
+    String text(Members members) {
+        return Members.with("format", format)
+                .and("version", VERSION)
+                .andAll(members)
+                .toJson();
     }
 
     <T> Optional<T> read(Tree host, Parser<T> parser) throws IOException {

@@ -1,21 +1,20 @@
 package dev.cdigen.internal.host;
 
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.text.JsonObject;
+import dev.cdigen.internal.text.Members;
 import dev.cdigen.internal.text.SyntaxException;
 import java.util.ArrayList;
 import java.util.List;
-import tools.jackson.core.JsonGenerator;
 
 /** A {@link GpuReport} as members of a JSON object. Snapshots and the GPU monitor's file both store it. */
 public final class GpuReportJson {
     private GpuReportJson() {}
 
-    public static void writeMembers(JsonGenerator json, GpuReport report) {
-        json.writeStringProperty("driverVersion", report.driverVersion());
-        unlessEmpty(json, "cudaVersion", report.cudaVersion());
-        json.writeArrayPropertyStart("gpus");
-        report.gpus().forEach(card -> writeCard(json, card));
-        json.writeEndArray();
+    public static Members members(GpuReport report) {
+        return Members.with("driverVersion", report.driverVersion())
+                .unlessEmpty("cudaVersion", report.cudaVersion())
+                .and("gpus", Lists.map(report.gpus(), GpuReportJson::card));
     }
 
     public static GpuReport read(JsonObject report) throws SyntaxException {
@@ -41,32 +40,21 @@ public final class GpuReportJson {
         return new GpuReport(report.text("driverVersion"), GpuReport.cudaVersion(report.text("cudaVersion")), cards);
     }
 
-    private static void writeCard(JsonGenerator json, GpuReport.Card card) {
-        json.writeStartObject();
-        unlessEmpty(json, "name", card.name());
-        unlessEmpty(json, "uuid", card.uuid());
-        unlessEmpty(json, "bus", card.bus());
-        if (card.minor() >= 0) {
-            json.writeNumberProperty("minor", card.minor());
-        }
-        json.writeBooleanProperty("migEnabled", card.migEnabled());
-        json.writeArrayPropertyStart("instances");
-        for (GpuReport.Instance instance : card.instances()) {
-            json.writeStartObject();
-            json.writeNumberProperty("index", instance.index());
-            unlessEmpty(json, "uuid", instance.uuid());
-            unlessEmpty(json, "profile", instance.profile());
-            json.writeNumberProperty("gpuInstance", instance.gpuInstance());
-            json.writeNumberProperty("computeInstance", instance.computeInstance());
-            json.writeEndObject();
-        }
-        json.writeEndArray();
-        json.writeEndObject();
+    private static Members card(GpuReport.Card card) {
+        return new Members()
+                .unlessEmpty("name", card.name())
+                .unlessEmpty("uuid", card.uuid())
+                .unlessEmpty("bus", card.bus())
+                .andIf(card.minor() >= 0, "minor", card.minor())
+                .and("migEnabled", card.migEnabled())
+                .and("instances", Lists.map(card.instances(), GpuReportJson::instance));
     }
 
-    private static void unlessEmpty(JsonGenerator json, String name, String text) {
-        if (!text.isEmpty()) {
-            json.writeStringProperty(name, text);
-        }
+    private static Members instance(GpuReport.Instance instance) {
+        return Members.with("index", instance.index())
+                .unlessEmpty("uuid", instance.uuid())
+                .unlessEmpty("profile", instance.profile())
+                .and("gpuInstance", instance.gpuInstance())
+                .and("computeInstance", instance.computeInstance());
     }
 }

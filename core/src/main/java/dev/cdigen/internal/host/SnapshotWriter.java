@@ -1,8 +1,10 @@
 package dev.cdigen.internal.host;
 
+import static dev.cdigen.internal.text.Members.with;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.cdigen.internal.text.Json;
+import dev.cdigen.internal.collect.Lists;
+import dev.cdigen.internal.text.Members;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
@@ -10,115 +12,67 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import tools.jackson.core.JsonGenerator;
+import java.util.TreeSet;
 
 /** Writes the snapshot format that {@code docs/snapshots.md} describes. */
 final class SnapshotWriter {
     static final String FORMAT = "cdigen-snapshot";
     static final int VERSION = 1;
 
-    private final JsonGenerator json;
-    private final Snapshot snapshot;
-
-    private SnapshotWriter(JsonGenerator json, Snapshot snapshot) {
-        this.json = json;
-        this.snapshot = snapshot;
-    }
+    private SnapshotWriter() {}
 
     static String write(Snapshot snapshot) {
-        return Json.write(json -> new SnapshotWriter(json, snapshot).snapshot());
-    }
-
-    private void snapshot() {
-        json.writeStartObject();
-        json.writeStringProperty("format", FORMAT);
-        json.writeNumberProperty("version", VERSION);
-        snapshot.gpus.ifPresent(this::gpus);
-        json.writeObjectPropertyStart("files");
-        SortedMap<HostPath, FileStatus> files = new TreeMap<>(snapshot.statuses);
+        SortedMap<HostPath, Members> files = new TreeMap<>();
+        snapshot.statuses.forEach((path, status) -> files.put(path, file(snapshot, path, status)));
         if (snapshot.listings.containsKey(HostPath.ROOT)) {
-            files.put(HostPath.ROOT, FileStatus.DIRECTORY);
+            files.put(HostPath.ROOT, file(snapshot, HostPath.ROOT, FileStatus.DIRECTORY));
         }
-        files.forEach(this::file);
-        json.writeEndObject();
-        Json.writeStrings(
-                json,
-                "absent",
-                snapshot.absent.stream()
-                        .filter(path -> !snapshot.isAbsentFromListing(path))
-                        .sorted()
-                        .map(HostPath::toString)
-                        .toList());
-        json.writeEndObject();
+        return with("format", FORMAT)
+                .and("version", VERSION)
+                .and("nvidiaSmi", snapshot.gpus.map(report -> gpus(report, snapshot.gpusOnDemand)))
+                .and("files", files)
+                .and(
+                        "absent",
+                        Lists.filter(new TreeSet<>(snapshot.absent), path -> !snapshot.isAbsentFromListing(path)))
+                .toJson();
     }
 
-    private void file(HostPath path, FileStatus status) {
-        json.writeObjectPropertyStart(path.toString());
-        json.writeStringProperty("type", status.type().name().toLowerCase(Locale.ROOT));
-        if (status.isLink()) {
-            json.writeStringProperty("target", status.target());
-        } else {
-            json.writeStringProperty("mode", "0" + Integer.toOctalString(status.mode()));
-        }
-        if (status.uid() != 0) {
-            json.writeNumberProperty("uid", status.uid());
-        }
-        if (status.gid() != 0) {
-            json.writeNumberProperty("gid", status.gid());
-        }
-        if (status.isDevice()) {
-            json.writeNumberProperty("major", status.major());
-            json.writeNumberProperty("minor", status.minor());
-        }
-        Optional.ofNullable(snapshot.listings.get(path)).ifPresent(names -> Json.writeStrings(json, "names", names));
-        Optional.ofNullable(snapshot.contents.get(path)).ifPresent(this::content);
-        unlessEmpty("sha256", snapshot.digests.getOrDefault(path, ""));
-        if (snapshot.elves.containsKey(path)) {
-            snapshot.elves.get(path).ifPresentOrElse(this::elf, () -> json.writeNullProperty("elf"));
-        }
-        json.writeEndObject();
+    private static Members file(Snapshot snapshot, HostPath path, FileStatus status) {
+        Members file = with("type", status.type().name().toLowerCase(Locale.ROOT))
+                .andIf(status.isLink(), "target", status.target())
+                .andIf(!status.isLink(), "mode", "0" + Integer.toOctalString(status.mode()))
+                .andIf(status.uid() != 0, "uid", status.uid())
+                .andIf(status.gid() != 0, "gid", status.gid())
+                .andIf(status.isDevice(), "major", status.major())
+                .andIf(status.isDevice(), "minor", status.minor())
+                .and("names", Optional.ofNullable(snapshot.listings.get(path)));
+        Optional.ofNullable(snapshot.contents.get(path)).ifPresent(bytes -> addContent(file, bytes));
+        file.unlessEmpty("sha256", snapshot.digests.getOrDefault(path, ""));
+        Optional<Elf> elf = snapshot.elves.get(path);
+        return elf == null ? file : file.and("elf", elf.map(SnapshotWriter::elf).orElse(null));
     }
 
-    private void content(byte[] bytes) {
+    private static void addContent(Members file, byte[] bytes) {
         String text = new String(bytes, UTF_8);
         if (text.indexOf('\0') < 0 && Arrays.equals(text.getBytes(UTF_8), bytes)) {
-            Json.writeStrings(json, "lines", List.of(text.split("\n", -1)));
+            file.and("lines", List.of(text.split("\n", -1)));
         } else {
-            json.writeStringProperty("base64", Base64.getEncoder().encodeToString(bytes));
+            file.and("base64", Base64.getEncoder().encodeToString(bytes));
         }
     }
 
-    private void elf(Elf elf) {
-        json.writeObjectPropertyStart("elf");
-        json.writeNumberProperty("bits", elf.bits());
-        json.writeNumberProperty("machine", elf.machine());
-        json.writeBooleanProperty("shared", elf.shared());
-        unlessEmpty("soname", elf.soname());
-        unlessEmpty("interpreter", elf.interpreter());
-        unlessEmpty("needed", elf.needed());
-        unlessEmpty("rpath", elf.rpath());
-        unlessEmpty("runpath", elf.runpath());
-        json.writeEndObject();
+    private static Members elf(Elf elf) {
+        return with("bits", elf.bits())
+                .and("machine", elf.machine())
+                .and("shared", elf.shared())
+                .unlessEmpty("soname", elf.soname())
+                .unlessEmpty("interpreter", elf.interpreter())
+                .unlessEmpty("needed", elf.needed())
+                .unlessEmpty("rpath", elf.rpath())
+                .unlessEmpty("runpath", elf.runpath());
     }
 
-    private void gpus(GpuReport report) {
-        json.writeObjectPropertyStart("nvidiaSmi");
-        if (snapshot.gpusOnDemand) {
-            json.writeBooleanProperty("onDemand", true);
-        }
-        GpuReportJson.writeMembers(json, report);
-        json.writeEndObject();
-    }
-
-    private void unlessEmpty(String name, String text) {
-        if (!text.isEmpty()) {
-            json.writeStringProperty(name, text);
-        }
-    }
-
-    private void unlessEmpty(String name, List<String> items) {
-        if (!items.isEmpty()) {
-            Json.writeStrings(json, name, items);
-        }
+    private static Members gpus(GpuReport report, boolean onDemand) {
+        return new Members().andIf(onDemand, "onDemand", true).andAll(GpuReportJson.members(report));
     }
 }

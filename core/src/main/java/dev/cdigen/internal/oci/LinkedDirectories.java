@@ -2,6 +2,7 @@ package dev.cdigen.internal.oci;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.Resolved;
@@ -9,9 +10,7 @@ import dev.cdigen.internal.host.Tree;
 import dev.cdigen.internal.spec.SpecFile;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 
 /** Finds linked spec directories, which {@code pkg/cdi/spec-dirs.go} skips silently up to CDI 1.1.0. */
 public final class LinkedDirectories {
@@ -27,10 +26,7 @@ public final class LinkedDirectories {
     }
 
     private static List<Finding> check(Tree host, List<HostPath> directories) throws IOException {
-        Set<Resolved> entries = new HashSet<>();
-        for (HostPath directory : directories) {
-            host.findEntry(directory).ifPresent(entries::add);
-        }
+        List<Resolved> entries = Lists.present(directories, host::findEntry);
         List<Finding> findings = new ArrayList<>();
         for (HostPath directory : directories) {
             if (host.findDirectory(directory)

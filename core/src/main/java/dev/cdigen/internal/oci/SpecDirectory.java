@@ -14,19 +14,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Reads the files in one directory that engines would. A file that cannot be read is a finding, not a failure. */
-final class SpecDirectory {
-    private final Tree tree;
-    private final Findings findings;
-    private final Set<Finding> denials;
-
-    /** Adds what is wrong to {@code findings}, and what only says "permission denied" to {@code denials} too. */
-    SpecDirectory(Tree tree, Findings findings, Set<Finding> denials) {
-        this.tree = tree;
-        this.findings = findings;
-        this.denials = denials;
-    }
-
+/**
+ * Reads the files in one directory that engines would. A file that cannot be read is a finding, not a failure.
+ *
+ * @param denials takes those of the findings that only say "permission denied"
+ */
+record SpecDirectory(Tree tree, Findings findings, Set<Finding> denials) {
     /** Returns the specs in the order of their names, and adds the findings of all the files. */
     List<SpecFile> read(HostPath directory) {
         List<SpecFile> files = new ArrayList<>();

@@ -11,6 +11,7 @@ import dev.cdigen.internal.spec.SpecFile;
 import dev.cdigen.internal.state.SetupRecord;
 import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.JsonObject;
+import dev.cdigen.internal.text.Members;
 import dev.cdigen.internal.text.SyntaxException;
 import dev.cdigen.internal.text.Text;
 import dev.cdigen.spec.SpecFormat;
@@ -118,14 +119,9 @@ final class OwnSpecs {
     }
 
     private Write checksumsOf(HostPath directory, Collection<String> specs) throws IOException {
-        String text = Json.write(json -> {
-            json.writeStartObject();
-            json.writeNumberProperty("version", VERSION);
-            json.writeArrayPropertyStart("sha256");
-            specs.stream().map(Text::sha256).sorted().forEach(json::writeString);
-            json.writeEndArray();
-            json.writeEndObject();
-        });
+        String text = Members.with("version", VERSION)
+                .and("sha256", specs.stream().map(Text::sha256).sorted().toList())
+                .toJson();
         return entries.text(directory.append(CHECKSUMS), text, true);
     }
 

@@ -1,7 +1,6 @@
 package dev.cdigen.internal.setup;
 
 import dev.cdigen.finding.Code;
-import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.edit.Entries;
 import dev.cdigen.internal.edit.Transaction;
 import dev.cdigen.internal.edit.Write;
@@ -231,13 +230,11 @@ final class SpecRestore {
         for (SpecBackup backup : superseded) {
             HostPath kept = backup.keptPath(tree);
             writes.add(entries.move(backup.path(), kept));
-            findings.add(Findings.withSeverity(
-                    Severity.WARNING,
-                    Code.SPEC_SET_ASIDE.at(
-                            kept,
-                            "this spec is not put back, since the newer "
-                                    + replacementOf(backup).orElseThrow().name() + " has taken its place",
-                            "compare the two, and delete this one if it is not needed")));
+            findings.add(Findings.asWarning(Code.SPEC_SET_ASIDE.at(
+                    kept,
+                    "this spec is not put back, since the newer "
+                            + replacementOf(backup).orElseThrow().name() + " has taken its place",
+                    "compare the two, and delete this one if it is not needed")));
         }
         for (SpecBackup backup : stale) {
             HostPath kept = backup.keptPath(tree);

@@ -22,7 +22,7 @@ import java.util.regex.Pattern;
  *
  * <p>The field names are those of CDI 1.1.0's {@code specs-go/config.go}.
  */
-final class EditsReader {
+record EditsReader(Problems problems, IdentityHashMap<Object, Integer> lines) {
     private static final List<String> EDITS =
             List.of("env", "deviceNodes", "netDevices", "hooks", "mounts", "intelRdt", "additionalGids");
     private static final List<String> NODE =
@@ -38,14 +38,6 @@ final class EditsReader {
     private static final Pattern OCTAL_WITHOUT_ZERO = Pattern.compile("[67][0-7][0-7]");
     /** Replaces a missing path, so that the node's other fields are still checked. */
     private static final String PLACEHOLDER_PATH = "/";
-
-    private final Problems problems;
-    private final IdentityHashMap<Object, Integer> lines;
-
-    EditsReader(Problems problems, IdentityHashMap<Object, Integer> lines) {
-        this.problems = problems;
-        this.lines = lines;
-    }
 
     /** Returns the valid part of a spec's or a device's edits. */
     ContainerEdits read(GoStruct owner) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.cdigen.internal.text.Quoted;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /**
  * Validates single values as CDI 1.1.0's {@code pkg/cdi/container-edits.go} does. Each method returns its argument, or
@@ -17,11 +18,18 @@ public final class Rules {
     private static final List<String> NODE_TYPES = List.of("b", "c", "u", "p");
     private static final int PATH_MAX = 4096;
 
+    /** The specification allows a single letter, but the CDI library crashes on one up to 1.1.0. */
+    private static final String WORD = "[A-Za-z][A-Za-z0-9_.-]*[A-Za-z0-9]";
+
+    private static final Pattern VENDOR_OR_CLASS = Pattern.compile(WORD);
+    private static final Pattern KIND = Pattern.compile(WORD + "/" + WORD);
+    private static final Pattern DEVICE = Pattern.compile("[A-Za-z0-9](?:[A-Za-z0-9_.:-]*[A-Za-z0-9])?");
+
     private Rules() {}
 
     public static String requireKind(String kind) {
         return require(
-                Names.isKind(kind),
+                KIND.matcher(kind).matches(),
                 "kind",
                 kind,
                 "write vendor/class, as in nvidia.com/gpu: each part is a letter, then letters, digits and _ - ."
@@ -30,7 +38,7 @@ public final class Rules {
 
     public static String requireDeviceName(String name) {
         return require(
-                Names.isDeviceName(name),
+                DEVICE.matcher(name).matches(),
                 "device name",
                 name,
                 "use letters and digits, with _ - . : only between them");
@@ -92,5 +100,14 @@ public final class Rules {
             throw new InvalidValueException("invalid " + what + " " + Quoted.of(value), fix);
         }
         return value;
+    }
+
+    /**
+     * The syntax of the three parts of a qualified device name, {@code vendor/class=name}.
+     *
+     * <p>From CDI 1.1.0's {@code pkg/parser/parser.go}.
+     */
+    public static boolean isVendorOrClass(String name) {
+        return VENDOR_OR_CLASS.matcher(name).matches();
     }
 }

@@ -32,7 +32,7 @@ public final class SpecFile {
         Optional<Spec> spec = SpecSyntax.parse(Text.withoutByteOrderMark(text), name, problems)
                 .flatMap(new SpecReader(problems, lines)::read);
         if (spec.isEmpty()) {
-            PasteArtifacts.explain(text, problems);
+            SpecSyntax.explainPasteArtifacts(text, problems);
         }
         return new SpecFile(name, spec, problems.toList(), lines);
     }

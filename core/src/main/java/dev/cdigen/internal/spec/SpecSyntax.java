@@ -9,6 +9,7 @@ import dev.cdigen.internal.text.Yaml;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Parses a spec as engines do: as YAML, whatever the file's name ({@code pkg/cdi/spec.go} in CDI 1.1.0). */
@@ -17,6 +18,21 @@ final class SpecSyntax {
     /** Matches JSON that YAML reads differently: two escapes, a colon after a line break, odd line ends. */
     private static final Pattern NOT_ALSO_YAML =
             Pattern.compile("\\\\(/|u[dD][89a-fA-F])|[\r\n][ \t]*+:|[\\x85\\u2028\\u2029]");
+
+    private static final List<Artifact> ARTIFACTS = List.of(
+            new Artifact(
+                    Pattern.compile("[\\u00A0\\u200B\\u202F]"),
+                    "engines take a no-break or zero-width space for a letter",
+                    "type a plain space"),
+            new Artifact(
+                    Pattern.compile("[\\u2018\\u2019\\u201C\\u201D]"),
+                    "engines take a curly quote for a letter",
+                    "type a straight quote"),
+            new Artifact(Pattern.compile("(?m)^```"), "a Markdown fence is no part of a spec", "remove the line"),
+            new Artifact(
+                    Pattern.compile("(?m)^[ \t]*+/[/*]"),
+                    "engines know no comments that start with a slash",
+                    "remove it"));
 
     private SpecSyntax() {}
 
@@ -100,5 +116,26 @@ final class SpecSyntax {
             }
         }
         return true;
+    }
+
+    private record Artifact(Pattern pattern, String message, String fix) {}
+
+    /**
+     * Explains the characters that pasting from a web page leaves in a file, which a parser's own error does not name.
+     *
+     * <p>Reports the first of each kind in an invalid file. In a valid one they are harmless text.
+     */
+    static void explainPasteArtifacts(String text, Problems problems) {
+        for (Artifact artifact : ARTIFACTS) {
+            Matcher found = artifact.pattern().matcher(text);
+            if (found.find()) {
+                int line = 1
+                        + (int) text.chars()
+                                .limit(found.start())
+                                .filter(c -> c == '\n')
+                                .count();
+                problems.add(Code.SPEC_MISREAD, line, artifact.message(), artifact.fix());
+            }
+        }
     }
 }

@@ -3,7 +3,6 @@ package dev.cdigen.internal.state;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Tree;
@@ -99,12 +98,10 @@ public record DefaultsFile(OptionValues options, boolean isStrict, List<Finding>
     }
 
     private static Finding skippedBySystemd(Assignment assignment) {
-        return Findings.withSeverity(
-                Severity.WARNING,
-                Code.OPTION_INVALID.at(
-                        PATH + ":" + assignment.line(),
-                        "systemd skips this line, so " + assignment.name() + " has no effect",
-                        "start it with the name, with no export or byte-order mark before that"));
+        return Findings.asWarning(Code.OPTION_INVALID.at(
+                PATH + ":" + assignment.line(),
+                "systemd skips this line, so " + assignment.name() + " has no effect",
+                "start it with the name, with no export or byte-order mark before that"));
     }
 
     /** Reads flags by the table of options. Of a flag that takes one value, the last use counts. */

@@ -1,9 +1,9 @@
 package dev.cdigen.internal.text;
 
+import dev.cdigen.internal.collect.Lists;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.tomlj.Toml;
 
 /** A key's place in a file is the list of its tables' names and its own. */
@@ -11,7 +11,7 @@ public final class KeyPaths {
     private KeyPaths() {}
 
     public static List<String> join(List<String> table, List<String> key) {
-        return Stream.concat(table.stream(), key.stream()).toList();
+        return Lists.concat(table, key);
     }
 
     public static boolean startsWith(List<String> key, List<String> table) {
