@@ -360,4 +360,18 @@ class NvmlTest {
                 Outcome.of(host, DiscoverOptions.defaults().withCapabilities(Set.of(Capability.UTILITY)))
                         .sharedNodes());
     }
+
+    @Test
+    void aGpuWithMigOnAndNoInstanceIsLeftOutThoughProcDoesNotShowIt() throws IOException {
+        FakeHost host = Hosts.gpu(
+                        Hosts.gpu(Hosts.debian(FakeHost.create()), "NVIDIA RTX A4000", "0000:5e:00.0", 2),
+                        "NVIDIA A100-SXM4-80GB",
+                        "0000:af:00.0",
+                        1)
+                .answeringOnDemand(
+                        Hosts.MIG_LIST.replaceAll(" *MIG .*\n", ""),
+                        Hosts.MIG_XML.replaceAll("(?s)<mig_device>.*</mig_device>", ""));
+
+        assertEquals(List.of("gpu-left-out GPU 2"), Outcome.of(host).noticed());
+    }
 }

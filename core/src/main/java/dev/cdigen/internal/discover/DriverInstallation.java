@@ -1,5 +1,6 @@
 package dev.cdigen.internal.discover;
 
+import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.finding.Findings;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /**
  * The desktop driver of a host: its installed files, and its loaded kernel module.
@@ -40,6 +42,9 @@ final class DriverInstallation {
             "X11/xorg.conf.d/nvidia-drm-outputclass.conf");
 
     private static final ContainerPath OPTIX_WEIGHTS = ContainerPath.of("/usr/share/nvidia/nvoptix.bin");
+
+    /** Matches the models that have MIG, and errs on the side of more: A30, A100, H100, H200, GH200, B200 and their kin. */
+    private static final Pattern MIG_MODEL = Pattern.compile("\\b(A30X?|AX?[18]00X?|G?[HB]\\d{2,3})\\b|PG506|RTX PRO");
 
     private final HostView host;
     private final Findings findings;
@@ -163,7 +168,7 @@ final class DriverInstallation {
                     "name it with " + Option.NVIDIA_SMI.mention());
         }
         if (!proc.driverVersion().isEmpty()) {
-            return proc;
+            return withMigModes(proc);
         }
         if (!prefixes.isEmpty()) {
             throw Code.DRIVER_NOT_READY.refusal(
@@ -177,6 +182,26 @@ final class DriverInstallation {
                 "no NVIDIA driver is here: no kernel module is loaded, and no library directory has libcuda",
                 "install the driver, say where it is with " + Option.DRIVER_ROOT.mention()
                         + ", or read another host with " + Option.SNAPSHOT.mention());
+    }
+
+    /**
+     * Asks {@code nvidia-smi} after all if a GPU could have MIG on and no instance, as an A100 has after each boot. Such a
+     * GPU runs nothing, and {@code /proc} does not show it. If the program fails, as it does beside a failed GPU, the
+     * others are still offered.
+     */
+    private GpuReport withMigModes(GpuReport proc) throws IOException {
+        if (proc.gpus().stream().map(GpuReport.Card::name).noneMatch(MIG_MODEL.asPredicate())) {
+            return proc;
+        }
+        try {
+            return host.roots()
+                    .machine()
+                    .nvidiaSmi(nvidiaSmi())
+                    .filter(report -> report.gpus().stream().anyMatch(GpuReport.Card::migEnabled))
+                    .orElse(proc);
+        } catch (CdiException failed) {
+            return proc;
+        }
     }
 
     /** Returns whether {@code /proc} is enough. In a container it also lists GPUs that have no node there. */
