@@ -1,5 +1,7 @@
 package dev.cdigen.cli;
 
+import java.util.List;
+import dev.cdigen.finding.Finding;
 import dev.cdigen.Cdi;
 import dev.cdigen.doctor.Diagnosis;
 import dev.cdigen.doctor.Doctor;
@@ -29,7 +31,7 @@ final class DoctorCommand extends Action {
 
     private final Flag<String> config = add(Flag.text(
             "--config FILE",
-            "containerd's root config on the host. Default: /etc/containerd/config.toml, if it exists."));
+            "containerd's root config on the host. Default: the one that it is started with."));
 
     private final Flag<Path> imageRoot =
             add(Flag.path("--image-root DIR", "Also predict what happens in the image that is unpacked in DIR."));
@@ -96,14 +98,20 @@ final class DoctorCommand extends Action {
     private static String summary(Diagnosis diagnosis) {
         long errors = count(diagnosis, Severity.ERROR);
         long warnings = count(diagnosis, Severity.WARNING);
-        boolean skipped = diagnosis.findings().stream().anyMatch(Code.CHECK_SKIPPED::matches);
+        List<String> skipped = diagnosis.findings().stream()
+                .filter(finding -> Code.CHECK_SKIPPED.matches(finding) || Code.ENGINE_NOT_UNDERSTOOD.matches(finding))
+                .map(Finding::location)
+                .distinct()
+                .toList();
+        List<String> asked = diagnosis.askedEngines();
         return "checked " + counted(diagnosis.deviceNames().size(), "device")
                 + diagnosis.containerdConfig().map(path -> " and " + path).orElse("")
                 + (diagnosis.engines().isEmpty() ? "" : " for " + String.join(", ", diagnosis.engines())) + ": "
                 + (errors + warnings == 0
                         ? "no problem found"
                         : counted(errors, "error") + ", " + counted(warnings, "warning"))
-                + (skipped ? "; some checks were skipped\n" : "\n");
+                + (asked.isEmpty() ? (diagnosis.engines().isEmpty() ? "" : "; only files were read") : "; asked the running " + String.join(", ", asked))
+                + (skipped.isEmpty() ? "\n" : "; some checks were skipped, for " + String.join(", ", skipped) + "\n");
     }
 
     private static long count(Diagnosis diagnosis, Severity severity) {

@@ -1,5 +1,9 @@
 package dev.cdigen.containerd;
 
+import dev.cdigen.internal.engine.Installation;
+import java.util.ArrayList;
+import java.util.List;
+import dev.cdigen.internal.edit.Change;
 import dev.cdigen.engine.EngineSettings;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
@@ -42,7 +46,8 @@ public final class Containerd {
     }
 
     /**
-     * Returns the containerd whose config is {@code /etc/containerd/config.toml}, and whose release is not known.
+     * Returns the containerd whose release is not known. Its config is the one that its process or unit names, or else
+     * {@code /etc/containerd/config.toml}.
      *
      * @throws CdiException if {@code host} is a snapshot, which never holds that config
      */
@@ -75,12 +80,13 @@ public final class Containerd {
     /**
      * Plans the smallest edit that gives containerd what {@code options} ask for.
      *
-     * @throws CdiException if no edit is certain to be right
+     * @throws CdiException if no edit is certain to be right, or the host's own containerd would get a default runtime
+     *     whose program is missing
      * @throws IOException if a file of the host cannot be read
      */
     public ConfigPlan configure(RuntimeOptions options) throws IOException {
         RuntimeRequest request = options.toRequest();
-        return ConfigPlan.of(() -> new ConfigurePlanner(read().requireRoot(), request).plan());
+        return ConfigPlan.of(() -> new ConfigurePlanner(read().requireRoot(), request).plan(this::lacksForThisHost));
     }
 
     /**
@@ -91,7 +97,11 @@ public final class Containerd {
      * @throws IOException if a file of the host cannot be read
      */
     public ConfigPlan remove() throws IOException {
-        return ConfigPlan.of(() -> new RemovePlanner(read()).plan());
+        return ConfigPlan.of(() -> {
+            // An edit may be from before the unit named another config.
+            ConfigTree usual = new ConfigTree(machine, ConfigTree.DEFAULT_ROOT, release);
+            return new RemovePlanner(config.isEmpty() && usual.journal().read().isPresent() ? usual : read()).plan();
+        });
     }
 
     /**
@@ -101,7 +111,14 @@ public final class Containerd {
      * @throws IOException if a file of the host cannot be read
      */
     public ConfigPlan refresh() throws IOException {
-        return ConfigPlan.of(() -> StaleBaseSpecs.refresh(readInUse()));
+        return ConfigPlan.of(() -> {
+            ConfigTree tree = readInUse();
+            Change all = StaleBaseSpecs.refresh(tree);
+            for (HostPath other : config.isPresent() ? List.<HostPath>of() : Engines.rancherConfigs(new VisibleHost(machine))) {
+                all = other.equals(tree.root()) ? all : all.then(StaleBaseSpecs.refresh(tree.startingAt(other)));
+            }
+            return all;
+        });
     }
 
     /**
@@ -129,10 +146,25 @@ public final class Containerd {
     }
 
     private ConfigTree readInUse() throws IOException {
-        return config.isPresent() ? read().requireRoot() : GeneratedConfigs.orEmbedded(read());
+        ConfigTree tree = config.isPresent() ? read().requireRoot() : GeneratedConfigs.orEmbedded(read());
+        return tree.text(tree.root()).isPresent()
+                ? tree
+                : Engines.rancherConfigs(new VisibleHost(machine)).stream().findFirst().map(tree::startingAt).orElse(tree);
     }
 
-    private ConfigTree read() {
-        return new ConfigTree(machine, config.orElse(ConfigTree.DEFAULT_ROOT), release);
+    /** Returns whether the config is the one that this host's containerd reads, and that would not find {@code program}. */
+    private boolean lacksForThisHost(String program) throws IOException {
+        VisibleHost host = new VisibleHost(machine);
+        Installation own = Engines.hostsContainerd(host);
+        List<HostPath> inUse = new ArrayList<>(Engines.rancherConfigs(host));
+        if (machine.isLocal() || own.program().isPresent()) {
+            inUse.add(own.layout().config());
+        }
+        return !host.leadingTo(read().root(), inUse).isEmpty() && own.findsNo(program);
+    }
+
+    private ConfigTree read() throws IOException {
+        HostPath root = config.isPresent() ? config.get() : Engines.hostsContainerd(new VisibleHost(machine)).layout().config();
+        return new ConfigTree(machine, root, release);
     }
 }

@@ -14,6 +14,7 @@ public final class Diagnosis {
     private final List<String> deviceNames;
     private final Optional<String> containerdConfig;
     private final List<String> engines;
+    private final List<String> askedEngines;
     private final int gpuCount;
 
     Diagnosis(List<Finding> findings, Examination examination) {
@@ -29,6 +30,7 @@ public final class Diagnosis {
         this.engines = examination.engines().stream()
                 .map(engine -> engine.installation().nameAndRelease())
                 .toList();
+        this.askedEngines = examination.askedEngines();
         this.gpuCount = examination.driver().gpuCount();
     }
 
@@ -45,6 +47,11 @@ public final class Diagnosis {
     /** Returns the engines that were examined, as {@link Doctor#withEngine} takes them: {@code podman:4.9.3}. */
     public List<String> engines() {
         return engines;
+    }
+
+    /** Returns the names of the engines whose running daemon reported its settings. Of the others, only files were read. */
+    public List<String> askedEngines() {
+        return askedEngines;
     }
 
     /** Returns how many whole GPUs the driver has in working order. */

@@ -104,11 +104,11 @@ public final class SetupPlan implements Plan {
      *
      * @return the plan that was carried out, which names the services that are left to restart
      * @throws CdiException if an engine does not come up. A first set-up has then been undone; after a later one, that
-     *     engine's config has been put back. Either way the engine has been started again.
+     *     engine's config has been put back. Either way the engine has been started again. Also if one is known not to start; none is then stopped.
      */
     public SetupPlan applyAndRestart() throws IOException {
         SetupChange done = change.apply(machine, planner);
-        done.services().restartEngines(done.rollback());
+        done.services().restartEngines(machine, done.rollback());
         return new SetupPlan(machine, planner, done, done.services().restarts().byHand());
     }
 

@@ -34,7 +34,13 @@ public final class ConfigurePlanner {
         this.machine = disk.host().machine();
     }
 
+    /** Plans an edit that leaves the default runtime's program as it is. */
     public Change plan() throws IOException {
+        return plan(program -> false);
+    }
+
+    /** {@code isMissing} says whether the containerd that reads this config would not find a program. */
+    public Change plan(Lists.Step<String, Boolean, IOException> isMissing) throws IOException {
         // A drop-in may need no edit of the root.
         if (request.dropIn().isEmpty()) {
             GeneratedConfigs.requireEditable(disk, disk.root());
@@ -44,6 +50,7 @@ public final class ConfigurePlanner {
         for (HostPath file : edited.editedFiles()) {
             GeneratedConfigs.requireEditable(disk, file);
         }
+        requireDefaultCanRun(edited, isMissing);
         SideFiles.requireRecordCanBeKept(edited);
         Optional<HostPath> manifest =
                 request.runtimeClassFile().map(path -> machine.requirePath(Option.RUNTIME_CLASS_FILE, path));
@@ -94,6 +101,25 @@ public final class ConfigurePlanner {
         findings.addAll(wanted.notes(
                 disk, "add " + asDefault + Option.RUNTIME_CLASS_FILE.with("FILE") + " and apply that file"));
         return result;
+    }
+
+    /** After the next restart or reboot, no pod would start. */
+    private void requireDefaultCanRun(ConfigTree edited, Lists.Step<String, Boolean, IOException> isMissing)
+            throws IOException {
+        Release release = edited.releases().get(edited.releases().size() - 1);
+        EffectiveConfig before = disk.effective(release);
+        EffectiveConfig after = edited.effective(release);
+        String program = after.program(after.defaultRuntime());
+        if (!program.isEmpty()
+                && !program.equals(before.program(before.defaultRuntime()))
+                && !EffectiveConfig.isPlaceholder(program)
+                && isMissing.apply(program)) {
+            throw Code.RUNTIME_FILE_MISSING.refusal(
+                    program,
+                    "this is missing or cannot be run, so as the default runtime it would stop every pod",
+                    "install it first; for another machine, use " + Option.PRINT.with("toml") + ", or "
+                            + Option.CONFIG.mention() + " with a copy of its config");
+        }
     }
 
     private void requireVersionIsRead(int version) {

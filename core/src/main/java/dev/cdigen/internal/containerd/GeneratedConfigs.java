@@ -65,6 +65,10 @@ public final class GeneratedConfigs {
 
     private GeneratedConfigs() {}
 
+    public static boolean isGenerated(ConfigTree tree) throws IOException {
+        return generatorOf(tree, tree.root()).isPresent();
+    }
+
     public static void requireEditable(ConfigTree tree, HostPath file) throws IOException {
         HostPath inUse = file.equals(tree.root()) ? orVisibleEmbedded(tree).root() : file;
         Optional<Generator> generator = generatorOf(tree, inUse);

@@ -55,6 +55,7 @@ final class EngineConfigCheck {
             }
         }
         List<Finding> findings = new ArrayList<>(installation.engine().check(installation, specs));
+        findings.addAll(RunningEngines.check(engine, examination));
         if (examination.specs().isEmpty() && defaultsToNvidiaRuntime(engine)) {
             findings.removeIf(
                     finding -> Code.CONTAINERD_CDI_OFF.matches(finding) || Code.DOCKER_CDI_OFF.matches(finding));

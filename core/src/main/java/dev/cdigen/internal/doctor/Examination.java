@@ -26,6 +26,9 @@ public final class Examination {
     private final DiscoverOptions discovery;
     private final Optional<Image> image;
     private final List<ExaminedEngine> engines = new ArrayList<>();
+    private final boolean coversAllEngines;
+    private final boolean isNixos;
+    private final List<String> askedEngines = new ArrayList<>();
     private final ExaminedSpecs specs;
     private final DriverState driver;
     private final Map<String, DeliveredFiles> deliveredBySpec = new HashMap<>();
@@ -51,6 +54,8 @@ public final class Examination {
         }
         this.discovery = setup.discovery(discovery);
         this.image = image;
+        this.isNixos = host.isNixos();
+        this.coversAllEngines = engineNames.isEmpty() && containerdConfig.isEmpty() && !host.isSnapshot();
         this.specs = source.read(host, engines);
         this.driver = DriverState.find(host, this.discovery, specs);
     }
@@ -73,6 +78,20 @@ public final class Examination {
 
     public List<ExaminedEngine> engines() {
         return engines;
+    }
+
+    /** Returns whether the engines are all that were found, and not just some that the user named. */
+    boolean coversAllEngines() {
+        return coversAllEngines;
+    }
+
+    void noteAsked(ExaminedEngine engine) {
+        askedEngines.add(engine.installation().name());
+    }
+
+    /** Returns the engines whose daemon has reported its settings to a check. */
+    public List<String> askedEngines() {
+        return List.copyOf(askedEngines);
     }
 
     public ExaminedSpecs specs() {
@@ -117,8 +136,10 @@ public final class Examination {
 
     /** Returns the job that writes a first spec. */
     public String generate(HostPath file) {
-        return setup.record().isPresent()
-                ? Job.SETUP.mention()
+        if (isNixos) {
+            return "`systemctl restart cdigen`, once the NixOS module is on (services.cdigen.enable)";
+        }
+        return setup.record().isPresent() ? Job.SETUP.mention()
                 : new GenerateAdvice(host.machine(), discovery).writing(file, List.of());
     }
 

@@ -1,5 +1,6 @@
 package dev.cdigen.internal.doctor;
 
+import java.io.IOException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
@@ -8,12 +9,12 @@ import dev.cdigen.internal.host.HostPath;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Reports what was not checked because it was unreadable, or missing from a snapshot. */
+/** Reports what was not checked because it was not understood, unreadable, or missing from a snapshot. */
 final class SkippedChecks {
     private SkippedChecks() {}
 
-    static List<Finding> check(Examination examination) {
-        List<Finding> notes = new ArrayList<>();
+    static List<Finding> check(Examination examination) throws IOException {
+        List<Finding> notes = new ArrayList<>(RunningEngines.checkNoneIsMissed(examination));
         if (examination.image().isPresent() && examination.specs().inForce().isEmpty()) {
             notes.add(Code.CHECK_SKIPPED.at(
                     Option.IMAGE,

@@ -1,5 +1,6 @@
 package dev.cdigen.internal.edit;
 
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.finding.Finding;
 import java.util.List;
 import java.util.Optional;
@@ -32,6 +33,14 @@ public record Change(Transaction transaction, List<Finding> findings, Restart re
 
     public static Change of(Transaction transaction, List<Finding> findings, Restart ifChanged) {
         return new Change(transaction, findings, transaction.isNeeded() ? ifChanged : Restart.NONE);
+    }
+
+    /** Returns these edits, followed by others to the same user's services. */
+    public Change then(Change next) {
+        return new Change(
+                transaction.then(next.transaction),
+                Lists.concat(findings, next.findings),
+                new Restart(Lists.concat(restart.services(), next.restart.services()), restart.ofUser()));
     }
 
     /** Returns whether a unit changes, so that systemd must load its units again before the restart. */

@@ -89,7 +89,7 @@ final class ChangedSettings {
     private static List<String> without(List<String> lines, List<String> others) {
         Map<String, Integer> counts = new HashMap<>();
         others.forEach(line -> counts.merge(line, 1, Integer::sum));
-        return Lists.filter(lines, line -> counts.merge(line, -1, Integer::sum) < 0);
+        return new ArrayList<>(Lists.filter(lines, line -> counts.merge(line, -1, Integer::sum) < 0));
     }
 
     private static String text(List<String> lines) {

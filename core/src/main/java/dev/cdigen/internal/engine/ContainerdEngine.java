@@ -1,5 +1,6 @@
 package dev.cdigen.internal.engine;
 
+import dev.cdigen.internal.containerd.GeneratedConfigs;
 import dev.cdigen.engine.Setting;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
@@ -182,7 +183,13 @@ class ContainerdEngine implements Engine {
     public Change configure(Installation installation, EngineRequest request) throws IOException {
         requireReads(request.specDirectory(), installation);
         RuntimeRequest wanted = RuntimeRequest.forCdi(request.wantsHandler(), request.takeOver());
-        return new ConfigurePlanner(tree(installation).requireRoot(), wanted).plan();
+        EngineConfig config = read(installation);
+        // A config that k0s or MicroK8s generates cannot be edited, which is no fault if it is right already.
+        boolean isRight = config.cdiEnabled().value() && config.criEnabled().orElseThrow().value()
+                && installation.release().isPresent() && !wanted.addsRuntime() && !request.takeOver();
+        return isRight && GeneratedConfigs.isGenerated(tree(installation))
+                ? installation.edits().recorded()
+                : new ConfigurePlanner(tree(installation).requireRoot(), wanted).plan();
     }
 
     @Override

@@ -24,6 +24,8 @@ public interface Engine {
         FOLLOWS_LINKED_SPEC_DIRS,
         /** {@link #configure} cannot make it read another spec directory. */
         FIXED_SPEC_DIRS,
+        /** It lists {@code /var/run/cdi}, but does not read it for a build. */
+        MISSES_DYNAMIC_SPECS,
         /** It sees other files than the host's, so that the host's specs are of no use to it. */
         CONFINED,
         /** It runs NVIDIA's legacy hook itself if that is on its path, and then needs no spec. */

@@ -1,5 +1,6 @@
 package dev.cdigen.internal.engine;
 
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.containerd.RancherConfig;
 import dev.cdigen.internal.host.HostPath;
@@ -91,11 +92,18 @@ public final class Engines {
                 true);
     }
 
-    /** Returns the config that containerd's process or unit names, or else the usual one. */
-    public static HostPath containerdConfig(VisibleHost host) throws IOException {
-        return Installation.of(CONTAINERD, host, Daemons.on(host), Optional.empty())
-                .layout()
-                .config();
+    /** Returns the host's containerd, with the config that its process or unit names. Its release is not looked for. */
+    public static Installation hostsContainerd(VisibleHost host) throws IOException {
+        return Installation.of(CONTAINERD, host, Daemons.on(host), Optional.empty());
+    }
+
+    /** Returns the configs that k3s and RKE2 have written, wherever their data is. */
+    public static List<HostPath> rancherConfigs(VisibleHost host) throws IOException {
+        Daemons daemons = Daemons.on(host);
+        List<HostPath> configs = Lists.map(
+                Lists.filter(ALL, Rancher.class::isInstance),
+                engine -> Installation.of(engine, host, daemons, Optional.empty()).layout().config());
+        return Lists.filter(configs, config -> host.peek(config).isPresent());
     }
 
     /** Returns whether the engine is containerd, or brings one. */

@@ -123,6 +123,12 @@ public record Installation(
         return hasNewPath || running.environment().isEmpty() ? running.withEnvironment(unit.environment()) : running;
     }
 
+    /** Returns whether its daemon would not find a program, on its PATH or beside itself. */
+    public boolean findsNo(String name) throws IOException {
+        ProgramPath path = launch().path();
+        return program.map(HostPath::parent).map(path::plus).orElse(path).lacks(name, host);
+    }
+
     /** Returns the name by which a user asks for it, such as {@code podman@alice}. */
     public String name() {
         return toName().withoutRelease();

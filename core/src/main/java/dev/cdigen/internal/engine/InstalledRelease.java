@@ -21,16 +21,18 @@ final class InstalledRelease {
     private InstalledRelease() {}
 
     static Optional<ReleaseNumber> of(Installation installation) throws IOException {
-        VisibleHost host = installation.host();
-        if (installation.program().isEmpty()) {
-            return Optional.empty();
-        }
-        HostPath program = installation.program().get();
+        return installation.program().isEmpty()
+                ? Optional.empty()
+                : of(installation.program().get(), installation.engine().facts().packages(), installation.host());
+    }
+
+    /** {@code packages} are the names under which distributions package the program. */
+    static Optional<ReleaseNumber> of(HostPath program, List<String> packages, VisibleHost host) throws IOException {
         Optional<ReleaseNumber> printed =
                 firstIn(host.machine().versionOutput(program).orElse(""));
         return printed.isPresent()
                 ? printed
-                : firstIn(recorded(program, installation.engine().facts().packages(), host));
+                : firstIn(recorded(program, packages, host));
     }
 
     /** Reads the release from a package database. That says nothing about a program outside the packages' directories. */

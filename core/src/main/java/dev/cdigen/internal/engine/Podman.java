@@ -1,5 +1,7 @@
 package dev.cdigen.internal.engine;
 
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.finding.Severity;
 import static dev.cdigen.internal.engine.EngineConfig.builtIn;
 
 import dev.cdigen.engine.Setting;
@@ -31,6 +33,7 @@ import java.util.TreeMap;
 final class Podman implements Engine {
     private static final HostPath CONFIG = HostPath.of("/etc/containers/containers.conf");
     private static final HostPath VENDOR_CONFIG = HostPath.of("/usr/share/containers/containers.conf");
+    private static final String GPUS_FLAG_SINCE = "5.0.0";
     private static final String SPEC_DIRS_SINCE = "5.5.0";
 
     /** From here it reads one main file, and then all drop-ins in the order of their names. */
@@ -61,7 +64,13 @@ final class Podman implements Engine {
 
     @Override
     public Set<Trait> traits(Installation installation) {
-        return installation.isBefore(SPEC_DIRS_SINCE) ? Set.of(Trait.FIXED_SPEC_DIRS) : Set.of();
+        if (!installation.isBefore(SPEC_DIRS_SINCE)) {
+            return Set.of();
+        }
+        // `podman build` takes CDI devices only from /etc/cdi (podman 5.4.2, its vendored buildah/run_linux.go).
+        return installation.isBefore(GPUS_FLAG_SINCE)
+                ? Set.of(Trait.FIXED_SPEC_DIRS)
+                : Set.of(Trait.FIXED_SPEC_DIRS, Trait.MISSES_DYNAMIC_SPECS);
     }
 
     @Override
@@ -102,9 +111,18 @@ final class Podman implements Engine {
                 || new TomlFiles(installation, configFiles(installation))
                         .strings("engine", "runtimes", runtime)
                         .isPresent();
-        return isDefined
+        List<Finding> findings = new ArrayList<>(isDefined
                 ? RuntimePrograms.check(installation, config)
-                : List.of(RuntimePrograms.undefined(installation, config.defaultRuntime(), "[engine.runtimes]"));
+                : List.of(RuntimePrograms.undefined(installation, config.defaultRuntime(), "[engine.runtimes]")));
+        if (installation.hasCdi() && installation.isBefore(GPUS_FLAG_SINCE) && installation.user().isEmpty() && !specs.isEmpty()) {
+            findings.add(Findings.withSeverity(
+                    Severity.NOTE,
+                    Code.UNSUPPORTED.at(
+                            installation.name(),
+                            installation + " accepts --gpus and ignores it",
+                            "use --device nvidia.com/gpu=all, or upgrade to podman 5")));
+        }
+        return findings;
     }
 
     @Override

@@ -42,10 +42,16 @@ public final class RunningEngine {
                             "start it, and run " + Job.DOCTOR.mention() + " as root"))
                     : Optional.empty();
         }
-        boolean servesNoPods = files.criEnabled().filter(cri -> !cri.value()).isPresent();
-        return servesNoPods
-                ? Optional.empty()
-                : new RunningEngine(installation, installation.daemon().get()).compare(files);
+        RunningEngine running = new RunningEngine(installation, installation.daemon().get());
+        return files.criEnabled().filter(cri -> !cri.value()).isPresent()
+                ? running.skipped("its CRI is disabled", "none is needed, unless a kubelet is to use it")
+                : running.compare(files);
+    }
+
+    /** Returns whether the daemon was asked, and has not loaded its files. */
+    public static boolean awaitsRestart(Installation installation) throws IOException {
+        return installation.daemon().isPresent()
+                && check(installation, installation.read()).filter(Code.RESTART_PENDING::matches).isPresent();
     }
 
     private Optional<Finding> compare(EngineConfig files) throws IOException {

@@ -98,6 +98,18 @@ public final class OciConfig {
         set(object, with(read(object, JsonObject::require).orElse(OciValues.EMPTY_OBJECT), name, value));
     }
 
+    /** Gives every user what each device node's group may do, for an engine that drops the container's extra groups. */
+    public OciConfig withNodesOpenToAll() {
+        List<Node> nodes = list("linux.devices");
+        nodes.replaceAll(node -> node.member("fileMode").orElse(node) instanceof Node.Scalar mode && mode.text().matches("\\d{1,9}")
+                ? with(node, "fileMode", OciValues.number(Long.parseLong(mode.text()) | ((Long.parseLong(mode.text()) >> 3) & 06)))
+                : node);
+        if (!nodes.isEmpty()) {
+            set("linux.devices", OciValues.list(nodes));
+        }
+        return this;
+    }
+
     public String text() {
         return Json.text(root);
     }

@@ -1,5 +1,8 @@
 package dev.cdigen.internal.setup;
 
+import dev.cdigen.internal.engine.RunningEngine;
+import java.util.Objects;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
@@ -50,12 +53,11 @@ final class EngineEdits {
         }
     }
 
-    /** Returns the engines that this run edits. */
-    List<Installation> changed() {
-        return changes.entrySet().stream()
-                .filter(each -> each.getValue().transaction().isNeeded())
-                .map(Map.Entry::getKey)
-                .toList();
+    /** Returns the engines that this run edits, and those that run without what an earlier edit gave them. */
+    List<Installation> changed() throws IOException {
+        return Lists.filter(
+                changes.keySet(),
+                engine -> Objects.requireNonNull(changes.get(engine)).transaction().isNeeded() || RunningEngine.awaitsRestart(engine));
     }
 
     /** Returns the engines whose undo record holds setup's edits alone. */

@@ -1,5 +1,7 @@
 package dev.cdigen.internal.setup;
 
+import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.engine.Kubelet;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
@@ -22,7 +24,7 @@ import java.util.Optional;
  * @param all those that must be able to read the spec, whether found or named
  * @param edited those whose config is setup's to edit
  */
-record HostEngines(List<Installation> all, List<Installation> edited) {
+record HostEngines(VisibleHost host, List<Installation> all, List<Installation> edited) {
     /** Finds the engines. A rootless user's is not edited, nor is one without CDI unless it was named. */
     static HostEngines of(VisibleHost host, SetupChoices choices) throws IOException {
         List<Installation> all = Engines.findAnd(choices.engines(), host);
@@ -31,7 +33,7 @@ record HostEngines(List<Installation> all, List<Installation> edited) {
                 .filter(engine -> choices.engines().isEmpty() ? engine.hasCdi() : engine.isNamed())
                 .filter(engine -> engine.user().isEmpty() && !skipped.contains(engine.engine()))
                 .toList();
-        return new HostEngines(all, edited);
+        return new HostEngines(host, all, edited);
     }
 
     static Installation named(String name, VisibleHost host) throws IOException {
@@ -46,11 +48,9 @@ record HostEngines(List<Installation> all, List<Installation> edited) {
                     Option.SETUP_ENGINES,
                     "no container engine was found",
                     "install and start one, and run " + Job.SETUP.mention() + " again"));
-        } else if (choices.kubernetes() && all.stream().noneMatch(HostEngines::servesAKubelet)) {
-            findings.add(Code.ENGINE_NOT_FOUND.at(
-                    Option.KUBERNETES,
-                    "no engine that a kubelet uses was found",
-                    "name it, as in " + Option.SETUP_ENGINES.with("containerd")));
+        }
+        if (choices.kubernetes()) {
+            checkKubelet().ifPresent(findings::add);
         }
         for (Installation engine : choices.takeOver() ? List.<Installation>of() : edited) {
             EngineNeeds.config(engine)
@@ -99,6 +99,19 @@ record HostEngines(List<Installation> all, List<Installation> edited) {
         return choices.skippedEngines().stream()
                 .map(name -> EngineName.parse(name, Option.SKIPPED_ENGINES).engine())
                 .toList();
+    }
+
+    /** Refuses a kubelet whose pods would get no GPU. One that is not installed yet may use any engine with CRI. */
+    private Optional<Finding> checkKubelet() throws IOException {
+        Optional<Kubelet> kubelet = Kubelet.on(host);
+        Optional<Finding> fault = kubelet.isPresent() ? kubelet.get().check(all, host) : Optional.empty();
+        if (fault.isPresent() || all.isEmpty() || all.stream().anyMatch(HostEngines::servesAKubelet)) {
+            return fault.map(finding -> Findings.withSeverity(Severity.ERROR, finding));
+        }
+        return Optional.of(Code.ENGINE_NOT_FOUND.at(
+                Option.KUBERNETES,
+                "no engine that a kubelet uses was found",
+                "name it, as in " + Option.SETUP_ENGINES.with("containerd")));
     }
 
     private static boolean servesAKubelet(Installation engine) {

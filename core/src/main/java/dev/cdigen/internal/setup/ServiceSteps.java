@@ -1,5 +1,8 @@
 package dev.cdigen.internal.setup;
 
+import dev.cdigen.internal.collect.Lists;
+import dev.cdigen.internal.host.Machine;
+import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.internal.host.VisibleHost;
@@ -61,11 +64,19 @@ public final class ServiceSteps {
     /**
      * Restarts each engine that is due, and rolls the change back if one does not come up.
      *
-     * @throws CdiException if one did not
+     * @throws CdiException if one did not; or, before any is stopped, if one is known not to
      */
-    public void restartEngines(Rollback rollback) throws IOException {
+    public void restartEngines(Machine machine, Rollback rollback) throws IOException {
         if (restarts.due().isEmpty()) {
             return;
+        }
+        List<Finding> obstacles = restarts.obstacles(machine);
+        if (!obstacles.isEmpty()) {
+            Finding notRestarted = Code.SERVICE_FAILED.at(
+                    Lists.join(", ", restarts.due(), Restarts.Due::unit),
+                    "the files are written, but nothing was restarted, since no container would start afterwards",
+                    "put the errors above right, and run this again");
+            throw new CdiException(Lists.concat(obstacles, List.of(notRestarted)));
         }
         Systemd manager = systemd.orElseThrow();
         manager.reload();
