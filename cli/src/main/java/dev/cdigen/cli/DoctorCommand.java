@@ -1,17 +1,17 @@
 package dev.cdigen.cli;
 
-import java.util.List;
-import dev.cdigen.finding.Finding;
 import dev.cdigen.Cdi;
 import dev.cdigen.doctor.Diagnosis;
 import dev.cdigen.doctor.Doctor;
 import dev.cdigen.engine.ContainerEngine;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.text.Json;
 import dev.cdigen.linker.Image;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 
 final class DoctorCommand extends Action {
     private final Flag<String> specDirectories = add(Flag.text(
@@ -30,8 +30,7 @@ final class DoctorCommand extends Action {
             .suggesting(ContainerEngine.names()));
 
     private final Flag<String> config = add(Flag.text(
-            "--config FILE",
-            "containerd's root config on the host. Default: the one that it is started with."));
+            "--config FILE", "containerd's root config on the host. Default: the one that it is started with."));
 
     private final Flag<Path> imageRoot =
             add(Flag.path("--image-root DIR", "Also predict what happens in the image that is unpacked in DIR."));
@@ -110,7 +109,9 @@ final class DoctorCommand extends Action {
                 + (errors + warnings == 0
                         ? "no problem found"
                         : counted(errors, "error") + ", " + counted(warnings, "warning"))
-                + (asked.isEmpty() ? (diagnosis.engines().isEmpty() ? "" : "; only files were read") : "; asked the running " + String.join(", ", asked))
+                + (asked.isEmpty()
+                        ? (diagnosis.engines().isEmpty() ? "" : "; only files were read")
+                        : "; asked the running " + String.join(", ", asked))
                 + (skipped.isEmpty() ? "\n" : "; some checks were skipped, for " + String.join(", ", skipped) + "\n");
     }
 

@@ -1,9 +1,5 @@
 package dev.cdigen.containerd;
 
-import dev.cdigen.internal.engine.Installation;
-import java.util.ArrayList;
-import java.util.List;
-import dev.cdigen.internal.edit.Change;
 import dev.cdigen.engine.EngineSettings;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
@@ -17,12 +13,16 @@ import dev.cdigen.internal.containerd.RemovePlanner;
 import dev.cdigen.internal.containerd.RuntimeRequest;
 import dev.cdigen.internal.containerd.SnippetWriter;
 import dev.cdigen.internal.containerd.StaleBaseSpecs;
+import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.engine.Engines;
+import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.text.ReleaseNumber;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -114,7 +114,8 @@ public final class Containerd {
         return ConfigPlan.of(() -> {
             ConfigTree tree = readInUse();
             Change all = StaleBaseSpecs.refresh(tree);
-            for (HostPath other : config.isPresent() ? List.<HostPath>of() : Engines.rancherConfigs(new VisibleHost(machine))) {
+            for (HostPath other :
+                    config.isPresent() ? List.<HostPath>of() : Engines.rancherConfigs(new VisibleHost(machine))) {
                 all = other.equals(tree.root()) ? all : all.then(StaleBaseSpecs.refresh(tree.startingAt(other)));
             }
             return all;
@@ -149,7 +150,10 @@ public final class Containerd {
         ConfigTree tree = config.isPresent() ? read().requireRoot() : GeneratedConfigs.orEmbedded(read());
         return tree.text(tree.root()).isPresent()
                 ? tree
-                : Engines.rancherConfigs(new VisibleHost(machine)).stream().findFirst().map(tree::startingAt).orElse(tree);
+                : Engines.rancherConfigs(new VisibleHost(machine)).stream()
+                        .findFirst()
+                        .map(tree::startingAt)
+                        .orElse(tree);
     }
 
     /** Returns whether the config is the one that this host's containerd reads, and that would not find {@code program}. */
@@ -164,7 +168,9 @@ public final class Containerd {
     }
 
     private ConfigTree read() throws IOException {
-        HostPath root = config.isPresent() ? config.get() : Engines.hostsContainerd(new VisibleHost(machine)).layout().config();
+        HostPath root = config.isPresent()
+                ? config.get()
+                : Engines.hostsContainerd(new VisibleHost(machine)).layout().config();
         return new ConfigTree(machine, root, release);
     }
 }

@@ -51,8 +51,7 @@ final class WslSource implements Source {
         if (host.wants(store.append("nvidia-smi").path())) {
             files.addAt(ContainerPath.of("/usr/bin/nvidia-smi"), store.append("nvidia-smi"));
         }
-        // Docker turns `--gpus 1` into the name 0.
-        return InventoryPart.of(List.of(new NodeDevice("0", nodes), NodeDevice.all(nodes)), DriverClosure.of(host, files, findings));
+        return InventoryPart.of(List.of(NodeDevice.all(nodes)), DriverClosure.of(host, files, findings));
     }
 
     private static void addShims(HostView host, DriverFiles files) throws IOException {

@@ -139,7 +139,8 @@ public final class Examination {
         if (isNixos) {
             return "`systemctl restart cdigen`, once the NixOS module is on (services.cdigen.enable)";
         }
-        return setup.record().isPresent() ? Job.SETUP.mention()
+        return setup.record().isPresent()
+                ? Job.SETUP.mention()
                 : new GenerateAdvice(host.machine(), discovery).writing(file, List.of());
     }
 

@@ -28,7 +28,8 @@ final class RunningEngines {
         }
         List<HostPath> nodes = Lists.flatMap(
                 examination.specs().inForce(), spec -> Lists.map(spec.essentialNodes(), ExaminedSpec::source));
-        RuncDeviceRules.check(engine.installation(), engine.config().get(), nodes).ifPresent(findings::add);
+        RuncDeviceRules.check(engine.installation(), engine.config().get(), nodes)
+                .ifPresent(findings::add);
         return findings;
     }
 

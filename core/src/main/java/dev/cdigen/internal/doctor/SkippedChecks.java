@@ -1,11 +1,11 @@
 package dev.cdigen.internal.doctor;
 
-import java.io.IOException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.host.HostPath;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 

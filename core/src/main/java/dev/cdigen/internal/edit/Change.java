@@ -1,7 +1,7 @@
 package dev.cdigen.internal.edit;
 
-import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.collect.Lists;
 import java.util.List;
 import java.util.Optional;
 

@@ -1,6 +1,5 @@
 package dev.cdigen.internal.engine;
 
-import dev.cdigen.internal.containerd.GeneratedConfigs;
 import dev.cdigen.engine.Setting;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
@@ -11,6 +10,7 @@ import dev.cdigen.internal.containerd.ConfigTree;
 import dev.cdigen.internal.containerd.ConfigurePlanner;
 import dev.cdigen.internal.containerd.ContainerdChecks;
 import dev.cdigen.internal.containerd.EffectiveConfig;
+import dev.cdigen.internal.containerd.GeneratedConfigs;
 import dev.cdigen.internal.containerd.Keys;
 import dev.cdigen.internal.containerd.Release;
 import dev.cdigen.internal.containerd.RemovePlanner;
@@ -185,8 +185,11 @@ class ContainerdEngine implements Engine {
         RuntimeRequest wanted = RuntimeRequest.forCdi(request.wantsHandler(), request.takeOver());
         EngineConfig config = read(installation);
         // A config that k0s or MicroK8s generates cannot be edited, which is no fault if it is right already.
-        boolean isRight = config.cdiEnabled().value() && config.criEnabled().orElseThrow().value()
-                && installation.release().isPresent() && !wanted.addsRuntime() && !request.takeOver();
+        boolean isRight = config.cdiEnabled().value()
+                && config.criEnabled().orElseThrow().value()
+                && installation.release().isPresent()
+                && !wanted.addsRuntime()
+                && !request.takeOver();
         return isRight && GeneratedConfigs.isGenerated(tree(installation))
                 ? installation.edits().recorded()
                 : new ConfigurePlanner(tree(installation).requireRoot(), wanted).plan();

@@ -1,7 +1,7 @@
 package dev.cdigen.internal.engine;
 
-import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.containerd.RancherConfig;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
@@ -102,7 +102,9 @@ public final class Engines {
         Daemons daemons = Daemons.on(host);
         List<HostPath> configs = Lists.map(
                 Lists.filter(ALL, Rancher.class::isInstance),
-                engine -> Installation.of(engine, host, daemons, Optional.empty()).layout().config());
+                engine -> Installation.of(engine, host, daemons, Optional.empty())
+                        .layout()
+                        .config());
         return Lists.filter(configs, config -> host.peek(config).isPresent());
     }
 

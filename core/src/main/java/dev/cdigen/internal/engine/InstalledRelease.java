@@ -30,9 +30,7 @@ final class InstalledRelease {
     static Optional<ReleaseNumber> of(HostPath program, List<String> packages, VisibleHost host) throws IOException {
         Optional<ReleaseNumber> printed =
                 firstIn(host.machine().versionOutput(program).orElse(""));
-        return printed.isPresent()
-                ? printed
-                : firstIn(recorded(program, packages, host));
+        return printed.isPresent() ? printed : firstIn(recorded(program, packages, host));
     }
 
     /** Reads the release from a package database. That says nothing about a program outside the packages' directories. */

@@ -1,15 +1,15 @@
 package dev.cdigen.internal.engine;
 
-import dev.cdigen.internal.finding.Findings;
-import dev.cdigen.finding.Severity;
 import static dev.cdigen.internal.engine.EngineConfig.builtIn;
 
 import dev.cdigen.engine.Setting;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.edit.Edits;
 import dev.cdigen.internal.engine.EngineConfig.OciRuntime;
+import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Tree;
 import dev.cdigen.internal.host.VisibleHost;
@@ -111,10 +111,15 @@ final class Podman implements Engine {
                 || new TomlFiles(installation, configFiles(installation))
                         .strings("engine", "runtimes", runtime)
                         .isPresent();
-        List<Finding> findings = new ArrayList<>(isDefined
-                ? RuntimePrograms.check(installation, config)
-                : List.of(RuntimePrograms.undefined(installation, config.defaultRuntime(), "[engine.runtimes]")));
-        if (installation.hasCdi() && installation.isBefore(GPUS_FLAG_SINCE) && installation.user().isEmpty() && !specs.isEmpty()) {
+        List<Finding> findings = new ArrayList<>(
+                isDefined
+                        ? RuntimePrograms.check(installation, config)
+                        : List.of(
+                                RuntimePrograms.undefined(installation, config.defaultRuntime(), "[engine.runtimes]")));
+        if (installation.hasCdi()
+                && installation.isBefore(GPUS_FLAG_SINCE)
+                && installation.user().isEmpty()
+                && !specs.isEmpty()) {
             findings.add(Findings.withSeverity(
                     Severity.NOTE,
                     Code.UNSUPPORTED.at(

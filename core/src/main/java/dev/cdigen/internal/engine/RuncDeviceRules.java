@@ -28,9 +28,7 @@ public final class RuncDeviceRules {
             throws IOException {
         VisibleHost host = installation.host();
         Optional<OciRuntime> runtime = Lists.first(config.runtimes(), config::isDefault);
-        if (runtime.isEmpty()
-                || installation.user().isPresent()
-                || !usesSystemd(installation, runtime.get())) {
+        if (runtime.isEmpty() || installation.user().isPresent() || !usesSystemd(installation, runtime.get())) {
             return Optional.empty();
         }
         Optional<HostPath> runc = config.path()
@@ -61,12 +59,15 @@ public final class RuncDeviceRules {
                 new DaemonJson(installation, installation.layout().config()).texts("exec-opts"));
         return Lists.first(options, option -> option.startsWith("native.cgroupdriver"))
                 .map(option -> option.endsWith("systemd"))
-                .orElse(runsSystemd && host.peek(HostPath.of("/sys/fs/cgroup/cgroup.controllers")).isPresent());
+                .orElse(runsSystemd
+                        && host.peek(HostPath.of("/sys/fs/cgroup/cgroup.controllers"))
+                                .isPresent());
     }
 
     private static boolean lacksLink(HostPath node, VisibleHost host) throws IOException {
         Optional<FileStatus> device = host.peek(node).map(Resolved::status).filter(FileStatus::isDevice);
         return device.isPresent()
-                && !host.mayHave(HostPath.of("/dev/char/" + device.get().major() + ":" + device.get().minor()));
+                && !host.mayHave(HostPath.of(
+                        "/dev/char/" + device.get().major() + ":" + device.get().minor()));
     }
 }

@@ -42,7 +42,8 @@ public final class RunningEngine {
                             "start it, and run " + Job.DOCTOR.mention() + " as root"))
                     : Optional.empty();
         }
-        RunningEngine running = new RunningEngine(installation, installation.daemon().get());
+        RunningEngine running =
+                new RunningEngine(installation, installation.daemon().get());
         return files.criEnabled().filter(cri -> !cri.value()).isPresent()
                 ? running.skipped("its CRI is disabled", "none is needed, unless a kubelet is to use it")
                 : running.compare(files);
@@ -51,7 +52,9 @@ public final class RunningEngine {
     /** Returns whether the daemon was asked, and has not loaded its files. */
     public static boolean awaitsRestart(Installation installation) throws IOException {
         return installation.daemon().isPresent()
-                && check(installation, installation.read()).filter(Code.RESTART_PENDING::matches).isPresent();
+                && check(installation, installation.read())
+                        .filter(Code.RESTART_PENDING::matches)
+                        .isPresent();
     }
 
     private Optional<Finding> compare(EngineConfig files) throws IOException {

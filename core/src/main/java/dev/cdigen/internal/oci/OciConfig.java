@@ -101,8 +101,12 @@ public final class OciConfig {
     /** Gives every user what each device node's group may do, for an engine that drops the container's extra groups. */
     public OciConfig withNodesOpenToAll() {
         List<Node> nodes = list("linux.devices");
-        nodes.replaceAll(node -> node.member("fileMode").orElse(node) instanceof Node.Scalar mode && mode.text().matches("\\d{1,9}")
-                ? with(node, "fileMode", OciValues.number(Long.parseLong(mode.text()) | ((Long.parseLong(mode.text()) >> 3) & 06)))
+        nodes.replaceAll(node -> node.member("fileMode").orElse(node) instanceof Node.Scalar mode
+                        && mode.text().matches("\\d{1,9}")
+                ? with(
+                        node,
+                        "fileMode",
+                        OciValues.number(Long.parseLong(mode.text()) | ((Long.parseLong(mode.text()) >> 3) & 06)))
                 : node);
         if (!nodes.isEmpty()) {
             set("linux.devices", OciValues.list(nodes));

@@ -1,19 +1,18 @@
 package dev.cdigen.internal.setup;
 
-import dev.cdigen.internal.engine.RunningEngine;
-import java.util.Objects;
-import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.edit.Replacement;
 import dev.cdigen.internal.edit.Transaction;
 import dev.cdigen.internal.edit.Write;
 import dev.cdigen.internal.engine.EngineRequest;
 import dev.cdigen.internal.engine.Installation;
+import dev.cdigen.internal.engine.RunningEngine;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.finding.MarkedText;
 import dev.cdigen.internal.host.HostPath;
@@ -23,6 +22,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -57,7 +57,10 @@ final class EngineEdits {
     List<Installation> changed() throws IOException {
         return Lists.filter(
                 changes.keySet(),
-                engine -> Objects.requireNonNull(changes.get(engine)).transaction().isNeeded() || RunningEngine.awaitsRestart(engine));
+                engine -> Objects.requireNonNull(changes.get(engine))
+                                .transaction()
+                                .isNeeded()
+                        || RunningEngine.awaitsRestart(engine));
     }
 
     /** Returns the engines whose undo record holds setup's edits alone. */

@@ -59,7 +59,8 @@ final class EngineNeeds {
 
     /** Returns a default spec directory that every engine reads, or else the one to add to their configs. */
     HostPath directory(boolean refreshedAtBoot) throws IOException {
-        boolean missesDynamic = readers.stream().anyMatch(reader -> reader.engine().has(Engine.Trait.MISSES_DYNAMIC_SPECS));
+        boolean missesDynamic =
+                readers.stream().anyMatch(reader -> reader.engine().has(Engine.Trait.MISSES_DYNAMIC_SPECS));
         List<HostPath> candidates = refreshedAtBoot && !missesDynamic
                 ? List.of(Catalog.DYNAMIC_SPEC_DIR, Catalog.STATIC_SPEC_DIR)
                 : List.of(Catalog.STATIC_SPEC_DIR);

@@ -1,16 +1,16 @@
 package dev.cdigen.internal.setup;
 
-import dev.cdigen.finding.Severity;
-import dev.cdigen.internal.engine.Kubelet;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
+import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.engine.Engine;
 import dev.cdigen.internal.engine.EngineConfig;
 import dev.cdigen.internal.engine.EngineName;
 import dev.cdigen.internal.engine.Engines;
 import dev.cdigen.internal.engine.Installation;
+import dev.cdigen.internal.engine.Kubelet;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.VisibleHost;
 import java.io.IOException;

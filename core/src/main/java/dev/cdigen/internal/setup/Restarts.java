@@ -1,12 +1,12 @@
 package dev.cdigen.internal.setup;
 
-import dev.cdigen.internal.engine.StartChecks;
-import dev.cdigen.internal.collect.Lists;
-import dev.cdigen.internal.host.Machine;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.edit.Replacement;
 import dev.cdigen.internal.edit.Transaction;
 import dev.cdigen.internal.engine.Installation;
+import dev.cdigen.internal.engine.StartChecks;
+import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.text.Text;
 import java.io.IOException;
@@ -74,7 +74,8 @@ public final class Restarts {
 
     /** Returns why those that are due would not come back. It reads the host afresh, as the edits have been made. */
     List<Finding> obstacles(Machine machine) throws IOException {
-        return Lists.flatMap(due, each -> StartChecks.obstacles(HostEngines.named(each.engine(), new VisibleHost(machine))));
+        return Lists.flatMap(
+                due, each -> StartChecks.obstacles(HostEngines.named(each.engine(), new VisibleHost(machine))));
     }
 
     List<Due> due() {

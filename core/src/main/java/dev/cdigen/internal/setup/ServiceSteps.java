@@ -1,10 +1,10 @@
 package dev.cdigen.internal.setup;
 
-import dev.cdigen.internal.collect.Lists;
-import dev.cdigen.internal.host.Machine;
-import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.collect.Lists;
+import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
 import java.io.IOException;
 import java.util.ArrayList;
