@@ -98,10 +98,6 @@ final class Protocol {
     private static Message container(String resource, List<String> cdiNames) {
         String annotation = ANNOTATION_PREFIX + resource.substring(resource.indexOf('/') + 1);
         return EMPTY.withEntry(CONTAINER_ANNOTATIONS, annotation, String.join(",", cdiNames))
-                .with(
-                        CONTAINER_CDI_DEVICES,
-                        cdiNames.stream()
-                                .map(name -> EMPTY.with(CDI_DEVICE_NAME, name))
-                                .toList());
+                .with(CONTAINER_CDI_DEVICES, Lists.map(cdiNames, name -> EMPTY.with(CDI_DEVICE_NAME, name)));
     }
 }

@@ -9,6 +9,8 @@ import java.util.Optional;
 
 /** Single facts about a host's driver, for callers that need no {@link Inventory} and must not fail on a broken GPU. */
 public final class DriverFacts {
+    private static final int JETPACK_5_RELEASE = 35;
+
     private final HostView host;
 
     /**
@@ -34,6 +36,8 @@ public final class DriverFacts {
             return Optional.empty();
         }
         TegraBoard.TegraRelease release = TegraBoard.readRelease(host);
-        return Optional.of(new Jetson(release.major(), release.cudaVersion().orElse("")));
+        // A spec has no use for the version of JetPack 5, whose releases all have the same.
+        String cuda = release.cudaVersion().orElse(release.major() == JETPACK_5_RELEASE ? "11.4" : "");
+        return Optional.of(new Jetson(release.major(), cuda));
     }
 }

@@ -5,7 +5,7 @@ public final class GpuResource {
     /** What pods ask for, as with NVIDIA/k8s-device-plugin 0.20.0. It is also the kind of the spec. */
     public static final String NAME = "nvidia.com/gpu";
 
-    /** Comes before a MIG profile, in the name of its resource. DCGM exporter 4.8.2 looks at no third kind of name. */
+    /** Comes before a MIG profile, in the name of its resource. DCGM exporter 4.8.2 relies on it. */
     public static final String MIG_PREFIX = "nvidia.com/mig-";
 
     /** Comes between a GPU's name and a replica's number, as in that plugin. DCGM exporter 4.8.2 relies on it. */

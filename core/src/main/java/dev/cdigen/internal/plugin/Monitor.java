@@ -124,14 +124,10 @@ public final class Monitor implements AutoCloseable {
     private void store(NodeSurvey survey) throws IOException {
         gpus = survey.report().gpus().size();
         surveyFindings = new ArrayList<>(survey.findings());
-        boolean isFirst = !hasLayout();
-        if (survey.isComplete() || isFirst) {
+        if (survey.isComplete() || !hasLayout()) {
             write(MonitorFile.LAYOUT.path(), GpuLayout.of(survey.report()).text());
         }
-        // Before the driver has loaded, the labels of the last boot stand.
-        boolean isEarly = isFirst && survey.labels().isEmpty();
-        if ((survey.isComplete() && !isEarly)
-                || new Tree(machine).find(MonitorFile.LABELS).isEmpty()) {
+        if (survey.isComplete() || new Tree(machine).find(MonitorFile.LABELS).isEmpty()) {
             writeLabels(NodeLabels.asFeatureFile(survey.labels()));
         }
     }

@@ -36,7 +36,9 @@ public final class Plugin implements AutoCloseable {
 
     private @Nullable Offer lastOffer;
     private boolean displaced;
-    private boolean idle;
+
+    /** What the last step gave the kubelet; null while there is something to wait for. */
+    private @Nullable Offer published;
 
     /** Serves {@code host}, which is no snapshot. Without {@code engineSocket}, the usual ones are tried. */
     public Plugin(Transport transport, Machine host, Optional<String> engineSocket, OfferOptions options) {
@@ -49,12 +51,12 @@ public final class Plugin implements AutoCloseable {
     }
 
     public State step() throws IOException {
-        idle = false;
+        published = null;
         try {
             requireNoConflict();
             Offer offer = currentOffer();
             publish(offer.resources());
-            idle = !endpoints.isEmpty();
+            published = endpoints.isEmpty() ? null : offer;
             return new State(offer.resources(), offer.findings());
         } catch (CdiException temporary) {
             return new State(Map.of(), temporary.findings());
@@ -63,12 +65,10 @@ public final class Plugin implements AutoCloseable {
 
     /** Waits until the next step is due: soon while there is something to wait for, and seldom once all is in place. */
     public void awaitNextStep() throws InterruptedException {
-        Offer published = lastOffer();
         int polls = 0;
         do {
             Thread.sleep(POLL_INTERVAL.toMillis());
         } while (++polls < POLLS_WHEN_IDLE
-                && idle
                 && published != null
                 && !published.hasMonitorReported()
                 && endpoints.values().stream().noneMatch(Transport.Endpoint::isDisconnected));
@@ -100,10 +100,6 @@ public final class Plugin implements AutoCloseable {
             throw Code.PLUGIN_CONFLICT.refusal(
                     other.get(), "another device plugin hands out this node's GPUs", "stop one of the two");
         }
-    }
-
-    private synchronized @Nullable Offer lastOffer() {
-        return lastOffer;
     }
 
     /**

@@ -154,6 +154,16 @@ class MonitorTest {
     }
 
     @Test
+    void nodeThatBootsWithoutItsGpusLosesItsLabels() throws Exception {
+        host = FakeHost.in(Files.createDirectory(directory.resolve("bare")))
+                .file(MonitorFile.LABELS.toString(), "nvidia.com/gpu.present=true\n");
+        monitor = new Monitor(host, Optional.empty(), OfferOptions.DEFAULTS, () -> now);
+
+        stepUntil(() -> host.stat(MonitorFile.LAYOUT.path()).isPresent());
+        assertEquals("", labels());
+    }
+
+    @Test
     void nvidiaSmiIsNotPolledWhileAGpuIsSuspendedOrNoneCanBeDivided() throws Exception {
         start();
         host.file("/sys/bus/pci/devices/0000:3b:00.0/power/runtime_status", "suspended\n");

@@ -62,8 +62,11 @@ class NodeLabelsTest {
                 .file("/sys/class/dmi/id/product_name", "NVIDIA Jetson Orin Nano Developer Kit\n");
 
         Golden.assertMatches("kubernetes/labels-jetson-orin.txt", NodeLabels.asFeatureFile(survey().labels()));
-        host.file("/sys/firmware/devicetree/base/compatible", "nvidia,p2972-0000\0nvidia,tegra194\0");
-        assertEquals("Xavier volta", values(survey().labels(), "gpu.product", "gpu.family"));
+        host.file("/sys/firmware/devicetree/base/compatible", "nvidia,p2972-0000\0nvidia,tegra194\0")
+                .file("/etc/nv_tegra_release", "# R35 (release), REVISION: 6.4\n");
+        assertEquals(
+                "Xavier volta 11.4",
+                values(survey().labels(), "gpu.product", "gpu.family", "cuda.runtime-version.full"));
     }
 
     @Test
