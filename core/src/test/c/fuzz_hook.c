@@ -9,7 +9,7 @@
 static struct cache_entry next_other(const struct cache *cache, size_t *index, const struct libraries *driver) {
   while (*index < cache->count) {
     struct cache_entry entry = cache_entry(cache, (*index)++);
-    if (!libraries_have(driver, entry.name, entry.flags)) return entry;
+    if (!entry.passing && !libraries_find(driver, entry.name, entry.flags)) return entry;
   }
   return (struct cache_entry){0};
 }
@@ -29,19 +29,25 @@ static void require_same_others(struct bytes before, struct bytes after, const s
   }
 }
 
+static bool merges(struct bytes file, const struct libraries *driver, struct buffer *out) {
+  struct cache cache;
+  return !cache_read(file, &cache) && !cache_merge(&cache, driver, out);
+}
+
 static bool try_cache(struct bytes input) {
   static struct libraries driver;
   const char *names[] = {"libcuda.so.1", "libcuda.so", "lib0.so", "libzz.so.9"};
   driver.count = 0;
   for (size_t i = below(6); i > 0; i--) {
-    libraries_add(&driver, (struct library){text(names[below(4)]), "/driver", below(3) ? ABI_X86_64 : ABI_I386});
+    struct bytes name = text(names[below(4)]);
+    libraries_add(&driver, (struct library){name, "/driver", below(3) ? ABI_X86_64 : ABI_I386, name, below(2)});
   }
   size_t capacity = below(4) ? 4 * input.size + 999 : below(2 * input.size);
   struct buffer once = empty_buffer(malloc(capacity), capacity), twice = empty_buffer(malloc(capacity), capacity);
-  bool accepted = !cache_merge(input, &driver, &once);
+  bool accepted = merges(input, &driver, &once);
   if (accepted) {
     require_same_others(input, written(&once), &driver);
-    assert(!cache_merge(written(&once), &driver, &twice) && same_bytes(written(&once), written(&twice)));
+    assert(merges(written(&once), &driver, &twice) && same_bytes(written(&once), written(&twice)));
   } else {
     assert(once.size == 0);
   }
@@ -67,6 +73,24 @@ static bool try_json(struct bytes input) {
   return accepted;
 }
 
+static bool try_soname(struct bytes input) {
+  struct bytes soname = elf_soname(input, ABI_X86_64, MISSING);
+  assert(!soname.at || (soname.at >= input.at && soname.at + soname.size < input.at + input.size));
+  return equals(soname, "libown.so.1");
+}
+
+static bool try_conf(struct bytes input) {
+  bool matched = false;
+  while (input.size) {
+    struct conf_line line = take_conf_line(&input);
+    assert(!contains(line.directory, "\n") && !contains(line.directory, "#"));
+    for (struct bytes word; (word = take_word(&line.patterns)).size;) matched |= glob_matches(word, text("d/libc.conf"));
+  }
+  return matched;
+}
+
 bool try_input(const char *parser, struct bytes input) {
+  if (!strcmp(parser, "soname")) return try_soname(input);
+  if (!strcmp(parser, "conf")) return try_conf(input);
   return !strcmp(parser, "cache") ? try_cache(input) : !strcmp(parser, "json") ? try_json(input) : try_compat(input);
 }

@@ -1,4 +1,4 @@
-/* Stands in for main.c: enters the hook's sandbox, prints what the kernel says of it, and then makes a system call. */
+/* Stands in for main.c: enters the hook's sandbox, prints what the kernel says of it, and then opens a file to write. */
 #include "hook/hook.h"
 
 void run(char **arguments) {
@@ -9,5 +9,5 @@ void run(char **arguments) {
   read_all(SYS(openat, AT_FDCWD, "/proc/self/status", O_RDONLY), &status);
   SYS(write, 1, status.at, status.size);
   if (forbid_system_calls()) return;
-  SYS(getpid, 0);
+  SYS(openat, AT_FDCWD, "/dev/null", O_WRONLY);
 }

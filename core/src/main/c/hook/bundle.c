@@ -11,16 +11,23 @@ static long open_named(long base, struct bytes value) {
   return SYS(openat, base, as_string(&path), O_PATH | O_DIRECTORY);
 }
 
-static long open_configured_root(long bundle) {
-  long file = SYS(openat, bundle, "config.json", O_RDONLY);
-  if (file < 0) return file;
-  struct bytes config;
-  long error = map_file(file, MAX_CONFIG, &config);
+static long map_config(long bundle, struct bytes *config) {
+  long file = bundle < 0 ? bundle : SYS(openat, bundle, "config.json", O_RDONLY);
+  long error = file < 0 ? file : map_file(file, MAX_CONFIG, config);
   SYS(close, file);
-  if (error) return error;
-  long root = open_named(bundle, json_member(json_member(config, "root"), "path"));
-  unmap(config);
-  return root;
+  return error;
+}
+
+/* Whether the runtime makes /run anew in memory, which a volume from a tmpfs of the host's would look like. */
+static bool has_own_run(struct bytes mounts) {
+  bool own = false;
+  for (struct bytes mount; (mount = json_take_element(&mounts)).at;) {
+    struct bytes destination = json_member(mount, "destination");
+    if (equals(destination, "\"/run\"") || equals(destination, "\"/var/run\"")) {
+      own = equals(json_member(mount, "type"), "\"tmpfs\"");
+    }
+  }
+  return own;
 }
 
 /* A remapped user may not read the bundle. runc starts hooks in the root, which by then has its /proc. */
@@ -32,16 +39,27 @@ static long open_working_directory(void) {
   return is_container ? root : -EACCES;
 }
 
-long open_container_root(void) {
+struct container open_container(void) {
   static char storage[MAX_STATE];
   struct buffer state = BUFFER(storage);
   long error = read_all(STANDARD_INPUT, &state);
-  if (error) return error;
+  if (error) return (struct container){.root = error};
 
   long bundle = open_named(AT_FDCWD, json_member(written(&state), "bundle"));
+  struct bytes config = MISSING;
+  error = map_config(bundle, &config);
   /* Only crun names the root in the state, and some of its releases give the wrong bundle. */
-  struct bytes stated = json_member(written(&state), "root");
-  long root = stated.at ? open_named(bundle, stated) : bundle < 0 ? bundle : open_configured_root(bundle);
+  struct bytes stated = json_member(written(&state), "root"), configured = json_member(config, "root");
+  struct bytes path = json_member(configured, "path");
+  long root = stated.at ? open_named(bundle, stated) : error ? error : open_named(bundle, path);
+  struct container container = {
+      .root = root == -EACCES ? open_working_directory() : root,
+      .may_be_shared = starts_with(path, "\"/") && !is_overlay(root),
+      .read_only = equals(json_member(configured, "readonly"), "true"),
+  };
+  /* Only an image with Nix's store needs to know, and the mounts are most of the file. */
+  container.has_own_run = status_of(container.root, "nix").st_mode && has_own_run(json_member(config, "mounts"));
+  unmap(config);
   SYS(close, bundle);
-  return root == -EACCES ? open_working_directory() : root;
+  return container;
 }

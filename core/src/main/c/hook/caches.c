@@ -5,70 +5,82 @@
 #include "hook.h"
 
 #define CACHE_NAME "ld.so.cache"
+#define OWN_CACHE_NAME "ld.so.cache.own"
 #define NOT_ADDED "the driver was not added"
 #define NIX_STORE "/nix/store/"
+#define DROP_IN_DIRECTORY "/etc/ld.so.conf.d"
+#define DROP_IN_NAME "00-cdi-nvidia.conf"
 enum { MAX_NIX_CACHES = 16 };
 
-static long run_child(struct bytes cache, const struct options *options, struct reply *reply) {
-  on_signal(SIGCHLD, SIG_DFL);
-  long child = SYS(clone, SIGCHLD);
-  if (child == 0) merge_in_sandbox(cache, options, reply);
-  long waited = child < 0 ? child : SYS(wait4, child, NULL, 0, NULL);
-  return waited < 0 ? waited : 0;
+/* An absent cache is missing, and an empty one is not. */
+static long map_cache(const struct place *place, struct bytes *cache) {
+  long pinned = pin_regular(place);
+  if (pinned < 0) return pinned == -ENOENT ? 0 : pinned;
+  long file = reopen(pinned);
+  long error = file < 0 ? file : map_file(file, MAX_CACHE, cache);
+  if (!error && !cache->at) *cache = text("");
+  SYS(close, file);
+  SYS(close, pinned);
+  return error;
 }
 
-static long install(long directory, const char *path, const struct reply *reply) {
-  struct bytes merged = slice((struct bytes){reply->cache, sizeof reply->cache}, 0, reply->size);
+/*
+ * A cover changes nothing on disk, but ldconfig cannot replace it. So it comes first only where no ldconfig will run,
+ * or where the cache is a link, which ldconfig replaces in its stead. A root that may be shared gets such a link; on
+ * an overlay that would cost a copy and an fsync.
+ */
+static long install(const char *path, struct bytes merged, const struct container *container) {
+  long directory = open_directory(slice(text(path), 0, text(path).size - text(CACHE_NAME).size), OWN_MOUNT_CREATING);
+  if (container->may_be_shared && !container->read_only) turn_into_link(directory, CACHE_NAME, OWN_CACHE_NAME);
+  struct place place = locate(text(path));
+  bool covers_first = container->read_only || S_ISLNK(status_of(directory, CACHE_NAME).st_mode);
+  long error = covers_first && !cover_file(&place, merged) ? 0 : replace_file(directory, CACHE_NAME, merged);
+  if (error && !covers_first && !cover_file(&place, merged)) error = 0;
+  SYS(close, place.directory);
+  SYS(close, directory);
+  return error;
+}
+
+static void explain(const char *path, const struct reply *reply) {
   struct bytes problem = string_at((struct bytes){reply->problem, sizeof reply->problem}, 0);
-  if (merged.size) {
-    if (problem.size) leave_reason(path, problem.at, 0);
-    return replace_file(directory, CACHE_NAME, merged);
-  }
   char storage[2 * sizeof reply->problem];
   struct buffer reason = BUFFER(storage);
-  put_text(&reason, NOT_ADDED ": ");
-  put(&reason, problem.size ? problem : text("reading the image's files took too long, or failed"));
-  leave_reason(path, as_string(&reason), 0);
-  return 0;
+  if (reply->size == 0) put_text(&reason, NOT_ADDED ": ");
+  put(&reason, problem.size || reply->size ? problem : text("reading the image's files took too long, or failed"));
+  if (reason.size) leave_reason(path, as_string(&reason), 0);
 }
 
-static long map_cache(long directory, struct bytes *cache) {
-  long file = open_regular(directory, CACHE_NAME);
-  if (file < 0) return file == -ENOENT ? 0 : file;
-  long error = map_file(file, MAX_CACHE, cache);
-  SYS(close, file);
-  return error;
+struct merge start_merge(const char *prefix, const struct options *options) {
+  struct merge merge = {0};
+  struct place place = locate(text(join(BUFFER(merge.path), prefix, "etc/" CACHE_NAME)));
+  merge.unreadable = map_cache(&place, &merge.cache);
+  SYS(close, place.directory);
+  merge.child = SYS(mmap, NULL, sizeof *merge.reply, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (merge.child <= 0) return merge;
+  merge.reply = (struct reply *)merge.child;
+  on_signal(SIGCHLD, SIG_DFL);
+  merge.child = SYS(clone, SIGCHLD);
+  if (merge.child == 0) merge_in_sandbox(merge.cache, !*prefix, options, merge.reply);
+  return merge;
 }
 
-static long merge_in(long directory, const char *path, const struct options *options) {
-  long shared = SYS(mmap, NULL, sizeof(struct reply), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (shared < 0) return shared;
-  struct reply *reply = (struct reply *)shared;
-  struct bytes cache = MISSING;
-  long error = map_cache(directory, &cache);
-  if (!error) error = run_child(cache, options, reply);
-  unmap(cache);
-  if (!error) error = install(directory, path, reply);
-  SYS(munmap, reply, sizeof *reply);
-  return error;
-}
-
-/* Merges PREFIX/etc/ld.so.cache. */
-static void merge_below(struct bytes prefix, const struct options *options) {
-  char storage[PATH_MAX];
-  struct buffer buffer = BUFFER(storage);
-  put(&buffer, prefix);
-  put_text(&buffer, "/etc/");
-  long directory = open_directory(written(&buffer), OWN_MOUNT_CREATING);
-  put_text(&buffer, CACHE_NAME);
-  const char *path = as_string(&buffer);
-  long error = directory < 0 ? directory : merge_in(directory, path, options);
-  if (error) leave_reason(path, NOT_ADDED, error);
-  SYS(close, directory);
-}
-
-void merge_system_cache(const struct options *options) {
-  merge_below(text(""), options);
+bool finish_merge(const struct merge *merge, const struct options *options, const struct container *container,
+                  struct verdict *verdict) {
+  const struct reply *reply = merge->reply;
+  struct bytes merged = MISSING;
+  long error = merge->child < 0 ? merge->child : SYS(wait4, merge->child, NULL, 0, NULL);
+  if (error > 0) {
+    explain(merge->path, reply);
+    *verdict = reply->verdict;
+    remove_leftovers((struct bytes){reply->leftovers, sizeof reply->leftovers}, options);
+    merged = slice((struct bytes){reply->cache, sizeof reply->cache}, 0, reply->size);
+    error = merge->unreadable;
+  }
+  if (!error && merged.size && !same_bytes(merged, merge->cache)) error = install(merge->path, merged, container);
+  if (error) leave_reason(merge->path, NOT_ADDED, error);
+  unmap(merge->cache);
+  if (reply) SYS(munmap, reply, sizeof *reply);
+  return !error && merged.size;
 }
 
 /* `path` is a copy, so the caller's still ends at the store path. */
@@ -81,11 +93,13 @@ static bool has_loader(struct buffer path) {
 }
 
 /* A loader that Nix built reads only the cache in its own store path. Store paths that are mounts are the host's. */
-void merge_nix_caches(const struct options *options) {
-  struct listing store = {.directory = open_directory(text(NIX_STORE), OWN_MOUNT)};
+bool merge_nix_caches(const struct options *options, const struct container *container) {
+  struct listing store = {.directory = open_listing(text(NIX_STORE), OWN_MOUNT)};
+  if (store.directory < 0) return true;
   size_t count = 0;
+  bool merged = true;
   for (const char *name; (name = next_name(&store));) {
-    char storage[PATH_MAX];
+    char storage[2 * MAX_NAME];
     struct buffer path = BUFFER(storage);
     put_text(&path, NIX_STORE);
     put_text(&path, name);
@@ -94,7 +108,26 @@ void merge_nix_caches(const struct options *options) {
       leave_reason(NIX_STORE, "has more than 16 builds of glibc, and the others do not get the driver", 0);
       break;
     }
-    merge_below(written(&path), options);
+    struct merge merge = start_merge(as_string(&path), options);
+    merged &= finish_merge(&merge, options, container, &(struct verdict){0});
   }
+  if (store.error) leave_reason(NIX_STORE, "cannot be listed", store.error);
   SYS(close, store.directory);
+  return merged && !store.error;
+}
+
+/* The file is only lent, since on another host the image's own driver may be the wrong choice. */
+void lend_drop_in(const struct options *options, bool uses_compat) {
+  static char storage[3 * PATH_MAX];
+  struct buffer lines = BUFFER(storage);
+  const char *directories[] = {uses_compat ? options->compat : NULL, options->libraries, options->libraries32};
+  for (size_t i = 0; i < sizeof directories / sizeof *directories; i++) {
+    put_text(&lines, directories[i]);
+    if (directories[i]) put_char(&lines, '\n');
+  }
+  if (!S_ISDIR(status_at(text(DROP_IN_DIRECTORY)).st_mode)) return;
+  long error = lend_file(DROP_IN_DIRECTORY, DROP_IN_NAME, OWN_MOUNT, written(&lines));
+  if (error) {
+    leave_reason(DROP_IN_DIRECTORY "/" DROP_IN_NAME, "ldconfig would drop the driver from the cache", error);
+  }
 }

@@ -1,74 +1,30 @@
-/* Opens and replaces the image's files. The kernel is given one name at a time, and is told to follow no link. */
+/* Replaces the image's files, or hides them behind mounts that end with the container. */
+#include <linux/fadvise.h>
 #include <linux/time.h>
 
 #include "hook.h"
+
+/* Holds the covers of a container that has the host's /dev. */
+#define SPARE_SCRATCH "/usr/lib/cdi-nvidia-hook"
 
 /* The file that is being written, and that does not have its real name yet. */
 static volatile long draft_directory = -EBADF;
 static char draft_name[48];
 
-/* Renaming "." always fails, but the kernel first checks that it would stay on one mount. Device numbers cannot tell
- * a bind mount apart, and statx has mount numbers only from Linux 5.8. */
-bool on_same_mount(long directory, long other) {
-  return SYS(renameat, directory, ".", other, ".") == -EBUSY;
-}
-
-static long open_child(long parent, struct bytes component, enum walk walk) {
-  enum { FLAGS = O_RDONLY | O_DIRECTORY | O_NOFOLLOW };
-  char storage[MAX_NAME + 1];
-  struct buffer buffer = BUFFER(storage);
-  if (equals(component, "..")) return -EINVAL;
-  put(&buffer, component);
-  const char *name = as_string(&buffer);
-
-  long child = SYS(openat, parent, name, FLAGS);
-  if (child == -ENOENT && walk == OWN_MOUNT_CREATING) {
-    long error = SYS(mkdirat, parent, name, 0755);
-    child = error && error != -EEXIST ? error : SYS(openat, parent, name, FLAGS);
-  }
-  if (child < 0 || walk == ANY_MOUNT || on_same_mount(parent, child)) return child;
-  SYS(close, child);
-  return -EXDEV;
-}
-
-long open_directory(struct bytes path, enum walk walk) {
-  long directory = SYS(openat, AT_FDCWD, "/", O_RDONLY | O_DIRECTORY);
-  while (directory >= 0 && path.size) {
-    struct bytes component = slice(path, 0, find(path, "/"));
-    path = rest(path, component.size + 1);
-    if (component.size == 0) continue;
-    long child = open_child(directory, component, walk);
-    SYS(close, directory);
-    directory = child;
-  }
-  return directory;
-}
-
-/* Takes hold of a file without opening it, since just to open a device or a pipe has effects. */
-static long pin_regular(long directory, const char *name) {
-  struct stat status = {0};
-  long pinned = SYS(openat, directory, name, O_PATH | O_NOFOLLOW);
-  if (pinned < 0 || (SYS(fstat, pinned, &status) == 0 && S_ISREG(status.st_mode))) return pinned;
-  SYS(close, pinned);
-  return -EMEDIUMTYPE;
-}
-
-long open_regular(long directory, const char *name) {
-  long pinned = pin_regular(directory, name);
-  if (pinned < 0) return pinned;
-  long file = reopen(pinned);
-  SYS(close, pinned);
-  return file;
-}
-
-/* Returns the draft, open. Containers may share a root and have equal process numbers, so the name is the time. */
-static long write_draft(long directory, struct bytes content) {
+/* Containers may share a root and have equal process numbers, so the name is the time. */
+static const char *new_draft_name(void) {
   struct timespec now = {0};
   SYS(clock_gettime, CLOCK_REALTIME, &now);
   struct buffer name = BUFFER(draft_name);
   put_text(&name, ".cdigen-hook-");
   put_digits(&name, (uint64_t)now.tv_sec << 32 | (uint64_t)now.tv_nsec, 16);
-  long draft = SYS(openat, directory, as_string(&name), O_WRONLY | O_CREAT | O_EXCL, 0644);
+  return as_string(&name);
+}
+
+/* Returns the draft, open. */
+static long write_draft(long directory, struct bytes content) {
+  if (directory < 0) return directory;
+  long draft = SYS(openat, directory, new_draft_name(), O_WRONLY | O_CREAT | O_EXCL, 0644);
   if (draft < 0) return draft;
   draft_directory = directory;
 
@@ -89,24 +45,100 @@ void discard_draft(void) {
   draft_directory = -EBADF;
 }
 
-long cover_file(long directory, const char *name, struct bytes content, long mount) {
-  if (scratch_directory() < 0) return scratch_directory();
-  long target = pin_regular(directory, name);
+long replace_file(long directory, const char *name, struct bytes content) {
+  long draft = write_draft(directory, content);
+  if (draft < 0) return draft;
+  /* Starts the write to disk, which would otherwise wait for 30 s, and does not wait for it as fsync would. An overlay
+   * passes this call on, but not sync_file_range. scan.c mends a cache that a power cut catches in between. */
+  SYS(fadvise64, draft, 0, 0, POSIX_FADV_DONTNEED);
+  long error = SYS(close, draft);
+  if (!error) error = SYS(renameat, directory, draft_name, directory, name);
+  if (error) discard_draft();
+  draft_directory = -EBADF;
+  return error;
+}
+
+long turn_into_link(long directory, const char *name, const char *other) {
+  /* Containers that share the root may be here at once. */
+  long lock = SYS(openat, directory, ".", O_RDONLY);
+  long error = SYS(flock, lock, LOCK_EX);
+  if (!error && S_ISREG(status_of(directory, name).st_mode)) {
+    SYS(unlinkat, directory, other, 0);
+    error = SYS(linkat, directory, name, directory, other, 0);
+    if (!error) error = SYS(symlinkat, other, directory, new_draft_name());
+    if (!error) draft_directory = directory;
+    if (!error) error = SYS(renameat, directory, draft_name, directory, name);
+    discard_draft();
+  }
+  SYS(close, lock);
+  return error;
+}
+
+/* A directory in memory that only this container has. */
+static long scratch_directory(void) {
+  static long spare = -EBADF;
+  if (own_dev() >= 0) return own_dev();
+  if (spare >= 0) return spare;
+  long point = open_directory(text(SPARE_SCRATCH), OWN_MOUNT_CREATING);
+  long error = point < 0 ? point : mount_over(NEW_TMPFS, point);
+  struct stat below = status_of(point, ".");
+  SYS(close, point);
+  if (error) return error;
+  /* A container that shares the root may have swapped the path meanwhile. */
+  long opened = open_directory(text(SPARE_SCRATCH), ANY_MOUNT), parent = SYS(openat, opened, "..", O_PATH);
+  if (status_of(opened, ".").st_dev != below.st_dev && on_own_mount(parent) && is_tmpfs(opened)) spare = opened;
+  SYS(close, parent);
+  return spare;
+}
+
+/* A volume may pass new mounts on to the host, so the mount that holds `directory` is cut off first. */
+static long isolate_volume(long directory) {
+  if (on_own_mount(directory) || isolate(directory)) return 0;
+  long parent = SYS(openat, directory, "..", O_PATH);
+  long error = parent < 0 ? parent : on_same_mount(directory, parent) ? isolate_volume(parent) : -EXDEV;
+  SYS(close, parent);
+  return error;
+}
+
+long cover_file(const struct place *place, struct bytes content) {
+  long target = pin_regular(place);
   if (target < 0) return target;
-  long draft = write_draft(scratch_directory(), content);
-  long error = draft < 0 ? draft : mount_over(draft, target, mount == NO_MOUNT ? target : mount);
+  long error = isolate(target) ? 0 : isolate_volume(place->directory);
+  long draft = error ? error : write_draft(scratch_directory(), content);
+  error = draft < 0 ? draft : mount_over(draft, target);
   discard_draft();
   SYS(close, draft);
   SYS(close, target);
   return error;
 }
 
-long replace_file(long directory, const char *name, struct bytes content) {
-  long draft = write_draft(directory, content);
-  if (draft == -EROFS) return cover_file(directory, name, content, NO_MOUNT) ? -EROFS : 0;
-  if (draft < 0) return draft;
-  long error = SYS(close, draft);
-  if (!error) error = SYS(renameat, directory, draft_name, directory, name);
-  discard_draft();
+long cover_with(const char *path, const char *source) {
+  struct place to = locate(text(path)), from = locate(text(source));
+  long target = pin_regular(&to), file = pin_regular(&from);
+  long error = target < 0 ? target : file < 0 ? file : 0;
+  bool is_source = same_file(status_of(to.directory, to.name), status_of(from.directory, from.name));
+  if (!error && !is_source && !isolate(target)) {
+    error = isolate_volume(to.directory);
+    if (!error) error = mount_over(file, target);
+  }
+  const long opened[] = {to.directory, from.directory, target, file};
+  for (size_t i = 0; i < sizeof opened / sizeof *opened; i++) SYS(close, opened[i]);
   return error;
+}
+
+long lend_file(const char *directory, const char *name, enum walk walk, struct bytes content) {
+  struct place place = {.directory = open_directory(text(directory), walk)};
+  struct buffer copy = BUFFER(place.name);
+  put_text(&copy, name);
+  long absent = place.directory;
+  if (place.directory >= 0) {
+    /* What an earlier start wrote here would outlast this container too. */
+    if (status_of(place.directory, name).st_size) SYS(unlinkat, place.directory, name, 0);
+    absent = SYS(mknodat, place.directory, name, S_IFREG | 0644, 0);
+  } else if (place.directory == -EXDEV) {
+    place.directory = open_directory(text(directory), ANY_MOUNT);
+  }
+  long error = cover_file(&place, content);
+  SYS(close, place.directory);
+  return error == -ENOENT ? absent : error;
 }

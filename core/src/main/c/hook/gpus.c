@@ -14,7 +14,7 @@ static bool is_gpu_name(struct bytes name) {
 
 /* One bit for each GPU's minor number. Rootless engines mount nodes on files, so a listing's types would mislead. */
 static uint64_t gpu_mask(void) {
-  struct listing dev = {.directory = open_directory(text("/dev"), ANY_MOUNT)};
+  struct listing dev = {.directory = open_listing(text("/dev"), ANY_MOUNT)};
   uint64_t mask = 0;
   for (const char *name; (name = next_name(&dev));) {
     if (!is_gpu_name(text(name))) continue;
@@ -35,10 +35,8 @@ void limit_gpus(void) {
   put_digits(&profile, mask, 16);
   put_text(&profile, "]}],\"rules\":[{\"pattern\":[],\"profile\":\"_container_\"}]}\n");
 
-  long directory = open_directory(text(PROFILE_DIRECTORY), OWN_MOUNT_CREATING);
-  long error = directory < 0 ? directory : replace_file(directory, PROFILE_NAME, written(&profile));
+  long error = lend_file(PROFILE_DIRECTORY, PROFILE_NAME, OWN_MOUNT_CREATING, written(&profile));
   if (error) leave_reason(PROFILE_DIRECTORY "/" PROFILE_NAME, "EGL and Vulkan may list other GPUs", error);
-  SYS(close, directory);
 }
 
 long open_driver_settings(void) {
@@ -54,11 +52,9 @@ static long cover_settings(long hosts) {
   if (error || !contains(written(&settings), SETTING_ON)) return error;
   storage[find(written(&settings), SETTING_ON) + find(text(SETTING_ON), "1")] = '0';
 
-  long proc = open_directory(text("/proc"), ANY_MOUNT);
-  long directory = open_directory(text(SETTINGS_DIRECTORY), ANY_MOUNT);
-  error = directory < 0 ? directory : cover_file(directory, SETTINGS_NAME, rest(written(&settings), 1), proc);
-  SYS(close, directory);
-  SYS(close, proc);
+  struct place place = locate(text(SETTINGS_DIRECTORY "/" SETTINGS_NAME));
+  error = cover_file(&place, rest(written(&settings), 1));
+  SYS(close, place.directory);
   return error;
 }
 

@@ -8,6 +8,10 @@ static bool is_path(const char *word) {
 /* Returns how many words the first option takes up, or zero if it is wrong. */
 static size_t read_option(char **words, struct options *options) {
   struct bytes name = text(words[0]);
+  if (equals(name, "--required")) {
+    options->required = true;
+    return 1;
+  }
   if (equals(name, "--limit-gpus")) {
     options->limit_gpus = true;
     return 1;
@@ -28,6 +32,8 @@ static size_t read_option(char **words, struct options *options) {
     options->libraries32 = value;
   } else if (equals(name, "--compat") && is_path(value)) {
     options->compat = value;
+  } else if (equals(name, "--directory") && is_path(value) && options->directory_count < MAX_DIRECTORIES) {
+    options->directories[options->directory_count++] = value;
   } else if (equals(name, "--driver-version")) {
     options->versions.driver = text(value);
   } else if (equals(name, "--cuda-version")) {
@@ -39,10 +45,12 @@ static size_t read_option(char **words, struct options *options) {
 }
 
 const char *read_options(char **arguments, struct options *options) {
+  const char *wrong = NULL;
+  /* The words after a wrong one are read too, since --required says how to fail. */
   while (*arguments) {
     size_t count = read_option(arguments, options);
-    if (count == 0) return *arguments;
-    arguments += count;
+    if (count == 0 && !wrong) wrong = *arguments;
+    arguments += count ? count : 1;
   }
-  return options->libraries ? NULL : "--libraries";
+  return wrong || options->libraries ? wrong : "--libraries";
 }

@@ -9,12 +9,15 @@ static long log_directory = -EBADF;
 static const char *explain(long error) {
   switch (-error) {
     case ENOENT: return "it does not exist";
-    case ENOTDIR: return "a directory on the way is a link or a file";
-    case EMEDIUMTYPE: return "it is a link, or otherwise not a regular file";
+    case ENOTDIR: return "a directory on the way is a file";
+    case ELOOP: return "its links go in a circle";
+    case EREMOTE: return "it is the host's own";
+    case EMEDIUMTYPE: return "it is not a regular file";
     case EXDEV: return "it is on a mount, and not part of the image";
     case EBUSY: return "it is a mount";
     case EROFS: return "the file system is read-only";
     case EFBIG: return "it is too large";
+    case EDQUOT:
     case ENOSPC: return "the file system is full";
     case EBADMSG: return "the runtime's state or config.json is not JSON, or does not name it";
     case EPERM:

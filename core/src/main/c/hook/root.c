@@ -2,13 +2,14 @@
 #include <asm/statfs.h>
 #include <linux/magic.h>
 #include <linux/mount.h>
-#include <linux/sched.h>
 
 #include "hook.h"
 
 /* The host's /proc/self/fd. A name in it stands for an open file, which nobody can swap for another. */
 static long descriptors = -EBADF;
-static long scratch = -EBADF;
+static long dev = -EBADF;
+/* The flags that make the root read-only again; zero unless it was unlocked. */
+static volatile long locked_flags;
 
 struct descriptor_name {
   char text[24];
@@ -21,58 +22,89 @@ static struct descriptor_name name_of(long file) {
   return name;
 }
 
-static struct statfs file_system_of(long file) {
+static long type_of(long file) {
   struct statfs system = {0};
   SYS(fstatfs, file, &system);
-  return system;
+  return system.f_type;
+}
+
+bool is_tmpfs(long file) {
+  return type_of(file) == TMPFS_MAGIC;
+}
+
+bool is_overlay(long file) {
+  return type_of(file) == OVERLAYFS_SUPER_MAGIC;
 }
 
 static long open_own_dev(const struct stat *hosts) {
-  long dev = open_directory(text("/dev"), ANY_MOUNT);
-  if (dev < 0 || (file_system_of(dev).f_type == TMPFS_MAGIC && status_of(dev, ".").st_dev != hosts->st_dev)) return dev;
-  SYS(close, dev);
+  long opened = SYS(openat, AT_FDCWD, "/dev", O_PATH | O_DIRECTORY | O_NOFOLLOW);
+  if (opened < 0 || (is_tmpfs(opened) && status_of(opened, ".").st_dev != hosts->st_dev)) return opened;
+  SYS(close, opened);
   return -EXDEV;
 }
 
 long enter_root(long root) {
-  struct stat container = status_of(root, "."), host = status_of(AT_FDCWD, "/"), dev = status_of(AT_FDCWD, "/dev/.");
+  struct stat hosts_dev = status_of(AT_FDCWD, "/dev/.");
   /* The host's own cache is never changed, even for a container whose root is the host's. */
-  if (container.st_dev == host.st_dev && container.st_ino == host.st_ino) return -EPERM;
+  if (same_file(status_of(root, "."), status_of(AT_FDCWD, "/"))) return -EREMOTE;
   descriptors = SYS(openat, AT_FDCWD, "/proc/self/fd", O_PATH | O_DIRECTORY);
   if (descriptors < 0) return descriptors;
   long error = SYS(fchdir, root);
   if (!error) error = SYS(chroot, ".");
-  if (!error) scratch = open_own_dev(&dev);
+  if (!error) dev = open_own_dev(&hosts_dev);
   return error;
 }
 
-long scratch_directory(void) {
-  return scratch;
+long own_dev(void) {
+  return dev;
 }
 
 /*
- * runc makes a root read-only after the hooks, and crun 1.8 before them. Only an overlay is reopened, since what is
- * written there goes to the container's own layer; any other root may be an image that containers share.
+ * Whether the root is the whole of an overlay, so that what is written goes to the container's own layer. A line of
+ * mountinfo has the mount's directory in its file system, its mount point, and after a dash its type.
  */
-void regain_write_access(void) {
+static bool is_own_layer(void) {
+  static char storage[1 << 20];
+  struct buffer table = BUFFER(storage);
+  long file = SYS(openat, descriptors, "../mountinfo", O_RDONLY);
+  read_all(file, &table);
+  SYS(close, file);
+  struct bytes line = rest(written(&table), find(written(&table), " / / "));
+  line = slice(line, 0, find(line, "\n"));
+  return contains(line, " - overlay ") || contains(line, " - fuse.fuse-overlayfs ");
+}
+
+/* runc makes a root read-only after the hooks, and crun 1.8 before them. Any other root may be a shared image. */
+void unlock_root(void) {
   struct statfs system = {0};
   SYS(statfs, "/", &system);
-  bool is_overlay = system.f_type == OVERLAYFS_SUPER_MAGIC || system.f_type == FUSE_SUPER_MAGIC;
-  if (!is_overlay || !(system.f_flags & MS_RDONLY) || SYS(unshare, CLONE_NEWNS)) return;
-  long kept = system.f_flags & (MS_NOSUID | MS_NODEV | MS_NOEXEC);
-  SYS(mount, NULL, "/", NULL, MS_REMOUNT | MS_BIND | kept, NULL);
+  if (!(system.f_flags & MS_RDONLY) || !is_own_layer()) return;
+  long flags = MS_REMOUNT | MS_BIND | (system.f_flags & (MS_NOSUID | MS_NODEV | MS_NOEXEC));
+  locked_flags = flags | MS_RDONLY;
+  if (SYS(mount, NULL, "/", NULL, flags, NULL)) locked_flags = 0;
+}
+
+long relock_root(void) {
+  return locked_flags ? SYS(mount, NULL, "/", NULL, locked_flags, NULL) : 0;
 }
 
 long reopen(long file) {
   return SYS(openat, descriptors, name_of(file).text, O_RDONLY | O_NONBLOCK);
 }
 
-long mount_over(long source, long target, long mount) {
+/* mount(2) takes only paths, so it is called from among the descriptors. */
+static long mount_on(long target, const char *source, const char *type, long flags, const char *data) {
   long error = SYS(fchdir, descriptors);
-  if (error) return error;
-  /* A volume may pass new mounts on to the host. This fails, harmlessly, on a file that is no mount. */
-  SYS(mount, NULL, name_of(mount).text, NULL, MS_SLAVE | MS_REC, NULL);
-  error = SYS(mount, name_of(source).text, name_of(target).text, NULL, MS_BIND, NULL);
-  if (SYS(chdir, "/")) finish();
+  if (!error) error = SYS(mount, source, name_of(target).text, type, flags, data);
+  while (SYS(chdir, "/")) SYS(exit_group, 1);
   return error;
+}
+
+bool isolate(long file) {
+  return mount_on(file, NULL, NULL, MS_SLAVE, NULL) == 0;
+}
+
+long mount_over(long source, long target) {
+  if (source == NEW_TMPFS) return mount_on(target, "cdigen-hook", "tmpfs", MS_NOSUID | MS_NODEV, "mode=755");
+  return source < 0 ? source : mount_on(target, name_of(source).text, NULL, MS_BIND, NULL);
 }

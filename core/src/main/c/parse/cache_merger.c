@@ -25,6 +25,7 @@ static void put_string(struct output *out, const char *directory, struct bytes n
 
 static void put_entry(struct output *out, const char *directory, struct cache_entry entry) {
   put_number(&out->table, entry.flags, 4);
+  if (entry.passing) put_char(&out->strings, CACHE_PASSING_MARK);
   put_string(out, NULL, entry.name);
   put_string(out, directory, entry.path);
   put_number(&out->table, entry.kernel_version, 4);
@@ -32,15 +33,20 @@ static void put_entry(struct output *out, const char *directory, struct cache_en
 }
 
 static void put_library(struct output *out, const struct library *library) {
-  struct cache_entry entry = {.flags = library->abi, .name = library->name, .path = library->name};
+  struct cache_entry entry = {.flags = library->abi, .name = library->name, .path = library->file};
+  entry.passing = !library->lasting;
   put_entry(out, library->directory, entry);
+}
+
+static bool stays(struct cache_entry entry, const struct libraries *added) {
+  return !entry.passing && !libraries_find(added, entry.name, entry.flags);
 }
 
 static void put_entries(struct output *out, const struct cache *old, const struct libraries *added) {
   size_t next = 0;
   for (size_t i = 0; i < old->count; i++) {
     struct cache_entry entry = cache_entry(old, i);
-    if (libraries_have(added, entry.name, entry.flags)) continue;
+    if (!stays(entry, added)) continue;
     while (next < added->count && library_order(&added->at[next], entry.name, entry.flags) < 0) {
       put_library(out, &added->at[next++]);
     }
@@ -73,31 +79,24 @@ static void put_header(struct buffer *out, size_t count, size_t strings_size, si
 
 static size_t count_entries(const struct cache *old, const struct libraries *added) {
   size_t count = added->count;
-  for (size_t i = 0; i < old->count; i++) {
-    struct cache_entry entry = cache_entry(old, i);
-    if (!libraries_have(added, entry.name, entry.flags)) count++;
-  }
+  for (size_t i = 0; i < old->count; i++) count += stays(cache_entry(old, i), added);
   return count;
 }
 
-const char *cache_merge(struct bytes file, const struct libraries *added, struct buffer *out) {
-  struct cache old;
-  const char *problem = cache_read(file, &old);
-  if (problem) return problem;
-
-  size_t count = count_entries(&old, added);
+const char *cache_merge(const struct cache *old, const struct libraries *added, struct buffer *out) {
+  size_t count = count_entries(old, added);
   size_t table_end = CACHE_HEADER_SIZE + count * CACHE_ENTRY_SIZE;
-  size_t strings_start = table_end + (old.hwcaps.size ? EXTENSION_HEADER_SIZE + old.hwcaps.size : 0);
+  size_t strings_start = table_end + (old->hwcaps.size ? EXTENSION_HEADER_SIZE + old->hwcaps.size : 0);
   if (strings_start > out->capacity) return TOO_LARGE;
   struct output parts = {
       .table = {.at = out->at, .capacity = strings_start, .size = CACHE_HEADER_SIZE},
       .strings = {.at = out->at + strings_start, .capacity = out->capacity - strings_start},
   };
-  put_entries(&parts, &old, added);
-  if (old.hwcaps.size) put_extension(&parts, &old);
+  put_entries(&parts, old, added);
+  if (old->hwcaps.size) put_extension(&parts, old);
   if (parts.table.overflowed || parts.strings.overflowed) return TOO_LARGE;
 
-  put_header(out, count, parts.strings.size, old.hwcaps.size ? table_end : 0);
+  put_header(out, count, parts.strings.size, old->hwcaps.size ? table_end : 0);
   out->size = strings_start + parts.strings.size;
   return NULL;
 }

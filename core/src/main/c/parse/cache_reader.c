@@ -58,7 +58,7 @@ static const char *read_tables(struct bytes file, struct cache *cache) {
   return starts_with(header, CACHE_MAGIC) ? read_new_table(header, cache) : NULL;
 }
 
-static const char *check_entries(const struct cache *cache) {
+static const char *check_entries(struct cache *cache) {
   struct bytes previous = MISSING;
   for (size_t i = 0; i < cache->count; i++) {
     struct cache_entry entry = cache_entry(cache, i);
@@ -66,6 +66,7 @@ static const char *check_entries(const struct cache *cache) {
     /* In a table that is out of order, one more entry changes what a binary search finds. */
     if (i > 0 && name_order(previous, entry.name) > 0) return "it is out of order";
     previous = entry.name;
+    cache->has_passing |= entry.passing;
   }
   for (size_t i = 0; i < cache->hwcaps.size / 4; i++) {
     if (!cache_hwcaps_name(cache, i).at) return DAMAGED;
@@ -89,6 +90,7 @@ struct cache_entry cache_entry(const struct cache *cache, size_t index) {
       .path = string_at(cache->strings, number_at(entry, 8, 4)),
       .kernel_version = (uint32_t)number_at(entry, 12, 4),
       .hwcap = number_at(entry, 16, 8),
+      .passing = char_at(cache->strings, number_at(entry, 4, 4) - 1) == CACHE_PASSING_MARK,
   };
 }
 

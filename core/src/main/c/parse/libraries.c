@@ -50,14 +50,18 @@ static size_t position(const struct libraries *all, struct bytes name, uint32_t 
   return low;
 }
 
-bool libraries_have(const struct libraries *all, struct bytes name, uint32_t flags) {
+bool is_library_name(struct bytes name) {
+  return starts_with(name, "lib") && contains(name, ".so");
+}
+
+const struct library *libraries_find(const struct libraries *all, struct bytes name, uint32_t flags) {
   size_t index = position(all, name, flags);
-  return index < all->count && library_order(&all->at[index], name, flags) == 0;
+  return index < all->count && library_order(&all->at[index], name, flags) == 0 ? &all->at[index] : NULL;
 }
 
 bool libraries_add(struct libraries *all, struct library library) {
   size_t index = position(all, library.name, library.abi);
-  if (!libraries_have(all, library.name, library.abi)) {
+  if (index == all->count || library_order(&all->at[index], library.name, library.abi)) {
     if (all->count == MAX_LIBRARIES) return false;
     for (size_t i = all->count++; i > index; i--) all->at[i] = all->at[i - 1];
   }

@@ -78,6 +78,10 @@ struct library {
   struct bytes name;
   const char *directory;
   enum abi abi;
+  /* Its name in the directory. */
+  struct bytes file;
+  /* Whether it becomes an entry like the image's own, which later merges keep. */
+  bool lasting;
 };
 
 /* In a cache's order. */
@@ -90,7 +94,9 @@ struct libraries {
 int name_order(struct bytes a, struct bytes b);
 /* Negative if `library` belongs before an entry with this name and these flags, and zero if it stands for it. */
 int library_order(const struct library *library, struct bytes name, uint32_t flags);
-bool libraries_have(const struct libraries *all, struct bytes name, uint32_t flags);
+bool is_library_name(struct bytes name);
+/* NULL if none stands for such an entry. */
+const struct library *libraries_find(const struct libraries *all, struct bytes name, uint32_t flags);
 /* Replaces a library of the same name and kind. False if there is no room. */
 bool libraries_add(struct libraries *all, struct library library);
 
@@ -99,6 +105,8 @@ bool libraries_add(struct libraries *all, struct library library);
 #define CACHE_MAGIC "glibc-ld.so.cache1.1"
 #define CACHE_EXTENSION_MAGIC 0xeaa42174u
 enum { CACHE_HEADER_SIZE = 48, CACHE_ENTRY_SIZE = 24, CACHE_LITTLE_ENDIAN = 2, CACHE_HWCAPS_TAG = 1 };
+/* This byte comes before the name of an entry that holds only for one start. No loader reads it. */
+enum { CACHE_PASSING_MARK = 0x7f };
 
 struct cache {
   struct bytes file;
@@ -108,6 +116,7 @@ struct cache {
   struct bytes hwcaps;
   size_t entry_size;
   size_t count;
+  bool has_passing;
 };
 
 struct cache_entry {
@@ -116,14 +125,35 @@ struct cache_entry {
   struct bytes path;
   uint32_t kernel_version;
   uint64_t hwcap;
+  bool passing;
 };
 
 /* Checks the whole file. An empty one is a cache with no entries. */
 const char *cache_read(struct bytes file, struct cache *cache);
 struct cache_entry cache_entry(const struct cache *cache, size_t index);
 struct bytes cache_hwcaps_name(const struct cache *cache, size_t index);
-/* Fills an empty buffer with a cache that has `added`, and all of the file's entries that they do not stand for. */
-const char *cache_merge(struct bytes file, const struct libraries *added, struct buffer *out);
+/* Fills an empty buffer with a cache that has `added`, and the old entries that are neither passing nor replaced. */
+const char *cache_merge(const struct cache *old, const struct libraries *added, struct buffer *out);
+
+/* ld_so_conf.c */
+
+/* At most one of the two is not missing. */
+struct conf_line {
+  struct bytes directory;
+  struct bytes patterns;
+};
+
+struct conf_line take_conf_line(struct bytes *file);
+/* Removes the first word and the blanks before it, and returns the word; an empty one after the last. */
+struct bytes take_word(struct bytes *words);
+/* Knows `*` and `?`, which match no leading dot. */
+bool glob_matches(struct bytes pattern, struct bytes name);
+bool sorts_before(struct bytes a, struct bytes b);
+
+/* elf_soname.c */
+
+/* A library's SONAME, or `file_name` if it has none; missing if the file is no 64-bit library for this processor. */
+struct bytes elf_soname(struct bytes file, enum abi abi, struct bytes file_name);
 
 /* elf_note.c and compat_rule.c: CUDA forward compatibility. */
 

@@ -6,14 +6,18 @@
 const char *next_name(struct listing *listing) {
   /* A record is inode:8 offset:8 size:2 type:1, and the name. */
   enum { SIZE_OFFSET = 16, NAME_OFFSET = 19 };
-  if (listing->unread.size == 0) {
-    long size = SYS(getdents64, listing->directory, listing->storage, sizeof listing->storage);
-    if (size <= 0) return NULL;
-    listing->unread = (struct bytes){listing->storage, (size_t)size};
+  for (;;) {
+    if (listing->unread.size == 0) {
+      long size = listing->directory;
+      if (size >= 0) size = SYS(getdents64, listing->directory, listing->storage, sizeof listing->storage);
+      if (size < 0) listing->error = size;
+      if (size <= 0) return NULL;
+      listing->unread = (struct bytes){listing->storage, (size_t)size};
+    }
+    struct bytes record = listing->unread, name = rest(record, NAME_OFFSET);
+    listing->unread = rest(record, number_at(record, SIZE_OFFSET, 2));
+    if (!starts_with(name, ".") || !(equals(text(name.at), ".") || equals(text(name.at), ".."))) return name.at;
   }
-  struct bytes record = listing->unread;
-  listing->unread = rest(record, number_at(record, SIZE_OFFSET, 2));
-  return string_at(record, NAME_OFFSET).at;
 }
 
 long read_all(long file, struct buffer *out) {
@@ -38,11 +42,15 @@ long map_file(long file, uint64_t max_size, struct bytes *content) {
 }
 
 void unmap(struct bytes content) {
-  if (content.at) SYS(munmap, content.at, content.size);
+  if (content.size) SYS(munmap, content.at, content.size);
 }
 
 struct stat status_of(long directory, const char *name) {
   struct stat status = {0};
   SYS(newfstatat, directory, name, &status, AT_SYMLINK_NOFOLLOW);
   return status;
+}
+
+bool same_file(struct stat a, struct stat b) {
+  return a.st_mode && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }

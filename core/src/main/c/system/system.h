@@ -31,11 +31,13 @@ void on_signal(int number, void (*handler)(int));
 
 struct listing {
   long directory;
+  /* Why the listing ended early, or zero. */
+  long error;
   struct bytes unread;
   _Alignas(8) char storage[4096];
 };
 
-/* The next name in a directory, valid until the next call; NULL after the last. */
+/* The next name in a directory, valid until the next call; NULL after the last. "." and ".." are left out. */
 const char *next_name(struct listing *listing);
 /* Reads to the end of a file or pipe. */
 long read_all(long file, struct buffer *out);
@@ -43,3 +45,5 @@ long map_file(long file, uint64_t max_size, struct bytes *content);
 void unmap(struct bytes content);
 /* Describes a name in a directory, and not what it may link to. Its mode is zero if there is no such name. */
 struct stat status_of(long directory, const char *name);
+/* False if either does not exist. */
+bool same_file(struct stat a, struct stat b);

@@ -185,7 +185,8 @@ class ArchitectureTest {
                 .that()
                 .resideInAnyPackage("dev.cdigen.generate", "dev.cdigen.internal.generate")
                 .and()
-                .haveNameNotMatching(".*\\.(HostSpec|PreparedStore|ContentDigest|DirectoryReferences)(\\$.*)?")
+                .haveNameNotMatching(
+                        ".*\\.(HostSpec|PreparedStore|ContentDigest|DirectoryReferences|OldDirectories)(\\$.*)?")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("java.io..", "java.nio.file..")

@@ -66,6 +66,21 @@ class InjectTest {
     }
 
     @Test
+    void theMergeHookOfABaseSpecNeverStopsAPod() throws IOException {
+        ConfigFixture node = node(NODE).file(SPEC, """
+                {"cdiVersion": "0.5.0", "kind": "nvidia.com/gpu", "devices": [{"name": "all", "containerEdits": {"hooks": [
+                  {"hookName": "createContainer", "path": "/a/cdigen-hook", "args": ["cdigen-hook", "--required", "--limit-gpus"]},
+                  {"hookName": "createContainer", "path": "/a/other", "args": ["other", "--required"]}]}}]}
+                """);
+
+        node.containerd().configure(INJECT).apply();
+
+        String base = node.text(BASE).replaceAll("\\s", "");
+        assertTrue(base.contains("[\"cdigen-hook\",\"--limit-gpus\"]"), base);
+        assertTrue(base.contains("[\"other\",\"--required\"]"), base);
+    }
+
+    @Test
     void adviceToRefreshNamesAConfigThatTheBootUnitDoesNotKnow() throws IOException {
         Containerd usual = node(NODE).file("/opt/other.toml", NODE).containerd();
 

@@ -7,6 +7,8 @@ import dev.cdigen.Cdi;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.generate.Loader;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Tree;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;
 import java.io.IOException;
@@ -45,6 +47,21 @@ class PreparedDriverTest {
         host.remove("/var/lib/cdigen");
 
         assertTrue(errors().get(0).startsWith("spec-stale: containers will not start"), errors().toString());
+        generate();
+        assertEquals(List.of(), errors());
+    }
+
+    @Test
+    void aDirectoryThatHasLostALibraryIsNoticedAndCuredByGenerating() throws IOException {
+        generate();
+        for (HostPath link :
+                new Tree(host).glob(HostPath.of("/var/lib/cdigen/driver-*/usr/lib/cdi-nvidia/libcuda.so.1"))) {
+            host.remove(link.toString());
+        }
+
+        assertEquals(
+                List.of("spec-stale: containers will not start, as the prepared directory has lost libcuda.so.1"),
+                errors());
         generate();
         assertEquals(List.of(), errors());
     }

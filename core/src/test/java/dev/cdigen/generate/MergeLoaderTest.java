@@ -9,7 +9,6 @@ import dev.cdigen.Cdi;
 import dev.cdigen.Generated;
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.discover.ExtraMount;
-import dev.cdigen.finding.Finding;
 import dev.cdigen.host.Host;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Resolved;
@@ -32,7 +31,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -81,10 +79,18 @@ class MergeLoaderTest {
                 lib + "/libv4l",
                 "/etc",
                 "/usr/sbin");
-        Map<String, String> mounts = Outcome.of(host, MERGE).mountsBelow(lib + "/nvidia");
-        assertEquals(Set.of(lib + "/nvidia"), mounts.keySet());
-        assertEquals(
-                mounts.get(lib + "/nvidia"), Outcome.of(host, MERGE).mounts().get(lib + "/tegra"));
+        Outcome merge = Outcome.of(host, MERGE);
+        assertEquals(Map.of(), merge.mountsBelow(lib + "/nvidia"));
+        assertEquals(Map.of(), merge.mountsBelow(lib + "/gstreamer"));
+        assertTrue(merge.arguments("--directory").containsAll(List.of(lib + "/nvidia", lib + "/tegra")));
+    }
+
+    @Test
+    void aServerKeepsItsPathsAndMountsNothingInRun() throws IOException {
+        FakeHost host = Hosts.debian(FakeHost.create());
+
+        assertHasThePathsOfMounts(host, MERGE, "/usr/bin", "/usr/share", "/lib/firmware", Hosts.X86_LIB + "/gbm");
+        assertEquals(Map.of(), Outcome.of(host, MERGE).mountsBelow("/run/opengl-driver"));
     }
 
     @Test
@@ -159,7 +165,7 @@ class MergeLoaderTest {
     }
 
     @Test
-    void aLibraryOfTheImageThatAJetsonsDirectoryHidesIsReported() throws IOException {
+    void aLibraryOfTheImageInAJetsonsDirectoryStays() throws IOException {
         FakeHost host = Hosts.jetsonOrin(FakeHost.create());
         String library = Hosts.ARM_LIB + "/nvidia/libnvdla_compiler.so";
         String loader = "/lib/ld-linux-aarch64.so.1";
@@ -172,9 +178,8 @@ class MergeLoaderTest {
         Prediction prediction =
                 Linker.predict(host, spec, "spec", Image.at(image.root()).withLibraryPath(Hosts.ARM_LIB + "/nvidia"));
 
-        assertEquals(
-                List.of("image-library-lost"),
-                prediction.findings().stream().map(Finding::code).toList());
+        assertEquals(List.of(), prediction.findings());
+        assertEquals(library, prediction.after().get("libnvdla_compiler.so").source());
     }
 
     private static Path plainImage() {

@@ -3,6 +3,7 @@ package dev.cdigen.hook;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.testing.Exec;
 import dev.cdigen.testing.FakeHost;
@@ -13,10 +14,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A container's files on an imitation host, where the hook runs as a runtime would run it. Every run fails the test if
- * the hook does not exit with 0, or if any file or mount of that host changed outside the container's root.
+ * the hook does not exit as expected, or if any file or mount of that host changed outside the container's root.
  */
 final class Bundle {
     static final String DRIVER = "/usr/lib/cdi-nvidia";
@@ -38,10 +40,11 @@ final class Bundle {
             cd "$root"
             eval "$before"
             untouched=$(outside)
-            chroot "$host" "$@"
-            [ "$untouched" = "$(outside)" ] || { echo "changed outside the root:"; diff <(echo "$untouched") <(outside); }
+            chroot "$host" "$@" && status=0 || status=$?
+            [ "$untouched" = "$(outside)" ] || { echo "changed outside the root:"; diff <(echo "$untouched") <(outside) || exit 9; }
             cd "$root"
             eval "$after"
+            exit $status
             """;
 
     private final FakeHost host;
@@ -105,14 +108,27 @@ final class Bundle {
 
     /** Runs the hook. Its reasons are the result's {@code err}, and what {@link #after} printed is its {@code out}. */
     Exec run(String... options) throws IOException {
+        Exec run = start(options);
+        run.requireSuccess();
+        return run;
+    }
+
+    /** Runs the hook with {@code --required}, and fails the test unless it stops the start. Returns its reasons. */
+    String runRefused(String... options) throws IOException {
+        Exec run =
+                start(Stream.concat(Stream.of("--required"), Stream.of(options)).toArray(String[]::new));
+        assertEquals(1, run.exitCode(), run.out() + run.err());
+        assertTrue(run.err().endsWith("it would have no GPU driver; run `cdi doctor`\n"), run.err());
+        return run.err();
+    }
+
+    private Exec start(String... options) throws IOException {
         List<Object> line = new ArrayList<>(List.of("unshare", "--mount", "--pid", "--fork", "--mount-proc"));
         Collections.addAll(line, "bash", "-euo", "pipefail", "-c", SCRIPT, "runtime", host.root(), before, after);
         line.addAll(program);
         Collections.addAll(line, "--libraries", DRIVER);
         line.addAll(List.of(options));
-        Exec run = Exec.run(line.toArray());
-        run.requireSuccess();
-        return run;
+        return Exec.run(line.toArray());
     }
 
     /** Runs the hook, and fails the test if it leaves a reason. */

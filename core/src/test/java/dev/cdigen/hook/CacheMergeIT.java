@@ -127,7 +127,7 @@ class CacheMergeIT {
     @ParameterizedTest
     @ValueSource(strings = {"true", "mkdir etc", "mkdir etc; touch etc/ld.so.cache", "umask 077; chmod 700 . usr"})
     void anImageWithoutACacheGetsOneThatEveryUserCanRead(String image) throws IOException {
-        bundle.image().file(DRIVER + "/README", "").link(DRIVER + "/libcuda.so", "/absent");
+        bundle.image().file(DRIVER + "/README", "").link(DRIVER + "/libcuda.so", "libcuda.so.1");
 
         assertEquals(
                 "755\n644\n",
@@ -196,7 +196,8 @@ class CacheMergeIT {
                 .file("/compat/libcuda.so.1.1", compiler.libraryWithNote("{\"CUDA version\":\"13.2\"}"), EXECUTABLE)
                 .file("/qemu", Files.readAllBytes(Path.of("/usr/bin/qemu-aarch64-static")), EXECUTABLE);
 
-        bundle.program("qemu-aarch64-static", "/hook")
+        String profile = bundle.program("qemu-aarch64-static", "/hook")
+                .after("cat ." + GpuVisibilityIT.PROFILE)
                 .before("mknod dev/nvidia2 c 1 3")
                 .runCleanly("--compat", "/compat", "--cuda-version", "12.6", "--limit-gpus", "--link", "a", "/b/c");
 
@@ -206,7 +207,7 @@ class CacheMergeIT {
                         "libnvidia-ml.so.1", DRIVER + "/libnvidia-ml.so.1",
                         "libcuda.so.1", "/compat/libcuda.so.1"),
                 resolved("/qemu"));
-        assertTrue(bundle.text(GpuVisibilityIT.PROFILE).contains(",0x8]"));
+        assertTrue(profile.contains(",0x8]"));
         assertEquals(Path.of("a"), Files.readSymbolicLink(bundle.path("/b/c")));
     }
 

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Whatever goes wrong, the hook exits with 0, says why, and leaves the cache whole. */
+/** Whatever goes wrong, the hook says why and leaves the cache whole. It stops the start only if the driver is required. */
 class FailureIT {
     private static final String OWN = entry("/lib", "libz.so.1");
 
@@ -43,7 +43,6 @@ class FailureIT {
             prctl:error=ENOMEM:when=4 | system calls cannot be filtered
             capset:signal=KILL        | reading the image's files took too long, or failed
             capset:signal=SEGV        | reading the image's files took too long, or failed
-            write:error=ENOSPC:when=1 | the driver was not added: the file system is full
             write:signal=SEGV:when=1  | stopped early: it received a signal
             write:signal=ALRM:when=1  | stopped early: it ran out of time
             """)
@@ -51,6 +50,7 @@ class FailureIT {
         bundle.program("strace", "-f", "-o", "/bundle/rootfs/trace", "-e", "inject=" + fault, "/hook");
 
         assertGivesUp(reason, bundle.run());
+        assertTrue(bundle.runRefused().contains(reason));
     }
 
     @Test
@@ -74,6 +74,7 @@ class FailureIT {
         String[] options = words.split(" ", -1);
 
         assertGivesUp(options[0] + ": is unknown or lacks a proper value", bundle.run(options));
+        bundle.runRefused(options);
     }
 
     @Test
@@ -81,6 +82,75 @@ class FailureIT {
         bundle.image().remove(DRIVER);
 
         assertGivesUp("the driver's directory cannot be read", bundle.run());
+        bundle.runRefused();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"rm *", "ln -s gone libnvidia-ml.so.1", "mv libcuda.so.1 libnvidia-ml.so.1"})
+    void aDriverThatHasLostLibrariesStopsTheStart(String damage) throws IOException {
+        String reasons = bundle.before("cd ." + DRIVER + "; " + damage)
+                .runRefused("--link", DRIVER + "/libcuda.so.1", "/usr/lib/libcuda.so.1");
+
+        assertTrue(reasons.contains("has lost libraries; generate the spec again"), reasons);
+    }
+
+    @Test
+    void aFullDiskGetsACoverInMemory() throws IOException {
+        String cached = bundle.program(
+                        "strace", "-o", "/bundle/rootfs/trace", "-e", "inject=write:error=ENOSPC:when=1", "/hook")
+                .after("/sbin/ldconfig -p -C etc/ld.so.cache")
+                .runCleanly("--required");
+
+        assertTrue(cached.contains(entry(DRIVER, "libcuda.so.1")), cached);
+        assertEquals(List.of(OWN), bundle.cached(CACHE));
+    }
+
+    @Test
+    void aRootThatTakesNeitherACacheNorLinksStopsTheStart() throws IOException {
+        bundle.image().remove(CACHE);
+
+        String reasons = bundle.before("mount --rbind $root $root; mount -o remount,bind,ro $root")
+                .runRefused();
+
+        assertTrue(
+                reasons.contains("/usr/lib: the driver was not linked here either: the file system is read-only"),
+                reasons);
+    }
+
+    @Test
+    void anExtraThatFailsDoesNotStopTheStart() throws IOException {
+        Exec run = bundle.before("touch file").run("--required", "--link", "a", "/file/b");
+
+        assertTrue(run.err().startsWith("cdigen-hook: /file/b: this link"), run.err());
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                // An overlay with no upper layer.
+                "mount -t overlay -o ro,lowerdir=$host/lower:$host/empty none $root",
+                // A plain directory of a host whose own root is an overlay.
+                "mount -t overlay -o lowerdir=$host/bundle,upperdir=$m/upper,workdir=$m/work none $m/top"
+                        + "; mount --bind -o ro $m/top/rootfs $root"
+            })
+    void onlyTheContainersOwnLayerIsWrittenWhenTheRootIsReadOnly(String mount) throws IOException {
+        String seen = bundle.before(
+                        "m=$root/../../usr/local; mount -t tmpfs tmpfs $m; mkdir $m/{upper,work,top} $host/empty"
+                                + "; cp -a $root $host/lower; " + mount + "; mount -t tmpfs tmpfs $root/dev")
+                .after("/sbin/ldconfig -p -C etc/ld.so.cache | grep -c libcuda; ls -A $m/upper; test ! -w .")
+                .runCleanly("--required");
+
+        assertEquals("1\n", seen);
+    }
+
+    @Test
+    void aContainerThatAsksForAReadOnlyRootLeavesItsCacheOnDiskAlone() throws IOException {
+        bundle.host().file("/bundle/config.json", "{\"root\": {\"path\": \"rootfs\", \"readonly\": true}}");
+
+        String cached = bundle.after("/sbin/ldconfig -p -C etc/ld.so.cache").runCleanly("--required");
+
+        assertTrue(cached.contains(entry(DRIVER, "libcuda.so.1")), cached);
+        assertEquals(List.of(OWN), bundle.cached(CACHE));
     }
 
     @ParameterizedTest
@@ -97,6 +167,7 @@ class FailureIT {
         bundle.host().file(file, json).file("/driver/libcuda.so.1", "");
 
         assertGivesUp("the container's root: cannot be entered", bundle.run("--libraries", "/driver"));
+        bundle.runRefused("--libraries", "/driver");
     }
 
     @Test
@@ -107,10 +178,24 @@ class FailureIT {
                  "annotations": {"root": "/etc", "path": "/etc"}}
                 """);
 
-        bundle.before("ln -s rootfs $host/bundle/$'a&\"b\\xc3\\xa9\\xe2\\x80\\xa8'")
+        String cached = bundle.before("ln -s rootfs $host/bundle/$'a&\"b\\xc3\\xa9\\xe2\\x80\\xa8'")
+                .after("/sbin/ldconfig -p -C etc/ld.so.cache")
                 .runCleanly();
 
-        assertEquals(List.of(OWN, entry(DRIVER, "libcuda.so.1")), bundle.cached(CACHE));
+        assertTrue(cached.contains(entry(DRIVER, "libcuda.so.1")), cached);
+    }
+
+    @Test
+    void aDirectoryOfTheUsersKeepsItsOwnCacheWhichLdconfigCanStillReplace() throws IOException {
+        bundle.host().file("/bundle/config.json", "{\"root\": {\"path\": \"/bundle/rootfs\"}}");
+        bundle.after("/sbin/ldconfig -p -C etc/ld.so.cache");
+
+        for (int start = 0; start < 2; start++) {
+            assertTrue(bundle.runCleanly("--required").contains(entry(DRIVER, "libcuda.so.1")));
+            assertEquals(List.of(OWN), bundle.cached(CACHE));
+        }
+        bundle.after("/sbin/ldconfig -r . -f /dev/null").runCleanly();
+        assertEquals(List.of(), bundle.cached(CACHE));
     }
 
     @Test

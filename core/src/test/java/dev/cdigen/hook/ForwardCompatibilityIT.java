@@ -9,6 +9,7 @@ import dev.cdigen.testing.FakeCache;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -114,11 +115,13 @@ class ForwardCompatibilityIT {
             chmod 600 libcuda.so.590*                                   ; it cannot be read by every user
             seq -f lib%g.so 3000 | xargs touch                          ; it has too many libraries
             seq -f lib%g.so 2045 | xargs touch                          ; it has too many libraries
-            ln -sfn /usr/local/cuda $root/etc/alternatives/cuda         ; its directory cannot be read by every user
-            cp -r . $host/compat && ln -sfn /proc/1/root$host $root/usr/local/cuda ; its directory cannot be read by every user
+            ln -sfn /usr/local/cuda $root/etc/alternatives/cuda         ;
+            cp -r . $host/compat && ln -sfn /proc/1/root$host $root/usr/local/cuda ;
             mv libcuda.so.590* other && ln -s other libcuda.so.590.1    ;
             rm libcuda.so.590* && mkfifo libcuda.so.590.1               ;
             rm -r $PWD                                                  ;
+            chmod 700 ..                                                ; its directory cannot be read by every user
+            chmod 700 ..  && rm -r $PWD                                 ;
             """)
     void theHostsDriverStaysUnlessTheImageHasOneThatEveryUserCanLoad(String change, String reason) throws IOException {
         addNewerDriver();
@@ -139,6 +142,35 @@ class ForwardCompatibilityIT {
                 .runCleanly(OPTIONS);
 
         assertLibcudaIsIn(COMPAT);
+    }
+
+    @Test
+    void theChoiceReachesLdconfigAndTheLinksAndEndsWithItsReason() throws IOException {
+        addNewerDriver();
+        bundle.image()
+                .directory("/etc/ld.so.conf.d")
+                .file(DRIVER + "/libcuda.so.1", "ELF")
+                .file(DRIVER + "/libnvidia-ml.so.1", "ELF");
+        bundle.after("cat etc/ld.so.conf.d/*; readlink lib/*");
+        String[] options = Stream.of(OPTIONS, link("libcuda.so.1"), link("libnvidia-ml.so.1"))
+                .flatMap(Stream::of)
+                .toArray(String[]::new);
+
+        assertEquals(
+                List.of(COMPAT, DRIVER, COMPAT + "/libcuda.so.1", DRIVER + "/libnvidia-ml.so.1"),
+                bundle.runCleanly(options).lines().toList());
+        assertEquals("", bundle.text("/etc/ld.so.conf.d/00-cdi-nvidia.conf"), "what a committed image keeps");
+
+        // The engine still has the arguments from before this upgrade.
+        bundle.image().file(DRIVER + "/driver-version", "595.45.04\n");
+        assertEquals(
+                List.of(DRIVER, DRIVER + "/libcuda.so.1", DRIVER + "/libnvidia-ml.so.1"),
+                bundle.runCleanly(options).lines().toList());
+        assertLibcudaIsIn(DRIVER);
+    }
+
+    private static String[] link(String name) {
+        return new String[] {"--link", DRIVER + "/" + name, "/lib/" + name};
     }
 
     private void addNewerDriver() {

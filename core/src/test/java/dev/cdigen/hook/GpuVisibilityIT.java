@@ -2,6 +2,7 @@ package dev.cdigen.hook;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -39,12 +40,13 @@ class GpuVisibilityIT {
                 """);
         bundle.image().file(PROFILE, "from the container that this image was made of");
 
-        bundle.runCleanly("--limit-gpus");
+        String profile = bundle.after("cat ." + PROFILE).runCleanly("--limit-gpus");
 
         assertEquals("""
                 {"profiles":[{"name":"_container_","settings":["EGLVisibleDGPUDevices",0x8000000000000012]}],\
                 "rules":[{"pattern":[],"profile":"_container_"}]}
-                """, bundle.text(PROFILE));
+                """, profile);
+        assertEquals("", bundle.text(PROFILE), "what a committed image keeps");
     }
 
     @Test
@@ -65,5 +67,15 @@ class GpuVisibilityIT {
                 .runCleanly("--keep-device-nodes");
 
         assertEquals("ResmanDebugLevel: 1\nModifyDeviceFiles: 0\nDeviceFileUID: 0\nModifyDeviceFiles: 1\n", seen);
+    }
+
+    @Test
+    void aContainerWithTheHostsDevGetsAProfileToo() throws IOException {
+        String profile = new Bundle(scratch)
+                .before("mknod $host/dev/nvidia1 c 195 1; mount --bind $host/dev dev")
+                .after("cat ." + PROFILE)
+                .runCleanly("--limit-gpus");
+
+        assertTrue(profile.contains(",0x2]"), profile);
     }
 }

@@ -5,7 +5,6 @@ import static dev.cdigen.hook.Bundle.DRIVER;
 import static dev.cdigen.hook.Bundle.entry;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.internal.elf.LdSoCache;
@@ -42,34 +41,50 @@ class HostileImageIT {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            ln -s /etc etc                                                   | a directory on the way is a link or a file
-            ln -s ../../etc etc                                              | a directory on the way is a link or a file
-            ln -s /proc/1/root$host/etc etc                                  | a directory on the way is a link or a file
-            mkfifo etc                                                       | a directory on the way is a link or a file
-            mkdir etc; ln -s /proc/1/root$host/etc/ld.so.cache etc           | it is a link, or otherwise not a regular file
-            mkdir etc; ln -s ../../../etc/new etc/ld.so.cache                | it is a link, or otherwise not a regular file
-            mkdir etc; mkfifo etc/ld.so.cache                                | it is a link, or otherwise not a regular file
-            mkdir etc; mknod etc/ld.so.cache c 1 5                           | it is a link, or otherwise not a regular file
-            mkdir -p etc/ld.so.cache                                         | it is a link, or otherwise not a regular file
-            mkdir etc; truncate -s 1T etc/ld.so.cache                        | it is too large
-            mkdir etc; mount --bind $host/etc etc                            | it is on a mount, and not part of the image
-            mkdir etc; >etc/ld.so.cache; mount -B {$host,.}/etc/ld.so.cache  | it is a mount
+            ln -s /etc etc                              | its links go in a circle
+            ln -s ../../etc etc                         | its links go in a circle
+            ln -s /proc/1/root$host/etc etc             | it is on a mount, and not part of the image
+            mkfifo etc                                  | a directory on the way is a file
+            mkdir etc; mkfifo etc/ld.so.cache           | it is not a regular file
+            mkdir etc; mknod etc/ld.so.cache c 1 5      | it is not a regular file
+            mkdir -p etc/ld.so.cache                    | it is not a regular file
+            mkdir etc; truncate -s 1T etc/ld.so.cache   | it is too large
             """)
-    void aCacheThatIsNotThePlainFileOfTheImageIsLeftAlone(String image, String reason) throws IOException {
+    void aCacheThatCannotBeMergedIsLeftAloneAndTheDriverIsLinked(String image, String reason) throws IOException {
         String listing = "find etc ! -type d -printf '%p %y %s %C@\\n'";
-        Exec run = bundle.before(PROC + image + "; files=$(" + listing + ")")
+        Exec run = bundle.before(PROC + "mkdir usr/lib64; " + image + "; files=$(" + listing + ")")
                 .after("[ \"$files\" = \"$(" + listing + ")\" ]; cat dev/cdigen-hook.log")
-                .run("--link", "target", "/usr/lib/libcuda.so.1");
+                .run("--required");
 
         assertEquals(NOT_ADDED + reason + "\n", run.out());
         assertEquals(run.out(), run.err());
         assertTrue(Files.isSymbolicLink(bundle.path("/usr/lib/libcuda.so.1")));
+        assertTrue(Files.isSymbolicLink(bundle.path("/usr/lib64/libcuda.so.1")), "for Red Hat's loader");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "mkdir etc; ln -s /proc/1/root$host/etc/ld.so.cache etc",
+                "mkdir etc; ln -s ../../../etc/new etc/ld.so.cache",
+                "mkdir etc; >kept; ln -s ../kept etc/ld.so.cache",
+                "mkdir elsewhere; ln -s elsewhere etc",
+                "mkdir etc; mount --bind $host/etc etc",
+                "mkdir etc; mount --bind $host/etc $host/etc; mount --make-shared $host/etc; mount -B $host/etc etc",
+                "mkdir etc; >etc/ld.so.cache; mount -B {$host,.}/etc/ld.so.cache"
+            })
+    void aCacheBehindALinkOrOnAVolumeGetsTheDriverInTheContainerAlone(String image) throws IOException {
+        String cached = bundle.before(PROC + image)
+                .after("/sbin/ldconfig -p -C etc/ld.so.cache")
+                .runCleanly("--required");
+
+        assertTrue(cached.contains(entry(DRIVER, "libcuda.so.1")), cached);
     }
 
     static Stream<Arguments> damagedCaches() {
         byte[] good = FakeCache.of("/lib/libz.so.1", "/lib/liba.so.1");
         return Stream.of(
-                Arguments.of(new byte[100], "it is not a library cache"),
+                Arguments.of(with(new byte[100], 0, 1), "it is not a library cache"),
                 Arguments.of(Arrays.copyOf(good, 60), "it is damaged"),
                 Arguments.of(Arrays.copyOf(good, good.length - 1), "it is damaged"),
                 Arguments.of(with(good, 20, -1), "it is damaged"),
@@ -113,10 +128,10 @@ class HostileImageIT {
         assertEquals(
                 List.of(
                         "cdigen-hook: " + GpuVisibilityIT.PROFILE + ": EGL and Vulkan may list other GPUs",
-                        "cdigen-hook: /opt/b: this link, and any like it, was not made",
-                        "cdigen-hook: /nix/store/a?-glibc/etc/ld.so.cache: the driver was not added"),
+                        "cdigen-hook: /opt/b: this link, and any like it, was not made"),
                 run.err()
                         .lines()
+                        .filter(line -> !line.startsWith("cdigen-hook: /nix/store/a?-glibc/etc/ld.so.cache: "))
                         .map(line -> line.substring(0, line.lastIndexOf(':')))
                         .toList());
     }
@@ -167,7 +182,7 @@ class HostileImageIT {
     }
 
     @Test
-    void linksReplaceNothingAndKeepEveryCharacter() throws IOException {
+    void linksReplaceOnlyLeftoversAndKeepEveryCharacter() throws IOException {
         bundle.image().file("/usr/lib/file", "the image's").link("/usr/lib/dangling", "gone");
         String odd = " a\n'$(b)\" --libraries ";
 
@@ -175,14 +190,15 @@ class HostileImageIT {
                 "--link", "x", "/usr/lib/file", "--link", "x", "/usr/lib/dangling", "--link", odd, "/new/" + odd);
 
         assertEquals("the image's", bundle.text("/usr/lib/file"));
-        assertEquals(Path.of("gone"), Files.readSymbolicLink(bundle.path("/usr/lib/dangling")));
+        assertEquals(Path.of("x"), Files.readSymbolicLink(bundle.path("/usr/lib/dangling")));
         assertEquals(Path.of(odd), Files.readSymbolicLink(bundle.path("/new/" + odd)));
     }
 
     @Test
-    void aLinksPathMayNotClimb() throws IOException {
-        assertTrue(bundle.run("--link", "x", "/usr/../../../link").err().contains("was not made"));
-        assertFalse(Files.isSymbolicLink(bundle.path("/link")));
+    void aLinksPathCannotClimbOutOfTheRoot() throws IOException {
+        bundle.runCleanly("--link", "x", "/usr/../../../link");
+
+        assertTrue(Files.isSymbolicLink(bundle.path("/link")));
     }
 
     private static byte[] with(byte[] cache, int offset, int value) {

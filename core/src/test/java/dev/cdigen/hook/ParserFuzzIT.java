@@ -81,6 +81,16 @@ class ParserFuzzIT {
     }
 
     @Test
+    void aSonameIsReadWithinItsFile() throws IOException {
+        fuzz("soname", List.of(new Compiler(scratch, "gcc").library("libown.so.1")));
+    }
+
+    @Test
+    void aConfIsReadWithinItsText() throws IOException {
+        fuzz("conf", List.of("# A note\n /usr/local/lib/ =libc6\r\ninclude\ta d/l?b*.c*f # *\n/opt".getBytes(UTF_8)));
+    }
+
+    @Test
     void jsonIsReadWithinItsText() throws IOException {
         String config = """
                 {"a": [1, -2.5e3, true, null, {"b": "\\"}"}], "root": {"path": "/r\\u00e9\\u2028\\n\\\\", "readonly": false}}""";

@@ -20,7 +20,7 @@ class SandboxIT {
     Path scratch;
 
     @Test
-    void theSandboxHasNoPrivilegesAndNoSystemCalls() throws IOException {
+    void theSandboxHasNoPrivilegesAndCannotOpenAFileToWrite() throws IOException {
         Path probe = scratch.resolve("probe");
         Compiler.run(
                 Compiler.filesOf("hook").stream()
@@ -67,8 +67,8 @@ class SandboxIT {
                 "close_range(0,",
                 "setresuid(",
                 "capset(",
-                "AT_FDCWD, \"/compat\"",
-                "PR_SET_SECCOMP")) {
+                "PR_SET_SECCOMP",
+                "AT_FDCWD, \"/compat\"")) {
             assertTrue(trace.indexOf(step) > previous, step + " is missing or early in\n" + trace);
             previous = trace.indexOf(step);
         }

@@ -76,6 +76,11 @@ record ImagePlan(
     }
 
     Image build(HostPlan host) {
+        return build(host, List.of());
+    }
+
+    /** Also copies libraries into the first directory of {@code ld.so.conf}, after the cache was made. */
+    Image build(HostPlan host, List<String> uncached) {
         FakeHost image = FakeHost.create().directory("/usr/lib");
         String system = skeleton(image, host);
         List<String> paths = new ArrayList<>(List.of("SYSTEM/libc.so.6"));
@@ -91,6 +96,7 @@ record ImagePlan(
             default -> {}
         }
         configure(image, host, system, paths);
+        uncached.forEach(name -> add(image, host, HostPath.of(LISTED.get(0)).append(name)));
         return Image.at(image.root()).withLibraryPath(libraryPath);
     }
 

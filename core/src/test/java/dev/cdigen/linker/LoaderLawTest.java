@@ -103,9 +103,25 @@ class LoaderLawTest {
         Prediction prediction = predict(host, Loader.MERGE, image);
 
         assertEquals(List.of(), disturbed(prediction, host), prediction.findings()::toString);
-        // musl reads no cache, and the hook's links replace nothing.
-        if (image.family() != ImagePlan.Family.ALPINE || image.leftover() == ImagePlan.Leftover.NONE) {
+        // musl reads no cache, and the hook's links replace no real library.
+        if (image.family() != ImagePlan.Family.ALPINE || image.leftover() != ImagePlan.Leftover.OLD_DRIVER) {
             assertDriverLoads(prediction);
+        }
+    }
+
+    @Property(seed = "9", tries = 150)
+    void mergeFindsWhatLdconfigWouldButNoPartOfASecondGlibc(
+            @ForAll("hosts") HostPlan plan, @ForAll("images") ImagePlan image, @ForAll boolean besideLibc)
+            throws IOException {
+        FakeHost host = plan.build();
+        List<String> names = besideLibc ? List.of("libadded.so.1", "libc.so.6") : List.of("libadded.so.1");
+
+        Prediction prediction = Linker.predict(host, generate(host, Loader.MERGE), "spec", image.build(plan, names));
+
+        assertEquals(List.of(), disturbed(prediction, plan), prediction.findings()::toString);
+        boolean scanned = image.conf() != ImagePlan.Conf.ABSENT;
+        if (image.family() != ImagePlan.Family.ALPINE) {
+            assertEquals(scanned && !besideLibc, prediction.after().containsKey("libadded.so.1"));
         }
     }
 

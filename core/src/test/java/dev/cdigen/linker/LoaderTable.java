@@ -12,14 +12,19 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
 /** The table in {@code docs/loaders.md}, with the hosts and images that run its cells in real containers. */
 final class LoaderTable {
+    private static final List<Loader> COLUMNS = List.of(Loader.MERGE, Loader.MOUNTS, Loader.HOOKS, Loader.ENV);
+
     private final Map<LiveHost, FakeHost> hosts = new EnumMap<>(LiveHost.class);
     private final Map<LiveImage, Path> images = new EnumMap<>(LiveImage.class);
+    private final Map<List<Object>, Path> usedImages = new HashMap<>();
     private final Rig rig;
 
     /** One container to start. */
@@ -29,6 +34,13 @@ final class LoaderTable {
         boolean isQuick() {
             return (loader == Loader.MERGE || loader == Loader.MOUNTS)
                     && runtime.equals((host.ordinal() + image.ordinal()) % 2 == 0 ? "runc" : "crun");
+        }
+    }
+
+    /** A container that is started under one loader and then under another. */
+    record Move(Loader from, Loader to, LiveHost host, String runtime) {
+        boolean isQuick() {
+            return host == LiveHost.DEBIAN && runtime.equals("runc");
         }
     }
 
@@ -61,6 +73,19 @@ final class LoaderTable {
         return cells;
     }
 
+    static List<Move> moves() {
+        List<Move> moves = new ArrayList<>();
+        for (Loader from : Loader.values()) {
+            for (Loader to : EnumSet.complementOf(EnumSet.of(from))) {
+                for (LiveHost host : List.of(LiveHost.DEBIAN, LiveHost.JETSON)) {
+                    moves.add(new Move(from, to, host, "runc"));
+                    moves.add(new Move(from, to, host, "crun"));
+                }
+            }
+        }
+        return moves;
+    }
+
     FakeHost host(LiveHost host) {
         return requireNonNull(hosts.get(host));
     }
@@ -88,7 +113,12 @@ final class LoaderTable {
                 : rig.run(host, spec, image, root, runtime);
 
         assertEquals(
-                documented(loader, layout, image, runtime),
+                documented(
+                        rows("Image", LiveImage.values().length)
+                                .get(List.of(LiveImage.values()).indexOf(image)),
+                        loader,
+                        layout,
+                        runtime),
                 result.outcome(),
                 result.run().err());
         if (loader == Loader.MERGE) {
@@ -99,18 +129,38 @@ final class LoaderTable {
         }
     }
 
-    /** Reads a cell such as {@code ok}, {@code miss/miss/ok} or {@code ok; crun: stop}. */
-    private static Outcome documented(Loader loader, LiveHost host, LiveImage image, String runtime)
-            throws IOException {
+    /** Moves a container like CUDA's, whose library path has what {@code mounts} leaves, and compares likewise. */
+    void assertDocumented(Move move) throws IOException {
+        FakeHost host = host(move.host());
+        List<Object> firstStart = List.of(move.from(), move.host(), move.runtime());
+        Path root = usedImages.get(firstStart);
+        if (root == null) {
+            root = rig.usedImage(host, move.host().generate(host, move.from()), LiveImage.CUDA, move.runtime());
+            usedImages.put(firstStart, root);
+        }
+
+        Rig.Result result = rig.run(host, move.host().generate(host, move.to()), LiveImage.CUDA, root, move.runtime());
+
+        String row = rows("First started under", COLUMNS.size()).get(COLUMNS.indexOf(move.from()));
+        assertEquals(
+                documented(row, move.to(), move.host(), move.runtime()),
+                result.outcome(),
+                result.run().err());
+    }
+
+    private static List<String> rows(String heading, int count) throws IOException {
         List<String> rows = Files.readAllLines(Project.ROOT.resolve("docs/loaders.md")).stream()
-                .dropWhile(line -> !line.equals("| Image | `merge` | `mounts` | `hooks` | `env` |"))
+                .dropWhile(line -> !line.equals("| " + heading + " | `merge` | `mounts` | `hooks` | `env` |"))
                 .skip(2)
                 .takeWhile(line -> line.startsWith("|"))
                 .toList();
-        assertEquals(LiveImage.values().length, rows.size());
-        String row = rows.get(List.of(LiveImage.values()).indexOf(image));
-        int column =
-                List.of(Loader.MERGE, Loader.MOUNTS, Loader.HOOKS, Loader.ENV).indexOf(loader);
+        assertEquals(count, rows.size());
+        return rows;
+    }
+
+    /** Reads a cell such as {@code ok}, {@code miss/miss/ok} or {@code ok; crun: stop}. */
+    private static Outcome documented(String row, Loader loader, LiveHost host, String runtime) {
+        int column = COLUMNS.indexOf(loader);
         String[] byRuntime = row.split("\\|", -1)[2 + column].strip().split("; crun: ", -1);
         String[] byHost = byRuntime[runtime.endsWith("crun") ? byRuntime.length - 1 : 0].split("/", -1);
         int place = byHost.length == 1 ? 0 : List.of(LiveHost.values()).indexOf(host);

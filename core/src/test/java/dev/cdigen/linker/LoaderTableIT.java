@@ -19,6 +19,7 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -45,6 +46,16 @@ class LoaderTableIT {
         table.assertDocumented(cell);
     }
 
+    static Stream<LoaderTable.Move> moves() {
+        return LoaderTable.moves().stream().filter(LoaderTable.Move::isQuick);
+    }
+
+    @ParameterizedTest
+    @MethodSource("moves")
+    void aMoveIsAsDocumented(LoaderTable.Move move) throws IOException {
+        table.assertDocumented(move);
+    }
+
     @ParameterizedTest
     @CsvSource({"DEBIAN, MOUNTS", "UBI, MOUNTS", "CENTOS_7, MOUNTS", "DISTROLESS, MOUNTS", "UBI, MERGE"})
     void nvidiaSmiFromTheNixStoreRunsInAnyGlibcImage(LiveImage image, Loader loader) throws IOException {
@@ -57,20 +68,34 @@ class LoaderTableIT {
         assertTrue(run.requireSuccess().contains("libcuda.so.1 says=the host's\n"), run.out() + run.err());
     }
 
-    @Test
-    void aCacheThatIsALinkIsLeftAloneAndTheMainLibrariesAreStillFound() throws IOException {
+    @ParameterizedTest
+    @EnumSource(names = {"DEBIAN", "CENTOS_7"})
+    void aCacheThatCannotBeMergedIsLeftAloneAndTheDriverIsStillFound(LiveImage image) throws IOException {
         FakeHost host = table.host(LiveHost.JETSON);
-        Path root = rig.image(LiveImage.DEBIAN);
-        Files.move(root.resolve("etc/ld.so.cache"), root.resolve("etc/moved"));
-        FakeHost.in(root).link("/etc/ld.so.cache", "moved");
+        Path root = rig.image(image);
+        FakeHost.in(root).file("/etc/ld.so.cache", "damaged");
 
-        Rig.Result result = rig.run(host, LiveHost.JETSON.generate(host, Loader.MERGE), LiveImage.DEBIAN, root, "runc");
+        Rig.Result result = rig.run(host, LiveHost.JETSON.generate(host, Loader.MERGE), image, root, "runc");
 
         assertEquals(Outcome.OK, result.outcome());
         assertEquals("", result.cached());
         assertEquals(
                 List.of("image-cache-unmerged"),
                 result.prediction().findings().stream().map(Finding::code).toList());
+    }
+
+    @Test
+    void aLibraryThatTheImageNeverCachedLoadsUnderMerge() throws IOException {
+        FakeHost host = table.host(LiveHost.DEBIAN);
+        Path root = rig.image(LiveImage.UBI);
+        Files.delete(root.resolve("usr/lib64/" + LiveImage.OWN));
+        Files.delete(root.resolve("etc/ld.so.cache"));
+
+        Rig.Result result = rig.run(host, LiveHost.DEBIAN.generate(host, Loader.MERGE), LiveImage.UBI, root, "runc");
+
+        assertTrue(
+                result.run().out().contains(LiveImage.OWN + "=/opt/app/lib/"),
+                result.run().out());
     }
 
     @ParameterizedTest

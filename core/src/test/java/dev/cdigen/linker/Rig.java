@@ -93,6 +93,19 @@ final class Rig {
                 .run(image, spec.kind() + "=all", command);
     }
 
+    /** Returns the files that a container of the image has after a start with the spec. */
+    Path usedImage(FakeHost host, Spec spec, LiveImage layout, String runtime) throws IOException {
+        Path root = image(layout);
+        Podman.in(directory)
+                .runtime(runtime)
+                .keepingWrites()
+                .host(host)
+                .file("/var/run/cdi/nvidia.json", spec.text(SpecFormat.JSON))
+                .run(root, spec.kind() + "=all", "/probe", LiveHost.NODE)
+                .requireSuccess();
+        return root;
+    }
+
     /** Runs the probe, without asking whether the model agrees. */
     Result observe(FakeHost host, Spec spec, LiveImage layout, Path image, String runtime) throws IOException {
         Exec run = exec(host, spec, image, runtime, layout.option(), probe(layout));

@@ -31,4 +31,14 @@ class WholeLoaderTableIT {
     void outcomeIsAsDocumented(LoaderTable.Cell cell) throws IOException {
         table.assertDocumented(cell);
     }
+
+    static Stream<LoaderTable.Move> moves() {
+        return LoaderTable.moves().stream().filter(move -> !move.isQuick());
+    }
+
+    @ParameterizedTest
+    @MethodSource("moves")
+    void aMoveIsAsDocumented(LoaderTable.Move move) throws IOException {
+        table.assertDocumented(move);
+    }
 }

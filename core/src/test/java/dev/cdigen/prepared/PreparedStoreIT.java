@@ -28,6 +28,7 @@ class PreparedStoreIT {
                 .get(0)
                 .path();
         Path old = Path.of(root + hook).getParent();
+        Path retired = old.resolveSibling("retired-" + old.getFileName() + ".1");
         String script = "mount --bind \"$1/usr/lib/cdi-nvidia\" \"$2/mnt\" && echo && read -r end";
         Process container = new ProcessBuilder(
                         "unshare", "--mount", "sh", "-c", script, "sh", old.toString(), root.toString())
@@ -38,12 +39,13 @@ class PreparedStoreIT {
 
             Installed.spec(Cdi.generate(host, MERGE), host);
 
-            assertTrue(Files.exists(old.resolve("cdigen-hook")));
+            assertTrue(Files.exists(retired.resolve("cdigen-hook")));
         } finally {
             container.destroy();
             container.waitFor();
         }
         Installed.spec(Cdi.generate(host, MERGE), host);
-        assertFalse(Files.exists(old));
+        assertFalse(Files.exists(retired));
+        assertTrue(Files.isSymbolicLink(old));
     }
 }

@@ -61,6 +61,7 @@ public final class Podman {
     private final List<String> options = new ArrayList<>();
     private String runtime = "runc";
     private boolean rootless;
+    private boolean keepsWrites;
 
     private Podman(Path work) {
         this.work = work;
@@ -93,6 +94,12 @@ public final class Podman {
     /** Runs podman as a user without privileges, who has a range of IDs to map. */
     public Podman rootless() {
         rootless = true;
+        return this;
+    }
+
+    /** Makes the root the container's own layer, as a stopped container or a committed image has it. */
+    public Podman keepingWrites() {
+        keepsWrites = true;
         return this;
     }
 
@@ -156,7 +163,7 @@ public final class Podman {
         if (!device.isEmpty()) {
             line.add("--device=" + device);
         }
-        Collections.addAll(line, "--rootfs", rootfs + ":O");
+        Collections.addAll(line, "--rootfs", rootfs + (keepsWrites ? "" : ":O"));
         Collections.addAll(line, (Object[]) command);
         return Exec.run(line.toArray());
     }

@@ -2,6 +2,7 @@ package dev.cdigen.internal.containerd;
 
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
+import dev.cdigen.internal.elf.MergeHook;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.oci.Injector;
 import dev.cdigen.internal.text.Json;
@@ -75,8 +76,9 @@ public record BaseSpec(HostPath path, List<String> devices, Optional<HostPath> p
                 .entry(Keys.CDI_SPEC_DIRS)
                 .orElseThrow()
                 .strings();
+        // A base spec reaches every pod, so a hook that failed would stop the whole node.
         return new Injector(tree.host().machine(), directories)
-                .inject(textWithoutDevices(tree), parent.orElse(path).toString(), devices)
+                .inject(textWithoutDevices(tree), parent.orElse(path).toString(), devices, MergeHook::neverFailing)
                 .text();
     }
 

@@ -2,6 +2,7 @@ package dev.cdigen.internal.doctor;
 
 import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.elf.LibraryNames;
+import dev.cdigen.internal.elf.MergeHook;
 import dev.cdigen.internal.generate.PreparedStore;
 import dev.cdigen.internal.host.ContainerPath;
 import dev.cdigen.internal.host.Elf;
@@ -135,12 +136,19 @@ public final class DeliveredFiles {
         } else if (source.get().status().isFile()) {
             addFile(path, source.get(), mount);
         } else if (source.get().status().isDirectory()
-                && depth < MAX_DEPTH
+                && (depth < MAX_DEPTH || PreparedStore.isPrepared(mount.hostPath()))
                 && mayHoldLibraries(source.get().path())) {
             Optional<List<String>> children = paths.size() < MAX_PATHS ? host.list(source.get()) : Optional.empty();
             allFilesReadable &= children.isPresent();
             for (String name : children.orElse(List.of())) {
-                add(path.append(name), source.get().path().append(name), mount, depth + 1);
+                // The merge hook shows a prepared directory's tree at the container's root.
+                boolean isTree =
+                        depth == 0 && name.equals(MergeHook.TREE) && PreparedStore.isPrepared(mount.hostPath());
+                add(
+                        isTree ? ContainerPath.of("/") : path.append(name),
+                        source.get().path().append(name),
+                        mount,
+                        depth + 1);
             }
         }
     }

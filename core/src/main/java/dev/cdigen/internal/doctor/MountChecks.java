@@ -5,10 +5,13 @@ import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.discover.DriverFile;
 import dev.cdigen.internal.edit.DirectoryEntry;
 import dev.cdigen.internal.elf.LibraryNames;
+import dev.cdigen.internal.elf.MergeHook;
 import dev.cdigen.internal.generate.PreparedStore;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Resolved;
 import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.spec.ContainerEdits;
+import dev.cdigen.spec.Hook;
 import dev.cdigen.spec.Mount;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -71,8 +74,42 @@ final class MountChecks {
                 outdated.putIfAbsent(kept.name(), item.mount());
             }
         }
-        return Phrases.stale(
-                spec, outdated, "containers get an earlier driver than the host has: ", examination.regenerate(spec));
+        String fix = examination.regenerate(spec);
+        return Stream.concat(
+                        Phrases.stale(spec, outdated, "containers get an earlier driver than the host has: ", fix)
+                                .stream(),
+                        Phrases.stale(
+                                spec,
+                                lostLibraries(spec, examination),
+                                "containers will not start, as the prepared directory has lost ",
+                                fix)
+                                .stream())
+                .toList();
+    }
+
+    /** Returns the libraries that the merge hook is to link, and that its directory lacks. */
+    private static Map<String, Hook> lostLibraries(ExaminedSpec spec, Examination examination) throws IOException {
+        Map<String, Hook> lost = new LinkedHashMap<>();
+        for (Hook hook : spec.all(ContainerEdits::hooks)) {
+            if (!MergeHook.isCalledBy(hook) || !examination.delivered(spec).hasNoMissingMounts()) {
+                continue;
+            }
+            HostPath directory = HostPath.ROOT.resolve(hook.path()).parent();
+            String libraries = hook.args().stream()
+                    .dropWhile(word -> !word.equals(MergeHook.LIBRARIES))
+                    .skip(1)
+                    .findFirst()
+                    .orElse("");
+            Optional<Resolved> kept = examination.host().find(directory.append(libraries));
+            Optional<List<String>> present =
+                    kept.isEmpty() ? Optional.empty() : examination.host().list(kept.get());
+            hook.args().stream()
+                    .filter(word -> word.startsWith(libraries + "/"))
+                    .map(word -> HostPath.of(word).name())
+                    .filter(name -> present.isPresent() && !present.get().contains(name))
+                    .forEach(name -> lost.put(name, hook));
+        }
+        return lost;
     }
 
     /** Returns whether a prepared file equals one of the originals, or cannot be read to compare. */

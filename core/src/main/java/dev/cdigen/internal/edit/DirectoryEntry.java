@@ -16,7 +16,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Set;
 
-/** What a {@link NewDirectory} holds under one name. */
+/** What a directory of {@link DirectoryWrites} holds under one name. */
 public sealed interface DirectoryEntry {
     /** Returns whether {@code path} is this already. */
     boolean isAt(Path path) throws IOException;
@@ -33,8 +33,13 @@ public sealed interface DirectoryEntry {
      * A hard link to a file, or a copy where linking fails.
      *
      * @param source a regular file, and no symbolic link to one
+     * @param copied whether to make a copy in any case
      */
-    record HardLink(Path source) implements DirectoryEntry {
+    record HardLink(Path source, boolean copied) implements DirectoryEntry {
+        public HardLink(Path source) {
+            this(source, false);
+        }
+
         @Override
         public boolean isAt(Path path) throws IOException {
             // A copy takes its source's time, which spares reading both.
@@ -46,11 +51,18 @@ public sealed interface DirectoryEntry {
 
         @Override
         public void createAt(Path path) throws IOException {
-            try {
-                Files.createLink(path, source);
-            } catch (FileSystemException | UnsupportedOperationException otherFileSystemOrOwner) {
+            if (copied || !linkAt(path)) {
                 Files.copy(source, path, StandardCopyOption.COPY_ATTRIBUTES);
                 sync(path);
+            }
+        }
+
+        private boolean linkAt(Path path) throws IOException {
+            try {
+                Files.createLink(path, source);
+                return true;
+            } catch (FileSystemException | UnsupportedOperationException otherFileSystemOrOwner) {
+                return false;
             }
         }
     }

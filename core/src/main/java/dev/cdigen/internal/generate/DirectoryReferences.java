@@ -26,9 +26,11 @@ import java.util.stream.Stream;
 
 /** Finds references to a prepared directory: a process that has it mounted, or a spec that names it. */
 final class DirectoryReferences {
-    /** Where engines keep specs, and containerd the OCI configs that a handler starts from. */
     private static final List<HostPath> DEFAULT_DIRECTORIES =
-            List.of(Catalog.STATIC_SPEC_DIR, Catalog.DYNAMIC_SPEC_DIR, HostPath.of("/etc/containerd"));
+            List.of(Catalog.STATIC_SPEC_DIR, Catalog.DYNAMIC_SPEC_DIR);
+
+    /** Where containerd has the OCI configs that a handler starts from, which are made from a spec. */
+    private static final HostPath BASE_SPECS = HostPath.of("/etc/containerd");
 
     private final Machine host;
     private final HostFiles files;
@@ -56,43 +58,54 @@ final class DirectoryReferences {
         Path directory = files.local(registeredSpecs);
         String target = realPath(directory).relativize(replaced).toString();
         String name = UUID.nameUUIDFromBytes(target.getBytes(UTF_8)).toString();
-        return Optional.of(DirectoryWrites.creation(
+        return Optional.of(DirectoryWrites.addition(
                 directory, registeredSpecs.toString(), Map.of(name, new DirectoryEntry.SymbolicLink(target))));
     }
 
-    boolean isInUse(HostPath directory) throws IOException {
-        for (Path file : specsAndMountTables()) {
-            if (mentions(file, directory.name())) {
+    /** Returns whether a spec, a base spec or a process has a directory of this name in a path. */
+    boolean isInUse(String name) throws IOException {
+        return isInSpec(name) || anyMentions(filesIn(BASE_SPECS), name) || isMounted(name);
+    }
+
+    boolean isInSpec(String name) throws IOException {
+        List<Path> found = new ArrayList<>(list(files.local(registeredSpecs)));
+        for (HostPath place : DEFAULT_DIRECTORIES) {
+            found.addAll(filesIn(place));
+        }
+        return anyMentions(found, name);
+    }
+
+    boolean isMounted(String name) throws IOException {
+        // Under another root, check both /proc directories: containers may have been started from either.
+        Path hostProc = host.localPath(HostPath.of("/proc")).orElseThrow();
+        for (Path proc :
+                new HashSet<>(List.of(hostProc, hostProc.getFileSystem().getPath("/proc")))) {
+            if (list(proc).stream().anyMatch(process -> mentions(process.resolve("mountinfo"), name))) {
                 return true;
             }
         }
         return false;
     }
 
-    private List<Path> specsAndMountTables() throws IOException {
-        List<Path> found = new ArrayList<>(list(files.local(registeredSpecs)));
-        for (HostPath place : DEFAULT_DIRECTORIES) {
-            for (Path entry : list(files.local(place))) {
-                String name = String.valueOf(entry.getFileName());
-                // Skip a transaction's temporary backup of the spec that it replaces.
-                if (!name.startsWith(".cdigen-")) {
-                    found.add(files.local(place.append(name)));
-                }
+    private List<Path> filesIn(HostPath place) throws IOException {
+        List<Path> found = new ArrayList<>();
+        for (Path entry : list(files.local(place))) {
+            String name = String.valueOf(entry.getFileName());
+            // Skip a transaction's temporary backup of the spec that it replaces.
+            if (!name.startsWith(".cdigen-")) {
+                found.add(files.local(place.append(name)));
             }
         }
-        List<Path> users = new ArrayList<>();
-        for (Path spec : found) {
-            if (!realPath(spec).equals(replaced)) {
-                users.add(spec);
+        return found;
+    }
+
+    private boolean anyMentions(List<Path> specs, String name) throws IOException {
+        for (Path spec : specs) {
+            if (!realPath(spec).equals(replaced) && mentions(spec, name)) {
+                return true;
             }
         }
-        // Under another root, check both /proc directories: containers may have been started from either.
-        Path hostProc = host.localPath(HostPath.of("/proc")).orElseThrow();
-        for (Path proc :
-                new HashSet<>(List.of(hostProc, hostProc.getFileSystem().getPath("/proc")))) {
-            list(proc).forEach(process -> users.add(process.resolve("mountinfo")));
-        }
-        return users;
+        return false;
     }
 
     /** Returns whether {@code file} holds {@code text}. To be safe, an unreadable file does. */

@@ -8,6 +8,7 @@ import dev.cdigen.internal.host.ContainerPath;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Finds the container directories that hold only driver files, such as a Jetson's {@code tegra-egl}. */
@@ -18,14 +19,17 @@ final class DriverDirectories {
      * Returns those that one mount can replace, each with the directory whose entries it shows: itself or, if it is a
      * link, its target.
      *
-     * @param extra one more directory to include, even if no list names a file in it
+     * @param extra more directories to include if they hold a file, even if no list names it
      */
-    static Map<ContainerPath, ContainerPath> of(Inventory inventory, ContainerPath extra) {
+    static Map<ContainerPath, ContainerPath> of(Inventory inventory, Set<ContainerPath> extra) {
         Map<ContainerPath, ContainerPath> directories = new HashMap<>();
         Stream<ContainerPath> listed = inventory.files().stream()
                 .filter(file -> file.is(Trait.NAMED))
                 .flatMap(file -> ownDirectoryAbove(file.path()).stream());
-        Stream.concat(listed, Stream.of(extra))
+        Stream<ContainerPath> filled = extra.stream()
+                .filter(directory ->
+                        inventory.files().stream().anyMatch(file -> file.path().startsWith(directory)));
+        Stream.concat(listed, filled)
                 .distinct()
                 .filter(directory -> inventory.files().stream().noneMatch(file -> directory.startsWith(file.path())))
                 .filter(directory -> holdsOnlyFiles(directory, inventory))

@@ -47,7 +47,8 @@ final class FileMounts {
         return file.is(Trait.NAMED) || !takesCommonName(file);
     }
 
-    private static boolean takesCommonName(DriverFile file) {
+    /** Returns whether a file has the name of a library that is not the driver's own, where loaders look. */
+    static boolean takesCommonName(DriverFile file) {
         String name = file.path().name();
         return SystemDirectories.isSearched(file.path().parent())
                 && LibraryNames.isLibrary(name)

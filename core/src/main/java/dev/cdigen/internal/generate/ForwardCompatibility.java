@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
  *
  * <p>The two directories are those of NVIDIA's toolkit 1.20.0 ({@code pkg/nvcdi/lib-csv.go}).
  */
-final class ForwardCompatibility {
+record ForwardCompatibility(String directory, String versionOption, String version) {
     private static final String DIRECTORY = "/usr/local/cuda/compat";
     private static final String ORIN_DIRECTORY = "/usr/local/cuda/compat_orin";
 
@@ -23,27 +23,30 @@ final class ForwardCompatibility {
     private static final Pattern DATA_CENTRE_GPU =
             Pattern.compile("Tesla .*|(?:NVIDIA |GRID )?(?!GB10\\b)G?[ABHL]\\d.*|.* Server Edition");
 
-    private ForwardCompatibility() {}
-
-    /** Returns none unless every GPU can run a newer driver and the host's version is known. */
-    static List<String> hookArguments(Inventory inventory) {
+    /** Returns nothing unless every GPU can run a newer driver and the host's version is known. */
+    static Optional<ForwardCompatibility> of(Inventory inventory) {
         List<Gpu> gpus = inventory.gpus();
         if (gpus.isEmpty() || !gpus.stream().allMatch(ForwardCompatibility::isSupported)) {
-            return List.of();
+            return Optional.empty();
         }
         Optional<BoardCuda> board =
                 gpus.stream().flatMap(gpu -> gpu.boardCuda().stream()).findFirst();
         if (board.isPresent()) {
             String directory = board.get().orin() ? ORIN_DIRECTORY : DIRECTORY;
-            return List.of(
-                    MergeHook.COMPAT,
-                    directory,
-                    MergeHook.CUDA_VERSION,
-                    board.get().version());
+            return Optional.of(new ForwardCompatibility(
+                    directory, MergeHook.CUDA_VERSION, board.get().version()));
         }
         return driverVersion(inventory)
-                .map(version -> List.of(MergeHook.COMPAT, DIRECTORY, MergeHook.DRIVER_VERSION, version.text()))
-                .orElse(List.of());
+                .map(version -> new ForwardCompatibility(DIRECTORY, MergeHook.DRIVER_VERSION, version.text()));
+    }
+
+    List<String> hookArguments() {
+        return List.of(MergeHook.COMPAT, directory, versionOption, version);
+    }
+
+    /** Returns the name of the file beside the libraries from which the hook takes the version: its option's. */
+    String versionFile() {
+        return versionOption.substring("--".length());
     }
 
     private static boolean isSupported(Gpu gpu) {

@@ -10,7 +10,6 @@ import dev.cdigen.spec.Hook;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -36,10 +35,10 @@ final class MergeHookArguments {
 
     private MergeHookArguments() {}
 
-    /** Returns the hook, which also makes {@code links} to their targets. */
-    static Hook hook(HostPath program, Inventory inventory, Map<ContainerPath, ContainerPath> links) {
-        List<String> args =
-                new ArrayList<>(List.of(program.name(), MergeHook.LIBRARIES, PreparedLayout.LIBRARIES.toString()));
+    /** Returns the hook that completes {@code layout}. */
+    static Hook hook(HostPath program, Inventory inventory, PreparedLayout layout) {
+        List<String> args = new ArrayList<>(
+                List.of(program.name(), MergeHook.REQUIRED, MergeHook.LIBRARIES, PreparedLayout.LIBRARIES.toString()));
         if (!inventory.libraries32().isEmpty()) {
             Collections.addAll(args, MergeHook.LIBRARIES_32, Inventory.DIRECTORY_32.toString());
         }
@@ -47,8 +46,9 @@ final class MergeHookArguments {
         if (!inventory.sharedNodes().isEmpty()) {
             Collections.addAll(args, MergeHook.LIMIT_GPUS, MergeHook.KEEP_DEVICE_NODES);
         }
-        args.addAll(ForwardCompatibility.hookArguments(inventory));
-        SortedMap<ContainerPath, ContainerPath> all = new TreeMap<>(links);
+        ForwardCompatibility.of(inventory).ifPresent(compat -> args.addAll(compat.hookArguments()));
+        layout.ownDirectories().forEach(path -> Collections.addAll(args, MergeHook.DIRECTORY, path.toString()));
+        SortedMap<ContainerPath, ContainerPath> all = new TreeMap<>(layout.links());
         for (String name : linkedNames(inventory)) {
             all.put(USR_LIB.append(name), PreparedLayout.LIBRARIES.append(name));
             all.put(USR_LIB.append(inventory.triplet()).append(name), PreparedLayout.LIBRARIES.append(name));

@@ -6,8 +6,6 @@ import dev.cdigen.internal.discover.Inventory;
 import dev.cdigen.internal.edit.DirectoryEntry;
 import dev.cdigen.internal.elf.MergeHook;
 import dev.cdigen.internal.finding.Findings;
-import dev.cdigen.internal.host.ContainerPath;
-import dev.cdigen.internal.host.FileStatus;
 import dev.cdigen.spec.ContainerEdits;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -15,10 +13,9 @@ import java.util.TreeMap;
 
 /** Mounts directories that were prepared on the host, and has a small hook merge the driver into the image's cache. */
 final class MergeLoader implements DriverLoader {
-    /** Keeps the driver in a cache that the container's own {@code ldconfig} writes later. */
-    private static final ContainerPath DROP_IN = ContainerPath.of("/etc/ld.so.conf.d/00-cdi-nvidia.conf");
-
+    /** The specs of 0.2.0 mount this entry in {@code /etc/ld.so.conf.d}, and stopped containers keep their mounts. */
     private static final String DROP_IN_ENTRY = "ld.so.conf";
+
     private static final String HOOK_RESOURCE = "/dev/cdigen/internal/generate/" + MergeHook.PROGRAM + "-";
 
     private final Inventory inventory;
@@ -35,17 +32,25 @@ final class MergeLoader implements DriverLoader {
         entries.put(MergeHook.PROGRAM, PreparedStore.program(HOOK_RESOURCE + processor));
         String line32 = inventory.libraries32().isEmpty() ? "" : Inventory.DIRECTORY_32 + "\n";
         String dropIn = PreparedLayout.LIBRARIES + "\n" + line32;
-        entries.put(DROP_IN_ENTRY, new DirectoryEntry.Content(dropIn.getBytes(UTF_8), false));
+        entries.put(DROP_IN_ENTRY, text(dropIn));
+        // An engine may store the hook's arguments for longer than the driver lasts, so the hook prefers these files.
+        ForwardCompatibility.of(inventory)
+                .ifPresent(compat -> entries.put(
+                        PreparedLayout.entryName(PreparedLayout.LIBRARIES.append(compat.versionFile())),
+                        text(compat.version() + "\n")));
         this.directory = store.directoryOf(entries);
+    }
+
+    private static DirectoryEntry text(String content) {
+        return new DirectoryEntry.Content(content.getBytes(UTF_8), false);
     }
 
     @Override
     public ContainerEdits sharedEdits() {
         Layout layout = new Layout(inventory, findings);
         driver.mounts(directory.path()).forEach(layout::offer);
-        layout.offer(PreparedLayout.mount(DROP_IN, directory.path().append(DROP_IN_ENTRY), FileStatus.Type.FILE));
         return Layout.mounting(layout.actions())
-                .addHook(MergeHookArguments.hook(directory.path().append(MergeHook.PROGRAM), inventory, driver.links()))
+                .addHook(MergeHookArguments.hook(directory.path().append(MergeHook.PROGRAM), inventory, driver))
                 .build();
     }
 

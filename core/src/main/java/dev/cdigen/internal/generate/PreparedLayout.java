@@ -8,6 +8,7 @@ import dev.cdigen.internal.discover.DriverLibrary;
 import dev.cdigen.internal.discover.Inventory;
 import dev.cdigen.internal.edit.DirectoryEntry;
 import dev.cdigen.internal.elf.LibraryNames;
+import dev.cdigen.internal.elf.MergeHook;
 import dev.cdigen.internal.host.ContainerPath;
 import dev.cdigen.internal.host.FileStatus;
 import dev.cdigen.internal.host.HostPath;
@@ -21,11 +22,15 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Divides the driver's files between a prepared directory and mounts of their own. Each mount slows a container's
- * start, so a file gets its own only if the image also uses its directory.
+ * start, and one whose source has a version in its path keeps a stopped container from starting after an upgrade. So
+ * most files go in the directory's tree, which the hook shows at the container's root.
  *
  * <p>Each file has one real path in the container, its home, and its other names are links to that, so that no process
  * loads it twice.
@@ -33,6 +38,14 @@ import java.util.stream.Collectors;
 final class PreparedLayout {
     /** Holds every name that goes into the cache, and no other library. */
     static final ContainerPath LIBRARIES = ContainerPath.of("/usr/lib/cdi-nvidia");
+
+    private static final ContainerPath TREE = LIBRARIES.append(MergeHook.TREE);
+
+    /** Matches a path with a desktop driver's version in it. */
+    private static final Pattern VERSIONED = Pattern.compile("\\b\\d{3}\\.\\d+\\b");
+
+    /** Matches the paths of what a driver's package installs, as opposed to settings, sockets and WSL's own mounts. */
+    private static final Pattern INSTALLED = Pattern.compile("/(?!usr/lib/wsl/)(?:usr|lib|lib64|opt)/.*");
 
     /** Programs built with Nix have this in their run path. */
     private static final ContainerPath NIX_DRIVER = ContainerPath.of("/run/opengl-driver/lib");
@@ -47,7 +60,13 @@ final class PreparedLayout {
 
     private final PreparedStore store;
 
-    /** Each container directory that is mounted whole, with the one whose entries it shows. */
+    /** The paths at and below which the spec mounts something else. */
+    private final List<ContainerPath> otherMounts;
+
+    /** The directories that the spec mounts from the prepared one. */
+    private final Set<ContainerPath> mountedWhole = new TreeSet<>(Set.of(LIBRARIES));
+
+    /** Each container directory that holds only the driver's files, with the one whose entries it shows. */
     private final Map<ContainerPath, ContainerPath> directories = new TreeMap<>();
 
     private final Map<ContainerPath, DirectoryEntry> entries = new HashMap<>();
@@ -57,8 +76,15 @@ final class PreparedLayout {
 
     PreparedLayout(Inventory inventory, List<DriverFile> files, PreparedStore store) {
         this.store = store;
+        this.otherMounts = Stream.concat(
+                        files.stream().filter(DriverFile::isDirectory), inventory.extraMounts().stream())
+                .map(DriverFile::path)
+                .toList();
         directories.put(LIBRARIES, LIBRARIES);
-        directories.putAll(DriverDirectories.of(inventory, NIX_DRIVER));
+        directories.putAll(DriverDirectories.of(inventory, Set.of(NIX_DRIVER, Inventory.DIRECTORY_32)));
+        Stream.of(NIX_DRIVER, Inventory.DIRECTORY_32)
+                .filter(directories::containsKey)
+                .forEach(mountedWhole::add);
         Map<String, HostPath> names = inventory.libraries().stream()
                 .collect(Collectors.toMap(
                         DriverLibrary::name, library -> library.file().source().path()));
@@ -76,6 +102,14 @@ final class PreparedLayout {
             }
         }
         linkCloudPaths(inventory.libraries());
+        linkDirectories();
+    }
+
+    /** Returns the directories of the tree that hold only the driver's files, which the hook may mount whole. */
+    List<ContainerPath> ownDirectories() {
+        return directories.keySet().stream()
+                .filter(directory -> !mountedWhole.contains(directory))
+                .toList();
     }
 
     /** Returns the links that the hook must make, each with its target. */
@@ -93,8 +127,8 @@ final class PreparedLayout {
     /** Returns what to mount, once the prepared directory is known to be at {@code prepared}. */
     List<DriverFile> mounts(HostPath prepared) {
         List<DriverFile> mounts = new ArrayList<>();
-        directories.forEach(
-                (path, shown) -> mounts.add(mount(path, prepared.append(entryName(shown)), FileStatus.Type.DIRECTORY)));
+        mountedWhole.forEach(
+                path -> mounts.add(mount(path, prepared.append(entryName(path)), FileStatus.Type.DIRECTORY)));
         for (DriverFile file : mounted) {
             ContainerPath home = homes.get(file.source().path());
             mounts.add(
@@ -105,7 +139,7 @@ final class PreparedLayout {
         return mounts;
     }
 
-    static DriverFile mount(ContainerPath path, HostPath source, FileStatus.Type type) {
+    private static DriverFile mount(ContainerPath path, HostPath source, FileStatus.Type type) {
         Resolved prepared = new Resolved(source, FileStatus.of(type, 0));
         return new DriverFile(path, prepared, Optional.empty(), Optional.empty(), "the prepared directory", Set.of());
     }
@@ -116,23 +150,67 @@ final class PreparedLayout {
         Optional<ContainerPath> directory = directoryOf(file);
         if (directory.isPresent()) {
             if (!file.isDirectory()) {
-                put(
-                        requireNonNull(directories.get(directory.get()))
-                                .append(file.path().below(directory.get())),
-                        file);
+                ContainerPath shown = requireNonNull(directories.get(directory.get()));
+                put(stored(shown).append(file.path().below(directory.get())), file);
             }
-        } else if (mustKeepPath(file)) {
-            mounted.add(file);
-            if (hasOwnName(file)) {
-                homes.putIfAbsent(source, file.path());
-            }
-        } else if (LibraryNames.isDriverOwn(name)
+        } else if (!mustKeepPath(file)
+                && LibraryNames.isDriverOwn(name)
                 && names.containsValue(source)
                 && source.equals(names.getOrDefault(name, source))) {
             put(LIBRARIES.append(name), file);
+        } else if (belongsInTree(file)) {
+            put(stored(file.path()), file);
         } else {
             mounted.add(file);
+            if (mustKeepPath(file) && hasOwnName(file)) {
+                homes.putIfAbsent(source, file.path());
+            }
         }
+    }
+
+    private boolean belongsInTree(DriverFile file) {
+        HostPath source = file.source().path();
+        if (!file.source().status().isFile()
+                || !INSTALLED.matcher(file.path().toString()).matches()
+                || source.startsWith(HostPath.NIX_STORE)
+                || store.entryFor(source).isEmpty()
+                || otherMounts.stream().anyMatch(file.path()::startsWith)) {
+            return false;
+        }
+        // Only a mount reaches into a volume, as for manifests. And in a committed image, a link at a name that images
+        // use too would take the place of theirs.
+        boolean betterMounted =
+                file.isManifest() || source.name().equals("nvidia-smi") || FileMounts.takesCommonName(file);
+        return !betterMounted || VERSIONED.matcher(source.toString()).find();
+    }
+
+    /** Returns where the prepared directory keeps what the container has at {@code path}. */
+    private ContainerPath stored(ContainerPath path) {
+        return mountedWhole.contains(path) ? path : TREE.append(entryName(path));
+    }
+
+    /** Links each directory that shows another's entries, and the sources that the specs of 0.2.0 mount. */
+    private void linkDirectories() {
+        for (ContainerPath directory : ownDirectories()) {
+            ContainerPath shown = stored(requireNonNull(directories.get(directory)));
+            if (!shown.equals(stored(directory))) {
+                entries.put(stored(directory), relativeLink(stored(directory), shown));
+            }
+            entries.put(directory, relativeLink(directory, shown));
+        }
+        if (!mountedWhole.contains(NIX_DRIVER)) {
+            entries.put(NIX_DRIVER, relativeLink(NIX_DRIVER, LIBRARIES));
+        }
+    }
+
+    private static DirectoryEntry relativeLink(ContainerPath link, ContainerPath target) {
+        ContainerPath shared = link.parent();
+        StringBuilder up = new StringBuilder();
+        while (!target.startsWith(shared)) {
+            shared = shared.parent();
+            up.append("../");
+        }
+        return new DirectoryEntry.SymbolicLink(up + target.below(shared).substring(1));
     }
 
     private void linkCloudPaths(List<DriverLibrary> libraries) {
@@ -170,7 +248,7 @@ final class PreparedLayout {
                 entries.put(path, entry.get());
                 return;
             }
-            ContainerPath mountPoint = MOUNTED_ONCE.append(entryName(path));
+            ContainerPath mountPoint = MOUNTED_ONCE.append(path.startsWith(TREE) ? path.below(TREE) : entryName(path));
             homes.put(source, mountPoint);
             mounted.add(file.followed().at(mountPoint));
         }
@@ -190,7 +268,7 @@ final class PreparedLayout {
         return file.path().name().equals(file.source().path().name());
     }
 
-    private static String entryName(ContainerPath path) {
+    static String entryName(ContainerPath path) {
         return path.toString().substring(1);
     }
 }

@@ -31,7 +31,9 @@ public final class PreparedStore {
     /** How the name of a prepared directory starts. A digest of its content follows. */
     private static final String PREFIX = "driver-";
 
-    private static final Pattern NAME = Pattern.compile(PREFIX + "[0-9a-f]{" + ContentDigest.LENGTH + "}");
+    static final Pattern NAME = Pattern.compile(PREFIX + "[0-9a-f]{" + ContentDigest.LENGTH + "}");
+
+    private static final HostPath SELINUX_CONFIG = HostPath.of("/etc/selinux/config");
 
     private final Machine host;
     private final HostPath path;
@@ -64,7 +66,9 @@ public final class PreparedStore {
 
     /** Returns an entry for a file of the host; nothing for a snapshot, which has only the file's name. */
     Optional<DirectoryEntry> entryFor(HostPath file) {
-        return host.localPath(file).map(DirectoryEntry.HardLink::new);
+        // Hard links share a label, so relabelling the store would take the host's own driver from confined services.
+        boolean labelled = host.localPath(SELINUX_CONFIG).filter(Files::exists).isPresent();
+        return host.localPath(file).map(source -> new DirectoryEntry.HardLink(source, labelled));
     }
 
     /** Returns an entry for a program that ships in the library, by its resource's absolute name. */
@@ -85,7 +89,7 @@ public final class PreparedStore {
         }
     }
 
-    /** Plans to write the directory that a spec needs, then the spec, and then to delete unused directories. */
+    /** Plans to write the directory that a spec needs, then the spec, and then to retire unused directories. */
     public Transaction plan(Optional<PreparedDirectory> needed, Write spec) throws IOException {
         List<Write> writes = new ArrayList<>();
         if (needed.isPresent()) {
@@ -123,25 +127,8 @@ public final class PreparedStore {
 
     private List<Write> planPruning(Optional<PreparedDirectory> needed, DirectoryReferences references)
             throws IOException {
-        List<Write> writes = new ArrayList<>();
-        for (HostPath old : existing()) {
-            if (!needed.map(PreparedDirectory::path).equals(Optional.of(old)) && !references.isInUse(old)) {
-                writes.add(DirectoryWrites.removal(
-                        local(path).resolve(old.name()), old.toString(), () -> references.isInUse(old)));
-            }
-        }
-        return writes;
-    }
-
-    /** Returns the directories that are there now, if this user may delete them. */
-    private List<HostPath> existing() throws IOException {
-        return Files.isWritable(local(path))
-                ? new Tree(host)
-                        .list(path).stream()
-                                .filter(NAME.asMatchPredicate())
-                                .map(path::append)
-                                .toList()
-                : List.of();
+        OldDirectories old = new OldDirectories(path, local(path), references);
+        return needed.isPresent() ? old.planRedirection(needed.get().path().name()) : old.planRemoval();
     }
 
     private Write planCreation(PreparedDirectory directory) throws IOException {
@@ -152,8 +139,9 @@ public final class PreparedStore {
                     "give " + Option.PREPARED_DIRECTORY.mention()
                             + " a path that this machine and the host will share");
         }
+        // The name itself is not followed: after a downgrade, it is a link to the newer driver.
         return DirectoryWrites.creation(
-                local(directory.path()), directory.path().toString(), directory.entries());
+                local(path).resolve(directory.path().name()), directory.path().toString(), directory.entries());
     }
 
     private Path local(HostPath onHost) throws IOException {

@@ -92,7 +92,7 @@ final class BuiltInDirectories {
         return HostPath.of("/etc/ld-musl-" + processor(machine) + ".path");
     }
 
-    private static String processor(int machine) {
+    static String processor(int machine) {
         return machine == Elf.AARCH64 ? "aarch64" : "x86_64";
     }
 

@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,6 +37,7 @@ public final class ContainerFiles implements Machine {
     private final Optional<Machine> image;
     private final Map<HostPath, Bind> binds = new HashMap<>();
     private final Map<HostPath, Written> written = new HashMap<>();
+    private final Set<HostPath> removed = new HashSet<>();
     private final Map<FileOrigin, Optional<FileStatus>> statuses = new HashMap<>();
     private final Map<FileOrigin, Optional<Elf>> elves = new HashMap<>();
     private Tree tree = new Tree(this);
@@ -83,6 +85,13 @@ public final class ContainerFiles implements Machine {
         put(path, FileStatus.link(target), "");
     }
 
+    /** Removes a file or link that has no link among its parents. */
+    void remove(HostPath path) {
+        written.remove(path);
+        removed.add(path);
+        tree = new Tree(this);
+    }
+
     /** Resolves {@code path}, which need not exist. Returns empty for a symbolic link loop. */
     public Optional<HostPath> place(HostPath path) throws IOException {
         Lookup lookup = tree.lookUp(path);
@@ -93,6 +102,7 @@ public final class ContainerFiles implements Machine {
 
     private void put(HostPath path, FileStatus status, String text) throws IOException {
         makeDirectories(path.parent());
+        removed.remove(path);
         written.put(path, new Written(status, text));
         tree = new Tree(this);
     }
@@ -134,7 +144,7 @@ public final class ContainerFiles implements Machine {
     /** Returns the machine that holds what is at {@code path}; none for what exists only in this view. */
     private Optional<Machine> backing(HostPath path) {
         Optional<Bind> bind = bindOver(path);
-        if (written.containsKey(path) && !binds.containsKey(path)) {
+        if (removed.contains(path) || (written.containsKey(path) && !binds.containsKey(path))) {
             return Optional.empty();
         }
         return bind.isEmpty() ? image : bind.get().source().map(source -> host);
@@ -175,6 +185,7 @@ public final class ContainerFiles implements Machine {
         written.keySet().stream()
                 .filter(path -> !path.isRoot() && path.parent().equals(directory))
                 .forEach(path -> names.add(path.name()));
+        names.removeIf(name -> removed.contains(directory.append(name)));
         return List.copyOf(names);
     }
 

@@ -31,7 +31,7 @@ final class Ldconfig {
      *
      * @param ownKey whether it is a link whose own name is the key
      */
-    private record Candidate(String name, HostPath file, Elf elf, boolean ownKey) {
+    record Candidate(String name, HostPath file, Elf elf, boolean ownKey) {
         boolean isPreferredTo(Candidate other) {
             return ownKey == other.ownKey ? compareVersions(name, other.name) > 0 : other.ownKey;
         }
@@ -66,7 +66,8 @@ final class Ldconfig {
         return cache;
     }
 
-    private static Map<String, Candidate> scan(ContainerFiles view, HostPath directory) throws IOException {
+    /** Returns the library that each cache key of a directory stands for. */
+    static Map<String, Candidate> scan(ContainerFiles view, HostPath directory) throws IOException {
         Map<String, Candidate> best = new TreeMap<>();
         for (String name : view.tree().list(directory)) {
             HostPath path = directory.append(name);

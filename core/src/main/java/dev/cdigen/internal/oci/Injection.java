@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -35,9 +36,11 @@ final class Injection {
 
     private final OciConfig config;
     private final HostNodes hostNodes;
+    private final UnaryOperator<Hook> hookEdit;
     private final List<Edits> all = new ArrayList<>();
 
-    Injection(OciConfig config, HostNodes hostNodes) {
+    Injection(OciConfig config, HostNodes hostNodes, UnaryOperator<Hook> hookEdit) {
+        this.hookEdit = hookEdit;
         this.config = config;
         this.hostNodes = hostNodes;
     }
@@ -57,6 +60,7 @@ final class Injection {
         }
         addMounts(collect(ContainerEdits::mounts));
         collect(ContainerEdits::hooks).stream()
+                .map(hookEdit)
                 .collect(Collectors.groupingBy(
                         Hook::hookName, LinkedHashMap::new, Collectors.mapping(OciValues::hook, Collectors.toList())))
                 .forEach((stage, hooks) -> config.append("hooks." + stage, hooks));

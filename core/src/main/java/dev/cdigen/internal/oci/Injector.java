@@ -11,10 +11,12 @@ import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.Tree;
 import dev.cdigen.internal.text.Quoted;
+import dev.cdigen.spec.Hook;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Resolves device names against a host's spec directories, and injects the devices into OCI configs. */
@@ -48,9 +50,15 @@ public final class Injector {
 
     /** Parses an OCI config, which findings call {@code fileName}, and applies the devices' edits to it. */
     public OciConfig inject(String config, String fileName, List<String> deviceNames) throws IOException {
+        return inject(config, fileName, deviceNames, UnaryOperator.identity());
+    }
+
+    /** Does the same, with each of the devices' hooks as {@code hookEdit} returns it. */
+    public OciConfig inject(String config, String fileName, List<String> deviceNames, UnaryOperator<Hook> hookEdit)
+            throws IOException {
         List<Definition> requested = resolve(deviceNames);
         OciConfig edited = OciConfig.parse(config, fileName);
-        new Injection(edited, new HostNodes(new Tree(machine))).apply(requested);
+        new Injection(edited, new HostNodes(new Tree(machine)), hookEdit).apply(requested);
         return edited;
     }
 
