@@ -166,6 +166,22 @@ class NixIT {
     }
 
     @Test
+    void moduleShipsTheHelpersAndHasItsContainersWait() throws IOException {
+        String systemd = """
+                (nixos {
+                  services.cdigen.enable = true;
+                  virtualisation.oci-containers = { backend = "podman"; containers.app = { }; };
+                }).systemd""";
+
+        assertTrue(evaluated(systemd + ".services.cdigen.before").contains("\"podman-app.service\""));
+        assertTrue(evaluated(systemd + ".units.\"cdigen-poll.service\".text")
+                .contains("[Service]\\nEnvironment=PATH=/usr/bin:"));
+        assertEquals("After=cdigen.service\n", built("""
+                pkgs.runCommand "order" { } "sh ${%s.generators.cdigen-generator} early; grep -rh After early >$out"
+                """.formatted(systemd)));
+    }
+
+    @Test
     void modulesBootScriptWritesTheSpec() throws IOException {
         assertEquals(Dist.jetsonSpec(), built("""
                 pkgs.runCommand "boot" { } ''

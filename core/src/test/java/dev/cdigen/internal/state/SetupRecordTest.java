@@ -123,4 +123,13 @@ class SetupRecordTest {
 
         assertTrue(finding.startsWith("/etc/cdigen/setup.json" + message), finding);
     }
+
+    @Test
+    void theStoredOrderOfTheGpusOpens() {
+        SetupRecord record = SetupRecordJson.read("""
+        {"version": 1, "chosen": {}, "picked": {"gpuOrder": ["GPU-b", "GPU-a"]}, "specDirectory": "/run/cdi", "gpus": 2}
+        """);
+
+        assertEquals(List.of("GPU-b", "GPU-a"), record.picked().get(Key.GPU_ORDER));
+    }
 }
