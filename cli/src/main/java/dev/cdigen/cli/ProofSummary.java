@@ -2,11 +2,11 @@ package dev.cdigen.cli;
 
 import dev.cdigen.doctor.Proof;
 import dev.cdigen.doctor.Trial;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.text.Json;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Collectors;
 
 /** Says what the containers of a proof saw, for {@code cdi setup} and {@code cdi doctor --run}. */
 final class ProofSummary {
@@ -45,8 +45,7 @@ final class ProofSummary {
     private static String gpus(Trial trial) {
         Map<String, Integer> counts = new LinkedHashMap<>();
         trial.gpus().forEach(gpu -> counts.merge(gpu, 1, Integer::sum));
-        return counts.entrySet().stream()
-                .map(gpu -> (gpu.getValue() == 1 ? "" : gpu.getValue() + " x ") + gpu.getKey())
-                .collect(Collectors.joining(", "));
+        return Lists.join(
+                ", ", counts.entrySet(), gpu -> (gpu.getValue() == 1 ? "" : gpu.getValue() + " x ") + gpu.getKey());
     }
 }

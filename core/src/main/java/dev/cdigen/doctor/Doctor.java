@@ -143,9 +143,8 @@ public final class Doctor {
                 .flatMap(spec -> spec.deviceNames().stream())
                 .filter(name -> !name.endsWith("=none"))
                 .toList();
-        List<Prover.Subject> subjects = examination.engines().stream()
-                .map(engine -> new Prover.Subject(engine.installation(), engine.config()))
-                .toList();
+        List<Prover.Subject> subjects =
+                Lists.map(examination.engines(), engine -> new Prover.Subject(engine.installation(), engine.config()));
         return new Prover(examination.host(), devices).prove(subjects, timeout);
     }
 }

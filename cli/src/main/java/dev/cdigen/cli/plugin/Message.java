@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.WireFormat;
+import dev.cdigen.internal.collect.Lists;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -46,11 +47,7 @@ record Message(ByteString bytes) {
     }
 
     Message withTexts(int field, List<String> repeated) {
-        return with(
-                field,
-                repeated.stream()
-                        .map(text -> new Message(ByteString.copyFromUtf8(text)))
-                        .toList());
+        return with(field, Lists.map(repeated, text -> new Message(ByteString.copyFromUtf8(text))));
     }
 
     Message withEntry(int mapField, String key, String value) {
@@ -104,7 +101,7 @@ record Message(ByteString bytes) {
     }
 
     List<String> texts(int field) {
-        return messages(field).stream().map(text -> text.bytes.toStringUtf8()).toList();
+        return Lists.map(messages(field), text -> text.bytes.toStringUtf8());
     }
 
     /** Returns a single text, which is empty if it is absent. */

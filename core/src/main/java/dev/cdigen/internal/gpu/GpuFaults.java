@@ -53,18 +53,14 @@ public final class GpuFaults {
 
     /** Returns a warning for each fault, located at the GPU's PCI address. */
     public List<Finding> findings() {
-        return faults.values().stream()
-                .map(fault -> fault.finding(fault.scope().address()))
-                .toList();
+        return Lists.map(faults.values(), fault -> fault.finding(fault.scope().address()));
     }
 
     /** Returns the warning, located at {@code place}, if a fault touches this GPU or this instance of it. */
     public Optional<Finding> findingFor(String address, Optional<GpuReport.Instance> instance, Object place) {
         Xid.Scope device = instance.map(mig -> new Xid.Scope(address, mig.gpuInstance(), mig.computeInstance()))
                 .orElse(Xid.Scope.wholeGpu(address));
-        return faults.values().stream()
-                .filter(fault -> fault.scope().overlaps(device))
-                .findFirst()
+        return Lists.first(faults.values(), fault -> fault.scope().overlaps(device))
                 .map(fault -> fault.finding(place));
     }
 
@@ -148,7 +144,7 @@ public final class GpuFaults {
                     scope,
                     new GpuFault(
                             scope,
-                            fault.numbers("xids").stream().map(Long::intValue).toList(),
+                            Lists.map(fault.numbers("xids"), Long::intValue),
                             Duration.ofSeconds(fault.number("secondsSinceBoot")),
                             fault.text("recoveryAction"),
                             fault.text("binding")));

@@ -1,5 +1,6 @@
 package dev.cdigen.internal.gpu;
 
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
 import java.io.IOException;
@@ -26,7 +27,7 @@ public record PciGpus(List<PciGpu> all) {
     }
 
     public List<PciGpu> failed() {
-        return all.stream().filter(gpu -> !gpu.healthy()).toList();
+        return Lists.filter(all, gpu -> !gpu.healthy());
     }
 
     /** Returns how many GPUs the host has, failed ones included. */
@@ -45,11 +46,6 @@ public record PciGpus(List<PciGpu> all) {
      */
     public boolean hasHealthChanged(Machine machine) throws IOException {
         VisibleHost now = new VisibleHost(machine);
-        for (PciGpu gpu : all) {
-            if (PciGpu.isHealthy(now, gpu.address()) != gpu.healthy()) {
-                return true;
-            }
-        }
-        return false;
+        return Lists.any(all, gpu -> PciGpu.isHealthy(now, gpu.address()) != gpu.healthy());
     }
 }

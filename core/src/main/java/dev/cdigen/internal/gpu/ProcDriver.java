@@ -1,5 +1,6 @@
 package dev.cdigen.internal.gpu;
 
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.host.GpuReport;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Tree;
@@ -57,13 +58,10 @@ public final class ProcDriver {
 
     /** Returns whether any GPU has MIG instances. {@code /proc} does not give their indices or UUIDs. */
     public static boolean showsMig(Tree host) throws IOException {
-        for (String name : host.list(CAPABILITIES)) {
-            if (name.startsWith("gpu")
-                    && !host.list(CAPABILITIES.append(name).append("mig")).isEmpty()) {
-                return true;
-            }
-        }
-        return false;
+        return Lists.any(
+                host.list(CAPABILITIES),
+                name -> name.startsWith("gpu")
+                        && !host.list(CAPABILITIES.append(name).append("mig")).isEmpty());
     }
 
     /**

@@ -1,6 +1,7 @@
 package dev.cdigen.internal.host;
 
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.internal.collect.Lists;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,9 +17,7 @@ public record DetailedReport(String driverVersion, String cudaVersion, List<GpuD
     /** Returns a report that has no more than {@code summary} has. */
     public static DetailedReport of(GpuReport summary) {
         return new DetailedReport(
-                summary.driverVersion(),
-                summary.cudaVersion(),
-                summary.gpus().stream().map(GpuDetails::unknown).toList());
+                summary.driverVersion(), summary.cudaVersion(), Lists.map(summary.gpus(), GpuDetails::unknown));
     }
 
     /**
@@ -31,9 +30,8 @@ public record DetailedReport(String driverVersion, String cudaVersion, List<GpuD
         List<String> capabilities = NvidiaSmi.linesIfAny(program, "--query-gpu=compute_cap", "--format=csv,noheader");
         List<String> matrix = xml.gpus.size() < 2
                 ? List.of()
-                : NvidiaSmi.linesIfAny(program, "topo", "-m").stream()
-                        .filter(line -> line.matches("GPU\\d+\\s.*\\bX\\b.*"))
-                        .toList();
+                : Lists.filter(
+                        NvidiaSmi.linesIfAny(program, "topo", "-m"), line -> line.matches("GPU\\d+\\s.*\\bX\\b.*"));
         int count = xml.gpus.size();
         List<GpuDetails> gpus = new ArrayList<>();
         for (int index = 0; index < count; index++) {
@@ -48,8 +46,7 @@ public record DetailedReport(String driverVersion, String cudaVersion, List<GpuD
     }
 
     public GpuReport summary() {
-        return new GpuReport(
-                driverVersion, cudaVersion, gpus.stream().map(GpuDetails::card).toList());
+        return new GpuReport(driverVersion, cudaVersion, Lists.map(gpus, GpuDetails::card));
     }
 
     /** Reads a row of {@code nvidia-smi topo -m}: its name, and then a cell for each GPU, in which NV4 is four links. */

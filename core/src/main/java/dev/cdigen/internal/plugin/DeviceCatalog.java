@@ -18,18 +18,7 @@ import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
 /** Gives each device of the specs its resource and its replicas, and leaves out those that no pod could use. */
-final class DeviceCatalog {
-    private final GpuLayout layout;
-    private final DeviceHealth health;
-    private final OfferOptions options;
-    private final Findings findings;
-
-    DeviceCatalog(GpuLayout layout, DeviceHealth health, OfferOptions options, Findings findings) {
-        this.layout = layout;
-        this.health = health;
-        this.options = options;
-        this.findings = findings;
-    }
+record DeviceCatalog(GpuLayout layout, DeviceHealth health, OfferOptions options, Findings findings) {
 
     /** Returns whether a spec's device is a MIG device, each of which has nodes for its instances. */
     static boolean isMig(Definition device) {

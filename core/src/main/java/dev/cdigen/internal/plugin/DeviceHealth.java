@@ -3,6 +3,7 @@ package dev.cdigen.internal.plugin;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.gpu.GpuFaults;
 import dev.cdigen.internal.gpu.PciGpu;
 import dev.cdigen.internal.gpu.PciGpus;
@@ -15,16 +16,7 @@ import java.util.Optional;
 import java.util.SortedSet;
 
 /** Matches a spec's device to its physical GPU, and says whether a pod can use it. */
-final class DeviceHealth {
-    private final Tree host;
-    private final PciGpus gpus;
-    private final GpuFaults faults;
-
-    DeviceHealth(Tree host, PciGpus gpus, GpuFaults faults) {
-        this.host = host;
-        this.gpus = gpus;
-        this.faults = faults;
-    }
+record DeviceHealth(Tree host, PciGpus gpus, GpuFaults faults) {
 
     /** Returns why a pod cannot use {@code device}, which may be this MIG {@code instance}, if it cannot. */
     Optional<Finding> fault(Definition device, Optional<GpuReport.Instance> instance) throws IOException {
@@ -53,7 +45,7 @@ final class DeviceHealth {
     }
 
     Optional<PciGpu> physicalGpu(Definition device) {
-        return gpus.all().stream().filter(gpu -> hasNodeOf(device, gpu)).findFirst();
+        return Lists.first(gpus.all(), gpu -> hasNodeOf(device, gpu));
     }
 
     private static boolean hasNodeOf(Definition device, PciGpu gpu) {

@@ -3,6 +3,7 @@ package dev.cdigen.internal.plugin;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.edit.HostFiles;
 import dev.cdigen.internal.engine.CdiReleases;
 import dev.cdigen.internal.engine.EngineName;
@@ -38,12 +39,10 @@ final class EngineDevices {
         if (directories.isEmpty()) {
             return List.of();
         }
-        Catalog catalog = Catalog.read(
-                machine, directories.stream().map(HostPath.ROOT::append).toList());
+        Catalog catalog = Catalog.read(machine, Lists.map(directories, HostPath.ROOT::append));
         findings.addAll(catalog.findings());
-        List<Definition> devices = catalog.devices().values().stream()
-                .filter(device -> device.spec().kind().equals(GpuResource.NAME))
-                .toList();
+        List<Definition> devices = Lists.filter(
+                catalog.devices().values(), device -> device.spec().kind().equals(GpuResource.NAME));
         if (devices.isEmpty()) {
             HostPath file = HostPath.ROOT.append(directories.get(0)).append("nvidia.json");
             findings.add(Code.SPEC_MISSING.at(
@@ -51,7 +50,7 @@ final class EngineDevices {
                     "no spec that " + engine.name() + " reads defines " + GpuResource.NAME,
                     "run " + Job.GENERATE.with(Option.OUTPUT.with(HostFiles.asOutput(machine, file)))));
         }
-        return devices.stream().filter(this::isReadable).toList();
+        return Lists.filter(devices, this::isReadable);
     }
 
     private boolean isReadable(Definition device) {

@@ -1,5 +1,6 @@
 package dev.cdigen.internal.plugin;
 
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import java.io.IOException;
@@ -30,9 +31,7 @@ record JetsonChip(String compatible, String product, String computeCapability) {
     /** A container is not shown the device tree, so the {@code release} of Jetson Linux may have to tell. */
     static Optional<JetsonChip> of(VisibleHost host, int release) throws IOException {
         String board = host.peekText(HostPath.of("/sys/firmware/devicetree/base/compatible"));
-        return ALL.stream()
-                .filter(chip -> board.contains(chip.compatible))
-                .findFirst()
+        return Lists.first(ALL, chip -> board.contains(chip.compatible))
                 .or(() -> release == ORIN_ONLY_RELEASE ? Optional.of(ORIN) : Optional.empty());
     }
 

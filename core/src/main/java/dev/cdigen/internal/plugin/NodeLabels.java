@@ -1,5 +1,6 @@
 package dev.cdigen.internal.plugin;
 
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.DriverFacts;
 import dev.cdigen.internal.gpu.GpuResource;
 import dev.cdigen.internal.gpu.PciGpu;
@@ -141,7 +142,7 @@ final class NodeLabels {
      * takes the most numerous, and then the first.
      */
     private void putWholeGpus(List<GpuDetails> gpus) {
-        List<String> models = gpus.stream().map(gpu -> gpu.card().name()).toList();
+        List<String> models = Lists.map(gpus, gpu -> gpu.card().name());
         GpuDetails gpu = Collections.min(
                 gpus,
                 Comparator.comparing((GpuDetails one) -> one.card().migEnabled())
@@ -155,10 +156,8 @@ final class NodeLabels {
     private void putMigDevices(DetailedReport report) {
         List<GpuReport.Card> cards = report.summary().gpus();
         if (options.violation(cards).isPresent()) {
-            GpuReport.Card divided = cards.stream()
-                    .filter(GpuReport.Card::migEnabled)
-                    .findFirst()
-                    .orElseThrow();
+            GpuReport.Card divided =
+                    Lists.first(cards, GpuReport.Card::migEnabled).orElseThrow();
             putResource(GPU, divided.name() + " MIG INVALID", 0, 0);
             put(GPU + ".sharing-strategy", "");
             put(GPU + ".memory", 0);

@@ -1,5 +1,6 @@
 package dev.cdigen.internal.plugin;
 
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.gpu.GpuLayout;
 import dev.cdigen.kubelet.GpuOffer;
 import java.util.ArrayList;
@@ -77,11 +78,7 @@ final class Preference {
                 start = required.contains(id) ? adding(start, device) : start;
             }
         }
-        Choice best = best(
-                extensions(start, size).stream()
-                        .map(seed -> completed(seed, size))
-                        .toList(),
-                start);
+        Choice best = best(Lists.map(extensions(start, size), seed -> completed(seed, size)), start);
         return IntStream.range(0, devices.size())
                 .boxed()
                 .flatMap(device -> free.get(device).stream().limit(best.taken[device]))
