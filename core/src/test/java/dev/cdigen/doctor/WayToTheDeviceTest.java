@@ -170,6 +170,7 @@ class WayToTheDeviceTest {
         FakeHost host = EngineHosts.docker(healthy(), "29.2.0").file(DAEMON_JSON, "{\"default-runtime\": \"nvidia\"}");
 
         assertEquals(List.of("engine-config-invalid"), codes(host));
+        host.script("/usr/bin/containerd-shim-kata-v2", "");
         assertEquals(List.of(), codes(host.file(DAEMON_JSON, "{\"default-runtime\": \"io.containerd.kata.v2\"}")));
     }
 

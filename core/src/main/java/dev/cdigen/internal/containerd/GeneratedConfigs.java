@@ -69,6 +69,24 @@ public final class GeneratedConfigs {
         return generatorOf(tree, tree.root()).isPresent();
     }
 
+    /** Returns the fix for CDI being off in the containerd that listens at {@code socket}. RKE2 has k3s's socket. */
+    public static String howToEnableCdi(String socket) {
+        if (socket.contains("/k3s/")) {
+            return RancherConfig.K3S.howToEnableCdi() + "; the same holds for RKE2";
+        }
+        if (socket.contains("/k0s/")) {
+            return "save the output of " + Job.CONFIGURE.with(Option.CDI_ONLY, Option.PRINT.with("toml"))
+                    + " as /etc/k0s/containerd.d/nvidia.toml, and restart k0s";
+        }
+        return socket.contains("/microk8s/")
+                ? "run "
+                        + Job.CONFIGURE.with(
+                                Option.CDI_ONLY,
+                                Option.CONFIG.with("/var/snap/microk8s/current/args/containerd-template.toml"))
+                        + ", and restart MicroK8s"
+                : "run " + Job.CONFIGURE.with(Option.CDI_ONLY) + ", and restart containerd";
+    }
+
     public static void requireEditable(ConfigTree tree, HostPath file) throws IOException {
         HostPath inUse = file.equals(tree.root()) ? orVisibleEmbedded(tree).root() : file;
         Optional<Generator> generator = generatorOf(tree, inUse);

@@ -41,7 +41,9 @@ final class RunningEngines {
         List<Installation> engines = Lists.map(examination.engines(), ExaminedEngine::installation);
         List<Finding> findings = new ArrayList<>(RunningEngine.unexamined(engines));
         Optional<Kubelet> kubelet = Kubelet.on(examination.host());
-        if (kubelet.isPresent()) {
+        // A root with no engine, and no word of a socket, is a partial copy of a host.
+        boolean isPartial = engines.isEmpty() && !examination.host().machine().isLocal();
+        if (kubelet.isPresent() && (kubelet.get().socket().isPresent() || !isPartial)) {
             kubelet.get().check(engines, examination.host()).ifPresent(findings::add);
         }
         return findings;

@@ -93,7 +93,7 @@ public interface Engine {
 
     /** Returns whether it runs this host's containers, so that it counts without being named. */
     default boolean isInUse(Installation installation) throws IOException {
-        return installation.program().isPresent();
+        return installation.program().isPresent() || installation.daemon().isPresent();
     }
 
     /** Returns how this installation differs from the usual. It reads no file. */
