@@ -3,6 +3,7 @@ package dev.cdigen.cli;
 import dev.cdigen.Cdi;
 import dev.cdigen.doctor.Diagnosis;
 import dev.cdigen.doctor.Doctor;
+import dev.cdigen.doctor.Proof;
 import dev.cdigen.engine.ContainerEngine;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
@@ -11,6 +12,8 @@ import dev.cdigen.internal.text.Json;
 import dev.cdigen.linker.Image;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 
 final class DoctorCommand extends Action {
@@ -41,6 +44,12 @@ final class DoctorCommand extends Action {
     private final Flag<String> imageLibraryPath =
             add(Flag.text("--image-library-path DIRS", "The image's own LD_LIBRARY_PATH. Default: none."));
 
+    private final Flag<Boolean> run = add(Flag.toggle(
+            "--run", "Also start a container that initialises CUDA, in each way of asking each running engine."));
+
+    private final Flag<Integer> runTimeout =
+            add(Flag.number("--run-timeout SECONDS", "How long each of those may take. Default: 120."));
+
     private final Flag<Boolean> prometheus = add(Flag.toggle("--prometheus", "Print the result as Prometheus gauges."));
 
     private final DiscoverFlags discovery = include(new DiscoverFlags());
@@ -56,9 +65,21 @@ final class DoctorCommand extends Action {
 
     @Override
     void run(Report report) throws IOException {
-        Diagnosis diagnosis = doctor().examine();
-        report.add(diagnosis.findings());
-        report.print(prometheus.isOn() ? PrometheusText.of(diagnosis, !report.failed()) : summary(diagnosis));
+        Doctor doctor = doctor();
+        Diagnosis diagnosis = doctor.examine();
+        List<Finding> findings = new ArrayList<>(diagnosis.findings());
+        if (run.isOn()) {
+            Proof proof = runTimeout.isGiven() ? doctor.prove(Duration.ofSeconds(runTimeout.get())) : doctor.prove();
+            findings.addAll(proof.findings());
+            if (!prometheus.isOn()) {
+                ProofSummary.addTo(report, proof);
+            }
+        }
+        report.add(findings);
+        report.print(
+                prometheus.isOn()
+                        ? PrometheusText.of(diagnosis, findings, !report.failed())
+                        : summary(diagnosis, findings));
         report.addMembers(json -> {
             Json.writeStrings(json, "engines", diagnosis.engines());
             json.writeNumberProperty("gpus", diagnosis.gpuCount());
@@ -79,6 +100,9 @@ final class DoctorCommand extends Action {
         if (prometheus.isOn() && wantsJson()) {
             throw new UsageException("--prometheus cannot go with --json");
         }
+        if (runTimeout.isGiven() && (!run.isOn() || runTimeout.get() < 1)) {
+            throw new UsageException("--run-timeout needs --run, and at least 1 second");
+        }
         if (!imageRoot.isGiven() && (imageProgram.isGiven() || imageLibraryPath.isGiven())) {
             throw new UsageException("--image-program and --image-library-path need --image-root");
         }
@@ -94,9 +118,9 @@ final class DoctorCommand extends Action {
         return imageLibraryPath.applyTo(image, Image::withLibraryPath);
     }
 
-    private static String summary(Diagnosis diagnosis) {
-        long errors = count(diagnosis, Severity.ERROR);
-        long warnings = count(diagnosis, Severity.WARNING);
+    private static String summary(Diagnosis diagnosis, List<Finding> findings) {
+        long errors = count(findings, Severity.ERROR);
+        long warnings = count(findings, Severity.WARNING);
         List<String> skipped = diagnosis.findings().stream()
                 .filter(finding -> Code.CHECK_SKIPPED.matches(finding) || Code.ENGINE_NOT_UNDERSTOOD.matches(finding))
                 .map(Finding::location)
@@ -115,8 +139,8 @@ final class DoctorCommand extends Action {
                 + (skipped.isEmpty() ? "\n" : "; some checks were skipped, for " + String.join(", ", skipped) + "\n");
     }
 
-    private static long count(Diagnosis diagnosis, Severity severity) {
-        return diagnosis.findings().stream()
+    private static long count(List<Finding> findings, Severity severity) {
+        return findings.stream()
                 .filter(finding -> finding.severity() == severity)
                 .count();
     }

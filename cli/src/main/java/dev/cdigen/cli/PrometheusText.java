@@ -2,6 +2,7 @@ package dev.cdigen.cli;
 
 import dev.cdigen.doctor.Diagnosis;
 import dev.cdigen.finding.Finding;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
@@ -11,8 +12,8 @@ import java.util.stream.Collectors;
 final class PrometheusText {
     private PrometheusText() {}
 
-    static String of(Diagnosis diagnosis, boolean healthy) {
-        Map<String, Long> findings = diagnosis.findings().stream()
+    static String of(Diagnosis diagnosis, List<Finding> all, boolean healthy) {
+        Map<String, Long> findings = all.stream()
                 .collect(Collectors.groupingBy(PrometheusText::labels, TreeMap::new, Collectors.counting()));
         Map<String, Integer> engines = new TreeMap<>();
         // Codes and the names of engines, users and releases hold nothing that a label must escape.

@@ -13,7 +13,7 @@ import java.util.List;
  * @param timeout for one container
  */
 record Workspace(ScratchDirectory scratch, ProbeImage image, Duration timeout) {
-    private static final Duration COMMAND_TIMEOUT = Duration.ofSeconds(30);
+    private static final Duration COMMAND_TIMEOUT = Duration.ofMinutes(1);
 
     /** Runs a command that starts a container. Each part is a word, or a list of words. */
     Subprocess runContainer(Object... parts) throws IOException {

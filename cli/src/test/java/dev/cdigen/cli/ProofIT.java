@@ -1,0 +1,183 @@
+package dev.cdigen.cli;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.cdigen.cli.ProofHost.Engine;
+import dev.cdigen.testing.Exec;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** {@code cdi doctor --run} and the end of {@code cdi setup}, under real engines. The driver is an imitation. */
+class ProofIT {
+    private static final String SAW = ": CUDA 12.8 on 2 x Imitation GPU";
+    private static final String DEVICE = " run --device nvidia.com/gpu=all";
+    private static final String SPEC = "/etc/cdi/nvidia.json";
+
+    /** Starts a proof as a terminal would, in a process group of its own, and waits until its container hangs. */
+    private static final String HANGING = """
+            set -m
+            cdi doctor --run >/dev/null 2>&1 &
+            await 'cat /proc/[0-9]*/comm | grep -x probe'
+            """;
+
+    @TempDir
+    Path work;
+
+    private static List<String> trials(String output) {
+        return output.lines()
+                .filter(line -> line.matches("(passed|failed|not tried): .*"))
+                .toList();
+    }
+
+    private static void assertFails(ProofHost host, String command, String... parts) throws IOException {
+        Exec run = host.run(command);
+        assertEquals(1, run.exitCode(), run.toString());
+        assertFalse(run.out().contains("no problem found"), run.out());
+        assertTrue(
+                run.err()
+                        .lines()
+                        .anyMatch(line -> line.endsWith("[proof-failed]")
+                                && List.of(parts).stream().allMatch(line::contains)),
+                run.toString());
+        assertEquals("", host.leftovers());
+    }
+
+    @Test
+    void dockerStartedByHandIsProvedOnceNoRestartIsPending() throws IOException {
+        try (ProofHost host = ProofHost.with(Engine.DOCKER, work)) {
+            assertEquals(List.of(), trials(host.sh("cdi setup")));
+            assertFails(host, "cdi doctor --run", "could not select device driver", "restart the engine");
+
+            host.restart();
+
+            assertEquals(
+                    List.of(
+                            "passed: docker" + DEVICE + SAW,
+                            "not tried: docker run --gpus all: the daemon is not set up for it"),
+                    trials(host.sh("DOCKER_HOST=unix:///run/none DOCKER_CONTEXT=none cdi setup")));
+            assertEquals("", host.leftovers());
+            assertEquals(List.of(), trials(host.sh("cdi setup --check; cdi setup --dry-run; cdi doctor")));
+
+            Exec stopped = host.run("stop; cdi doctor --run");
+            assertEquals(1, stopped.exitCode());
+            assertTrue(stopped.err().contains("[proof-not-run]"), stopped.err());
+            assertEquals(List.of("not tried: a container under docker: it is not running"), trials(stopped.out()));
+        }
+    }
+
+    @Test
+    void containerdIsProvedThroughCtrAndPodsAreNotClaimed() throws IOException {
+        try (ProofHost host = ProofHost.with(Engine.CONTAINERD_2, work).setUp("")) {
+            assertEquals(
+                    List.of(
+                            "passed: ctr" + DEVICE + " under containerd" + SAW,
+                            "not tried: a pod under containerd: only a kubelet should start one"),
+                    trials(host.sh("cdi doctor --run")));
+            assertEquals("", host.leftovers());
+        }
+    }
+
+    @Test
+    void podman4PassesWithEachLoader() throws IOException {
+        try (ProofHost host = ProofHost.with(Engine.PODMAN_4, work)) {
+            for (String loader : List.of("merge", "mounts", "env")) {
+                assertEquals(List.of("passed: podman" + DEVICE + SAW), trials(host.sh("cdi setup --loader " + loader)));
+            }
+            assertEquals("", host.leftovers());
+        }
+    }
+
+    @Test
+    void podman5IsAlsoAskedWithGpus() throws IOException {
+        try (ProofHost host = ProofHost.with(Engine.PODMAN_5, work)) {
+            assertEquals(
+                    List.of("passed: podman" + DEVICE + SAW, "passed: podman run --gpus all" + SAW),
+                    trials(host.sh("cdi setup")));
+            assertEquals("", host.leftovers());
+        }
+    }
+
+    @Test
+    void gpuThatOthersUseIsNoFailure() throws IOException {
+        try (ProofHost host = ProofHost.with(Engine.PODMAN_4, work)) {
+            assertTrue(host.sh("cdi setup --env IMITATE=exclusive")
+                    .contains("(no context: its compute mode is exclusive"));
+            assertTrue(host.sh("cdi setup --env IMITATE=busy").contains("(no context: it is busy)"));
+            assertTrue(host.sh("cdi setup --env IMITATE=full").contains("(no context: its memory is full)"));
+        }
+    }
+
+    @Test
+    void brokenDriverFailsSetupWithItsCause() throws IOException {
+        try (ProofHost host = ProofHost.with(Engine.PODMAN_4, work)) {
+            assertFails(
+                    host,
+                    "cdi setup --env IMITATE=mismatch",
+                    "SYSTEM_DRIVER_MISMATCH (803)",
+                    "reboot after a driver upgrade");
+            assertFails(host, "IMITATE=broken cdi setup --env IMITATE=broken", "in cuInit", "outside a container");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"DOCKER", "PODMAN_4"})
+    void brokenHostFailsWithTheEnginesMessageAndTheCause(Engine engine) throws IOException {
+        record Fault(String script, String message, String cause) {}
+        List<Fault> faults = List.of(
+                new Fault(
+                        "sed -i 's#/dev/nvidia-uvm\"#/dev/null\"#' " + SPEC,
+                        "CUDA_ERROR_UNKNOWN (999)",
+                        "lacks a device node"),
+                new Fault(
+                        "sed -i 's#\"/var/lib/cdigen/[^\"]*hook\"#\"/bin/true\"#' " + SPEC,
+                        "libcuda.so.1: cannot open",
+                        "loader was not told"),
+                new Fault(
+                        "sed -i 's#\"/var/lib/cdigen/[^\"]*hook\"#\"/bin/false\"#' " + SPEC,
+                        "error running hook",
+                        "a hook of the request"),
+                new Fault(
+                        "sed -i '/hostPath/s#/var/lib/cdigen#/gone#' " + SPEC,
+                        "/gone/",
+                        "a file that the spec mounts is gone"),
+                new Fault(
+                        "sed -i 's#/dev/nvidia1\"#/dev/nvidia9\"#' " + SPEC,
+                        "/dev/nvidia9",
+                        "a device node that the spec names is gone"),
+                new Fault("chmod -x /usr/sbin/runc", "runc", "starts no container, even without a GPU"));
+        try (ProofHost host = ProofHost.with(engine, work).setUp("")) {
+            host.sh("cp " + SPEC + " /run/good");
+            for (Fault fault : faults) {
+                host.sh("cp /run/good " + SPEC + "\n" + fault.script());
+                assertFails(
+                        host, "trap 'chmod +x /usr/sbin/runc' EXIT; cdi doctor --run", fault.message(), fault.cause());
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"DOCKER", "CONTAINERD_2", "PODMAN_5"})
+    void timeoutInterruptAndKillLeaveNothingBehind(Engine engine) throws IOException {
+        try (ProofHost host = ProofHost.with(engine, work).setUp("--env IMITATE=well")) {
+            host.sh("sed -i s/=well/=hang/ " + SPEC);
+
+            assertFails(host, "cdi doctor --run --run-timeout 3", "no answer within 3 s", "hangs");
+
+            assertEquals(130, host.run(HANGING + "kill -INT -$!; wait $!").exitCode());
+            assertEquals("", host.leftovers());
+
+            assertEquals(137, host.run(HANGING + "kill -KILL -$!; wait $!").exitCode());
+            assertNotEquals("", host.leftovers());
+            host.sh("sed -i s/=hang/=well/ " + SPEC + "; cdi doctor --run");
+            assertEquals("", host.leftovers());
+        }
+    }
+}
