@@ -31,7 +31,7 @@ import java.util.List;
  *
  * <pre>{@code
  * Generated result = Cdi.generate(Host.local(), GenerateOptions.defaults());
- * result.planWrite(Path.of("/etc/cdi/nvidia.json")).apply();
+ * result.planWrite(Path.of("nvidia.json")).apply();
  * }</pre>
  *
  * <p>Nothing in the library prints, exits or reads the environment, and all of its values but builders can be shared

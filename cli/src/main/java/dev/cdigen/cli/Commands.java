@@ -60,7 +60,7 @@ final class Commands {
             case "kubernetes" ->
                 group(
                         "Offer GPUs to the kubelet, label the node, write manifests, or pack the driver for a kind node.",
-                        "cdi kubernetes runtime-class | kubectl apply -f -",
+                        "cdi kubernetes runtime-class",
                         new ServeCommand(),
                         new MonitorCommand(),
                         new LabelsCommand(),

@@ -34,7 +34,7 @@ final class DevicePluginCommand extends ManifestAction {
         super(
                 "device-plugin",
                 "Print the DaemonSet of NVIDIA's device plugin, which offers GPUs to pods.",
-                "cdi kubernetes device-plugin --jetson | kubectl apply -f -");
+                "cdi kubernetes device-plugin --jetson");
     }
 
     @Override

@@ -28,7 +28,7 @@ final class GenerateCommand extends Action {
     private final WriteFlags write = include(new WriteFlags());
 
     GenerateCommand() {
-        super("generate", "Write a CDI spec for the host's NVIDIA GPUs.", "cdi generate --output /etc/cdi/nvidia.json");
+        super("generate", "Write a CDI spec for the host's NVIDIA GPUs.", "cdi generate --output nvidia.json");
     }
 
     @Override

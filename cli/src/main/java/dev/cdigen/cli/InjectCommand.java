@@ -26,7 +26,7 @@ final class InjectCommand extends Action {
         super(
                 "inject",
                 "Add CDI devices to an OCI runtime config, as a container engine would.",
-                "cdi inject --device nvidia.com/gpu=0 config.json --output bundle/config.json");
+                "cdi inject --device nvidia.com/gpu=0 config.json --output edited.json");
     }
 
     @Override

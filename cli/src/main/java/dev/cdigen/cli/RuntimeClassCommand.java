@@ -15,7 +15,7 @@ final class RuntimeClassCommand extends ManifestAction {
         super(
                 "runtime-class",
                 "Print the RuntimeClass through which pods select the NVIDIA runtime.",
-                "cdi kubernetes runtime-class | kubectl apply -f -");
+                "cdi kubernetes runtime-class");
     }
 
     @Override

@@ -13,7 +13,7 @@ final class RuntimeRemoveCommand extends Action {
         super(
                 "remove",
                 "Undo cdi runtime configure, keeping what others have changed since. Nothing is restarted.",
-                "cdi runtime remove --diff");
+                "cdi runtime remove --dry-run");
     }
 
     @Override

@@ -24,7 +24,7 @@ final class ServeCommand extends Action {
         super(
                 "serve",
                 "Offer the spec's GPUs and MIG devices to this node's kubelet, until stopped.",
-                "sudo cdi kubernetes serve --replicas 4");
+                "sudo cdi kubernetes serve");
     }
 
     @Override

@@ -15,7 +15,7 @@ final class ValidateCommand extends Action {
         super(
                 "validate",
                 "Say whether container engines accept spec files, and give every problem with its line.",
-                "cdi validate /etc/cdi/nvidia.yaml");
+                "cdi validate nvidia.json");
     }
 
     @Override

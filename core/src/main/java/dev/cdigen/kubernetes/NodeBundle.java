@@ -14,7 +14,7 @@ import java.util.List;
  * The files that a kind node lacks for a GPU, as a tar archive to extract at the node's root.
  *
  * <pre>{@code
- * BundleOptions options = BundleOptions.of(DiscoverOptions.defaults()).withToolkit(true);
+ * BundleOptions options = BundleOptions.of(DiscoverOptions.defaults());
  * NodeBundle.collect(Host.local(), options).planWrite(Path.of("driver.tar")).apply();
  * }</pre>
  *

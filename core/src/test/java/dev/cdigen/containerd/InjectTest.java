@@ -66,6 +66,18 @@ class InjectTest {
     }
 
     @Test
+    void aPodNeedsNoGroupForANodeSinceContainerdDropsItsGroups() throws IOException {
+        ConfigFixture node = node(NODE).file(SPEC, """
+                {"cdiVersion": "0.5.0", "kind": "nvidia.com/gpu", "devices": [{"name": "all", "containerEdits":
+                  {"deviceNodes": [{"path": "/dev/nvmap", "type": "c", "major": 10, "minor": 1, "gid": 44, "fileMode": %d}]}}]}
+                """.formatted(0660));
+
+        node.containerd().configure(INJECT).apply();
+
+        assertTrue(node.text(BASE).contains("\"fileMode\": " + 0666), node.text(BASE));
+    }
+
+    @Test
     void theMergeHookOfABaseSpecNeverStopsAPod() throws IOException {
         ConfigFixture node = node(NODE).file(SPEC, """
                 {"cdiVersion": "0.5.0", "kind": "nvidia.com/gpu", "devices": [{"name": "all", "containerEdits": {"hooks": [

@@ -29,7 +29,7 @@ class WslTest {
     void shimsGetTheNamesAndTheStoreInUseIsMountedWhole() throws IOException {
         Outcome outcome = Outcome.of(host);
 
-        assertEquals(List.of("all"), outcome.deviceNames());
+        assertEquals(List.of("0", "all"), outcome.deviceNames());
         assertEquals(List.of("/dev/dxg"), outcome.nodes("all"));
         assertEquals(Set.of(Hosts.WSL_STORE), stores(outcome));
         assertEquals(Hosts.WSL_LIB + "/libcuda.so.1", outcome.mounts().get("/usr/lib/libcuda.so.1"));

@@ -24,6 +24,15 @@ class InjectionTest {
     }
 
     @Test
+    void injectingTwiceDoesNoMoreThanOnce() throws IOException {
+        String edits = "hooks: [{hookName: poststop, path: /a, args: [a]}], deviceNodes: [{path: /dev/gpu}]";
+        String once = inject(edits, "'hooks':{'poststop':[{'path':'/a','args':['other']}]}");
+
+        assertEquals(once, inject(edits, once));
+        assertEquals(2, once.split("'/a'", -1).length - 1);
+    }
+
+    @Test
     void anEnvironmentEntryReplacesOneOfItsName() throws IOException {
         assertEquals(
                 "'process':{'env':['A=new','AB=old','C=2']}",

@@ -79,6 +79,7 @@ public record BaseSpec(HostPath path, List<String> devices, Optional<HostPath> p
         // A base spec reaches every pod, so a hook that failed would stop the whole node.
         return new Injector(tree.host().machine(), directories)
                 .inject(textWithoutDevices(tree), parent.orElse(path).toString(), devices, MergeHook::neverFailing)
+                .withNodesOpenToAll()
                 .text();
     }
 

@@ -70,7 +70,10 @@ final class GpuChanges {
     private Optional<String> change(Device device, ExaminedSpec spec) {
         String name = device.name();
         Matcher index = INDEX_NAME.matcher(name);
-        boolean byIndex = spec.isMainGpuSpec() && index.matches();
+        // On WSL, 0 is another name for all.
+        boolean isWsl =
+                Lists.any(device.edits().deviceNodes(), node -> node.path().equals("/dev/dxg"));
+        boolean byIndex = spec.isMainGpuSpec() && index.matches() && !isWsl;
         if (!byIndex && !UUID_NAME.matcher(name).matches()) {
             return Optional.empty();
         }

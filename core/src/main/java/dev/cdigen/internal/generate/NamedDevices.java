@@ -4,6 +4,7 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.generate.DeviceNaming;
 import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.DevNode;
 import dev.cdigen.internal.discover.Gpu;
 import dev.cdigen.internal.discover.NodeDevice;
@@ -52,6 +53,12 @@ final class NamedDevices {
                             "ask for this one by its index"));
                 }
             }
+        }
+        // On WSL one node serves every GPU. Docker turns `--gpus 1` into the name 0, which needs CDI 0.5.0.
+        if (Lists.any(nodesOf(List.of(), others), node -> node.path().name().equals("dxg"))
+                && options.naming().contains(DeviceNaming.INDEX)
+                && options.maxVersion().compareTo(CdiVersion.V0_5_0) >= 0) {
+            devices.put("0", Device.of("0", edits(List.of(), others)));
         }
         others.forEach(other -> devices.put(other.name(), Device.of(other.name(), edits(List.of(), List.of(other)))));
         if (options.allDevice() && !others.contains(NodeDevice.NONE)) {

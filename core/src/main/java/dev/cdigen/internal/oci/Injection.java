@@ -5,6 +5,7 @@ import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.AbsolutePath;
 import dev.cdigen.internal.host.ContainerPath;
 import dev.cdigen.internal.spec.SpecFile;
+import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.Node;
 import dev.cdigen.spec.ContainerEdits;
 import dev.cdigen.spec.DeviceNode;
@@ -32,6 +33,8 @@ import java.util.stream.IntStream;
 
 /** Applies devices' edits to one OCI config, as CDI 1.1.0's {@code pkg/cdi/container-edits.go} does. */
 final class Injection {
+    private static final String RULES = "linux.resources.devices";
+
     private record Edits(SpecFile file, ContainerEdits edits) {}
 
     private final OciConfig config;
@@ -63,7 +66,7 @@ final class Injection {
                 .map(hookEdit)
                 .collect(Collectors.groupingBy(
                         Hook::hookName, LinkedHashMap::new, Collectors.mapping(OciValues::hook, Collectors.toList())))
-                .forEach((stage, hooks) -> config.append("hooks." + stage, hooks));
+                .forEach((stage, hooks) -> addHooks("hooks." + stage, hooks));
         for (Edits each : all) {
             each.edits().intelRdt().ifPresent(rdt -> config.set("linux.intelRdt", OciValues.intelRdt(rdt)));
         }
@@ -72,6 +75,19 @@ final class Injection {
 
     private <T> List<T> collect(Function<ContainerEdits, List<T>> part) {
         return all.stream().flatMap(each -> part.apply(each.edits()).stream()).toList();
+    }
+
+    /** Unlike CDI's library, this leaves out a hook that the config has, so that injecting twice does no more than once. */
+    private void addHooks(String stage, List<Node> hooks) {
+        List<String> existing = Lists.map(config.list(stage), Injection::commandOf);
+        config.append(stage, Lists.filter(hooks, hook -> !existing.contains(commandOf(hook))));
+    }
+
+    private static String commandOf(Node hook) {
+        return Lists.join(
+                " ",
+                List.of("path", "args"),
+                key -> hook.member(key).map(Json::text).orElse(""));
     }
 
     private void setEnv(List<String> entries) {
@@ -119,14 +135,18 @@ final class Injection {
                 node -> OciValues.device(
                         node, owner(node.uid(), "process.user.uid"), owner(node.gid(), "process.user.gid")));
         config.set("linux.devices", OciValues.list(replacing("linux.devices", "path", devices)));
-        config.append(
-                "linux.resources.devices",
-                nodes.stream()
-                        .filter(node -> node.type()
-                                .filter(type -> type.equals("b") || type.equals("c"))
-                                .isPresent())
-                        .map(OciValues::allowRule)
-                        .toList());
+        List<Node> rules = nodes.stream()
+                .filter(node -> node.type()
+                        .filter(type -> type.equals("b") || type.equals("c"))
+                        .isPresent())
+                .map(OciValues::allowRule)
+                .toList();
+        // A later rule can undo an earlier one, so only the last ones show that these have been added before.
+        List<String> existing = Lists.map(config.list(RULES), Json::text);
+        if (!existing.subList(Math.max(0, existing.size() - rules.size()), existing.size())
+                .equals(Lists.map(rules, Json::text))) {
+            config.append(RULES, rules);
+        }
     }
 
     /** Returns a node's owner. The default is the container's user, so that this user can open it. */

@@ -4,6 +4,7 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.collect.Lists;
+import dev.cdigen.internal.containerd.GeneratedConfigs;
 import dev.cdigen.internal.edit.HostFiles;
 import dev.cdigen.internal.engine.CdiReleases;
 import dev.cdigen.internal.engine.EngineName;
@@ -89,7 +90,7 @@ final class EngineDevices {
                 return none(
                         Code.CONTAINERD_CDI_OFF,
                         "it runs with CDI off, and would start a pod without its GPU",
-                        "run " + Job.CONFIGURE.with(Option.CDI_ONLY) + ", and restart containerd");
+                        GeneratedConfigs.howToEnableCdi(config.text("containerdEndpoint")));
             }
             return config.texts("cdiSpecDirs");
         } catch (SyntaxException e) {

@@ -86,7 +86,7 @@ class RuntimeTableTest {
         Object others = ((Map<?, ?>) meaning(text())).get("otherGpus");
 
         if (any) {
-            assertEquals(requireNonNull(names().get(name.equals("wsl") ? "all" : "0")), others);
+            assertEquals(requireNonNull(names().get("0")), others);
         } else {
             assertNull(others);
         }
