@@ -123,7 +123,8 @@ final class DoctorCommand extends Action {
         long warnings = count(findings, Severity.WARNING);
         List<String> skipped = diagnosis.findings().stream()
                 .filter(finding -> Code.CHECK_SKIPPED.matches(finding) || Code.ENGINE_NOT_UNDERSTOOD.matches(finding))
-                .map(Finding::location)
+                .map(finding ->
+                        finding.spelled(new CommandLineSpelling(List::of)).location())
                 .distinct()
                 .toList();
         List<String> asked = diagnosis.askedEngines();

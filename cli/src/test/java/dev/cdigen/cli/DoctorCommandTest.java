@@ -40,7 +40,7 @@ class DoctorCommandTest {
     @Test
     void runThatSawNothingDoesNotPassForAFullOne() {
         assertEquals(
-                "checked 0 devices: no problem found; some checks were skipped\n",
+                "checked 0 devices: no problem found; some checks were skipped, for --snapshot\n",
                 Run.cdi("doctor", "--snapshot", H100.resolve("host.json")).out());
     }
 
@@ -61,11 +61,15 @@ class DoctorCommandTest {
         Run run = Run.cdi("doctor", "--root", root, "--spec-dir", "/srv/cdi", "--config", "/srv/config.toml");
 
         assertEquals(
-                new Run(1, "checked 1 device and /srv/config.toml for containerd: 1 error, 1 warning\n", """
+                new Run(
+                        1,
+                        "checked 1 device and /srv/config.toml for containerd: 1 error, 1 warning; only files were read\n",
+                        """
                 /srv/cdi/acme.yaml:6: error: containers will not start, as the host lacks /opt/firmware; write the spec anew with the tool that made it [spec-stale]
                 /srv/cdi/acme.yaml: warning: containerd never reads this file, as it looks only in /etc/cdi, /var/run/cdi; add /srv/cdi to cdi_spec_dirs in /srv/config.toml, or move the file [spec-dir-unscanned]
                 /srv/cdi/acme.yaml:1: note: older engines drop a spec of CDI 0.6.0, and the engine's release is not known; name it, as in --engine podman:4.9.3 [engine-unnamed]
-                """), run);
+                """),
+                run);
         assertEquals(before, files());
     }
 

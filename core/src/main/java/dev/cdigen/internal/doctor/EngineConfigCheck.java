@@ -9,6 +9,7 @@ import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.engine.HookFile;
 import dev.cdigen.internal.engine.Installation;
+import dev.cdigen.internal.engine.StartChecks;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.spec.ContainerEdits;
@@ -55,7 +56,10 @@ final class EngineConfigCheck {
             }
         }
         List<Finding> findings = new ArrayList<>(installation.engine().check(installation, specs));
-        findings.addAll(RunningEngines.check(engine, examination));
+        boolean wouldNotStart = Lists.any(findings, StartChecks::isObstacle);
+        findings.addAll(Lists.filter(
+                RunningEngines.check(engine, examination),
+                finding -> !(wouldNotStart && Code.RESTART_PENDING.matches(finding))));
         if (examination.specs().isEmpty() && defaultsToNvidiaRuntime(engine)) {
             findings.removeIf(
                     finding -> Code.CONTAINERD_CDI_OFF.matches(finding) || Code.DOCKER_CDI_OFF.matches(finding));

@@ -4,6 +4,7 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Subprocess;
 import java.io.IOException;
@@ -22,14 +23,17 @@ public final class StartChecks {
     /** Returns the errors that must be put right before a restart. */
     public static List<Finding> obstacles(Installation installation) throws IOException {
         try {
-            return installation.engine().check(installation, Map.of()).stream()
-                    .filter(finding -> finding.severity() == Severity.ERROR)
-                    .filter(finding -> !Code.BASE_SPEC_STALE.matches(finding))
-                    .filter(finding -> !Code.CONTAINERD_MISPLACED_KEY.matches(finding))
-                    .toList();
+            return Lists.filter(installation.engine().check(installation, Map.of()), StartChecks::isObstacle);
         } catch (CdiException unloadable) {
             return unloadable.findings();
         }
+    }
+
+    /** Returns whether a finding of an engine's own check makes a restart harmful. An ignored key or a stale GPU does not. */
+    public static boolean isObstacle(Finding finding) {
+        return finding.severity() == Severity.ERROR
+                && !Code.BASE_SPEC_STALE.matches(finding)
+                && !Code.CONTAINERD_MISPLACED_KEY.matches(finding);
     }
 
     /**
