@@ -1,5 +1,5 @@
 #!/bin/sh
-# build.sh [DIRECTORY]: builds the hook and the runtime for both processors, by default over the copies that cdigen ships.
+# build.sh [DIRECTORY]: builds the hook, the runtime and the probe for both processors, by default over the copies that cdigen ships.
 # With the compilers of Debian 12, the same sources always give the same bytes.
 set -eu
 export LC_ALL=C
@@ -29,3 +29,4 @@ build() {
 
 build hook generate
 build runtime runtime
+probe/build.sh ${directory:+"$directory"}

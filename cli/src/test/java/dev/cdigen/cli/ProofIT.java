@@ -24,7 +24,7 @@ class ProofIT {
     /** Starts a proof as a terminal would, in a process group of its own, and waits until its container hangs. */
     private static final String HANGING = """
             set -m
-            cdi doctor --run >/dev/null 2>&1 &
+            env --default-signal=INT cdi doctor --run >/dev/null 2>&1 &
             await 'cat /proc/[0-9]*/comm | grep -x probe'
             """;
 

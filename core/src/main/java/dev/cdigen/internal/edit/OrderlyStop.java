@@ -1,19 +1,25 @@
 package dev.cdigen.internal.edit;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
 /** Turns SIGTERM and Ctrl-C into an interruption of the work, and holds the JVM until that has cleaned up. */
 final class OrderlyStop {
-    private static final int PATIENCE_SECONDS = 10;
+    private static final Duration USUAL_TIMEOUT = Duration.ofSeconds(10);
 
     private OrderlyStop() {}
 
     static <T> T during(LockFile.Work<T> work) throws IOException {
+        return during(USUAL_TIMEOUT, work);
+    }
+
+    /** Holds the JVM for at most {@code timeout}. */
+    static <T> T during(Duration timeout, LockFile.Work<T> work) throws IOException {
         Thread worker = Thread.currentThread();
         CountDownLatch finished = new CountDownLatch(1);
-        Thread hook = new Thread(() -> stop(worker, finished), "cdigen-stop");
+        Thread hook = new Thread(() -> stop(worker, finished, timeout), "cdigen-stop");
         unlessStopping(() -> Runtime.getRuntime().addShutdownHook(hook));
         try {
             return work.run();
@@ -23,10 +29,10 @@ final class OrderlyStop {
         }
     }
 
-    private static void stop(Thread worker, CountDownLatch finished) {
+    private static void stop(Thread worker, CountDownLatch finished, Duration timeout) {
         worker.interrupt();
         try {
-            finished.await(PATIENCE_SECONDS, TimeUnit.SECONDS);
+            finished.await(timeout.toSeconds(), TimeUnit.SECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

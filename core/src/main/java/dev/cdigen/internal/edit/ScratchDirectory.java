@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -20,6 +21,9 @@ import java.util.regex.Pattern;
 public final class ScratchDirectory {
     /** A hardened host mounts the first two {@code noexec}. */
     private static final List<String> PARENTS = List.of("/var/tmp", "/tmp", "/var/lib", "/run");
+
+    /** The work may have to wait for other programs to clean up, such as an engine on a busy host. */
+    private static final Duration STOP_TIMEOUT = Duration.ofMinutes(1);
 
     /**
      * What is done with the directory.
@@ -43,7 +47,7 @@ public final class ScratchDirectory {
      * work, and the JVM waits for it to end.
      */
     public static <T> T during(String prefix, Work<T> work) throws IOException {
-        return OrderlyStop.during(() -> {
+        return OrderlyStop.during(STOP_TIMEOUT, () -> {
             ScratchDirectory directory = create(prefix);
             try {
                 return work.run(directory);
