@@ -46,7 +46,7 @@ class AfterBootTest {
 
     @Test
     void aFurtherSpecThatIsDueIsNamedUntilARefresh() throws IOException {
-        FakeHost host = Server.inMemory().withCdi().withPodman("5.4.2").files();
+        FakeHost host = Server.inMemory().withCdi().withPodman("5.8.2").files();
         Cdi.setup(host).plan(SetupOptions.defaults()).apply();
         host.node("/dev/infiniband/uverbs0");
 

@@ -37,7 +37,7 @@ class SpecBackupTest {
     Path scratch;
 
     private Server server() throws IOException {
-        return Server.in(scratch).withCdi().withPodman("5.4.2");
+        return Server.in(scratch).withCdi().withPodman("5.8.2");
     }
 
     @ParameterizedTest
