@@ -44,7 +44,7 @@ class ArchitectureTest {
     /** The packages under {@code dev.cdigen.internal}, highest row first. A package may use only lower rows. */
     private static final List<List<String>> ROWS = List.of(
             List.of("setup", "doctor", "plugin", "bundle"),
-            List.of("state", "proof"),
+            List.of("installer", "state", "proof"),
             List.of("generate", "engine"),
             List.of("containerd", "runtime"),
             List.of("discover", "ldso", "oci"),

@@ -25,8 +25,7 @@ final class EngineEditFlags extends Flags {
             "--dry-run");
 
     private final Flag<Boolean> takeOver = add(Flag.toggle(
-            "--take-over",
-            "Switch each runtime that runs NVIDIA's to plain runc, so that its toolkit can be removed."));
+            "--take-over", "Put cdigen's runtime in the place of NVIDIA's, so that its toolkit can be removed."));
 
     private final Flag<String> specDirectory =
             add(Flag.text("--spec-dir DIR", "A directory of specs that the engine must read. Default: /etc/cdi."));
@@ -47,7 +46,7 @@ final class EngineEditFlags extends Flags {
                 throw Code.UNSUPPORTED.refusal(
                         flag,
                         "it is only for --runtime containerd, without --take-over or --spec-dir",
-                        "leave it out: a container asks for its GPU by a CDI name, and needs no special runtime");
+                        "leave it out: Docker and podman get the runtime nvidia without it");
             }
         }
         ContainerEngine engine = specDirectory.isGiven() ? named.withSpecDirectory(specDirectory.get()) : named;

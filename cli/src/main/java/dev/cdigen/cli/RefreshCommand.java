@@ -11,6 +11,11 @@ import java.io.IOException;
 
 /** {@code cdi refresh}. */
 final class RefreshCommand extends Action {
+    private final Flag<String> programs =
+            add(Flag.text("--install-runtime FILE", "Also put cdigen's runtime there, and edit no engine. Repeatable.")
+                    .repeatable());
+    private final Flag<Boolean> trustPods =
+            add(Flag.toggle("--trust-pods", "Have that runtime give any pod the GPUs that it names."));
     private final RememberedFlags flags = include(new RememberedFlags());
 
     private final RootFlag root = include(new RootFlag());
@@ -20,7 +25,7 @@ final class RefreshCommand extends Action {
     RefreshCommand() {
         super(
                 "refresh",
-                "Write the specs again, with the options that cdi setup remembers. The boot unit runs this.%nAny"
+                "Write the specs and the runtime's table again, with the options that cdi setup remembers. The boot unit runs this.%nAny"
                         + " that are given here hold for this run only.",
                 "cdi refresh");
     }
@@ -31,7 +36,9 @@ final class RefreshCommand extends Action {
         if (DefaultsFile.read(new Tree(Machine.of(host))).isStrict()) {
             report.failOnWarnings();
         }
-        SetupPlan plan = Cdi.setup(host).planRefresh(flags.addTo(SetupOptions.defaults()));
+        SetupOptions options = flags.addTo(SetupOptions.defaults()).withRuntimePrograms(programs.values());
+        SetupPlan plan =
+                Cdi.setup(host).planRefresh(trustPods.isGiven() ? options.withTrustPods(trustPods.get()) : options);
         report.add(plan.findings());
         if (report.failed()) {
             return;

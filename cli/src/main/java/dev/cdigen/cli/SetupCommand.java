@@ -28,10 +28,12 @@ final class SetupCommand extends Action {
     private final Flag<Boolean> undo = add(Flag.toggle("--undo", "Put back every file that setup has changed."));
 
     private final Flag<Boolean> kubernetes =
-            add(Flag.toggle("--kubernetes", "Also run the device plugin, and give containerd the handler nvidia."));
+            add(Flag.toggle("--kubernetes", "Also run the device plugin, and give its engine the handler nvidia."));
 
     private final Flag<Boolean> takeOver = add(Flag.toggle(
-            "--take-over", "Switch what runs NVIDIA's runtime to runc, so that its toolkit can be removed."));
+            "--take-over", "Put cdigen's runtime in the place of NVIDIA's, so that its toolkit can be removed."));
+    private final Flag<Boolean> trustPods = add(Flag.toggle(
+            "--trust-pods", "Give any pod the GPUs that it names, allocated or not. For a cluster with one user."));
 
     private final Flag<String> engines =
             add(Flag.text("--engine NAME[:RELEASE]", "Configure only this: {values}. Repeatable.")
@@ -57,7 +59,7 @@ final class SetupCommand extends Action {
     SetupCommand() {
         super(
                 "setup",
-                "Give the containers of every installed engine the GPUs: write the spec, turn CDI on, and keep the"
+                "Give the containers of every installed engine the GPUs: write the spec, install the runtime, and keep the"
                         + " spec fresh.%nIt picks the loader and CDI version that suit the engines. Options are remembered for"
                         + " later runs.",
                 "sudo cdi setup --restart");
@@ -115,6 +117,7 @@ final class SetupCommand extends Action {
         options = skipped.isGiven() ? options.withSkippedEngines(skipped.values()) : options;
         options = kubernetes.isGiven() ? options.withKubernetes(kubernetes.get()) : options;
         options = takeOver.isGiven() ? options.withTakeOver(takeOver.get()) : options;
+        options = trustPods.isGiven() ? options.withTrustPods(trustPods.get()) : options;
         options = gpus.isGiven() ? options.withExpectedGpus(gpus.get()) : options;
         // The launcher runs lib/cdi.jar.
         Path jar = Path.of(System.getProperty("java.class.path")).toAbsolutePath();

@@ -90,7 +90,9 @@ final class SetupSummary {
         }
         boolean warned = findings.stream().anyMatch(finding -> finding.severity() == Severity.WARNING);
         report.print("doctor: " + (warned ? "no error found, but see the warnings above" : "no problem found") + "\n");
-        report.print("try: " + (kubernetes ? "kubectl describe node | grep nvidia.com/gpu" : testCommand(done)) + "\n");
+        boolean hasGpusFlag = findings.stream().noneMatch(Code.DOCKER_GPUS_UNAVAILABLE::matches);
+        report.print("try: "
+                + (kubernetes ? "kubectl describe node | grep nvidia.com/gpu" : testCommand(done, hasGpusFlag)) + "\n");
     }
 
     private void outcome(SetupPlan plan, SetupPlan done, String files, String idle) {
@@ -136,17 +138,20 @@ final class SetupSummary {
     }
 
     /** Returns a command that tries a GPU. Only Docker and podman start a container in one short line. */
-    private static String testCommand(SetupPlan plan) {
+    private static String testCommand(SetupPlan plan, boolean hasGpusFlag) {
         Spec spec = plan.spec().orElseThrow();
         List<String> names = spec.devices().stream().map(Device::name).toList();
         String device = spec.kind() + "=" + (names.contains("all") ? "all" : names.get(0));
         boolean hasSmi = spec.edits().mounts().stream()
                 .anyMatch(mount -> mount.containerPath().endsWith("/nvidia-smi"));
+        String test = " ubuntu " + (hasSmi ? "nvidia-smi -L" : "ls /dev");
+        if (hasGpusFlag && plan.engines().stream().anyMatch(engine -> engine.startsWith("docker"))) {
+            return "docker run --rm --gpus all" + test;
+        }
         return Stream.of("docker", "podman")
                 .filter(program -> plan.enginesWithCdi().stream().anyMatch(engine -> engine.startsWith(program)))
                 .findFirst()
-                .map(program ->
-                        program + " run --rm --device " + device + " ubuntu " + (hasSmi ? "nvidia-smi -L" : "ls /dev"))
+                .map(program -> program + " run --rm --device " + device + test)
                 .orElse("cdi list");
     }
 

@@ -50,14 +50,8 @@ final class ProofHost implements AutoCloseable {
 
     /** The shell lines that install an engine, start or restart it, and list what it holds. */
     enum Engine {
-        DOCKER(
-                "cd $tools/vm/docker-26/root/usr; ln -s $PWD/bin/{docker,containerd,containerd-shim-runc-v2} $PWD/sbin/dockerd /usr/bin",
-                """
-                start dockerd --bridge=none --userland-proxy=false --iptables=false --ip6tables=false \\
-                  --ip-forward=false --storage-driver=vfs
-                await 'docker version'
-                """,
-                "docker ps -aq; docker images -aq"),
+        DOCKER(docker("26"), DOCKER_START, DOCKER_CONTENTS),
+        DOCKER_28(docker("28"), DOCKER_START, DOCKER_CONTENTS),
         CONTAINERD_1(containerd("trixie"), CONTAINERD_START, CONTAINERD_CONTENTS),
         CONTAINERD_2(containerd("forky"), CONTAINERD_START, CONTAINERD_CONTENTS),
         PODMAN_4("cp /usr/lib/podman-4 /usr/bin/podman\n" + PODMAN_CONFIG, "", PODMAN_CONTENTS),
@@ -73,12 +67,26 @@ final class ProofHost implements AutoCloseable {
             this.contents = contents;
         }
 
+        private static String docker(String release) {
+            return "cd $tools/vm/docker-" + release + "/root/usr\n" + """
+        ln -s $PWD/bin/{docker,containerd,containerd-shim-runc-v2,ctr} $PWD/sbin/dockerd /usr/bin
+        mkdir -p /usr/libexec; ln -s $PWD/libexec/docker /usr/libexec
+        """;
+        }
+
         private static String containerd(String suite) {
             return "ln -s $tools/containerd/" + suite + "/usr/bin/* /usr/bin\n"
                     + "mkdir /etc/containerd; echo 'version = 2' >/etc/containerd/config.toml";
         }
     }
 
+    private static final String DOCKER_START = """
+            start dockerd --bridge=none --userland-proxy=false --iptables=false --ip6tables=false \\
+              --ip-forward=false --storage-driver=vfs
+            await 'docker version'
+            """;
+
+    private static final String DOCKER_CONTENTS = "docker ps -aq; docker images -aq";
     private static final String CONTAINERD_START = "start containerd; await 'ctr version'";
     private static final String CONTAINERD_CONTENTS = "ctr namespaces list -q | grep -vx k8s.io || :";
     private static final String PODMAN_CONTENTS = "podman ps -aq --external; podman images -aq";

@@ -19,6 +19,8 @@ import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.installer.EngineSetup;
+import dev.cdigen.internal.installer.RuntimeRenewal;
 import dev.cdigen.internal.text.ReleaseNumber;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -78,7 +80,8 @@ public final class Containerd {
     }
 
     /**
-     * Plans the smallest edit that gives containerd what {@code options} ask for.
+     * Plans the smallest edit that gives containerd what {@code options} ask for. On a host that has a spec for its
+     * GPUs and no toolkit, cdigen's runtime is installed as the program.
      *
      * @throws CdiException if no edit is certain to be right, or the host's own containerd would get a default runtime
      *     whose program is missing
@@ -86,7 +89,10 @@ public final class Containerd {
      */
     public ConfigPlan configure(RuntimeOptions options) throws IOException {
         RuntimeRequest request = options.toRequest();
-        return ConfigPlan.of(() -> new ConfigurePlanner(read().requireRoot(), request).plan(this::lacksForThisHost));
+        return ConfigPlan.of(() -> EngineSetup.withRuntime(installation(), request, after -> {
+            Containerd then = new Containerd(after, config, release);
+            return new ConfigurePlanner(then.read().requireRoot(), request).plan(then::lacksForThisHost);
+        }));
     }
 
     /**
@@ -100,13 +106,16 @@ public final class Containerd {
         return ConfigPlan.of(() -> {
             // An edit may be from before the unit named another config.
             ConfigTree usual = new ConfigTree(machine, ConfigTree.DEFAULT_ROOT, release);
-            return new RemovePlanner(config.isEmpty() && usual.journal().read().isPresent() ? usual : read()).plan();
+            return EngineSetup.remove(
+                    installation(),
+                    new RemovePlanner(config.isEmpty() && usual.journal().read().isPresent() ? usual : read()).plan());
         });
     }
 
     /**
      * Plans to bring the base specs of {@link RuntimeOptions#withInjectedDevices} up to date with the CDI specs and the
      * device numbers. One whose devices have gone is left without them, with a warning, so that its pods still start.
+     * So it does cdigen's runtime and its table.
      *
      * @throws IOException if a file of the host cannot be read
      */
@@ -118,7 +127,7 @@ public final class Containerd {
                     config.isPresent() ? List.<HostPath>of() : Engines.rancherConfigs(new VisibleHost(machine))) {
                 all = other.equals(tree.root()) ? all : all.then(StaleBaseSpecs.refresh(tree.startingAt(other)));
             }
-            return all;
+            return RuntimeRenewal.plan(new VisibleHost(machine)).before(all);
         });
     }
 
@@ -144,6 +153,10 @@ public final class Containerd {
     public Snippet print(RuntimeOptions options, Snippet.Format format) throws IOException {
         RuntimeRequest request = options.toRequest();
         return new SnippetWriter(format, request).of(read(), config.isPresent());
+    }
+
+    private Installation installation() throws IOException {
+        return Engines.containerd(read().root(), release, new VisibleHost(machine));
     }
 
     private ConfigTree readInUse() throws IOException {

@@ -108,7 +108,7 @@ public final class RuntimeOptions {
     }
 
     RuntimeRequest toRequest() {
-        return RuntimeRequest.of(values, /* takesOver= */ false);
+        return RuntimeRequest.of(values);
     }
 
     private static void requireFileName(Option option, String path) {

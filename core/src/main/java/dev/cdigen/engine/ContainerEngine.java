@@ -5,12 +5,13 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.host.Host;
 import dev.cdigen.internal.engine.EngineName;
-import dev.cdigen.internal.engine.EngineRequest;
 import dev.cdigen.internal.engine.Engines;
 import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.installer.EngineSetup;
+import dev.cdigen.internal.oci.Catalog;
 import dev.cdigen.internal.text.ReleaseNumber;
 import java.io.IOException;
 import java.util.List;
@@ -28,13 +29,16 @@ public final class ContainerEngine {
     private final Machine machine;
     private final EngineName name;
     private final Optional<HostPath> config;
-    private final EngineRequest request;
+    private final HostPath specDirectory;
+    private final boolean takeOver;
 
-    private ContainerEngine(Machine machine, EngineName name, Optional<HostPath> config, EngineRequest request) {
+    private ContainerEngine(
+            Machine machine, EngineName name, Optional<HostPath> config, HostPath specDirectory, boolean takeOver) {
         this.machine = machine;
         this.name = name;
         this.config = config;
-        this.request = request;
+        this.specDirectory = specDirectory;
+        this.takeOver = takeOver;
     }
 
     /**
@@ -46,7 +50,8 @@ public final class ContainerEngine {
     public static List<ContainerEngine> find(Host host) throws IOException {
         Machine machine = requireFiles(host);
         return Engines.find(new VisibleHost(machine)).stream()
-                .map(found -> new ContainerEngine(machine, found.toName(), Optional.empty(), EngineRequest.USUAL))
+                .map(found ->
+                        new ContainerEngine(machine, found.toName(), Optional.empty(), Catalog.STATIC_SPEC_DIR, false))
                 .toList();
     }
 
@@ -64,24 +69,28 @@ public final class ContainerEngine {
      */
     public static ContainerEngine named(Host host, String name) {
         return new ContainerEngine(
-                requireFiles(host), EngineName.parse(name, Option.ENGINE_NAME), Optional.empty(), EngineRequest.USUAL);
+                requireFiles(host),
+                EngineName.parse(name, Option.ENGINE_NAME),
+                Optional.empty(),
+                Catalog.STATIC_SPEC_DIR,
+                false);
     }
 
     /** Names its main config file on the host. The default is the one that its systemd unit names, or the usual one. */
     public ContainerEngine withConfig(String path) {
         return new ContainerEngine(
-                machine, name, Optional.of(machine.requirePath(Option.ENGINE_CONFIG, path)), request);
+                machine, name, Optional.of(machine.requirePath(Option.ENGINE_CONFIG, path)), specDirectory, takeOver);
     }
 
     /** Names the directory that {@link #configure} makes it read. The default is {@code /etc/cdi}. */
     public ContainerEngine withSpecDirectory(String path) {
         HostPath directory = machine.requirePath(Option.ENGINE_SPEC_DIRECTORY, path);
-        return new ContainerEngine(machine, name, config, EngineRequest.of(directory, request.takeOver()));
+        return new ContainerEngine(machine, name, config, directory, takeOver);
     }
 
-    /** Makes {@link #configure} also switch each runtime that runs NVIDIA's to plain runc, under the same name. */
+    /** Makes {@link #configure} also put cdigen's runtime in the place of NVIDIA's programs, for every engine. */
     public ContainerEngine withTakeOver(boolean takeOver) {
-        return new ContainerEngine(machine, name, config, EngineRequest.of(request.specDirectory(), takeOver));
+        return new ContainerEngine(machine, name, config, specDirectory, takeOver);
     }
 
     /** Returns the whole name, with any user and release, as {@code Cdi.engine} takes it: {@code podman@alice:5.4.0}. */
@@ -115,23 +124,27 @@ public final class ContainerEngine {
     }
 
     /**
-     * Plans the smallest edits that let its containers have CDI devices.
+     * Plans the smallest edits that let its containers have CDI devices. On a host that has a spec for its GPUs and no toolkit,
+     * this also installs cdigen's runtime, for {@code --gpus} and the runtime {@code nvidia}.
      *
      * @throws CdiException if it is not on the host, its release has no CDI, or no edit is certain to be right
      * @throws IOException if a file of the host cannot be read
      */
     public EnginePlan configure() throws IOException {
-        return EnginePlan.of(() -> requirePresent(installation()).configure(request));
+        return EnginePlan.of(() -> EngineSetup.configure(requirePresent(installation()), specDirectory, takeOver));
     }
 
     /**
      * Plans to undo every {@link #configure} so far, keeping what others have changed since.
      *
-     * @throws CdiException if that would break the engine
+     * @throws CdiException if that would break the engine, or strand a container that names the runtime
      * @throws IOException if a file of the host cannot be read
      */
     public EnginePlan remove() throws IOException {
-        return EnginePlan.of(() -> installation().remove());
+        return EnginePlan.of(() -> {
+            Installation engine = installation();
+            return EngineSetup.remove(engine, engine.remove());
+        });
     }
 
     private Installation installation() throws IOException {

@@ -61,6 +61,7 @@ public enum Option {
     RUNTIME_CLASS_FILE("RuntimeOptions.withRuntimeClassFile", "--runtime-class"),
     RUNTIME_NAME("RuntimeOptions.withRuntimeName", "--nvidia-runtime-name"),
     RUNTIME_PATH("RuntimeOptions.withRuntimePath", "--nvidia-runtime-path"),
+    RUNTIME_PROGRAMS("SetupOptions.withRuntimePrograms", "--install-runtime"),
     SETUP_ENGINES("SetupOptions.withEngines", "--engine"),
     SETUP_TAKE_OVER("SetupOptions.withTakeOver", "--take-over"),
     SET_AS_DEFAULT("RuntimeOptions.withSetAsDefault", "--set-as-default"),
@@ -69,6 +70,7 @@ public enum Option {
     SPEC_DIRECTORIES("Doctor.withSpecDirectories", "--spec-dir"),
     TAKE_OVER("ContainerEngine.withTakeOver", "--take-over"),
     TOOLKIT("BundleOptions.withToolkit", "--toolkit"),
+    TRUST_PODS("SetupOptions.withTrustPods", "--trust-pods"),
     UNDO("Setup.planUndo", "--undo"),
     VENDOR("GenerateOptions.withVendor", "--vendor"),
     WAIT_TIMEOUT("DiscoverOptions.withPatience", "--wait");

@@ -63,14 +63,14 @@ public final class Setup {
      * Plans to set the host up, and to remember the options.
      *
      * @throws CdiException if the spec would be incomplete, an engine's config cannot be edited with certainty, or a
-     *     take-over would leave behind an engine that needs NVIDIA's toolkit
+     *     take-over would cost a running pod its GPU
      */
     public SetupPlan plan(SetupOptions options) throws IOException {
         return SetupPlan.of(machine, () -> SetupPlanner.plan(machine, OptionAccess.valuesOf(options)));
     }
 
     /**
-     * Plans to write the specs again with the remembered options. Any that are given here hold for this once. On a host
+     * Plans to write the specs and the runtime's table again with the remembered options. Any that are given here hold for this once. On a host
      * that was not set up, the loader, version and directory are picked as {@link #plan} would.
      *
      * @throws CdiException if the spec would be incomplete, or another spec would cancel it
@@ -82,7 +82,7 @@ public final class Setup {
     /**
      * Plans to take back every set-up so far, keeping what others have changed since. With none, the plan is empty.
      *
-     * @throws CdiException if that would break an engine
+     * @throws CdiException if that would break an engine, or strand a container that names the runtime
      */
     public SetupPlan planUndo() throws IOException {
         return SetupPlan.of(machine, () -> UndoPlanner.plan(machine));

@@ -46,14 +46,27 @@ public final class SetupOptions {
         return with(Key.SKIPPED_ENGINES, List.copyOf(names));
     }
 
-    /** Says whether the device plugin runs, and containerd gets a handler {@code nvidia} on plain runc if it has none. */
+    /** Says whether the device plugin runs, and the kubelet's engine gets the handler {@code nvidia} if it has none. */
     public SetupOptions withKubernetes(boolean wanted) {
         return with(Key.KUBERNETES, wanted);
     }
 
-    /** Says whether each runtime that runs NVIDIA's is switched to plain runc, so that the toolkit can be removed. */
+    /** Says whether cdigen's runtime takes the place of NVIDIA's programs, so that the toolkit can be removed. */
     public SetupOptions withTakeOver(boolean wanted) {
         return with(Key.TAKE_OVER, wanted);
+    }
+
+    /** Says whether every pod gets the GPUs that it names, and not only those that the kubelet allocated to it. */
+    public SetupOptions withTrustPods(boolean trusted) {
+        return with(Key.TRUST_PODS, trusted);
+    }
+
+    /**
+     * Has a refresh put cdigen's runtime at these paths of the host, for a system that configures its engines itself. Each
+     * file's name decides what it does.
+     */
+    public SetupOptions withRuntimePrograms(List<String> paths) {
+        return with(Key.RUNTIME_PROGRAMS, List.copyOf(paths));
     }
 
     /**

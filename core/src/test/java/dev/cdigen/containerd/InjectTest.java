@@ -11,9 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.cdigen.Cdi;
 import dev.cdigen.change.FileChange;
-import dev.cdigen.engine.EnginePlan;
 import dev.cdigen.engine.EngineSettings;
 import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.JsonObject;
@@ -243,7 +241,7 @@ class InjectTest {
     }
 
     @Test
-    void takingOverKeepsEachNameAndIsUndoneOnlyWhileTheOldDefaultCanRun() throws IOException {
+    void plainRuncKeepsTheNameAndIsUndoneOnlyWhileTheOldDefaultCanRun() throws IOException {
         String config = NODE + """
                 BinaryName = '/usr/bin/crun'
                 [CRI.containerd]
@@ -256,16 +254,11 @@ class InjectTest {
         ConfigFixture node = ConfigFixture.of(config);
         node.host().script("/usr/bin/crun", "");
 
-        node.configure(PLAIN);
-        EnginePlan plan = Cdi.engine(node.host(), "containerd")
-                .withTakeOver(true)
-                .configure()
-                .apply();
+        ConfigPlan plan =
+                node.containerd().configure(PLAIN.withRuntimeName("gpu")).apply();
 
         assertEquals(List.of("WARNING runtime-taken-over config.toml:14"), summary(plan.findings()));
-        for (String name : List.of("gpu", "nvidia")) {
-            assertEquals("/usr/bin/crun", handler(node, name).binary().value());
-        }
+        assertEquals("/usr/bin/crun", handler(node, "gpu").binary().value());
         assertTrue(node.containerd().remove().restartRequired());
         node.host().remove("/usr/bin/nvidia-container-runtime");
         assertEquals(List.of("ERROR runtime-file-missing config.toml:14"), refusal(node::remove));

@@ -192,7 +192,7 @@ class WayToTheDeviceTest {
                 List.of("docker-gpus-unavailable"), alarmCodes(Doctor.on(host).withEngine("docker:29.2.0")));
         assertEquals(
                 List.of(
-                        "docker-gpus-unavailable: before 29.2, `docker run --gpus` works only through NVIDIA's toolkit"),
+                        "docker-gpus-unavailable: `docker run --gpus` fails, as no program named nvidia-container-runtime-hook is on the daemon's path"),
                 notes(Doctor.on(host).withEngine("docker:29.1.5")));
     }
 

@@ -2,7 +2,6 @@ package dev.cdigen.engine;
 
 import static dev.cdigen.testing.EngineHosts.DAEMON_JSON;
 import static dev.cdigen.testing.EngineHosts.DOCKER_UNDER_NVIDIA;
-import static dev.cdigen.testing.EngineHosts.NVIDIA_RUNTIME;
 import static dev.cdigen.testing.EngineHosts.everything;
 import static dev.cdigen.testing.EngineHosts.text;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -12,7 +11,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.cdigen.Cdi;
 import dev.cdigen.change.FileChange;
 import dev.cdigen.host.Host;
-import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.testing.EngineHosts;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Outcome;
@@ -28,8 +26,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DockerTest {
-    private static final String DROP_IN = "/etc/systemd/system/docker.service.d/zz-cdigen.conf";
-    private static final String STAND_IN = "/usr/local/libexec/cdigen/nvidia-cdi-hook";
 
     private static FakeHost host(String release) throws IOException {
         return EngineHosts.docker(FakeHost.create(), release);
@@ -78,58 +74,11 @@ class DockerTest {
     }
 
     @Test
-    void releaseWithCdiOnNeedsNoFileAndIsToldWhatToType() throws IOException {
-        EnginePlan plan = docker(host("28.5.2")).configure();
-
-        assertEquals(List.of(), names(plan));
-        assertEquals(
-                "use `docker run --device nvidia.com/gpu=all`, and in Compose the driver cdi",
-                plan.findings().get(0).fix());
-    }
-
-    @Test
-    void standInForGpusGoesLastOnTheDaemonsOwnPath() throws IOException {
-        FakeHost host = host("29.2.0")
-                .file(
-                        "/etc/systemd/system/docker.service.d/a.conf",
-                        "[Service]\nEnvironment=A=1 \"PATH=/opt/b in:/usr/bin\"\n");
-        Map<String, String> before = everything(host);
-
-        EnginePlan plan = docker(host).configure().apply();
-
-        assertEquals(List.of(STAND_IN, DROP_IN), names(plan));
-        assertEquals(Optional.of("systemctl daemon-reload && systemctl restart docker"), plan.restartCommand());
-        assertTrue(text(host, DROP_IN).endsWith("Environment=\"PATH=/opt/b in:/usr/bin:/usr/local/libexec/cdigen\"\n"));
-        assertTrue(host.stat(HostPath.of(STAND_IN)).orElseThrow().isExecutable());
-        assertEquals(List.of(), names(docker(host).configure()));
-        docker(host).remove().apply();
-        assertEquals(before, everything(host));
-    }
-
-    @Test
-    void nvidiasOwnHookNeedsNoStandInUntilItIsToLeave() throws IOException {
-        ContainerEngine docker = docker(host("29.7.2").script("/usr/bin/nvidia-cdi-hook", ""));
+    void releaseWithCdiOnNeedsNoFileAndATakeOverNeedsASpec() throws IOException {
+        ContainerEngine docker = docker(host("28.5.2"));
 
         assertEquals(List.of(), names(docker.configure()));
-        assertEquals(List.of(STAND_IN, DROP_IN), names(docker.withTakeOver(true).configure()));
-    }
-
-    @Test
-    void takeOverKeepsTheRuntimesNameAndSaysWhatStopsWorking() throws IOException {
-        FakeHost host = host("28.5.2")
-                .file(DAEMON_JSON, DOCKER_UNDER_NVIDIA)
-                .script(NVIDIA_RUNTIME, "")
-                .script(NVIDIA_RUNTIME + "-hook", "");
-
-        EnginePlan plan = docker(host).withTakeOver(true).configure().apply();
-
-        assertEquals(DOCKER_UNDER_NVIDIA.replace("nvidia-container-runtime", "runc"), text(host, DAEMON_JSON));
-        assertEquals(List.of("WARNING runtime-taken-over", "WARNING docker-gpus-unavailable"), said(plan));
-        assertEquals(
-                List.of("engine-edit-refused " + DAEMON_JSON),
-                Outcome.refusal(docker(host.remove(NVIDIA_RUNTIME))::remove));
-        docker(host.script(NVIDIA_RUNTIME, "")).remove().apply();
-        assertEquals(DOCKER_UNDER_NVIDIA, text(host, DAEMON_JSON));
+        assertEquals(List.of("spec-missing /etc/cdi"), Outcome.refusal(docker.withTakeOver(true)::configure));
     }
 
     @ParameterizedTest
@@ -179,20 +128,12 @@ class DockerTest {
         FakeHost host = EngineHosts.rootlessDocker(host("29.2.0"))
                 .file("/home/alice/.config/docker/daemon.json", "{\"features\": {\"cdi\": false}}");
         ContainerEngine docker = Cdi.engine(host, "docker@alice");
-        String dropIn = "/home/alice/.config/systemd/user/docker.service.d/zz-cdigen.conf";
 
         EnginePlan plan = docker.configure().apply();
 
-        assertEquals(
-                List.of(
-                        "/home/alice/.config/docker/daemon.json",
-                        "/home/alice/.local/libexec/cdigen/nvidia-cdi-hook",
-                        dropIn),
-                names(plan));
-        assertTrue(text(host, dropIn).contains("\"PATH=/usr/bin:/sbin:%h/.local/libexec/cdigen\""));
-        assertEquals(
-                Optional.of("systemctl --user daemon-reload && systemctl --user restart docker"),
-                plan.restartCommand());
+        assertEquals(List.of("/home/alice/.config/docker/daemon.json"), names(plan));
+
+        assertEquals(Optional.of("systemctl --user restart docker"), plan.restartCommand());
         assertEquals(
                 List.of("/etc/cdi", "/var/run/cdi", "/home/alice/.config/cdi", "/run/user/1000/cdi"),
                 docker.show().cdiSpecDirectories().value());
@@ -238,9 +179,10 @@ class DockerTest {
     @Test
     void editThatCouldNotWorkIsRefused() throws IOException {
         FakeHost byFlag = host("27.5.1")
-                .file("/lib/systemd/system/docker.service", "[Service]\nExecStart=/usr/bin/dockerd --feature cdi\n");
+                .file(
+                        "/lib/systemd/system/docker.service",
+                        "[Service]\nExecStart=/usr/bin/dockerd --feature cdi=false\n");
 
-        assertEquals(List.of("unsupported docker"), Outcome.refusal(docker(host("24.0.9"))::configure));
         assertEquals(List.of("engine-edit-refused docker.service"), Outcome.refusal(docker(byFlag)::configure));
         assertEquals(
                 List.of("engine-edit-refused " + DAEMON_JSON),

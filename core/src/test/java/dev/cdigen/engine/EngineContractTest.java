@@ -3,7 +3,6 @@ package dev.cdigen.engine;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.Cdi;
@@ -44,7 +43,7 @@ class EngineContractTest {
         SETUP
     }
 
-    /** The commands that run, in order. The last takes over, and they are undone in reverse. */
+    /** The commands that run, in order. They are undone in reverse. */
     private static final List<List<Command>> ROUTES = List.of(
             List.of(Command.RUNTIME_CONFIGURE),
             List.of(Command.SETUP),
@@ -63,7 +62,8 @@ class EngineContractTest {
             this.engine = engine;
             this.route = route;
             this.fixture = EngineFixture.of(engine);
-            this.server = Server.inMemory().withCdi().withToolkit();
+            this.server = Server.inMemory().withCdi().with(Server.NVIDIAS_SPEC, Server.OTHER_SPEC);
+            server.files().directory("/usr/local/sbin").directory("/etc/cdi");
             this.original = savedAs.apply(fixture.text(THEIRS, new Random((engine + route).hashCode())));
             fixture.installer().install(server);
             server.with(fixture.file(), original);
@@ -79,12 +79,10 @@ class EngineContractTest {
         }
 
         Plan plan(int step) throws IOException {
-            boolean takeOver = step == route.size() - 1;
+
             return switch (route.get(step)) {
-                case RUNTIME_CONFIGURE ->
-                    Cdi.engine(server.files(), engine).withTakeOver(takeOver).configure();
-                case SETUP ->
-                    Cdi.setup(server.files()).plan(SetupOptions.defaults().withTakeOver(takeOver));
+                case RUNTIME_CONFIGURE -> Cdi.engine(server.files(), engine).configure();
+                case SETUP -> Cdi.setup(server.files()).plan(SetupOptions.defaults());
             };
         }
 
@@ -92,9 +90,10 @@ class EngineContractTest {
         String configure() throws IOException {
             StringBuilder shown = new StringBuilder();
             for (int step = 0; step < route.size(); step++) {
+
                 shown.append(apply(plan(step)));
             }
-            assertNotEquals(original, text(), "the fixture must need an edit");
+            assertEquals(fixture.onlyGetsDropIns(), original.equals(text()), "the fixture must need an edit");
             return shown.toString();
         }
 

@@ -8,9 +8,10 @@ import java.util.Map;
 import java.util.Random;
 
 /**
- * An engine under NVIDIA's toolkit, on an imitation host, for {@link EngineContractTest}.
+ * An engine on an imitation host, for {@link EngineContractTest}. Most have a runtime {@code nvidia} that is plain runc, as
+ * release 0.2.0 left it, so that the operator's own file needs an edit.
  *
- * @param file the operator's file that a take-over edits in place
+ * @param file the operator's file
  * @param template its text, with a line {@code @} wherever the operator's other settings may stand
  * @param setting the format of one such setting, from its key and its value
  */
@@ -33,7 +34,7 @@ record EngineFixture(Installer installer, String file, String template, String s
               runtime_type = "io.containerd.runc.v2"
             [plugins."io.containerd.grpc.v1.cri".containerd.runtimes.nvidia.options]
             @
-              BinaryName = "/usr/bin/nvidia-container-runtime"
+              BinaryName = "/usr/bin/runc"
             @
             """;
 
@@ -53,7 +54,7 @@ record EngineFixture(Installer installer, String file, String template, String s
                     default_runtime = "nvidia"
                     [crio.runtime.runtimes.nvidia]
                     @
-                    runtime_path = "/usr/bin/nvidia-container-runtime"
+                    runtime_path = "/usr/bin/runc"
                     @
                     """, TOML_SETTING),
             "docker",
@@ -63,7 +64,7 @@ record EngineFixture(Installer installer, String file, String template, String s
                       "runtimes": {
                         "nvidia": {
                     @
-                          "path": "nvidia-container-runtime"
+                          "path": "runc"
                         }
                       },
                     @
@@ -78,11 +79,16 @@ record EngineFixture(Installer installer, String file, String template, String s
                     [engine]
                     cdi_spec_dirs = ["/opt/cdi"]
                     @
-                    runtime = "/usr/bin/nvidia-container-runtime"
+                    runtime = "/usr/bin/runc"
                     @
                     """, TOML_SETTING),
             "rke2",
             rancher("rke2"));
+
+    /** Returns whether the engine's edits all go in drop-ins of our own. */
+    boolean onlyGetsDropIns() {
+        return file.endsWith("containers.conf");
+    }
 
     static EngineFixture of(String engine) {
         assertTrue(BY_ENGINE.containsKey(engine), () -> "add a fixture for " + engine + " to EngineFixture");
@@ -111,7 +117,7 @@ record EngineFixture(Installer installer, String file, String template, String s
         return new EngineFixture(
                 server -> server.with("/var/lib/rancher/" + name + "/agent/etc/containerd/config.toml", generated),
                 "/etc/rancher/" + name + "/config.yaml",
-                "default-runtime: nvidia\n@\n",
+                "# cdigen: default-runtime: nvidia\n@\n",
                 "%s: %s");
     }
 }

@@ -86,6 +86,37 @@ class KeptSetupSamplesTest {
         assertEquals(List.of(), Server.differences(expected.state(), server.state()));
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        docker            | /etc/docker/daemon.json              | "path": "/usr/bin/nvidia-container-runtime"
+        docker-configured | /etc/docker/daemon.json              | "path": "/usr/bin/nvidia-container-runtime"
+        containerd        | /etc/containerd/config.toml          | BinaryName = "/usr/bin/nvidia-container-runtime"
+        cri-o             | /etc/crio/crio.conf.d/99-nvidia.toml | runtime_path = "/usr/bin/nvidia-container-runtime"
+        """)
+    void aRuntimeThatRelease020MadePlainRunsOursAndThatTheSameRunc(String name, String config, String setting)
+            throws IOException {
+        Server server = with("setup-0.2.0/" + name + "/after");
+        server.files().remove(RuntimeSetupTest.RUNTIME);
+
+        setUp(server, USUAL);
+
+        assertTrue(server.text(config).contains(setting), server.text(config));
+        assertTrue(RuntimeSetupTest.settings(server, RuntimeSetupTest.RUNTIME)
+                .runtimes()
+                .get(0)
+                .endsWith("runc"));
+    }
+
+    @Test
+    void k3sGetsBackTheDefaultThatRelease020TookFromIt() throws IOException {
+        Server server = with("setup-0.2.0/k3s/after");
+
+        setUp(server, USUAL);
+
+        String file = "/etc/rancher/k3s/config.yaml";
+        assertEquals(with("setup-0.2.0/k3s/before").text(file), server.text(file));
+    }
+
     @Test
     void aSpecPutInThePlaceOfRelease020sIsNotTakenForIt() throws IOException {
         Server server = with("setup-0.2.0/set-aside/after").with("/etc/cdi/nvidia.json", Server.OTHER_SPEC);

@@ -127,17 +127,18 @@ class LostRecordTest {
 
     @Test
     void anEngineThatCannotBeRestoredYetIsFinishedByALaterUndo() throws IOException {
-        Server server = server().withToolkit().with(Server.DAEMON_JSON, Server.NVIDIA_AS_DEFAULT);
-        setUp(server, USUAL.withTakeOver(true));
-        String takenOver = server.text(Server.DAEMON_JSON);
-        server.with(Server.DAEMON_JSON, takenOver.replace("\"runc\"", "\"crun\""));
+        String plain = Server.NVIDIA_AS_DEFAULT.replace("nvidia-container-runtime", "runc");
+        Server server = server().with(Server.DAEMON_JSON, plain);
+        setUp(server, USUAL);
+        String edited = server.text(Server.DAEMON_JSON);
+        server.with(Server.DAEMON_JSON, edited.replace("nvidia-container-runtime", "crun"));
 
         assertEquals(List.of(Server.DAEMON_JSON), located(Severity.ERROR, undo(server)));
         assertEquals(List.of(Server.DAEMON_JSON), located(Severity.ERROR, undo(server)));
 
-        server.with(Server.DAEMON_JSON, takenOver);
+        server.with(Server.DAEMON_JSON, edited);
         assertEquals(List.of(), located(Severity.ERROR, undo(server)));
-        assertEquals(Server.NVIDIA_AS_DEFAULT, server.text(Server.DAEMON_JSON));
+        assertEquals(plain, server.text(Server.DAEMON_JSON));
         assertFalse(server.has("/etc/cdigen"));
     }
 

@@ -48,7 +48,6 @@ class MaskedFileTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "/etc/systemd/system/docker.service.d/zz-cdigen.conf",
                 "/etc/systemd/system/nvidia-cdi-refresh.service.d/cdigen.conf",
                 "/etc/udev/rules.d/90-cdigen.rules"
             })

@@ -29,9 +29,12 @@ class OthersEditsTest {
     private static final String UNIT = "/etc/systemd/system/cdigen.service";
     private static final String RECORD = "/etc/cdigen/setup.json.cdigen-undo";
     private static final String CONTAINERD = "/etc/containerd/config.toml";
-    private static final String DOCKER =
-            "{\"log-level\": \"info\", \"runtimes\": {\"nvidia\": {\"path\": \"" + RUNTIME + "\"}}}";
-    private static final SetupOptions TAKE_OVER = SetupOptions.defaults().withTakeOver(true);
+
+    /** Setup points this runtime at its own. */
+    private static final String DOCKER = "{\"log-level\": \"info\", \"runtimes\": {\"nvidia\": {\"path\": \"runc\"}}}";
+
+    private static final String CRIO = "/etc/crio/crio.conf";
+    private static final String HANDLER = "[crio.runtime.runtimes.nvidia]";
 
     private final Server server;
 
@@ -62,11 +65,11 @@ class OthersEditsTest {
 
     @ParameterizedTest
     @CsvSource({"false, info", "true, info", "false, warn", "true, warn"})
-    void aTakeOverAfterConfigureIsUndoneAndKeepsTheMarkAndOtherSettings(boolean mark, String level) throws IOException {
-        server.withDocker("26.1.5").withToolkit().with(Server.DAEMON_JSON, (mark ? "\uFEFF" : "") + DOCKER);
+    void aSetupAfterConfigureIsUndoneAndKeepsTheMarkAndOtherSettings(boolean mark, String level) throws IOException {
+        server.withDocker("26.1.5").with(Server.DAEMON_JSON, (mark ? "\uFEFF" : "") + DOCKER);
         Cdi.engine(server.files(), "docker").configure().apply();
         String expected = server.text(Server.DAEMON_JSON).replace("info", level);
-        setUp(TAKE_OVER);
+        setUp(SetupOptions.defaults());
         edit(Server.DAEMON_JSON, "info", level);
 
         assertEquals(List.of(), undo());
@@ -75,10 +78,10 @@ class OthersEditsTest {
 
     @Test
     void aRecordThatLacksTheMarkStillRestoresEveryByte() throws IOException {
-        server.withDocker("26.1.5").withToolkit().with(Server.DAEMON_JSON, DOCKER);
+        server.withDocker("26.1.5").with(Server.DAEMON_JSON, DOCKER);
         Cdi.engine(server.files(), "docker").configure().apply();
         String expected = "\uFEFF" + server.text(Server.DAEMON_JSON);
-        setUp(TAKE_OVER);
+        setUp(SetupOptions.defaults());
         server.with(Server.DAEMON_JSON, "\uFEFF" + server.text(Server.DAEMON_JSON));
 
         assertEquals(List.of(), undo());
@@ -87,42 +90,44 @@ class OthersEditsTest {
 
     @Test
     void aTomlSettingIsFoundByItsKeyAndNotByItsLine() throws IOException {
-        String file = "/etc/containers/containers.conf";
-        String original = "[engine]\n#runtime = \"crun\"\nruntime = '" + RUNTIME + "' # GPUs\n";
-        server.withPodman("4.3.1").withToolkit().with(file, original);
-        setUp(TAKE_OVER);
-        String ours = server.text(file).lines().toList().get(2);
-        edit(file, "[engine]", "[other]\n" + ours + "\n[engine]");
+        String original = HANDLER + "\n#runtime_path = \"/bin/crun\"\nruntime_path = '/usr/bin/runc' # GPUs\n";
+        server.with(CRIO, original).files().script("/usr/bin/crio", "");
+        setUp(SetupOptions.defaults());
+        String ours = server.text(CRIO).lines().toList().get(2);
+        edit(CRIO, HANDLER, "[other]\n" + ours + "\n" + HANDLER);
 
         assertEquals(List.of(), undo());
-        assertEquals("[other]\n" + ours + "\n" + original, server.text(file));
+
+        assertEquals("[other]\n" + ours + "\n" + original, server.text(CRIO));
     }
 
     @Test
     void theSameLineInAnotherTableIsNotTakenForADeletedSetting() throws IOException {
-        String file = "/etc/containers/containers.conf";
-        server.withPodman("4.3.1").withToolkit().with(file, "[engine]\nruntime = \"" + RUNTIME + "\"\n");
-        setUp(TAKE_OVER);
-        edit(file, "[engine]", "[other]");
-        String theirs = server.text(file);
+        server.with(CRIO, HANDLER + "\nruntime_path = \"/usr/bin/runc\"\n")
+                .files()
+                .script("/usr/bin/crio", "");
+        setUp(SetupOptions.defaults());
+        edit(CRIO, HANDLER, "[other]");
+        String theirs = server.text(CRIO);
 
         assertEquals(List.of(), undo());
-        assertEquals(theirs, server.text(file));
+
+        assertEquals(theirs, server.text(CRIO));
     }
 
     @Test
     void aSettingThatCannotBePutBackIsAnErrorAndALaterUndoFinishes() throws IOException {
-        server.withDocker("26.1.5").withToolkit().with(Server.DAEMON_JSON, DOCKER);
+        server.withDocker("26.1.5").with(Server.DAEMON_JSON, DOCKER);
         Cdi.engine(server.files(), "docker").configure().apply();
         Map<String, String> before = server.state();
-        setUp(TAKE_OVER);
-        edit(Server.DAEMON_JSON, "\"runc\"", "\"crun\"");
+        setUp(SetupOptions.defaults());
+        edit(Server.DAEMON_JSON, RUNTIME, "crun");
 
         assertEquals(List.of("edit-not-undone " + Server.DAEMON_JSON), undo());
         assertFalse(server.has(UNIT));
         assertTrue(server.text(RECORD).contains(RUNTIME));
 
-        edit(Server.DAEMON_JSON, "\"crun\"", "\"runc\"");
+        edit(Server.DAEMON_JSON, "crun", RUNTIME);
         assertEquals(List.of(), undo());
         assertEquals(List.of(), Server.differences(before, server.state()));
     }
@@ -142,17 +147,16 @@ class OthersEditsTest {
         assertEquals(theirs, server.text(CONTAINERD));
     }
 
-    @ParameterizedTest
-    @CsvSource({UNIT + ", edit-not-undone", "/etc/systemd/system/docker.service.d/zz-cdigen.conf, undo-edit-kept"})
-    void anEditedUnitOutlivesASecondSetupAndTheUndo(String file, String code) throws IOException {
-        server.withDocker("29.2.1").files().remove("/usr/bin/nvidia-cdi-hook");
+    @Test
+    void anEditedUnitOutlivesASecondSetupAndTheUndo() throws IOException {
         setUp(SetupOptions.defaults());
-        String theirs = server.text(file) + "Environment=TOKEN=hunter2\n";
-        server.with(file, theirs);
+        String theirs = server.text(UNIT) + "Environment=TOKEN=hunter2\n";
+        server.with(UNIT, theirs);
 
-        assertTrue(brief(setUp(SetupOptions.defaults()), Severity.WARNING).contains("file-edited " + file));
-        assertEquals(List.of(code + " " + file), undo());
-        assertEquals(theirs, server.text(file));
+        assertTrue(brief(setUp(SetupOptions.defaults()), Severity.WARNING).contains("file-edited " + UNIT));
+        assertEquals(List.of("edit-not-undone " + UNIT), undo());
+
+        assertEquals(theirs, server.text(UNIT));
     }
 
     @Test

@@ -298,53 +298,16 @@ class SetupTest {
     }
 
     @Test
-    void takesOverOnlyWhenAskedAndGoesBackOnlyWhileTheToolkitIsThere() throws IOException {
-        Server server = server().withDocker("28.5.2").withToolkit().with(Server.DAEMON_JSON, Server.NVIDIA_AS_DEFAULT);
-        Map<String, String> before = server.state();
-
-        assertTrue(codes(setUp(server, USUAL).findings()).contains("toolkit-in-use"));
-        assertEquals(Server.NVIDIA_AS_DEFAULT, server.text(Server.DAEMON_JSON));
-
-        setUp(server, USUAL.withTakeOver(true));
-        server.files().remove("/usr/bin/nvidia-container-runtime");
-        assertEquals(List.of(), problems(server));
-        assertRefused(Code.ENGINE_EDIT_REFUSED, server, () -> undo(server));
-
-        server.files().script("/usr/bin/nvidia-container-runtime", "#!/bin/sh\n");
-        assertUndoes(server, before);
-    }
-
-    @Test
-    void anEngineWithoutCdiIsNotTakenFromTheToolkit() throws IOException {
-        Server byRuntime =
-                server().withDocker("20.10.21").withToolkit().with(Server.DAEMON_JSON, Server.NVIDIA_AS_DEFAULT);
-        Server byHook = server().withDocker("24.0.9");
-        byHook.files().script("/usr/bin/nvidia-container-runtime-hook", "#!/bin/sh\n");
-        SetupOptions takeOver = USUAL.withTakeOver(true);
-
-        for (Server server : List.of(byRuntime, byHook)) {
-            assertRefused(Code.UNSUPPORTED, server, () -> setUp(server, takeOver));
-        }
-        assertEquals(List.of("spec-version"), codes(setUp(byHook, USUAL).findings()));
-        assertEquals(
-                List.of(),
-                setUp(byHook, takeOver.withSkippedEngines(List.of("docker"))).findings());
-    }
-
-    @Test
     void undoLeavesTheEditsThatWereThereBefore() throws IOException {
-        Server server = server().withContainerd("1.7.24", "version = 2\n").withToolkit();
+        Server server = server().withContainerd("1.7.24", "version = 2\n");
         Cdi.containerd(server.files())
-                .configure(RuntimeOptions.defaults().withSetAsDefault(true))
+                .configure(RuntimeOptions.defaults().withPlainRunc(true).withSetAsDefault(true))
                 .apply();
         Map<String, String> before = server.state();
 
-        setUp(server, USUAL.withTakeOver(true));
-        assertFalse(server.text(CONFIG).contains("nvidia-container-runtime"));
-        server.files().remove("/usr/bin/nvidia-container-runtime");
-        assertRefused(Code.ENGINE_EDIT_REFUSED, server, () -> undo(server));
+        setUp(server, USUAL);
 
-        server.files().script("/usr/bin/nvidia-container-runtime", "#!/bin/sh\n");
+        assertTrue(server.text(CONFIG).contains("nvidia-container-runtime"));
         assertEquals(List.of("containerd"), Cdi.setup(server.files()).planUndo().servicesToRestart());
         assertUndoes(server, before);
     }
@@ -413,8 +376,7 @@ class SetupTest {
         Server bare = server().withContainerd("1.7.24", "version = 2\n");
         setUp(bare, USUAL.withKubernetes(true));
         assertTrue(bare.has(WANTS + "cdigen-device-plugin.service"));
-        assertTrue(bare.text(CONFIG).contains("runtimes.nvidia")
-                && !bare.text(CONFIG).contains("nvidia-container"));
+        assertTrue(bare.text(CONFIG).contains("runtimes.nvidia"));
         assertFalse(setUp(bare, USUAL).isNeeded());
         setUp(bare, USUAL.withKubernetes(false));
         assertFalse(bare.has(WANTS + "cdigen-device-plugin.service"));
@@ -494,7 +456,7 @@ class SetupTest {
         assertRefused(Code.ENGINE_CONFIG_INVALID, broken, () -> setUp(broken, USUAL));
 
         Server server = server().withToolkit();
-        assertRefused(Code.UNSUPPORTED, server, () -> setUp(server, USUAL.withEngines(List.of("docker:24.0.9"))));
+        assertRefused(Code.UNSUPPORTED, server, () -> setUp(server, USUAL.withEngines(List.of("podman:3.4.4"))));
         assertRefused(
                 Code.OPTION_INVALID,
                 server,

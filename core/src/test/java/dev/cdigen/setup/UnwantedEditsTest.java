@@ -34,14 +34,6 @@ class UnwantedEditsTest {
         return Server.in(scratch).withCdi().withContainerd("1.7.24", "version = 2\n");
     }
 
-    private Server docker() throws IOException {
-        return Server.in(scratch)
-                .withCdi()
-                .withDocker("26.1.5")
-                .withToolkit()
-                .with(Server.DAEMON_JSON, Server.NVIDIA_AS_DEFAULT);
-    }
-
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void theHandlerGoesAndCdiStaysOn(boolean byReset) throws IOException {
@@ -60,19 +52,6 @@ class UnwantedEditsTest {
     }
 
     @Test
-    void theTemplateThatK3sWasGivenGoes() throws IOException {
-        String directory = "/var/lib/rancher/k3s/agent/etc/containerd/";
-        Server server = Server.in(scratch).withCdi().with(directory + "config.toml", "version = 3\n");
-        server.files().directory("/var/lib/rancher/k3s/server");
-        setUp(server, KUBERNETES);
-        assertTrue(server.has(directory + "config-v3.toml.tmpl"));
-
-        setUp(server, USUAL.withKubernetes(false));
-
-        assertFalse(server.has(directory + "config-v3.toml.tmpl"));
-    }
-
-    @Test
     void theHandlerStaysUntilNoPodRuns() throws IOException {
         Server server = containerd().with(TASK + "/init.pid", "7");
         setUp(server, KUBERNETES);
@@ -84,35 +63,6 @@ class UnwantedEditsTest {
         server.files().remove(TASK);
         setUp(server, USUAL.withKubernetes(false));
         assertFalse(server.text(CONFIG).contains("nvidia"));
-    }
-
-    @Test
-    void aResetGivesNvidiasRuntimeBackAndKeepsWhatOthersAdded() throws IOException {
-        Server server = docker();
-        setUp(server, USUAL.withTakeOver(true));
-        server.with(
-                Server.DAEMON_JSON, server.text(Server.DAEMON_JSON).replaceFirst("\\{\n", "{\n    \"ipv6\": true,\n"));
-
-        setUp(server, USUAL.withReset(true));
-
-        String config = server.text(Server.DAEMON_JSON);
-        assertTrue(
-                config.contains("nvidia-container-runtime")
-                        && config.contains("\"cdi\": true")
-                        && config.contains("ipv6"),
-                config);
-    }
-
-    @Test
-    void aTakeOverStaysOnceTheToolkitHasGone() throws IOException {
-        Server server = docker();
-        setUp(server, USUAL.withTakeOver(true));
-        String config = server.text(Server.DAEMON_JSON);
-        server.files().remove("/usr/bin/nvidia-container-runtime");
-
-        assertEquals(List.of("docker"), located(Severity.WARNING, setUp(server, USUAL.withReset(true))));
-
-        assertEquals(config, server.text(Server.DAEMON_JSON));
     }
 
     @ParameterizedTest

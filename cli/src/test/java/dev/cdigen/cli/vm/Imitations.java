@@ -10,7 +10,7 @@ import java.nio.file.Path;
 
 /** Builds, for an x86-64 guest, what stands in for NVIDIA's driver and for a CUDA image. Each goes in a new directory. */
 public final class Imitations {
-    static final String IMAGE = "registry.example/probe:1";
+    public static final String IMAGE = "registry.example/probe:1";
     static final Path SOURCES = Project.ROOT.resolve("cli/src/test/resources/dev/cdigen/cli/vm");
 
     private static final String DRIVER = """
@@ -47,7 +47,7 @@ public final class Imitations {
     }
 
     /** Builds {@link #IMAGE}, whose program is {@code probe.c}, and returns its archive. */
-    static Path image(Path directory) throws IOException {
+    public static Path image(Path directory) throws IOException {
         return build(directory, IMAGE_ARCHIVE, SOURCES.resolve("probe.c"), IMAGE)
                 .resolve("image.tar");
     }

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
@@ -29,9 +30,13 @@ static void report(void) {
     }
 }
 
-/* With an argument it only waits, as a pod's sandbox does. */
+/* With the argument once it prints one line. With another it only waits, as a pod's sandbox does. */
 int main(int count, char **arguments) {
     signal(SIGTERM, _exit);
+    if (count > 1 && !strcmp(arguments[1], "once")) {
+        report();
+        return 0;
+    }
     while (count == 1) {
         report();
         sleep(1);

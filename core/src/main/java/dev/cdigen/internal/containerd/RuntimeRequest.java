@@ -22,7 +22,7 @@ import java.util.Optional;
  * @param enablesCri whether to turn CRI on where it is off
  * @param plainRunc whether the runtime is runc under another name
  * @param devices the CDI devices that every container of the runtime gets
- * @param takesOver whether every runtime that runs NVIDIA's program is to run runc
+ * @param otherPrograms the program that each of these other runtimes is to run
  */
 public record RuntimeRequest(
         String name,
@@ -35,7 +35,7 @@ public record RuntimeRequest(
         boolean enablesCri,
         boolean plainRunc,
         List<String> devices,
-        boolean takesOver) {
+        Map<String, String> otherPrograms) {
     public static final String DEFAULT_PROGRAM = "/usr/bin/nvidia-container-runtime";
 
     /** Refuses options that exclude each other, and names the two. */
@@ -57,7 +57,11 @@ public record RuntimeRequest(
     }
 
     /** Returns the request that some options make. */
-    public static RuntimeRequest of(OptionValues values, boolean takesOver) {
+    public static RuntimeRequest of(OptionValues values) {
+        return of(values, Map.of());
+    }
+
+    private static RuntimeRequest of(OptionValues values, Map<String, String> otherPrograms) {
         return new RuntimeRequest(
                 values.get(Key.RUNTIME_NAME),
                 values.find(Key.RUNTIME_PATH),
@@ -69,12 +73,21 @@ public record RuntimeRequest(
                 values.get(Key.ENABLE_CRI),
                 values.get(Key.PLAIN_RUNC),
                 values.get(Key.INJECTED_DEVICES),
-                takesOver);
+                otherPrograms);
     }
 
-    /** Returns the request that leaves GPUs to CDI alone, with or without a runtime {@code nvidia} that is plain runc. */
-    public static RuntimeRequest forCdi(boolean withHandler, boolean takesOver) {
-        return of(OptionValues.NONE.with(withHandler ? Key.PLAIN_RUNC : Key.CDI_ONLY, true), takesOver);
+    /**
+     * Returns the request that turns CDI on.
+     *
+     * @param withHandler whether to add the runtime {@code nvidia}, which is plain runc if there is no {@code program}
+     * @param repointed the runtimes that are to run that program too
+     */
+    public static RuntimeRequest forCdi(boolean withHandler, Optional<String> program, List<String> repointed) {
+        OptionValues handler = program.map(path -> OptionValues.NONE.with(Key.RUNTIME_PATH, path))
+                .orElse(OptionValues.NONE.with(Key.PLAIN_RUNC, true));
+        Map<String, String> others = new LinkedHashMap<>();
+        repointed.forEach(name -> others.put(name, program.orElseThrow()));
+        return of(withHandler ? handler : OptionValues.NONE.with(Key.CDI_ONLY, true), others);
     }
 
     public String binary() {

@@ -72,7 +72,6 @@ public record SnippetWriter(Snippet.Format format, RuntimeRequest request) {
         if (request.dropIn().isPresent()
                 || request.runtimeClassFile().isPresent()
                 || request.enablesCri()
-                || request.takesOver()
                 || !request.devices().isEmpty()) {
             throw Code.OPTION_INVALID.refusal(
                     Option.PRINT,

@@ -44,11 +44,7 @@ final class TargetSettings {
             configs.forEach(TargetSettings::requireNoLegacyDefault);
             values.put(Keys.DEFAULT_NAME, request.name());
         }
-        if (request.takesOver()) {
-            configs.stream()
-                    .flatMap(config -> config.runtimes().stream().filter(config::isNvidia))
-                    .forEach(name -> values.put(Keys.runtime(name, Keys.BINARY), runc()));
-        }
+        request.otherPrograms().forEach((name, program) -> values.put(Keys.runtime(name, Keys.BINARY), program));
         if (request.addsRuntime()) {
             addRuntime();
             chooseBaseSpec(tree);

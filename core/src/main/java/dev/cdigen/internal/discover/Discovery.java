@@ -13,6 +13,8 @@ import dev.cdigen.internal.finding.FirstFew;
 import dev.cdigen.internal.host.GapWatch;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
+import dev.cdigen.internal.host.Resolved;
+import dev.cdigen.internal.toolkit.NvidiaRuntime;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
@@ -116,9 +118,9 @@ public final class Discovery {
         for (String name : List.of("nvidia-cdi-hook", "nvidia-ctk")) {
             for (String directory : directories) {
                 RootedPath program = roots.onHost(directory).append(name);
-                if (program.find()
-                        .filter(found -> found.status().isExecutable())
-                        .isPresent()) {
+                Optional<Resolved> file =
+                        program.find().filter(found -> found.status().isExecutable());
+                if (file.isPresent() && !isStandIn(file.get().path(), roots.machine())) {
                     return Optional.of(program.path());
                 }
             }
@@ -136,5 +138,13 @@ public final class Discovery {
                 "taken as absent, because the snapshot did not record them: " + FirstFew.of(gaps),
                 "rescan on the host with this release and the same mode and path options: "
                         + Job.SCAN.with(Option.OUTPUT.with("FILE"))));
+    }
+
+    /** Setup puts a script of that name first on Docker's PATH. */
+    private static boolean isStandIn(HostPath file, Machine machine) throws IOException {
+        return file.toString().equals("/usr/local/sbin/nvidia-cdi-hook")
+                && machine.knowsContent(file)
+                && machine.elf(file).isEmpty()
+                && machine.readText(file).contains(NvidiaRuntime.STAND_IN_MARK);
     }
 }

@@ -3,6 +3,7 @@ package dev.cdigen.internal.discover;
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Tree;
@@ -16,11 +17,14 @@ import java.util.Optional;
 public final class TegraLists {
     public static final String DIRECTORY = "/etc/nvidia-container-runtime/host-files-for-container.d";
 
+    /** Where a take-over keeps copies of the stock lists, for when they are removed with NVIDIA's toolkit. */
+    public static final HostPath COPIES = HostPath.of("/etc/cdigen/lists");
+
     /**
      * The default lists, as in NVIDIA's toolkit 1.20.0 ({@code internal/platform-support/tegra/csv/csv.go}). Others,
      * such as JetPack 4's lists of the CUDA toolkit, are read only when named.
      */
-    private static final List<String> STOCK = List.of("devices.csv", "drivers.csv", "l4t.csv");
+    public static final List<String> STOCK = List.of("devices.csv", "drivers.csv", "l4t.csv");
 
     private TegraLists() {}
 
@@ -60,6 +64,11 @@ public final class TegraLists {
     static List<RootedPath> find(HostView host) throws IOException {
         Roots roots = host.roots();
         List<RootedPath> lists = areGiven(host.options()) ? new ArrayList<>() : stock(roots);
+        if (lists.isEmpty() && !areGiven(host.options())) {
+            RootedPath copies = roots.onHost(COPIES.toString());
+            lists.addAll(Lists.filter(
+                    Lists.map(STOCK, copies::append), copy -> copy.find().isPresent()));
+        }
         for (String path : host.options().csvFiles()) {
             lists.addAll(named(roots, path));
         }

@@ -35,7 +35,9 @@ public final class Checks {
             Check.ofEachEngine(EngineConfigCheck::check),
             Check.ofEachEngine(EngineConfigCheck::checkHooks),
             Check.ofEachEngine(NvidiaRuntimeSettings::check),
+            OwnRuntime::check,
             KubeletResource::check,
+            HookLogs::check,
             Selinux::check,
             // This one is last, because it reports what the others could not read.
             SkippedChecks::check);

@@ -85,14 +85,16 @@ public record ExaminedEngine(Installation installation, Optional<EngineConfig> c
     }
 
     /**
-     * Returns the settings of one of NVIDIA's runtimes, unless this user cannot read them.
+     * Returns the settings of one of NVIDIA's runtimes, unless it is cdigen's or this user cannot read them.
      *
      * @throws CdiException if they are not TOML
      */
     public Optional<NvidiaRuntime> settingsOf(EngineConfig.OciRuntime runtime) throws IOException {
         VisibleHost host = installation.host();
-        return host.attempt(
-                () -> NvidiaRuntime.read(host.tree(), runtime.program().value()));
+        String program = runtime.program().value();
+        return config.orElseThrow().path().findsOurs(program, host)
+                ? Optional.empty()
+                : host.attempt(() -> NvidiaRuntime.read(host.tree(), program));
     }
 
     /** Returns whether its containers can get a GPU without any spec, by NVIDIA's runtime or hook, or in its own way. */
@@ -123,7 +125,9 @@ public record ExaminedEngine(Installation installation, Optional<EngineConfig> c
         VisibleHost host = installation.host();
         try {
             for (HookFile hook : hookFiles()) {
-                if (hook.isNvidias() && !ProgramPath.USUAL.lacks(hook.program(), host)) {
+                if (hook.isNvidias()
+                        && !ProgramPath.USUAL.lacks(hook.program(), host)
+                        && !ProgramPath.USUAL.findsOurs(hook.program(), host)) {
                     return host.attempt(() -> NvidiaRuntime.read(host.tree(), hook.program()))
                             .filter(NvidiaRuntime::needsSpecs)
                             .isEmpty();

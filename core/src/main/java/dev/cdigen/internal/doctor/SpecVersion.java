@@ -27,9 +27,11 @@ final class SpecVersion {
         List<Finding> findings = new ArrayList<>();
         for (ExaminedEngine engine : readers) {
             Optional<Finding> refusal = refusal(engine.installation(), spec, examination);
-            boolean servedByBaseSpec = !engine.installation().hasCdi()
-                    && engine.config().filter(EngineConfig::injectsDevices).isPresent();
-            if (refusal.isPresent() && !servedByBaseSpec) {
+            Optional<EngineConfig> config = engine.config();
+            boolean servedWithoutCdi = !engine.installation().hasCdi()
+                    && config.isPresent()
+                    && (config.get().injectsDevices() || engine.installation().usesOurRuntime(config.get()));
+            if (refusal.isPresent() && !servedWithoutCdi) {
                 findings.add(Findings.withSeverity(severity(engine, readers), refusal.get()));
             }
         }

@@ -11,7 +11,6 @@ import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Resolved;
 import dev.cdigen.internal.host.Tree;
 import dev.cdigen.internal.host.VisibleHost;
-import dev.cdigen.internal.text.Quoted;
 import dev.cdigen.internal.toolkit.NvidiaRuntime;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -106,19 +105,6 @@ public final class Edits {
     /** Does as {@link #putOwn} for a script. */
     public void putProgram(HostPath file, String script) throws IOException {
         putWhole(FileKind.PROGRAM, file, script, write -> write.withMode("rwxr-xr-x"));
-    }
-
-    /** Gives a file the text in which a runtime no longer runs NVIDIA's program, which it did at {@code place}. */
-    public void takeOver(HostPath file, String text, Object place, String runtime) throws IOException {
-        if (text(file).equals(Optional.of(text))) {
-            return;
-        }
-        add(FileKind.TAKE_OVER.edit(file, textOnDisk(file), Optional.of(text)), write -> write);
-        report(Code.RUNTIME_TAKEN_OVER.at(
-                place,
-                "the runtime " + Quoted.of(runtime) + " no longer runs NVIDIA's, so NVIDIA_VISIBLE_DEVICES alone gives"
-                        + " no GPU",
-                "ask for the GPU by its CDI name"));
     }
 
     /** Makes a symbolic link, unless the name is taken. */

@@ -1,9 +1,13 @@
 package dev.cdigen.internal.edit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Tree;
+import dev.cdigen.internal.host.VisibleHost;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 
 /** Plans changes to single entries of a host's directories. None follows a link that is at the entry. */
@@ -21,6 +25,32 @@ public record Entries(HostFiles files) {
     public Write text(HostPath entry, String text, boolean isOurs) throws IOException {
         files.requireWritable(entry);
         return Replacement.ofEntry(files.localEntry(entry), entry.toString(), text, isOurs);
+    }
+
+    /** Plans a program that anyone may run. A diff shows its {@code summary}. */
+    public Write program(HostPath entry, byte[] content, String summary) throws IOException {
+        Path target = files.localEntry(entry);
+        String after = summary + "\n";
+        String other = Files.exists(target, LinkOption.NOFOLLOW_LINKS) ? "another program or release\n" : "";
+        return new Step(
+                target,
+                target,
+                entry.toString(),
+                new DirectoryEntry.Content(content, true).isAt(target) ? after : other,
+                after,
+                () -> AtomicFile.write(target, out -> out.write(content), "rwxr-xr-x"));
+    }
+
+    /** Plans a file that anyone may read, whose text follows from earlier writes and so is made only after them. */
+    public Write derived(HostPath entry, String summary, boolean isStale, VisibleHost.Reading<String> text)
+            throws IOException {
+        Path target = files.localEntry(entry);
+        String after = summary + "\n";
+        String old = Files.exists(target) ? "an earlier one\n" : "";
+        return new Step(target, target, entry.toString(), isStale ? old : after, after, () -> {
+            byte[] content = text.read().getBytes(UTF_8);
+            return AtomicFile.write(target, out -> out.write(content), AtomicFile.READABLE);
+        });
     }
 
     /** Plans a symbolic link. */

@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 public enum FileKind {
     /** An engine's config, in which some settings are ours. */
     SETTING("setting"),
-    /** The same, where a runtime no longer runs NVIDIA's program. */
+    /** The same, where release 0.2.0 made one of NVIDIA's runtimes plain runc. */
     TAKE_OVER("take-over"),
     /** A unit, drop-in or rule whose whole text is ours. */
     TEXT("text"),

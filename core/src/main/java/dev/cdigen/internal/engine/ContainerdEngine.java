@@ -5,6 +5,7 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.containerd.BaseSpec;
 import dev.cdigen.internal.containerd.ConfigTree;
 import dev.cdigen.internal.containerd.ConfigurePlanner;
@@ -15,6 +16,7 @@ import dev.cdigen.internal.containerd.Keys;
 import dev.cdigen.internal.containerd.Release;
 import dev.cdigen.internal.containerd.RemovePlanner;
 import dev.cdigen.internal.containerd.RuntimeRequest;
+import dev.cdigen.internal.discover.DriverFile.Trait;
 import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.engine.EngineConfig.OciRuntime;
 import dev.cdigen.internal.finding.Findings;
@@ -182,14 +184,16 @@ class ContainerdEngine implements Engine {
     @Override
     public Change configure(Installation installation, EngineRequest request) throws IOException {
         requireReads(request.specDirectory(), installation);
-        RuntimeRequest wanted = RuntimeRequest.forCdi(request.wantsHandler(), request.takeOver());
         EngineConfig config = read(installation);
+        RuntimeRequest wanted = RuntimeRequest.forCdi(
+                request.addsNameTo(config),
+                request.runtime().map(HostPath::toString),
+                Lists.map(request.repointedIn(config), OciRuntime::name));
         // A config that k0s or MicroK8s generates cannot be edited, which is no fault if it is right already.
         boolean isRight = config.cdiEnabled().value()
                 && config.criEnabled().orElseThrow().value()
                 && installation.release().isPresent()
-                && !wanted.addsRuntime()
-                && !request.takeOver();
+                && !wanted.addsRuntime();
         return isRight && GeneratedConfigs.isGenerated(tree(installation))
                 ? installation.edits().recorded()
                 : new ConfigurePlanner(tree(installation).requireRoot(), wanted).plan();

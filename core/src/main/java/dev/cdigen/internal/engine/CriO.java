@@ -7,14 +7,11 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
-import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.edit.Edits;
 import dev.cdigen.internal.engine.EngineConfig.OciRuntime;
-import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Tree;
-import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.oci.Catalog;
 import dev.cdigen.internal.text.Entry;
 import dev.cdigen.internal.text.ReleaseNumber;
@@ -165,31 +162,28 @@ final class CriO implements Engine {
                     "add " + request.specDirectory() + " to it");
         }
         TomlFiles.addSpecDirectory(installation, request, files, dropIns(installation), "crio.runtime", "");
-        if (request.takeOver()) {
-            for (OciRuntime runtime : config.nvidiaRuntimes()) {
-                List<String> key = List.of("crio", "runtime", "runtimes", runtime.name(), "runtime_path");
-                TomlFiles.takeOver(runtime, key, plainRuntime(config, installation.host()), files);
-            }
+        for (OciRuntime runtime : request.repointedIn(config)) {
+            List<String> key = List.of("crio", "runtime", "runtimes", runtime.name(), "runtime_path");
+            TomlFiles.setProgram(runtime, key, request.program(), files);
         }
-        if (request.wantsHandler()) {
-            files.report(Findings.withSeverity(
-                    Severity.NOTE,
-                    Code.UNSUPPORTED.at(
-                            FACTS.name(),
-                            "no handler named nvidia is added to CRI-O, and only pods that select one need it",
-                            "for those, copy the default runtime's table to [crio.runtime.runtimes.nvidia]")));
+        if (request.addsNameTo(config) && request.runtime().isPresent()) {
+            // Its own packages keep conmon off the PATH, and name it for each runtime.
+            String monitor = files(installation)
+                    .string(
+                            "crio",
+                            "runtime",
+                            "runtimes",
+                            config.defaultRuntime().value(),
+                            "monitor_path")
+                    .map(path -> "monitor_path = " + TomlFiles.quoted(path.value()) + "\n")
+                    .orElse("");
+            TomlFiles.addRuntime(
+                    dropIns(installation),
+                    "[crio.runtime.runtimes.nvidia]\nruntime_path = " + TomlFiles.quoted(request.program()) + "\n"
+                            + monitor,
+                    files);
         }
         return files.recorded();
-    }
-
-    /** Returns an absolute path, as CRI-O requires. Its own packages keep runc and crun in /usr/libexec/crio. */
-    private static String plainRuntime(EngineConfig config, VisibleHost host) throws IOException {
-        ProgramPath path = config.path().plus(HostPath.of("/usr/libexec/crio"));
-        Optional<HostPath> runc = path.find("runc", host);
-        return (runc.isPresent() ? runc : path.find("crun", host))
-                .orElseThrow(() -> Code.ENGINE_EDIT_REFUSED.refusal(
-                        "cri-o", "there is no runc or crun to take the place of NVIDIA's runtime", "install one"))
-                .toString();
     }
 
     /** CRI-O loads every file below its directory of drop-ins, whatever the name. */

@@ -74,6 +74,23 @@ record DaemonJson(Installation installation, HostPath path) {
 
     /** Adds to {@code files} the edits that {@code request} needs. */
     void edit(EngineConfig config, EngineRequest request, Edits files) throws IOException {
+        if (installation.hasCdi()) {
+            enableCdi(config, request, files);
+        }
+        if (request.addsNameTo(config)) {
+            setProgram(EngineRequest.NAME, request, files);
+        }
+        for (OciRuntime runtime : request.repointedIn(config)) {
+            setProgram(runtime.name(), request, files);
+        }
+    }
+
+    private void setProgram(String runtime, EngineRequest request, Edits files) throws IOException {
+        List<String> key = List.of("runtimes", runtime, "path");
+        files.put(path, JsonEditor.set(orEmptyObject(files.text(path)), key, Json.quote(request.program())));
+    }
+
+    private void enableCdi(EngineConfig config, EngineRequest request, Edits files) throws IOException {
         // An unknown release may have CDI off by default.
         Setting<Boolean> cdi = config.cdiEnabled();
         if (!cdi.value() || (cdi.location().isEmpty() && installation.release().isEmpty())) {
@@ -81,19 +98,11 @@ record DaemonJson(Installation installation, HostPath path) {
         }
         if (!config.listsSpecDirectory(request.specDirectory(), installation.host())) {
             String text = orEmptyObject(files.text(path));
-            String list = config.cdiSpecDirectories().location().isEmpty()
-                    ? Json.onOneLine(config.cdiSpecDirectories().value())
-                    : JsonEditor.get(text, List.of(SPEC_DIRS)).orElseThrow();
+            String list = JsonEditor.get(text, List.of(SPEC_DIRS))
+                    .filter(own -> own.startsWith("["))
+                    .orElse(Json.onOneLine(config.cdiSpecDirectories().value()));
             String longer = JsonEditor.withItem(list, request.specDirectory().toString(), request.directoryGoesFirst());
             files.put(path, JsonEditor.set(text, List.of(SPEC_DIRS), longer));
-        }
-        if (request.takeOver()) {
-            // Each runtime keeps its name, since containers and Compose files refer to it.
-            for (OciRuntime runtime : config.nvidiaRuntimes()) {
-                List<String> key = List.of("runtimes", runtime.name(), "path");
-                String edited = JsonEditor.set(files.text(path).orElseThrow(), key, "\"runc\"");
-                files.takeOver(path, edited, runtime.program().location().orElseThrow(), runtime.name());
-            }
         }
     }
 

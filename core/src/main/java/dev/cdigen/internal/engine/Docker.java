@@ -5,6 +5,7 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.discover.DriverFile.Trait;
 import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.edit.Edits;
 import dev.cdigen.internal.engine.EngineConfig.OciRuntime;
@@ -141,23 +142,21 @@ final class Docker implements Engine {
                         ? DockerSnap.check(installation, config)
                         : RuntimePrograms.check(installation, config));
         findings.addAll(DockerRestartPolicies.check(installation));
-        if (specs.values().stream().anyMatch(spec -> spec.kind().equals(DockerGpusFlag.KIND))) {
-            DockerGpusFlag.check(installation, config.path()).ifPresent(findings::add);
+        if (specs.values().stream().anyMatch(spec -> spec.kind().equals(GpusFlag.KIND))) {
+            GpusFlag.check(installation, config).ifPresent(findings::add);
         }
         return findings;
     }
 
     @Override
     public Change configure(Installation installation, EngineRequest request) throws IOException {
-        ServiceUnit unit = ServiceUnit.read(installation.service(), installation);
         Edits files = installation.edits();
         DaemonJson file = file(installation);
         if (DockerSnap.is(installation)) {
             // The snap's toolkit is its own, and stays.
-            file.edit(file.read(), EngineRequest.of(DockerSnap.SPEC_DIRECTORY, false), files);
+            file.edit(file.read(), EngineRequest.of(DockerSnap.SPEC_DIRECTORY), files);
         } else {
             file.edit(file.read(), request, files);
-            DockerGpusFlag.addStandIn(installation, unit, request.takeOver(), files);
         }
         file.requireNoNewClash(files);
         return files.recorded();

@@ -10,7 +10,6 @@ import dev.cdigen.internal.text.SyntaxException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Finds the containers that Docker fails to start again. Before 28.2 it restores containers before it registers its CDI
@@ -25,33 +24,20 @@ final class DockerRestartPolicies {
             return List.of();
         }
         VisibleHost host = docker.host();
-        HostPath containers = dataRoot(docker).append("containers");
+
         List<Finding> findings = new ArrayList<>();
-        for (String id : host.peekList(containers)) {
-            HostPath directory = containers.append(id);
+        for (HostPath directory : DockerData.containers(docker)) {
             if (staysDown(host.peekText(directory.append("hostconfig.json")))) {
-                String name = member(host, directory.append("config.v2.json"), "Name")
-                        .orElse(id)
-                        .replaceFirst("^/", "");
+
                 findings.add(
                         Code.NOT_SET_UP_FOR_BOOT.at(
-                                "container " + name,
+                                "container " + DockerData.name(host, directory),
                                 docker
                                         + " cannot follow the restart policy of a container with a CDI device, so this one stays down after a reboot",
                                 "create it with `--gpus all` in place of `--device nvidia.com/gpu=all` (in Compose, `driver: nvidia` in place of `driver: cdi`), or upgrade to Docker 28.2"));
             }
         }
         return findings;
-    }
-
-    private static HostPath dataRoot(Installation docker) throws IOException {
-        Optional<HostPath> configured =
-                member(docker.host(), docker.layout().config(), "data-root").map(HostPath.ROOT::resolve);
-        return docker.launch()
-                .file("data-root")
-                .or(() -> configured)
-                .or(() -> docker.user().map(user -> user.home().append(".local/share/docker")))
-                .orElse(HostPath.of("/var/lib/docker"));
     }
 
     private static boolean staysDown(String hostConfig) {
@@ -66,15 +52,6 @@ final class DockerRestartPolicies {
                             .contains(settings.object("RestartPolicy").text("Name"));
         } catch (SyntaxException noRequests) {
             return false;
-        }
-    }
-
-    private static Optional<String> member(VisibleHost host, HostPath file, String name) throws IOException {
-        try {
-            return Optional.of(new JsonObject(Json.parse(host.peekText(file))).text(name))
-                    .filter(text -> !text.isEmpty());
-        } catch (SyntaxException absent) {
-            return Optional.empty();
         }
     }
 }

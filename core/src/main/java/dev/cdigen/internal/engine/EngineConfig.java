@@ -54,6 +54,14 @@ public record EngineConfig(
                     .orElse(binary);
         }
 
+        /** Returns whether its name promises a GPU that its program does not give. */
+        public boolean isPlainUnderNvidiasName() {
+            return name.startsWith(EngineRequest.NAME)
+                    && program().value().matches("(/.*/)?(runc|crun)")
+                    && injectedDevices.value().isEmpty();
+        }
+
+        /** Returns whether its program has the name of NVIDIA's runtime, which cdigen's has too. */
         public boolean isNvidias() {
             return NvidiaRuntime.isProgram(binary.value());
         }

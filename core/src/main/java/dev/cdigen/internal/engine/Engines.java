@@ -113,6 +113,16 @@ public final class Engines {
         return installation.engine() instanceof ContainerdEngine;
     }
 
+    /** Returns whether the engine defines the runtime nvidia itself, if it finds that program as it starts. */
+    public static boolean findsRuntimeItself(Installation installation) {
+        return installation.engine() instanceof Rancher;
+    }
+
+    /** Returns whether a kubelet can use the engine. */
+    public static boolean servesPods(Installation installation) {
+        return isContainerd(installation) || installation.engine() instanceof CriO;
+    }
+
     public static List<String> names() {
         return ALL.stream().map(engine -> engine.facts().name()).toList();
     }

@@ -4,14 +4,17 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.edit.Edits;
+import dev.cdigen.internal.engine.EngineConfig.OciRuntime;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.text.ReleaseNumber;
 import dev.cdigen.internal.toolkit.NvidiaRuntime;
 import dev.cdigen.spec.CdiVersion;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -164,11 +167,33 @@ public record Installation(
         return engine.read(this);
     }
 
+    /** Returns the settings; nothing if they cannot be read. Configuring or checking the engine reports that fault. */
+    public Optional<EngineConfig> readable() throws IOException {
+        try {
+            return Optional.of(read());
+        } catch (CdiException | AccessDeniedException unreadable) {
+            return Optional.empty();
+        }
+    }
+
+    public List<OciRuntime> runtimes() throws IOException {
+        return readable().map(EngineConfig::runtimes).orElse(List.of());
+    }
+
+    /** Returns whether cdigen's runtime gives its containers a GPU, which takes no CDI of its own. */
+    public boolean usesOurRuntime(EngineConfig settings) throws IOException {
+        return Lists.any(
+                        settings.nvidiaRuntimes(),
+                        runtime -> settings.path().findsOurs(runtime.program().value(), host))
+                || (has(Engine.Trait.RUNS_NVIDIA_HOOK) && settings.path().findsOurs(NvidiaRuntime.HOOK, host));
+    }
+
     /** Returns whether it can give a container a GPU with no spec. A confined engine brings a toolkit of its own. */
     public boolean needsNoSpec(EngineConfig settings) throws IOException {
         return has(Engine.Trait.CONFINED)
                 || (has(Engine.Trait.RUNS_NVIDIA_HOOK)
-                        && settings.path().find(NvidiaRuntime.HOOK, host).isPresent());
+                        && settings.path().find(NvidiaRuntime.HOOK, host).isPresent()
+                        && !settings.path().findsOurs(NvidiaRuntime.HOOK, host));
     }
 
     /** Returns whether the release is known, and older than {@code other}. */
@@ -179,6 +204,11 @@ public record Installation(
     /** Returns false only for a release that is known to have no CDI. */
     public boolean hasCdi() {
         return !isBefore(engine.facts().cdiReleases().first().text());
+    }
+
+    /** Returns whether there is a way to give it a GPU. Docker before 25 has no CDI, but takes a runtime. */
+    public boolean canBeConfigured() {
+        return hasCdi() || has(Engine.Trait.RUNS_NVIDIA_HOOK);
     }
 
     /** Returns the newest CDI version that it reads; nothing if it has no CDI, or the release is not known. */
@@ -192,7 +222,7 @@ public record Installation(
      * @throws CdiException if its release has no CDI, or no edit is certain to be right
      */
     public Change configure(EngineRequest request) throws IOException {
-        if (!hasCdi()) {
+        if (!canBeConfigured()) {
             throw Code.UNSUPPORTED.refusal(name(), this + " has no CDI", upgradeAdvice());
         }
         return engine.configure(this, request);

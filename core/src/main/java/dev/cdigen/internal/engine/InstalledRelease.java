@@ -62,7 +62,7 @@ final class InstalledRelease {
         return version.find() ? version.group(1) + " " : "";
     }
 
-    private static Optional<ReleaseNumber> firstIn(String text) {
+    static Optional<ReleaseNumber> firstIn(String text) {
         return Stream.of(text.split("\\s+", -1))
                 .flatMap(word -> ReleaseNumber.parse(word).stream())
                 .findFirst();

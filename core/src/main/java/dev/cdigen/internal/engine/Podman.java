@@ -6,6 +6,7 @@ import dev.cdigen.engine.Setting;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.discover.DriverFile.Trait;
 import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.edit.Edits;
 import dev.cdigen.internal.engine.EngineConfig.OciRuntime;
@@ -146,12 +147,11 @@ final class Podman implements Engine {
                 HostPath.of(layout(installation).config() + ".d"),
                 "engine",
                 ", {append = false}");
-        if (request.takeOver()) {
-            String plain = config.path().find("crun", installation.host()).isPresent() ? "crun" : "runc";
-            for (OciRuntime runtime :
-                    config.nvidiaRuntimes().stream().filter(config::isDefault).toList()) {
-                TomlFiles.takeOver(runtime, List.of("engine", "runtime"), plain, files);
-            }
+        if (request.addsNameTo(config)) {
+            TomlFiles.addRuntime(
+                    HostPath.of(layout(installation).config() + ".d"),
+                    "[engine.runtimes]\nnvidia = [" + TomlFiles.quoted(request.program()) + "]\n",
+                    files);
         }
         return files.recorded();
     }

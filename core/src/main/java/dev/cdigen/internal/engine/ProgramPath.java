@@ -2,6 +2,7 @@ package dev.cdigen.internal.engine;
 
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.runtime.RuntimeProgram;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -14,14 +15,14 @@ public record ProgramPath(List<HostPath> directories) {
 
     public static final ProgramPath USUAL = parse(USUAL_TEXT + ":/run/current-system/sw/bin");
 
-    static ProgramPath parse(String text) {
+    public static ProgramPath parse(String text) {
         return new ProgramPath(Stream.of(text.split(":", -1))
                 .filter(directory -> directory.startsWith("/"))
                 .map(HostPath::of)
                 .toList());
     }
 
-    ProgramPath plus(HostPath directory) {
+    public ProgramPath plus(HostPath directory) {
         return new ProgramPath(
                 Stream.concat(directories.stream(), Stream.of(directory)).toList());
     }
@@ -36,6 +37,12 @@ public record ProgramPath(List<HostPath> directories) {
             }
         }
         return Optional.empty();
+    }
+
+    /** Returns whether what would be run is cdigen's runtime. */
+    public boolean findsOurs(String program, VisibleHost host) throws IOException {
+        Optional<HostPath> found = find(program, host);
+        return found.isPresent() && RuntimeProgram.isAt(found.get(), host);
     }
 
     /** Returns whether nothing would be run, as far as that can be told: NixOS gives each engine a path of its own. */

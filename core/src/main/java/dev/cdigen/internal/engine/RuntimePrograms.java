@@ -3,7 +3,7 @@ package dev.cdigen.internal.engine;
 import dev.cdigen.engine.Setting;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.finding.Option;
+import dev.cdigen.finding.Job;
 import dev.cdigen.internal.engine.EngineConfig.OciRuntime;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.text.Quoted;
@@ -41,7 +41,7 @@ final class RuntimePrograms {
                 Quoted.of(program) + " is missing or cannot be run, so " + installation + " starts no container"
                         + (isDefault ? "" : " with the runtime " + Quoted.of(runtime.name())),
                 runtime.isNvidias()
-                        ? "install it, or " + installation.configureAdvice(Option.TAKE_OVER.mention())
+                        ? "install it, or for cdigen's in its place run " + Job.SETUP.mention()
                         : "install it, or correct the setting");
         return Optional.of(isDefault ? missing : Findings.softened(missing));
     }

@@ -121,33 +121,12 @@ final class ServiceUnit {
         return List.copyOf(names);
     }
 
-    /** Returns where an operator's drop-ins go. */
-    HostPath dropInDirectory() {
-        return (user.isPresent() ? directories(user).get(0) : LOCAL).append(service + SUFFIX + ".d");
-    }
-
-    /** Returns the unit as it would be without one of its files. */
-    ServiceUnit without(HostPath file) throws IOException {
-        Map<HostPath, String> others = new LinkedHashMap<>(files);
-        others.remove(file);
-        return new ServiceUnit(service, host, user, others);
-    }
-
     Launch launch() {
         return launch;
     }
 
     ProgramPath path() {
         return launch.path();
-    }
-
-    /** Returns the daemon's {@code PATH}, escaped to stand between double quotes in a unit. */
-    String pathText() {
-        return launch.environment()
-                .getOrDefault("PATH", Launch.USUAL_PATH)
-                .replaceAll("[\\\\\"]", "\\\\$0")
-                .replace("\n", "\\n")
-                .replace("%", "%%");
     }
 
     private static List<HostPath> directories(Optional<User> user) {

@@ -51,14 +51,24 @@ final class TomlFiles {
         }
     }
 
-    /** Takes over a runtime by giving another program to the key that names NVIDIA's. */
-    static void takeOver(OciRuntime runtime, List<String> key, Object program, Edits files) throws IOException {
+    /** Gives another value to the key that names a runtime's program, in the file that sets it. */
+    static void setProgram(OciRuntime runtime, List<String> key, Object program, Edits files) throws IOException {
         HostPath file = EngineConfig.fileOf(runtime.program()).orElseThrow();
-        String place = runtime.program().location().orElseThrow();
         TomlFile edited = TomlEditor.set(parse(file, files.text(file).orElseThrow()), Map.of(key, program))
                 .orElseThrow(() -> Code.ENGINE_EDIT_REFUSED.refusal(
-                        place, "the file's layout cannot take the edit", "set it to " + program + " by hand"));
-        files.takeOver(file, edited.text(), place, runtime.name());
+                        runtime.program().location().orElseThrow(),
+                        "the file's layout cannot take the edit",
+                        "set it to " + program + " by hand"));
+        files.put(file, edited.text());
+    }
+
+    /** Defines the runtime nvidia by these lines, in a drop-in of our own. */
+    static void addRuntime(HostPath dropIns, String lines, Edits files) throws IOException {
+        files.putOwn(dropIns.append("zz-cdigen-runtime.conf"), "# Written by cdigen.\n" + lines);
+    }
+
+    static String quoted(String text) {
+        return "\"" + Toml.tomlEscape(text) + "\"";
     }
 
     List<String> paths() {
@@ -142,7 +152,7 @@ final class TomlFiles {
                     "add " + request.specDirectory() + " to it");
         }
         String items = request.addedTo(config.cdiSpecDirectories().value()).stream()
-                .map(directory -> "\"" + Toml.tomlEscape(directory) + "\"")
+                .map(TomlFiles::quoted)
                 .collect(Collectors.joining(", "));
         files.putOwn(dropIn, "# Written by cdigen.\n[" + table + "]\ncdi_spec_dirs = [" + items + lastItem + "]\n");
     }

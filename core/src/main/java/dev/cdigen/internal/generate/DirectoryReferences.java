@@ -11,6 +11,7 @@ import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.Tree;
 import dev.cdigen.internal.oci.Catalog;
+import dev.cdigen.internal.runtime.RuntimeTable;
 import dev.cdigen.internal.text.Text;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -91,8 +92,9 @@ final class DirectoryReferences {
         List<Path> found = new ArrayList<>();
         for (Path entry : list(files.local(place))) {
             String name = String.valueOf(entry.getFileName());
-            // Skip a transaction's temporary backup of the spec that it replaces.
-            if (!name.startsWith(".cdigen-")) {
+            // Skip a transaction's temporary backup of the spec that it replaces, and the table, which follows the
+            // specs.
+            if (!name.startsWith(".cdigen-") && !name.equals(RuntimeTable.FILE_NAME)) {
                 found.add(files.local(place.append(name)));
             }
         }

@@ -8,21 +8,33 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A machine as it will be once some of its files have been rewritten or deleted, for planning the next step.
  *
  * @param texts by the real path of each such file, its new text; nothing if it is deleted
+ * @param programs the real paths of new programs, of which only the status is known
  */
-public record OverlayMachine(Machine base, Map<HostPath, Optional<String>> texts) implements Machine {
+public record OverlayMachine(Machine base, Map<HostPath, Optional<String>> texts, Set<HostPath> programs)
+        implements Machine {
     @Override
     public Optional<FileStatus> stat(HostPath path) throws IOException {
-        return isDeleted(path) ? Optional.empty() : base.stat(path);
+        if (programs.contains(path)) {
+            return Optional.of(FileStatus.of(FileStatus.Type.FILE, 0755));
+        }
+        Optional<FileStatus> found = isDeleted(path) ? Optional.empty() : base.stat(path);
+        return found.or(() -> programs.stream()
+                .filter(program -> program.startsWith(path))
+                .findFirst()
+                .map(below -> FileStatus.DIRECTORY));
     }
 
     @Override
     public List<String> list(HostPath directory) throws IOException {
-        return Lists.filter(base.list(directory), name -> !isDeleted(directory.append(name)));
+        return Lists.filter(
+                base.stat(directory).isPresent() ? base.list(directory) : List.<String>of(),
+                name -> !isDeleted(directory.append(name)));
     }
 
     @Override

@@ -93,6 +93,22 @@ public final class VisibleHost {
         return quietly(() -> tree.list(directory)).orElse(List.of());
     }
 
+    /** Returns the matches of a pattern that can be seen. */
+    public List<HostPath> peekGlob(HostPath pattern) throws IOException {
+        return quietly(() -> tree.glob(pattern)).orElse(List.of());
+    }
+
+    /** Returns the options of the mount that holds a real path, which is the deepest and latest at or above it. */
+    public List<String> mountOptions(HostPath real) throws IOException {
+        return peekText(HostPath.of("/proc/mounts"))
+                .lines()
+                .map(line -> line.split(" ", -1))
+                .filter(fields -> fields.length > 3 && real.startsWith(HostPath.ROOT.resolve(fields[1])))
+                .reduce((earlier, later) -> later[1].length() < earlier[1].length() ? earlier : later)
+                .map(fields -> List.of(fields[3].split(",", -1)))
+                .orElse(List.of());
+    }
+
     /** Returns whether this user cannot tell what is at {@code path}. */
     public boolean isHidden(HostPath path) throws IOException {
         return quietly(() -> tree.find(path)).isEmpty();

@@ -3,6 +3,7 @@ package dev.cdigen.internal.runtime;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Tree;
 import dev.cdigen.internal.oci.Definition;
+import dev.cdigen.internal.spec.SpecFile;
 import dev.cdigen.spec.DeviceNode;
 import dev.cdigen.spec.Spec;
 import java.io.IOException;
@@ -54,6 +55,10 @@ final class GpuNames {
         gpus.addOwnNames();
         gpus.addDriversNames(tree);
         return Optional.of(gpus);
+    }
+
+    SpecFile file() {
+        return devices.get(0).file();
     }
 
     Spec spec() {

@@ -3,10 +3,16 @@ package dev.cdigen.internal.runtime;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Resolved;
+import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.text.Quoted;
 import dev.cdigen.internal.text.SyntaxException;
+import dev.cdigen.internal.toolkit.NvidiaRuntime;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Optional;
 
@@ -23,6 +29,23 @@ public final class RuntimeProgram {
     public static final String HOOK = "nvidia-container-runtime-hook";
     /** The marker that ctr and nerdctl look for. NVIDIA's own hook runs this name, so replace that hook first. */
     public static final String CLI = "nvidia-container-cli";
+
+    /** The name that sends {@code --gpus} through CDI from Docker 29.2. It is not this program, but a script. */
+    public static final String CDI_HOOK = "nvidia-cdi-hook";
+
+    /** It comes first on a PATH, and so gives way to NVIDIA's. */
+    public static final String CDI_HOOK_SCRIPT = """
+        #!/bin/sh
+        %s Docker offers --gpus if a program of this name is on its path, and never runs it.
+        for real in /usr/local/bin/nvidia-cdi-hook /usr/bin/nvidia-cdi-hook; do
+          if [ -x "$real" ] && ! [ "$real" -ef "$0" ]; then exec "$real" "$@"; fi
+        done
+        echo "this is not NVIDIA's nvidia-cdi-hook, and runs no hook" >&2
+        exit 1
+        """.formatted(NvidiaRuntime.STAND_IN_MARK);
+
+    /** No larger file is read to see whether it is ours. */
+    private static final int MAX_SIZE = 1 << 20;
 
     /** These two are as in {@code settings.c}. The signature starts a slot of that size, and the settings follow it. */
     private static final String SIGNATURE = "cdigen-runtime-settings\0";
@@ -50,6 +73,21 @@ public final class RuntimeProgram {
     /** Returns whether a file is this program, of any release and with any settings, and so is not NVIDIA's. */
     public static boolean isOurs(byte[] file) {
         return slotIn(file) >= 0;
+    }
+
+    /** Returns whether a path leads to this program, or to the script of {@link #CDI_HOOK}. */
+    public static boolean isAt(HostPath path, VisibleHost host) throws IOException {
+        Optional<HostPath> file = host.peek(path).map(Resolved::path);
+        Optional<Path> local = file.flatMap(host.machine()::localPath)
+                .filter(Files::isRegularFile)
+                .filter(Files::isReadable);
+        if (local.isEmpty() || Files.size(local.get()) > MAX_SIZE) {
+            return false;
+        }
+        byte[] content = host.machine().read(file.orElseThrow());
+        return path.name().equals(CDI_HOOK)
+                ? new String(content, UTF_8).startsWith(CDI_HOOK_SCRIPT.substring(0, CDI_HOOK_SCRIPT.indexOf("Docker")))
+                : isOurs(content);
     }
 
     /** Returns what a copy was installed with; nothing for another program, or settings that cannot be read. */

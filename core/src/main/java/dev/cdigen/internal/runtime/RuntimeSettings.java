@@ -1,11 +1,14 @@
 package dev.cdigen.internal.runtime;
 
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.JsonObject;
 import dev.cdigen.internal.text.Quoted;
 import dev.cdigen.internal.text.SyntaxException;
+import dev.cdigen.internal.toolkit.NvidiaRuntime;
 import java.util.List;
+import java.util.stream.Stream;
 import tools.jackson.core.JsonGenerator;
 
 /**
@@ -70,6 +73,18 @@ public record RuntimeSettings(
 
     public RuntimeSettings withTrustPods(boolean trustPods) {
         return new RuntimeSettings(runtimes, table, pluginDirectories, variables, trustPods);
+    }
+
+    /** Returns these with the real runtimes and the variables that NVIDIA's config sets. */
+    public RuntimeSettings following(NvidiaRuntime nvidias) {
+        List<String> listed = Lists.filter(
+                nvidias.strings(NvidiaRuntime.PROGRAM + ".runtimes", runtimes),
+                name -> !name.isEmpty() && name.indexOf('/') <= 0);
+        List<String> names = Stream.of(nvidias.string("swarm-resource", "").split(",", -1))
+                .map(String::strip)
+                .filter(name -> !name.isEmpty())
+                .toList();
+        return withRuntimes(listed.isEmpty() ? runtimes : listed).withVariables(names);
     }
 
     static RuntimeSettings parse(String text) throws SyntaxException {

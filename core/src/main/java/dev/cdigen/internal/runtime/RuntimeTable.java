@@ -26,6 +26,8 @@ import java.util.stream.Stream;
  * format. The same specs give the same text, so a stored table is stale exactly if it differs from a fresh one.
  */
 public final class RuntimeTable {
+    public static final String FILE_NAME = "cdigen-runtime.table";
+
     private static final int VERSION = 1;
 
     private final List<Node> edits = new ArrayList<>();
@@ -44,6 +46,12 @@ public final class RuntimeTable {
         Map<String, Definition> byName = new TreeMap<>();
         devices.forEach(device -> byName.put(device.qualifiedName(), device));
         return Json.text(new RuntimeTable().document(byName, GpuNames.among(byName.values(), new Tree(machine))));
+    }
+
+    /** Returns the spec whose devices a name such as {@code all} means. */
+    public static Optional<HostPath> gpuSpecFile(Catalog specs, Tree host) throws IOException {
+        return GpuNames.among(specs.devices().values(), host)
+                .map(gpus -> HostPath.of(gpus.file().name()));
     }
 
     private Node document(Map<String, Definition> devices, Optional<GpuNames> gpus) {

@@ -15,7 +15,7 @@ import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.engine.RunningEngine;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.finding.MarkedText;
-import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.installer.RuntimeInstaller;
 import dev.cdigen.internal.state.SetupRecord;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -37,14 +37,23 @@ final class EngineEdits {
     private final UnwantedEdits unwanted;
 
     EngineEdits(
-            List<Installation> engines, SetupChoices choices, Optional<SetupRecord> previous, UnwantedEdits unwanted)
+            List<Installation> engines,
+            RuntimeInstaller runtime,
+            boolean kubernetes,
+            Optional<SetupRecord> previous,
+            UnwantedEdits unwanted)
             throws IOException {
         this.unwanted = unwanted;
         previous.map(SetupRecord::editedEngines).ifPresent(editedEngines::addAll);
         for (Installation engine : engines) {
-            Change change = configure(engine, request(engine, unwanted.specDirectory(), choices));
+            Installation then = engine.on(runtime.after());
+            EngineRequest request = runtime.request(engine, unwanted.specDirectory(), kubernetes);
+            Change change = configure(then, request);
             if (editedEngines.contains(engine.name()) && unwanted.mayBeIn(engine)) {
-                change = unwanted.planRemoval(engine).orElse(change);
+                Optional<UnwantedEdits.Removal> removal = unwanted.planRemoval(then, request);
+                change = removal.map(UnwantedEdits.Removal::change).orElse(change);
+                removal.filter(planned -> !planned.leavesEdits())
+                        .ifPresent(planned -> editedEngines.remove(engine.name()));
             }
             changes.put(engine, change);
             if (change.transaction().isNeeded() && !hasUndoRecord(engine)) {
@@ -131,14 +140,6 @@ final class EngineEdits {
                 .filter(Write::isNeeded)
                 .map(Replacement.class::cast)
                 .toList();
-    }
-
-    /** Returns what to ask of an engine. An existing handler may be in use, so only a take-over changes it. */
-    static EngineRequest request(Installation engine, HostPath specDirectory, SetupChoices choices) throws IOException {
-        boolean hasHandler = EngineNeeds.config(engine).stream()
-                .flatMap(config -> config.runtimes().stream())
-                .anyMatch(runtime -> runtime.name().equals("nvidia"));
-        return new EngineRequest(specDirectory, choices.takeOver(), choices.kubernetes() && !hasHandler);
     }
 
     static boolean hasUndoRecord(Installation engine) throws IOException {

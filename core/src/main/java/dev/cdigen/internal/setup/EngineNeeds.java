@@ -1,6 +1,5 @@
 package dev.cdigen.internal.setup;
 
-import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
@@ -20,7 +19,6 @@ import dev.cdigen.internal.option.OptionValues;
 import dev.cdigen.internal.text.Quoted;
 import dev.cdigen.spec.CdiVersion;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -43,17 +41,8 @@ final class EngineNeeds {
         this.host = host;
         for (Installation engine : engines) {
             if (engine.hasCdi() && !engine.has(Engine.Trait.CONFINED)) {
-                readers.add(new Reader(engine, config(engine)));
+                readers.add(new Reader(engine, engine.readable()));
             }
-        }
-    }
-
-    /** Returns an engine's config; nothing if it cannot be read. Configuring the engine reports that fault. */
-    static Optional<EngineConfig> config(Installation engine) throws IOException {
-        try {
-            return Optional.of(engine.read());
-        } catch (CdiException | AccessDeniedException unreadable) {
-            return Optional.empty();
         }
     }
 
@@ -122,7 +111,7 @@ final class EngineNeeds {
             return Optional.of(fallback("SELinux", "it is enforcing, and may keep containers from the prepared files"));
         }
         HostPath store = new PreparedStore(host.machine(), chosen.find(Key.PREPARED_DIRECTORY)).path();
-        return mountOptions(store).stream()
+        return host.mountOptions(new HostFiles(host.tree()).realPath(store)).stream()
                 .filter(Set.of("noexec", "ro")::contains)
                 .findFirst()
                 .map(option -> fallback(store, "this is mounted " + option));
@@ -134,18 +123,6 @@ final class EngineNeeds {
                 .map(runtime -> runtime.program().value());
         return Stream.concat(Stream.of(config.defaultRuntime().value()), programs)
                 .anyMatch(SANDBOX.asPredicate());
-    }
-
-    /** Returns the options of the mount that holds {@code path}, which is the deepest and latest at or above it. */
-    private List<String> mountOptions(HostPath path) throws IOException {
-        HostPath real = new HostFiles(host.tree()).realPath(path);
-        return host.peekText(HostPath.of("/proc/mounts"))
-                .lines()
-                .map(line -> line.split(" ", -1))
-                .filter(fields -> fields.length > 3 && real.startsWith(HostPath.ROOT.resolve(fields[1])))
-                .reduce((earlier, later) -> later[1].length() < earlier[1].length() ? earlier : later)
-                .map(fields -> List.of(fields[3].split(",", -1)))
-                .orElse(List.of());
     }
 
     private static Finding fallback(Object place, String reason) {

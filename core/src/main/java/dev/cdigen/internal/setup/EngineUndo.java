@@ -12,6 +12,7 @@ import dev.cdigen.internal.engine.Engines;
 import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.installer.RuntimeInstaller;
 import dev.cdigen.internal.state.SetupRecord;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -96,7 +97,7 @@ final class EngineUndo {
 
     /** Reports an engine that has nothing to undo, but is still as setup left it. After a killed run it is not. */
     private void reportLostRecord(Installation engine, SetupRecord record) throws IOException {
-        List<String> files = EngineNeeds.config(engine).map(EngineConfig::files).orElse(List.of());
+        List<String> files = engine.readable().map(EngineConfig::files).orElse(List.of());
         if (!files.isEmpty() && isConfigured(engine, record)) {
             hasLostRecord = true;
             findings.add(Code.EDIT_NOT_UNDONE.at(
@@ -109,7 +110,12 @@ final class EngineUndo {
 
     private static boolean isConfigured(Installation engine, SetupRecord record) throws IOException {
         try {
-            return !engine.configure(EngineEdits.request(engine, record.specDirectory(), SetupChoices.of(record)))
+            RuntimeInstaller runtime =
+                    new RuntimeInstaller(engine.host(), List.of(engine), RuntimeInstaller.Toolkit.AS_IT_IS, List.of());
+            return !engine.configure(runtime.request(
+                            engine,
+                            record.specDirectory(),
+                            SetupChoices.of(record).kubernetes()))
                     .transaction()
                     .isNeeded();
         } catch (CdiException needsEdits) {

@@ -8,6 +8,7 @@ import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.generate.PreparedStore;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.installer.RuntimeRenewal;
 import dev.cdigen.internal.oci.Catalog;
 import dev.cdigen.internal.state.SetupRecord;
 import java.io.IOException;
@@ -43,6 +44,7 @@ final class KilledRun {
     private static List<HostPath> otherDirectories(VisibleHost host) throws IOException {
         HostPath store = new PreparedStore(host.machine(), Optional.empty()).path();
         List<HostPath> directories = new ArrayList<>(List.of(Catalog.STATIC_SPEC_DIR, Catalog.DYNAMIC_SPEC_DIR, store));
+        directories.addAll(RuntimeRenewal.directories());
         for (Installation engine : Engines.find(host)) {
             if (engine.user().isEmpty()) {
                 directories.add(engine.edits().directory());

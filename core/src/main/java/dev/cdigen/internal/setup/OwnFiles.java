@@ -96,6 +96,12 @@ final class OwnFiles {
         return edits.record().lastWritten(file);
     }
 
+    /** Returns whether a write is to a config of {@link #recordEdit}. */
+    boolean isOfEngine(Write write) throws IOException {
+        return edits.record().editsOf(HostPath.of(write.name())).stream()
+                .anyMatch(edit -> edit.kind().startsWith(ENGINE));
+    }
+
     /** Returns the engines of {@link #recordEdit}. */
     List<String> editedEngines() throws IOException {
         return edits.record().edits().stream()

@@ -2,21 +2,26 @@ package dev.cdigen.internal.setup;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
 import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.edit.Entries;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.gpu.PciGpus;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.installer.RuntimeChange;
+import dev.cdigen.internal.installer.RuntimeRenewal;
 import dev.cdigen.internal.oci.Conflicts;
+import dev.cdigen.internal.option.Key;
 import dev.cdigen.internal.option.OptionValues;
 import dev.cdigen.internal.state.SetupRecord;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 
-/** Plans to write the specs again, and nothing else. On a host with no record, it picks as setup would. */
+/** Plans to write the specs again, with the runtime's table and program. On a host with no record, it picks as setup would. */
 public final class RefreshPlanner {
     private RefreshPlanner() {}
 
@@ -54,11 +59,27 @@ public final class RefreshPlanner {
         // Checksums show an undo that the host is set up, so a host that never was gets none.
         boolean withChecksums = record.isPresent() || own.hasChecksums(directory);
         return new SetupChange(
-                SetupPlanner.writing(overwritten.backups()).then(specs.planWrites(own, overwritten, withChecksums)),
+                SetupPlanner.writing(overwritten.backups())
+                        .then(specs.planWrites(own, overwritten, withChecksums, runtime(host, directory, request))),
                 findings.toList(),
                 Optional.of(new SetupChange.Offer(specs.spec(), specs.main(), List.of(), choices.kubernetes())),
                 ServiceSteps.NONE,
                 Rollback.NONE);
+    }
+
+    private static RuntimeChange runtime(VisibleHost host, HostPath specDirectory, OptionValues request)
+            throws IOException {
+        List<HostPath> paths = Lists.map(
+                request.get(Key.RUNTIME_PROGRAMS), path -> host.machine().requirePath(Option.RUNTIME_PROGRAMS, path));
+        if (paths.isEmpty() && request.isSet(Key.TRUST_PODS)) {
+            throw Code.OPTION_INVALID.refusal(
+                    Option.TRUST_PODS,
+                    "a refresh keeps the runtime's settings",
+                    "run " + Job.SETUP.mention() + " with it, or add " + Option.RUNTIME_PROGRAMS.mention());
+        }
+        return paths.isEmpty()
+                ? RuntimeRenewal.plan(host)
+                : RuntimeRenewal.planAt(paths, specDirectory, request.get(Key.TRUST_PODS), host);
     }
 
     /** Returns the record or its copy, and refuses if a set-up has lost both. Nothing if there was no set-up. */

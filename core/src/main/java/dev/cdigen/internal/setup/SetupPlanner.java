@@ -2,15 +2,22 @@ package dev.cdigen.internal.setup;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.GpuNumbers;
 import dev.cdigen.internal.edit.Entries;
 import dev.cdigen.internal.edit.Transaction;
 import dev.cdigen.internal.edit.Write;
+import dev.cdigen.internal.engine.EngineConfig.OciRuntime;
+import dev.cdigen.internal.engine.Engines;
+import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.gpu.PciGpus;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.installer.GpuUsers;
+import dev.cdigen.internal.installer.RuntimeChange;
+import dev.cdigen.internal.installer.RuntimeInstaller;
 import dev.cdigen.internal.option.Key;
 import dev.cdigen.internal.option.OptionValues;
 import dev.cdigen.internal.state.SetupRecord;
@@ -22,7 +29,7 @@ import java.util.Optional;
 
 /**
  * Plans a whole set-up as one transaction. The order is such that the host works after every write, and after a reboot
- * at that point: the backups, the records, the units, the spec, and only then the engines.
+ * at that point: the backups, the records, the units, the spec, the runtime, and only then the engines.
  */
 public final class SetupPlanner {
     /** How long the boot unit waits for the driver, unless the operator says otherwise. */
@@ -68,7 +75,14 @@ public final class SetupPlanner {
                 new SpecFiles(entries, realDirectory, choices.withNvidiaSmi(host.machine()), options, findings);
 
         OwnFiles own = new OwnFiles(entries);
-        EngineEdits edits = new EngineEdits(engines.edited(), choices, previous, unwantedEdits(directory));
+        RuntimeInstaller installer = new RuntimeInstaller(host, engines.all(), toolkit(), List.of());
+        RuntimeChange runtime = installer.plan(
+                realDirectory,
+                request.find(Key.TRUST_PODS).or(() -> Optional.of(false).filter(unused -> request.get(Key.RESET))));
+        findings.addAll(runtime.findings());
+        GpuUsers.ofLegacyHook(host).ifPresent(findings::add);
+        EngineEdits edits =
+                new EngineEdits(engines.edited(), installer, choices.kubernetes(), previous, unwantedEdits(directory));
         SetupRecord record = new SetupRecord(
                 choices.toRemember(),
                 picked.with(gpuOrder(options)).with(Key.WAIT_TIMEOUT, BOOT_TIMEOUT),
@@ -87,34 +101,56 @@ public final class SetupPlanner {
         findings.addAll(engines.check(choices));
         findings.requireNoErrors();
 
+        List<? extends Write> moved = ownSpecs.planRemovalOutside(realDirectory);
         Transaction all = writing(conflicts.backups())
                 .then(own.recorded())
-                .then(specs.planWrites(ownSpecs, conflicts, true))
-                .then(writing(ownSpecs.planRemovalOutside(realDirectory)))
+                .then(specs.planWrites(ownSpecs, conflicts, true, runtime))
+                .then(writing(moved))
+                .then(writing(moved.isEmpty() ? List.of() : runtime.tableAgain()))
                 .then(engineWrites)
                 .then(writing(unwantedUnits.isEmpty() ? List.of() : BootUnits.planMonitorCleanup(entries)));
         return new SetupChange(
                 all,
                 findings.toList(),
                 Optional.of(new SetupChange.Offer(specs.spec(), specs.main(), engines.all(), choices.kubernetes())),
-                ServiceSteps.plan(host, unwantedUnits, wantedUnits, Restarts.after(edits.changed(), host)),
+                ServiceSteps.plan(
+                        host, unwantedUnits, wantedUnits, Restarts.after(toRestart(engines, edits, runtime), host)),
                 engine -> rollBack(engine, edits));
     }
 
-    /** Finds the options that are now off. One given as false counts, so that an edit that had to stay can go later. */
+    /** Kubernetes that is given as false counts as turned off, so that a handler that had to stay can go later. */
     private UnwantedEdits unwantedEdits(HostPath directory) {
-        UnwantedEdits.Options had = new UnwantedEdits.Options(
-                history.hadKubernetes() || request.find(Key.KUBERNETES).isPresent(),
-                history.hadTakeOver() || request.find(Key.TAKE_OVER).isPresent());
-        return new UnwantedEdits(
-                directory, had, new UnwantedEdits.Options(choices.kubernetes(), choices.takeOver()), findings);
+        boolean had = history.hadKubernetes() || request.find(Key.KUBERNETES).isPresent();
+        return new UnwantedEdits(directory, had && !choices.kubernetes(), findings);
+    }
+
+    private RuntimeInstaller.Toolkit toolkit() {
+        if (choices.takeOver()) {
+            return RuntimeInstaller.Toolkit.TAKE_OVER;
+        }
+        return history.hadTakeOver() || request.isSet(Key.TAKE_OVER)
+                ? RuntimeInstaller.Toolkit.GIVE_BACK
+                : RuntimeInstaller.Toolkit.AS_IT_IS;
+    }
+
+    /** k3s needs no edit for its handler, only a start at which it finds the program. */
+    private List<Installation> toRestart(HostEngines engines, EngineEdits edits, RuntimeChange runtime)
+            throws IOException {
+        List<Installation> changed = Lists.concat(edits.changed(), runtime.toRestart());
+        return Lists.filter(
+                engines.edited(),
+                engine -> changed.contains(engine)
+                        || (choices.kubernetes()
+                                && Engines.findsRuntimeItself(engine)
+                                && !runtime.programs().isEmpty()
+                                && engine.runtimes().stream().noneMatch(OciRuntime::isNvidias)));
     }
 
     /** Undoes a first set-up. After a later one only the engine's config is restored, as containers may need the rest. */
     private Rollback.Outcome rollBack(String engine, EngineEdits edits) throws IOException {
         Machine machine = host.machine();
         if (previous.isEmpty()) {
-            UndoPlanner.plan(machine).apply(machine, () -> UndoPlanner.plan(machine));
+            UndoPlanner.planRollback(machine).apply(machine, () -> UndoPlanner.planRollback(machine));
             return Rollback.Outcome.SETUP_UNDONE;
         }
         Transaction restore = edits.planRollback(HostEngines.named(engine, new VisibleHost(machine)));

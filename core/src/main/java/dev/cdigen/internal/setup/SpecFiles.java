@@ -5,6 +5,7 @@ import dev.cdigen.discover.Mode;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.Sources;
 import dev.cdigen.internal.edit.Entries;
 import dev.cdigen.internal.edit.Transaction;
@@ -13,6 +14,7 @@ import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.generate.HostSpec;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
+import dev.cdigen.internal.installer.RuntimeChange;
 import dev.cdigen.internal.oci.Conflicts;
 import dev.cdigen.internal.state.SetupRecord;
 import dev.cdigen.internal.text.Json;
@@ -88,8 +90,10 @@ final class SpecFiles {
      * Plans to write the specs, and to delete those of ours whose devices have gone. The backups must have been made.
      *
      * @param withChecksums whether to record that the specs are ours
+     * @param runtime what must follow the specs before the files that they used to name are deleted
      */
-    Transaction planWrites(OwnSpecs own, ConflictingSpecs.BackupWrites conflicts, boolean withChecksums)
+    Transaction planWrites(
+            OwnSpecs own, ConflictingSpecs.BackupWrites conflicts, boolean withChecksums, RuntimeChange runtime)
             throws IOException {
         List<Write> before = new ArrayList<>(conflicts.beforeSpec());
         List<Write> after = new ArrayList<>(conflicts.afterSpec());
@@ -109,9 +113,11 @@ final class SpecFiles {
             checksums.afterSpecs().ifPresent(after::add);
         }
         Write main = entries.text(main(), Objects.requireNonNull(texts.get(main())), own.isChecked(main()));
-        return SetupPlanner.writing(before)
-                .then(made.store().plan(made.hostFiles(), main))
-                .then(SetupPlanner.writing(after));
+        List<Write> ofStore = made.store().plan(made.hostFiles(), main).writes();
+        int pruning = ofStore.indexOf(main) + 1;
+        List<Write> specs = Lists.concat(before, Lists.concat(ofStore.subList(0, pruning), after));
+        List<Write> then = runtime.writes(specs.stream().anyMatch(Write::isNeeded));
+        return SetupPlanner.writing(Lists.concat(specs, Lists.concat(then, ofStore.subList(pruning, ofStore.size()))));
     }
 
     private void add(HostPath file, Spec spec) {

@@ -7,11 +7,14 @@ import dev.cdigen.internal.edit.Entries;
 import dev.cdigen.internal.edit.Transaction;
 import dev.cdigen.internal.edit.UndoJournal;
 import dev.cdigen.internal.edit.Write;
+import dev.cdigen.internal.engine.Engines;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.generate.PreparedStore;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.installer.RuntimeChange;
+import dev.cdigen.internal.installer.RuntimeRemoval;
 import dev.cdigen.internal.option.Key;
 import dev.cdigen.internal.state.DefaultsFile;
 import dev.cdigen.internal.state.SetupRecord;
@@ -45,10 +48,17 @@ public final class UndoPlanner {
     }
 
     public static SetupChange plan(Machine machine) throws IOException {
-        return new UndoPlanner(machine).plan();
+        UndoPlanner planner = new UndoPlanner(machine);
+        return planner.plan(
+                planner.history.hadTakeOver() ? RuntimeRemoval.Care.KEEP_GPUS : RuntimeRemoval.Care.KEEP_CONTAINERS);
     }
 
-    private SetupChange plan() throws IOException {
+    /** Plans to undo a first set-up that has just been made. */
+    static SetupChange planRollback(Machine machine) throws IOException {
+        return new UndoPlanner(machine).plan(RuntimeRemoval.Care.NONE);
+    }
+
+    private SetupChange plan(RuntimeRemoval.Care care) throws IOException {
         SpecRestore specs =
                 new SpecRestore(entries, new OwnSpecs(entries, record.map(SetupRecord::specDirectory)), findings);
         List<HostPath> written = own.written();
@@ -82,19 +92,39 @@ public final class UndoPlanner {
         if (undoRecordLost || !entries.exists(PLUGIN_LINK) || written.contains(PLUGIN_LINK)) {
             last.addAll(BootUnits.planMonitorCleanup(entries));
         }
-        last.addAll(own.reversals(findings));
+        List<Write> reversals = own.reversals(findings);
+        Transaction configs =
+                engines.transaction().then(SetupPlanner.writing(Lists.filter(reversals, own::isOfEngine)));
+        RuntimeChange runtime = isSetUp
+                ? RuntimeRemoval.plan(host, Lists.concat(Engines.find(host), engines.changed()), configs.writes(), care)
+                : RuntimeChange.NONE;
+        findings.addAll(runtime.findings());
+
+        last.addAll(runtime.tableAgain());
+        last.addAll(Lists.filter(reversals, write -> !own.isOfEngine(write)));
         last.add(entries.removal(SetupRecord.PATH));
         if (engines.hasEditsLeft() && written.contains(SetupRecord.PATH)) {
             own.keepCopyOfSetupRecord();
         }
         return new SetupChange(
-                engines.transaction()
+                configs.then(SetupPlanner.writing(runtime.programs()))
                         .then(specWrites)
                         .then(own.forgetting(last))
                         .then(SetupPlanner.writing(specs.planCleanup())),
                 findings.toList(),
                 Optional.empty(),
-                services(isSetUp, undoRecordLost, Restarts.after(engines.changed(), host)),
+                services(
+                        isSetUp,
+                        undoRecordLost,
+                        Restarts.after(
+                                Lists.concat(
+                                        engines.changed(),
+                                        Lists.filter(
+                                                runtime.toRestart(),
+                                                engine -> engines.changed().stream()
+                                                        .noneMatch(other ->
+                                                                other.name().equals(engine.name())))),
+                                host)),
                 Rollback.NONE);
     }
 

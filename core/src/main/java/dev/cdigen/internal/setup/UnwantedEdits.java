@@ -6,6 +6,7 @@ import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.edit.HostFiles;
 import dev.cdigen.internal.edit.TextEdit;
@@ -24,33 +25,33 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
- * Takes back the edits of an option that has been turned off. It undoes all of setup's edits to an engine, and makes
+ * Takes back the handler once Kubernetes has been turned off. It undoes all of setup's edits to an engine, and makes
  * again those that are still wanted.
  *
  * @param specDirectory the one that the engines must read
- * @param had the options that earlier runs may have had on
- * @param wanted those that this run has on
+ * @param dropsHandler whether an earlier run may have had Kubernetes on, and this one has not
  */
-record UnwantedEdits(HostPath specDirectory, Options had, Options wanted, Findings findings) {
-    /** Where containerd, and that of k3s and RKE2, keeps a directory for each running container of a pod. */
+record UnwantedEdits(HostPath specDirectory, boolean dropsHandler, Findings findings) {
+    /** Where containerd and CRI-O keep a directory for each running container of a pod. */
     private static final List<HostPath> POD_TASKS = List.of(
             HostPath.of("/run/containerd/io.containerd.runtime.v2.task/k8s.io"),
-            HostPath.of("/run/k3s/containerd/io.containerd.runtime.v2.task/k8s.io"));
+            HostPath.of("/run/containers/storage/overlay-containers"));
 
-    /** Setup's options that edit an engine's config. */
-    record Options(boolean kubernetes, boolean takeOver) {}
+    /** @param leavesEdits whether the engine still has any of setup's afterwards */
+    record Removal(Change change, boolean leavesEdits) {}
 
     /** Returns whether an option has been turned off that may have edited this engine. */
     boolean mayBeIn(Installation engine) {
-        return dropsHandler(engine) || (had.takeOver() && !wanted.takeOver());
+        return dropsHandler && Engines.servesPods(engine) && !Engines.findsRuntimeItself(engine);
     }
 
     /** Plans for an engine whose undo record setup began. Returns nothing if its edits are all wanted, or must stay. */
-    Optional<Change> planRemoval(Installation engine) throws IOException {
+    Optional<Removal> planRemoval(Installation engine, EngineRequest wanted) throws IOException {
         try {
-            return plan(engine);
+            return plan(engine, wanted);
         } catch (CdiException refusal) {
             Finding first = refusal.findings().get(0);
             warn(engine, MarkedText.of(first).message(), MarkedText.of(first).fix());
@@ -66,56 +67,33 @@ record UnwantedEdits(HostPath specDirectory, Options had, Options wanted, Findin
                 "take them out by hand, or run " + Job.SETUP.with(Option.UNDO) + " and set up again");
     }
 
-    private Optional<Change> plan(Installation engine) throws IOException {
+    private Optional<Removal> plan(Installation engine, EngineRequest wanted) throws IOException {
         Change undo = engine.remove();
         Installation undone = after(undo, engine);
-        Change redo = configure(undone, wanted);
+        Change redo = undone.configure(wanted);
         if (!undo.transaction().isNeeded() || isAsNow(undo, redo)) {
             return Optional.empty();
         }
-        if (undo.findings().stream().anyMatch(finding -> finding.severity() != Severity.NOTE)
-                || !holdsOnlySetupsEdits(undo, undone)) {
+        // The handler is plain runc if NVIDIA's toolkit was there when it was added.
+        boolean holdsOnlySetupsEdits = Lists.any(
+                List.of(wanted, EngineRequest.of(specDirectory)),
+                earlier -> isAsNow(undo, undone.configure(earlier.withName(true))));
+        if (!holdsOnlySetupsEdits
+                || undo.findings().stream().anyMatch(finding -> finding.severity() != Severity.NOTE)) {
             warnMixed(engine);
             return Optional.empty();
         }
-        if (dropsHandler(engine) && hasRunningPods(engine.host())) {
-            Change withHandler = configure(undone, new Options(true, wanted.takeOver()));
-            if (!edits(withHandler).equals(edits(redo))) {
-                warn(
-                        engine,
-                        "running pods may use the handler nvidia",
-                        "once no pod runs on this node, run " + Job.SETUP.mention() + " again with "
-                                + Option.KUBERNETES.mention() + " set to false");
-                redo = withHandler;
-            }
+        if (hasRunningPods(engine.host())) {
+            warn(
+                    engine,
+                    "running pods may use the handler nvidia",
+                    "once no pod runs on this node, run " + Job.SETUP.mention() + " again with "
+                            + Option.KUBERNETES.mention() + " set to false");
+            return Optional.empty();
         }
-        return isAsNow(undo, redo)
-                ? Optional.empty()
-                : Optional.of(new Change(undo.transaction().then(redo.transaction()), redo.findings(), undo.restart()));
-    }
-
-    /** Returns whether some set of the earlier options explains all the recorded edits, so that none is configure's. */
-    private boolean holdsOnlySetupsEdits(Change undo, Installation undone) throws IOException {
-        for (Options options : List.of(
-                had,
-                new Options(had.kubernetes(), wanted.takeOver()),
-                new Options(wanted.kubernetes(), had.takeOver()))) {
-            if (isAsNow(undo, configure(undone, options))) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private Change configure(Installation engine, Options options) throws IOException {
-        boolean runsNvidias = engine.read().nvidiaRuntimes().stream()
-                .anyMatch(runtime -> runtime.name().equals("nvidia"));
-        return engine.configure(
-                new EngineRequest(specDirectory, options.takeOver(), options.kubernetes() && !runsNvidias));
-    }
-
-    private boolean dropsHandler(Installation engine) {
-        return had.kubernetes() && !wanted.kubernetes() && Engines.isContainerd(engine);
+        return Optional.of(new Removal(
+                new Change(undo.transaction().then(redo.transaction()), redo.findings(), undo.restart()),
+                redo.transaction().isNeeded()));
     }
 
     private void warn(Installation engine, String reason, String fix) {
@@ -133,7 +111,7 @@ record UnwantedEdits(HostPath specDirectory, Options had, Options wanted, Findin
         for (TextEdit edit : edits(undo)) {
             texts.put(files.realPath(edit.file()), edit.after());
         }
-        return engine.on(new VisibleHost(new OverlayMachine(engine.host().machine(), texts)));
+        return engine.on(new VisibleHost(new OverlayMachine(engine.host().machine(), texts, Set.of())));
     }
 
     /** Returns whether the files have the same settings after both changes as before them. */

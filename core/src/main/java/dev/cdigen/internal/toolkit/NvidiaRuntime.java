@@ -20,6 +20,9 @@ public final class NvidiaRuntime {
     /** What its legacy mode runs, and what Docker runs for {@code --gpus} where that does not go through CDI. */
     public static final String HOOK = "nvidia-container-runtime-hook";
 
+    /** In a script, this shows that it only stands in for {@code nvidia-cdi-hook}. */
+    public static final String STAND_IN_MARK = "# Written by cdigen.";
+
     public static final String MODE = PROGRAM + ".mode";
 
     private static final String CONFIG = PROGRAM + "/config.toml";

@@ -1,0 +1,124 @@
+package dev.cdigen.internal.installer;
+
+import static dev.cdigen.internal.installer.RunningContainer.items;
+import static dev.cdigen.internal.installer.RunningContainer.string;
+
+import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
+import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.collect.Lists;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.runtime.RuntimeProgram;
+import dev.cdigen.internal.runtime.RuntimeSettings;
+import dev.cdigen.internal.text.Json;
+import dev.cdigen.internal.text.SyntaxException;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Finds the running containers that a change of runtime concerns. The rule for pods is that of {@code request.c}. */
+public final class GpuUsers {
+    private static final HostPath CLAIMS = HostPath.of("/var/lib/kubelet/dra_manager_state");
+
+    private GpuUsers() {}
+
+    /** Warns of the containers that have their GPU from NVIDIA's legacy hook (issues 48 and 1227 of its toolkit). */
+    public static Optional<Finding> ofLegacyHook(VisibleHost host) throws IOException {
+        List<RunningContainer> found = Lists.filter(RunningContainer.all(host), RunningContainer::dependsOnLegacyHook);
+        return about(
+                found,
+                names -> Findings.withSeverity(
+                        Severity.WARNING,
+                        Code.TOOLKIT_IN_USE.at(
+                                RuntimeProgram.HOOK,
+                                "it gave running containers their GPU, and under systemd's cgroups they lose that at"
+                                        + " any `systemctl daemon-reload`, such as setup's: " + names,
+                                "restart them afterwards; after a take-over that ends it for good")));
+    }
+
+    /** Returns the error if a pod has a GPU from NVIDIA's programs that the safe rule would deny it. */
+    static Optional<Finding> wouldLoseGpu(VisibleHost host) throws IOException {
+        List<RunningContainer> found = Lists.filter(
+                RunningContainer.all(host),
+                container ->
+                        (container.dependsOnLegacyHook() || (container.usesNvidiasName() && container.hasGpuNode()))
+                                && isDenied(container, host));
+        return about(
+                found,
+                names -> Findings.withSeverity(
+                        Severity.ERROR,
+                        Code.POD_GPU_DENIED.at(
+                                Option.SETUP_TAKE_OVER,
+                                "these pods have a GPU that the kubelet did not allocate, and would lose it at their"
+                                        + " next start: " + names,
+                                "add nvidia.com/gpu to their resources.limits, or run "
+                                        + Job.SETUP.with(Option.SETUP_TAKE_OVER, Option.TRUST_PODS))));
+    }
+
+    /** Returns the error if a pod has its GPU from a file in {@code hooks.d} alone, which a take-over sets aside. */
+    static Optional<Finding> ofHookFile(HostPath file, VisibleHost host) throws IOException {
+        List<RunningContainer> found = Lists.filter(
+                RunningContainer.all(host),
+                container ->
+                        container.dependsOnLegacyHook() && container.pod().isPresent() && !container.usesNvidiasName());
+        return about(
+                found,
+                names -> Findings.withSeverity(
+                        Severity.ERROR,
+                        Code.POD_GPU_DENIED.at(
+                                file,
+                                "these pods have their GPU from this hook, and would lose it at their next start: "
+                                        + names,
+                                "give them a RuntimeClass that runs NVIDIA's runtime, or a device plugin that uses CDI")));
+    }
+
+    /** Warns of the pods that asked our runtime for a GPU, and got none. */
+    static Optional<Finding> denied(VisibleHost host) throws IOException {
+        List<RunningContainer> found = Lists.filter(
+                RunningContainer.all(host),
+                container -> container.usesNvidiasName()
+                        && container.asksByVariable()
+                        && !container.hasGpuNode()
+                        && !container.dependsOnLegacyHook()
+                        && isDenied(container, host));
+        return about(
+                found,
+                names -> Code.POD_GPU_DENIED.at(
+                        RuntimeProgram.RUNTIME,
+                        "these pods set NVIDIA_VISIBLE_DEVICES, and got no GPU as the kubelet allocated none: " + names,
+                        "add nvidia.com/gpu to their resources.limits, or set the variable to void if they need none;"
+                                + " on a cluster with one user, run " + Job.SETUP.with(Option.TRUST_PODS)));
+    }
+
+    private static boolean isDenied(RunningContainer container, VisibleHost host) throws IOException {
+        Optional<RunningContainer.PodContainer> pod = container.pod();
+        return pod.isPresent()
+                && !container.isTrusted()
+                // A claim's devices come through CDI, whatever the runtime.
+                && !host.peekText(CLAIMS).contains(pod.get().podUid())
+                && !Lists.any(
+                        RuntimeSettings.DEFAULTS.pluginDirectories(),
+                        directory ->
+                                allocates(host.peekText(directory.append("kubelet_internal_checkpoint")), pod.get()));
+    }
+
+    private static boolean allocates(String checkpoint, RunningContainer.PodContainer pod) {
+        try {
+            return items(Json.parse(checkpoint), "Data", "PodDeviceEntries").stream()
+                    .anyMatch(entry -> string(entry, "PodUID").equals(pod.podUid())
+                            && string(entry, "ContainerName").equals(pod.name())
+                            && string(entry, "ResourceName").startsWith("nvidia.com/"));
+        } catch (SyntaxException absentOrDamaged) {
+            return false;
+        }
+    }
+
+    private static Optional<Finding> about(List<RunningContainer> containers, Function<String, Finding> finding) {
+        return containers.isEmpty() ? Optional.empty() : Optional.of(finding.apply(RunningContainer.names(containers)));
+    }
+}
