@@ -41,7 +41,7 @@ class GenerateMergeTest {
         Run run = generate("--prepared-dir", prepared, "--output", spec, "--check", "--diff");
 
         assertEquals(3, run.exitCode());
-        assertTrue(run.out().contains("\n+a directory with files: 2, symbolic links: "), run.out());
+        assertTrue(run.out().contains("\n+a directory with files: 3, symbolic links: "), run.out());
         assertTrue(run.out().contains("\nwould change " + prepared + "/driver-"), run.out());
         assertFalse(Files.exists(prepared));
     }
