@@ -65,4 +65,20 @@ class PreparedDriverTest {
         generate();
         assertEquals(List.of(), errors());
     }
+
+    @Test
+    void whatTheHookLeftUndoneInRunningContainersIsReportedOnce() throws IOException {
+        generate();
+        for (String process : List.of("/proc/70", "/proc/71")) {
+            host.file(process + "/root/dev/cdigen-hook.log", "cdigen-hook: /opt/b: this link was not made\n");
+        }
+
+        assertEquals(
+                List.of(
+                        "/proc/70/root/dev/cdigen-hook.log: in the container of process 70: /opt/b: this link was not made"),
+                Doctor.on(host).withEngine("podman:4.3.1").examine().findings().stream()
+                        .filter(finding -> finding.code().equals("hook-incomplete"))
+                        .map(finding -> finding.location() + ": " + finding.message())
+                        .toList());
+    }
 }
