@@ -19,6 +19,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class ProofIT {
     private static final String SAW = ": CUDA 12.8 on 2 x Imitation GPU";
     private static final String DEVICE = " run --device nvidia.com/gpu=all";
+    private static final String VARIABLE = " --env NVIDIA_VISIBLE_DEVICES=all";
     private static final String SPEC = "/etc/cdi/nvidia.json";
 
     /** Starts a proof as a terminal would, in a process group of its own, and waits until its container hangs. */
@@ -61,10 +62,14 @@ class ProofIT {
             assertEquals(
                     List.of(
                             "passed: docker" + DEVICE + SAW,
-                            "not tried: docker run --gpus all: the daemon is not set up for it"),
+                            "passed: docker run --gpus all" + SAW,
+                            "passed: docker run --runtime nvidia" + VARIABLE + SAW),
                     trials(host.sh("DOCKER_HOST=unix:///run/none DOCKER_CONTEXT=none cdi setup")));
             assertEquals("", host.leftovers());
             assertEquals(List.of(), trials(host.sh("cdi setup --check; cdi setup --dry-run; cdi doctor")));
+
+            host.sh("rm /etc/cdi/cdigen-runtime.table");
+            assertFails(host, "cdi doctor --run", "--gpus all failed", "the table of cdigen's runtime is missing");
 
             Exec stopped = host.run("stop; cdi doctor --run");
             assertEquals(1, stopped.exitCode());
@@ -73,12 +78,19 @@ class ProofIT {
         }
     }
 
-    @Test
-    void containerdIsProvedThroughCtrAndPodsAreNotClaimed() throws IOException {
-        try (ProofHost host = ProofHost.with(Engine.CONTAINERD_2, work).setUp("")) {
+    @ParameterizedTest
+    @EnumSource(names = {"CONTAINERD_1", "CONTAINERD_2"})
+    void containerdIsProvedThroughCtrAndPodsAreNotClaimed(Engine engine) throws IOException {
+        String byName = "ctr" + DEVICE + " under containerd";
+        try (ProofHost host = ProofHost.with(engine, work).setUp("")) {
             assertEquals(
                     List.of(
-                            "passed: ctr" + DEVICE + " under containerd" + SAW,
+                            engine == Engine.CONTAINERD_1
+                                    ? "not tried: " + byName + ": ctr takes a CDI name only from containerd 2.0"
+                                    : "passed: " + byName + SAW,
+                            "passed: ctr run --gpus 0 under containerd: CUDA 12.8 on Imitation GPU",
+                            "passed: ctr run --runc-binary /usr/bin/nvidia-container-runtime" + VARIABLE
+                                    + " under containerd" + SAW,
                             "not tried: a pod under containerd: only a kubelet should start one"),
                     trials(host.sh("cdi doctor --run")));
             assertEquals("", host.leftovers());

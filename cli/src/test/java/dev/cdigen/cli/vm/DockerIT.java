@@ -89,7 +89,7 @@ class DockerIT {
             String setUp = machine.run("cdi setup --take-over --restart").requireSuccess();
             machine.run("rm " + RUNTIME + "; docker start older").requireSuccess();
 
-            assertTrue(setUp.contains("restarted docker\ndoctor: no "), setUp);
+            assertTrue(setUp.contains("restarted docker\npassed: docker run " + DEVICE), setUp);
             // The image asks NVIDIA's runtime for every GPU, which no longer counts.
             assertEquals(WITHOUT_GPU, firstLine(machine, "older"));
             assertEquals(WITH_GPU, probe(machine, "newer", DEVICE));
