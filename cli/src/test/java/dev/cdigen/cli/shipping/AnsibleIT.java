@@ -74,7 +74,7 @@ class AnsibleIT {
             String before = machine.settled().sh(STATE);
 
             String preview = play(machine, "--check --diff").requireSuccess();
-            assertTrue(preview.contains("+default_runtime_name = \"nvidia\""), preview);
+            assertTrue(preview.contains(".default_runtime_name = \"nvidia\""), preview);
             assertTrue(preview.lines().count() < 300, preview);
             assertEquals(before, machine.sh(STATE));
 

@@ -14,7 +14,7 @@ final class UnifiedDiff {
     /** Aligning takes time by the square of the lines that differ. Past this many, all is shown as replaced. */
     private static final int MAX_DIFFERING_LINES = 4000;
 
-    private static final int MAX_UNSHORTENED_LINES = 30;
+    private static final int MAX_UNSHORTENED_LINES = 15;
     private static final int SHORTENED_LINES = 8;
 
     private UnifiedDiff() {}
