@@ -20,6 +20,7 @@ class ProofIT {
     private static final String SAW = ": CUDA 12.8 on 2 x Imitation GPU";
     private static final String DEVICE = " run --device nvidia.com/gpu=all";
     private static final String VARIABLE = " --env NVIDIA_VISIBLE_DEVICES=all";
+    private static final String BY_RUNTIME = "passed: podman run --runtime nvidia" + VARIABLE + SAW;
     private static final String SPEC = "/etc/cdi/nvidia.json";
 
     /** Starts a proof as a terminal would, in a process group of its own, and waits until its container hangs. */
@@ -29,8 +30,26 @@ class ProofIT {
             await 'cat /proc/[0-9]*/comm | grep -x probe'
             """;
 
+    /** The host sets CONTAINERS_CONF, with which podman reads no drop-in. So that file is made to include setup's. */
+    private static final String WITH_DROP_INS = """
+            [ -e /usr/bin/podman ] || exit 0
+            mkdir /usr/lib/real; mv /usr/bin/podman /usr/lib/real
+            cat >/usr/bin/podman <<'END'
+            #!/bin/sh
+            cat /etc/containers/containers.conf /etc/containers/containers.conf.d/* >/run/containers.conf 2>/dev/null
+            CONTAINERS_CONF=/run/containers.conf exec /usr/lib/real/podman "$@"
+            END
+            chmod +x /usr/bin/podman
+            """;
+
     @TempDir
     Path work;
+
+    private ProofHost host(Engine engine) throws IOException {
+        ProofHost host = ProofHost.with(engine, work);
+        host.sh(WITH_DROP_INS);
+        return host;
+    }
 
     private static List<String> trials(String output) {
         return output.lines()
@@ -53,7 +72,7 @@ class ProofIT {
 
     @Test
     void dockerStartedByHandIsProvedOnceNoRestartIsPending() throws IOException {
-        try (ProofHost host = ProofHost.with(Engine.DOCKER, work)) {
+        try (ProofHost host = host(Engine.DOCKER)) {
             assertEquals(List.of(), trials(host.sh("cdi setup")));
             assertFails(host, "cdi doctor --run", "could not select device driver", "restart the engine");
 
@@ -82,7 +101,7 @@ class ProofIT {
     @EnumSource(names = {"CONTAINERD_1", "CONTAINERD_2"})
     void containerdIsProvedThroughCtrAndPodsAreNotClaimed(Engine engine) throws IOException {
         String byName = "ctr" + DEVICE + " under containerd";
-        try (ProofHost host = ProofHost.with(engine, work).setUp("")) {
+        try (ProofHost host = host(engine).setUp("")) {
             assertEquals(
                     List.of(
                             engine == Engine.CONTAINERD_1
@@ -99,9 +118,11 @@ class ProofIT {
 
     @Test
     void podman4PassesWithEachLoader() throws IOException {
-        try (ProofHost host = ProofHost.with(Engine.PODMAN_4, work)) {
+        try (ProofHost host = host(Engine.PODMAN_4)) {
             for (String loader : List.of("merge", "mounts", "env")) {
-                assertEquals(List.of("passed: podman" + DEVICE + SAW), trials(host.sh("cdi setup --loader " + loader)));
+                assertEquals(
+                        List.of("passed: podman" + DEVICE + SAW, BY_RUNTIME),
+                        trials(host.sh("cdi setup --loader " + loader)));
             }
             assertEquals("", host.leftovers());
         }
@@ -109,9 +130,9 @@ class ProofIT {
 
     @Test
     void podman5IsAlsoAskedWithGpus() throws IOException {
-        try (ProofHost host = ProofHost.with(Engine.PODMAN_5, work)) {
+        try (ProofHost host = host(Engine.PODMAN_5)) {
             assertEquals(
-                    List.of("passed: podman" + DEVICE + SAW, "passed: podman run --gpus all" + SAW),
+                    List.of("passed: podman" + DEVICE + SAW, "passed: podman run --gpus all" + SAW, BY_RUNTIME),
                     trials(host.sh("cdi setup")));
             assertEquals("", host.leftovers());
         }
@@ -119,7 +140,7 @@ class ProofIT {
 
     @Test
     void gpuThatOthersUseIsNoFailure() throws IOException {
-        try (ProofHost host = ProofHost.with(Engine.PODMAN_4, work)) {
+        try (ProofHost host = host(Engine.PODMAN_4)) {
             assertTrue(host.sh("cdi setup --env IMITATE=exclusive")
                     .contains("(no context: its compute mode is exclusive"));
             assertTrue(host.sh("cdi setup --env IMITATE=busy").contains("(no context: it is busy)"));
@@ -129,7 +150,7 @@ class ProofIT {
 
     @Test
     void brokenDriverFailsSetupWithItsCause() throws IOException {
-        try (ProofHost host = ProofHost.with(Engine.PODMAN_4, work)) {
+        try (ProofHost host = host(Engine.PODMAN_4)) {
             assertFails(
                     host,
                     "cdi setup --env IMITATE=mismatch",
@@ -165,7 +186,7 @@ class ProofIT {
                         "/dev/nvidia9",
                         "a device node that the spec names is gone"),
                 new Fault("chmod -x /usr/sbin/runc", "runc", "starts no container, even without a GPU"));
-        try (ProofHost host = ProofHost.with(engine, work).setUp("")) {
+        try (ProofHost host = host(engine).setUp("")) {
             host.sh("cp " + SPEC + " /run/good");
             for (Fault fault : faults) {
                 host.sh("cp /run/good " + SPEC + "\n" + fault.script());
@@ -178,7 +199,7 @@ class ProofIT {
     @ParameterizedTest
     @EnumSource(names = {"DOCKER", "CONTAINERD_2", "PODMAN_5"})
     void timeoutInterruptAndKillLeaveNothingBehind(Engine engine) throws IOException {
-        try (ProofHost host = ProofHost.with(engine, work).setUp("--env IMITATE=well")) {
+        try (ProofHost host = host(engine).setUp("--env IMITATE=well")) {
             host.sh("sed -i s/=well/=hang/ " + SPEC);
 
             assertFails(host, "cdi doctor --run --run-timeout 3", "no answer within 3 s", "hangs");

@@ -66,6 +66,10 @@ record Cause(String sign, String text, String fix) {
                     "without running cdigen's runtime|only marks --gpus",
                     "containerd does not find cdigen's runc first on its PATH",
                     RESTART),
+            new Cause(
+                    "OCI runtime .* not found",
+                    "podman does not read the drop-in that defines the runtime, or the runtime's program is gone",
+                    "unset CONTAINERS_CONF, and " + SETUP),
             new Cause("unresolvable CDI devices", "the engine does not read the spec, or rejects it", RESTART),
             new Cause(
                     "asks for a GPU, but|is not a table", "the table of cdigen's runtime is missing or damaged", SETUP),
