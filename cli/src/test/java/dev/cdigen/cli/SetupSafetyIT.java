@@ -11,6 +11,7 @@ import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.oci.Catalog;
 import dev.cdigen.internal.oci.Definition;
+import dev.cdigen.internal.runtime.RuntimeProgram;
 import dev.cdigen.internal.text.JsonObject;
 import dev.cdigen.setup.SetupOptions;
 import dev.cdigen.testing.EngineHosts;
@@ -34,6 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code cdi setup --root}, killed at each write, and judged by podman and containerd. The driver is an imitation. */
 class SetupSafetyIT {
+    private static final String HOOK = "/usr/bin/nvidia-container-runtime-hook";
     private static final String DEVICE = "nvidia.com/gpu=all";
 
     @TempDir
@@ -81,7 +83,9 @@ class SetupSafetyIT {
     void aKillLeavesAWorkingHostThatCanBeFinishedOrUndone(String job) throws IOException {
         Server untouched = server().withDocker("26.1.5")
                 .with(Server.DAEMON_JSON, Server.NVIDIA_AS_DEFAULT)
-                .with("/etc/cdi/nvidia.yaml", Server.OTHER_SPEC);
+                .with("/etc/cdi/nvidia.yaml", Server.OTHER_SPEC)
+                .with("/var/lib/dpkg/diversions", "");
+        untouched.files().script(HOOK, "#!/bin/sh\n").directory("/var/lib/dpkg/info");
         Server finished = copy(untouched);
         assertEquals(0, setUp(finished, "--take-over").exitCode());
         Set<String> configs = Set.of(Server.NVIDIA_AS_DEFAULT, finished.text(Server.DAEMON_JSON));
@@ -121,13 +125,17 @@ class SetupSafetyIT {
         assertEquals(List.of(), Server.differences(before, server.state()));
     }
 
-    /** Engines resolve the device, every file that it names is there, and a boot would write a spec again. */
+    /** Engines resolve the device, every file that it names is there, a boot would write a spec again, and --gpus works. */
     private static void assertWorks(Server server, String when) throws IOException {
         Definition device = Catalog.read(
                         Machine.of(server.files()), List.of(HostPath.of("/etc/cdi"), HostPath.of("/run/cdi")))
                 .devices()
                 .get(DEVICE);
         assertNotNull(device, when);
+        assertTrue(server.has(HOOK) && server.has("/usr/bin/nvidia-container-runtime"), when);
+        if (RuntimeProgram.isOurs(Files.readAllBytes(server.local(HOOK)))) {
+            assertTrue(server.has("/usr/local/sbin/runc") && server.has("/run/cdi/cdigen-runtime.table"), when);
+        }
         device.spec().edits().mounts().forEach(mount -> assertTrue(server.has(mount.hostPath()), when));
         if (server.has("/etc/systemd/system/multi-user.target.wants/cdigen.service")) {
             assertTrue(server.has("/etc/systemd/system/cdigen.service") && server.has("/etc/cdigen/setup.json"), when);

@@ -10,10 +10,14 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.Cdi;
 import dev.cdigen.change.FileChange;
+import dev.cdigen.generate.DeviceNaming;
+import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.host.Host;
+import dev.cdigen.setup.SetupOptions;
 import dev.cdigen.testing.EngineHosts;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Outcome;
+import dev.cdigen.testing.Server;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -96,6 +100,17 @@ class DockerTest {
 
         assertEquals(left, text(host, DAEMON_JSON));
         assertEquals(Stream.ofNullable(warning).toList(), said(plan));
+    }
+
+    @Test
+    void aCountThroughCdiNeedsTheGpusIndices() throws IOException {
+        Server server = Server.inMemory().withCdi().withDocker("29.2.0");
+        GenerateOptions byUuid = GenerateOptions.defaults().withNaming(List.of(DeviceNaming.UUID));
+
+        Cdi.setup(server.files()).plan(SetupOptions.defaults().withSpec(byUuid)).apply();
+
+        assertTrue(Cdi.doctor(server.files()).examine().findings().stream()
+                .anyMatch(finding -> finding.message().startsWith("`docker run --gpus 1`")));
     }
 
     @Test

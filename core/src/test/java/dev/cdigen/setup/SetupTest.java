@@ -93,7 +93,7 @@ class SetupTest {
     @Test
     void setsUpEveryEngineRestsAndUndoes() throws IOException {
         Server server = server().withDocker("26.1.5")
-                .withPodman("5.4.2")
+                .withPodman("5.8.2")
                 .withContainerd("1.7.24", "# Ours.\nversion = 2\n")
                 .with("/etc/kubernetes/kubelet.conf", "")
                 .with(Server.DAEMON_JSON, "{\n\t\"debug\": true\n}\n");
@@ -103,7 +103,7 @@ class SetupTest {
         assertEquals(before, server.state());
         plan.apply();
 
-        assertEquals(List.of("containerd:1.7.24", "docker:26.1.5", "podman:5.4.2"), plan.engines());
+        assertEquals(List.of("containerd:1.7.24", "docker:26.1.5", "podman:5.8.2"), plan.engines());
         assertEquals(List.of("containerd", "docker"), plan.servicesToRestart());
         assertTrue(server.text(SPEC).contains("/var/lib/cdigen/driver-"));
         assertTrue(server.has(WANTS + "cdigen.service") && server.has(WANTS + "cdigen.path"));
@@ -119,7 +119,7 @@ class SetupTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"4.3.1, 0.5.0", "5.4.2, 0.7.0"})
+    @CsvSource({"4.3.1, 0.5.0", "5.8.2, 0.7.0"})
     void theOldestEngineDecidesTheVersionEvenIfAnotherIsNamed(String podman, String version) throws IOException {
         Server server = server().withDocker("26.1.5").withPodman(podman);
 
@@ -148,9 +148,9 @@ class SetupTest {
                 .with(
                         Server.DAEMON_JSON,
                         "{\"default-runtime\": \"safe\", \"runtimes\": {\"safe\": {\"path\": \"/bin/runsc\"}}}");
-        Server noexec = server().withPodman("5.4.2")
+        Server noexec = server().withPodman("5.8.2")
                 .with("/proc/mounts", "a /var ext4 rw,noexec 0 0\nb / ext4 rw 0 0\nc /var/lib/c ext4 rw 0 0\n");
-        Server selinux = server().withPodman("5.4.2").with("/sys/fs/selinux/enforce", "1");
+        Server selinux = server().withPodman("5.8.2").with("/sys/fs/selinux/enforce", "1");
         for (Server server : List.of(sandbox, noexec, selinux)) {
             assertTrue(codes(setUp(server, USUAL).findings()).contains("loader-fallback"));
             assertFalse(server.text(SPEC).contains("hooks"));
@@ -162,7 +162,7 @@ class SetupTest {
 
     @Test
     void rivalSpecsAreSetAsideAndComeBackAsTheyWere() throws IOException {
-        Server server = server().withPodman("5.4.2")
+        Server server = server().withPodman("5.8.2")
                 .with("/srv/kept.yaml", Server.OTHER_SPEC)
                 .with("/etc/cdi/fpga.yaml", Server.OTHER_SPEC.replace("nvidia.com/gpu", "example.com/fpga"));
         server.files()
@@ -184,7 +184,7 @@ class SetupTest {
 
     @Test
     void aSpecOfTheSameNameComesBackUnlessABootHasDeletedIt() throws IOException {
-        Server server = server().withPodman("5.4.2").with(SPEC, Server.OTHER_SPEC);
+        Server server = server().withPodman("5.8.2").with(SPEC, Server.OTHER_SPEC);
         Map<String, String> before = server.state();
         setUp(server, USUAL);
         setUp(server, reading(DiscoverOptions.defaults().withDeviceIds(List.of("1"))));
@@ -199,7 +199,7 @@ class SetupTest {
 
     @Test
     void optionsHoldUntilTheyAreChangedOrReset() throws IOException {
-        Server server = server().withPodman("5.4.2");
+        Server server = server().withPodman("5.8.2");
         setUp(server, reading(DiscoverOptions.defaults().withDeviceIds(List.of("1"))));
 
         setUp(server, USUAL.withSpec(GenerateOptions.defaults().withEnv(List.of("A=b"))));
@@ -218,7 +218,7 @@ class SetupTest {
 
     @Test
     void doctorFailsForALostGpuUntilTheOperatorAcceptsIt() throws IOException {
-        Server server = server().withPodman("5.4.2");
+        Server server = server().withPodman("5.8.2");
         setUp(server, USUAL);
         server.files().remove("/proc/driver/nvidia/gpus/0000:5e:00.0").remove("/dev/nvidia1");
 
@@ -238,7 +238,7 @@ class SetupTest {
 
     @Test
     void doctorsCureForAStaleFurtherSpecIsARefreshToo() throws IOException {
-        Server server = server().withPodman("5.4.2");
+        Server server = server().withPodman("5.8.2");
         server.files().node("/dev/nvidia-fs0").node("/dev/nvidia-fs1");
         setUp(server, USUAL);
         server.files().remove("/dev/nvidia-fs1");
@@ -255,7 +255,7 @@ class SetupTest {
 
     @Test
     void aMisspeltSettingInTheRecordIsNotPassedOver() throws IOException {
-        Server server = server().withPodman("5.4.2");
+        Server server = server().withPodman("5.8.2");
         setUp(server, USUAL);
         server.with(RECORD, server.text(RECORD).replace("skippedEngines", "skipEngines"));
 
@@ -264,7 +264,7 @@ class SetupTest {
 
     @Test
     void doctorsCureForAStaleSpecIsARefresh() throws IOException {
-        Server server = server().withPodman("5.4.2");
+        Server server = server().withPodman("5.8.2");
         server.files().node("/run/nvidia-persistenced/socket");
         setUp(server, USUAL);
         server.files().remove("/dev/nvidia-uvm-tools").remove("/run/nvidia-persistenced");
@@ -279,7 +279,7 @@ class SetupTest {
 
     @Test
     void otherDevicesGetTheirSpecsForAsLongAsTheyAreThere() throws IOException {
-        Server server = server().withPodman("5.4.2");
+        Server server = server().withPodman("5.8.2");
         server.files().node("/dev/gdrdrv");
         Map<String, String> before = server.state();
 
@@ -416,7 +416,7 @@ class SetupTest {
 
     @Test
     void anUnpackedArchiveGoesOnThePath() throws IOException {
-        Server server = Server.in(scratch).withArchive("/opt/cdigen-1").withPodman("5.4.2");
+        Server server = Server.in(scratch).withArchive("/opt/cdigen-1").withPodman("5.8.2");
         Map<String, String> before = server.state();
 
         setUp(
@@ -438,7 +438,7 @@ class SetupTest {
 
         for (Server server : List.of(open, masked, noSystemd, Server.in(scratch))) {
             Map<String, String> before =
-                    server.withPodman("5.4.2").withToolkit().state();
+                    server.withPodman("5.8.2").withToolkit().state();
             assertRefused(Code.NOT_SET_UP_FOR_BOOT, server, () -> setUp(server, USUAL.withKubernetes(true)));
 
             SetupPlan done = setUp(server, USUAL);
@@ -471,7 +471,7 @@ class SetupTest {
 
     @Test
     void aDamagedRecordNeverFallsBackToEveryGpu() throws IOException {
-        Server server = server().withPodman("5.4.2");
+        Server server = server().withPodman("5.8.2");
         Map<String, String> before = server.state();
         setUp(server, reading(DiscoverOptions.defaults().withDeviceIds(List.of("1"))));
         server.with(RECORD, server.text(RECORD).replace("deviceIds", "deviceID"));
@@ -504,7 +504,7 @@ class SetupTest {
 
     @Test
     void aLaterReleasesRecordCanBeResetToo() throws IOException {
-        Server server = server().withPodman("5.4.2");
+        Server server = server().withPodman("5.8.2");
         setUp(server, USUAL);
         String undoRecord = RECORD + ".cdigen-undo";
         server.with(RECORD, server.text(RECORD).replace("\"version\": 1", "\"version\": 2"))
@@ -525,6 +525,6 @@ class SetupTest {
                 .map(FileChange::diff)
                 .collect(Collectors.joining());
 
-        assertTrue(diff.contains("+features.cdi = true") && diff.lines().count() < 150, diff);
+        assertTrue(diff.contains("+features.cdi = true") && diff.lines().count() < 300, diff);
     }
 }

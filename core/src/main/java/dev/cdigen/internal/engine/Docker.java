@@ -5,6 +5,7 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.DriverFile.Trait;
 import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.edit.Edits;
@@ -142,8 +143,9 @@ final class Docker implements Engine {
                         ? DockerSnap.check(installation, config)
                         : RuntimePrograms.check(installation, config));
         findings.addAll(DockerRestartPolicies.check(installation));
-        if (specs.values().stream().anyMatch(spec -> spec.kind().equals(GpusFlag.KIND))) {
-            GpusFlag.check(installation, config).ifPresent(findings::add);
+        List<Spec> ofGpus = Lists.filter(specs.values(), spec -> spec.kind().equals(GpusFlag.KIND));
+        if (!ofGpus.isEmpty()) {
+            GpusFlag.check(installation, config, ofGpus).ifPresent(findings::add);
         }
         return findings;
     }

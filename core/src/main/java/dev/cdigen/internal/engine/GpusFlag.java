@@ -5,12 +5,14 @@ import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.generate.DeviceNaming;
 import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.runtime.RuntimeProgram;
 import dev.cdigen.internal.toolkit.NvidiaRuntime;
+import dev.cdigen.spec.Spec;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -83,12 +85,21 @@ public final class GpusFlag {
                 "move this runc to a later directory of that PATH, and run " + Job.SETUP.mention() + " again");
     }
 
-    /** Finds why {@code docker run --gpus} fails. */
-    static Optional<Finding> check(Installation docker, EngineConfig config) throws IOException {
+    /** Finds why {@code docker run --gpus} fails. Through CDI, a count stands for the names 0, 1 and so on. */
+    static Optional<Finding> check(Installation docker, EngineConfig config, List<Spec> specs) throws IOException {
         VisibleHost host = docker.host();
         String fix = docker.configureAdvice() + ", and restart Docker";
         if (!docker.isBefore(Docker.GPUS_BY_CDI_SINCE) && !config.path().lacks(RuntimeProgram.CDI_HOOK, host)) {
-            return Optional.empty();
+            boolean hasIndex = specs.stream()
+                    .flatMap(spec -> spec.devices().stream())
+                    .anyMatch(device -> device.name().equals("0"));
+            return hasIndex || !goesThroughCdi(docker) || !config.path().lacks(RuntimeProgram.HOOK, host)
+                    ? Optional.empty()
+                    : Optional.of(Code.DOCKER_GPUS_UNAVAILABLE.at(
+                            docker.name(),
+                            "`docker run --gpus 1` and Compose's count fail, as no spec has the device " + KIND + "=0",
+                            "write the spec with " + Option.NAMING.with(DeviceNaming.INDEX)
+                                    + ", or ask for all or by UUID"));
         }
         if (config.path().lacks(RuntimeProgram.HOOK, host)) {
             String name = goesThroughCdi(docker) ? RuntimeProgram.CDI_HOOK : RuntimeProgram.HOOK;

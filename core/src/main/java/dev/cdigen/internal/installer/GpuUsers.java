@@ -37,7 +37,7 @@ public final class GpuUsers {
                         Code.TOOLKIT_IN_USE.at(
                                 RuntimeProgram.HOOK,
                                 "it gave running containers their GPU, and under systemd's cgroups they lose that at"
-                                        + " any `systemctl daemon-reload`, such as setup's: " + names,
+                                        + " any `systemctl daemon-reload`, such as that of a first set-up:  " + names,
                                 "restart them afterwards; after a take-over that ends it for good")));
     }
 

@@ -15,6 +15,7 @@ import dev.cdigen.internal.engine.EngineRequest;
 import dev.cdigen.internal.engine.Engines;
 import dev.cdigen.internal.engine.GpusFlag;
 import dev.cdigen.internal.engine.Installation;
+import dev.cdigen.internal.engine.Kubelet;
 import dev.cdigen.internal.engine.ProgramPath;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
@@ -94,11 +95,17 @@ public final class RuntimeInstaller {
     /**
      * Returns what to ask of an engine. Where there is a toolkit, its users have defined the runtimes that they want.
      *
-     * @param forPods whether an engine that serves a kubelet is to have the handler
+     * @param forPods whether the kubelet's engine is to have the handler; while there is no kubelet, any that could be
      */
-    public EngineRequest request(Installation engine, HostPath specDirectory, boolean forPods) {
+    public EngineRequest request(Installation engine, HostPath specDirectory, boolean forPods) throws IOException {
+        if (!Engines.servesPods(engine)) {
+            return new EngineRequest(specDirectory, runtime, runtime.isPresent() && !isTakenOver);
+        }
+        Optional<Kubelet> kubelet = forPods ? Kubelet.on(host) : Optional.empty();
         return new EngineRequest(
-                specDirectory, runtime, Engines.servesPods(engine) ? forPods : runtime.isPresent() && !isTakenOver);
+                specDirectory,
+                runtime,
+                forPods && (kubelet.isEmpty() || kubelet.get().uses(engine)));
     }
 
     /** Returns the host as it will be once the programs are there, for planning the configs that name them. */

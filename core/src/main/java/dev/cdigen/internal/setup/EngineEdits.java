@@ -34,6 +34,7 @@ import java.util.TreeSet;
 final class EngineEdits {
     private final Map<Installation, Change> changes = new LinkedHashMap<>();
     private final Set<String> editedEngines = new TreeSet<>();
+    private final Set<String> restoredEngines = new TreeSet<>();
     private final UnwantedEdits unwanted;
 
     EngineEdits(
@@ -53,7 +54,7 @@ final class EngineEdits {
                 Optional<UnwantedEdits.Removal> removal = unwanted.planRemoval(then, request);
                 change = removal.map(UnwantedEdits.Removal::change).orElse(change);
                 removal.filter(planned -> !planned.leavesEdits())
-                        .ifPresent(planned -> editedEngines.remove(engine.name()));
+                        .ifPresent(planned -> restoredEngines.add(engine.name()));
             }
             changes.put(engine, change);
             if (change.transaction().isNeeded() && !hasUndoRecord(engine)) {
@@ -74,7 +75,7 @@ final class EngineEdits {
 
     /** Returns the engines whose undo record holds setup's edits alone. */
     List<String> editedEngines() {
-        return List.copyOf(editedEngines);
+        return Lists.filter(editedEngines, name -> !restoredEngines.contains(name));
     }
 
     Transaction transaction(OwnFiles own, Findings findings) throws IOException {

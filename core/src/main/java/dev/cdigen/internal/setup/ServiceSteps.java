@@ -98,8 +98,9 @@ public final class ServiceSteps {
         }
     }
 
-    void afterWriting(boolean changedFiles) throws IOException {
-        if (systemd.isPresent() && (changedFiles || isNeeded())) {
+    /** Reloads only for a changed unit, since that costs the containers of NVIDIA's legacy hook their GPU. */
+    void afterWriting(boolean changedUnits) throws IOException {
+        if (systemd.isPresent() && (changedUnits || isNeeded())) {
             systemd.get().reload();
             start(starting);
         }
