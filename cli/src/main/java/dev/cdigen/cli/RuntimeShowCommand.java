@@ -18,7 +18,7 @@ final class RuntimeShowCommand extends Action {
         super(
                 "show",
                 "Print an engine's runtimes, default and CDI settings, and the file that sets each.",
-                "cdi runtime show --containerd-version 1.7");
+                "cdi runtime show --runtime docker");
     }
 
     @Override

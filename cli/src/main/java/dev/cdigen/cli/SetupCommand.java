@@ -62,7 +62,7 @@ final class SetupCommand extends Action {
                 "Give the containers of every installed engine the GPUs: write the spec, install the runtime, and keep the"
                         + " spec fresh.%nIt picks the loader and CDI version that suit the engines. Options are remembered for"
                         + " later runs.",
-                "sudo cdi setup --restart");
+                "sudo cdi setup");
     }
 
     @Override

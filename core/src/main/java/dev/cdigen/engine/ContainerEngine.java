@@ -2,11 +2,13 @@ package dev.cdigen.engine;
 
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
 import dev.cdigen.host.Host;
 import dev.cdigen.internal.engine.EngineName;
 import dev.cdigen.internal.engine.Engines;
 import dev.cdigen.internal.engine.Installation;
+import dev.cdigen.internal.engine.StartChecks;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
@@ -131,7 +133,8 @@ public final class ContainerEngine {
      * @throws IOException if a file of the host cannot be read
      */
     public EnginePlan configure() throws IOException {
-        return EnginePlan.of(() -> EngineSetup.configure(requirePresent(installation()), specDirectory, takeOver));
+        return EnginePlan.of(
+                () -> EngineSetup.configure(requirePresent(installation()), specDirectory, takeOver), this::obstacles);
     }
 
     /**
@@ -141,10 +144,17 @@ public final class ContainerEngine {
      * @throws IOException if a file of the host cannot be read
      */
     public EnginePlan remove() throws IOException {
-        return EnginePlan.of(() -> {
-            Installation engine = installation();
-            return EngineSetup.remove(engine, engine.remove());
-        });
+        return EnginePlan.of(
+                () -> {
+                    Installation engine = installation();
+                    return EngineSetup.remove(engine, engine.remove());
+                },
+                this::obstacles);
+    }
+
+    /** Under another root, the engine's programs need not be there yet. */
+    private List<Finding> obstacles() throws IOException {
+        return machine.isLocal() ? StartChecks.obstacles(installation()) : List.of();
     }
 
     private Installation installation() throws IOException {

@@ -20,7 +20,7 @@ import java.util.List;
  * <pre>{@code
  * Setup setup = Cdi.setup(Host.local());
  * setup.createDeviceNodes();
- * setup.plan(SetupOptions.defaults()).applyAndRestart();
+ * List<String> toRestart = setup.plan(SetupOptions.defaults()).apply().servicesToRestart();
  * }</pre>
  *
  * <p>Only on {@link Host#local} is any program run, or systemd told anything.

@@ -89,13 +89,17 @@ public final class SetupPlan implements Plan {
     }
 
     /**
-     * {@inheritDoc}
+     * {@inheritDoc} If an engine is known not to come back from its restart, the result has those errors, and no
+     * service to restart.
      *
      * @throws CdiException if the work is now refused, or a boot unit cannot be started
      */
     @Override
     public SetupPlan apply() throws IOException {
-        return new SetupPlan(machine, planner, change.apply(machine, planner), servicesToRestart);
+        SetupChange done = change.apply(machine, planner);
+        List<Finding> obstacles = done.services().restarts().obstacles(machine);
+        return new SetupPlan(
+                machine, planner, done.with(obstacles), obstacles.isEmpty() ? servicesToRestart : List.of());
     }
 
     /**

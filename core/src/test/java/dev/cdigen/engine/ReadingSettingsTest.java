@@ -203,6 +203,26 @@ class ReadingSettingsTest {
         assertEquals(Optional.ofNullable(alarm).stream().toList(), alarms(host));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"config.toml.tmpl", "config-v3.toml.tmpl"})
+    void rke2FindsTheRuntimeItselfSoItsTemplateIsLeftAlone(String name) throws IOException {
+        String directory = "/var/lib/rancher/rke2/agent/etc/containerd/";
+        Server server = Server.inMemory()
+                .withCdi()
+                .with(directory + "config.toml", "version = 3\n")
+                .with(directory + name, "version = 3\n");
+
+        Cdi.setup(server.files())
+                .plan(SetupOptions.defaults().withKubernetes(true))
+                .apply();
+
+        assertEquals("version = 3\n", server.text(directory + name));
+        assertEquals(
+                List.of(),
+                alarms(server.with("/etc/rancher/rke2/config.yaml", "default-runtime: nvidia\n")
+                        .files()));
+    }
+
     @Test
     void podman6ReadsOneMainFileAndThenDropInsByName() throws IOException {
         String text = "engine.cdi_spec_dirs = ['/a']\n";

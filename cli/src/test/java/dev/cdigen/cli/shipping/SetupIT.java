@@ -1,6 +1,7 @@
 package dev.cdigen.cli.shipping;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.internal.gpu.MonitorFile;
@@ -20,6 +21,7 @@ class SetupIT {
             cat >/usr/bin/dockerd <<'END'
             #!/bin/sh
             [ "$1" != --version ] || exec echo Docker version 26.1.5, build 0
+            [ "$1" != --validate ] || { ! cat /run/invalid 2>/dev/null; exit; }
             ! grep -qsf /run/fatal /etc/docker/daemon.json || exit 1
             cp /etc/docker/daemon.json /run/loaded
             exec sleep infinity
@@ -68,7 +70,11 @@ class SetupIT {
                     doctor: no problem found
                     try: docker run --rm --device nvidia.com/gpu=all ubuntu ls /dev
                     """, machine.sh("cdi setup").replaceFirst("\\d+ files", "N files"));
-            assertEquals(firstRun, machine.sh(RUN));
+            Exec refused = machine.run("echo unknown key >/run/invalid; cdi setup --restart");
+            assertEquals(1, refused.exitCode());
+            assertTrue(refused.err().contains("would not start: unknown key"), refused.err());
+            assertFalse(machine.run("cdi setup").out().contains("systemctl restart"));
+            assertEquals(firstRun, machine.sh("rm /run/invalid; " + RUN));
             assertTrue(machine.sh("cdi setup --restart").contains("\nrestarted docker\n"));
             machine.sh("grep -q '\"cdi\": true' /run/loaded");
             String settled = machine.sh(STATE + RUN);

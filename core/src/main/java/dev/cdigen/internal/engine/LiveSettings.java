@@ -25,8 +25,8 @@ import java.util.stream.Stream;
  * @param programs by the name of each runtime; empty for one that sets none
  */
 public record LiveSettings(List<String> specDirectories, String defaultRuntime, Map<String, String> programs) {
-    /** Docker runs its runtime and its init for this answer. */
-    private static final Duration TIMEOUT = Duration.ofSeconds(20);
+    /** Docker runs its runtime and its init for this answer, which is slow on a busy board. */
+    private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
     /** Reads {@code GET /info}, as Docker 26.1.5 and 28.5.2 answer it. */
     static LiveSettings ofDocker(Path socket) throws IOException, SyntaxException {

@@ -73,7 +73,7 @@ public final class Restarts {
     }
 
     /** Returns why those that are due would not come back. It reads the host afresh, as the edits have been made. */
-    List<Finding> obstacles(Machine machine) throws IOException {
+    public List<Finding> obstacles(Machine machine) throws IOException {
         return Lists.flatMap(
                 due, each -> StartChecks.obstacles(HostEngines.named(each.engine(), new VisibleHost(machine))));
     }

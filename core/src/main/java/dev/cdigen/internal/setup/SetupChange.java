@@ -1,6 +1,7 @@
 package dev.cdigen.internal.setup;
 
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.edit.Transaction;
 import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.host.HostPath;
@@ -51,6 +52,10 @@ public record SetupChange(
         }
         services.afterWriting(done.transaction.isNeeded());
         return new SetupChange(done.transaction, done.findings, done.offer, services, done.rollback);
+    }
+
+    public SetupChange with(List<Finding> more) {
+        return new SetupChange(transaction, Lists.concat(findings, more), offer, services, rollback);
     }
 
     private SetupChange write(Machine host, Transaction.Planner<SetupChange> planner) throws IOException {
