@@ -35,7 +35,7 @@ final class BundleCommand extends Action {
         super(
                 "bundle",
                 "Pack the driver's files for a kind node, as a tar archive to extract at its root.",
-                "cdi kubernetes bundle --plugin --output node.tar");
+                "cdi kubernetes bundle --output node.tar");
     }
 
     @Override
