@@ -137,11 +137,12 @@ class SetupIT {
             assertTrue(first.err().contains("so the whole set-up was undone, and it runs again"), first.err());
             assertEquals(before, machine.settled().sh(STATE));
 
-            machine.sh("echo runc >/run/fatal; /opt/cdigen/bin/cdi setup --kubernetes --restart");
+            machine.sh("rm /run/fatal; /opt/cdigen/bin/cdi setup --kubernetes --restart");
             machine.sh(
                     "systemctl is-enabled cdigen-device-plugin; ! systemctl show -p ActiveState cdigen-device-plugin | grep inactive");
-            String working = machine.sh("cat /run/loaded /run/cdi/nvidia.json");
-            Exec later = machine.run("cdi setup --take-over --restart");
+            machine.sh("echo '\"cdi\"' >/run/fatal; sed -i '/\"cdi\"/d' /etc/docker/daemon.json");
+            String working = machine.sh("cat /etc/docker/daemon.json /run/cdi/nvidia.json");
+            Exec later = machine.run("cdi setup --restart");
             assertEquals(1, later.exitCode());
             assertTrue(later.err().contains("so its config was put back, and it runs again"), later.err());
             assertEquals(working, machine.sh("cat /etc/docker/daemon.json /run/cdi/nvidia.json"));

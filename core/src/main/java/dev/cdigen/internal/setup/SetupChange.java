@@ -50,7 +50,8 @@ public record SetupChange(
             services.afterFailure(failure);
             throw failure;
         }
-        services.afterWriting(done.transaction.isNeeded());
+        services.afterWriting(done.transaction.writes().stream()
+                .anyMatch(write -> write.isNeeded() && write.name().contains("/systemd/")));
         return new SetupChange(done.transaction, done.findings, done.offer, services, done.rollback);
     }
 
