@@ -167,6 +167,19 @@ class LostRecordTest {
     }
 
     @Test
+    void anOlderRecordOfAnEngineIsNamed() throws IOException {
+        String record = "/etc/containerd/config.toml.cdigen-undo";
+        Server server = Server.in(scratch).withCdi().withContainerd("1.7.24", "version = 2\n");
+        setUp(server, USUAL);
+        String older = server.text(record);
+        setUp(server, USUAL.withKubernetes(true));
+        server.with(record, older);
+
+        assertEquals(List.of("containerd", "/etc/cdi/nvidia.json"), located(Severity.ERROR, undo(server)));
+        assertTrue(gpusResolve(server));
+    }
+
+    @Test
     void withTheWholeDirectoryOlderTheEnabledPluginIsNamed() throws IOException {
         Server server = server().withContainerd("2.1.0", "version = 3\n");
         setUp(server, USUAL);

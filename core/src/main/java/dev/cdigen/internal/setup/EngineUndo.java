@@ -6,18 +6,24 @@ import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.edit.Change;
+import dev.cdigen.internal.edit.HostFiles;
 import dev.cdigen.internal.edit.Transaction;
+import dev.cdigen.internal.edit.UndoRecord;
 import dev.cdigen.internal.engine.EngineConfig;
 import dev.cdigen.internal.engine.Engines;
 import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.OverlayMachine;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.installer.RuntimeInstaller;
 import dev.cdigen.internal.state.SetupRecord;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -90,12 +96,24 @@ final class EngineUndo {
         hasEditsLeft |= isIncomplete;
         if (removal.transaction().isNeeded()) {
             changed.add(engine);
-        } else if (!removal.transaction().writesAnything() && !isIncomplete) {
+        }
+        if (!isIncomplete && (!removal.transaction().writesAnything() || !isConfigured(asRecorded(engine), record))) {
             reportLostRecord(engine, record);
         }
     }
 
-    /** Reports an engine that has nothing to undo, but is still as setup left it. After a killed run it is not. */
+    /** Returns the engine as its undo record last saw it. If that lacks setup's edits, the record is out of date. */
+    private static Installation asRecorded(Installation engine) throws IOException {
+        HostFiles files = new HostFiles(engine.host().tree());
+        UndoRecord recorded = engine.edits().record();
+        Map<HostPath, Optional<String>> texts = new HashMap<>();
+        for (HostPath file : recorded.files()) {
+            texts.put(files.realPath(file), recorded.lastWritten(file));
+        }
+        return engine.on(new VisibleHost(new OverlayMachine(engine.host().machine(), texts, Set.of())));
+    }
+
+    /** Reports an engine whose record lacks setup's edits, if it is still as setup left it. After a killed run it is not. */
     private void reportLostRecord(Installation engine, SetupRecord record) throws IOException {
         List<String> files = engine.readable().map(EngineConfig::files).orElse(List.of());
         if (!files.isEmpty() && isConfigured(engine, record)) {
