@@ -1,4 +1,4 @@
-# A NixOS module that does what cdi setup does elsewhere. podman, CRI-O and k3s need only the spec.
+# A NixOS module that does what cdi setup does elsewhere.
 { config, lib, pkgs, ... }:
 let
   cfg = config.services.cdigen;
@@ -12,9 +12,10 @@ let
   withPluginOptions = unit: builtins.replaceStrings [ "/bin/mkdir" "/usr/bin/env cdi" "$CDIGEN_PLUGIN_OPTIONS" ]
     [ "${pkgs.coreutils}/bin/mkdir" cdi (toString (map unitWord cfg.devicePlugin.extraArgs)) ]
     (builtins.readFile (../systemd + "/${unit}"));
+  hasOption = names: builtins.any (word: builtins.match "--(${names})(=.*)?" word != null) cfg.extraArgs;
   # With nothing remembered, refresh picks the loader, the version and the directory as cdi setup does.
   # It can do that only for this host.
-  readsAnotherHost = builtins.any (word: builtins.match "--(root|snapshot)(=.*)?" word != null) cfg.extraArgs;
+  readsAnotherHost = hasOption "root|snapshot";
   job = if readsAnotherHost then [ "generate" "--output" "/run/cdi/nvidia.json" ] else [ "refresh" ];
   # A unit that the other packages ship too, with the programs that its shell runs.
   shipped = name: builtins.replaceStrings [ "[Service]\n" ] [ "[Service]\nEnvironment=PATH=${programs}\n" ]
@@ -23,16 +24,44 @@ let
   # The module oci-containers runs each container from a script, in which the generator cannot see a request.
   containers = map (name: "${config.virtualisation.oci-containers.backend}-${name}")
     (builtins.attrNames (config.virtualisation.oci-containers.containers or { }));
-  # Docker offers --gpus if a program of this name is on its path, and never runs it.
-  gpusFlag = pkgs.runCommand "cdigen-docker-gpus" { } ''
-    mkdir -p $out/bin
-    printf '#!/bin/sh\nexit 1\n' >$out/bin/nvidia-cdi-hook
-    chmod +x $out/bin/nvidia-cdi-hook
-  '';
+  # jetpack-nixos gives these only to NVIDIA's module (modules/nvidia-container-toolkit.nix, at 53443392).
+  isJetson = config.hardware.nvidia-jetpack.enable or false;
+  jetsonArgs = with pkgs.nvidia-jetpack;
+    lib.optionals (isJetson && !hasOption "root|snapshot|driver-root") (
+      [ "--driver-root" "${containerDeps}" ]
+      ++ lib.optionals (!hasOption "dev-root") [ "--dev-root" "/" ]
+      ++ lib.optionals (!hasOption "csv\\.file")
+        (builtins.concatMap (name: [ "--csv.file" "${l4tCsv}/${name}" ]) l4tCsv.fileNames));
+
+  # cdi looks for its runtime here too. A unit's `path` adds /bin.
+  runtimeHome = "/run/cdigen-runtime";
+  runtime = "${runtimeHome}/bin/nvidia-container-runtime";
+  docker = config.virtualisation.docker or { };
+  serves = daemon: cfg.docker.enable && daemon.enable or false;
+  # From 29.2 Docker sends --gpus through CDI. Before, it adds a hook, which our runc takes as the request.
+  addsHook = daemon: serves daemon && lib.versionOlder daemon.package.version "29.2";
+  runtimeNames = [ "nvidia-container-runtime" "nvidia-cdi-hook" ]
+    ++ lib.optionals (addsHook docker || addsHook (docker.rootless or { })) [ "runc" "nvidia-container-runtime-hook" ];
+  installRuntime = [ cdi "runtime" "install" ] ++ lib.optionals cfg.trustPods [ "--trust-pods" ]
+    ++ builtins.concatMap (name: [ "--program" "${runtimeHome}/bin/${name}" ]) runtimeNames;
+  # Nothing can precede the real runc on dockerd's PATH (nixpkgs, pkgs/applications/virtualization/docker/default.nix),
+  # so ours is the default runtime. A container keeps that name. From 25 it can be one that Docker also has built in
+  # (moby, daemon/runtime_unix.go), so the container still starts once this module is off.
+  dockerSettings = daemon:
+    let name = if lib.versionOlder daemon.package.version "25" then "cdigen" else shim; in
+    {
+      features.cdi = lib.mkDefault true;
+      default-runtime = lib.mkIf (addsHook daemon) (lib.mkDefault name);
+      runtimes = { nvidia.path = lib.mkDefault runtime; }
+        // lib.optionalAttrs (addsHook daemon) { ${name}.path = "${runtimeHome}/bin/runc"; };
+    };
+  hasPodman = config.virtualisation.podman.enable or false;
+  # Last, so that NVIDIA's own programs win.
+  findsRuntime = condition: lib.mkIf condition { path = lib.mkAfter [ runtimeHome ]; };
 in
 {
   options.services.cdigen = {
-    enable = flag false "Whether to write a CDI spec for the NVIDIA GPUs at boot.";
+    enable = flag false "Whether to write a CDI spec for the NVIDIA GPUs at boot, and give the engines cdigen's runtime.";
     package = lib.mkOption {
       type = lib.types.package;
       default = pkgs.callPackage ./package.nix { };
@@ -50,7 +79,8 @@ in
       default = "30s";
       description = "How long to wait for a driver that is not ready.";
     };
-    docker.enable = flag true "Whether to turn CDI on in Docker's settings, rootless too.";
+    trustPods = flag false "Whether any pod gets the GPUs that it names, allocated or not. For a cluster with one user.";
+    docker.enable = flag true "Whether to give Docker CDI, `--gpus` and the runtime `nvidia`, rootless too.";
     devicePlugin = {
       enable = flag false "Whether to offer the GPUs to the kubelet as `nvidia.com/gpu`.";
       extraArgs = lib.mkOption {
@@ -62,10 +92,7 @@ in
     };
     containerd = {
       enable = flag true "Whether to turn CDI on in containerd's settings.";
-      addRuntime = flag (cfg.devicePlugin.enable || pkgs ? nvidia-container-toolkit.tools)
-        "Whether to add the runtime `nvidia` too. With the device plugin it is plain runc." // {
-        defaultText = "whether the device plugin is enabled or `pkgs` has NVIDIA's runtime";
-      };
+      addRuntime = flag true "Whether to add the runtime `nvidia` too.";
       setAsDefault = flag false "Whether `nvidia` is the runtime of every pod that names none.";
       systemdCgroup = flag true "The cgroup driver of `nvidia`, which must agree with runc and the kubelet.";
     };
@@ -84,13 +111,18 @@ in
       }
     ];
 
-    environment.systemPackages = [ cfg.package ];
+    # That makes /run/opengl-driver, where the driver's libraries are.
+    hardware.graphics.enable = lib.mkDefault true;
+
+    # conmon may call the runtime without podman's PATH.
+    environment.systemPackages = [ cfg.package ] ++ lib.optionals hasPodman [ pkgs.runc ];
 
     systemd.services.cdigen = {
       description = "Write the CDI spec for NVIDIA GPUs";
-      wantedBy = [ "multi-user.target" ];
-      wants = [ "cdigen-nodes.service" ];
-      after = [ "cdigen-nodes.service" "nvpmodel.service" ] ++ map (name: "${name}.service") daemons;
+      # A switch may start these engines before the target, and they need the runtime by then.
+      wantedBy = [ "multi-user.target" "containerd.service" "docker.service" "k3s.service" ];
+      wants = [ "cdigen-nodes.service" ] ++ lib.optionals isJetson [ "modprobe@nvgpu.service" ];
+      after = map (name: "${name}.service") ([ "cdigen-nodes" "modprobe@nvgpu" "nvpmodel" ] ++ daemons);
       before = map (name: "${name}.service")
         ([ "containerd" "crio" "docker" "k3s" "kubelet" "podman-restart" "rke2-agent" "rke2-server" ] ++ containers);
       path = [ "/run/current-system/sw" ];
@@ -98,6 +130,8 @@ in
       serviceConfig.Type = "oneshot";
       script = ''
         rm -f /run/cdigen.trigger
+        # This comes first, so that containers with no GPU start even if the driver does not.
+        ${lib.escapeShellArgs installRuntime}
         # Device nodes are made on first use.
         if command -v nvidia-modprobe >/dev/null; then timeout 30 nvidia-modprobe -c0 -u || true; fi
         if command -v nvidia-smi >/dev/null; then timeout 30 nvidia-smi -L || true; fi
@@ -110,7 +144,8 @@ in
         # cdigen.path watches nothing during a run, so it misses a daemon that restarts then.
         sockets=$(echo /run/nvidia-*/socket /tmp/nvidia-mp[s])
         trap '[ "$sockets" = "$(echo /run/nvidia-*/socket /tmp/nvidia-mp[s])" ] || touch /run/cdigen.trigger' EXIT
-        ${lib.escapeShellArgs ([ cdi ] ++ job ++ [ "--wait" cfg.wait ] ++ cfg.extraArgs)}
+        ${lib.escapeShellArgs ([ cdi ] ++ job ++ [ "--wait" cfg.wait ] ++ jetsonArgs ++ cfg.extraArgs)}
+        ${lib.optionalString readsAnotherHost (lib.escapeShellArgs installRuntime)}
       '';
     };
 
@@ -124,7 +159,7 @@ in
     systemd.generators.cdigen-generator = pkgs.writeShellScript "cdigen-generator"
       ("PATH=${programs}\n" + builtins.readFile ../generator/cdigen-generator);
 
-    systemd.tmpfiles.rules = [ (builtins.readFile ../tmpfiles/cdigen.conf) ];
+    systemd.tmpfiles.rules = [ (builtins.readFile ../tmpfiles/cdigen.conf) "d ${runtimeHome} 0755 root root -" ];
 
     systemd.units = {
       "cdigen-nodes.service".text = shipped "cdigen-nodes.service";
@@ -146,13 +181,17 @@ in
         (builtins.readFile ../udev/90-cdigen.rules);
 
     virtualisation.docker = lib.mkIf cfg.docker.enable {
-      daemon.settings.features.cdi = lib.mkDefault true;
-      rootless.daemon.settings.features.cdi = lib.mkDefault true;
+      daemon.settings = dockerSettings docker;
+      rootless.daemon.settings = dockerSettings (docker.rootless or { });
     };
 
-    # Last on the path, so that NVIDIA's own program wins.
-    systemd.services.docker = lib.mkIf (cfg.docker.enable && config.virtualisation.docker.enable or false) {
-      path = lib.mkAfter [ gpusFlag ];
+    # Docker offers --gpus, and k3s the handler nvidia, if they find a program of NVIDIA's name as they start.
+    systemd.services.docker = findsRuntime (serves docker);
+    systemd.user.services.docker = findsRuntime (serves (docker.rootless or { }));
+    systemd.services.k3s = findsRuntime (config.services.k3s.enable or false);
+
+    virtualisation.containers.containersConf.settings = lib.mkIf hasPodman {
+      engine.runtimes.nvidia = lib.mkDefault [ runtime ];
     };
 
     virtualisation.containerd.settings = lib.mkIf cfg.containerd.enable {
@@ -164,9 +203,7 @@ in
           runtimes.runc.runtime_type = lib.mkDefault shim;
           runtimes.nvidia = {
             runtime_type = shim;
-            options.BinaryName = lib.mkDefault (
-              if cfg.devicePlugin.enable then "runc"
-              else "${pkgs.nvidia-container-toolkit.tools}/bin/nvidia-container-runtime.cdi");
+            options.BinaryName = lib.mkDefault runtime;
             options.SystemdCgroup = cfg.containerd.systemdCgroup;
           };
         };

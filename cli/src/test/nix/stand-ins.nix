@@ -4,6 +4,10 @@ rec {
   lib = rec {
     escapeShellArg = text: "'${builtins.replaceStrings [ "'" ] [ "'\\''" ] text}'";
     escapeShellArgs = texts: builtins.concatStringsSep " " (map escapeShellArg texts);
+    optionals = condition: list: if condition then list else [ ];
+    optionalAttrs = condition: set: if condition then set else { };
+    optionalString = condition: text: if condition then text else "";
+    versionOlder = one: other: builtins.compareVersions one other < 0;
     mkOption = option: option // { isOption = true; };
     mkIf = condition: content: { inherit condition content; };
     mkDefault = value: value;
@@ -19,7 +23,7 @@ rec {
     gnused = "/usr";
     writeShellScript = builtins.toFile;
     jre_headless.home = javaHome;
-    nvidia-container-toolkit.tools = "/toolkit";
+    runc = "/usr";
     runCommand = name: attributes: script: derivation {
       inherit name;
       outputs = attributes.outputs or [ "out" ];

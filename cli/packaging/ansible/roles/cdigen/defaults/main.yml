@@ -6,6 +6,7 @@ cdigen_engines: []
 cdigen_device_plugin: false
 cdigen_device_plugin_options: []
 cdigen_take_over: false
+cdigen_trust_pods: false
 cdigen_restart: false
 cdigen_generate_options: []
 cdigen_wait: 30s

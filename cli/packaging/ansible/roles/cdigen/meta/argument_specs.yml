@@ -24,7 +24,10 @@ argument_specs:
         type: list
         elements: str
       cdigen_take_over:
-        description: Whether to switch what runs NVIDIA's runtime to runc.
+        description: Whether to put cdigen's runtime in the place of NVIDIA's.
+        type: bool
+      cdigen_trust_pods:
+        description: Whether any pod gets the GPUs that it names, allocated or not.
         type: bool
       cdigen_restart:
         description: Whether to restart every engine that needs it, with a rollback if one does not come up.

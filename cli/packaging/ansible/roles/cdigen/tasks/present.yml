@@ -20,11 +20,8 @@
       ansible.builtin.include_tasks: unpack.yml
       when: cdigen_archive | length > 0
 
-    - name: Look for NVIDIA's runtime
-      ansible.builtin.stat:
-        path: /usr/bin/nvidia-container-runtime
-        follow: true
-      register: __cdigen_runtime
+    - name: Look for the runtime
+      ansible.builtin.import_tasks: runtime.yml
 
     # A refusal comes here, before anything that containers depend on has been touched.
     - name: Check that containerd's config can be edited
@@ -51,13 +48,16 @@
         tolerates: "{{ ['containerd-cdi-off'] if __cdigen_skips else [] }}"
       register: cdigen_spec_result
 
+    - name: Look for the runtime that setup has left
+      ansible.builtin.import_tasks: runtime.yml
+
     - name: Configure containerd
       ansible.builtin.include_tasks: containerd.yml
       vars:
         __cdigen_arguments: "{{ __cdigen_configure }}"
         __cdigen_edits: >-
           {{ __cdigen_custom
-             or (__cdigen_runtime.stat.exists and not (cdigen_device_plugin | bool or cdigen_take_over | bool)
+             or (__cdigen_runtime_owner == 'nvidia' and not (cdigen_device_plugin | bool or cdigen_take_over | bool)
                  and cdigen_spec_result.engines | select('match', 'containerd') | list | length > 0) }}
       when: cdigen_containerd | bool
 

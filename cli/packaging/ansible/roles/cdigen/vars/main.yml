@@ -19,8 +19,19 @@ __cdigen_setup: >-
      + (['--skip-engine', 'containerd'] if __cdigen_skips else [])
      + (['--kubernetes'] if cdigen_device_plugin | bool else [])
      + (['--take-over'] if cdigen_take_over | bool else [])
+     + (['--trust-pods'] if cdigen_trust_pods | bool else [])
      + __cdigen_restart + cdigen_generate_options }}
+
+# By the exit code of grep in runtime.yml.
+__cdigen_runtime_owner: "{{ ['cdigen', 'nvidia', 'nobody'][__cdigen_runtime.rc] }}"
+__cdigen_containerd_flags: >-
+  {{ cdigen_containerd_options
+     or (['--plain-runc'] if cdigen_device_plugin | bool and __cdigen_runtime_owner == 'nvidia'
+         else [] if cdigen_device_plugin | bool or __cdigen_runtime_owner == 'nvidia' else ['--cdi-only']) }}
+# Until setup has installed the runtime, an edit that names it is tried with runc in its place.
+__cdigen_awaits_runtime: >-
+  {{ __cdigen_runtime_owner == 'nobody'
+     and not __cdigen_containerd_flags | select('match', '--(.*runtime-path|cdi-only|inject|plain-runc)') | list }}
 __cdigen_configure: >-
-  {{ ['runtime', 'configure', '--config', cdigen_containerd_config] + cdigen_containerd_options
-     + ([] if cdigen_containerd_options else ['--plain-runc'] if cdigen_device_plugin | bool
-        else [] if __cdigen_runtime.stat.exists else ['--cdi-only']) }}
+  {{ ['runtime', 'configure', '--config', cdigen_containerd_config] + __cdigen_containerd_flags
+     + (['--plain-runc'] if __cdigen_awaits_runtime else []) }}

@@ -17,13 +17,14 @@ final class BundleCommand extends Action {
     private final Flag<Path> output = add(Flag.output("The archive to write.").required());
 
     private final Flag<Boolean> plugin = add(Flag.toggle(
-            "--plugin", "Add a spec, cdi with its Java, and cdi-start, which makes the node offer the GPU."));
+            "--plugin",
+            "Add a spec, the runtime, cdi with its Java, and cdi-start, which makes the node offer the GPU."));
 
-    private final Flag<Boolean> toolkit =
-            add(Flag.toggle("--toolkit", "Add NVIDIA's runtime programs and their config.toml."));
+    private final Flag<Boolean> toolkit = add(Flag.toggle(
+            "--toolkit", "Add NVIDIA's runtime programs and their config.toml, in place of cdigen's runtime."));
 
     private final Flag<Path> spec =
-            add(Flag.path("--spec FILE", "Add this CDI spec and what it mounts, and set the runtime's mode to cdi."));
+            add(Flag.path("--spec FILE", "Add this CDI spec, what it mounts, and a runtime that applies it."));
 
     private final DiscoverFlags discover = include(new DiscoverFlags());
 

@@ -54,6 +54,7 @@ final class Commands {
                         "Set an engine up for CDI, undo that, or show what is in force.",
                         "cdi runtime configure --runtime docker --dry-run",
                         new RuntimeConfigureCommand(),
+                        new RuntimeInstallCommand(),
                         new RuntimeRefreshCommand(),
                         new RuntimeRemoveCommand(),
                         new RuntimeShowCommand());

@@ -11,11 +11,6 @@ import java.io.IOException;
 
 /** {@code cdi refresh}. */
 final class RefreshCommand extends Action {
-    private final Flag<String> programs =
-            add(Flag.text("--install-runtime FILE", "Also put cdigen's runtime there, and edit no engine. Repeatable.")
-                    .repeatable());
-    private final Flag<Boolean> trustPods =
-            add(Flag.toggle("--trust-pods", "Have that runtime give any pod the GPUs that it names."));
     private final RememberedFlags flags = include(new RememberedFlags());
 
     private final RootFlag root = include(new RootFlag());
@@ -36,9 +31,7 @@ final class RefreshCommand extends Action {
         if (DefaultsFile.read(new Tree(Machine.of(host))).isStrict()) {
             report.failOnWarnings();
         }
-        SetupOptions options = flags.addTo(SetupOptions.defaults()).withRuntimePrograms(programs.values());
-        SetupPlan plan =
-                Cdi.setup(host).planRefresh(trustPods.isGiven() ? options.withTrustPods(trustPods.get()) : options);
+        SetupPlan plan = Cdi.setup(host).planRefresh(flags.addTo(SetupOptions.defaults()));
         report.add(plan.findings());
         if (report.failed()) {
             return;

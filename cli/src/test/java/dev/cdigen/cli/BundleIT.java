@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.cdigen.cli.vm.Imitations;
 import dev.cdigen.host.Host;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
@@ -13,6 +14,7 @@ import dev.cdigen.spec.Spec;
 import dev.cdigen.testing.Exec;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;
+import dev.cdigen.testing.Project;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -25,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** GNU tar extracts bundles of a host with real device nodes over a root that is laid out as a kind node's. */
 class BundleIT {
@@ -71,6 +74,68 @@ class BundleIT {
         for (Mount mount : mounts) {
             assertSameContent(tree(root), tree(node.root()), HostPath.of(mount.hostPath()));
         }
+    }
+
+    /** Only systemctl is a stand-in in the node, whose containerd is real and has never seen a driver. */
+    @ParameterizedTest
+    @ValueSource(strings = {"--spec nvidia.json", "--plugin"})
+    void nodeGivesTheGpuThroughTheRuntimeThatItsBundleCarries(String options) throws IOException {
+        Path board = Imitations.jetson(directory.resolve("board"), "540.4.0");
+        String cdi = "%s/bin/java -jar %s/cli/target/cdi.jar".formatted(System.getProperty("java.home"), Project.ROOT);
+        Exec.run("sh", "-euc", """
+                cd "$0"
+                %1$s generate --root board --output nvidia.json
+                %1$s kubernetes bundle --root board %2$s --output node.tar
+                """.formatted(cdi, options), directory).requireSuccess();
+        String run =
+                "ctr run --rm --runc-binary /usr/bin/nvidia-container-runtime %s --rootfs /srv/image c /probe once";
+        String pod = "--annotation io.kubernetes.cri.container-type=container --env NVIDIA_VISIBLE_DEVICES=tegra";
+        String gpu = "gpu0=open gpu1=denied driver=540.4.0\n";
+
+        try (ProofHost node =
+                ProofHost.with(ProofHost.Engine.CONTAINERD_2, directory).withProbe(directory)) {
+            node.sh("""
+                    sh %s/cli/src/test/resources/dev/cdigen/cli/vm/load-driver none
+                    cp -a %s/dev/* /dev; ln -s /bin/true /usr/local/bin/systemctl
+                    tar -xf %s/node.tar -C /
+                    if command -v cdi-start; then cdi-start; else cdi runtime configure; fi
+                    grep -q 'BinaryName = "/usr/bin/nvidia-container-runtime"' /etc/containerd/config.toml
+                    tar -xOf %3$s/node.tar etc/cdi/cdigen-runtime.table | cmp - /etc/cdi/cdigen-runtime.table
+                    tar -xOf %3$s/node.tar usr/bin/nvidia-container-runtime | cmp - /usr/bin/nvidia-container-runtime
+                    mkdir -p /var/lib/kubelet/device-plugins
+                    """.formatted(Project.ROOT, board, directory));
+
+            assertEquals("gpu0=denied gpu1=denied driver=none\n", node.sh(run.formatted(pod)));
+            assertEquals(
+                    gpu,
+                    node.sh(run.formatted(
+                            pod + bind("/var/lib/kubelet/device-plugins", "/var/lib/kubelet/device-plugins"))),
+                    "as NVIDIA's plugin asks");
+            assertEquals(
+                    gpu,
+                    node.sh(run.formatted(pod + bind("/dev/null", "/var/run/nvidia-container-devices/all"))),
+                    "as nvkind asks");
+        }
+    }
+
+    private static String bind(String source, String destination) {
+        return " --mount type=bind,options=rbind,src=" + source + ",dst=" + destination;
+    }
+
+    @Test
+    void runtimeIsBuiltForTheDriversProcessor() throws IOException {
+        List<Object> flags = List.of("--root", jetson("/"));
+        Path spec = directory.resolve("nvidia.json");
+        Path tar = directory.resolve("driver.tar");
+        succeed(flags, "generate", "--output", spec);
+        succeed(flags, "kubernetes", "bundle", "--spec", spec, "--output", tar);
+        Path node = Files.createDirectory(directory.resolve("node"));
+        extract(tar, node);
+
+        String header = Exec.run("readelf", "-h", node.resolve("usr/bin/nvidia-container-runtime"))
+                .requireSuccess();
+
+        assertTrue(header.contains("AArch64"), header);
     }
 
     @Test

@@ -64,7 +64,7 @@ class CommandLineSpellingTest {
             case "GenerateOptions" -> List.of("generate", "setup", "refresh");
             case "Host" -> List.of("generate", "doctor");
             case "Generated" -> List.of("generate");
-            case "Setup", "SetupOptions" -> List.of(option == Option.RUNTIME_PROGRAMS ? "refresh" : "setup");
+            case "Setup", "SetupOptions" -> List.of("setup");
             case "Cdi", "Containerd", "ContainerEngine", "RuntimeOptions" -> List.of("runtime configure");
             case "Doctor", "Image" -> List.of("doctor");
             case "BundleOptions" -> List.of("kubernetes bundle");

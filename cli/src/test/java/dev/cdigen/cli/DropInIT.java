@@ -27,12 +27,6 @@ class DropInIT {
     private static final String SECOND = "gpu0=denied gpu1=open driver=570.86.15";
     private static final String NONE = "gpu0=denied gpu1=denied driver=none";
 
-    /** Engines deny these nodes by default. The image sets the variable to all, as CUDA's do. */
-    private static final String PREPARE = """
-            rm /dev/nvidia0 /dev/nvidia1; mknod -m 666 /dev/nvidia0 c 7 0; mknod -m 666 /dev/nvidia1 c 7 128
-            mkdir -p /srv/image; tar -xOf %s layer.tar | tar -xC /srv/image
-            """;
-
     private static final String FUNCTIONS = "image=" + Imitations.IMAGE + "\n" + """
             run() { docker run --rm --network none "$@" $image /probe once; }
             report() { docker exec "$1" /probe once; }
@@ -112,10 +106,7 @@ class DropInIT {
     }
 
     private ProofHost host(ProofHost.Engine engine) throws IOException {
-        Path image = Imitations.image(work.resolve("image"));
-        ProofHost host = ProofHost.with(engine, work);
-        host.sh(PREPARE.formatted(image) + "! command -v docker || docker load -i " + image);
-        return host;
+        return ProofHost.with(engine, work).withProbe(work);
     }
 
     private static String sh(ProofHost host, String script) throws IOException {

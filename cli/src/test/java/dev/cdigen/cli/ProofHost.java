@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
  * A throwaway copy of this machine, with an imitation driver of two GPUs, one real engine, {@code cdi}, and no systemd.
  * It has its own mounts, processes and network. Needs root.
  */
-final class ProofHost implements AutoCloseable {
+public final class ProofHost implements AutoCloseable {
     private static final String VERSION = "570.86.15";
 
     /** Arguments: the work directory, the project, and the command line of cdi. */
@@ -49,7 +49,7 @@ final class ProofHost implements AutoCloseable {
             """;
 
     /** The shell lines that install an engine, start or restart it, and list what it holds. */
-    enum Engine {
+    public enum Engine {
         DOCKER(docker("26"), DOCKER_START, DOCKER_CONTENTS),
         DOCKER_28(docker("28"), DOCKER_START, DOCKER_CONTENTS),
         CONTAINERD_1(containerd("trixie"), CONTAINERD_START, CONTAINERD_CONTENTS),
@@ -114,7 +114,7 @@ final class ProofHost implements AutoCloseable {
     }
 
     /** Returns a host whose engine is running, and which has not been set up. */
-    static ProofHost with(Engine engine, Path work) throws IOException {
+    public static ProofHost with(Engine engine, Path work) throws IOException {
         Files.createDirectory(work.resolve("view"));
         Imitations.driver(work.resolve("driver"), VERSION);
         String cdi =
@@ -149,16 +149,29 @@ final class ProofHost implements AutoCloseable {
         }
     }
 
-    Exec run(String script) throws IOException {
+    /**
+     * Adds {@link Imitations#IMAGE}, to Docker and as {@code /srv/image}, and gives the GPUs nodes that engines deny by
+     * default.
+     */
+    public ProofHost withProbe(Path work) throws IOException {
+        sh("""
+                rm /dev/nvidia0 /dev/nvidia1; mknod -m 666 /dev/nvidia0 c 7 0; mknod -m 666 /dev/nvidia1 c 7 128
+                mkdir -p /srv/image; tar -xOf %1$s layer.tar | tar -xC /srv/image
+                ! command -v docker || docker load -i %1$s
+                """.formatted(Imitations.image(work.resolve("image"))));
+        return this;
+    }
+
+    public Exec run(String script) throws IOException {
         long init = namespaces.children().findFirst().orElseThrow().pid();
         return Exec.run("nsenter", "--target", init, "--mount", "--net", "--pid", "bash", "-euc", FUNCTIONS + script);
     }
 
-    String sh(String script) throws IOException {
+    public String sh(String script) throws IOException {
         return run(script).requireSuccess();
     }
 
-    void restart() throws IOException {
+    public void restart() throws IOException {
         sh(engine.restart);
     }
 

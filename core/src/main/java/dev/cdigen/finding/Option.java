@@ -61,7 +61,6 @@ public enum Option {
     RUNTIME_CLASS_FILE("RuntimeOptions.withRuntimeClassFile", "--runtime-class"),
     RUNTIME_NAME("RuntimeOptions.withRuntimeName", "--nvidia-runtime-name"),
     RUNTIME_PATH("RuntimeOptions.withRuntimePath", "--nvidia-runtime-path"),
-    RUNTIME_PROGRAMS("SetupOptions.withRuntimePrograms", "--install-runtime"),
     SETUP_ENGINES("SetupOptions.withEngines", "--engine"),
     SETUP_TAKE_OVER("SetupOptions.withTakeOver", "--take-over"),
     SET_AS_DEFAULT("RuntimeOptions.withSetAsDefault", "--set-as-default"),

@@ -27,15 +27,15 @@ public final class BundleOptions {
 
     /**
      * Returns these options with the spec in the local {@code file}, whatever it mounts, and a {@code config.toml} that
-     * puts NVIDIA's runtime in CDI mode.
+     * puts NVIDIA's runtime in CDI mode. Without the toolkit, cdigen's runtime and its table come too.
      */
     public BundleOptions withSpec(Path file) {
         return new BundleOptions(request.discovery(), request.toolkit(), Optional.of(file), Optional.empty());
     }
 
     /**
-     * Returns these options with {@code generated} as {@code /etc/cdi/nvidia.json}, and whatever it mounts. This is
-     * all that containerd needs, so no {@code config.toml} comes with it.
+     * Returns these options with {@code generated} as {@code /etc/cdi/nvidia.json}, and whatever it mounts. Without the
+     * toolkit, cdigen's runtime and its table come with it, and no {@code config.toml}.
      */
     public BundleOptions withGeneratedSpec(Spec generated) {
         return new BundleOptions(request.discovery(), request.toolkit(), Optional.empty(), Optional.of(generated));

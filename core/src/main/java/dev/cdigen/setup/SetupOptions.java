@@ -62,14 +62,6 @@ public final class SetupOptions {
     }
 
     /**
-     * Has a refresh put cdigen's runtime at these paths of the host, for a system that configures its engines itself. Each
-     * file's name decides what it does.
-     */
-    public SetupOptions withRuntimePrograms(List<String> paths) {
-        return with(Key.RUNTIME_PROGRAMS, List.copyOf(paths));
-    }
-
-    /**
      * Says how many GPUs the doctor is to expect. By default it is the most that any set-up has seen.
      *
      * @throws CdiException if it is negative

@@ -48,7 +48,7 @@ class BundledSpecTest {
     private final FakeHost host = Hosts.bareJetson("");
 
     @Test
-    void generatedSpecComesWithTheCallersFilesAndNothingOfNvidiasRuntime() throws IOException {
+    void generatedSpecComesWithTheCallersFilesAndOurRuntime() throws IOException {
         FakeHost board = Hosts.bareJetson("");
         Spec spec = Cdi.generate(board, GenerateOptions.defaults()).spec();
         List<Member> own = List.of(
@@ -60,12 +60,15 @@ class BundledSpecTest {
                 .planWrite(file)
                 .apply();
 
+        Map<String, String> extras = Bundles.extras(Bundles.entries(file));
+        assertTrue(extras.remove("usr/bin/nvidia-container-runtime").contains("\"/etc/cdi/cdigen-runtime.table\""));
+        assertTrue(extras.remove("etc/cdi/cdigen-runtime.table").contains("\"nvidia.com/gpu=tegra\""));
         assertEquals(
                 Map.of(
                         "etc/cdi/nvidia.json", spec.text(SpecFormat.JSON),
                         "opt/a.jar", "bytes",
                         "usr/local/bin/start", "#!/bin/sh\n"),
-                Bundles.extras(Bundles.entries(file)));
+                extras);
     }
 
     @Test
@@ -96,9 +99,11 @@ class BundledSpecTest {
         assertEquals(
                 List.of(
                         "data/model",
+                        "etc/cdi/cdigen-runtime.table",
                         "etc/cdi/s.yaml",
                         "etc/nvidia-container-runtime/config.toml",
-                        "usr/bin/nvidia-cdi-hook"),
+                        "usr/bin/nvidia-cdi-hook",
+                        "usr/bin/nvidia-container-runtime"),
                 List.copyOf(extras(host, options).keySet()));
         assertEquals(List.of(), warnings(host, options));
     }

@@ -22,7 +22,11 @@ import dev.cdigen.finding.Severity;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.generate.Loader;
 import dev.cdigen.internal.collect.Lists;
+import dev.cdigen.internal.edit.Transaction;
 import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Machine;
+import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.installer.RuntimeRenewal;
 import dev.cdigen.internal.runtime.RuntimeProgram;
 import dev.cdigen.internal.runtime.RuntimeSettings;
 import dev.cdigen.testing.EngineHosts;
@@ -305,16 +309,17 @@ class RuntimeSetupTest {
     }
 
     @Test
-    void aRefreshInstallsItWhereNixAsksAndEditsNothingElse() throws IOException {
+    void goesWhereNixAsksAndARefreshThenFillsItsTable() throws IOException {
         server.withDocker("26.1.5")
                 .with("/etc/NIXOS", "")
                 .with(
                         "/etc/nvidia-container-runtime/config.toml",
                         "[nvidia-container-runtime]\nruntimes = [\"crun\"]\n");
-        String path = "/run/cdigen/bin/nvidia-container-runtime";
-        SetupOptions options = USUAL.withRuntimePrograms(List.of(path)).withTrustPods(true);
+        String path = "/run/cdigen-runtime/bin/nvidia-container-runtime";
 
-        Cdi.setup(server.files()).planRefresh(options).apply();
+        planAt(path).apply();
+        assertFalse(server.text(TABLE).contains("nvidia.com/gpu"));
+        Cdi.setup(server.files()).planRefresh(USUAL).apply();
 
         assertEquals(
                 RuntimeSettings.DEFAULTS
@@ -323,11 +328,12 @@ class RuntimeSetupTest {
                         .withTrustPods(true),
                 settings(server, path));
         assertTrue(server.text(TABLE).contains("nvidia.com/gpu=all"));
-        assertFalse(server.has(Server.DAEMON_JSON)
-                || Cdi.setup(server.files()).planRefresh(options).isNeeded());
-        refusal(
-                server,
-                () -> Cdi.setup(server.files()).planRefresh(USUAL.withRuntimePrograms(List.of("/usr/bin/runc"))));
+        assertFalse(server.has(Server.DAEMON_JSON) || planAt(path).isNeeded());
+        refusal(server, () -> planAt("/usr/bin/runc"));
+    }
+
+    private Transaction planAt(String path) throws IOException {
+        return RuntimeRenewal.planAt(List.of(HostPath.of(path)), true, new VisibleHost(Machine.of(server.files())));
     }
 
     @Test

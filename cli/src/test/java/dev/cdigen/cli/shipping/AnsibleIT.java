@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.cdigen.cli.vm.Imitations;
 import dev.cdigen.testing.Exec;
 import dev.cdigen.testing.FakeHost;
 import java.io.IOException;
@@ -22,6 +23,14 @@ class AnsibleIT {
     private static final String CONFIG = "# Ours.\nversion = 2\n";
     private static final String AWKWARD = "NOTE=100% \"é\" $HOME \\n 'x' ;";
 
+    /** An undo puts it back only if the host has all that it names. */
+    private static final String NVIDIAS_SPEC = """
+            cdiVersion: 0.5.0
+            kind: nvidia.com/gpu
+            devices:
+            - {name: all, containerEdits: {deviceNodes: [{path: /dev/nvhost-ctrl-gpu}]}}
+            """;
+
     /** Stand-ins for containerd and for NVIDIA's units, of which one is in /etc as some releases put it. */
     private static final String SERVICES = """
             unit() { file=$1; shift; printf '%s\\n' "$@" '[Install]' WantedBy=multi-user.target >"$file"; }
@@ -38,9 +47,23 @@ class AnsibleIT {
 
     private static final String STATE = """
             find /etc/systemd/system /etc/containerd /etc/cdigen /etc/udev /run/cdi /usr/local/bin/cdi /opt/cdigen /var/lib/cdigen* \\
+              /usr/bin/nvidia-c* /usr/local/sbin \\
               /opt/cdigen.* \\( -type f -exec cksum {} + -o -printf '%p %l\\n' \\) 2>/dev/null | sort
             systemctl show -p ActiveState -p UnitFileState nvidia-cdi-refresh.path cdigen.path
             systemctl show -p ActiveState cdigen-device-plugin
+            """;
+
+    /** Starts a pod's container that names every GPU and was allocated none, as containerd's shim does. */
+    private static final String POD = """
+            cd /srv; rm -f config.json; runc spec
+            python3 - <<END
+            import json
+            config = json.load(open("config.json"))
+            config["process"].update(args=["/probe", "once"], terminal=False, env=["NVIDIA_VISIBLE_DEVICES=all"], rlimits=[])
+            config["annotations"] = {"io.kubernetes.cri.container-type": "container"}
+            json.dump(config, open("config.json", "w"))
+            END
+            nvidia-container-runtime run pod | grep -o 'driver=.*'
             """;
 
     @TempDir
@@ -55,9 +78,12 @@ class AnsibleIT {
         Files.writeString(work.resolve("site.yml"), "- {hosts: all, gather_facts: false, roles: [cdigen]}\n");
         FakeHost jetson = BootedMachine.jetson(work.resolve("host"))
                 .file("/etc/containerd/config.toml", CONFIG)
-                .file("/srv/nvidia.yaml", Files.readString(Dist.JETSON.resolveSibling("mounts.yaml")))
+                .file("/srv/nvidia.yaml", NVIDIAS_SPEC)
                 .script("/usr/bin/nvidia-container-runtime", "#!/bin/sh\n");
-        setup = BootedMachine.installing(jetson, "/") + SERVICES;
+        setup = BootedMachine.installing(jetson, "/")
+                + SERVICES
+                + "mkdir /srv/rootfs; tar -xOf %s layer.tar | tar -xC /srv/rootfs\n"
+                        .formatted(Imitations.image(work.resolve("image")));
     }
 
     @Test
@@ -127,19 +153,59 @@ class AnsibleIT {
             assertEquals(before, machine.sh(STATE));
 
             machine.sh("rm /usr/bin/nvidia-container-runtime");
+            before = machine.sh(STATE);
+            play(machine, "--check -e '{cdigen_containerd_options: [--set-as-default]}'")
+                    .requireSuccess();
             play(machine, "-e '{cdigen_engines: [\"containerd:1.7.24\"]}'").requireSuccess();
             machine.sh("cd /etc/containerd; grep -q 'enable_cdi = true' config.toml && ! grep nvidia config.toml");
             machine.sh("rm -r /run/cdi; systemctl start cdigen; grep -q cdigen-hook /run/cdi/nvidia.json");
             assertEquals("start\n", machine.sh("cat /run/starts"));
+            assertEquals("driver=none\n", machine.sh(POD));
 
-            String plugin = "-e '{cdigen_device_plugin: true, cdigen_device_plugin_options: [--replicas, \"4\"]}'";
+            String plugin =
+                    "-e '{cdigen_trust_pods: true, cdigen_device_plugin: true, cdigen_device_plugin_options: [--replicas, \"4\"]}'";
             play(machine, plugin).requireSuccess();
             machine.await("pgrep -f 'cdi.jar kubernetes serve --replicas [4]'");
             machine.await("pgrep -f 'cdi.jar kubernetes monitor --replicas [4]'");
             assertEquals(0, changes(play(machine, plugin)));
+            assertEquals("driver=540.4.0\n", machine.sh(POD));
+            machine.sh("grep -q nvidia-container-runtime /etc/containerd/config.toml");
+
+            assertNotEquals(0, changes(play(machine, "")));
+            assertEquals("driver=none\n", machine.sh(POD));
+            machine.sh("cd /etc/containerd; grep -q 'enable_cdi = true' config.toml && ! grep nvidia config.toml");
 
             play(machine, "-e cdigen_state=absent").requireSuccess();
             assertEquals(before, machine.settled().sh(STATE));
+        }
+    }
+
+    @Test
+    void takesOverAndGivesBackAndSoDoesRemovingThePackage() throws Exception {
+        Files.writeString(work.resolve("vars.yml"), "cdigen_trust_pods: true\n");
+        String more = "dpkg -i %s\n".formatted(Files.copy(Dist.DEB, work.resolve("cdigen.deb")));
+        String takeOver = "-e cdigen_take_over=true";
+        try (BootedMachine machine = BootedMachine.boot(work, setup + more)) {
+            String before = machine.settled().sh(STATE);
+
+            assertNotEquals(0, changes(play(machine, takeOver)));
+            assertEquals("driver=540.4.0\n", machine.sh(POD));
+            assertEquals(0, changes(play(machine, takeOver)));
+
+            assertNotEquals(0, changes(play(machine, "")));
+            assertEquals("#!/bin/sh\n", machine.sh("cat /usr/bin/nvidia-container-runtime"));
+            assertEquals(0, changes(play(machine, "")));
+
+            machine.sh("cdi runtime remove; cdi setup --take-over; dpkg -r cdigen");
+            assertEquals(
+                    before.lines()
+                            .filter(line -> !line.startsWith("UnitFileState="))
+                            .toList(),
+                    machine.settled()
+                            .sh(STATE)
+                            .lines()
+                            .filter(line -> !line.startsWith("UnitFileState="))
+                            .toList());
         }
     }
 

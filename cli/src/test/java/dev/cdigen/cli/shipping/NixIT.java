@@ -3,8 +3,12 @@ package dev.cdigen.cli.shipping;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.cdigen.cli.ProofHost;
+import dev.cdigen.cli.vm.Imitations;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.testing.Exec;
+import dev.cdigen.testing.FakeHost;
+import dev.cdigen.testing.Hosts;
 import dev.cdigen.testing.Project;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,6 +33,11 @@ class NixIT {
             "sandbox-paths = /bin /usr /lib /lib64? /etc " + System.getProperty("java.home"),
             "build-users-group =",
             "substituters =");
+
+    private static final String RUNTIME = "/run/cdigen-runtime/bin/nvidia-container-runtime";
+    private static final String BOTH = "gpu0=open gpu1=open driver=570.86.15\n";
+    private static final String SECOND = "gpu0=denied gpu1=open driver=570.86.15\n";
+    private static final String NONE = "gpu0=denied gpu1=denied driver=none\n";
 
     @TempDir
     static Path work;
@@ -95,15 +104,15 @@ class NixIT {
 
     @ParameterizedTest
     @CsvSource({
-        "--cdi.enabled,",
-        "--set-as-default, containerd.setAsDefault = true;",
-        "--cdi-only, containerd.addRuntime = false;",
-        "--plain-runc, devicePlugin.enable = true;"
+        "--nvidia-runtime-path " + RUNTIME + ",",
+        "--nvidia-runtime-path " + RUNTIME + " --set-as-default, containerd.setAsDefault = true;",
+        "--nvidia-runtime-path " + RUNTIME + ", devicePlugin.enable = true;",
+        "--cdi-only, containerd.addRuntime = false;"
     })
-    void moduleSetsWhatPrintNixDoes(String flag, @Nullable String setting) throws IOException {
+    void moduleSetsWhatPrintNixDoes(String flags, @Nullable String setting) throws IOException {
         Files.writeString(
                 work.resolve("printed.nix"),
-                Exec.run(home.resolve("bin/cdi"), "runtime", "configure", "--print", "nix", flag)
+                Exec.run("sh", "-c", "$0 runtime configure --print nix " + flags, home.resolve("bin/cdi"))
                         .requireSuccess());
 
         String printed = evaluated("(import ./printed.nix { inherit pkgs; }).virtualisation.containerd");
@@ -144,25 +153,110 @@ class NixIT {
         assertEquals("[false,true]", evaluated(verdicts.formatted("hardware.nvidia-container-toolkit.enable = true;")));
     }
 
-    @Test
-    void moduleAddsNoRuntimeThatNixpkgsLacks() throws IOException {
-        assertEquals("{\"enable_cdi\":true}", evaluated("""
-                (evaluateWith (removeAttrs pkgs [ "nvidia-container-toolkit" ]) ./cdigen/share/cdigen/nix/module.nix {
-                  services.cdigen.enable = true;
-                }).virtualisation.containerd.settings.plugins."io.containerd.grpc.v1.cri"
-                """));
+    @ParameterizedTest
+    @CsvSource({"DOCKER, 26.1.5", "DOCKER_28, 28.5.2"})
+    void moduleServesDockerWhoseOwnRuncIsFirstOnItsPath(ProofHost.Engine docker, String version, @TempDir Path scratch)
+            throws IOException {
+        String system =
+                system("", "virtualisation.docker = { enable = true; package.version = \"" + version + "\"; };");
+        String run = "docker run --network none %s " + Imitations.IMAGE + " /probe once";
+        try (ProofHost host = ProofHost.with(docker, scratch).withProbe(scratch)) {
+            host.sh("""
+                    mkdir -p /etc/docker; echo '%s' >/etc/docker/daemon.json
+                    printf '#!/bin/sh\\nPATH=$PATH:%s/bin exec /usr/bin/dockerd "$@"' >/usr/local/bin/dockerd
+                    chmod +x /usr/local/bin/dockerd
+                    """.formatted(
+                            evaluated(system + ".virtualisation.docker.daemon.settings"),
+                            text("toString " + system + ".systemd.services.docker.path")));
+            boot(host, system).requireSuccess();
+            host.restart();
+
+            assertEquals(SECOND, host.sh(run.formatted("--gpus device=1")));
+            assertEquals(BOTH, host.sh(run.formatted("--runtime nvidia")));
+            assertEquals(NONE, host.sh(run.formatted("--name plain")));
+
+            host.sh("rm -r /run/cdigen-runtime /run/cdi; mkdir /srv/nodes; mv /dev/nvidia* /srv/nodes");
+            assertEquals(75, boot(host, system).exitCode(), "a boot without the driver");
+            assertEquals(NONE, host.sh(run.formatted("")));
+
+            host.sh("rm -r /run/cdigen-runtime /etc/docker/daemon.json");
+            host.restart();
+            assertEquals(NONE, host.sh("docker start -a plain"), "with the module turned off");
+        }
     }
 
     @Test
-    void moduleServesDocker() throws IOException {
-        String system = "(nixos { services.cdigen = { enable = true; };" + " virtualisation.docker.enable = true; })";
+    void moduleGivesEachDockerAndK3sOnlyWhatItNeeds() throws IOException {
+        String system = system("", """
+                services.k3s.enable = true;
+                virtualisation.docker = {
+                  enable = true;
+                  package.version = "29.2.0";
+                  rootless = { enable = true; package.version = "24.0.9"; };
+                };""");
 
-        String cdi = "{\"daemon\":{\"settings\":{\"features\":{\"cdi\":true}}}";
-        assertEquals(cdi + ",\"rootless\":" + cdi + "}}", evaluated(system + ".virtualisation.docker"));
-        assertEquals("nvidia-cdi-hook\n", built("""
-                pkgs.runCommand "path" { } ''find ${toString %s.systemd.services.docker.path} -type f -executable \\
-                  -printf '%%f\\n' >$out''
-                """.formatted(system)));
+        assertEquals(
+                "{\"features\":{\"cdi\":true},\"runtimes\":{\"nvidia\":{\"path\":\"" + RUNTIME + "\"}}}",
+                evaluated(system + ".virtualisation.docker.daemon.settings"));
+        assertEquals(
+                "\"cdigen\"", evaluated(system + ".virtualisation.docker.rootless.daemon.settings.default-runtime"));
+        for (String unit : List.of("services.docker", "user.services.docker", "services.k3s")) {
+            assertEquals("[\"/run/cdigen-runtime\"]", evaluated(system + ".systemd." + unit + ".path"), unit);
+        }
+        assertEquals("true", evaluated(system + ".hardware.graphics.enable"));
+    }
+
+    @Test
+    void moduleServesPodman(@TempDir Path scratch) throws IOException {
+        String system = system("", "virtualisation.podman.enable = true;");
+        try (ProofHost host = ProofHost.with(ProofHost.Engine.PODMAN_4, scratch).withProbe(scratch)) {
+            host.sh("printf '[engine.runtimes]\\nnvidia = %s\\n' >>/etc/containers/containers.conf"
+                    .formatted(evaluated(
+                            system + ".virtualisation.containers.containersConf.settings.engine.runtimes.nvidia")));
+            boot(host, system).requireSuccess();
+
+            assertEquals(
+                    SECOND,
+                    host.sh(
+                            "podman --runtime nvidia run --network none -e NVIDIA_VISIBLE_DEVICES=1 --rootfs /srv/image /probe once"));
+        }
+    }
+
+    @Test
+    void modulesHandlerGivesAPodWhatItNamesOnlyIfPodsAreTrusted(@TempDir Path scratch) throws IOException {
+        String pod =
+                "ctr run --rm --runc-binary " + RUNTIME + " --annotation io.kubernetes.cri.container-type=container"
+                        + " --env NVIDIA_VISIBLE_DEVICES=all --rootfs /srv/image pod /probe once";
+        try (ProofHost host =
+                ProofHost.with(ProofHost.Engine.CONTAINERD_2, scratch).withProbe(scratch)) {
+            boot(host, system("trustPods = true;", "")).requireSuccess();
+            assertEquals(BOTH, host.sh(pod));
+
+            boot(host, system("", "")).requireSuccess();
+            assertEquals(NONE, host.sh(pod));
+        }
+    }
+
+    @Test
+    void moduleReadsJetpacksListsAndDriverRoot(@TempDir Path scratch) throws Exception {
+        FakeHost jetson = BootedMachine.jetson(scratch.resolve("host"));
+        Files.writeString(
+                scratch.resolve("boot"), text("""
+                (evaluateWith (pkgs // {
+                  nvidia-jetpack = { containerDeps = "/srv/deps"; l4tCsv = { outPath = "/srv/lists"; fileNames = [ "l4t.csv" ]; }; };
+                }) ./cdigen/share/cdigen/nix/module.nix {
+                  services.cdigen = { enable = true; package = "%s"; extraArgs = [ "--loader" "mounts" ]; };
+                  hardware.nvidia-jetpack.enable = true;
+                }).systemd.services.cdigen.script""".formatted(Dist.unpack(Dist.ARCHIVE, scratch.resolve("cdigen")))));
+        String host = BootedMachine.installing(jetson, "/srv/deps") + """
+                mv /srv/deps/dev/* /dev; mv /srv/deps%s /srv/lists; rm -r /srv/deps/etc; touch /etc/NIXOS
+                """.formatted(Hosts.LISTS);
+
+        try (BootedMachine machine = BootedMachine.boot(scratch, host)) {
+            String table = machine.sh("bash -e %s/boot >&2; cat /run/cdi/cdigen-runtime.table".formatted(scratch));
+
+            assertTrue(table.contains("/srv/deps/usr/lib/") && table.contains("\"/dev/nvhost-ctrl-gpu\""), table);
+        }
     }
 
     @Test
@@ -208,6 +302,21 @@ class NixIT {
 
             assertTrue(spec.contains("/cdigen-hook") && spec.contains("A='b'"), spec);
         }
+    }
+
+    /** Returns the machine that has these settings, and whose package is the {@code cdi} of a {@link ProofHost}. */
+    private static String system(String own, String others) {
+        return "(nixos { services.cdigen = { enable = true; package = \"/usr/local\"; wait = \"0s\"; %s }; %s })"
+                .formatted(own, others);
+    }
+
+    private static Exec boot(ProofHost host, String system) throws IOException {
+        return host.run("touch /etc/NIXOS\n" + text(system + ".systemd.services.cdigen.script"));
+    }
+
+    private static String text(String expression) throws IOException {
+        return built(
+                "pkgs.runCommand \"text\" { } \"printf %%s ${lib.escapeShellArg (%s)} >$out\"".formatted(expression));
     }
 
     private static String built(String expression) throws IOException {

@@ -105,7 +105,7 @@ record Archive(List<Member> members) implements StreamedReplacement.Content {
 
     private static byte[] bytes(Member member) {
         return member.content() instanceof Member.Written written
-                ? written.text().getBytes(UTF_8)
+                ? written.bytes().array()
                 : new byte[0];
     }
 }

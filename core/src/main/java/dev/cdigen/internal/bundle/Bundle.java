@@ -5,6 +5,7 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.discover.Discovery;
+import dev.cdigen.internal.discover.DriverLibrary;
 import dev.cdigen.internal.discover.Inventory;
 import dev.cdigen.internal.edit.StreamedReplacement;
 import dev.cdigen.internal.edit.Transaction;
@@ -44,8 +45,14 @@ public record Bundle(List<Member> members, List<Finding> findings, Optional<Path
         if (request.toolkit()) {
             toolkit.addPrograms(inventory.triplet());
         }
-        Optional<Spec> spec =
-                addSpec(request, packer, findings, !inventory.lists().isEmpty() || !listTexts.isEmpty());
+        Optional<BundledSpec> bundled = specOf(request, packer, findings);
+        Optional<Spec> spec = Optional.empty();
+        if (bundled.isPresent()) {
+            spec = Optional.of(bundled.get().add(!inventory.lists().isEmpty() || !listTexts.isEmpty()));
+            if (!request.toolkit() && inventory.library(DriverLibrary.LIBCUDA).isPresent()) {
+                bundled.get().addRuntime(inventory.triplet(), machine);
+            }
+        }
         if (request.toolkit() || request.specFile().isPresent()) {
             toolkit.addConfig(spec);
         }
@@ -55,15 +62,13 @@ public record Bundle(List<Member> members, List<Finding> findings, Optional<Path
         return new Bundle(members, findings.toList(), request.specFile());
     }
 
-    private static Optional<Spec> addSpec(BundleRequest request, Packer packer, Findings findings, boolean jetson)
+    private static Optional<BundledSpec> specOf(BundleRequest request, Packer packer, Findings findings)
             throws IOException {
         Path file = request.specFile().orElse(Path.of("nvidia.json"));
         Optional<String> text = request.specFile().isPresent()
                 ? Optional.of(Text.read(file))
                 : request.generatedSpec().map(spec -> spec.text(SpecFormat.JSON));
-        return text.isEmpty()
-                ? Optional.empty()
-                : Optional.of(new BundledSpec(packer, file, text.get(), findings).add(jetson));
+        return text.map(content -> new BundledSpec(packer, file, content, findings));
     }
 
     /** Plans to write the archive, which is streamed. It gets mode 0600 if an entry is not readable by all. */

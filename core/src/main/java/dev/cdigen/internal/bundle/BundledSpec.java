@@ -8,7 +8,12 @@ import dev.cdigen.generate.Loader;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.ContainerPath;
 import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.Resolved;
+import dev.cdigen.internal.oci.Definition;
+import dev.cdigen.internal.runtime.RuntimeProgram;
+import dev.cdigen.internal.runtime.RuntimeSettings;
+import dev.cdigen.internal.runtime.RuntimeTable;
 import dev.cdigen.internal.spec.SpecFile;
 import dev.cdigen.spec.ContainerEdits;
 import dev.cdigen.spec.Device;
@@ -60,6 +65,25 @@ final class BundledSpec {
             }
         }
         return spec;
+    }
+
+    /**
+     * Adds cdigen's runtime where containerd's config expects NVIDIA's, with a table of this spec.
+     *
+     * @param triplet that of the driver, which is built for the node's processor
+     */
+    void addRuntime(String triplet, Machine host) throws IOException {
+        String processor = triplet.split("-", 2)[0];
+        if (!RuntimeProgram.isBuiltFor(processor)) {
+            unmet(file, "cdigen's runtime is not built for " + processor, "add " + Option.TOOLKIT.mention());
+            return;
+        }
+        RuntimeSettings settings = RuntimeSettings.DEFAULTS;
+        String table = RuntimeTable.text(host, Definition.allIn(parsed));
+        packer.layout().add(Member.written(ContainerPath.of(settings.table().toString()), 0644, table));
+        packer.layout()
+                .add(Member.written(
+                        Toolkit.BIN.append(RuntimeProgram.RUNTIME), 0755, RuntimeProgram.bytes(processor, settings)));
     }
 
     private String nameInNode() {

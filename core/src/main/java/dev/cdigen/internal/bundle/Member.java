@@ -1,8 +1,11 @@
 package dev.cdigen.internal.bundle;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.cdigen.internal.host.ContainerPath;
 import dev.cdigen.internal.host.HostPath;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -19,7 +22,7 @@ public record Member(ContainerPath path, int mode, Content content) {
     /** The bytes of the host's file {@code source}, which this process reads at {@code local}. */
     record Copy(HostPath source, Path local) implements Content {}
 
-    record Written(String text) implements Content {}
+    record Written(ByteBuffer bytes) implements Content {}
 
     /** A symbolic link with the target {@code text}, which is meant to lead to {@code next}. */
     record Link(String text, ContainerPath next) implements Content {}
@@ -27,7 +30,11 @@ public record Member(ContainerPath path, int mode, Content content) {
     record Directory() implements Content {}
 
     public static Member written(ContainerPath path, int mode, String text) {
-        return new Member(path, mode, new Written(text));
+        return written(path, mode, text.getBytes(UTF_8));
+    }
+
+    static Member written(ContainerPath path, int mode, byte[] bytes) {
+        return new Member(path, mode, new Written(ByteBuffer.wrap(bytes)));
     }
 
     /** Copies a file of this machine, which need not be the host that the driver comes from. */

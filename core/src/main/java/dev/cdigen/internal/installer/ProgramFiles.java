@@ -35,9 +35,11 @@ final class ProgramFiles {
 
     static final List<String> HOOKS = List.of(RuntimeProgram.HOOK, "nvidia-container-toolkit");
 
-    /** Where NVIDIA's packages and its GPU Operator install, and what is before those on the usual PATH. */
-    static final List<HostPath> USUAL_DIRECTORIES =
-            ProgramPath.USUAL.plus(HostPath.of("/usr/local/nvidia/toolkit")).directories();
+    /** Where NVIDIA's packages, its GPU Operator and our NixOS module install, and what is before those on the usual PATH. */
+    static final List<HostPath> USUAL_DIRECTORIES = ProgramPath.USUAL
+            .plus(HostPath.of("/usr/local/nvidia/toolkit"))
+            .plus(HostPath.of("/run/cdigen-runtime/bin"))
+            .directories();
 
     private final VisibleHost host;
     private final HostFiles files;

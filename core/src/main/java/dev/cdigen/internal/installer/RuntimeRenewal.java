@@ -6,6 +6,7 @@ import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.TegraLists;
+import dev.cdigen.internal.edit.Transaction;
 import dev.cdigen.internal.edit.Write;
 import dev.cdigen.internal.finding.FirstFew;
 import dev.cdigen.internal.host.HostPath;
@@ -37,27 +38,28 @@ public final class RuntimeRenewal {
     }
 
     /**
-     * Plans the program at exactly these paths, for a system that configures its engines itself.
+     * Plans the program at exactly these paths, for a system that configures its engines itself. Before the first
+     * spec, the table is empty.
      *
      * @throws CdiException if another program has one of them
      */
-    public static RuntimeChange planAt(
-            List<HostPath> paths, HostPath specDirectory, boolean trustPods, VisibleHost host) throws IOException {
+    public static Transaction planAt(List<HostPath> paths, boolean trustPods, VisibleHost host) throws IOException {
         ProgramFiles programs = new ProgramFiles(host, List.of());
-        TableFile table = TableFile.in(specDirectory, host);
-        List<Write> writes = new ArrayList<>();
+        TableFile table =
+                TableFile.in(RuntimeInstaller.findSpecDirectory(host, List.of()).orElse(HostPath.of("/run/cdi")), host);
+        List<Write> writes = new ArrayList<>(List.of(table.plan(false)));
         for (HostPath path : paths) {
             if (programs.exists(path) && !RuntimeProgram.isAt(path, host)) {
                 throw Code.OPTION_INVALID.refusal(
-                        Option.RUNTIME_PROGRAMS,
-                        path + " is another program",
+                        path,
+                        "this is another program",
                         "choose another directory, or run " + Job.SETUP.with(Option.SETUP_TAKE_OVER));
             }
             RuntimeSettings settings =
                     RuntimeSettings.DEFAULTS.following(NvidiaRuntime.read(host.tree(), path.toString()));
             writes.add(programs.install(path, settings.withTable(table.path()).withTrustPods(trustPods)));
         }
-        return new RuntimeChange(Optional.of(table), writes, List.of(), List.of());
+        return Transaction.of(RuntimeProgram.RUNTIME, Lists.filter(writes, Write::isNeeded));
     }
 
     /**

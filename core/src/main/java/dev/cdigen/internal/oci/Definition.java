@@ -8,7 +8,7 @@ import java.util.List;
 
 /** A device, with the spec and the file that define it. */
 public record Definition(SpecFile file, Spec spec, Device device) {
-    static List<Definition> allIn(SpecFile file) {
+    public static List<Definition> allIn(SpecFile file) {
         return file.spec().stream()
                 .flatMap(spec -> spec.devices().stream().map(device -> new Definition(file, spec, device)))
                 .toList();

@@ -107,7 +107,6 @@ public final class Key<T> {
     /** The runtime's own file remembers this. */
     public static final Key<Boolean> TRUST_PODS = run("trustPods", false);
 
-    public static final Key<List<String>> RUNTIME_PROGRAMS = run("runtimePrograms", List.of());
     public static final Key<Integer> EXPECTED_GPUS = run("expectedGpus", null);
     /** The archive's {@code bin/cdi}, for the boot units of a host that has no {@code cdi} on its path. */
     public static final Key<Path> LAUNCHER = run("launcher", null);

@@ -70,6 +70,10 @@ public final class RuntimeProgram {
         return program;
     }
 
+    public static boolean isBuiltFor(String processor) {
+        return RuntimeProgram.class.getResource("cdigen-runtime-" + processor) != null;
+    }
+
     /** Returns whether a file is this program, of any release and with any settings, and so is not NVIDIA's. */
     public static boolean isOurs(byte[] file) {
         return slotIn(file) >= 0;

@@ -2,19 +2,15 @@ package dev.cdigen.internal.setup;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
-import dev.cdigen.finding.Option;
 import dev.cdigen.generate.GenerateOptions;
-import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.edit.Entries;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.gpu.PciGpus;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
-import dev.cdigen.internal.installer.RuntimeChange;
 import dev.cdigen.internal.installer.RuntimeRenewal;
 import dev.cdigen.internal.oci.Conflicts;
-import dev.cdigen.internal.option.Key;
 import dev.cdigen.internal.option.OptionValues;
 import dev.cdigen.internal.state.SetupRecord;
 import java.io.IOException;
@@ -60,26 +56,11 @@ public final class RefreshPlanner {
         boolean withChecksums = record.isPresent() || own.hasChecksums(directory);
         return new SetupChange(
                 SetupPlanner.writing(overwritten.backups())
-                        .then(specs.planWrites(own, overwritten, withChecksums, runtime(host, directory, request))),
+                        .then(specs.planWrites(own, overwritten, withChecksums, RuntimeRenewal.plan(host))),
                 findings.toList(),
                 Optional.of(new SetupChange.Offer(specs.spec(), specs.main(), List.of(), choices.kubernetes())),
                 ServiceSteps.NONE,
                 Rollback.NONE);
-    }
-
-    private static RuntimeChange runtime(VisibleHost host, HostPath specDirectory, OptionValues request)
-            throws IOException {
-        List<HostPath> paths = Lists.map(
-                request.get(Key.RUNTIME_PROGRAMS), path -> host.machine().requirePath(Option.RUNTIME_PROGRAMS, path));
-        if (paths.isEmpty() && request.isSet(Key.TRUST_PODS)) {
-            throw Code.OPTION_INVALID.refusal(
-                    Option.TRUST_PODS,
-                    "a refresh keeps the runtime's settings",
-                    "run " + Job.SETUP.mention() + " with it, or add " + Option.RUNTIME_PROGRAMS.mention());
-        }
-        return paths.isEmpty()
-                ? RuntimeRenewal.plan(host)
-                : RuntimeRenewal.planAt(paths, specDirectory, request.get(Key.TRUST_PODS), host);
     }
 
     /** Returns the record or its copy, and refuses if a set-up has lost both. Nothing if there was no set-up. */
