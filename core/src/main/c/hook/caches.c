@@ -12,6 +12,14 @@
 #define DROP_IN_NAME "00-cdi-nvidia.conf"
 enum { MAX_NIX_CACHES = 16 };
 
+/* A file of the kernel's is no cache: to read one has effects, and the runtime relies on what it writes to others. */
+static struct place locate_cache(const char *path) {
+  struct place place = locate(text(path));
+  if (!is_kernels(place.directory)) return place;
+  SYS(close, place.directory);
+  return (struct place){.directory = -EMEDIUMTYPE};
+}
+
 /* An absent cache is missing, and an empty one is not. */
 static long map_cache(const struct place *place, struct bytes *cache) {
   long pinned = pin_regular(place);
@@ -32,7 +40,7 @@ static long map_cache(const struct place *place, struct bytes *cache) {
 static long install(const char *path, struct bytes merged, const struct container *container) {
   long directory = open_directory(slice(text(path), 0, text(path).size - text(CACHE_NAME).size), OWN_MOUNT_CREATING);
   if (container->may_be_shared && !container->read_only) turn_into_link(directory, CACHE_NAME, OWN_CACHE_NAME);
-  struct place place = locate(text(path));
+  struct place place = locate_cache(path);
   bool covers_first = container->read_only || S_ISLNK(status_of(directory, CACHE_NAME).st_mode);
   long error = covers_first && !cover_file(&place, merged) ? 0 : replace_file(directory, CACHE_NAME, merged);
   if (error && !covers_first && !cover_file(&place, merged)) error = 0;
@@ -52,7 +60,7 @@ static void explain(const char *path, const struct reply *reply) {
 
 struct merge start_merge(const char *prefix, const struct options *options) {
   struct merge merge = {0};
-  struct place place = locate(text(join(BUFFER(merge.path), prefix, "etc/" CACHE_NAME)));
+  struct place place = locate_cache(join(BUFFER(merge.path), prefix, "etc/" CACHE_NAME));
   merge.unreadable = map_cache(&place, &merge.cache);
   SYS(close, place.directory);
   merge.child = SYS(mmap, NULL, sizeof *merge.reply, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);

@@ -119,7 +119,7 @@ long cover_with(const char *path, const char *source) {
   bool is_source = same_file(status_of(to.directory, to.name), status_of(from.directory, from.name));
   if (!error && !is_source && !isolate(target)) {
     error = isolate_volume(to.directory);
-    if (!error) error = mount_over(file, target);
+    if (!error) error = mount_driver_over(file, target);
   }
   const long opened[] = {to.directory, from.directory, target, file};
   for (size_t i = 0; i < sizeof opened / sizeof *opened; i++) SYS(close, opened[i]);

@@ -71,6 +71,8 @@ long enter_root(long root);
 long own_dev(void);
 bool is_tmpfs(long file);
 bool is_overlay(long file);
+/* Whether it is in /proc or /sys, of which the runtime masks parts, or makes them read-only, only after the hook. */
+bool is_kernels(long file);
 /* Makes the container's own layer writable, if the runtime has already made it read-only. */
 void unlock_root(void);
 /* Takes back unlock_root. Safe in a signal handler. */
@@ -82,6 +84,8 @@ bool isolate(long file);
 /* Mounts one open file or directory on another; a new tmpfs if `source` is NEW_TMPFS. */
 long mount_over(long source, long target);
 enum { NEW_TMPFS = -4096 };
+/* The same for a source that was found by its path, and should be the driver's. */
+long mount_driver_over(long source, long target);
 
 /* paths.c: the kernel is given one name at a time, and follows no link. Links are read, and stay inside the root. */
 

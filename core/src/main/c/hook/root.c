@@ -36,6 +36,11 @@ bool is_overlay(long file) {
   return type_of(file) == OVERLAYFS_SUPER_MAGIC;
 }
 
+bool is_kernels(long file) {
+  long type = type_of(file);
+  return type == PROC_SUPER_MAGIC || type == SYSFS_MAGIC;
+}
+
 static long open_own_dev(const struct stat *hosts) {
   long opened = SYS(openat, AT_FDCWD, "/dev", O_PATH | O_DIRECTORY | O_NOFOLLOW);
   if (opened < 0 || (is_tmpfs(opened) && status_of(opened, ".").st_dev != hosts->st_dev)) return opened;
@@ -107,4 +112,16 @@ bool isolate(long file) {
 long mount_over(long source, long target) {
   if (source == NEW_TMPFS) return mount_on(target, "cdigen-hook", "tmpfs", MS_NOSUID | MS_NODEV, "mode=755");
   return source < 0 ? source : mount_on(target, name_of(source).text, NULL, MS_BIND, NULL);
+}
+
+/*
+ * An image's links can lead the runtime to one place and the hook to another, so the image can choose the source. A
+ * second mount of it would escape what the runtime has yet to mask or make read-only. The spec's mounts are read-only.
+ */
+long mount_driver_over(long source, long target) {
+  struct statfs system = {0};
+  if (source < 0) return source;
+  SYS(fstatfs, source, &system);
+  if (!(system.f_flags & MS_RDONLY) || is_kernels(source) || is_kernels(target)) return -EPERM;
+  return mount_over(source, target);
 }

@@ -27,7 +27,8 @@ static void show_directory(struct buffer source, const char *path, const struct 
   if (listing.directory < 0) return;
   long directory = open_directory(text(path), OWN_MOUNT_CREATING), error = directory < 0 ? directory : 0;
   /* One mount serves, unless it would hide something of the image's or a volume. */
-  if (!error && !(is_drivers_own(path, options) && is_empty(directory) && !mount_over(listing.directory, directory))) {
+  bool whole = !error && is_drivers_own(path, options) && is_empty(directory);
+  if (!error && !(whole && !mount_driver_over(listing.directory, directory))) {
     for (const char *name; (name = next_name(&listing));) {
       struct buffer child = source;
       put_char(&child, '/');
@@ -67,7 +68,7 @@ void show_driver_to_nix(const struct options *options, bool has_own_run) {
   long parent = open_child(run, "opengl-driver", OWN_MOUNT_CREATING);
   long lib = open_child(parent, "lib", OWN_MOUNT_CREATING);
   long driver = open_directory(text(options->libraries), ANY_MOUNT);
-  long error = lib < 0 ? lib : mount_over(driver, lib);
+  long error = lib < 0 ? lib : mount_driver_over(driver, lib);
   if (error) leave_reason(NIX_DRIVER, "the driver is not here", error);
   const long opened[] = {run, parent, lib, driver};
   for (size_t i = 0; i < sizeof opened / sizeof *opened; i++) SYS(close, opened[i]);

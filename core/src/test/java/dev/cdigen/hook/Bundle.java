@@ -39,6 +39,8 @@ final class Bundle {
             exec <"$host/state.json"
             cd "$root"
             eval "$before"
+            driver=$root/usr/lib/cdi-nvidia
+            [ ! -d "$driver" ] || { mount --rbind "$driver" "$driver"; mount -o remount,bind,ro "$driver"; }
             untouched=$(outside)
             chroot "$host" "$@" && status=0 || status=$?
             [ "$untouched" = "$(outside)" ] || { echo "changed outside the root:"; diff <(echo "$untouched") <(outside) || exit 9; }

@@ -81,6 +81,33 @@ class HostileImageIT {
         assertTrue(cached.contains(entry(DRIVER, "libcuda.so.1")), cached);
     }
 
+    /** An image's links can lead the runtime to one place and the hook to another, so it can choose the driver's tree. */
+    @ParameterizedTest
+    @ValueSource(strings = {"/proc/version", "/writable"})
+    void nothingIsMountedThatTheRuntimeMayYetMaskOrMakeReadOnly(String source) throws IOException {
+        bundle.image().file("/opt/own", "image\n").file("/writable", "other\n").link(DRIVER + "/files/opt/own", source);
+
+        Exec run = bundle.before("mkdir proc; mount -t proc proc proc; mount -o remount,bind,ro proc")
+                .after("cat opt/own")
+                .run();
+
+        assertEquals("image\n", run.out());
+        assertEquals("cdigen-hook: /opt: some of the driver's files are not here: permission denied\n", run.err());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {CACHE, "/usr/local/nvidia/lib64/libcuda.so.1"})
+    void aLinkGetsNoFileOfTheKernelCovered(String link) throws IOException {
+        bundle.image().link(link, "/proc/version");
+
+        Exec run = bundle.before(PROC + "mkdir -p usr/local/nvidia; mount -B usr/local/nvidia usr/local/nvidia")
+                .after("head -c 5 proc/version")
+                .run();
+
+        assertEquals("Linux", run.out());
+        assertTrue(run.err().startsWith("cdigen-hook: " + link + ": "), run.err());
+    }
+
     static Stream<Arguments> damagedCaches() {
         byte[] good = FakeCache.of("/lib/libz.so.1", "/lib/liba.so.1");
         return Stream.of(
