@@ -144,7 +144,7 @@ class BootIT {
                   printf '%s\\n' '[Service]' Type=oneshot "ExecStart=-cp /run/cdi/nvidia.json /run/seen-$unit" >$unit.service
                   ln -s ../$unit.service multi-user.target.wants
                 done
-                echo 'ExecStart=true podman run --device nvidia.com/gpu=0' >>script.service
+                echo 'ExecStart=sh -c "cd /; true podman run --device nvidia.com/gpu=0"' >>script.service
                 printf '%s\\n' '[Unit]' 'ConditionPathExistsGlob=/dev/nvidiac*' Documentation=https://docs.nvidia.com/ \\
                   '[Service]' Type=oneshot 'ExecStart=touch /run/persistent' >nvidia-persistenced.service
                 ln -s ../nvidia-persistenced.service multi-user.target.wants
