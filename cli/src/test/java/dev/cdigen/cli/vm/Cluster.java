@@ -1,9 +1,13 @@
 package dev.cdigen.cli.vm;
 
 import java.io.IOException;
+import java.util.stream.Stream;
 
-/** Runs the cluster of a {@link ClusterDisk}, and its pods. Each runs {@code probe.c} from {@code /root/image.tar}. */
+/** Runs the cluster of a {@link ClusterDisk}, and its pods, whose image is {@code /root/image.tar}. */
 final class Cluster {
+    /** In place of a RuntimeClass's name, for a pod that has none. */
+    static final String NO_CLASS = "null";
+
     private static final String PODS = "api/v1/namespaces/default/pods";
     private static final String POD = """
             apiVersion: v1
@@ -13,12 +17,10 @@ final class Cluster {
               runtimeClassName: %s
               hostNetwork: true
               restartPolicy: Never
-              containers:
-              - name: main
-                image: %s
-                command: [/probe]
-                env: [{name: NVIDIA_VISIBLE_DEVICES, value: all}]
-                resources: {limits: {%s}}
+              containers: %s
+              volumes:
+              - {name: device-plugins, hostPath: {path: /var/lib/kubelet/device-plugins}}
+              - {name: pod-resources, hostPath: {path: /var/lib/kubelet/pod-resources}}
             """;
 
     private final VirtualMachine machine;
@@ -63,12 +65,13 @@ final class Cluster {
         create("apis/node.k8s.io/v1/runtimeclasses", manifest);
     }
 
-    void createPod(String name, int gpus) throws IOException {
-        createPod(name, gpus, "null");
-    }
-
-    void createPod(String name, int gpus, String runtimeClass) throws IOException {
-        create(PODS, POD.formatted(name, runtimeClass, Imitations.IMAGE, gpus == 0 ? "" : "nvidia.com/gpu: " + gpus));
+    void createPod(String name, String runtimeClass, Container... containers) throws IOException {
+        create(
+                PODS,
+                POD.formatted(
+                        name,
+                        runtimeClass,
+                        Stream.of(containers).map(Container::toYaml).toList()));
     }
 
     /** Returns at once. The scheduler frees a pod's GPU when the pod has ended. */
@@ -76,6 +79,11 @@ final class Cluster {
         for (String pod : pods) {
             sh("api " + PODS + "/" + pod + " -X DELETE");
         }
+    }
+
+    /** Waits until the kubelet has stopped a deleted pod's containers, since only then does it remove the pod. */
+    void awaitGone(String pod) throws IOException {
+        machine.await("api " + PODS + "/" + pod + " | grep '\"reason\": \"NotFound\"'");
     }
 
     void deleteAll() throws IOException {
@@ -87,24 +95,52 @@ final class Cluster {
         machine.await("api " + PODS + "/" + pod + " | grep '" + text + "'");
     }
 
-    /** Returns the first line that the pod's program writes. */
-    String seenBy(String pod) throws IOException {
-        return awaitLine(pod, 1);
+    /** Returns the first line that a container's program writes. */
+    String seenBy(String pod, Container container) throws IOException {
+        return awaitLine(pod, container, "stdout", 1);
     }
 
-    /** Returns a line that a running pod's program began after this was called. */
-    String stillSeenBy(String pod) throws IOException {
-        String lines = machine.run("cat " + log(pod) + " | wc -l").requireSuccess();
-        return awaitLine(pod, Integer.parseInt(lines.strip()) + 2);
+    /** Returns a line that a running container's program began after this was called. */
+    String stillSeenBy(String pod, Container container) throws IOException {
+        String lines = machine.run("grep -c ' stdout ' " + log(pod, container)).requireSuccess();
+        return awaitLine(pod, container, "stdout", Integer.parseInt(lines.strip()) + 2);
     }
 
-    private String awaitLine(String pod, int number) throws IOException {
-        return machine.await("sed -n " + number + "p " + log(pod) + " | cut -d' ' -f4- | grep .")
+    /** Returns the first line of standard error in a container's log, which only its runtime writes. */
+    String warningTo(String pod, Container container) throws IOException {
+        return awaitLine(pod, container, "stderr", 1);
+    }
+
+    /** Runs the probe once more in a container, through the shim and the runtime as {@code kubectl exec} would. */
+    String seenOnEntering(String pod, Container container) throws IOException {
+        return machine.run("ctr -n k8s.io tasks exec --exec-id visit " + id(pod, container) + " /probe once")
+                .requireSuccess()
                 .strip();
     }
 
-    private static String log(String pod) {
-        return "/var/log/pods/default_" + pod + "_*/main/0.log";
+    /** Returns a line for each file that matches {@code pattern} in a running container's {@code /dev}. */
+    String nodesOf(String pod, Container container, String pattern) throws IOException {
+        return machine.run("cd /proc/$(cat /run/containerd/*.task/k8s.io/%s/init.pid)/root/dev; stat -c %%n %s"
+                        .formatted(id(pod, container), pattern))
+                .requireSuccess()
+                .strip();
+    }
+
+    /** The kubelet has the container's ID in the name of a link to its log. */
+    private String id(String pod, Container container) throws IOException {
+        return machine.await("ls /var/log/containers | grep -oP '^%s_default_%s-\\K\\w{64}'"
+                        .formatted(pod, container.name()))
+                .strip();
+    }
+
+    private String awaitLine(String pod, Container container, String stream, int number) throws IOException {
+        return machine.await("sed -n 's/^[^ ]* %s F //p' %s | sed -n %sp | grep ."
+                        .formatted(stream, log(pod, container), number))
+                .strip();
+    }
+
+    private static String log(String pod, Container container) {
+        return "/var/log/pods/default_" + pod + "_*/" + container.name() + "/0.log";
     }
 
     private void create(String collection, String manifest) throws IOException {

@@ -84,6 +84,7 @@ final class ClusterDisk {
             disk.copy(Project.TOOLS.resolve("containerd/" + suite + "/usr/bin"), "/root/containerd/" + suite);
         }
         disk.file("/usr/local/bin/api", API)
+                .copy(Project.TOOLS.resolve("kubernetes/bin/kubectl"), "/usr/local/bin/kubectl")
                 .file("/etc/kubernetes/kubeconfig", KUBECONFIG)
                 .file("/etc/kubernetes/kubelet.yaml", KUBELET)
                 .file("/etc/kubernetes/tokens.csv", "test,test,test,system:masters\n")
