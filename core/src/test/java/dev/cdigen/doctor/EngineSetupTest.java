@@ -130,7 +130,8 @@ class EngineSetupTest {
 
         assertEquals(List.of(), alarms(host));
         assertEquals(List.of("containerd-cri-disabled"), codes(host, "1.7.24"));
-        assertTrue(alarmCodes(Doctor.on(host.directory("/var/lib/kubelet"))).contains("containerd-cri-disabled"));
+        assertTrue(
+                alarmCodes(Doctor.on(host.directory("/var/lib/kubelet/pods"))).contains("containerd-cri-disabled"));
     }
 
     @Test

@@ -69,7 +69,7 @@ class WayToTheDeviceTest {
                 .file(CONFIG, "disabled_plugins = [\"cri\"]\n")
                 .file("/etc/containers/containers.conf", "engine.runtime = 'kata'")
                 .file(K3S_CONFIG, "version = 3\n")
-                .directory("/var/lib/kubelet");
+                .directory("/var/lib/kubelet/pods");
 
         Diagnosis diagnosis = Doctor.on(EngineHosts.rootlessPodman(host)).examine();
 

@@ -91,7 +91,7 @@ class FindingEnginesTest {
                 .file(CONFIG, "version = 2\n");
 
         assertEquals(List.of("docker:26.1.5"), found(host));
-        assertEquals(List.of("containerd:1.7.24", "docker:26.1.5"), found(host.directory("/var/lib/kubelet")));
+        assertEquals(List.of("containerd:1.7.24", "docker:26.1.5"), found(host.directory("/var/lib/kubelet/pods")));
         assertEquals(List.of("docker:26.1.5", "k3s"), found(host.file(EngineHosts.K3S_CONFIG, "version = 3\n")));
     }
 

@@ -130,6 +130,9 @@ class ReadingSettingsTest {
         assertEquals(
                 List.of("runtime-file-missing docker.service"),
                 alarms(docker("28.5.2", "--default-runtime io.containerd.kata.v2")));
+        assertEquals(
+                List.of("engine-config-invalid " + DAEMON_JSON + ":1"),
+                alarms(docker("28.5.2", "-H fd://").file(DAEMON_JSON, "{\"hosts\": [\"unix://\"]}")));
     }
 
     @ParameterizedTest
@@ -169,12 +172,13 @@ class ReadingSettingsTest {
             server                   | /etc/rancher/k3s/config.yaml.d/50.yaml | {~  "data-dir": "/ssd"~}
             server -c /srv/k.yaml    | /srv/k.yaml.d/a.yml                   | ---~  data-dir: /ssd
             'server' \\~ '-d' '/ssd' | /etc/rancher/k3s/config.yaml          | data-dir: /lost
+            server -d /ssd           | /etc/systemd/system/k3s-x.service     | [Service]~ExecStart=/bin/unzip a -d /lost
             server                   | /etc/systemd/system/k3s.service.env   | K3S_DATA_DIR='/ssd'
             """)
     void k3sIsFoundWhereverItsSettingsPutIt(String flags, String file, String text) throws IOException {
         String config = "/ssd/agent/etc/containerd/config.toml";
         FakeHost host = EngineHosts.containerd(EngineHosts.docker(FakeHost.create(), "28.5.2"), "1.7.24")
-                .directory("/var/lib/kubelet")
+                .directory("/var/lib/kubelet/pods")
                 .file(config, "version = 3\n")
                 .file(file, lines(text))
                 .file(
@@ -195,6 +199,8 @@ class ReadingSettingsTest {
             docker: true                      | kubelet-on-docker /etc/rancher/k3s/config.yaml:1
             container-runtime-endpoint: /x    | engine-not-understood /etc/rancher/k3s/config.yaml:1
             data-dir: /never-started          | engine-not-understood k3s
+            data-dir+: /never-started         | engine-not-understood k3s
+            kubelet-arg+:~- v=2~- container-runtime-endpoint=/run/cri-dockerd.sock | kubelet-on-docker /etc/rancher/k3s/config.yaml:3
             a: b: c                           | engine-config-invalid /etc/rancher/k3s/config.yaml:1
             """)
     void k3sSettingThatKeepsPodsFromTheGpuIsNamed(String settings, String alarm) throws IOException {
@@ -250,6 +256,20 @@ class ReadingSettingsTest {
         assertEquals(List.of("/a"), crio.show().cdiSpecDirectories().value());
         host.file("/lib/systemd/system/crio.service", "[Service]\nExecStart=/usr/bin/crio --config-dir /srv/crio\n");
         assertEquals(List.of("/b"), crio.show().cdiSpecDirectories().value());
+    }
+
+    @ParameterizedTest
+    @CsvSource({"'', /a /b, kata", "--cdi-spec-dirs=/c --default-runtime runc, /c, runc"})
+    void criOsVariablesCountWhereItHasNoFlag(String flags, String directories, String runtime) throws IOException {
+        FakeHost host = FakeHost.create()
+                .file("/etc/sysconfig/crio", "CONTAINER_CDI_SPEC_DIRS=\"/a,/b\"\nCONTAINER_DEFAULT_RUNTIME=kata\n")
+                .file(
+                        "/lib/systemd/system/crio.service",
+                        lines("[Service]~EnvironmentFile=-/etc/sysconfig/crio~ExecStart=/usr/bin/crio " + flags));
+        EngineSettings settings = Cdi.engine(host, "cri-o:1.33").show();
+
+        assertEquals(directories, String.join(" ", settings.cdiSpecDirectories().value()));
+        assertEquals(runtime, settings.defaultRuntime().value());
     }
 
     @ParameterizedTest

@@ -128,6 +128,45 @@ class RunningEnginesTest {
         assertEquals(List.of(), alarms(host));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"/var/lib/k0s/containerd", "/var/snap/microk8s/current/args"})
+    void stoppedDistributionIsNotTakenToUseDockersContainerd(String trace) throws IOException {
+        FakeHost host = dockerHost().files().directory(trace).directory("/var/lib/kubelet/device-plugins");
+
+        assertEquals(List.of("docker"), found(host));
+        assertEquals(
+                List.of("engine-not-understood " + trace),
+                Outcome.refusal(
+                        () -> Cdi.setup(host).plan(SetupOptions.defaults().withKubernetes(true))));
+    }
+
+    @Test
+    void emptyDirectoriesOfAFormerKubeletMakeNoNode() throws IOException {
+        FakeHost host = dockerHost().files().directory("/var/lib/kubelet").directory("/etc/kubernetes/manifests");
+
+        assertEquals(List.of("docker"), found(host));
+        assertEquals(List.of(), alarms(host));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"--feature a=true, --debug, false", "--debug, --feature a=true, true"})
+    void dockersNextStartIsJudgedByItsUnit(String running, String next, boolean clashes) throws IOException {
+        FakeHost host = EngineHosts.docker(FakeHost.create(), "28.5.2")
+                .file(DAEMON_JSON, "{\"features\": {}}")
+                .file("/lib/systemd/system/docker.service", "[Service]\nExecStart=/usr/bin/dockerd " + next + "\n");
+        start(host, 70, "dockerd " + running).inUnit("docker");
+
+        assertEquals(clashes ? List.of("engine-config-invalid " + DAEMON_JSON + ":1") : List.of(), alarms(host));
+    }
+
+    @Test
+    void emptyArgumentIsAFlagsValue() throws IOException {
+        FakeHost host = EngineHosts.docker(FakeHost.create(), "28.5.2");
+        start(host, 70, "dockerd").with("cmdline", "dockerd\0--default-runtime\0\0--debug\0");
+
+        assertEquals("runc", Cdi.engine(host, "docker").show().defaultRuntime().value());
+    }
+
     @Test
     void generatedConfigThatIsRightAlreadyIsNoObstacle() throws IOException {
         FakeHost host = EngineHosts.containerd(FakeHost.create(), "2.1.9")

@@ -73,7 +73,7 @@ final class CriO implements Engine {
 
     @Override
     public Optional<HostPath> socket(Installation installation) throws IOException {
-        Optional<String> listen = installation.launch().value("listen");
+        Optional<String> listen = text(installation.launch(), "CONTAINER_LISTEN", "listen");
         try {
             listen = listen.isPresent()
                     ? listen
@@ -104,14 +104,15 @@ final class CriO implements Engine {
                         .or(() -> files.strings("crio", "runtime", "cdi_spec_dirs"))
                         .orElse(builtIn(Catalog.DEFAULT_DIRECTORIES)),
                 "crio.runtime.cdi_spec_dirs in " + main,
-                launch.value("default-runtime")
+                text(launch, "CONTAINER_DEFAULT_RUNTIME", "default-runtime")
                         .map(name -> new Setting<>(name, place))
                         .or(() -> files.string("crio", "runtime", "default_runtime"))
                         .orElse(builtIn("")),
                 runtimes(files),
                 launch.path(),
                 !files.isFalse("crio", "runtime", "selinux"),
-                files.strings("crio", "runtime", "hooks_dir")
+                list(launch, "CONTAINER_HOOKS_DIR", "hooks-dir")
+                        .or(() -> files.strings("crio", "runtime", "hooks_dir"))
                         .map(Setting::value)
                         .orElse(HookFile.USUAL_DIRECTORIES),
                 List.of());
@@ -158,7 +159,7 @@ final class CriO implements Engine {
                 && !config.listsSpecDirectory(request.specDirectory(), installation.host())) {
             throw Code.ENGINE_EDIT_REFUSED.refusal(
                     launch.place(),
-                    "--cdi-spec-dirs overrides every file",
+                    "--cdi-spec-dirs, or CONTAINER_CDI_SPEC_DIRS, overrides every file",
                     "add " + request.specDirectory() + " to it");
         }
         TomlFiles.addSpecDirectory(installation, request, files, dropIns(installation), "crio.runtime", "");
@@ -213,15 +214,25 @@ final class CriO implements Engine {
     }
 
     private static Optional<HostPath> option(Launch launch, String variable, String... flags) {
-        return launch.file(flags)
-                .or(() -> Optional.ofNullable(launch.environment().get(variable))
-                        .filter(path -> !path.isEmpty())
-                        .map(launch.directory()::resolve));
+        return text(launch, variable, flags).map(launch.directory()::resolve);
+    }
+
+    /** Each flag has a variable, which counts where the flag is not given ({@code internal/criocli/criocli.go}). */
+    private static Optional<String> text(Launch launch, String variable, String... flags) {
+        return launch.value(flags)
+                .or(() -> Optional.ofNullable(launch.environment().get(variable)))
+                .filter(value -> !value.isEmpty());
     }
 
     private static Optional<Setting<List<String>>> specDirectoriesFlag(Launch launch) {
-        List<String> directories = launch.values("cdi-spec-dirs").stream()
+        return list(launch, "CONTAINER_CDI_SPEC_DIRS", "cdi-spec-dirs");
+    }
+
+    private static Optional<Setting<List<String>>> list(Launch launch, String variable, String flag) {
+        List<String> uses = launch.values(flag);
+        List<String> directories = (uses.isEmpty() ? text(launch, variable).stream() : uses.stream())
                 .flatMap(list -> Stream.of(list.split(",", -1)))
+                .map(String::strip)
                 .toList();
         return Optional.of(new Setting<>(directories, Optional.of(launch.place())))
                 .filter(unused -> !directories.isEmpty());

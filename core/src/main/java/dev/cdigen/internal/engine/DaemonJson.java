@@ -115,9 +115,9 @@ record DaemonJson(Installation installation, HostPath path) {
         }
     }
 
-    /** Returns an error for each key that is also a flag. */
+    /** Returns an error for each key that is also a flag at the next start. */
     List<Finding> clashes() throws IOException {
-        return new DockerFlags(installation.launch())
+        return new DockerFlags(installation.nextLaunch())
                 .clashes(path, installation.host().peekText(path));
     }
 

@@ -128,11 +128,11 @@ public record Daemons(List<Daemon> all) {
         return line.find() ? List.of(line.group(1).split("\\h+", -1)) : List.of();
     }
 
+    /** An empty string stays, as it may be a flag's value. Those at the end are the padding of a renamed process. */
     private static List<String> strings(String endedByNuls) {
-        return Pattern.compile("\0")
-                .splitAsStream(endedByNuls)
-                .filter(text -> !text.isEmpty())
-                .toList();
+        return endedByNuls.isEmpty()
+                ? List.of()
+                : Pattern.compile("\0").splitAsStream(endedByNuls).toList();
     }
 
     /** Reads a link of a process. The program of one that was upgraded since it started is marked as deleted. */

@@ -187,7 +187,7 @@ final class Docker implements Engine {
             OciRuntime runtime = new OciRuntime(name.value(), new Setting<>(shim.get(), name.location()));
             RuntimePrograms.check(installation, config, runtime).ifPresent(faults::add);
         }
-        Launch launch = installation.launch();
+        Launch launch = installation.nextLaunch();
         if (faults.isEmpty()
                 && installation.user().isEmpty()
                 && !DockerSnap.is(installation)

@@ -16,9 +16,14 @@ import java.util.Optional;
  * merges runtimes from both ({@code findConfigurationConflicts} in moby 29.7.2, {@code daemon/config/config.go}).
  */
 record DockerFlags(Launch launch) {
-    private record Pair(String key, String flag) {}
+    private record Pair(String key, String flag, String alias) {
+        Pair(String key, String flag) {
+            this(key, flag, flag);
+        }
+    }
 
     private static final List<Pair> EXCLUSIVE = List.of(
+            new Pair("hosts", "host", "H"),
             new Pair("features", "feature"),
             new Pair("cdi-spec-dirs", "cdi-spec-dir"),
             new Pair("default-runtime", "default-runtime"));
@@ -79,7 +84,7 @@ record DockerFlags(Launch launch) {
     }
 
     private boolean isGiven(Pair pair) {
-        return launch.value(pair.flag()).isPresent();
+        return launch.value(pair.flag(), pair.alias()).isPresent();
     }
 
     private static Optional<Node> member(String text, Pair pair) {

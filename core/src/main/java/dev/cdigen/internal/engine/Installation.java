@@ -126,6 +126,14 @@ public record Installation(
         return hasNewPath || running.environment().isEmpty() ? running.withEnvironment(unit.environment()) : running;
     }
 
+    /** Returns how a restart starts its daemon: as the unit that runs it says by now, if that names the same program. */
+    Launch nextLaunch() throws IOException {
+        Launch unit = ServiceUnit.read(service(), this).launch();
+        boolean isUnits = daemon.flatMap(Daemon::unit).equals(Optional.of(service()))
+                && unit.programName().equals(engine.facts().program());
+        return isUnits ? unit : launch();
+    }
+
     /** Returns whether its daemon would not find a program, on its PATH or beside itself. */
     public boolean findsNo(String name) throws IOException {
         ProgramPath path = launch().path();

@@ -25,6 +25,7 @@ import java.util.Optional;
 public record Kubelet(String place, Optional<HostPath> socket, boolean usesDocker) {
     static final String K3S_DOCKER = "/run/k3s/cri-dockerd/cri-dockerd.sock";
 
+    private static final String K0S = "/run/k0s/containerd.sock";
     private static final String MICROK8S = "/var/snap/microk8s/common/run/containerd.sock";
     private static final String ENDPOINT = "container-runtime-endpoint";
 
@@ -32,14 +33,21 @@ public record Kubelet(String place, Optional<HostPath> socket, boolean usesDocke
     private static final List<String> USUAL_SOCKETS = List.of(
             K3S_DOCKER,
             Rancher.SOCKET.toString(),
-            "/run/k0s/containerd.sock",
+            K0S,
             MICROK8S,
             "/run/cri-dockerd.sock",
             "/run/dockershim.sock",
             CriO.SOCKET.toString(),
             ContainerdEngine.SOCKET.toString());
 
-    private static final List<String> TRACES = List.of("/var/lib/kubelet", "/etc/kubernetes");
+    /** What a kubelet has once it is configured. Its directories alone say nothing, as they stay after it has gone. */
+    private static final List<String> TRACES =
+            List.of("/var/lib/kubelet/pods", "/var/lib/kubelet/device-plugins", "/etc/kubernetes/kubelet.conf");
+
+    /** The kubelets that come with a containerd, each with a place that shows it even while it is stopped. */
+    private static final List<Kubelet> EMBEDDED = List.of(
+            new Kubelet("/var/lib/k0s/containerd", Optional.of(HostPath.of(K0S)), false),
+            new Kubelet("/var/snap/microk8s/current/args", Optional.of(HostPath.of(MICROK8S)), false));
 
     /** Returns the host's kubelet, if it has one. */
     public static Optional<Kubelet> on(VisibleHost host) throws IOException {
@@ -130,6 +138,11 @@ public record Kubelet(String place, Optional<HostPath> socket, boolean usesDocke
     }
 
     private static Optional<Kubelet> byTraces(VisibleHost host, Daemons daemons) throws IOException {
+        for (Kubelet embedded : EMBEDDED) {
+            if (host.peek(HostPath.of(embedded.place())).isPresent()) {
+                return Optional.of(embedded);
+            }
+        }
         Optional<String> trace = firstPresent(TRACES, host);
         if (trace.isEmpty()) {
             trace = ProgramPath.USUAL.find("kubelet", host).map(HostPath::toString);

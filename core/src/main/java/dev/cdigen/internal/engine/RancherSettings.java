@@ -25,6 +25,7 @@ import java.util.stream.Stream;
  * pkg/configfilearg/parser.go} in k3s, commit 00d3f86). k3s hides its flags once it runs, so its unit counts as well.
  */
 final class RancherSettings {
+    private static final String ENDPOINT = "container-runtime-endpoint";
     private static final Pattern OWN_PROGRAM = Pattern.compile("(/.+)/data/[^/]+/bin/[^/]+");
 
     private final RancherConfig usual;
@@ -42,9 +43,11 @@ final class RancherSettings {
         this.host = host;
         this.process = daemons.first(usual.name());
         for (String service : services()) {
-            launches.add(ServiceUnit.read(service, host, Optional.empty()).launch());
+            Launch unit = ServiceUnit.read(service, host, Optional.empty()).launch();
+            if (startsNode(service, unit.command())) {
+                launches.add(unit);
+            }
         }
-        launches.removeIf(launch -> launch.command().isEmpty());
         process.ifPresent(running -> launches.add(running.launch()));
         HostPath main = variable("CONFIG_FILE")
                 .or(() -> flag("config", "c").map(Setting::value))
@@ -88,9 +91,22 @@ final class RancherSettings {
                 .flatMap(launch -> launch.toggle("docker").map(on -> at(launch, on.toString())).stream())
                 .reduce((earlier, later) -> later)
                 .or(() -> inFiles("docker"));
-        return docker.filter(on -> Launch.isTrue(on.value()))
-                .map(on -> new Setting<>(Kubelet.K3S_DOCKER, on.location()))
-                .or(() -> value("container-runtime-endpoint"));
+        return kubeletsEndpoint()
+                .or(() -> docker.filter(on -> Launch.isTrue(on.value()))
+                        .map(on -> new Setting<>(Kubelet.K3S_DOCKER, on.location())))
+                .or(() -> value(ENDPOINT));
+    }
+
+    /** Returns the socket among the arguments that it passes on to its kubelet, which win over its own. */
+    private Optional<Setting<String>> kubeletsEndpoint() {
+        List<Setting<String>> arguments = allInFiles("kubelet-arg");
+        for (Launch launch : launches) {
+            launch.values("kubelet-arg").forEach(argument -> arguments.add(at(launch, argument)));
+        }
+        return arguments.stream()
+                .filter(argument -> argument.value().matches("-*" + ENDPOINT + "=.+"))
+                .map(argument -> new Setting<>(argument.value().split("=", 2)[1], argument.location()))
+                .reduce((earlier, later) -> later);
     }
 
     /** Returns a setting by its long name and any short one. */
@@ -113,6 +129,13 @@ final class RancherSettings {
                 : ServiceUnit.names(host).stream()
                         .filter(name -> name.equals(usual.name()) || name.startsWith(usual.name() + "-"))
                         .toList();
+    }
+
+    /** A unit such as {@code k3s-backup} only shares the name, and its flags are another program's. */
+    private boolean startsNode(String service, List<String> command) {
+        return service.matches(usual.name() + "(-server|-agent)?")
+                ? !command.isEmpty()
+                : command.contains("server") || command.contains("agent");
     }
 
     private void readFile(HostPath file) throws IOException {
@@ -138,14 +161,30 @@ final class RancherSettings {
     }
 
     private Optional<Setting<String>> inFiles(String... names) {
-        return files.entrySet().stream()
-                .flatMap(file -> Stream.of(names)
-                        .flatMap(name -> file.getValue().member(name).stream())
-                        .flatMap(node -> node instanceof Node.Scalar scalar && scalar.kind() != Node.Kind.NULL
-                                ? Stream.of(
-                                        new Setting<>(scalar.text(), Optional.of(file.getKey() + ":" + node.line())))
-                                : Stream.empty()))
-                .reduce((earlier, later) -> later);
+        return allInFiles(names).stream().reduce((earlier, later) -> later);
+    }
+
+    /** Returns the values of a key, which replace those of earlier files unless the key ends in {@code +}. */
+    private List<Setting<String>> allInFiles(String... names) {
+        List<Setting<String>> values = new ArrayList<>();
+        files.forEach((file, settings) -> {
+            for (String name : names) {
+                settings.member(name).ifPresent(node -> {
+                    values.clear();
+                    values.addAll(scalars(file, node));
+                });
+                settings.member(name + "+").ifPresent(node -> values.addAll(scalars(file, node)));
+            }
+        });
+        return values;
+    }
+
+    private static List<Setting<String>> scalars(HostPath file, Node value) {
+        return (value instanceof Node.Sequence list ? list.items().stream() : Stream.of(value))
+                .flatMap(node -> node instanceof Node.Scalar scalar && scalar.kind() != Node.Kind.NULL
+                        ? Stream.of(new Setting<>(scalar.text(), Optional.of(file + ":" + node.line())))
+                        : Stream.empty())
+                .toList();
     }
 
     private Optional<String> variable(String suffix) {
