@@ -16,7 +16,9 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.spec.Device;
 import dev.cdigen.spec.Spec;
+import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;
 import dev.cdigen.testing.Server;
 import java.io.IOException;
@@ -71,6 +73,63 @@ class RightGpuTest {
         refresh(server);
 
         assertEquals(List.of("1 /dev/nvidia1"), indices());
+    }
+
+    @Test
+    void aJetsonsDiscreteGpusKeepTheirIndicesToo() throws IOException {
+        lose(0);
+        Hosts.jetsonOrin(server.files());
+        setUp(server, choosing("0", "1"));
+        assertTrue(server.text(SPEC).contains("/dev/nvidia1"));
+
+        lose(1);
+
+        assertEquals(List.of("GPU 2"), places(Code.GPU_INDEX_KEPT, refresh(server).findings()));
+        assertFalse(server.text(SPEC).contains("/dev/nvidia2"));
+        assertTrue(server.text(SPEC).contains("/dev/nvhost-ctrl-gpu"));
+    }
+
+    @Test
+    void aKeptBackGpuThatTakesTheNodeOfTheOnlyChosenOneIsNotOffered() throws IOException {
+        setUp(server, choosing("0"));
+        server.with("/etc/default/cdigen", "CDIGEN_WAIT=0s\n");
+        lose(0);
+        lose(1);
+        add(BUSES.get(1), 0);
+        String information = "/proc/driver/nvidia/gpus/" + BUSES.get(1) + "/information";
+        server.with(information, server.text(information).replace(Hosts.uuid(0), Hosts.uuid(1)));
+
+        assertEquals(
+                List.of("/proc/driver/nvidia/gpus"),
+                places(Code.DRIVER_NOT_READY, refresh(server).findings()));
+        assertFalse(server.text(SPEC).contains("/dev/nvidia0"));
+        assertThrows(CdiException.class, () -> setUp(server, USUAL));
+
+        add(BUSES.get(0), 0);
+        server.with(information, server.text(information).replace("Minor: \t 0", "Minor: \t 1"));
+        refresh(server);
+        assertEquals(List.of("0 /dev/nvidia0"), indices());
+    }
+
+    @Test
+    void noGpuIsOfferedOnceAllThatAreChosenHaveMigOnAndNoInstance() throws IOException {
+        add(BUSES.get(1), 2);
+        Hosts.gpu(server.files(), "NVIDIA A100-SXM4-80GB", BUSES.get(2), 1);
+        setUp(server, choosing("2"));
+        server.with("/etc/default/cdigen", "CDIGEN_WAIT=0s\n");
+        FakeHost divided = server.files()
+                .answeringOnDemand(
+                        Hosts.MIG_LIST.replaceAll(" *MIG .*\n", ""),
+                        Hosts.MIG_XML.replaceAll("(?s)<mig_device>.*</mig_device>", ""));
+
+        SetupPlan refresh = Cdi.setup(divided).planRefresh(USUAL).apply();
+
+        assertEquals(List.of("GPU 2"), places(Code.GPU_LEFT_OUT, refresh.findings()));
+        assertEquals(
+                List.of("none"),
+                Spec.parse(server.text(SPEC), SPEC).devices().stream()
+                        .map(Device::name)
+                        .toList());
     }
 
     @Test

@@ -7,6 +7,7 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
+import dev.cdigen.finding.Severity;
 import dev.cdigen.host.Host;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.finding.FirstFew;
@@ -47,6 +48,13 @@ public final class Discovery {
                 pause();
             }
         }
+    }
+
+    /** Returns whether a run was refused only because none of the GPUs that the driver has can be offered. */
+    public static boolean lacksOnlyAUsableGpu(CdiException refusal) {
+        return refusal.findings().contains(NvmlSource.NONE_USABLE)
+                && refusal.findings().stream()
+                        .allMatch(found -> found.severity() != Severity.ERROR || found.equals(NvmlSource.NONE_USABLE));
     }
 
     private static void pause() throws InterruptedIOException {

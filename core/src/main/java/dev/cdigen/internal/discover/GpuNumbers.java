@@ -24,23 +24,28 @@ import java.util.TreeMap;
 public final class GpuNumbers {
     private final List<String> recorded;
     private final List<GpuReport.Card> cards;
-    private final SortedMap<Integer, GpuReport.Card> byIndex = new TreeMap<>();
+    private final int first;
 
-    GpuNumbers(DiscoverOptions options, List<GpuReport.Card> cards) {
+    /** The cards by their places in the record, which count from 0 whatever the first index is. */
+    private final SortedMap<Integer, GpuReport.Card> byPlace = new TreeMap<>();
+
+    /** Numbers the discrete {@code cards} from {@code first}, which is 1 where an integrated GPU has the index 0. */
+    GpuNumbers(DiscoverOptions options, List<GpuReport.Card> cards, int first) {
+        this.first = first;
         this.recorded = OptionAccess.valuesOf(options).get(Key.GPU_ORDER);
         this.cards = cards;
         List<GpuReport.Card> unknown = new ArrayList<>();
         for (GpuReport.Card card : cards) {
-            int index = recorded.indexOf(card.uuid());
-            if (index < 0 || byIndex.putIfAbsent(index, card) != null) {
+            int place = recorded.indexOf(card.uuid());
+            if (place < 0 || byPlace.putIfAbsent(place, card) != null) {
                 unknown.add(card);
             }
         }
         // A new card takes the place of the one that it replaced. While a GPU is missing, that place cannot be told.
-        boolean isAnotherMachine = byIndex.isEmpty() && hasDistinctUuids();
+        boolean isAnotherMachine = byPlace.isEmpty() && hasDistinctUuids();
         int next = isAnotherMachine || cards.size() >= recorded.size() ? 0 : recorded.size();
         for (GpuReport.Card card : unknown) {
-            while (byIndex.putIfAbsent(next, card) != null) {
+            while (byPlace.putIfAbsent(next, card) != null) {
                 next++;
             }
         }
@@ -49,34 +54,37 @@ public final class GpuNumbers {
     /** Returns the UUIDs to record, in the order of their indices. That includes the GPUs that are missing now. */
     public static List<String> toRecord(Machine machine, DiscoverOptions options) throws IOException {
         HostView host = HostView.of(machine, options);
-        if (Sources.choose(host).mode() != Mode.NVML || options.deviceIds().contains(NodeDevice.NONE.name())) {
-            return OptionAccess.valuesOf(options).get(Key.GPU_ORDER);
+        Mode mode = Sources.choose(host).mode();
+        List<GpuReport.Card> cards = List.of();
+        if (mode == Mode.CSV) {
+            cards = TegraBoard.discreteCards(host);
+        } else if (mode == Mode.NVML && !options.deviceIds().contains(NodeDevice.NONE.name())) {
+            cards = new DriverInstallation(host, new Findings()).report().gpus();
         }
-        return new GpuNumbers(
-                        options,
-                        new DriverInstallation(host, new Findings()).report().gpus())
-                .order();
+        return new GpuNumbers(options, cards, 0).order();
     }
 
-    SortedMap<Integer, GpuReport.Card> byIndex() {
-        return byIndex;
-    }
-
-    /** Tells the selection of the recorded GPUs that are missing, so that choosing one does not cost the others. */
-    void excuseMissing(DeviceSelection selection) {
-        for (int index = 0; index < recorded.size(); index++) {
-            if (!byIndex.containsKey(index)) {
-                selection.excuse(index, recorded.get(index));
+    /** Returns the devices that {@code selection} takes. A recorded GPU that is missing does not cost the others. */
+    List<Gpu> select(DiscreteGpus discrete, DeviceSelection selection) throws IOException {
+        List<Gpu> gpus = new ArrayList<>();
+        for (Map.Entry<Integer, GpuReport.Card> card : byPlace.entrySet()) {
+            gpus.addAll(discrete.of(card.getValue(), first + card.getKey(), selection));
+        }
+        for (int place = 0; place < recorded.size(); place++) {
+            if (!byPlace.containsKey(place)) {
+                selection.excuse(first + place, recorded.get(place));
             }
         }
+        reportShifted(discrete.findings());
+        return gpus;
     }
 
-    void reportShifted(Findings findings) {
-        for (Map.Entry<Integer, GpuReport.Card> gpu : byIndex.entrySet()) {
+    private void reportShifted(Findings findings) {
+        for (Map.Entry<Integer, GpuReport.Card> gpu : byPlace.entrySet()) {
             if (gpu.getKey() >= cards.size() || !cards.get(gpu.getKey()).equals(gpu.getValue())) {
                 findings.add(Code.GPU_INDEX_KEPT.at(
-                        "GPU " + gpu.getKey(),
-                        "nvidia-smi calls this GPU " + cards.indexOf(gpu.getValue())
+                        "GPU " + (first + gpu.getKey()),
+                        "nvidia-smi calls this GPU " + (first + cards.indexOf(gpu.getValue()))
                                 + ", as the GPUs have changed since the set-up",
                         "to number them anew, run " + Job.SETUP.with(Option.RESET) + " with the host's options"));
             }
@@ -89,7 +97,7 @@ public final class GpuNumbers {
         }
         SortedMap<Integer, String> order = new TreeMap<>();
         recorded.forEach(uuid -> order.put(order.size(), uuid));
-        byIndex.forEach((index, card) -> order.put(index, card.uuid()));
+        byPlace.forEach((place, card) -> order.put(place, card.uuid()));
         return List.copyOf(order.values());
     }
 

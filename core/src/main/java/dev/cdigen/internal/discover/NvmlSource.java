@@ -2,16 +2,21 @@ package dev.cdigen.internal.discover;
 
 import dev.cdigen.discover.Mode;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.GpuReport;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
 /** A host with the desktop or data-centre driver. */
 final class NvmlSource implements Source {
+    /** The driver has GPUs, but each is kept back, or has MIG on and no instance. */
+    static final Finding NONE_USABLE = Code.DRIVER_NOT_READY.at(
+            "/proc/driver/nvidia/gpus",
+            "none of the driver's GPUs can be offered",
+            "create MIG instances where MIG is on, or look in dmesg for a chosen GPU that has failed");
+
     @Override
     public Mode mode() {
         return Mode.NVML;
@@ -44,19 +49,12 @@ final class NvmlSource implements Source {
 
     private static List<Gpu> gpus(HostView host, List<GpuReport.Card> cards, Findings findings) throws IOException {
         DeviceSelection selection = new DeviceSelection(host.options());
-        DiscreteGpus discrete = new DiscreteGpus(host, findings);
-        List<Gpu> gpus = new ArrayList<>();
-        GpuNumbers numbers = new GpuNumbers(host.options(), cards);
-        for (Map.Entry<Integer, GpuReport.Card> card : numbers.byIndex().entrySet()) {
-            gpus.addAll(discrete.of(card.getValue(), card.getKey(), selection));
-        }
-        numbers.excuseMissing(selection);
-        numbers.reportShifted(findings);
+        List<Gpu> gpus = new GpuNumbers(host.options(), cards, 0).select(new DiscreteGpus(host, findings), selection);
         if (!cards.isEmpty()) {
             selection.reportUnknown(findings);
         }
         if (gpus.isEmpty() && !findings.hasErrors()) {
-            findings.add(Code.DRIVER_NOT_READY.at(
+            findings.add(!cards.isEmpty() ? NONE_USABLE : Code.DRIVER_NOT_READY.at(
                     "/proc/driver/nvidia/gpus",
                     "the driver is loaded, but offers no GPU to use",
                     "look for NVRM lines in dmesg, or wait with " + Option.WAIT_TIMEOUT.with("30s")));

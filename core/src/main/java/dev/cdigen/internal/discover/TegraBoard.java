@@ -63,12 +63,20 @@ final class TegraBoard {
         this.discreteGpus = new DiscreteGpus(host, findings);
         this.nodes = new TreeMap<>(nodes);
         this.listed = listed;
-        GpuReport report = host.roots()
+        GpuReport report = report(host);
+        this.cards = report.gpus();
+        this.reportedCuda = report.cudaVersion();
+    }
+
+    private static GpuReport report(HostView host) throws IOException {
+        return host.roots()
                 .machine()
                 .nvidiaSmi(Optional.empty())
                 .orElse(ProcDriver.read(host.roots().host()));
-        this.cards = report.gpus();
-        this.reportedCuda = report.cudaVersion();
+    }
+
+    static List<GpuReport.Card> discreteCards(HostView host) throws IOException {
+        return Lists.filter(report(host).gpus(), TegraBoard::isDiscrete);
     }
 
     static boolean isPresent(HostView host) throws IOException {
@@ -125,13 +133,12 @@ final class TegraBoard {
                     .ifPresent(node -> own.put(node.path(), node));
         }
         DeviceSelection selection = new DeviceSelection(host.options());
-        for (int i = 0; i < discrete.size(); i++) {
-            GpuReport.Card card = discrete.get(i);
+        for (GpuReport.Card card : discrete) {
             own.remove(ContainerPath.of("/dev/nvidia" + card.minor()));
             discreteGpus.drmNodes(card).forEach(node -> own.remove(node.path()));
-            for (Gpu gpu : discreteGpus.of(card, i + 1, selection)) {
-                gpus.add(withBoardNodes(gpu));
-            }
+        }
+        for (Gpu gpu : new GpuNumbers(host.options(), discrete, 1).select(discreteGpus, selection)) {
+            gpus.add(withBoardNodes(gpu));
         }
         Optional<GpuReport.Card> integrated = Lists.first(cards, TegraBoard::isIntegrated);
         String uuid =

@@ -6,6 +6,8 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.internal.collect.Lists;
+import dev.cdigen.internal.discover.Discovery;
+import dev.cdigen.internal.discover.NodeDevice;
 import dev.cdigen.internal.discover.Sources;
 import dev.cdigen.internal.edit.Entries;
 import dev.cdigen.internal.edit.Transaction;
@@ -43,9 +45,15 @@ final class SpecFiles {
     /** Generates the specs for the devices that {@code host} has now. */
     SpecFiles(Entries entries, HostPath directory, Machine host, GenerateOptions options, Findings findings)
             throws IOException {
+        this(entries, directory, host, options, HostSpec.make(host, options), findings);
+    }
+
+    private SpecFiles(
+            Entries entries, HostPath directory, Machine host, GenerateOptions options, HostSpec made, Findings findings)
+            throws IOException {
         this.entries = entries;
         this.directory = directory;
-        this.made = HostSpec.make(host, options);
+        this.made = made;
         findings.addAll(made.findings());
         add(main(), made.spec());
         for (DiscoverOptions further : Sources.extras(host, options.discovery())) {
@@ -57,6 +65,26 @@ final class SpecFiles {
                             .isEmpty()) {
                 add(file, spec.get());
             }
+        }
+    }
+
+    /**
+     * Generates the specs, and if no GPU can be offered, one whose only device is {@code none}. The old spec would go on
+     * naming MIG instances that are gone, or a node that now belongs to a GPU that was kept back.
+     */
+    static SpecFiles evenWithoutGpus(
+            Entries entries, HostPath directory, Machine host, GenerateOptions options, Findings findings)
+            throws IOException {
+        try {
+            return new SpecFiles(entries, directory, host, options, findings);
+        } catch (CdiException refusal) {
+            if (!Discovery.lacksOnlyAUsableGpu(refusal)) {
+                throw refusal;
+            }
+            refusal.findings().stream().map(Findings::softened).forEach(findings::add);
+            DiscoverOptions none = options.discovery().withDeviceIds(List.of(NodeDevice.NONE.name()));
+            HostSpec driverOnly = HostSpec.make(host, options.withDiscovery(none));
+            return new SpecFiles(entries, directory, host, options, driverOnly, findings);
         }
     }
 
