@@ -84,7 +84,8 @@ class RightGpuTest {
 
         lose(1);
 
-        assertEquals(List.of("GPU 2"), places(Code.GPU_INDEX_KEPT, refresh(server).findings()));
+        assertEquals(
+                List.of("GPU 2"), places(Code.GPU_INDEX_KEPT, refresh(server).findings()));
         assertFalse(server.text(SPEC).contains("/dev/nvidia2"));
         assertTrue(server.text(SPEC).contains("/dev/nvhost-ctrl-gpu"));
     }

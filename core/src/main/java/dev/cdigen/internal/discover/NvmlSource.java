@@ -54,10 +54,13 @@ final class NvmlSource implements Source {
             selection.reportUnknown(findings);
         }
         if (gpus.isEmpty() && !findings.hasErrors()) {
-            findings.add(!cards.isEmpty() ? NONE_USABLE : Code.DRIVER_NOT_READY.at(
-                    "/proc/driver/nvidia/gpus",
-                    "the driver is loaded, but offers no GPU to use",
-                    "look for NVRM lines in dmesg, or wait with " + Option.WAIT_TIMEOUT.with("30s")));
+            findings.add(
+                    !cards.isEmpty()
+                            ? NONE_USABLE
+                            : Code.DRIVER_NOT_READY.at(
+                                    "/proc/driver/nvidia/gpus",
+                                    "the driver is loaded, but offers no GPU to use",
+                                    "look for NVRM lines in dmesg, or wait with " + Option.WAIT_TIMEOUT.with("30s")));
         }
         return gpus;
     }

@@ -40,7 +40,8 @@ public final class RefreshPlanner {
         }
 
         GenerateOptions options = choices.generateOptions(picked);
-        SpecFiles specs = SpecFiles.evenWithoutGpus(entries, directory, choices.withNvidiaSmi(local), options, findings);
+        SpecFiles specs =
+                SpecFiles.evenWithoutGpus(entries, directory, choices.withNvidiaSmi(local), options, findings);
         findings.addAll(Conflicts.check(entries.files().localEntry(specs.main()), specs.spec()));
         // A missing GPU is only a warning, so that the others are still offered.
         int present = PciGpus.read(host).healthyCount(specs.discoveredGpus());

@@ -49,7 +49,12 @@ final class SpecFiles {
     }
 
     private SpecFiles(
-            Entries entries, HostPath directory, Machine host, GenerateOptions options, HostSpec made, Findings findings)
+            Entries entries,
+            HostPath directory,
+            Machine host,
+            GenerateOptions options,
+            HostSpec made,
+            Findings findings)
             throws IOException {
         this.entries = entries;
         this.directory = directory;
