@@ -31,6 +31,9 @@ import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;
 import dev.cdigen.testing.Server;
+import dev.cdigen.internal.discover.TegraLists;
+import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.discover.DiscoverOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -171,6 +174,50 @@ class TakeOverTest {
         assertTrue(refusal(server, () -> setUp(server, TAKE_OVER)).contains("docker-gpus-unavailable"));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"crun", "/usr/bin/runc"})
+    void dockersDefaultRuntimeMustReachOurs(String program) throws IOException {
+        String other = "{\"default-runtime\": \"other\", \"runtimes\": {\"other\": {\"path\": \"%s\"}},"
+                + " \"features\": {\"cdi\": true}}";
+        withDocker().with(Server.DAEMON_JSON, other.formatted(program)).files().script("/usr/bin/crun", "");
+
+        assertTrue(refusal(server, () -> setUp(server, TAKE_OVER)).contains("under the default runtime \"other\""));
+
+        setUp(server.with(Server.DAEMON_JSON, other.formatted("runc")), TAKE_OVER);
+        assertEquals(List.of(), problems(server));
+
+        server.with(Server.DAEMON_JSON, other.formatted(program));
+        assertEquals(List.of("docker-gpus-unavailable " + Server.DAEMON_JSON + ":1"), problems(server));
+    }
+
+    @Test
+    void dockersConfigIsKeptFromAPurgeOfThePackageThatOwnsIt() throws IOException {
+        withDocker()
+                .with(DIVERSIONS, "")
+                .with("/var/lib/dpkg/info/nvidia-docker2.list", "/etc/docker\n" + Server.DAEMON_JSON + "\n");
+        Map<String, String> before = server.state();
+
+        setUp(server, TAKE_OVER);
+
+        assertTrue(server.text(DIVERSIONS).contains(Server.DAEMON_JSON + "\n" + Server.DAEMON_JSON + ASIDE + "\n:\n"));
+        // dpkg puts the package's default there if it is installed again.
+        server.with(Server.DAEMON_JSON + ASIDE, "{}");
+        assertUndoes(server, before);
+    }
+
+    @Test
+    void withoutASetUpTheTableOutlivesAReboot() throws IOException {
+        withDocker().with("/run/cdi/nvidia.json", """
+                {"cdiVersion": "0.5.0", "kind": "nvidia.com/gpu",
+                 "devices": [{"name": "0", "containerEdits": {"deviceNodes": [{"path": "/dev/nvidia0"}]}}]}
+                """);
+
+        Cdi.engine(server.files(), "docker").withTakeOver(true).configure().apply();
+        server.files().remove("/run/cdi");
+
+        assertTrue(server.text(settings(server, RUNTIME).table().toString()).contains("/dev/nvidia0"));
+    }
+
     /** Each of these hosts broke when a take-over edited its configs. */
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -209,10 +256,15 @@ class TakeOverTest {
         server.withContainerd("2.1.4", CONTAINERD)
                 .with("/var/lib/kubelet/device-plugins/kubelet_internal_checkpoint", """
                 {"Data": {"PodDeviceEntries": [
-                  {"PodUID": "uid-allocated", "ContainerName": "main", "ResourceName": "nvidia.com/gpu"}]}}
+                  {"PodUID": "uid-allocated", "ContainerName": "main", "ResourceName": "nvidia.com/gpu"},
+                          {"PodUID": "uid-renamed", "ContainerName": "main", "ResourceName": "nvidia.com/a100",
+                           "DeviceIDs": {"0": ["GPU-1111"]}},
+                          {"PodUID": "uid-jellyfin", "ContainerName": "main", "ResourceName": "nvidia.com/hostdev",
+                           "DeviceIDs": {"0": ["0000:3b:00.2"]}}]}}
                 """)
                 .with("/var/lib/kubelet/dra_manager_state", "{\"PodUIDs\": {\"uid-claimed\": {}}}");
         runPod(server, "allocated", WITH_NODE);
+        runPod(server, "renamed", WITH_NODE);
         runPod(server, "claimed", WITH_NODE);
         runPod(
                 server,
@@ -266,6 +318,21 @@ class TakeOverTest {
         assertTrue(names(done).indexOf(HOOK_FILE) < names(done).indexOf(HOOK));
         assertFalse(server.has(HOOK_FILE));
         assertUndoes(server, before);
+    }
+
+    @Test
+    void itIsRefusedWhereImagesWouldLoseCuda(@TempDir Path scratch) throws IOException {
+        Server jetson = new Server(Hosts.jetsonOrin(FakeHost.in(scratch)).script(RUNTIME, "#!/bin/sh\n"))
+                .with(TegraLists.DIRECTORY + "/cuda.csv", "dir, /usr/local/cuda-10.2\n")
+                .with("/usr/local/cuda-10.2/version.txt", "10.2\n");
+
+        assertTrue(refusal(jetson, () -> setUp(jetson, TAKE_OVER)).contains("cuda.csv"));
+
+        setUp(
+                jetson,
+                TAKE_OVER.withSpec(GenerateOptions.defaults()
+                        .withDiscovery(DiscoverOptions.defaults().withCsvFiles(List.of(TegraLists.DIRECTORY)))));
+        assertTrue(jetson.text(settings(jetson, RUNTIME).table().toString()).contains("/usr/local/cuda-10.2"));
     }
 
     @Test

@@ -13,6 +13,8 @@ import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.runtime.RuntimeProgram;
 import dev.cdigen.internal.toolkit.NvidiaRuntime;
 import dev.cdigen.spec.Spec;
+import dev.cdigen.internal.text.Quoted;
+import dev.cdigen.internal.containerd.Keys;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -85,6 +87,29 @@ public final class GpusFlag {
                 "move this runc to a later directory of that PATH, and run " + Job.SETUP.mention() + " again");
     }
 
+    /** Finds a default runtime of Docker's, such as crun, under which no program of ours sees the request. */
+    public static Optional<Finding> bypassingDefault(Installation docker) throws IOException {
+        return docker.readable()
+                .filter(config -> !goesThroughCdi(docker) && !defaultReachesOurs(config))
+                .map(EngineConfig::defaultRuntime)
+                .map(name -> Code.DOCKER_GPUS_UNAVAILABLE.at(
+                        name.location().orElse(docker.name()),
+                        "without NVIDIA's hook, `docker run --gpus` fails under the default runtime "
+                                + Quoted.of(name.value()),
+                        "make runc or nvidia the default runtime"));
+    }
+
+    /** Setup points a plain runtime that has NVIDIA's name at ours. */
+    private static boolean defaultReachesOurs(EngineConfig config) {
+        return List.of(RuntimeProgram.RUNC, Keys.RUNC_SHIM)
+                        .contains(config.defaultRuntime().value())
+                || config.runtimes().stream()
+                        .filter(config::isDefault)
+                        .anyMatch(runtime -> runtime.isNvidias()
+                                || runtime.isPlainUnderNvidiasName()
+                                || runtime.program().value().equals(RuntimeProgram.RUNC));
+    }
+
     /** Finds why {@code docker run --gpus} fails. Through CDI, a count stands for the names 0, 1 and so on. */
     static Optional<Finding> check(Installation docker, EngineConfig config, List<Spec> specs) throws IOException {
         VisibleHost host = docker.host();
@@ -116,6 +141,10 @@ public final class GpusFlag {
         if (!config.path().findsOurs(RuntimeProgram.HOOK, host)
                 || config.nvidiaRuntimes().stream().anyMatch(config::isDefault)) {
             return Optional.empty();
+        }
+        Optional<Finding> bypass = bypassingDefault(docker);
+        if (bypass.isPresent()) {
+            return bypass;
         }
         return Lists.first(
                         runcPaths(docker),

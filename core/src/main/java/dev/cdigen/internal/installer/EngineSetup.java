@@ -21,6 +21,8 @@ import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.runtime.RuntimeProgram;
 import dev.cdigen.internal.toolkit.NvidiaRuntime;
+import dev.cdigen.internal.edit.HostFiles;
+import dev.cdigen.internal.runtime.RuntimeSettings;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -55,7 +57,7 @@ public final class EngineSetup {
         RuntimeInstaller installer = takeOver
                 ? new RuntimeInstaller(host, withOthers(engine), RuntimeInstaller.Toolkit.TAKE_OVER, List.of())
                 : new RuntimeInstaller(host, List.of(engine), RuntimeInstaller.Toolkit.AS_IT_IS, List.of());
-        return checked(installer.plan(specs.get(), Optional.empty()))
+        return checked(installer.plan(tableDirectory(specs.get(), host), Optional.empty()))
                 .before(engine.on(installer.after()).configure(installer.request(engine, specDirectory, false)));
     }
 
@@ -76,7 +78,7 @@ public final class EngineSetup {
         }
         RuntimeInstaller installer = new RuntimeInstaller(
                 host, List.of(containerd), RuntimeInstaller.Toolkit.AS_IT_IS, List.of(HostPath.of(request.binary())));
-        return checked(installer.plan(specs.get(), Optional.empty()))
+        return checked(installer.plan(tableDirectory(specs.get(), host), Optional.empty()))
                 .before(edits.apply(installer.after().machine()));
     }
 
@@ -94,6 +96,14 @@ public final class EngineSetup {
         }
         return RuntimeRemoval.plan(host, withOthers(engine), undone, RuntimeRemoval.Care.KEEP_CONTAINERS)
                 .after(edits);
+    }
+
+    /** A reboot empties /run. Without a set-up, the unit that writes the spec again may be NVIDIA's, and write no table. */
+    private static HostPath tableDirectory(HostPath specDirectory, VisibleHost host) throws IOException {
+        boolean isLostAtBoot = new HostFiles(host.tree()).realPath(specDirectory).startsWith(HostPath.of("/run"));
+        return isLostAtBoot && !host.mayHave(SETUP_RECORD)
+                ? RuntimeSettings.DEFAULTS.table().parent()
+                : specDirectory;
     }
 
     private static Finding noSpec(HostPath directory, String job) {

@@ -16,14 +16,17 @@ import dev.cdigen.internal.runtime.RuntimeProgram;
 import dev.cdigen.internal.runtime.RuntimeSettings;
 import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.SyntaxException;
+import dev.cdigen.internal.text.Node;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /** Finds the running containers that a change of runtime concerns. The rule for pods is that of {@code request.c}. */
 public final class GpuUsers {
     private static final HostPath CLAIMS = HostPath.of("/var/lib/kubelet/dra_manager_state");
+    private static final Pattern UUID = Pattern.compile("\"(GPU|MIG)-");
 
     private GpuUsers() {}
 
@@ -37,7 +40,7 @@ public final class GpuUsers {
                         Code.TOOLKIT_IN_USE.at(
                                 RuntimeProgram.HOOK,
                                 "it gave running containers their GPU, and under systemd's cgroups they lose that at"
-                                        + " any `systemctl daemon-reload`, such as that of a first set-up:  " + names,
+                                        + " any `systemctl daemon-reload`, such as that of a first set-up: " + names,
                                 "restart them afterwards; after a take-over that ends it for good")));
     }
 
@@ -112,10 +115,20 @@ public final class GpuUsers {
             return items(Json.parse(checkpoint), "Data", "PodDeviceEntries").stream()
                     .anyMatch(entry -> string(entry, "PodUID").equals(pod.podUid())
                             && string(entry, "ContainerName").equals(pod.name())
-                            && string(entry, "ResourceName").startsWith("nvidia.com/"));
+                            && isOfGpus(entry));
         } catch (SyntaxException absentOrDamaged) {
             return false;
         }
+    }
+
+    /** As in {@code checkpoint.c}: network cards share the vendor, and a resource that was renamed still has UUIDs. */
+    private static boolean isOfGpus(Node entry) {
+        String resource = string(entry, "ResourceName");
+        return resource.matches("nvidia\\.com/(gpu|gpu\\..*|mig-.*)")
+                || (resource.startsWith("nvidia.com/")
+                        && entry.member("DeviceIDs")
+                                .filter(ids -> UUID.matcher(Json.text(ids)).find())
+                                .isPresent());
     }
 
     private static Optional<Finding> about(List<RunningContainer> containers, Function<String, Finding> finding) {

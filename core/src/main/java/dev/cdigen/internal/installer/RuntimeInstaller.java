@@ -26,6 +26,7 @@ import dev.cdigen.internal.runtime.RuntimeProgram;
 import dev.cdigen.internal.runtime.RuntimeSettings;
 import dev.cdigen.internal.runtime.RuntimeTable;
 import dev.cdigen.internal.toolkit.NvidiaRuntime;
+import dev.cdigen.internal.discover.TegraLists;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -146,6 +147,21 @@ public final class RuntimeInstaller {
         return new RuntimeChange(Optional.of(table), writes, findings.toList(), List.copyOf(toRestart));
     }
 
+    /** Returns the error for a take-over that reads only the stock lists, where images get CUDA itself from another. */
+    public Optional<Finding> lostCudaList() throws IOException {
+        HostPath list = HostPath.of(TegraLists.DIRECTORY).append("cuda.csv");
+        if (toolkit != Toolkit.TAKE_OVER || programs.toolkit().isEmpty() || !programs.exists(list)) {
+            return Optional.empty();
+        }
+        return Optional.of(Findings.withSeverity(
+                Severity.ERROR,
+                Code.RUNTIME_TAKEN_OVER.at(
+                        list,
+                        "JetPack 4's images get CUDA from this list, and would lose it, as it is read only when named",
+                        "add " + Option.CSV_FILES.with(TegraLists.DIRECTORY)
+                                + " for every list, or name only those that containers need")));
+    }
+
     private boolean canInstall() throws IOException {
         boolean isBuilt = programs.processor().isPresent();
         if (isBuilt && !host.isNixos() && !programs.isReadOnly(programs.usualDirectory())) {
@@ -200,6 +216,10 @@ public final class RuntimeInstaller {
             } else {
                 markers.add(
                         programs.entry(found.orElse(programs.usualDirectory().append(marker.name()))));
+            }
+            if (isForeign && marker.name().equals(RuntimeProgram.HOOK)) {
+                GpusFlag.bypassingDefault(engine)
+                        .ifPresent(finding -> findings.add(Findings.withSeverity(Severity.ERROR, finding)));
             }
             if (found.isEmpty() && marker.needsRestart()) {
                 toRestart.add(engine);

@@ -25,6 +25,11 @@ final class TakeOver {
     static final List<HostPath> HOOK_DIRECTORIES =
             List.of(HostPath.of("/usr/share/containers/oci/hooks.d"), HostPath.of("/etc/containers/oci/hooks.d"));
 
+    /** The package nvidia-docker2 owns this file, so purging it would take the runtime's name from Docker's containers. */
+    private static final HostPath DOCKER_CONFIG = HostPath.of("/etc/docker/daemon.json");
+
+    private static final HostPath NVIDIA_DOCKER_FILES = HostPath.of("/var/lib/dpkg/info/nvidia-docker2.list");
+
     private final VisibleHost host;
     private final Entries entries;
     private final ProgramFiles programs;
@@ -66,6 +71,9 @@ final class TakeOver {
                 writes.add(entries.secondName(path, ProgramFiles.backupOf(path)));
             }
         }
+        if (host.peekText(NVIDIA_DOCKER_FILES).lines().anyMatch(DOCKER_CONFIG.toString()::equals)) {
+            diverted.add(DOCKER_CONFIG);
+        }
         writes.addAll(diversions.plan(diverted));
         writes.addAll(planListCopies());
         writes.addAll(Lists.map(hookFiles, entries::removal));
@@ -90,7 +98,8 @@ final class TakeOver {
             boolean isTaken = !programs.exists(path) || RuntimeProgram.isAt(path, host);
             if (programs.hasBackup(path)) {
                 // Any other file at the path has been installed since, and is newer than the backup.
-                if (isTaken || diversions.isDiverted(path)) {
+                // Docker's config was never replaced, and its backup is only the package's default.
+                if (isTaken || (diversions.isDiverted(path) && !path.equals(DOCKER_CONFIG))) {
                     writes.add(entries.secondName(ProgramFiles.backupOf(path), path));
                 }
                 last.add(entries.removal(ProgramFiles.backupOf(path)));

@@ -80,6 +80,9 @@ public final class SetupPlanner {
                 realDirectory,
                 request.find(Key.TRUST_PODS).or(() -> Optional.of(false).filter(unused -> request.get(Key.RESET))));
         findings.addAll(runtime.findings());
+        if (choices.inForce().get(Key.CSV_FILES).isEmpty()) {
+            installer.lostCudaList().ifPresent(findings::add);
+        }
         GpuUsers.ofLegacyHook(host).ifPresent(findings::add);
         EngineEdits edits =
                 new EngineEdits(engines.edited(), installer, choices.kubernetes(), previous, unwantedEdits(directory));
