@@ -352,7 +352,7 @@ class RuntimeSetupTest {
         assertTrue(asDefault.restartRequired());
         docker.configure().apply();
         assertEquals(List.of(RUNTIME, HOOK, RUNC), ours(server));
-        server.files().remove(TABLE);
+        server.files().remove("/etc/cdi/cdigen-runtime.table");
         containerd.refresh().apply();
         assertEquals(List.of(), problems(server));
 

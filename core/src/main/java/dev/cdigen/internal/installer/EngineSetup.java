@@ -9,6 +9,7 @@ import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.containerd.RuntimeRequest;
 import dev.cdigen.internal.edit.Change;
+import dev.cdigen.internal.edit.HostFiles;
 import dev.cdigen.internal.edit.Write;
 import dev.cdigen.internal.engine.Engine;
 import dev.cdigen.internal.engine.EngineRequest;
@@ -20,9 +21,8 @@ import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.runtime.RuntimeProgram;
-import dev.cdigen.internal.toolkit.NvidiaRuntime;
-import dev.cdigen.internal.edit.HostFiles;
 import dev.cdigen.internal.runtime.RuntimeSettings;
+import dev.cdigen.internal.toolkit.NvidiaRuntime;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -100,7 +100,8 @@ public final class EngineSetup {
 
     /** A reboot empties /run. Without a set-up, the unit that writes the spec again may be NVIDIA's, and write no table. */
     private static HostPath tableDirectory(HostPath specDirectory, VisibleHost host) throws IOException {
-        boolean isLostAtBoot = new HostFiles(host.tree()).realPath(specDirectory).startsWith(HostPath.of("/run"));
+        boolean isLostAtBoot =
+                new HostFiles(host.tree()).realPath(specDirectory).startsWith(HostPath.of("/run"));
         return isLostAtBoot && !host.mayHave(SETUP_RECORD)
                 ? RuntimeSettings.DEFAULTS.table().parent()
                 : specDirectory;
