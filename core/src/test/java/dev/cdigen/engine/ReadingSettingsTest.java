@@ -229,6 +229,25 @@ class ReadingSettingsTest {
                         .files()));
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "config.toml.tmpl, version = 3, true",
+        "config-v3.toml.tmpl, version = 3, true",
+        "config-v3.toml.tmpl, {{ template \"base\" . }}, false"
+    })
+    void templateThatCanNeverGetTheHandlerIsNamed(String name, String text, boolean isNamed) throws IOException {
+        String template = K3S_CONFIG.replace("config.toml", name);
+        Server server =
+                Server.inMemory().withCdi().with(K3S_CONFIG, "version = 3\n").with(template, text);
+
+        assertEquals(
+                isNamed ? List.of("WARNING " + template) : List.of(),
+                Cdi.setup(server.files()).plan(SetupOptions.defaults().withKubernetes(true)).findings().stream()
+                        .filter(finding -> finding.code().equals("engine-edit-refused"))
+                        .map(finding -> finding.severity().name() + " " + finding.location())
+                        .toList());
+    }
+
     @Test
     void podman6ReadsOneMainFileAndThenDropInsByName() throws IOException {
         String text = "engine.cdi_spec_dirs = ['/a']\n";

@@ -7,6 +7,7 @@ import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.containerd.RancherConfig;
 import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.edit.Edits;
+import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.toolkit.NvidiaRuntime;
@@ -129,7 +130,25 @@ final class Rancher extends ContainerdEngine {
         if (request.runtime().isPresent()) {
             restoreDefault(installation.host(), files);
         }
-        return files.recorded();
+        Change change = files.recorded();
+        List<Finding> findings = request.addsNameTo(config) ? fixedTemplate(generated, installation.host()) : List.of();
+        return new Change(change.transaction(), Lists.concat(change.findings(), findings), change.restart());
+    }
+
+    /** Warns of a template that is a plain copy of a config, since the runtimes that are found never get into that. */
+    private List<Finding> fixedTemplate(HostPath generated, VisibleHost host) throws IOException {
+        List<HostPath> templates =
+                Lists.map(List.of(3, 2), version -> generated.parent().append(RancherConfig.templateName(version)));
+        Optional<HostPath> used = Lists.first(templates, file -> host.peek(file).isPresent());
+        String text = used.isPresent() ? host.peekText(used.get()) : "";
+        if (text.isEmpty() || text.contains("{{") || text.contains(EngineRequest.NAME)) {
+            return List.of();
+        }
+        return List.of(Findings.softened(Code.ENGINE_EDIT_REFUSED.at(
+                used.orElseThrow(),
+                "this template is a fixed config, so " + usual.name()
+                        + " cannot add the handler nvidia, and no pod of that RuntimeClass starts",
+                "define that runtime in it, or delete it")));
     }
 
     @Override
