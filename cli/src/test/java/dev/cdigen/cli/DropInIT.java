@@ -205,14 +205,15 @@ class DropInIT {
     @Test
     void podmanGetsTheNameOnANewHostAndKeepsItWhileAContainerHasIt() throws IOException {
         try (ProofHost host = host(ProofHost.Engine.PODMAN_4)) {
-            String run =
-                    "podman --runtime nvidia run --name a --network none -e NVIDIA_VISIBLE_DEVICES=0 --rootfs /srv/image /probe once";
-            sh(host, "sed -i 's,/var/lib/containers,&/storage,' /etc/containers/storage.conf; cdi setup");
+            // With that variable, podman reads no drop-in.
+ String plainly = "unset CONTAINERS_CONF; ";
+ String run = plainly + "podman --runtime nvidia run --cap-add MKNOD --name a --network none -e NVIDIA_VISIBLE_DEVICES=0 --rootfs /srv/image /probe once";
+            sh(host, plainly + "sed -i 's,/var/lib/containers,&/storage,' /etc/containers/storage.conf; cdi setup");
 
             assertEquals(FIRST + "\n", sh(host, run));
             Exec refused = host.run("cdi setup --undo");
             assertTrue(refused.err().contains("without it: a;"), refused.toString());
-            sh(host, "podman rm a; cdi setup --undo");
+            sh(host, plainly + "podman rm a; cdi setup --undo");
         }
     }
 
@@ -221,9 +222,9 @@ class DropInIT {
         try (ProofHost host = host(ProofHost.Engine.CONTAINERD_2)) {
             sh(host, """
                     dpkg_install 1
-                    cdi setup --loader hooks
+                    cdi generate --loader hooks --output /etc/cdi/nvidia.json
                     ctr container create --device nvidia.com/gpu=0 --rootfs /srv/image stored /probe once
-                    cdi setup --take-over --loader merge
+                    cdi setup --take-over
                     dpkg_remove
                     """);
 
