@@ -206,8 +206,9 @@ class DropInIT {
     void podmanGetsTheNameOnANewHostAndKeepsItWhileAContainerHasIt() throws IOException {
         try (ProofHost host = host(ProofHost.Engine.PODMAN_4)) {
             // With that variable, podman reads no drop-in.
- String plainly = "unset CONTAINERS_CONF; ";
- String run = plainly + "podman --runtime nvidia run --cap-add MKNOD --name a --network none -e NVIDIA_VISIBLE_DEVICES=0 --rootfs /srv/image /probe once";
+            String plainly = "unset CONTAINERS_CONF; ";
+            String run = plainly
+                    + "podman --runtime nvidia run --cap-add MKNOD --name a --network none -e NVIDIA_VISIBLE_DEVICES=0 --rootfs /srv/image /probe once";
             sh(host, plainly + "sed -i 's,/var/lib/containers,&/storage,' /etc/containers/storage.conf; cdi setup");
 
             assertEquals(FIRST + "\n", sh(host, run));

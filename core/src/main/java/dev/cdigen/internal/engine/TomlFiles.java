@@ -36,7 +36,12 @@ final class TomlFiles {
             for (HostPath file : host.glob(pattern)) {
                 Optional<String> text = host.text(file);
                 if (text.isPresent()) {
-                    files.put(file, parse(file, text.get()));
+                    // A plan reads the config many times, and a distribution's long commented one is slow to parse.
+                    files.put(
+                            file,
+                            installation
+                                    .host()
+                                    .once(List.of(file, text), TomlFile.class, () -> parse(file, text.get())));
                 }
             }
         }

@@ -6,11 +6,14 @@ import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.collect.Lists;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 
 /**
  * The host as far as it can be seen. What this user may not read, or a snapshot did not record, is neither present nor
@@ -28,6 +31,8 @@ public final class VisibleHost {
     private final Tree tree;
     private final SortedSet<String> unreadable = new TreeSet<>();
     private final SortedSet<HostPath> unrecorded = new TreeSet<>();
+
+    private final Map<Object, Object> computed = new HashMap<>();
 
     /** Work that reads the host. */
     public interface Reading<T> {
@@ -50,6 +55,11 @@ public final class VisibleHost {
 
     public boolean isSnapshot() {
         return machine.isSnapshot();
+    }
+
+    /** Returns a value that follows from {@code input} alone, which is worked out once for this task. */
+    public <T> T once(Object input, Class<T> type, Supplier<T> work) {
+        return type.cast(computed.computeIfAbsent(List.of(type, input), unused -> work.get()));
     }
 
     /** Returns the result, unless a file stood in the way. */
