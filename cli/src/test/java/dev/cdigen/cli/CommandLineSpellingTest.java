@@ -140,6 +140,8 @@ class CommandLineSpellingTest {
         try (Stream<Path> files = Files.walk(Project.ROOT.resolve("core/src/main/java"))) {
             for (Path file : files.filter(Files::isRegularFile)
                     .filter(file -> !file.endsWith("finding/Option.java") && !file.endsWith("finding/Job.java"))
+                    // The proof runs the engines' clients, which have a --device, --env and --runtime of their own.
+                    .filter(file -> !file.getParent().endsWith("proof"))
                     .toList()) {
                 assertEquals(
                         List.of(),

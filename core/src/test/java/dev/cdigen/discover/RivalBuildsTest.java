@@ -2,13 +2,20 @@ package dev.cdigen.discover;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.cdigen.Cdi;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.generate.Loader;
 import dev.cdigen.internal.elf.LdSoCache;
+import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.ldso.ContainerFiles;
+import dev.cdigen.internal.ldso.LinkingEdits;
+import dev.cdigen.internal.ldso.SimulatedContainer;
+import dev.cdigen.spec.Spec;
 import dev.cdigen.testing.FakeCache;
 import dev.cdigen.testing.FakeElf;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;
+import dev.cdigen.testing.Installed;
 import dev.cdigen.testing.Outcome;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -50,9 +57,19 @@ class RivalBuildsTest {
         FakeHost host = board().file("/etc/ld.so.conf", BUILDS + build + "\n");
 
         for (Loader loader : Loader.values()) {
-            Outcome outcome = Outcome.of(host, GenerateOptions.defaults().withLoader(loader));
+            Spec spec =
+                    Installed.spec(Cdi.generate(host, GenerateOptions.defaults().withLoader(loader)), host);
+            ContainerFiles files =
+                    SimulatedContainer.startEmpty(host, LinkingEdits.of(spec)).view();
 
-            assertEquals(Set.of(BUILDS + build + "/libcuda.so.1.1"), libcudas(outcome), loader.name());
+            for (String other : List.of("nvgpu", "openrm")) {
+                assertEquals(
+                        other.equals(build),
+                        files.tree()
+                                .findFile(HostPath.of(BUILDS + other + "/libcuda.so.1.1"))
+                                .isPresent(),
+                        loader + " " + other);
+            }
         }
     }
 

@@ -151,7 +151,7 @@ public final class GpusFlag {
                         path -> !path.lacks(RuntimeProgram.RUNC, host) && !path.findsOurs(RuntimeProgram.RUNC, host))
                 .map(path -> Code.DOCKER_GPUS_UNAVAILABLE.at(
                         docker.name(),
-                        "`docker run --gpus` fails without --runtime nvidia, as the first runc on the daemon's path is"
+                        "`docker run --gpus` fails unless the runtime is nvidia, as the first runc on the daemon's path is"
                                 + " not cdigen's",
                         docker.configureAdvice()));
     }
