@@ -84,7 +84,9 @@ bool isolate(long file);
 /* Mounts one open file or directory on another; a new tmpfs if `source` is NEW_TMPFS. */
 long mount_over(long source, long target);
 enum { NEW_TMPFS = -4096 };
-/* The same for a source that was found by its path, and should be the driver's. */
+/* Makes a mount read-only, if `file` is its top. Returns whether `file` is now on a read-only one. */
+bool lock_mount(long file);
+/* Like mount_over, for a source that was found by its path and should be the driver's. The new mount is read-only. */
 long mount_driver_over(long source, long target);
 
 /* paths.c: the kernel is given one name at a time, and follows no link. Links are read, and stay inside the root. */

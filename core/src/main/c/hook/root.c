@@ -114,14 +114,19 @@ long mount_over(long source, long target) {
   return source < 0 ? source : mount_on(target, name_of(source).text, NULL, MS_BIND, NULL);
 }
 
+bool lock_mount(long file) {
+  struct statfs system = {0};
+  if (SYS(fstatfs, file, &system)) return false;
+  long flags = MS_REMOUNT | MS_BIND | MS_RDONLY | MS_NOSUID | MS_NODEV | (system.f_flags & MS_NOEXEC);
+  return (system.f_flags & MS_RDONLY) || mount_on(file, NULL, NULL, flags, NULL) == 0;
+}
+
 /*
  * An image's links can lead the runtime to one place and the hook to another, so the image can choose the source. A
  * second mount of it would escape what the runtime has yet to mask or make read-only. The spec's mounts are read-only.
  */
 long mount_driver_over(long source, long target) {
-  struct statfs system = {0};
   if (source < 0) return source;
-  SYS(fstatfs, source, &system);
-  if (!(system.f_flags & MS_RDONLY) || is_kernels(source) || is_kernels(target)) return -EPERM;
+  if (is_kernels(source) || is_kernels(target) || !lock_mount(source)) return -EPERM;
   return mount_over(source, target);
 }

@@ -55,6 +55,10 @@ static void show_directory(struct buffer source, const char *path, const struct 
 
 void show_files(const struct options *options) {
   static char storage[PATH_MAX];
+  /* A newer crun makes the spec's mounts read-only only after the hook, and would miss those that are made from them. */
+  long driver = open_directory(text(options->libraries), ANY_MOUNT);
+  lock_mount(driver);
+  SYS(close, driver);
   struct buffer source = BUFFER(storage);
   source.size = text(join(source, options->libraries, TREE)).size;
   /* The end of the one string is the path in the container, and grows with it. */

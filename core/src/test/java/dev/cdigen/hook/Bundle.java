@@ -40,7 +40,7 @@ final class Bundle {
             cd "$root"
             eval "$before"
             driver=$root/usr/lib/cdi-nvidia
-            [ ! -d "$driver" ] || { mount --rbind "$driver" "$driver"; mount -o remount,bind,ro "$driver"; }
+            [ ! -d "$driver" ] || mount --rbind "$driver" "$driver"
             untouched=$(outside)
             chroot "$host" "$@" && status=0 || status=$?
             [ "$untouched" = "$(outside)" ] || { echo "changed outside the root:"; diff <(echo "$untouched") <(outside) || exit 9; }

@@ -43,6 +43,17 @@ class DriverFilesIT {
     }
 
     @Test
+    void itsMountsAreReadOnlyThoughTheRuntimeHasYetToMakeTheDriversSo() throws IOException {
+        bundle.image().file("/usr/lib/firmware/gsp.bin", "image\n").directory("/nix/store");
+        String files = "." + OWN + "/libnvos.so lib/firmware/gsp.bin run/opengl-driver/lib/libcuda.so.1";
+
+        String seen = bundle.after("for file in " + files + "; do cat $file; [ ! -w $file ] || echo writable; done")
+                .runCleanly(OPTIONS);
+
+        assertEquals("host\nhost\nhost\n", seen);
+    }
+
+    @Test
     void aVolumeAddsALibraryToTheDriversDirectory() throws IOException {
         bundle.host().file("/libextra.so", "volume\n");
 
