@@ -8,13 +8,15 @@ import dev.cdigen.engine.ContainerEngine;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
-import dev.cdigen.internal.text.Json;
+import dev.cdigen.internal.collect.Lists;
+import dev.cdigen.internal.text.Members;
 import dev.cdigen.linker.Image;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 final class DoctorCommand extends Action {
     private final Flag<String> specDirectories = add(Flag.text(
@@ -80,17 +82,9 @@ final class DoctorCommand extends Action {
                 prometheus.isOn()
                         ? PrometheusText.of(diagnosis, findings, !report.failed())
                         : summary(diagnosis, findings));
-        report.addMembers(json -> {
-            Json.writeStrings(json, "engines", diagnosis.engines());
-            json.writeNumberProperty("gpus", diagnosis.gpuCount());
-            json.writeArrayPropertyStart("devices");
-            for (String name : diagnosis.deviceNames()) {
-                json.writeStartObject();
-                json.writeStringProperty("name", name);
-                json.writeEndObject();
-            }
-            json.writeEndArray();
-        });
+        report.addMembers(Members.with("engines", diagnosis.engines())
+                .and("gpus", diagnosis.gpuCount())
+                .and("devices", Lists.map(diagnosis.deviceNames(), name -> Map.of("name", name))));
     }
 
     private Doctor doctor() throws IOException {

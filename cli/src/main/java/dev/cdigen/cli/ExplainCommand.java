@@ -1,6 +1,7 @@
 package dev.cdigen.cli;
 
 import dev.cdigen.finding.Code;
+import dev.cdigen.internal.text.Members;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -29,6 +30,6 @@ final class ExplainCommand extends Action {
                         '"' + word + "\" is no code; give the word in brackets that ends a finding"));
         String text = code.explanation().replaceAll("\\[([^]]+)]\\(([^)]+)\\)", "$1 (docs/$2)");
         report.print(code.id() + "\n\n" + text + "\n");
-        report.addMembers(json -> json.writeStringProperty("text", text));
+        report.addMembers(Members.with("text", text));
     }
 }

@@ -6,6 +6,7 @@ import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.plugin.NodeSurvey;
+import dev.cdigen.internal.text.Members;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Locale;
@@ -42,11 +43,7 @@ final class LabelsCommand extends Action {
         labels.forEach(
                 (key, value) -> command.append(' ').append(key).append('=').append(value));
         report.printResult(command + "\n");
-        report.addMembers(json -> {
-            json.writeObjectPropertyStart("labels");
-            labels.forEach(json::writeStringProperty);
-            json.writeEndObject();
-        });
+        report.addMembers(Members.with("labels", labels));
     }
 
     /** Returns the labels of the node's monitor, if it has one, since that knows the options that the plugin runs with. */

@@ -3,6 +3,8 @@ package dev.cdigen.cli;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.collect.Lists;
+import dev.cdigen.internal.text.Members;
 import dev.cdigen.registry.Registry;
 import java.util.List;
 
@@ -25,15 +27,8 @@ final class ListCommand extends Action {
                     "write a spec with " + Job.GENERATE.with(Option.OUTPUT.with(specs.usualSpec()))));
         }
         names.forEach(name -> report.print(name + "\n"));
-        report.addMembers(json -> {
-            json.writeArrayPropertyStart("devices");
-            for (String name : names) {
-                json.writeStartObject();
-                json.writeStringProperty("name", name);
-                json.writeStringProperty("file", registry.fileOf(name).orElseThrow());
-                json.writeEndObject();
-            }
-            json.writeEndArray();
-        });
+        List<Members> devices =
+                Lists.map(names, name -> Members.with("name", name).and("file", registry.fileOf(name)));
+        report.addMembers(Members.with("devices", devices));
     }
 }

@@ -3,7 +3,7 @@ package dev.cdigen.cli;
 import dev.cdigen.doctor.Proof;
 import dev.cdigen.doctor.Trial;
 import dev.cdigen.internal.collect.Lists;
-import dev.cdigen.internal.text.Json;
+import dev.cdigen.internal.text.Members;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -15,21 +15,15 @@ final class ProofSummary {
     /** Adds a line for each trial, and the JSON member {@code proof}. The findings are the caller's to add. */
     static void addTo(Report report, Proof proof) {
         proof.trials().forEach(trial -> report.print(Terminal.oneLine(line(trial)) + "\n"));
-        report.addMembers(json -> {
-            json.writeArrayPropertyStart("proof");
-            for (Trial trial : proof.trials()) {
-                json.writeStartObject();
-                json.writeStringProperty("engine", trial.engine());
-                json.writeStringProperty("request", trial.request());
-                json.writeStringProperty(
-                        "outcome",
-                        trial.outcome().name().toLowerCase(Locale.ROOT).replace('_', '-'));
-                Json.writeStrings(json, "gpus", trial.gpus());
-                json.writeStringProperty("detail", trial.detail());
-                json.writeEndObject();
-            }
-            json.writeEndArray();
-        });
+        report.addMembers(Members.with("proof", Lists.map(proof.trials(), ProofSummary::json)));
+    }
+
+    private static Members json(Trial trial) {
+        return Members.with("engine", trial.engine())
+                .and("request", trial.request())
+                .and("outcome", trial.outcome().name().toLowerCase(Locale.ROOT).replace('_', '-'))
+                .and("gpus", trial.gpus())
+                .and("detail", trial.detail());
     }
 
     private static String line(Trial trial) {

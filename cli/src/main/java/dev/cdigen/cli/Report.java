@@ -7,20 +7,17 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.finding.Spelling;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.text.Json;
+import dev.cdigen.internal.text.Members;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.function.Consumer;
-import tools.jackson.core.JsonGenerator;
-import tools.jackson.core.ObjectWriteContext;
-import tools.jackson.core.json.JsonFactory;
 
 /** What a command did and found, printed as text or JSON, with the exit code that follows from it. */
 final class Report {
@@ -31,7 +28,7 @@ final class Report {
     private final Set<String> changedFiles = new LinkedHashSet<>();
     private final List<String> output = new ArrayList<>();
     private final StringBuilder diff = new StringBuilder();
-    private final List<Consumer<JsonGenerator>> members = new ArrayList<>();
+    private final List<Members> members = new ArrayList<>();
     private boolean strict;
     private boolean changed;
     private boolean restartRequired;
@@ -84,8 +81,8 @@ final class Report {
     }
 
     /** Adds members of the command's own to the JSON object. */
-    void addMembers(Consumer<JsonGenerator> writer) {
-        members.add(writer);
+    void addMembers(Members own) {
+        members.add(own);
     }
 
     /** Applies a change, as the options say. Does nothing once the command has {@link #failed}. */
@@ -206,29 +203,20 @@ final class Report {
     }
 
     private void writeJson(PrintWriter out) {
-        StringWriter text = new StringWriter();
-        try (JsonGenerator object = new JsonFactory().createGenerator(ObjectWriteContext.empty(), text)) {
-            object.writeStartObject();
-            object.writeBooleanProperty("changed", changed);
-            Json.writeStrings(object, "files", changedFiles);
-            object.writeStringProperty("diff", diff.toString());
-            object.writeBooleanProperty("restartRequired", restartRequired);
-            object.writeArrayPropertyStart("findings");
-            findings.forEach(finding -> writeFinding(object, finding));
-            object.writeEndArray();
-            members.forEach(writer -> writer.accept(object));
-            object.writeEndObject();
-        }
-        out.println(Terminal.oneLine(text));
+        Members object = Members.with("changed", changed)
+                .and("files", changedFiles)
+                .and("diff", diff)
+                .and("restartRequired", restartRequired)
+                .and("findings", Lists.map(findings, Report::toJson));
+        members.forEach(object::andAll);
+        out.println(Terminal.oneLine(Json.compact(object)));
     }
 
-    private static void writeFinding(JsonGenerator object, Finding finding) {
-        object.writeStartObject();
-        object.writeStringProperty("code", finding.code());
-        object.writeStringProperty("severity", finding.severity().name().toLowerCase(Locale.ROOT));
-        object.writeStringProperty("location", finding.location());
-        object.writeStringProperty("message", finding.message());
-        object.writeStringProperty("fix", finding.fix());
-        object.writeEndObject();
+    private static Members toJson(Finding finding) {
+        return Members.with("code", finding.code())
+                .and("severity", finding.severity().name().toLowerCase(Locale.ROOT))
+                .and("location", finding.location())
+                .and("message", finding.message())
+                .and("fix", finding.fix());
     }
 }

@@ -3,6 +3,7 @@ package dev.cdigen.cli;
 import dev.cdigen.containerd.Containerd;
 import dev.cdigen.containerd.RuntimeOptions;
 import dev.cdigen.containerd.Snippet;
+import dev.cdigen.internal.text.Members;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -79,7 +80,7 @@ final class RuntimeConfigureCommand extends Action {
         Snippet snippet = containerd.print(options(), print.get());
         report.add(snippet.findings());
         report.printResult(snippet.text());
-        report.addMembers(json -> json.writeStringProperty("text", snippet.text()));
+        report.addMembers(Members.with("text", snippet.text()));
     }
 
     private RuntimeOptions options() {

@@ -3,13 +3,13 @@ package dev.cdigen.cli;
 import dev.cdigen.containerd.Containerd;
 import dev.cdigen.engine.EngineSettings;
 import dev.cdigen.engine.Setting;
-import dev.cdigen.internal.text.Json;
+import dev.cdigen.internal.collect.Lists;
+import dev.cdigen.internal.text.Members;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import tools.jackson.core.JsonGenerator;
 
 final class RuntimeShowCommand extends Action {
     private final EngineFlags target = include(new EngineFlags());
@@ -29,7 +29,7 @@ final class RuntimeShowCommand extends Action {
                 : target.engine().show();
         report.add(settings.findings());
         report.print(text(target.label(), settings));
-        report.addMembers(json -> writeJson(json, settings));
+        report.addMembers(json(settings));
     }
 
     private static String text(String engine, EngineSettings settings) {
@@ -60,32 +60,29 @@ final class RuntimeShowCommand extends Action {
         return label + ": " + setting.value() + " (" + setting.location().orElse("built in") + ")";
     }
 
-    private static void writeJson(JsonGenerator json, EngineSettings settings) {
-        json.writeStringProperty("release", settings.release().orElse(null));
-        Json.writeStrings(json, "configFiles", settings.files());
-        settings.criEnabled().ifPresent(enabled -> write(json, "criEnabled", enabled));
-        write(json, "cdiEnabled", settings.cdiEnabled());
-        write(json, "cdiSpecDirectories", settings.cdiSpecDirectories());
-        write(json, "defaultRuntime", settings.defaultRuntime());
-        json.writeArrayPropertyStart("runtimes");
-        for (EngineSettings.OciRuntime runtime : settings.runtimes()) {
-            json.writeStartObject();
-            json.writeStringProperty("name", runtime.name());
-            runtime.type().ifPresent(type -> write(json, "type", type));
-            write(json, "binary", runtime.binary());
-            runtime.systemdCgroup().ifPresent(systemd -> write(json, "systemdCgroup", systemd));
-            if (!runtime.injectedDevices().value().isEmpty()) {
-                write(json, "injectedDevices", runtime.injectedDevices());
-            }
-            json.writeEndObject();
-        }
-        json.writeEndArray();
+    private static Members json(EngineSettings settings) {
+        return Members.with("release", settings.release().orElse(null))
+                .and("configFiles", settings.files())
+                .and("criEnabled", settings.criEnabled().map(RuntimeShowCommand::json))
+                .and("cdiEnabled", json(settings.cdiEnabled()))
+                .and("cdiSpecDirectories", json(settings.cdiSpecDirectories()))
+                .and("defaultRuntime", json(settings.defaultRuntime()))
+                .and("runtimes", Lists.map(settings.runtimes(), RuntimeShowCommand::json));
     }
 
-    private static void write(JsonGenerator json, String name, Setting<?> setting) {
-        json.writeObjectPropertyStart(name);
-        Json.writeValue(json.writeName("value"), setting.value());
-        json.writeStringProperty("location", setting.location().orElse(null));
-        json.writeEndObject();
+    private static Members json(EngineSettings.OciRuntime runtime) {
+        return Members.with("name", runtime.name())
+                .and("type", runtime.type().map(RuntimeShowCommand::json))
+                .and("binary", json(runtime.binary()))
+                .and("systemdCgroup", runtime.systemdCgroup().map(RuntimeShowCommand::json))
+                .andIf(
+                        !runtime.injectedDevices().value().isEmpty(),
+                        "injectedDevices",
+                        json(runtime.injectedDevices()));
+    }
+
+    private static Members json(Setting<?> setting) {
+        return Members.with("value", setting.value())
+                .and("location", setting.location().orElse(null));
     }
 }

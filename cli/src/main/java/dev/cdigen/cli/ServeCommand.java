@@ -4,7 +4,7 @@ import dev.cdigen.cli.plugin.GrpcTransport;
 import dev.cdigen.internal.gpu.GpuResource;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.plugin.Plugin;
-import dev.cdigen.internal.text.Json;
+import dev.cdigen.internal.text.Members;
 import dev.cdigen.kubelet.GpuOffer;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -78,6 +78,6 @@ final class ServeCommand extends Action {
         });
         report.add(state.findings());
         report.print("offering " + (counts.isEmpty() ? "0 of " + GpuResource.NAME : String.join(", ", counts)) + "\n");
-        report.addMembers(json -> Json.writeStrings(json, "devices", healthy));
+        report.addMembers(Members.with("devices", healthy));
     }
 }

@@ -6,7 +6,7 @@ import dev.cdigen.doctor.Proof;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
-import dev.cdigen.internal.text.Json;
+import dev.cdigen.internal.text.Members;
 import dev.cdigen.setup.SetupPlan;
 import dev.cdigen.spec.Device;
 import dev.cdigen.spec.Spec;
@@ -115,12 +115,10 @@ final class SetupSummary {
     }
 
     private void addMembers(SetupPlan plan, List<String> restarted) {
-        report.addMembers(json -> {
-            plan.specFile().ifPresent(file -> json.writeStringProperty("spec", file));
-            Json.writeStrings(json, "engines", plan.engines());
-            Json.writeStrings(json, "restarted", restarted);
-            Json.writeStrings(json, "servicesToRestart", plan.servicesToRestart());
-        });
+        report.addMembers(Members.with("spec", plan.specFile())
+                .and("engines", plan.engines())
+                .and("restarted", restarted)
+                .and("servicesToRestart", plan.servicesToRestart()));
     }
 
     private static long changedFiles(SetupPlan plan) {

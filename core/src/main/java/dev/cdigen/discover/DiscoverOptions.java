@@ -1,5 +1,6 @@
 package dev.cdigen.discover;
 
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.option.Key;
 import dev.cdigen.internal.option.OptionAccess;
 import dev.cdigen.internal.option.OptionValues;
@@ -16,7 +17,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 
 /**
  * What to read from a host. Paths are the host's own, so under {@code Host.under} they lie inside that directory. They
@@ -203,8 +203,7 @@ public final class DiscoverOptions {
 
     /** Returns what {@link #withMounts} set, with the optional ones last. */
     public List<ExtraMount> mounts() {
-        return Stream.concat(values.get(Key.MOUNTS).stream(), values.get(Key.OPTIONAL_MOUNTS).stream())
-                .toList();
+        return Lists.concat(values.get(Key.MOUNTS), values.get(Key.OPTIONAL_MOUNTS));
     }
 
     /** Returns what {@link #withPathMap} set, or its default. */

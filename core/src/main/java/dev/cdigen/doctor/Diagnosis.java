@@ -2,6 +2,7 @@ package dev.cdigen.doctor;
 
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.doctor.Examination;
 import dev.cdigen.internal.engine.Engines;
 import java.util.Comparator;
@@ -27,9 +28,8 @@ public final class Diagnosis {
                 .flatMap(engine -> engine.config().stream())
                 .flatMap(config -> config.files().stream())
                 .findFirst();
-        this.engines = examination.engines().stream()
-                .map(engine -> engine.installation().nameAndRelease())
-                .toList();
+        this.engines =
+                Lists.map(examination.engines(), engine -> engine.installation().nameAndRelease());
         this.askedEngines = examination.askedEngines();
         this.gpuCount = examination.driver().gpuCount();
     }

@@ -1,5 +1,7 @@
 package dev.cdigen.spec;
 
+import dev.cdigen.internal.collect.Lists;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -21,12 +23,7 @@ public enum CdiVersion {
     /** Reads {@code 0.5.0} or, as engines do, {@code v0.5.0}; nothing if no such version was released. */
     public static Optional<CdiVersion> parse(String text) {
         String number = text.startsWith("v") ? text.substring(1) : text;
-        for (CdiVersion version : values()) {
-            if (version.toString().equals(number)) {
-                return Optional.of(version);
-            }
-        }
-        return Optional.empty();
+        return Lists.first(List.of(values()), version -> version.toString().equals(number));
     }
 
     /** Returns the version as a spec spells it, such as {@code 0.5.0}. */

@@ -7,14 +7,13 @@ import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.oci.Injector;
 import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.JsonObject;
+import dev.cdigen.internal.text.Members;
 import dev.cdigen.internal.text.Node;
 import dev.cdigen.internal.text.SyntaxException;
 import dev.cdigen.internal.text.Text;
 import java.io.IOException;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -90,12 +89,9 @@ public record BaseSpec(HostPath path, List<String> devices, Optional<HostPath> p
                     parent.isEmpty()
                             ? Text.resource(BaseSpec.class, DEFAULT_RESOURCE)
                             : parentText(tree, parent.get()));
-            if (!(document instanceof Node.Mapping object)) {
-                throw new SyntaxException(document.line(), "no object");
-            }
-            Map<String, Node> members = new LinkedHashMap<>(object.members());
-            members.put(KEY, Json.parse(origin()));
-            return Json.text(new Node.Mapping(document.line(), members));
+            Members origin =
+                    Members.with("version", VERSION).and("devices", devices).and("extends", parent);
+            return Json.text(new JsonObject(document).with(KEY, Node.of(origin)));
         } catch (SyntaxException e) {
             throw Code.CONTAINERD_CONFIG_INVALID.refusal(
                     parent.orElse(path) + ":" + e.line(), "this base spec is not a JSON object", "correct that line");
@@ -107,16 +103,6 @@ public record BaseSpec(HostPath path, List<String> devices, Optional<HostPath> p
                 .text(parent)
                 .orElseThrow(() -> Code.RUNTIME_FILE_MISSING.refusal(
                         parent, "this base spec, which ours extends, does not exist", "restore it"));
-    }
-
-    private String origin() {
-        return Json.write(json -> {
-            json.writeStartObject();
-            json.writeNumberProperty("version", VERSION);
-            Json.writeStrings(json, "devices", devices);
-            parent.ifPresent(file -> json.writeStringProperty("extends", file.toString()));
-            json.writeEndObject();
-        });
     }
 
     /** Returns what a text was made from; nothing if it is damaged. */

@@ -147,12 +147,9 @@ public final class GeneratedConfigs {
     }
 
     private static Optional<HostPath> embedded(ConfigTree tree) throws IOException {
-        for (String config : EMBEDDED) {
-            if (tree.host().find(HostPath.of(config)).isPresent()) {
-                return Optional.of(HostPath.of(config));
-            }
-        }
-        return Optional.empty();
+        return Lists.first(
+                Lists.map(EMBEDDED, HostPath::of),
+                config -> tree.host().find(config).isPresent());
     }
 
     private static Optional<Generator> generatorOf(ConfigTree tree, HostPath file) throws IOException {
@@ -167,8 +164,7 @@ public final class GeneratedConfigs {
     private static Optional<String> byDropIn(ConfigTree tree, List<Object> options) throws IOException {
         Optional<RancherConfig> rancher = RancherConfig.owning(tree.root(), tree.host());
         Optional<HostPath> dropIn = rancher.isPresent() ? rancher.get().dropIn(tree) : Optional.empty();
-        return dropIn.map(file -> Stream.concat(Stream.of(Option.DROP_IN.with(file)), options.stream())
-                        .toList())
+        return dropIn.map(file -> Lists.concat(List.of(Option.DROP_IN.with(file)), options))
                 .map(all -> "it imports drop-ins, so run " + tree.job(Job.CONFIGURE, all));
     }
 

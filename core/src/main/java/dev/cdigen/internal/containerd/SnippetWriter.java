@@ -3,6 +3,7 @@ package dev.cdigen.internal.containerd;
 import dev.cdigen.containerd.Snippet;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.text.KeyPaths;
 import java.io.IOException;
@@ -178,10 +179,10 @@ public record SnippetWriter(Snippet.Format format, RuntimeRequest request) {
     }
 
     private static String nixPath(List<String> key) {
-        return key.stream()
-                .map(name ->
-                        NIX_IDENTIFIER.matcher(name).matches() && !NIX_KEYWORDS.contains(name) ? name : nixValue(name))
-                .collect(Collectors.joining("."));
+        return Lists.join(
+                ".",
+                key,
+                name -> NIX_IDENTIFIER.matcher(name).matches() && !NIX_KEYWORDS.contains(name) ? name : nixValue(name));
     }
 
     private static String nixValue(Object value) {

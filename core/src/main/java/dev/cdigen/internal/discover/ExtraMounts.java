@@ -3,6 +3,7 @@ package dev.cdigen.internal.discover;
 import dev.cdigen.discover.ExtraMount;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.ContainerPath;
 import dev.cdigen.internal.host.GapWatch;
@@ -45,12 +46,10 @@ record ExtraMounts(HostView host, GapWatch watch, Findings findings) {
     private List<DriverFile> entries(RootedPath place, ContainerPath target, String origin) throws IOException {
         DriverFiles files = new DriverFiles(host, findings);
         List<RootedPath> nodes = place.deviceNodes();
-        List<DriverFile> entries = new ArrayList<>();
-        for (RootedPath source : nodes.isEmpty() ? List.of(place) : nodes) {
+        return Lists.map(nodes.isEmpty() ? List.of(place) : nodes, source -> {
             ContainerPath path = target.append(source.path().below(place.path()));
-            entries.add(files.entry(path, source.find().orElseThrow(), origin).with(DriverFile.Trait.NAMED));
-        }
-        return entries;
+            return files.entry(path, source.find().orElseThrow(), origin).with(DriverFile.Trait.NAMED);
+        });
     }
 
     private static ContainerPath target(Option option, String path) {

@@ -21,14 +21,10 @@ interface Check {
     }
 
     static Check ofEachSpec(OfSpec check) {
-        return examination -> {
-            return Lists.flatMap(examination.specs().inForce(), spec -> check.run(spec, examination));
-        };
+        return examination -> Lists.flatMap(examination.specs().inForce(), spec -> check.run(spec, examination));
     }
 
     static Check ofEachEngine(OfEngine check) {
-        return examination -> {
-            return Lists.flatMap(examination.engines(), engine -> check.run(engine, examination));
-        };
+        return examination -> Lists.flatMap(examination.engines(), engine -> check.run(engine, examination));
     }
 }

@@ -148,10 +148,7 @@ public final class Examination {
         if (names.isEmpty() && config.isEmpty()) {
             return host.isSnapshot() ? List.of() : setup.engines(host);
         }
-        List<Installation> named = new ArrayList<>();
-        for (EngineName name : names) {
-            named.add(Engines.named(name, host));
-        }
+        List<Installation> named = new ArrayList<>(Lists.map(names, name -> Engines.named(name, host)));
         if (config.isPresent()) {
             HostPath file = requireConfig(config.get());
             if (named.stream().noneMatch(Engines::isContainerd)) {

@@ -2,6 +2,7 @@ package dev.cdigen.internal.doctor;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.engine.User;
 import dev.cdigen.internal.host.FileStatus;
 import dev.cdigen.internal.host.HostPath;
@@ -51,13 +52,10 @@ final class FileAccess {
 
     /** Returns the spec's directory or file, if the user cannot read it. */
     private static Optional<HostPath> firstUnreadable(HostPath file, User user, VisibleHost host) throws IOException {
-        for (HostPath path : List.of(file.parent(), file)) {
+        return Lists.first(List.of(file.parent(), file), path -> {
             Optional<FileStatus> status = host.peek(path).map(Resolved::status);
-            if (status.isPresent()
-                    && !user.may(status.get().isDirectory() ? READ_AND_ENTER : READ, status.get(), host)) {
-                return Optional.of(path);
-            }
-        }
-        return Optional.empty();
+            return status.isPresent()
+                    && !user.may(status.get().isDirectory() ? READ_AND_ENTER : READ, status.get(), host);
+        });
     }
 }

@@ -150,13 +150,9 @@ final class NodeAccess {
 
     /** Returns the essential nodes that the user cannot open. A desktop grants DRM nodes by an ACL. */
     private static List<DeviceNode> deniedTo(User user, ExaminedSpec spec, VisibleHost host) throws IOException {
-        List<DeviceNode> denied = new ArrayList<>();
-        for (DeviceNode node : spec.essentialNodes()) {
+        return Lists.filter(spec.essentialNodes(), node -> {
             Optional<FileStatus> status = host.peek(ExaminedSpec.source(node)).map(Resolved::status);
-            if (status.isPresent() && !user.may(READ_AND_WRITE, status.get(), host)) {
-                denied.add(node);
-            }
-        }
-        return denied;
+            return status.isPresent() && !user.may(READ_AND_WRITE, status.get(), host);
+        });
     }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.finding.MarkedText;
 import dev.cdigen.internal.host.HostPath;
@@ -174,8 +175,7 @@ public final class Edits {
 
     /** Returns the plan that makes the writes so far and then {@code more}, and drops the undone edits from the record. */
     public Change undoing(List<Write> more) throws IOException {
-        return Change.of(
-                journal.undoing(Transaction.concat(List.copyOf(writes.values()), more), kept), findings(), restart);
+        return Change.of(journal.undoing(Lists.concat(List.copyOf(writes.values()), more), kept), findings(), restart);
     }
 
     /** Returns the writes that take back the recorded edits of the {@code selected} files, newest first. */

@@ -133,9 +133,9 @@ public final class Transaction implements FileChange {
                 });
             } finally {
                 // Only those that held a lock are left until now, since the next run may be writing in the others.
-                Directories.deleteEmpty(deletedIfEmpty.stream()
-                        .filter(directory -> expected.locks.stream().anyMatch(lock -> lock.isBelow(directory)))
-                        .toList());
+                Directories.deleteEmpty(Lists.filter(
+                        deletedIfEmpty,
+                        directory -> expected.locks.stream().anyMatch(lock -> lock.isBelow(directory))));
             }
         });
     }
@@ -191,9 +191,5 @@ public final class Transaction implements FileChange {
                 Thread.currentThread().interrupt();
             }
         }
-    }
-
-    static <T> List<T> concat(List<? extends T> first, List<? extends T> second) {
-        return Lists.concat(first, second);
     }
 }

@@ -1,10 +1,10 @@
 package dev.cdigen.internal.engine;
 
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.text.ReleaseNumber;
 import dev.cdigen.spec.CdiVersion;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * Which CDI versions an engine's releases read, by the CDI library that each release's {@code go.mod} pins.
@@ -20,8 +20,7 @@ public record CdiReleases(List<Row> rows) {
     }
 
     CdiReleases then(String release, CdiVersion newest) {
-        return new CdiReleases(Stream.concat(rows.stream(), Stream.of(new Row(release, newest)))
-                .toList());
+        return new CdiReleases(Lists.concat(rows, List.of(new Row(release, newest))));
     }
 
     /** Returns the first release that has CDI. */

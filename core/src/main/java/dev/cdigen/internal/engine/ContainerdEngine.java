@@ -76,9 +76,9 @@ class ContainerdEngine implements Engine {
     @Override
     public Optional<Daemon> findDaemon(Installation installation) throws IOException {
         VisibleHost host = installation.host();
-        List<Daemon> own = installation.daemons().of(NAME, Optional.empty()).stream()
-                .filter(daemon -> !daemon.parent().contains("dockerd") && !Rancher.hasStarted(daemon))
-                .toList();
+        List<Daemon> own = Lists.filter(
+                installation.daemons().of(NAME, Optional.empty()),
+                daemon -> !daemon.parent().contains("dockerd") && !Rancher.hasStarted(daemon));
         Optional<Kubelet> kubelet = own.size() > 1 ? Kubelet.on(host, installation.daemons()) : Optional.empty();
         for (Daemon daemon : own) {
             HostPath config = configIn(daemon.launch()).orElse(ConfigTree.DEFAULT_ROOT);
@@ -146,9 +146,7 @@ class ContainerdEngine implements Engine {
                 Optional.of(installation.releaseText().orElse(config.release().toString())),
                 tree.text(tree.root()).isEmpty()
                         ? List.of()
-                        : config.files().stream()
-                                .map(file -> file.path().toString())
-                                .toList(),
+                        : Lists.map(config.files(), file -> file.path().toString()),
                 Optional.of(new Setting<>(config.criDisabledAt().isEmpty(), config.criDisabledAt())),
                 setting(config, Keys.ENABLE_CDI, config.is(Keys.ENABLE_CDI, true)),
                 setting(

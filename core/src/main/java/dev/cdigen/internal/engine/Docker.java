@@ -108,9 +108,7 @@ final class Docker implements Engine {
                 .orElse(SOCKET);
         // With fd://, systemd listens for it.
         boolean hasUsual = hosts.isEmpty() || hosts.stream().anyMatch(host -> host.matches("fd://.*|unix://"));
-        return hosts.stream()
-                .filter(host -> host.startsWith("unix:///"))
-                .findFirst()
+        return Lists.first(hosts, host -> host.startsWith("unix:///"))
                 .map(Kubelet::socketAt)
                 .or(() -> Optional.of(usual).filter(unused -> hasUsual));
     }

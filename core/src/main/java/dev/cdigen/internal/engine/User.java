@@ -1,6 +1,7 @@
 package dev.cdigen.internal.engine;
 
 import dev.cdigen.finding.Code;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.host.FileStatus;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
@@ -31,9 +32,7 @@ public record User(String name, long uid, long gid, HostPath home) {
         Optional<User> owner = host.peek(home)
                 .map(found ->
                         new User(name, found.status().uid(), found.status().gid(), home));
-        return all(host).stream()
-                .filter(user -> user.name().equals(name))
-                .findFirst()
+        return Lists.first(all(host), user -> user.name().equals(name))
                 .or(() -> owner)
                 .orElseThrow(() -> Code.OPTION_INVALID.refusal(
                         name,

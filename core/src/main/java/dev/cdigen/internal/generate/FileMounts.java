@@ -3,6 +3,7 @@ package dev.cdigen.internal.generate;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.generate.Loader;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.DriverFile;
 import dev.cdigen.internal.discover.DriverFile.Trait;
 import dev.cdigen.internal.discover.Inventory;
@@ -67,9 +68,7 @@ final class FileMounts {
     }
 
     private void reportCommonNames() {
-        List<DriverFile> files = inventory.files().stream()
-                .filter(file -> file.is(Trait.NAMED) && takesCommonName(file))
-                .toList();
+        List<DriverFile> files = Lists.filter(inventory.files(), file -> file.is(Trait.NAMED) && takesCommonName(file));
         if (!files.isEmpty()) {
 
             findings.add(Code.COMMON_NAME_REPLACED.at(

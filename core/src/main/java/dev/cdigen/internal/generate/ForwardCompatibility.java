@@ -1,5 +1,6 @@
 package dev.cdigen.internal.generate;
 
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.DriverLibrary;
 import dev.cdigen.internal.discover.Gpu;
 import dev.cdigen.internal.discover.Gpu.BoardCuda;
@@ -55,9 +56,7 @@ record ForwardCompatibility(String directory, String versionOption, String versi
     }
 
     private static Optional<DriverVersion> driverVersion(Inventory inventory) {
-        return inventory.libraries().stream()
-                .filter(library -> library.name().equals(DriverLibrary.LIBCUDA))
-                .findFirst()
+        return Lists.first(inventory.libraries(), library -> library.name().equals(DriverLibrary.LIBCUDA))
                 .flatMap(library ->
                         DriverVersion.ofLibcuda(library.file().source().path().name()));
     }

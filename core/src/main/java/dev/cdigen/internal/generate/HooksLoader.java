@@ -4,6 +4,7 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.generate.Loader;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.DriverFile;
 import dev.cdigen.internal.discover.DriverFile.Trait;
 import dev.cdigen.internal.discover.Gpu;
@@ -46,9 +47,7 @@ final class HooksLoader implements DriverLoader {
         addFiles(layout);
         List<DriverFile> actions = layout.actions();
         ContainerEdits.Builder edits = Layout.mounting(actions);
-        hooks.createSymlinks(actions.stream()
-                        .filter(action -> action.link().isPresent())
-                        .toList())
+        hooks.createSymlinks(Lists.filter(actions, action -> action.link().isPresent()))
                 .ifPresent(edits::addHook);
         return edits.addHook(hooks.updateLdcache(folders())).build();
     }

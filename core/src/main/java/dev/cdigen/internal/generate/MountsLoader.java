@@ -1,5 +1,6 @@
 package dev.cdigen.internal.generate;
 
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.DriverLibrary;
 import dev.cdigen.internal.discover.Inventory;
 import dev.cdigen.internal.finding.Findings;
@@ -24,9 +25,7 @@ record MountsLoader(Inventory inventory, Findings findings) implements DriverLoa
         FileMounts.of(inventory, findings).forEach(layout::offer);
         layout.offerNames(LIB64, inventory.libraries());
         layout.offerNames(USR_LIB, inventory.libraries());
-        List<DriverLibrary> mayBeInImage = inventory.libraries().stream()
-                .filter(DriverLibrary::mayBeInImage)
-                .toList();
+        List<DriverLibrary> mayBeInImage = Lists.filter(inventory.libraries(), DriverLibrary::mayBeInImage);
         // Debian looks in the triplet's directory first, and that is where an image's stale copy would be.
         layout.offerNames(USR_LIB.append(inventory.triplet()), mayBeInImage);
         layout.offerNames(CUDA_IMAGES, mayBeInImage);

@@ -2,6 +2,7 @@ package dev.cdigen.internal.generate;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.DriverFile;
 import dev.cdigen.internal.discover.DriverFile.Trait;
 import dev.cdigen.internal.discover.DriverLibrary;
@@ -107,9 +108,7 @@ final class PreparedLayout {
 
     /** Returns the directories of the tree that hold only the driver's files, which the hook may mount whole. */
     List<ContainerPath> ownDirectories() {
-        return directories.keySet().stream()
-                .filter(directory -> !mountedWhole.contains(directory))
-                .toList();
+        return Lists.filter(directories.keySet(), directory -> !mountedWhole.contains(directory));
     }
 
     /** Returns the links that the hook must make, each with its target. */

@@ -3,6 +3,7 @@ package dev.cdigen.internal.generate;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.DevNode;
 import dev.cdigen.internal.discover.Inventory;
 import dev.cdigen.internal.finding.Findings;
@@ -13,7 +14,6 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** Turns an inventory into a spec. The same inventory and options give the same spec. */
 final class SpecGenerator {
@@ -44,9 +44,7 @@ final class SpecGenerator {
         NamedDevices devices = new NamedDevices(options, loader, findings);
         List<DevNode> shared = sharedNodes();
         devices.addNodes(edits, shared);
-        devices.reportGroups(
-                Stream.concat(shared.stream(), NamedDevices.nodesOf(inventory.gpus(), inventory.devices()).stream())
-                        .toList());
+        devices.reportGroups(Lists.concat(shared, NamedDevices.nodesOf(inventory.gpus(), inventory.devices())));
         Spec.Builder builder =
                 Spec.builder(options.vendor() + "/" + options.deviceClass()).edits(edits.build());
         devices.of(inventory.gpus(), inventory.devices()).forEach(builder::addDevice);

@@ -2,6 +2,7 @@ package dev.cdigen.internal.ldso;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.host.DirectoryMachine;
 import dev.cdigen.internal.host.Elf;
 import dev.cdigen.internal.host.FileStatus;
@@ -45,13 +46,11 @@ public record ImageFiles(Machine files, Path root) implements Machine {
         if (names.stream().anyMatch(USUAL_NAMES::contains)) {
             return true;
         }
-        for (String name : names) {
+        return Lists.any(names, name -> {
             HostPath path = HostPath.ROOT.append(name);
-            if (stat(path).filter(FileStatus::isFile).isPresent() && elf(path).isPresent()) {
-                return true;
-            }
-        }
-        return false;
+            return stat(path).filter(FileStatus::isFile).isPresent()
+                    && elf(path).isPresent();
+        });
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.cdigen.internal.ldso;
 
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.elf.LdSoCache;
 import dev.cdigen.internal.host.Elf;
 import dev.cdigen.internal.host.HostPath;
@@ -60,8 +61,8 @@ public final class LibraryCache {
 
     /** Returns the one entry that a loader tries. Entries that need particular hwcaps are skipped. */
     public Optional<Line> find(String name, Elf program) {
-        return byName.getOrDefault(name, List.of()).stream()
-                .filter(line -> line.entry().fits(program) && line.entry().hwcap() == 0)
-                .findFirst();
+        return Lists.first(
+                byName.getOrDefault(name, List.of()),
+                line -> line.entry().fits(program) && line.entry().hwcap() == 0);
     }
 }

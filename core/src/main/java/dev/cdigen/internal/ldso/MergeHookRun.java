@@ -1,6 +1,7 @@
 package dev.cdigen.internal.ldso;
 
 import dev.cdigen.finding.Code;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.elf.DriverVersion;
 import dev.cdigen.internal.elf.LdSoCache;
 import dev.cdigen.internal.elf.LibraryNames;
@@ -64,8 +65,7 @@ final class MergeHookRun {
                         container.cache(cache), view.tree().findFile(cache).isPresent() && isLost(cache));
             }
         }
-        for (HostPath directory : Stream.concat(uncached.directories().stream(), OTHER_LOADERS.stream())
-                .toList()) {
+        for (HostPath directory : Lists.concat(uncached.directories(), OTHER_LOADERS)) {
             removeLeftovers(directory, libraries);
         }
         for (int i = 0; i + 2 < args.size(); i++) {

@@ -112,8 +112,7 @@ public final class SearchPath {
             return Stream.concat(environment.stream(), inherited.stream()).toList();
         }
         return hasRunpath(requester)
-                ? Stream.concat(environment.stream(), runPath(requester).stream())
-                        .toList()
+                ? Lists.concat(environment, runPath(requester))
                 : Stream.concat(inherited.stream(), environment.stream()).toList();
     }
 

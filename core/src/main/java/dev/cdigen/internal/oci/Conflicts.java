@@ -3,6 +3,7 @@ package dev.cdigen.internal.oci;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.spec.SpecFile;
 import dev.cdigen.internal.text.Text;
 import dev.cdigen.spec.Device;
@@ -31,9 +32,9 @@ public final class Conflicts {
         Set<String> names = spec.devices().stream().map(Device::name).collect(Collectors.toSet());
         List<Finding> findings = new ArrayList<>();
         for (Path other : siblings(output)) {
-            List<Definition> shared = definitions(other, spec.kind()).stream()
-                    .filter(definition -> names.contains(definition.device().name()))
-                    .toList();
+            List<Definition> shared = Lists.filter(
+                    definitions(other, spec.kind()),
+                    definition -> names.contains(definition.device().name()));
             if (!shared.isEmpty()) {
                 findings.add(describe(
                         shared, output.toString(), "remove " + other.getFileName() + ", or write to it instead"));
@@ -81,8 +82,8 @@ public final class Conflicts {
         if (!text.contains(kind) && text.indexOf('\\') < 0) {
             return List.of();
         }
-        return Definition.allIn(SpecFile.parse(text, file.toString())).stream()
-                .filter(definition -> definition.spec().kind().equals(kind))
-                .toList();
+        return Lists.filter(
+                Definition.allIn(SpecFile.parse(text, file.toString())),
+                definition -> definition.spec().kind().equals(kind));
     }
 }

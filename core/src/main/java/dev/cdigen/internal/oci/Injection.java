@@ -6,6 +6,7 @@ import dev.cdigen.internal.host.AbsolutePath;
 import dev.cdigen.internal.host.ContainerPath;
 import dev.cdigen.internal.spec.SpecFile;
 import dev.cdigen.internal.text.Json;
+import dev.cdigen.internal.text.Members;
 import dev.cdigen.internal.text.Node;
 import dev.cdigen.spec.ContainerEdits;
 import dev.cdigen.spec.DeviceNode;
@@ -20,7 +21,6 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -62,11 +62,9 @@ final class Injection {
             config.put("linux.netDevices", device.hostInterfaceName(), OciValues.netDevice(device));
         }
         addMounts(collect(ContainerEdits::mounts));
-        collect(ContainerEdits::hooks).stream()
-                .map(hookEdit)
-                .collect(Collectors.groupingBy(
-                        Hook::hookName, LinkedHashMap::new, Collectors.mapping(OciValues::hook, Collectors.toList())))
-                .forEach((stage, hooks) -> addHooks("hooks." + stage, hooks));
+        OciValues.hooksByStage(
+                        collect(ContainerEdits::hooks).stream().map(hookEdit).toList())
+                .forEach((stage, hooks) -> addHooks("hooks." + stage, Lists.map(hooks, Node::of)));
         for (Edits each : all) {
             each.edits().intelRdt().ifPresent(rdt -> config.set("linux.intelRdt", OciValues.intelRdt(rdt)));
         }
@@ -74,7 +72,7 @@ final class Injection {
     }
 
     private <T> List<T> collect(Function<ContainerEdits, List<T>> part) {
-        return all.stream().flatMap(each -> part.apply(each.edits()).stream()).toList();
+        return Lists.flatMap(all, each -> part.apply(each.edits()));
     }
 
     /** Unlike CDI's library, this leaves out a hook that the config has, so that injecting twice does no more than once. */
@@ -107,7 +105,7 @@ final class Injection {
                 env.set(position, entry);
             }
         }
-        config.set("process.env", OciValues.list(Lists.map(env, OciValues::string)));
+        config.set("process.env", env);
     }
 
     private static String variable(String entry) {
@@ -130,17 +128,14 @@ final class Injection {
         if (nodes.isEmpty()) {
             return;
         }
-        List<Node> devices = Lists.map(
+        List<Members> devices = Lists.map(
                 nodes,
                 node -> OciValues.device(
                         node, owner(node.uid(), "process.user.uid"), owner(node.gid(), "process.user.gid")));
-        config.set("linux.devices", OciValues.list(replacing("linux.devices", "path", devices)));
-        List<Node> rules = nodes.stream()
-                .filter(node -> node.type()
-                        .filter(type -> type.equals("b") || type.equals("c"))
-                        .isPresent())
-                .map(OciValues::allowRule)
-                .toList();
+        config.set("linux.devices", replacing("linux.devices", "path", devices));
+        List<DeviceNode> ruled = Lists.filter(
+                nodes, node -> List.of("b", "c").contains(node.type().orElse("")));
+        List<Members> rules = Lists.map(ruled, OciValues::allowRule);
         // A later rule can undo an earlier one, so only the last ones show that these have been added before.
         List<String> existing = Lists.map(config.list(RULES), Json::text);
         if (!existing.subList(Math.max(0, existing.size() - rules.size()), existing.size())
@@ -162,7 +157,7 @@ final class Injection {
         List<Node> mounts = replacing("mounts", "destination", Lists.map(added, OciValues::mount));
         // Sort parents first, since a parent that is mounted later would hide its children.
         mounts.sort(Comparator.comparingInt(mount -> depth(config.member(mount, "destination"))));
-        config.set("mounts", OciValues.list(mounts));
+        config.set("mounts", mounts);
     }
 
     /** Counts the slashes of the cleaned path. */
@@ -175,10 +170,10 @@ final class Injection {
     }
 
     /** Returns a list with each new item at its end, and without the first earlier item that has the same key. */
-    private List<Node> replacing(String list, String key, List<Node> added) {
+    private List<Node> replacing(String list, String key, List<Members> added) {
         List<Node> items = config.list(list);
         int existing = items.size();
-        items.addAll(added);
+        items.addAll(Lists.map(added, Node::of));
         Map<String, Deque<Integer>> positions = new HashMap<>();
         BitSet replaced = new BitSet();
         for (int i = 0; i < items.size(); i++) {
@@ -200,6 +195,6 @@ final class Injection {
         Set<Long> missing = new LinkedHashSet<>(gids);
         missing.remove(0L);
         config.numbers(field).forEach(missing::remove);
-        config.append(field, Lists.map(missing, OciValues::number));
+        config.append(field, List.copyOf(missing));
     }
 }

@@ -3,11 +3,13 @@ package dev.cdigen.internal.oci;
 import dev.cdigen.change.FileChange;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.edit.Diff;
 import dev.cdigen.internal.edit.Replacement;
 import dev.cdigen.internal.edit.Transaction;
 import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.JsonObject;
+import dev.cdigen.internal.text.Members;
 import dev.cdigen.internal.text.Node;
 import dev.cdigen.internal.text.SyntaxException;
 import java.io.IOException;
@@ -75,16 +77,14 @@ public final class OciConfig {
         }
     }
 
-    void append(String path, List<Node> items) {
+    void append(String path, List<?> items) {
         if (!items.isEmpty()) {
-            List<Node> all = list(path);
-            all.addAll(items);
-            set(path, OciValues.list(all));
+            set(path, Lists.concat(list(path), items));
         }
     }
 
     /** Sets a field, and creates the objects above it. */
-    void set(String path, Node value) {
+    void set(String path, Object value) {
         int dot = path.lastIndexOf('.');
         if (dot < 0) {
             root = with(root, path, value);
@@ -94,8 +94,8 @@ public final class OciConfig {
     }
 
     /** Sets a member whose name may have dots. */
-    void put(String object, String name, Node value) {
-        set(object, with(read(object, JsonObject::require).orElse(OciValues.EMPTY_OBJECT), name, value));
+    void put(String object, String name, Object value) {
+        set(object, with(read(object, JsonObject::require).orElse(Node.of(new Members())), name, value));
     }
 
     /** Gives every user what each device node's group may do, for an engine that drops the container's extra groups. */
@@ -103,13 +103,10 @@ public final class OciConfig {
         List<Node> nodes = list("linux.devices");
         nodes.replaceAll(node -> node.member("fileMode").orElse(node) instanceof Node.Scalar mode
                         && mode.text().matches("\\d{1,9}")
-                ? with(
-                        node,
-                        "fileMode",
-                        OciValues.number(Long.parseLong(mode.text()) | ((Long.parseLong(mode.text()) >> 3) & 06)))
+                ? with(node, "fileMode", Long.parseLong(mode.text()) | ((Long.parseLong(mode.text()) >> 3) & 06))
                 : node);
         if (!nodes.isEmpty()) {
-            set("linux.devices", OciValues.list(nodes));
+            set("linux.devices", nodes);
         }
         return this;
     }
@@ -140,9 +137,9 @@ public final class OciConfig {
         }
     }
 
-    private Node with(Node object, String name, Node value) {
+    private Node with(Node object, String name, Object value) {
         try {
-            return new JsonObject(object).with(name, value);
+            return new JsonObject(object).with(name, Node.of(value));
         } catch (SyntaxException e) {
             throw invalid(e);
         }

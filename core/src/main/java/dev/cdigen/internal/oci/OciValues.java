@@ -1,6 +1,8 @@
 package dev.cdigen.internal.oci;
 
-import dev.cdigen.internal.text.Node;
+import static dev.cdigen.internal.text.Members.with;
+
+import dev.cdigen.internal.text.Members;
 import dev.cdigen.spec.DeviceNode;
 import dev.cdigen.spec.Hook;
 import dev.cdigen.spec.IntelRdt;
@@ -9,97 +11,67 @@ import dev.cdigen.spec.NetDevice;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.stream.Collectors;
 
 /** CDI's values in the shape that the OCI runtime specification gives them. */
 public final class OciValues {
-    private static final int NO_LINE = 0;
-    static final Node EMPTY_OBJECT = new Node.Mapping(NO_LINE, Map.of());
-    private static final Node TRUE = new Node.Scalar(NO_LINE, Node.Kind.BOOLEAN, "true");
-
     private OciValues() {}
 
     /** Converts a node whose type and numbers are known. */
-    static Node device(DeviceNode node, OptionalLong uid, OptionalLong gid) {
-        Map<String, Node> device = new LinkedHashMap<>();
-        device.put("path", string(node.path()));
-        putNumbers(device, node);
-        node.fileMode().ifPresent(mode -> device.put("fileMode", number(mode)));
-        uid.ifPresent(id -> device.put("uid", number(id)));
-        gid.ifPresent(id -> device.put("gid", number(id)));
-        return object(device);
+    static Members device(DeviceNode node, OptionalLong uid, OptionalLong gid) {
+        return withNumbers(with("path", node.path()), node)
+                .and("fileMode", node.fileMode())
+                .and("uid", uid)
+                .and("gid", gid);
     }
 
-    static Node allowRule(DeviceNode node) {
-        Map<String, Node> rule = new LinkedHashMap<>();
-        rule.put("allow", TRUE);
-        putNumbers(rule, node);
-        String access = node.permissions().orElse("rwm");
-        if (!access.equals("none")) {
-            rule.put("access", string(access));
-        }
-        return object(rule);
+    static Members allowRule(DeviceNode node) {
+        return withNumbers(with("allow", true), node).and("access", access(node));
     }
 
-    public static Node mount(Mount mount) {
-        Map<String, Node> members = new LinkedHashMap<>();
-        members.put("destination", string(mount.containerPath()));
-        mount.type().ifPresent(type -> members.put("type", string(type)));
-        members.put("source", string(mount.hostPath()));
-        putStrings(members, "options", mount.options());
-        return object(members);
+    /** Returns what the node's cgroup rule allows, if anything. */
+    public static Optional<String> access(DeviceNode node) {
+        return Optional.of(node.permissions().orElse("rwm")).filter(access -> !access.equals("none"));
     }
 
-    public static Node hook(Hook hook) {
-        Map<String, Node> members = new LinkedHashMap<>();
-        members.put("path", string(hook.path()));
-        putStrings(members, "args", hook.args());
-        putStrings(members, "env", hook.env());
-        hook.timeout().ifPresent(seconds -> members.put("timeout", number(seconds)));
-        return object(members);
+    public static Members mount(Mount mount) {
+        return with("destination", mount.containerPath())
+                .and("type", mount.type())
+                .and("source", mount.hostPath())
+                .unlessEmpty("options", mount.options());
     }
 
-    public static Node netDevice(NetDevice device) {
-        return object(Map.of("name", string(device.name())));
+    /** Returns the hooks of each stage. */
+    public static Map<String, List<Members>> hooksByStage(List<Hook> hooks) {
+        return hooks.stream()
+                .collect(Collectors.groupingBy(
+                        Hook::hookName, LinkedHashMap::new, Collectors.mapping(OciValues::hook, Collectors.toList())));
     }
 
-    public static Node intelRdt(IntelRdt rdt) {
-        Map<String, Node> members = new LinkedHashMap<>();
-        rdt.closId().ifPresent(id -> members.put("closID", string(id)));
-        putStrings(members, "schemata", rdt.schemata().orElse(List.of()));
-        rdt.l3CacheSchema().ifPresent(schema -> members.put("l3CacheSchema", string(schema)));
-        rdt.memBwSchema().ifPresent(schema -> members.put("memBwSchema", string(schema)));
-        if (rdt.enableMonitoring()) {
-            members.put("enableMonitoring", TRUE);
-        }
-        return object(members);
+    private static Members hook(Hook hook) {
+        return with("path", hook.path())
+                .unlessEmpty("args", hook.args())
+                .unlessEmpty("env", hook.env())
+                .and("timeout", hook.timeout());
     }
 
-    public static Node string(String text) {
-        return new Node.Scalar(NO_LINE, Node.Kind.STRING, text);
+    public static Members netDevice(NetDevice device) {
+        return with("name", device.name());
     }
 
-    public static Node number(long value) {
-        return new Node.Scalar(NO_LINE, Node.Kind.INTEGER, Long.toString(value));
+    public static Members intelRdt(IntelRdt rdt) {
+        return with("closID", rdt.closId())
+                .unlessEmpty("schemata", rdt.schemata().orElse(List.of()))
+                .and("l3CacheSchema", rdt.l3CacheSchema())
+                .and("memBwSchema", rdt.memBwSchema())
+                .andIf(rdt.enableMonitoring(), "enableMonitoring", true);
     }
 
-    public static Node list(List<Node> items) {
-        return new Node.Sequence(NO_LINE, items);
-    }
-
-    public static Node object(Map<String, Node> members) {
-        return new Node.Mapping(NO_LINE, members);
-    }
-
-    private static void putNumbers(Map<String, Node> members, DeviceNode node) {
-        members.put("type", string(node.type().orElseThrow()));
-        members.put("major", number(node.major()));
-        members.put("minor", number(node.minor()));
-    }
-
-    private static void putStrings(Map<String, Node> members, String name, List<String> strings) {
-        if (!strings.isEmpty()) {
-            members.put(name, list(strings.stream().map(OciValues::string).toList()));
-        }
+    private static Members withNumbers(Members members, DeviceNode node) {
+        return members.and("type", node.type().orElseThrow())
+                .and("major", node.major())
+                .and("minor", node.minor());
     }
 }

@@ -4,12 +4,12 @@ import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.JsonObject;
+import dev.cdigen.internal.text.Members;
 import dev.cdigen.internal.text.Quoted;
 import dev.cdigen.internal.text.SyntaxException;
 import dev.cdigen.internal.toolkit.NvidiaRuntime;
 import java.util.List;
 import java.util.stream.Stream;
-import tools.jackson.core.JsonGenerator;
 
 /**
  * What one copy of {@link RuntimeProgram} is installed with. The copy holds them, so they outlast its table.
@@ -101,19 +101,12 @@ public record RuntimeSettings(
     }
 
     String json() {
-        return Json.write(json -> {
-            json.writeStartObject().writeNumberProperty("version", VERSION);
-            writeStrings(json, "runtimes", runtimes);
-            json.writeStringProperty("table", table.toString());
-            writeStrings(json, "pluginDirectories", pluginDirectories);
-            writeStrings(json, "variables", variables);
-            json.writeBooleanProperty("trustPods", trustPods).writeEndObject();
-        });
-    }
-
-    private static void writeStrings(JsonGenerator json, String name, List<?> values) {
-        json.writeArrayPropertyStart(name);
-        values.forEach(value -> json.writeString(value.toString()));
-        json.writeEndArray();
+        return Members.with("version", VERSION)
+                .and("runtimes", runtimes)
+                .and("table", table)
+                .and("pluginDirectories", pluginDirectories)
+                .and("variables", variables)
+                .and("trustPods", trustPods)
+                .toJson();
     }
 }

@@ -5,16 +5,14 @@ import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.Tree;
 import dev.cdigen.internal.oci.Catalog;
 import dev.cdigen.internal.oci.Definition;
-import dev.cdigen.internal.oci.OciValues;
 import dev.cdigen.internal.text.Json;
-import dev.cdigen.internal.text.Node;
+import dev.cdigen.internal.text.Members;
 import dev.cdigen.spec.ContainerEdits;
 import dev.cdigen.spec.Spec;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.IdentityHashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,7 +28,7 @@ public final class RuntimeTable {
 
     private static final int VERSION = 1;
 
-    private final List<Node> edits = new ArrayList<>();
+    private final List<Members> edits = new ArrayList<>();
     /** By a spec or a device, whose edits are written once however many names lead to them. */
     private final IdentityHashMap<Object, Integer> positions = new IdentityHashMap<>();
 
@@ -54,31 +52,27 @@ public final class RuntimeTable {
                 .map(gpus -> HostPath.of(gpus.file().name()));
     }
 
-    private Node document(Map<String, Definition> devices, Optional<GpuNames> gpus) {
-        Map<String, Node> names = new LinkedHashMap<>();
-        Map<String, Node> table = new LinkedHashMap<>();
-        table.put("version", OciValues.number(VERSION));
-        devices.forEach((name, device) -> names.put(name, positionsOf(List.of(device))));
+    private Members document(Map<String, Definition> devices, Optional<GpuNames> gpus) {
+        Members names = new Members();
+        Members table = Members.with("version", VERSION);
+        devices.forEach((name, device) -> names.and(name, positionsOf(List.of(device))));
         gpus.ifPresent(found -> {
             Spec spec = found.spec();
-            found.names().forEach((name, meant) -> names.put(name, positionsOf(meant)));
-            names.put("none", OciValues.list(List.of(OciValues.number(position(spec, spec.edits())))));
-            found.anyOther().ifPresent(meant -> table.put("otherGpus", positionsOf(List.of(meant))));
+            found.names().forEach((name, meant) -> names.and(name, positionsOf(meant)));
+            names.and("none", List.of(position(spec, spec.edits())));
+            found.anyOther().ifPresent(meant -> table.and("otherGpus", positionsOf(List.of(meant))));
         });
-        table.put("names", OciValues.object(names));
-        table.put("edits", OciValues.list(edits));
-        return OciValues.object(table);
+        return table.and("names", names).and("edits", edits);
     }
 
     /** A spec's own edits come before those of its first device. */
-    private Node positionsOf(List<Definition> devices) {
-        return OciValues.list(devices.stream()
+    private List<Integer> positionsOf(List<Definition> devices) {
+        return devices.stream()
                 .flatMap(each -> Stream.of(
                         position(each.spec(), each.spec().edits()),
                         position(each.device(), each.device().edits())))
                 .distinct()
-                .map(position -> OciValues.number(position))
-                .toList());
+                .toList();
     }
 
     private int position(Object owner, ContainerEdits content) {

@@ -115,9 +115,7 @@ final class EngineEdits {
         try {
             return engine.configure(request);
         } catch (CdiException refusal) {
-            throw new CdiException(refusal.findings().stream()
-                    .map(finding -> withOwnFix(finding, engine))
-                    .toList());
+            throw new CdiException(Lists.map(refusal.findings(), finding -> withOwnFix(finding, engine)));
         }
     }
 

@@ -5,6 +5,7 @@ import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.generate.Loader;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.edit.HostFiles;
 import dev.cdigen.internal.engine.Engine;
 import dev.cdigen.internal.engine.EngineConfig;
@@ -111,9 +112,8 @@ final class EngineNeeds {
             return Optional.of(fallback("SELinux", "it is enforcing, and may keep containers from the prepared files"));
         }
         HostPath store = new PreparedStore(host.machine(), chosen.find(Key.PREPARED_DIRECTORY)).path();
-        return host.mountOptions(new HostFiles(host.tree()).realPath(store)).stream()
-                .filter(Set.of("noexec", "ro")::contains)
-                .findFirst()
+        return Lists.first(
+                        host.mountOptions(new HostFiles(host.tree()).realPath(store)), Set.of("noexec", "ro")::contains)
                 .map(option -> fallback(store, "this is mounted " + option));
     }
 

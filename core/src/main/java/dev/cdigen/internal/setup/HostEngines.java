@@ -5,6 +5,7 @@ import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.engine.Engine;
 import dev.cdigen.internal.engine.EngineName;
 import dev.cdigen.internal.engine.Engines;
@@ -55,9 +56,9 @@ record HostEngines(VisibleHost host, List<Installation> all, List<Installation> 
     }
 
     private static List<Engine> skipped(SetupChoices choices) {
-        return choices.skippedEngines().stream()
-                .map(name -> EngineName.parse(name, Option.SKIPPED_ENGINES).engine())
-                .toList();
+        return Lists.map(
+                choices.skippedEngines(),
+                name -> EngineName.parse(name, Option.SKIPPED_ENGINES).engine());
     }
 
     /** Refuses a kubelet whose pods would get no GPU. One that is not installed yet may use any engine with CRI. */

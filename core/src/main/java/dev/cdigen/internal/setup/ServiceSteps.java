@@ -7,7 +7,6 @@ import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -38,18 +37,8 @@ public final class ServiceSteps {
         if (systemd.isEmpty()) {
             return new ServiceSteps(systemd, List.of(), List.of(), restarts);
         }
-        List<String> stopping = new ArrayList<>();
-        for (String unit : unwanted) {
-            if (!systemd.get().isInactive(unit)) {
-                stopping.add(unit);
-            }
-        }
-        List<String> starting = new ArrayList<>();
-        for (String unit : wanted) {
-            if (systemd.get().isInactive(unit)) {
-                starting.add(unit);
-            }
-        }
+        List<String> stopping = Lists.filter(unwanted, unit -> !systemd.get().isInactive(unit));
+        List<String> starting = Lists.filter(wanted, unit -> systemd.get().isInactive(unit));
         return new ServiceSteps(systemd, stopping, starting, restarts);
     }
 

@@ -134,9 +134,7 @@ public final class UndoPlanner {
      */
     private ServiceSteps services(boolean isSetUp, boolean stopAll, Restarts restarts) throws IOException {
         List<HostPath> written = own.written();
-        List<String> ours = BootUnits.ALL.stream()
-                .filter(unit -> stopAll || written.contains(BootUnits.enabler(unit)))
-                .toList();
+        List<String> ours = Lists.filter(BootUnits.ALL, unit -> stopAll || written.contains(BootUnits.enabler(unit)));
         Optional<Systemd> systemd = Systemd.of(host);
         List<String> successors = new ArrayList<>();
         for (String unit : List.of(BootUnits.SERVICE, BootUnits.NVIDIA_REFRESH)) {

@@ -3,6 +3,7 @@ package dev.cdigen.internal.state;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.option.Key;
 import dev.cdigen.internal.option.OptionValues;
@@ -101,9 +102,9 @@ public final class SetupRecordJson {
         OptionValues options = OptionValues.NONE;
         for (String name : object.names()) {
             try {
-                Key<?> key = Key.all().stream()
-                        .filter(known -> known.shapesSpec() && known.name().equals(name))
-                        .findFirst()
+                Key<?> key = Lists.first(
+                                Key.all(),
+                                known -> known.shapesSpec() && known.name().equals(name))
                         .orElseThrow(() -> new IllegalArgumentException("is no option of this release"));
                 options = options.withStored(key, object.texts(name));
             } catch (IllegalArgumentException e) {

@@ -5,7 +5,6 @@ import java.io.StringWriter;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.ObjectWriteContext;
@@ -23,20 +22,6 @@ public final class Json {
 
     public static Node parse(String text) throws SyntaxException {
         return JsonReader.read(Text.withoutByteOrderMark(text));
-    }
-
-    /** Returns what {@code content} writes, one member to a line, with arrays indented and a final newline. */
-    public static String write(Consumer<JsonGenerator> content) {
-        StringWriter text = new StringWriter();
-        try (JsonGenerator json = FACTORY.createGenerator(new Indented(), text)) {
-            content.accept(json.setCharacterEscapes(new Unprintables()));
-        }
-        return text.append('\n').toString();
-    }
-
-    /** Writes a member whose value is a list of strings. */
-    public static void writeStrings(JsonGenerator out, String name, Collection<String> items) {
-        writeValue(out.writeName(name), items);
     }
 
     /** Writes {@link Members}, a {@link Node}, a map, a collection, a boolean, a number or null; all else as a string. */
@@ -90,9 +75,16 @@ public final class Json {
         return new Node.Scalar(0, Node.Kind.VERBATIM, onOneLine(items));
     }
 
-    /** Returns any {@linkplain #writeValue value}, laid out as {@link #write} does. A node's numbers keep their spelling. */
+    /**
+     * Returns any {@linkplain #writeValue value}, one member to a line, with arrays indented and a final newline. A
+     * node's numbers keep their spelling.
+     */
     public static String text(Object document) {
-        return write(json -> writeValue(json, document));
+        StringWriter text = new StringWriter();
+        try (JsonGenerator json = FACTORY.createGenerator(new Indented(), text)) {
+            writeValue(json.setCharacterEscapes(new Unprintables()), document);
+        }
+        return text.append('\n').toString();
     }
 
     private static final class Unprintables extends CharacterEscapes {
