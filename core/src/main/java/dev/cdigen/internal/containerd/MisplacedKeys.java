@@ -2,8 +2,8 @@ package dev.cdigen.internal.containerd;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.text.KeyPaths;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -42,15 +42,10 @@ final class MisplacedKeys {
 
     /** Looks in every file that is loaded. One without a version is taken to have {@code version}. */
     static List<Finding> in(EffectiveConfig config, int version) {
-        List<Finding> findings = new ArrayList<>();
-        for (ConfigFile file : config.files()) {
+        return Lists.flatMap(config.files(), file -> {
             MisplacedKeys keys = new MisplacedKeys(config, file, version);
-            file.toml()
-                    .valuesIn(List.of())
-                    .keySet()
-                    .forEach(key -> keys.check(key).ifPresent(findings::add));
-        }
-        return findings;
+            return Lists.present(file.toml().valuesIn(List.of()).keySet(), keys::check);
+        });
     }
 
     private Optional<Finding> check(List<String> key) {

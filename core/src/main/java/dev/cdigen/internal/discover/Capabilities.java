@@ -7,6 +7,7 @@ import static dev.cdigen.discover.Capability.UTILITY;
 import static dev.cdigen.discover.Capability.VIDEO;
 
 import dev.cdigen.discover.Capability;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.host.AbsolutePath;
 import dev.cdigen.internal.host.GlobSet;
 import java.util.Collections;
@@ -54,11 +55,8 @@ final class Capabilities {
 
     static boolean serves(AbsolutePath<?> path, Set<Capability> wanted) {
         List<String> names = AbsolutePath.names(path.toString());
-        for (Rule rule : RULES) {
-            if (names.stream().anyMatch(rule.patterns()::matches)) {
-                return !Collections.disjoint(rule.capabilities(), wanted);
-            }
-        }
-        return true;
+        return Lists.first(RULES, rule -> Lists.any(names, rule.patterns()::matches))
+                .map(rule -> !Collections.disjoint(rule.capabilities(), wanted))
+                .orElse(true);
     }
 }

@@ -44,8 +44,7 @@ final class GpuChanges {
         if (forGpus.stream().anyMatch(examination.driver()::hasLostGpuOf)) {
             return List.of();
         }
-        List<Finding> findings = new ArrayList<>();
-        forGpus.forEach(spec -> outdated(spec).ifPresent(findings::add));
+        List<Finding> findings = new ArrayList<>(Lists.present(forGpus, this::outdated));
         if (findings.isEmpty() && specs.hasNoSpecErrors()) {
             Lists.first(forGpus, ExaminedSpec::isMainGpuSpec)
                     .flatMap(main -> notOffered(main, forGpus))

@@ -4,6 +4,7 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.engine.Engine;
 import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.finding.Findings;
@@ -20,12 +21,11 @@ final class SpecLocation {
     private SpecLocation() {}
 
     static List<Finding> check(Examination examination) throws IOException {
-        List<ExaminedSpec> specs = new ArrayList<>(examination.specs().inForce());
-        specs.addAll(examination.specs().unread());
-        specs.removeIf(spec -> spec.directory().isEmpty());
-        List<ExaminedEngine> engines = examination.engines().stream()
-                .filter(engine -> engine.specDirectories().isPresent())
-                .toList();
+        List<ExaminedSpec> specs = Lists.filter(
+                Lists.concat(examination.specs().inForce(), examination.specs().unread()),
+                spec -> spec.directory().isPresent());
+        List<ExaminedEngine> engines = Lists.filter(
+                examination.engines(), engine -> engine.specDirectories().isPresent());
         List<Finding> findings = new ArrayList<>();
         for (ExaminedSpec spec : specs) {
             for (ExaminedEngine engine : engines) {

@@ -2,12 +2,12 @@ package dev.cdigen.internal.host;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cdigen.internal.collect.Lists;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.SeekableByteChannel;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
@@ -180,12 +180,8 @@ record ElfReader(Window file, boolean wide, ByteOrder order) {
     }
 
     private static List<String> directories(List<String> paths) {
-        List<String> directories = new ArrayList<>();
-        for (String path : paths) {
-            Collections.addAll(directories, path.split(":", -1));
-        }
-        directories.removeIf(String::isEmpty);
-        return directories;
+        List<String> entries = Lists.flatMap(paths, path -> List.of(path.split(":", -1)));
+        return Lists.filter(entries, entry -> !entry.isEmpty());
     }
 
     private int wordSize() {

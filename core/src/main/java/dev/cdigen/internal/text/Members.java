@@ -50,7 +50,7 @@ public final class Members {
     }
 
     public String toYaml() {
-        return Yaml.write(yaml -> Json.writeValue(yaml, this));
+        return Yaml.write(this);
     }
 
     Map<String, @Nullable Object> members() {

@@ -1,7 +1,6 @@
 package dev.cdigen.internal.text;
 
 import java.io.StringWriter;
-import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.regex.Pattern;
 import tools.jackson.core.JsonGenerator;
@@ -40,11 +39,11 @@ public final class Yaml {
         return new YamlReader(source).read(ignored);
     }
 
-    /** Returns what {@code content} writes. Strings are always quoted: Go would read a bare {@code 010} as 8. */
-    public static String write(Consumer<JsonGenerator> content) {
+    /** Returns any {@linkplain Json#writeValue value}. Strings are always quoted: Go would read a bare {@code 010} as 8. */
+    static String write(Object document) {
         StringWriter text = new StringWriter();
         try (JsonGenerator yaml = FACTORY.createGenerator(ObjectWriteContext.empty(), text)) {
-            content.accept(yaml);
+            Json.writeValue(yaml, document);
         }
         return Quoted.escape(text.toString(), Quoted::isUnprintable);
     }
