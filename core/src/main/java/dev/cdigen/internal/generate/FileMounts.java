@@ -15,14 +15,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Turns the driver's paths, symbolic links included, into mounts, for the loaders that have no hook to make links. */
-final class FileMounts {
-    private final Inventory inventory;
-    private final Findings findings;
-
-    private FileMounts(Inventory inventory, Findings findings) {
-        this.inventory = inventory;
-        this.findings = findings;
-    }
+record FileMounts(Inventory inventory, Findings findings) {
 
     /** Returns what to mount, and reports what is left out or replaces a library of the image. */
     static List<DriverFile> of(Inventory inventory, Findings findings) {

@@ -27,19 +27,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Gives each device its names and its edits, within the CDI version that is allowed. */
-final class NamedDevices {
+record NamedDevices(GenerateOptions options, DriverLoader loader, Findings findings) {
     /** The edit that CDI requires of an empty device, as in the toolkit 1.20.0's {@code lib-nvml.go}. */
     private static final String NO_EDIT = "NVCT_EMPTY_DEVICE=";
-
-    private final GenerateOptions options;
-    private final DriverLoader loader;
-    private final Findings findings;
-
-    NamedDevices(GenerateOptions options, DriverLoader loader, Findings findings) {
-        this.options = options;
-        this.loader = loader;
-        this.findings = findings;
-    }
 
     List<Device> of(List<Gpu> gpus, List<NodeDevice> others) {
         Map<String, Device> devices = new LinkedHashMap<>();

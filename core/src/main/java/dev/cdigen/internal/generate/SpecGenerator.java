@@ -16,21 +16,9 @@ import java.util.List;
 import java.util.Map;
 
 /** Turns an inventory into a spec. The same inventory and options give the same spec. */
-final class SpecGenerator {
+record SpecGenerator(Inventory inventory, GenerateOptions options, DriverLoader loader, Findings findings) {
     /** Keeps NVIDIA's runtime from injecting the GPU a second time. */
     private static final String NO_SECOND_INJECTION = "NVIDIA_VISIBLE_DEVICES=void";
-
-    private final Inventory inventory;
-    private final GenerateOptions options;
-    private final Findings findings;
-    private final DriverLoader loader;
-
-    SpecGenerator(Inventory inventory, GenerateOptions options, DriverLoader loader, Findings findings) {
-        this.inventory = inventory;
-        this.options = options;
-        this.loader = loader;
-        this.findings = findings;
-    }
 
     /** Returns the spec and adds to {@code findings}, or throws them all if one is an error. */
     Spec generate() {

@@ -9,8 +9,10 @@ import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.engine.User;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.FileStatus;
+import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Resolved;
 import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.text.Quoted;
 import dev.cdigen.spec.ContainerEdits;
 import dev.cdigen.spec.DeviceNode;
 import java.io.IOException;
@@ -19,21 +21,25 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/**
- * Checks that users other than root can open a spec's device nodes. A rootful engine gives each node to the container's
- * user, so this matters only if an engine may run rootless.
- */
-final class NodeAccess {
+/** Checks the permissions that keep a user other than root from a spec, its nodes or its libraries. */
+final class Permissions {
     private static final int READ_AND_WRITE = 6;
 
     private static final String KEEP_GROUPS = "--group-add keep-groups";
 
+    private static final int READ = 4;
+    private static final int READ_AND_ENTER = 5;
+
     /** A node that other users cannot open, with its group on the host. */
     private record Restricted(DeviceNode node, long group, boolean openToGroup) {}
 
-    private NodeAccess() {}
+    private Permissions() {}
 
-    static List<Finding> check(ExaminedSpec spec, Examination examination) throws IOException {
+    /**
+     * Checks that users other than root can open a spec's device nodes. A rootful engine gives each node to the container's
+     * user, so this matters only if an engine may run rootless.
+     */
+    static List<Finding> checkNodes(ExaminedSpec spec, Examination examination) throws IOException {
         List<ExaminedEngine> engines = examination.engines();
         if (!mayBeRootless(engines)) {
             return List.of();
@@ -153,6 +159,45 @@ final class NodeAccess {
         return Lists.filter(spec.essentialNodes(), node -> {
             Optional<FileStatus> status = host.peek(ExaminedSpec.source(node)).map(Resolved::status);
             return status.isPresent() && !user.may(READ_AND_WRITE, status.get(), host);
+        });
+    }
+
+    /** Checks that users other than root can read a spec and the libraries that it mounts. */
+    static List<Finding> checkFiles(ExaminedSpec spec, Examination examination) throws IOException {
+        List<Finding> findings = new ArrayList<>();
+        for (ExaminedEngine engine : examination.readersOf(spec)) {
+            Optional<User> user = engine.installation().user();
+            if (user.isPresent() && spec.directory().isPresent()) {
+                firstUnreadable(HostPath.of(spec.file().name()), user.get(), examination.host())
+                        .ifPresent(path -> findings.add(Code.FILE_ROOT_ONLY.at(
+                                spec.file().name(),
+                                engine + " cannot read this spec, as " + path + " is closed to that user",
+                                "run `chmod a+rX " + Quoted.forShell(path.toString()) + "`")));
+            }
+        }
+        List<DeliveredFiles.Item> libraries = examination.delivered(spec).files().stream()
+                .filter(item -> item.isNamed() && item.elf().isPresent())
+                .filter(item -> (item.source().status().mode() & READ) == 0)
+                .toList();
+        if (!libraries.isEmpty()) {
+            findings.add(Code.FILE_ROOT_ONLY.at(
+                    spec.locate(libraries.get(0).mount()),
+                    "a rootless container, or a user other than root, cannot load "
+                            + Phrases.some(libraries.stream()
+                                    .map(item -> item.source().path())
+                                    .distinct()
+                                    .toList()),
+                    "make them readable by all with `chmod a+r`"));
+        }
+        return findings;
+    }
+
+    /** Returns the spec's directory or file, if the user cannot read it. */
+    private static Optional<HostPath> firstUnreadable(HostPath file, User user, VisibleHost host) throws IOException {
+        return Lists.first(List.of(file.parent(), file), path -> {
+            Optional<FileStatus> status = host.peek(path).map(Resolved::status);
+            return status.isPresent()
+                    && !user.may(status.get().isDirectory() ? READ_AND_ENTER : READ, status.get(), host);
         });
     }
 }
