@@ -31,18 +31,28 @@ long place_link(long directory, const char *path, const char *target, const stru
   return SYS(symlinkat, target, directory, name);
 }
 
+/* An image may have dozens, most of them side by side, so each directory is opened once. */
 void remove_leftovers(struct bytes paths, const struct options *options) {
   static char storage[PATH_MAX];
+  if (!string_at(paths, 0).size) return;
+  long driver = open_directory(text(options->libraries), ANY_MOUNT), directory = -EBADF;
+  struct bytes opened = MISSING;
   for (struct bytes path; (path = string_at(paths, 0)).size; paths = rest(paths, path.size + 1)) {
     struct bytes parent = parent_of(path.at);
-    const char *name = path.at + parent.size, *real = join(BUFFER(storage), options->libraries, name);
-    if (!S_ISREG(status_at(text(real)).st_mode) || !is_leftover(path.at)) continue;
-    long directory = open_directory(parent, OWN_MOUNT);
+    const char *name = path.at + parent.size;
+    if (!is_library_name(text(name)) || !status_of(driver, name).st_mode || !is_leftover(path.at)) continue;
+    if (!opened.at || !same_bytes(parent, opened)) {
+      SYS(close, directory);
+      directory = open_directory(parent, OWN_MOUNT);
+      opened = parent;
+    }
+    if (!SYS(unlinkat, directory, name, 0)) continue;
     /* One in a volume, or on a read-only root, can only be hidden. */
-    long error = SYS(unlinkat, directory, name, 0) ? cover_with(path.at, real) : 0;
+    long error = cover_with(path.at, join(BUFFER(storage), options->libraries, name));
     if (error && error != -ENOENT) leave_reason(path.at, "this empty file may hide the driver", error);
-    SYS(close, directory);
   }
+  SYS(close, directory);
+  SYS(close, driver);
 }
 
 /* A program that got some libraries of the host's driver and some of the image's would fail. */

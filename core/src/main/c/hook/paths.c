@@ -37,7 +37,7 @@ static long follow(const struct place *link, struct bytes *path, unsigned hop) {
   put(&target, *path);
   if (hop == MAX_HOPS || target.overflowed) return -ELOOP;
   *path = written(&target);
-  return SYS(openat, link->directory, starts_with(*path, "/") ? "/" : ".", DIRECTORY);
+  return starts_with(*path, "/") ? SYS(openat, AT_FDCWD, "/", DIRECTORY) : link->directory;
 }
 
 /* Enters each name of the path, or with `to_parent` each but the last. */
@@ -54,7 +54,7 @@ static struct place walk_along(struct bytes path, enum walk walk, bool to_parent
     long next = is_last ? -ENOTDIR : open_child(place.directory, place.name, walk);
     if (next == -ENOTDIR) next = follow(&place, &path, hops++);
     if (next == -ENOTDIR && is_last) break;
-    SYS(close, place.directory);
+    if (next != place.directory) SYS(close, place.directory);
     place.directory = next;
   }
   return place;
