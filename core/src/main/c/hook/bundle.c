@@ -1,4 +1,7 @@
 /* Finds the container's root. What is read here was written by the runtime and the engine, and not by the image. */
+#include <asm/signal.h>
+#include <linux/mman.h>
+
 #include "hook.h"
 
 enum { STANDARD_INPUT = 0, MAX_STATE = 4 << 20, MAX_CONFIG = 64 << 20 };
@@ -62,4 +65,56 @@ struct container open_container(void) {
   unmap(config);
   SYS(close, bundle);
   return container;
+}
+
+/* Whether the directory has the driver that lies beside this program, at the path where the spec mounts it. */
+static bool has_our_driver(long root, const char *libraries) {
+  static char storage[2 * PATH_MAX];
+  struct buffer path = BUFFER(storage);
+  long size = SYS(readlinkat, AT_FDCWD, "/proc/self/exe", storage, PATH_MAX);
+  while (size > 0 && storage[size - 1] != '/') size--;
+  if (size <= 0) return false;
+  path.size = (size_t)size;
+  put_text(&path, libraries);
+  struct stat ours = status_of(AT_FDCWD, as_string(&path));
+  return S_ISDIR(ours.st_mode) && same_file(ours, status_of(root, libraries + 1));
+}
+
+/* Shared with the reader, which sets `root` to zero once it has found the same root. */
+static struct container *answer;
+
+/*
+ * runc starts a hook some milliseconds before its Go runtime gets round to writing the state. A child waits for that,
+ * outside the container's root, while the hook does all that needs only the root.
+ */
+struct container open_container_early(const char *libraries) {
+  long root = open_working_directory();
+  struct stat status = status_of(root, ".");
+  bool is_container = root >= 0 && !same_file(status, status_of(AT_FDCWD, "/")) && has_our_driver(root, libraries);
+  long memory = !is_container ? -ENOENT
+                              : SYS(mmap, NULL, sizeof *answer, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (memory > 0) {
+    answer = (struct container *)memory;
+    answer->root = -ECHILD;
+    on_signal(SIGCHLD, SIG_DFL);
+    long reader = SYS(clone, SIGCHLD);
+    if (reader > 0) return (struct container){.root = root, .reader = reader};
+    if (reader == 0) {
+      struct container stated = open_container();
+      if (stated.root >= 0) stated.root = same_file(status, status_of(stated.root, ".")) ? 0 : -EXDEV;
+      *answer = stated;
+      for (;;) SYS(exit_group, 0);
+    }
+  }
+  SYS(close, root);
+  return open_container();
+}
+
+long await_container(struct container *container) {
+  if (container->reader <= 0) return 0;
+  long error = SYS(wait4, container->reader, NULL, 0, NULL), root = container->root;
+  if (error < 0 || answer->root) return error < 0 ? error : answer->root;
+  *container = *answer;
+  container->root = root;
+  return 0;
 }

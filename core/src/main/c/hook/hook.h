@@ -58,10 +58,16 @@ struct container {
   /* Both are false if config.json cannot be read. */
   bool read_only;
   bool has_own_run;
+  /* If positive, the process that is still reading the state. Until await_container, only `root` is known. */
+  long reader;
 };
 
 /* Finds the container whose state is on standard input. */
 struct container open_container(void);
+/* Does the same without waiting for the state, if the working directory is seen to be the container's root. */
+struct container open_container_early(const char *libraries);
+/* Fills in the rest of a container that was opened early. Returns an error if the state names another root. */
+long await_container(struct container *container);
 
 /* root.c */
 

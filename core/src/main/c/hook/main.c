@@ -32,7 +32,7 @@ static void always_end_with_a_reason(void) {
 }
 
 /* Returns whether programs will find the driver. */
-static bool deliver_driver(const struct container *container, long settings) {
+static bool deliver_driver(struct container *container, long settings) {
   note_settled_directories();
   /* An image's ld.so.conf may list the driver's own directories, so the child must find those filled. */
   if (options.directory_count) show_files(&options);
@@ -43,6 +43,11 @@ static bool deliver_driver(const struct container *container, long settings) {
   if (!options.directory_count) show_files(&options);
   make_links(&options, false);
 
+  long error = await_container(container);
+  if (error) {
+    leave_reason("the container's state", "does not name the root that has the driver", error);
+    return false;
+  }
   struct verdict verdict = {0};
   bool found = finish_merge(&merge, &options, container, &verdict);
   if (!found && verdict.driver_is_whole) found = link_whole_driver(&options, verdict.uses_compat);
@@ -63,7 +68,7 @@ void run(char **words) {
   SYS(umask, 0);
   long settings = options.keep_device_nodes ? open_driver_settings() : -ENOENT;
 
-  struct container container = open_container();
+  struct container container = bad_option ? open_container() : open_container_early(options.libraries);
   long error = container.root < 0 ? container.root : enter_root(container.root);
   if (error) {
     leave_reason("the container's root", "cannot be entered", error);

@@ -32,6 +32,26 @@ class FailureIT {
         bundle.image().file(CACHE, FakeCache.of("/lib/libz.so.1"), "rw-r--r--");
     }
 
+    /** As under runc, where the hook starts in the container's root and does not wait for the state. */
+    @Test
+    void aStateThatNamesAnotherRootThanTheWorkingDirectoryStopsTheStart() throws IOException {
+        bundle.host()
+                .file("/prepared/hook", Bundle.shipped("x86_64"), "rwxr-xr-x")
+                .file("/prepared" + Bundle.DRIVER + "/libcuda.so.1", "")
+                .directory("/bundle/rootfs/proc")
+                .directory("/bundle/other");
+        bundle.program("/usr/bin/env", "-C", "/bundle/rootfs", "/prepared/hook").before("""
+                mount -t proc proc proc
+                mount --bind "$host/prepared/usr/lib/cdi-nvidia" usr/lib/cdi-nvidia
+                """);
+        bundle.runCleanly("--required");
+
+        bundle.host().file("/bundle/config.json", "{\"root\": {\"path\": \"other\"}}");
+        String reasons = bundle.runRefused();
+
+        assertTrue(reasons.contains("the container's state: does not name the root that has the driver"), reasons);
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             chroot:error=EPERM        | the container's root: cannot be entered: permission denied
