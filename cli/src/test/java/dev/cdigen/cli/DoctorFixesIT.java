@@ -35,7 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class DoctorFixesIT {
     private static final String SPEC = "/etc/cdi/nvidia.json";
     private static final String CONFIG = "/etc/containerd/config.toml";
-    private static final Pattern COMMAND = Pattern.compile("cdi (?:generate|runtime) [^,;]*");
+    private static final Pattern COMMAND = Pattern.compile("cdi (?:generate|runtime|setup) [^,;]*");
 
     @TempDir
     Path root;

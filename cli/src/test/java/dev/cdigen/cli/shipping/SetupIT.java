@@ -63,11 +63,12 @@ class SetupIT {
             assertEquals(3, machine.run("cdi setup --check").exitCode());
             assertEquals(before, machine.sh(STATE));
 
+            // The warning is runc-loses-devices, for Debian 12's runc.
             assertEquals("""
                     /run/cdi/nvidia.json offers nvidia.com/gpu to docker 26.1.5
                     changed N files; `cdi setup --undo` puts them back
                     restart docker for this to take effect: systemctl restart docker
-                    doctor: no problem found
+                    doctor: no error found, but see the warnings above
                     try: docker run --rm --device nvidia.com/gpu=all ubuntu ls /dev
                     """, machine.sh("cdi setup").replaceFirst("\\d+ files", "N files"));
             Exec refused = machine.run("echo unknown key >/run/invalid; cdi setup --restart");
