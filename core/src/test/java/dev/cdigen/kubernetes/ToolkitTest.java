@@ -84,7 +84,13 @@ class ToolkitTest {
         Map<String, String> entries =
                 extras(host, PLAIN.withSpec(Bundles.generatedSpec(host, DiscoverOptions.defaults())));
 
-        assertEquals(Set.of("etc/cdi/nvidia.json", "etc/cdi/cdigen-runtime.table", "usr/bin/nvidia-container-runtime", CONFIG.substring(1)), entries.keySet());
+        assertEquals(
+                Set.of(
+                        "etc/cdi/nvidia.json",
+                        "etc/cdi/cdigen-runtime.table",
+                        "usr/bin/nvidia-container-runtime",
+                        CONFIG.substring(1)),
+                entries.keySet());
         assertEquals("""
                 [nvidia-container-cli]
                 ldconfig = "@/sbin/ldconfig"
