@@ -67,7 +67,7 @@ record Cause(String sign, String text, String fix) {
                     "containerd does not find cdigen's runc first on its PATH",
                     RESTART),
             new Cause(
-                    "OCI runtime .* not found",
+                    "OCI runtime \\S+ not found",
                     "podman does not read the drop-in that defines the runtime, or the runtime's program is gone",
                     "unset CONTAINERS_CONF, and " + SETUP),
             new Cause("unresolvable CDI devices", "the engine does not read the spec, or rejects it", RESTART),
