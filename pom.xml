@@ -5,7 +5,7 @@
 
   <groupId>dev.cdigen</groupId>
   <artifactId>cdigen</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
 
   <name>cdigen</name>
