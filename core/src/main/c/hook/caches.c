@@ -1,4 +1,17 @@
-/* Replaces each of the image's library caches with what a sandboxed child makes of it. Neither is parsed here. */
+/*
+ * Replaces each of the image's library caches with what a sandboxed child makes of it. Neither is parsed here.
+ *
+ * All three of glibc's formats are read, and the new one is written. Each start drops the entries that the last one
+ * added. An image with no cache gets one, and so do up to 16 glibcs in /nix/store. If the cache:
+ *
+ * - is a link or on a volume, or the root is read-only or full, a copy from memory is mounted over it;
+ * - is in a root that is no overlay and lies outside the bundle, it moves to ld.so.cache.own behind a link, and is
+ *   covered;
+ * - is empty or starts with zeros, it is built again, without glibc-hwcaps variants and the directories that the image
+ *   gave ldconfig as arguments;
+ * - is damaged, out of order, over 16 MiB or has an unknown section, it is left alone, and the whole driver is linked
+ *   into /usr/lib64 and /usr/lib.
+ */
 #include <asm/signal.h>
 #include <linux/mman.h>
 

@@ -1,4 +1,34 @@
-/* The createContainer hook of the merge loader. docs/merge-hook.md describes it, and its threat model. */
+/*
+ * The createContainer hook of the merge loader: it adds the driver to the image's library caches.
+ *
+ * It is in C because a JVM would add 290 ms to every start. It is static, and has no C library.
+ *
+ * With --required, it stops the container's start if the driver's directory is missing or has lost a library, if the
+ * driver ends up neither in the cache nor linked where every loader looks, if an image with only Nix's glibc does not
+ * get it in its caches, or if the root cannot be entered, an option is unknown or time runs out. Everything else is
+ * only logged.
+ *
+ * Threat model. The hook starts as root, with the host's files in view, and works on files that an image chose. It
+ * trusts the kernel, its arguments, and the runtime's state and config.json. An image may spoil its own cache or keep
+ * itself from starting. It must not make the hook run code with privileges, write outside the container's root,
+ * disclose the host's files, or hold up a start without end. So:
+ *
+ * - The hook never looks at its environment, and runs no program.
+ * - It enters the root with chroot, refuses the host's own root, and resolves each link itself (root.c, paths.c).
+ * - It changes files only on the root's own mount and in the container's own /dev and /run. Before it covers a file in
+ *   a volume, it stops that volume from passing mounts on to the host (files.c).
+ * - The runtime masks /proc and /sys only after the hook. So the hook mounts nothing from them, follows no link to
+ *   cover or map a file there, and makes every mount of the driver read-only.
+ * - It holds a file without opening it, checks its type, and then opens or covers that same file. So a pipe or a device
+ *   cannot be swapped in.
+ * - It replaces a file by a rename, so a hard link cannot redirect a write.
+ * - Only a child parses the image's caches, ld.so.conf and libraries. The child has no descriptor of the host's, user
+ *   65534, no capabilities, and a seccomp filter (sandbox.c). Root copies its bytes unread, and checks each leftover
+ *   that it names.
+ * - It stops after 10 s, and the child after 2 s of processor time. Buffers are fixed. The limit cannot interrupt a
+ *   file system that hangs inside the kernel.
+ * - It prints only plain ASCII.
+ */
 #include <asm/signal.h>
 #include <linux/prctl.h>
 #include <linux/time.h>

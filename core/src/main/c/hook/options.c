@@ -1,4 +1,20 @@
-/* The command line. Each option and each value is one word, taken as it is. */
+/*
+ * The command line. Each option and each value is one word, taken as it is.
+ *
+ * Paths are absolute, and are the container's. containerd stores a container's arguments, so those of every earlier
+ * release must keep working.
+ *
+ * - --libraries DIR: required. Each lib*.so* in DIR, up to 2,048, replaces the cache's entries for that name and
+ *   processor. --libraries32 is the same for i386.
+ * - --required: fail unless programs will find the driver. A base spec reaches every pod, so it leaves this out.
+ * - --directory PATH: PATH holds only the driver's files, so it may be one mount. Repeatable.
+ * - --link TARGET PATH: makes a link and its parents, in place of a leftover but of nothing else. Repeatable.
+ * - --compat DIR: uses the image's CUDA driver in DIR if compat_rule.c says so.
+ * - --driver-version V, --cuda-version V: the host's, for that rule. Files of those names in the libraries' directory
+ *   win.
+ * - --limit-gpus: keeps EGL and Vulkan to the container's /dev/nvidiaN, by an application profile.
+ * - --keep-device-nodes: covers /proc/driver/nvidia/params with a copy that says ModifyDeviceFiles: 0.
+ */
 #include "hook.h"
 
 static bool is_path(const char *word) {

@@ -2,6 +2,9 @@
  * Looks, in the sandbox, through the directories that ldconfig would. NVIDIA's hook runs ldconfig at each start, so
  * images rely on it for libraries that they copied in, or that a volume brings. Here no name that a loader already
  * finds changes its file.
+ *
+ * It passes over a directory with a libc.so.6 that is not the loader's own, and one that user 65534 cannot read. It
+ * adds only 64-bit libraries.
  */
 #include "hook.h"
 

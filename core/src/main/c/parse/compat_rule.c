@@ -1,4 +1,13 @@
-/* When an image's own CUDA driver is used: the rule of NVIDIA's enable-cuda-compat hook. */
+/*
+ * When an image's own CUDA driver is used: the rule of NVIDIA's enable-cuda-compat hook.
+ *
+ * Its ELF note .note.cuda.fwd_compatibility is JSON with "driver" and "CUDA version". The image's driver is used:
+ *
+ * - with a note and both drivers' versions, if "driver" lists the host's major version and the file's version is
+ *   higher;
+ * - with a note otherwise, as on a Jetson, if "CUDA version" is higher than --cuda-version;
+ * - with no note, if there is no --cuda-version and the file's major version is higher than the host's.
+ */
 #include "parse.h"
 
 enum { VERSION_PARTS = 3 };

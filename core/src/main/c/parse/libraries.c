@@ -1,4 +1,9 @@
-/* A set of libraries, in the order that glibc's binary search expects. */
+/*
+ * A set of libraries, in the order that glibc's binary search expects.
+ *
+ * glibc's order is circular where three names differ only in numbers of ten digits or more. Which of those its loader
+ * finds can change with any new entry, ldconfig's as much as the hook's.
+ */
 #include "parse.h"
 
 /* A long run wraps around, as it does in glibc. */

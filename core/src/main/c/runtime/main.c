@@ -1,4 +1,30 @@
-/* The stand-in for NVIDIA's runtime and hooks. docs/runtime.md describes it, and its threat model. */
+/*
+ * The stand-in for NVIDIA's runtime and hooks. The sources in edit/ make no system call.
+ *
+ * On `create` and `run` it adds the requested devices' edits to config.json, and then becomes the real runtime. Its
+ * name decides which requests count:
+ *
+ * - nvidia-container-runtime, with .cdi, or any name not below: all. With .legacy: all but annotations.
+ * - runc: --gpus and mounts. It leaves a container alone whose hook is NVIDIA's real program, and runs the next runc.
+ * - nvidia-container-runtime-hook, nvidia-container-toolkit, nvidia-container-cli: none. Engines only need to find
+ *   these. If one runs for a container that should get a GPU, the runtime was missed, and it exits with 1.
+ *
+ * A config of over 16 MiB or 64 levels goes to the real runtime unchanged, but the deep one is refused under NVIDIA's
+ * names if it has the variable. A table or checkpoint past those limits counts as damaged. Refused are an edited list
+ * of over 65,536 entries, a request of over 4,096 devices or 128 KiB, and a table of over 8,192 specs and devices.
+ *
+ * Threat model. It runs as root for every container, but never looks into an image. It trusts the kernel, its arguments
+ * and PATH, its own file, the table, and whoever may use the engine directly. An image or a pod must not make it run
+ * code, write anything but the container's config and the log, or hand out a device that request.c denies. So:
+ *
+ * - A name from a request is only looked up. New text in the config comes from the table, and messages are plain ASCII.
+ * - A pod that sets the variable or a cdi.k8s.io annotation gets its allocation instead (request.c).
+ * - Any sign makes a container a pod's, and only what a pod cannot choose says which (pod.c).
+ * - The device-plugins directory is compared by inode, and checkpoints are read only where the settings say.
+ * - CAP_SYS_ADMIN in a pod's own user namespace does not count.
+ * - Keys match as in Go, and a config with a repeated key is not edited (values.c).
+ * - Every bound is checked, in memory that is reserved once, and the config is replaced by a rename.
+ */
 #include <linux/mman.h>
 
 #include "runtime.h"

@@ -1,4 +1,9 @@
-/* The settings are part of the program's file, so no lost or damaged file can change which runtime it runs. */
+/*
+ * The settings are part of the program's file, so no lost or damaged file can change which runtime it runs.
+ *
+ * They are JSON in a slot of 4 KB, after the text cdigen-runtime-settings and a NUL: "version", which is 1, and the
+ * components of RuntimeSettings.java. That text also tells this program from NVIDIA's.
+ */
 #include "runtime.h"
 
 /* RuntimeProgram.java finds this by its signature, and writes other JSON after it. */

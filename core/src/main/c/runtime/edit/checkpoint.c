@@ -1,4 +1,9 @@
-/* What the kubelet allocated to a container, from its checkpoint (pkg/kubelet/cm/devicemanager/checkpoint). */
+/*
+ * What the kubelet allocated to a container, from its checkpoint (pkg/kubelet/cm/devicemanager/checkpoint).
+ *
+ * An entry is found by the pod's UID and the container's name, so an init container has its own. It counts for
+ * nvidia.com/gpu, gpu.* and mig-*, and for any other resource of nvidia.com with GPUs' UUIDs.
+ */
 #include "edit.h"
 
 /* Other devices share the vendor, such as network cards. A resource that was renamed still has UUIDs. */

@@ -1,5 +1,10 @@
-/* Who gets which devices. The ways of asking, and their order, are those of NVIDIA's toolkit 1.20.0
- * (internal/config/image/cuda_image.go). docs/runtime.md has the rules for pods. */
+/*
+ * Who gets which devices. The ways of asking, and their order, are those of NVIDIA's toolkit 1.20.0
+ * (internal/config/image/cuda_image.go). docs/kubernetes.md has the rules for pods.
+ *
+ * The first that names a device wins: --device in the hook of ctr or nerdctl, annotations, mounts of /dev/null, and the
+ * last NVIDIA_VISIBLE_DEVICES. A pod's sandbox gets nothing.
+ */
 #include "edit.h"
 
 #define IMEX_CHANNEL "nvidia.com/imex-channel="

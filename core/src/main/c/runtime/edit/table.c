@@ -1,4 +1,4 @@
-/* Finds devices' edits in the table that RuntimeTable.java writes. docs/runtime.md has its format. */
+/* Finds devices' edits in the table that RuntimeTable.java writes and describes. */
 #include "edit.h"
 
 #define WRITE_IT_AGAIN "; run 'sudo cdi setup' to write it again"

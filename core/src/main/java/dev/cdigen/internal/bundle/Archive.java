@@ -20,7 +20,12 @@ import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.apache.commons.compress.archivers.tar.TarConstants;
 
-/** Members as a tar archive whose bytes depend on nothing else. No other class may use the optional tar library. */
+/**
+ * Members as a tar archive whose bytes depend on nothing else. No other class may use the optional tar library.
+ *
+ * <p>Entries are sorted, belong to root, and have a fixed time and no set-ID bits. Only an empty directory has an
+ * entry, so that the node's {@code /lib} link survives.
+ */
 record Archive(List<Member> members) implements StreamedReplacement.Content {
     /** Not 1970, of which GNU tar warns at every entry. */
     private static final FileTime TIME = FileTime.from(Instant.parse("2000-01-01T00:00:00Z"));

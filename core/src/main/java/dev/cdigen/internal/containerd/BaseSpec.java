@@ -20,6 +20,9 @@ import java.util.Optional;
  * What a {@code base_runtime_spec} of ours is made from. The file says so itself, under a key that containerd ignores,
  * so that it can be made again when the driver changes.
  *
+ * <p>That key is {@code cdigen}, with {@code version} 1, {@code devices} and {@code extends}. The file extends the base
+ * spec that the runtime would have had, such as kind's, or else containerd's default.
+ *
  * @param path the file
  * @param devices the CDI names whose edits it carries
  * @param parent the base spec that it extends; nothing for containerd's default

@@ -19,7 +19,13 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Works out the CRI settings that give every release in question what the options ask for. */
+/**
+ * Works out the CRI settings that give every release in question what the options ask for.
+ *
+ * <p>Where 1.x may read the file, {@code runc} is spelt out, because there any {@code runtimes} table removes the
+ * built-in one. {@code enable_cdi} is added only where 1.7 may read it: on 2.x CDI is on without it, and 2.2 deprecates
+ * it.
+ */
 final class TargetSettings {
     private final RuntimeRequest request;
     private final List<EffectiveConfig> configs;

@@ -3,7 +3,7 @@ package dev.cdigen.internal.elf;
 import dev.cdigen.spec.Hook;
 import java.util.List;
 
-/** The merge hook's program name and flags. {@code docs/merge-hook.md} explains them. */
+/** The merge hook's program name and flags. {@code hook/options.c} explains them. */
 public final class MergeHook {
     public static final String PROGRAM = "cdigen-hook";
     public static final String REQUIRED = "--required";

@@ -14,7 +14,38 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** Writes the snapshot format that {@code docs/snapshots.md} describes. */
+/**
+ * Writes a snapshot, which records a host's answers and not cdigen's conclusions, so that a later release can draw its
+ * own.
+ *
+ * <p>It is a JSON object with {@code format}, which is {@code cdigen-snapshot}, {@code version}, which is 1, and:
+ *
+ * <ul>
+ *   <li>{@code files}: each path that exists, with no link among its parents.
+ *   <li>{@code absent}: paths that do not exist, besides those that a directory's {@code names} rule out.
+ *   <li>{@code nvidiaSmi}, if it was asked: {@code driverVersion}, perhaps {@code cudaVersion}, and {@code gpus} in
+ *       index order, each with {@code name}, {@code uuid}, {@code bus}, {@code minor}, {@code migEnabled} and {@code
+ *       instances} ({@code index}, {@code uuid}, {@code profile}, {@code gpuInstance}, {@code computeInstance}). {@code
+ *       onDemand} is true if the user did not name the program; the answer then counts only where {@code /proc} is not
+ *       enough, and never on a Jetson.
+ * </ul>
+ *
+ * <p>A member of {@code files} has:
+ *
+ * <ul>
+ *   <li>{@code type}: {@code file}, {@code directory}, {@code link}, {@code char}, {@code block}, {@code socket} or
+ *       {@code fifo}.
+ *   <li>{@code mode}, {@code uid}, {@code gid}, {@code major}, {@code minor} and {@code target}, as {@code lstat} and
+ *       {@code readlink} give them. An absent number is 0.
+ *   <li>{@code names}, for a directory that was listed.
+ *   <li>{@code lines} or {@code base64}, for a file that was read: its text split at each line feed, or other bytes.
+ *   <li>{@code elf}, if the headers were read: {@code bits}, {@code machine}, {@code shared}, {@code soname}, {@code
+ *       interpreter}, {@code needed}, {@code rpath} and {@code runpath}, or null for a file that is not ELF.
+ *   <li>{@code sha256}, for a file that was only compared.
+ * </ul>
+ *
+ * <p>Readers ignore members that they do not know, so the version rises only when an old reader would be misled.
+ */
 final class SnapshotWriter {
     static final String FORMAT = "cdigen-snapshot";
     static final int VERSION = 1;

@@ -21,7 +21,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A simulated container after the runtime has applied a spec's mounts and run its hooks. */
+/**
+ * A simulated container after the runtime has applied a spec's mounts and run its hooks.
+ *
+ * <p>The model knows x86-64 and aarch64. It leaves out {@code glibc-hwcaps} directories, {@code /etc/ld.so.preload},
+ * setuid programs, a read-only root, and every hook but the merge hook, {@code create-symlinks} and {@code
+ * update-ldcache}. It does not read a compat driver's note, so on a Jetson it names the host's driver even where the
+ * image's is used.
+ */
 public final class SimulatedContainer {
     private static final String REGENERATE = "write the spec anew with " + Job.GENERATE.mention();
 

@@ -31,7 +31,14 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Applies devices' edits to one OCI config, as CDI 1.1.0's {@code pkg/cdi/container-edits.go} does. */
+/**
+ * Applies devices' edits to one OCI config, as CDI 1.1.0's {@code pkg/cdi/container-edits.go} does.
+ *
+ * <p>Edits apply in the order of the request, with a spec's own once, before its first device. A variable, node or
+ * mount replaces the one of the same name, path or destination, and mounts are then sorted by depth. Hooks and groups
+ * are added once each. Engines differ in two ways: they leave a replaced variable in place before the new one, and
+ * those on an older CDI do not copy a node's mode from the host.
+ */
 final class Injection {
     private static final String RULES = "linux.resources.devices";
 

@@ -21,7 +21,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Finds each engine's client on the local host, and runs its proof. It serves once. */
+/**
+ * Finds each engine's client on the local host, and runs its proof. It serves once.
+ *
+ * <p>Containers, images and a scratch directory are named {@code cdigen-proof-PID-...}, so that the next proof can
+ * remove what a killed one left. Each command of an engine has one minute, and after a timeout that engine starts no
+ * further container.
+ */
 public final class Prover {
     /** The start of the name of all that a proof creates. */
     static final String NAME = "cdigen-proof";

@@ -20,8 +20,22 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * The file from which {@link RuntimeProgram} takes each device's finished OCI edits. {@code docs/runtime.md} has its
- * format. The same specs give the same text, so a stored table is stale exactly if it differs from a fresh one.
+ * The file from which {@link RuntimeProgram} takes each device's finished OCI edits. The same specs give the same text,
+ * so a stored table is stale exactly if it differs from a fresh one.
+ *
+ * <p>It is a JSON object:
+ *
+ * <ul>
+ *   <li>{@code version}: 1.
+ *   <li>{@code edits}: an object for each spec and each device. Its {@code env}, {@code mounts}, {@code
+ *       additionalGids}, {@code netDevices}, {@code intelRdt} and stages of hooks are as in an OCI config. Each of its
+ *       {@code nodes} has {@code path} and {@code hostPath}, and perhaps {@code type}, {@code major}, {@code minor},
+ *       {@code fileMode}, {@code uid}, {@code gid} and {@code access}; the runtime reads the rest from the host.
+ *   <li>{@code names}: for each name, the positions of its edits. Names with no kind are those of {@code
+ *       nvidia.com/gpu}, or else of the first kind that has a GPU's node. A spec with only UUIDs or only indices gets
+ *       the others from {@code /proc}.
+ *   <li>{@code otherGpus}: if present, the positions for any other name with no kind.
+ * </ul>
  */
 public final class RuntimeTable {
     public static final String FILE_NAME = "cdigen-runtime.table";

@@ -12,7 +12,13 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Parses a spec as engines do: as YAML, whatever the file's name ({@code pkg/cdi/spec.go} in CDI 1.1.0). */
+/**
+ * Parses a spec as engines do: as YAML, whatever the file's name ({@code pkg/cdi/spec.go} in CDI 1.1.0).
+ *
+ * <p>Like Go's parser, it accepts a byte-order mark, CRLF, aliases and merges, and ignores a second document. It
+ * refuses a repeated key, a key that overrides a merge, and JSON's escapes for a slash and for surrogates. Unlike Go's,
+ * it refuses UTF-16, an unescaped U+FFFD, and a tab between some tokens.
+ */
 final class SpecSyntax {
     private static final Pattern OBJECT_START = Pattern.compile("\\s*+\\{");
     /** Matches JSON that YAML reads differently: two escapes, a colon after a line break, odd line ends. */
