@@ -8,6 +8,7 @@ import dev.cdigen.testing.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -19,6 +20,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class DocsTest {
+    private static final Path README = Project.ROOT.resolve("README.md");
+    private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)#]*)(?:#([^)]+))?\\)");
+
     private static List<Path> pages() throws IOException {
         try (Stream<Path> pages = Files.list(Project.ROOT.resolve("docs"))) {
             return pages.sorted().toList();
@@ -48,18 +52,36 @@ class DocsTest {
     }
 
     @Test
-    void readmeLinksEveryPageAndNoLinkIsBroken() throws IOException {
-        Path readme = Project.ROOT.resolve("README.md");
+    void readmeLinksEveryPage() throws IOException {
         for (Path page : pages()) {
             assertTrue(
-                    Files.readString(readme).contains("(docs/" + page.getFileName() + ")"),
+                    Files.readString(README).contains("(docs/" + page.getFileName() + ")"),
                     page + " is not in the README");
         }
-        for (Path page : Stream.concat(pages().stream(), Stream.of(readme)).toList()) {
-            Matcher link = Pattern.compile("]\\((?!https?:)([^)#]+)").matcher(Files.readString(page));
+    }
+
+    @Test
+    void everyLinkLeadsToAFileAndItsHeading() throws IOException {
+        List<String> broken = new ArrayList<>();
+        for (Path page : Stream.concat(pages().stream(), Stream.of(README)).toList()) {
+            Matcher link = LINK.matcher(Files.readString(page));
             while (link.find()) {
-                assertTrue(Files.exists(page.resolveSibling(link.group(1))), page + " links to " + link.group(1));
+                Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+                if (!Files.exists(target)
+                        || (link.group(2) != null && !anchors(target).contains(link.group(2)))) {
+                    broken.add(page.getFileName() + ": " + link.group());
+                }
             }
         }
+        assertEquals(List.of(), broken);
+    }
+
+    /** Returns the anchors that GitHub makes of a page's headings. */
+    private static List<String> anchors(Path page) throws IOException {
+        return Files.readAllLines(page).stream()
+                .filter(line -> line.matches("#+ .*"))
+                .map(line ->
+                        line.replaceAll("^#+ |[^\\w -]", "").replace(' ', '-').toLowerCase(Locale.ROOT))
+                .toList();
     }
 }

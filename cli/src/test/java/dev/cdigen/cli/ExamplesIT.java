@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.cdigen.internal.host.FileStatus;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.testing.Exec;
+import dev.cdigen.testing.Page;
 import dev.cdigen.testing.Project;
 import dev.cdigen.testing.Server;
 import java.io.IOException;
@@ -23,21 +24,24 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import picocli.CommandLine;
 
-/** Runs each example of the help and the Javadoc on an imitation host that works, and must still work afterwards. Needs root. */
+/** Runs each example of the help, the Javadoc and the library's page on an imitation host that works, and must still work afterwards. Needs root. */
 class ExamplesIT {
+    private static final Path SOURCES = Project.ROOT.resolve("core/src/main/java");
     private static final Pattern JAVADOC = Pattern.compile("(?s)<pre>\\{@code\\n(.*?)\\s\\*\\s}</pre>");
 
-    /** What the Javadoc's examples take from the code around them. */
+    /** What the Java examples take from the code around them. */
     private static final String PROGRAM = """
             %s
             import java.nio.file.Path;
             import java.util.List;
             class Examples {
+                static Host machine, host;
+                static Diagnosis diagnosis;
+                static String name = "cri-o", version = "1.33.3", config = "";
+                static List<String> idsFromTheKubelet = List.of();
                 public static void main(String[] args) throws Exception {
-                    Host machine = Host.under(Path.of(args[0]));
-                    Diagnosis diagnosis = Cdi.doctor(machine).examine();
-                    String name = "cri-o", version = "1.33.3", config = "";
-                    List<String> idsFromTheKubelet = List.of();
+                    host = machine = Host.under(Path.of(args[0]));
+                    diagnosis = Cdi.doctor(machine).examine();
                     %s
                 }
             }
@@ -124,22 +128,36 @@ class ExamplesIT {
 
     @Test
     void everyExampleOfTheJavadocRunsAndLeavesTheHostWorking() throws IOException {
-        Path sources = Project.ROOT.resolve("core/src/main/java");
         List<String> examples = new ArrayList<>();
-        try (Stream<Path> files = Files.walk(sources)) {
+        try (Stream<Path> files = Files.walk(SOURCES)) {
             for (Path file : files.filter(Files::isRegularFile).sorted().toList()) {
                 JAVADOC.matcher(Files.readString(file))
                         .results()
                         .forEach(block -> examples.add("{" + block.group(1).replaceAll("(?m)^ *\\*", "") + "\n}"));
             }
         }
+        assertTrue(examples.size() > 5, examples::toString);
+
+        assertRunsAndLeavesTheHostWorking(String.join("\n", examples));
+    }
+
+    @Test
+    void otherJobsOfTheLibrarysPageRunAndLeaveTheHostWorking() throws IOException {
+        Files.createDirectories(work.resolve("rootfs/bin"));
+        Files.copy(Path.of("/bin/sh"), work.resolve("rootfs/bin/sh"));
+
+        assertRunsAndLeavesTheHostWorking(new Page("library.md").blocks("java").get(2));
+
+        assertTrue(Files.size(work.resolve("host.json")) > 0 && Files.size(work.resolve("node.tar")) > 0);
+    }
+
+    private void assertRunsAndLeavesTheHostWorking(String statements) throws IOException {
         String imports = Pattern.compile("exports ([\\w.]+);")
-                .matcher(Files.readString(sources.resolve("module-info.java")))
+                .matcher(Files.readString(SOURCES.resolve("module-info.java")))
                 .results()
                 .map(export -> "import " + export.group(1) + ".*;")
                 .collect(Collectors.joining("\n"));
-        String code = String.join("\n", examples).replace("Host.local()", "machine");
-        assertTrue(examples.size() > 5, code);
+        String code = statements.replace("Host.local()", "machine");
         assertFalse(code.contains("Path.of(\"/") || code.contains("AndRestart"), code);
 
         Exec.run(new ProcessBuilder(

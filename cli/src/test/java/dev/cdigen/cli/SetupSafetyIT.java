@@ -142,7 +142,7 @@ class SetupSafetyIT {
         }
     }
 
-    /** The walkthrough in docs/setup.md. */
+    /** The walkthrough in docs/jetson.md. */
     @Test
     void k3sOnAJetsonGetsThePluginWhichIsMissedOnlyOnceItHasHadTime() throws IOException {
         FakeHost jetson = Hosts.jetsonOrin(FakeHost.in(scratch))

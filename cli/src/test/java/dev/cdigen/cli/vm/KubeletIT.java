@@ -273,7 +273,7 @@ class KubeletIT {
         assertEquals("gpu0=open gpu1=denied driver=" + JETSON, cluster.seenBy("sharing", ONE_GPU_NAMING_ALL));
     }
 
-    /** Starts a pod with a container for each row of the table in docs/runtime.md. It takes both GPUs. */
+    /** Starts a pod with a container for each row of the table in docs/kubernetes.md. It takes both GPUs. */
     private void assertRuleForPods(String pod) throws IOException {
         cluster.createPod(pod, NVIDIA, ONE_GPU, ONE_GPU_NAMING_ALL, EXPORTER, DEVICE_PLUGIN, NO_REQUEST);
 
