@@ -131,16 +131,18 @@ class BootIT {
         FakeHost jetson = Hosts.jetsonOrin(FakeHost.in(Files.createDirectory(work.resolve("host"))));
         // Each unit stands in for one that podman or logind makes, and notes whether the spec is there.
         String setup = BootedMachine.installing(jetson, "/") + install + """
-                mkdir -p /etc/containers/systemd/{apps,tuned.container.d} /var/lib/systemd/linger /etc/systemd/system/multi-user.target.wants
+                mkdir -p /etc/containers/systemd/{apps,tuned.container.d,web-.container.d,build.d} /var/lib/systemd/linger /etc/systemd/system/multi-user.target.wants
                 cd /etc/containers/systemd
                 echo AddDevice=nvidia.com/gpu=all | tee apps/app.container >tuned.container.d/gpu.conf
                 printf '%s\\n' ServiceName=renamed 'PodmanArgs=--gpus all' >named.container
                 echo '#AddDevice=nvidia.com/gpu=all' >plain.container
                 echo Yaml=pod.yaml >pod.kube
+                echo 'PodmanArgs=--device nvidia.com/gpu=0' | tee group.pod web-.container.d/gpu.conf >build.d/gpu.conf
+                echo '[Unit]' | tee web-app.container other.pod >image.build
                 echo alice:x:1234:1234::/:/bin/sh >>/etc/passwd; touch /var/lib/systemd/linger/alice
                 cd /etc/systemd/system
                 rm -rf /lib/systemd/system/user@*
-                for unit in app tuned renamed plain pod script user@1234 user@999; do
+                for unit in app tuned renamed plain pod group-pod other-pod web-app image-build script user@1234 user@999; do
                   printf '%s\\n' '[Service]' Type=oneshot "ExecStart=-cp /run/cdi/nvidia.json /run/seen-$unit" >$unit.service
                   ln -s ../$unit.service multi-user.target.wants
                 done
@@ -155,7 +157,8 @@ class BootIT {
                 """;
         try (BootedMachine machine = BootedMachine.boot(work, setup)) {
             assertEquals(
-                    "persistent seen-app seen-pod seen-renamed seen-script seen-tuned seen-user@1234\n",
+                    "persistent seen-app seen-group-pod seen-image-build seen-pod seen-renamed seen-script seen-tuned"
+                            + " seen-user@1234 seen-web-app\n",
                     machine.settled().sh("cd /run; echo persistent* seen-*"));
         }
     }
