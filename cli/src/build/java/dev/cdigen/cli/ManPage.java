@@ -72,7 +72,7 @@ final class ManPage {
 
     private static String label(ArgSpec argument) {
         if (argument instanceof OptionSpec option) {
-            return String.join(", ", option.names()) + (option.typeInfo().isBoolean() ? "" : " " + option.paramLabel());
+            return HelpText.usage(option, String.join(", ", option.names()));
         }
         return argument.paramLabel();
     }

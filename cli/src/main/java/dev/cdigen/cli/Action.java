@@ -13,11 +13,12 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.PositionalParamSpec;
+import picocli.CommandLine.Model.UsageMessageSpec;
 import picocli.CommandLine.ParameterException;
 
 /** A command that does work. Whatever happens, it ends in a {@link Report} and not in a stack trace. */
 abstract class Action extends Flags implements Callable<Integer> {
-    private static final int HELP_WIDTH = 100;
+    
 
     /** What a command takes besides options. The arity is a number, or a range such as {@code 1..*}. */
     record Operands(String label, String arity, String description, List<String> suggestions) {
@@ -40,10 +41,10 @@ abstract class Action extends Flags implements Callable<Integer> {
                 .description(description)
                 .footerHeading("%nExample:%n")
                 .footer("  " + example)
-                .synopsisSubcommandLabel("COMMAND")
+                .commandListHeading("%nCommands:%n").synopsisSubcommandLabel("COMMAND")
                 .abbreviateSynopsis(true)
                 .sortOptions(false)
-                .width(HELP_WIDTH);
+                .width(HelpText.WIDTH).sectionMap().put(UsageMessageSpec.SECTION_KEY_COMMAND_LIST, HelpText::commands);
     }
 
     abstract void run(Report report) throws IOException;
@@ -110,7 +111,11 @@ abstract class Action extends Flags implements Callable<Integer> {
         return exitCode;
     }
 
-    final boolean wantsJson() {
+    final void printWarnings(Report report) {
+report.printWarnings(command.commandLine().getErr());
+}
+
+final boolean wantsJson() {
         return reporting.wantsJson();
     }
 

@@ -26,16 +26,16 @@ final class BundleCommand extends Action {
     private final Flag<Path> spec =
             add(Flag.path("--spec FILE", "Add this CDI spec, what it mounts, and a runtime that applies it."));
 
-    private final DiscoverFlags discover = include(new DiscoverFlags());
+    private final DiscoverFlags discover = includeShowing(new DiscoverFlags(), "--csv.file", "--exclude", "--mount");
 
-    private final HostFlags host = include(new HostFlags());
+    private final HostFlags host = includeShowing(new HostFlags(), "--root");
 
     private final WriteFlags write = include(new WriteFlags());
 
     BundleCommand() {
         super(
                 "bundle",
-                "Pack the driver's files for a kind node, as a tar archive to extract at its root.",
+                "Pack the driver's files for a kind node.%nExtract the tar archive at the node's root.",
                 "cdi kubernetes bundle --output node.tar");
     }
 

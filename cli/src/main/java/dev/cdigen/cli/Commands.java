@@ -10,17 +10,7 @@ final class Commands {
     /** Named as text, since loading a command that is not run adds to the start-up time. */
     private static final List<String> NAMES = List.of(
             "setup",
-            "refresh",
-            "generate",
-            "scan",
-            "runtime",
-            "kubernetes",
-            "doctor",
-            "validate",
-            "list",
-            "inject",
-            "transform",
-            "explain");
+            "doctor", "explain", "list", "refresh", "kubernetes", "runtime", "generate", "scan", "validate", "inject", "transform");
 
     private Commands() {}
 
@@ -33,8 +23,9 @@ final class Commands {
         String version = Commands.class.getPackage().getImplementationVersion();
         root.mixinStandardHelpOptions(true).version("cdi " + Objects.requireNonNullElse(version, "(unpackaged)"));
         Action.setHelp(
-                root, "Gives containers an NVIDIA GPU through the Container Device Interface.", "sudo cdi setup");
-        NAMES.forEach(name -> root.addSubcommand(name, create(name)));
+                root, "Lets Docker, podman and Kubernetes containers use an NVIDIA GPU.%n" + "Start with cdi setup. If a container gets no GPU, ask cdi doctor.", "sudo cdi setup");
+        root.usageMessage().optionListHeading("%nOptions:%n");
+NAMES.forEach(name -> root.addSubcommand(name, create(name)));
         return new CommandLine(root);
     }
 
@@ -51,7 +42,7 @@ final class Commands {
             case "explain" -> new ExplainCommand().declare();
             case "runtime" ->
                 group(
-                        "Set an engine up for CDI, undo that, or show what is in force.",
+                        "Change or show the config of one container engine.",
                         "cdi runtime configure --runtime docker --dry-run",
                         new RuntimeConfigureCommand(),
                         new RuntimeInstallCommand(),
@@ -60,7 +51,7 @@ final class Commands {
                         new RuntimeShowCommand());
             case "kubernetes" ->
                 group(
-                        "Offer GPUs to the kubelet, label the node, write manifests, or pack the driver for a kind node.",
+                        "Offer GPUs to pods, label a node, or print manifests.",
                         "cdi kubernetes runtime-class",
                         new ServeCommand(),
                         new MonitorCommand(),
@@ -70,7 +61,7 @@ final class Commands {
                         new BundleCommand());
             case "transform" ->
                 group(
-                        "Change a spec that exists.",
+                        "Rewrite the paths in a CDI spec.",
                         "cdi transform root --input nvidia.json --from /host --to /",
                         new TransformRootCommand());
             default -> throw new IllegalArgumentException("no such command: " + name);

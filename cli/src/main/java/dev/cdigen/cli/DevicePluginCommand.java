@@ -33,7 +33,7 @@ final class DevicePluginCommand extends ManifestAction {
     DevicePluginCommand() {
         super(
                 "device-plugin",
-                "Print the DaemonSet of NVIDIA's device plugin, which offers GPUs to pods.",
+                "Print the DaemonSet of NVIDIA's own device plugin.%nFor cdigen's, run cdi setup --kubernetes.",
                 "cdi kubernetes device-plugin --jetson");
     }
 

@@ -21,48 +21,46 @@ import java.util.Map;
 final class DoctorCommand extends Action {
     private final Flag<String> specDirectories = add(Flag.text(
                     "--spec-dir DIR",
-                    "A directory of specs on the host. Repeatable; a later one wins. Default: those that the engine"
-                            + " reads, or else /etc/cdi and /var/run/cdi.")
+                    "Check the specs in DIR (default: where the engines look). Repeatable; a later one wins.")
             .listed());
 
-    private final Flag<Path> spec = add(Flag.path("--spec FILE", "Check this one file instead."));
+    private final Flag<Path> spec = add(Flag.path("--spec FILE", "Check only this spec."));
 
     private final Flag<String> engines = add(Flag.text(
                     "--engine NAME[:RELEASE]",
-                    "An engine that must read the specs: {values}; as in"
-                            + " podman:4.9.3, or podman@USER if rootless. Commas separate several. Default: those that the host uses.")
+                    "Check only these engines: {values}. Write podman:4.9.3 for a release, podman@USER if rootless.")
             .listed()
             .suggesting(ContainerEngine.names()));
 
     private final Flag<String> config = add(Flag.text(
-            "--config FILE", "containerd's root config on the host. Default: the one that it is started with."));
+            "--config FILE", "containerd's main config (default: the one that it is started with).").rare());
 
     private final Flag<Path> imageRoot =
             add(Flag.path("--image-root DIR", "Also predict what happens in the image that is unpacked in DIR."));
 
     private final Flag<String> imageProgram =
-            add(Flag.text("--image-program PATH", "The program in the image that loads the driver. Default: /bin/sh."));
+            add(Flag.text("--image-program PATH", "The program in the image that loads the driver (default: /bin/sh).").rare());
 
     private final Flag<String> imageLibraryPath =
-            add(Flag.text("--image-library-path DIRS", "The image's own LD_LIBRARY_PATH. Default: none."));
+            add(Flag.text("--image-library-path DIRS", "The image's own LD_LIBRARY_PATH (default: none).").rare());
 
     private final Flag<Boolean> run = add(Flag.toggle(
-            "--run", "Also start a container that initialises CUDA, in each way of asking each running engine."));
+            "--run", "Also try CUDA in real containers, with --gpus and each other way to ask for a GPU."));
 
     private final Flag<Integer> runTimeout =
-            add(Flag.number("--run-timeout SECONDS", "How long each of those may take. Default: 120."));
+            add(Flag.number("--run-timeout SECONDS", "How long each container of --run may take (default: 120).").rare());
 
     private final Flag<Boolean> prometheus = add(Flag.toggle("--prometheus", "Print the result as Prometheus gauges."));
 
-    private final DiscoverFlags discovery = include(new DiscoverFlags());
+    private final DiscoverFlags discovery = includeShowing(new DiscoverFlags());
 
-    private final HostFlags host = include(new HostFlags());
+    private final HostFlags host = includeShowing(new HostFlags(), "--root");
 
     DoctorCommand() {
         super(
                 "doctor",
-                "Say why a container does not, or will not, get its GPU. Changes nothing.",
-                "cdi doctor --strict");
+                "Say why a container gets no GPU, and what to do.%nIt changes nothing.",
+                "sudo cdi doctor --run");
     }
 
     @Override
@@ -77,7 +75,8 @@ final class DoctorCommand extends Action {
                 ProofSummary.addTo(report, proof);
             }
         }
-        report.add(findings);
+        report.keepNotes();
+report.add(findings);
         report.print(
                 prometheus.isOn()
                         ? PrometheusText.of(diagnosis, findings, !report.failed())

@@ -25,7 +25,7 @@ final class EngineEditFlags extends Flags {
             "--dry-run");
 
     private final Flag<Boolean> takeOver = add(Flag.toggle(
-            "--take-over", "Put cdigen's runtime in the place of NVIDIA's, so that its toolkit can be removed."));
+            "--take-over", "Replace NVIDIA's container toolkit, so that it can be removed."));
 
     private final Flag<String> specDirectory =
             add(Flag.text("--spec-dir DIR", "A directory of specs that the engine must read. Default: /etc/cdi."));

@@ -21,7 +21,7 @@ final class EngineFlags extends Flags {
 
     private final Flag<String> release = add(Flag.text(
             "--containerd-version RELEASE",
-            "The release that runs, such as 1.7.24. Default: all that read the config's version."));
+            "The release that runs, such as 1.7.24. Default: all that read the config's version.").rare());
 
     private final RootFlag root = include(new RootFlag());
 

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 final class ExplainCommand extends Action {
 
     ExplainCommand() {
-        super("explain", "Say what a finding's code means, and how to put it right.", "cdi explain spec-stale");
+        super("explain", "Say more about an error, warning or note, by its code.", "cdi explain spec-stale");
     }
 
     @Override

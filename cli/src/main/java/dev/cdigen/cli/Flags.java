@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import picocli.CommandLine.IHelpSectionRenderer;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Model.UsageMessageSpec;
@@ -13,7 +14,7 @@ import picocli.CommandLine.Model.UsageMessageSpec;
 /** Options that belong together under one heading. Help lists them in the order of their fields. */
 class Flags {
     /** A shorter list reads better without headings. */
-    private static final int MAX_UNGROUPED = 12;
+    private static final int MAX_UNGROUPED = 16;
 
     private record Entry(String heading, Flag<?> flag) {}
 
@@ -40,26 +41,26 @@ class Flags {
         return group;
     }
 
-    final void declareIn(CommandSpec command) {
-        Map<String, List<OptionSpec>> byHeading = new LinkedHashMap<>();
-        for (Entry entry : entries) {
-            OptionSpec option = entry.flag().declare(command.options().size());
-            command.addOption(option);
-            if (!option.hidden()) {
-                byHeading
-                        .computeIfAbsent(entry.heading(), title -> new ArrayList<>())
-                        .add(option);
-            }
-        }
-        if (entries.size() > MAX_UNGROUPED) {
-            command.usageMessage().sectionMap().put(UsageMessageSpec.SECTION_KEY_OPTION_LIST, help -> {
-                StringBuilder text = new StringBuilder();
-                byHeading.forEach((title, options) ->
-                        text.append('\n').append(title).append(":\n").append(help.optionListExcludingGroups(options)));
-                return text.toString();
-            });
-        }
-    }
+    /** Adds another group's options, of which the help shows only those named. */
+final <G extends Flags> G includeShowing(G group, String... names) {
+((Flags) group).entries.stream().<Flag<?>>map(Entry::flag).filter(flag -> !List.of(names).contains(flag.name())).forEach(Flag::rare);
+return include(group);
+}
+
+final void declareIn(CommandSpec command) {
+long common = entries.stream().filter(entry -> !entry.flag().isRare()).count();
+Map<String, List<OptionSpec>> byHeading = new LinkedHashMap<>();
+for (Entry entry : entries) {
+OptionSpec option = entry.flag().declare(command.options().size());
+command.addOption(option);
+if (!option.hidden() && !entry.flag().isRare()) {
+byHeading.computeIfAbsent(common > MAX_UNGROUPED ? entry.heading() : "Options", title -> new ArrayList<>()).add(option);
+}
+}
+Map<String, IHelpSectionRenderer> sections = command.usageMessage().sectionMap();
+sections.remove(UsageMessageSpec.SECTION_KEY_PARAMETER_LIST);
+sections.put(UsageMessageSpec.SECTION_KEY_OPTION_LIST, help -> HelpText.of(help, byHeading, common < entries.size()));
+}
 
     /**
      * Takes the values from the command line, which has been parsed.

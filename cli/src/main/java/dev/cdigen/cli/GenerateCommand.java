@@ -16,19 +16,19 @@ final class GenerateCommand extends Action {
 
     private final Flag<SpecFormat> format = add(Flag.choice(
             "--format --output-format FORMAT",
-            "json or yaml (default: by the output's extension, else json).",
+            "json or yaml (default: by the file's name, or json).",
             List.of(SpecFormat.values())));
 
-    private final SpecFlags spec = include(new SpecFlags());
+    private final SpecFlags spec = includeShowing(new SpecFlags(), "--loader", "--cdi-version");
 
-    private final DiscoverFlags discover = include(new DiscoverFlags());
+    private final DiscoverFlags discover = includeShowing(new DiscoverFlags(), "--mode", "--driver-root", "--csv.file", "--exclude", "--device-id", "--mount", "--wait");
 
-    private final HostFlags host = include(new HostFlags());
+    private final HostFlags host = includeShowing(new HostFlags(), "--root", "--snapshot");
 
     private final WriteFlags write = include(new WriteFlags());
 
     GenerateCommand() {
-        super("generate", "Write a CDI spec for the host's NVIDIA GPUs.", "cdi generate --output nvidia.json");
+        super("generate", "Write a CDI spec: the files and devices that a GPU needs.", "cdi generate --output nvidia.json");
     }
 
     @Override

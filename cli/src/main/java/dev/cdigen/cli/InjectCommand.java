@@ -25,7 +25,7 @@ final class InjectCommand extends Action {
     InjectCommand() {
         super(
                 "inject",
-                "Add CDI devices to an OCI runtime config, as a container engine would.",
+                "Add CDI devices to an OCI config, as an engine would.",
                 "cdi inject --device nvidia.com/gpu=0 config.json --output edited.json");
     }
 

@@ -23,7 +23,7 @@ final class LabelsCommand extends Action {
     private final Flag<Path> nvidiaSmi = add(HostFlags.nvidiaSmi());
 
     LabelsCommand() {
-        super("labels", "Print the kubectl command that gives this node NVIDIA's GPU labels.", "cdi kubernetes labels");
+        super("labels", "Print the kubectl command that labels this node's GPUs.", "cdi kubernetes labels");
     }
 
     @Override

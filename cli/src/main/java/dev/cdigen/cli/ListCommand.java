@@ -1,5 +1,6 @@
 package dev.cdigen.cli;
 
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
@@ -12,7 +13,7 @@ final class ListCommand extends Action {
     private final SpecDirFlags specs = include(new SpecDirFlags());
 
     ListCommand() {
-        super("list", "List the devices that a container engine can resolve.", "cdi list --spec-dir /etc/cdi");
+        super("list", "List the GPU names that containers can ask for.", "cdi list");
     }
 
     @Override
@@ -23,8 +24,7 @@ final class ListCommand extends Action {
         if (names.isEmpty() && !report.failed()) {
             report.add(Code.SPEC_NONE.at(
                     "--spec-dir",
-                    "the spec directories define no device",
-                    "write a spec with " + Job.GENERATE.with(Option.OUTPUT.with(specs.usualSpec()))));
+                    "no spec defines a device", "write one" + Advice.asRoot(Job.GENERATE.with(Option.OUTPUT.with(specs.usualSpec())))));
         }
         names.forEach(name -> report.print(name + "\n"));
         List<Members> devices =

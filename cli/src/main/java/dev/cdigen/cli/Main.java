@@ -2,6 +2,7 @@ package dev.cdigen.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.cdigen.internal.text.Quoted;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
@@ -10,6 +11,8 @@ import java.util.List;
 import java.util.regex.Pattern;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The entry point of {@code cdi}. */
 public final class Main {
@@ -32,7 +35,7 @@ public final class Main {
                 .setOut(out)
                 .setErr(err)
                 .setExpandAtFiles(false)
-                .setParameterExceptionHandler(Main::reportUsage)
+                .setExecutionStrategy(Main::execute).setParameterExceptionHandler(Main::reportUsage)
                 .execute(args);
         if (out.checkError() && code == ExitCode.DONE) {
             err.println("cdi: cannot write to standard output; the result is incomplete");
@@ -42,11 +45,29 @@ public final class Main {
         return code;
     }
 
-    private static int reportUsage(ParameterException problem, String[] args) {
-        CommandLine command = problem.getCommandLine();
-        String name = command.getCommandSpec().qualifiedName();
-        command.getErr().println(name + ": " + Terminal.lines(String.valueOf(problem.getMessage())));
-        CommandLine.UnmatchedArgumentException.printSuggestions(problem, command.getErr());
+    /** Runs the command. A group of commands alone prints its help, and fails, since a script has lost a word. */
+private static int execute(ParseResult parsed) {
+List<CommandLine> path = parsed.asCommandLineList();
+CommandLine last = path.get(path.size() - 1);
+boolean asksForHelp = path.stream().anyMatch(command -> command.isUsageHelpRequested() || command.isVersionHelpRequested());
+if (asksForHelp || last.getSubcommands().isEmpty()) {
+return new CommandLine.RunLast().execute(parsed);
+}
+last.usage(last.getOut());
+return ExitCode.USAGE;
+}
+
+private static int reportUsage(ParameterException problem, String[] args) {
+CommandLine command = problem.getCommandLine();
+String name = command.getCommandSpec().qualifiedName();
+if (problem instanceof UnmatchedArgumentException unmatched && !unmatched.getUnmatched().isEmpty()) {
+String word = unmatched.getUnmatched().get(0);
+String kind = word.startsWith("-") ? "option" : command.getSubcommands().isEmpty() ? "argument" : "command";
+command.getErr().println(name + ": unknown " + kind + " " + Quoted.of(word));
+Slips.meant(command.getCommandSpec(), word).ifPresentOrElse(meant -> command.getErr().println("Did you mean: " + meant + "?"), () -> unmatched.printSuggestions(command.getErr()));
+} else {
+command.getErr().println(name + ": " + Terminal.lines(String.valueOf(problem.getMessage())));
+}
         command.getErr().println("Try '" + name + " --help'.");
         return ExitCode.USAGE;
     }

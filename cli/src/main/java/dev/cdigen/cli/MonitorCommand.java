@@ -15,7 +15,7 @@ final class MonitorCommand extends Action {
     MonitorCommand() {
         super(
                 "monitor",
-                "Watch this node's GPUs for the device plugin and write the node's labels, until stopped.",
+                "Watch the GPUs' health and write the node's labels.%nIt runs until stopped.",
                 "sudo cdi kubernetes monitor");
         // The monitor's unit passes all of the plugin's options, so that the labels agree with the offer.
         add(Flag.text("--cri-socket PATH", "Has no effect.").hidden());

@@ -11,7 +11,7 @@ import java.io.IOException;
 
 /** {@code cdi refresh}. */
 final class RefreshCommand extends Action {
-    private final RememberedFlags flags = include(new RememberedFlags());
+    private final RememberedFlags flags = includeShowing(new RememberedFlags(), "--wait");
 
     private final RootFlag root = include(new RootFlag());
 
@@ -20,8 +20,7 @@ final class RefreshCommand extends Action {
     RefreshCommand() {
         super(
                 "refresh",
-                "Write the specs and the runtime's table again, with the options that cdi setup remembers. The boot unit runs this.%nAny"
-                        + " that are given here hold for this run only.",
+                "Catch up with a new driver or GPU, as is done at each boot.%n" + "It uses the options that cdi setup remembers. Others hold for this run only.",
                 "cdi refresh");
     }
 

@@ -13,6 +13,7 @@ import dev.cdigen.internal.text.Members;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -21,11 +22,14 @@ import java.util.Set;
 
 /** What a command did and found, printed as text or JSON, with the exit code that follows from it. */
 final class Report {
-    private final boolean json;
+    private static final List<Severity> GRAVEST_FIRST = List.of(Severity.ERROR, Severity.WARNING, Severity.NOTE);
+
+private final boolean json;
     private final boolean quiet;
     private final Spelling spelling;
     private final List<Finding> findings = new ArrayList<>();
-    private final Set<String> changedFiles = new LinkedHashSet<>();
+    private final Set<Finding> printed = new HashSet<>();
+private final Set<String> changedFiles = new LinkedHashSet<>();
     private final List<String> output = new ArrayList<>();
     private final StringBuilder diff = new StringBuilder();
     private final List<Members> members = new ArrayList<>();
@@ -34,6 +38,7 @@ final class Report {
     private boolean restartRequired;
     private boolean temporary;
     private boolean checkFailed;
+private boolean keepsNotes;
 
     Report(boolean json, boolean strict, boolean quiet, Spelling spelling) {
         this.json = json;
@@ -46,7 +51,12 @@ final class Report {
         strict = true;
     }
 
-    void add(Finding finding) {
+    /** Has notes printed even beside errors, for a command whose findings are its result. */
+void keepNotes() {
+keepsNotes = true;
+}
+
+void add(Finding finding) {
         findings.add(finding.spelled(spelling));
     }
 
@@ -186,14 +196,32 @@ final class Report {
         checkFailed |= options.failsOnChange();
     }
 
-    int finish(PrintWriter out, PrintWriter err) {
-        if (json) {
+    /** Prints the warnings so far at once, since a kill during the work ahead would lose them. JSON has them at the end. */
+void printWarnings(PrintWriter err) {
+if (!json) {
+printFindings(err, false);
+}
+}
+
+private void printFindings(PrintWriter err, boolean withNotes) {
+for (Finding finding : findings) {
+boolean wanted = quiet ? fails(finding) : withNotes || finding.severity() != Severity.NOTE;
+if (wanted && printed.add(finding)) {
+FindingText.lines(finding).forEach(err::println);
+}
+}
+err.flush();
+}
+
+int finish(PrintWriter out, PrintWriter err) {
+        if (failed()) {
+findings.sort(Comparator.comparing(finding -> GRAVEST_FIRST.indexOf(finding.severity())));
+}
+if (json) {
             writeJson(out);
         } else {
-            findings.stream()
-                    .filter(finding -> !quiet || fails(finding))
-                    .forEach(finding -> err.println(Terminal.oneLine(finding)));
-            err.flush();
+            // A refusal has done nothing, so its notes would only hide the reason.
+printFindings(err, !failed() || changed || keepsNotes);
             output.forEach(out::print);
         }
         if (failed()) {
@@ -217,6 +245,6 @@ final class Report {
                 .and("severity", finding.severity().name().toLowerCase(Locale.ROOT))
                 .and("location", finding.location())
                 .and("message", finding.message())
-                .and("fix", finding.fix());
+                .and("fix", finding.fix()).and("paste", FindingText.toPaste(finding));
     }
 }

@@ -5,9 +5,9 @@ import dev.cdigen.finding.Spelling;
 /** The options of every command, which say how it reports. */
 final class ReportFlags extends Flags {
     private final Flag<Boolean> json =
-            add(Flag.toggle("--json", "Print the result and the findings as one JSON object."));
+            add(Flag.toggle("--json", "Print the result as one JSON object."));
     private final Flag<Boolean> strict = add(Flag.toggle("--strict", "Fail on warnings too."));
-    private final Flag<Boolean> quiet = add(Flag.toggle("--quiet", "Print only the findings that fail the command."));
+    private final Flag<Boolean> quiet = add(Flag.toggle("--quiet", "Print only the problems that fail the command."));
 
     ReportFlags() {
         super("Reporting");

@@ -14,7 +14,7 @@ final class RuntimeClassCommand extends ManifestAction {
     RuntimeClassCommand() {
         super(
                 "runtime-class",
-                "Print the RuntimeClass through which pods select the NVIDIA runtime.",
+                "Print the RuntimeClass nvidia, for charts that name it.",
                 "cdi kubernetes runtime-class");
     }
 

@@ -12,13 +12,13 @@ final class RuntimeConfigureCommand extends Action {
     private final EngineFlags target = include(new EngineFlags());
 
     private final Flag<String> name =
-            add(Flag.text("--nvidia-runtime-name NAME", "The runtime's name. Default: nvidia."));
+            add(Flag.text("--nvidia-runtime-name NAME", "The runtime's name (default: nvidia).").rare());
 
     private final Flag<String> binary = add(Flag.text(
-            "--nvidia-runtime-path --runtime-path FILE", "Its program. Default: /usr/bin/nvidia-container-runtime."));
+            "--nvidia-runtime-path --runtime-path FILE", "The runtime's program (default: /usr/bin/nvidia-container-runtime).").rare());
 
     private final Flag<Boolean> setAsDefault = add(Flag.toggle(
-            "--set-as-default --nvidia-set-as-default", "Make it the runtime of every pod that names none."));
+            "--set-as-default --nvidia-set-as-default", "Use the runtime for every pod that names none."));
 
     private final Flag<String> devices = add(Flag.text(
                     "--inject DEVICE",
@@ -26,14 +26,14 @@ final class RuntimeConfigureCommand extends Action {
             .repeatable());
 
     private final Flag<Boolean> plainRunc =
-            add(Flag.toggle("--plain-runc", "Make it plain runc, for pods that name it and use a device plugin."));
+            add(Flag.toggle("--plain-runc", "Make the runtime plain runc, for pods that name it and use a device plugin."));
 
     private final Flag<String> runtimeClass =
-            add(Flag.text("--runtime-class FILE", "Also write the RuntimeClass that selects it."));
+            add(Flag.text("--runtime-class FILE", "Also write the runtime's RuntimeClass."));
 
     private final Flag<Boolean> cdi = add(Flag.toggle(
             "--cdi.enabled --cdi.enable --enable-cdi",
-            "Turn CDI on, which is the default where it exists. With =false, leave it as it is."));
+            "Turn CDI on, which is the default where it exists. With =false, leave it as it is.").rare());
 
     private final Flag<Boolean> cdiOnly = add(Flag.toggle("--cdi-only", "Turn CDI on, and add no runtime."));
 
@@ -56,7 +56,7 @@ final class RuntimeConfigureCommand extends Action {
     RuntimeConfigureCommand() {
         super(
                 "configure",
-                "Turn an engine's CDI on, and give containerd a runtime for GPU pods. Nothing is restarted.",
+                "Turn an engine's CDI on, and add a runtime for GPU containers.%nNothing is restarted.",
                 "cdi runtime configure --plain-runc --dry-run");
     }
 

@@ -21,8 +21,8 @@ final class RuntimeInstallCommand extends Action {
     RuntimeInstallCommand() {
         super(
                 "install",
-                "Write cdigen's runtime and its table, for a system that configures its engines itself. It needs no driver.",
-                "cdi runtime install --program /usr/local/bin/nvidia-container-runtime --dry-run");
+                "Install cdigen's runtime, and change no engine's config.%nIt needs no driver.",
+                "cdi runtime install --program /opt/bin/nvidia-container-runtime --dry-run");
     }
 
     @Override

@@ -12,7 +12,7 @@ final class RuntimeRefreshCommand extends Action {
     RuntimeRefreshCommand() {
         super(
                 "refresh",
-                "Bring the base specs of configure --inject up to date with the driver. containerd is not restarted.",
+                "Update what configure --inject wrote, after a driver change.%nNothing is restarted.",
                 "cdi runtime refresh --check");
     }
 

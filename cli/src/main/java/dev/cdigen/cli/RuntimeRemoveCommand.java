@@ -12,7 +12,7 @@ final class RuntimeRemoveCommand extends Action {
     RuntimeRemoveCommand() {
         super(
                 "remove",
-                "Undo cdi runtime configure, keeping what others have changed since. Nothing is restarted.",
+                "Undo cdi runtime configure, and keep others' changes.%nNothing is restarted.",
                 "cdi runtime remove --dry-run");
     }
 

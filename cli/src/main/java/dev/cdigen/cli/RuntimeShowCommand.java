@@ -17,7 +17,7 @@ final class RuntimeShowCommand extends Action {
     RuntimeShowCommand() {
         super(
                 "show",
-                "Print an engine's runtimes, default and CDI settings, and the file that sets each.",
+                "Print an engine's GPU settings, and the file that sets each.",
                 "cdi runtime show --runtime docker");
     }
 

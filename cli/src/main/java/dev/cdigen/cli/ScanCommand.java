@@ -11,7 +11,7 @@ import java.util.Optional;
 final class ScanCommand extends Action {
     private final Flag<Path> output = add(Flag.output("Write here, not to standard output."));
 
-    private final DiscoverFlags discover = include(new DiscoverFlags());
+    private final DiscoverFlags discover = includeShowing(new DiscoverFlags(), "--mode", "--driver-root", "--csv.file", "--wait");
 
     private final HostFlags host = include(new HostFlags());
 
@@ -20,7 +20,7 @@ final class ScanCommand extends Action {
     ScanCommand() {
         super(
                 "scan",
-                "Record the host's driver and devices in one file, for generate --snapshot.",
+                "Record the host's driver and GPUs in one file.%nAnother machine can then read it with --snapshot.",
                 "cdi scan --output host.json");
     }
 

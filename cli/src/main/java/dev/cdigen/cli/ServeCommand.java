@@ -23,7 +23,7 @@ final class ServeCommand extends Action {
     ServeCommand() {
         super(
                 "serve",
-                "Offer the spec's GPUs and MIG devices to this node's kubelet, until stopped.",
+                "Offer this node's GPUs to pods, as a device plugin.%nIt runs until stopped.",
                 "sudo cdi kubernetes serve");
     }
 

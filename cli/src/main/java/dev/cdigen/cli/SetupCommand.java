@@ -23,45 +23,43 @@ final class SetupCommand extends Action {
 
     private final Flag<Boolean> restart = add(Flag.toggle(
             "--restart",
-            "Restart the engines that need it, and roll back if one does not come up. Docker stops its containers."));
+            "Restart the engines that need it, which stops Docker's containers. Roll back if one does not come up."));
 
     private final Flag<Boolean> undo = add(Flag.toggle("--undo", "Put back every file that setup has changed."));
 
     private final Flag<Boolean> kubernetes =
-            add(Flag.toggle("--kubernetes", "Also run the device plugin, and give its engine the handler nvidia."));
+            add(Flag.toggle("--kubernetes", "Also offer the GPUs to this node's pods."));
 
     private final Flag<Boolean> takeOver = add(Flag.toggle(
-            "--take-over", "Put cdigen's runtime in the place of NVIDIA's, so that its toolkit can be removed."));
+            "--take-over", "Replace NVIDIA's container toolkit, so that it can be removed."));
     private final Flag<Boolean> trustPods = add(Flag.toggle(
-            "--trust-pods", "Give any pod the GPUs that it names, allocated or not. For a cluster with one user."));
+            "--trust-pods", "Give a pod the GPUs that it names, even without a limit of nvidia.com/gpu. For a cluster with one user."));
 
     private final Flag<String> engines =
-            add(Flag.text("--engine NAME[:RELEASE]", "Configure only this: {values}. Repeatable.")
+            add(Flag.text("--engine NAME[:RELEASE]", "Set up only these engines: {values}.")
                     .listed()
                     .suggesting(ContainerEngine.names()));
 
     private final Flag<String> skipped =
-            add(Flag.text("--skip-engine NAME", "Leave this one's config alone. Repeatable.")
+            add(Flag.text("--skip-engine NAME", "Leave these engines' config alone.")
                     .listed()
                     .suggesting(ContainerEngine.names()));
 
     private final Flag<Integer> gpus = add(Flag.number(
-            "--expect-gpus N", "Have doctor fail with fewer GPUs (default: the most that setup has seen)."));
+            "--expect-gpus N", "Have the doctor fail with fewer GPUs (default: the most that setup has seen).").rare());
 
     private final Flag<Boolean> reset = add(Flag.toggle("--reset", "Forget the options of earlier runs."));
 
-    private final RememberedFlags flags = include(new RememberedFlags());
+    private final RememberedFlags flags = includeShowing(new RememberedFlags(), "--device-id", "--compat32", "--csv.file", "--mount", "--wait");
 
-    private final RootFlag root = include(new RootFlag());
+    private final RootFlag root = includeShowing(new RootFlag());
 
     private final WriteFlags write = include(new WriteFlags());
 
     SetupCommand() {
         super(
                 "setup",
-                "Give the containers of every installed engine the GPUs: write the spec, install the runtime, and keep the"
-                        + " spec fresh.%nIt picks the loader and CDI version that suit the engines. Options are remembered for"
-                        + " later runs.",
+                "Set this host up so that containers can use its NVIDIA GPUs.%n" + "It finds the driver and the container engines, and tries a real container.%n" + "It keeps up with driver updates, and remembers its options for later runs.",
                 "sudo cdi setup");
     }
 
@@ -82,7 +80,8 @@ final class SetupCommand extends Action {
             summary.preview(plan, restart.isOn());
             return;
         }
-        SetupPlan done = restart.isOn() ? plan.applyAndRestart() : plan.apply();
+        printWarnings(report);
+SetupPlan done = restart.isOn() ? plan.applyAndRestart() : plan.apply();
         summary.addFindings(done.findings());
         if (undo.isOn()) {
             summary.undone(plan, done);

@@ -22,11 +22,11 @@ final class SpecFlags extends Flags {
         super("The spec");
         add(Key.LOADER, "HOW", "How programs find the libraries: {values} (default: mounts; setup prefers merge).");
         add(Key.MAX_VERSION, "VERSION", "The newest CDI version that your engine reads (default: 0.5.0).");
-        add(Key.VENDOR, "NAME", "The first half of the kind (default: nvidia.com).");
-        add(Key.DEVICE_CLASS, "NAME", "The second half of the kind (default: gpu, or the mode's).");
-        add(Key.NAMING, "WAY", "Any of index, type-index and uuid (default: index,uuid).");
+        add(Key.VENDOR, "NAME", "The vendor in device names: nvidia.com in nvidia.com/gpu=0.");
+        add(Key.DEVICE_CLASS, "NAME", "The class in device names: gpu in nvidia.com/gpu=0.");
+        add(Key.NAMING, "WAY", "Name the devices by any of index, type-index and uuid (default: index,uuid).");
         add(Key.ALL_DEVICE, "", "Leave out the device called all.");
-        add(Key.ENV, "NAME=VALUE", "Set this in the container too. Repeatable.");
+        add(Key.ENV, "NAME=VALUE", "Set this variable in GPU containers. Repeatable.");
         add(Key.HOOK_PATH, "PATH", "With --loader hooks: the nvidia-cdi-hook or nvidia-ctk to run.");
         add(Key.LDCONFIG_PATH, "PATH", "With --loader hooks: the host's ldconfig.");
         add(

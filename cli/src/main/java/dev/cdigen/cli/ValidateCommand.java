@@ -14,7 +14,7 @@ final class ValidateCommand extends Action {
     ValidateCommand() {
         super(
                 "validate",
-                "Say whether container engines accept spec files, and give every problem with its line.",
+                "Check CDI specs as container engines read them.%nEach problem is given with its line.",
                 "cdi validate nvidia.json");
     }
 

@@ -5,10 +5,10 @@ final class WriteFlags extends Flags {
     private final Flag<Boolean> check =
             add(Flag.toggle("--check", "Write nothing, and exit 3 if something would change."));
 
-    private final Flag<Boolean> diff = add(Flag.toggle("--diff", "Print what changes."));
+    private final Flag<Boolean> diff = add(Flag.toggle("--diff", "Print what changes, and still write."));
 
     private final Flag<Boolean> dryRun =
-            add(Flag.toggle("--dry-run", "Write nothing, print what would change, and exit 0."));
+            add(Flag.toggle("--dry-run", "Write nothing, and print what would change."));
 
     WriteFlags() {
         super("Writing");

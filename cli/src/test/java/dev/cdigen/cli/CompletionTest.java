@@ -45,6 +45,8 @@ class CompletionTest {
             cdi generate --mode=wsl --loader h      | hooks
             cdi generate --device-name-strategy t   | type-index
             cdi generate --capabilities gr          | graphics
+            cdi setup --ldconfig                    | --ldconfig-path
+            cdi setup --cdi-ven                     | --cdi-vendor
             cdi setup --loader me                   | merge
             cdi doctor --engine p                   | podman
             cdi runtime configure --runtime d       | docker

@@ -1,5 +1,6 @@
 package dev.cdigen.finding;
 
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.MarkedText;
 import dev.cdigen.internal.finding.Mentions;
 import java.util.List;
@@ -12,7 +13,7 @@ import java.util.Locale;
  * @param severity how much it matters
  * @param location a path, a {@code path:line} or an {@link Option}
  * @param message what is wrong; the wording may change between releases
- * @param fix what to do about it
+ * @param fix what to do about it. Where a command or a line of config does that, it follows a colon at the end.
  */
 public record Finding(String code, Severity severity, String location, String message, String fix) {
     // The fields keep their mentions marked. Every method gives them as Java, and compares them so.
@@ -32,7 +33,7 @@ public record Finding(String code, Severity severity, String location, String me
 
     @Override
     public String fix() {
-        return Mentions.inJava(fix);
+        return Advice.parse(Mentions.inJava(fix)).toString();
     }
 
     /** Returns the options that the finding mentions, in the order of their first mention. */
@@ -67,7 +68,7 @@ public record Finding(String code, Severity severity, String location, String me
         return List.of(code, severity, location(), message(), fix());
     }
 
-    /** Returns the finding as the command prints it: {@code location: severity: message; fix [code]}. */
+    /** Returns the finding on one line: {@code location: severity: message; fix [code]}. */
     @Override
     public String toString() {
         return location() + ": " + severity.name().toLowerCase(Locale.ROOT) + ": " + message() + "; " + fix() + " ["

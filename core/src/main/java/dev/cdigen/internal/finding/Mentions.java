@@ -18,7 +18,7 @@ import java.util.function.Function;
  * that never leaves this process, so no path, argument or file can pass for one.
  */
 public final class Mentions {
-    private static final String SECRET =
+    static final String SECRET =
             "\0" + Long.toHexString(ThreadLocalRandom.current().nextLong());
 
     /** Stands on both sides of a mention. */
@@ -137,7 +137,7 @@ public final class Mentions {
         return String.join("", parts);
     }
 
-    private static List<String> split(String text, String delimiter) {
+    static List<String> split(String text, String delimiter) {
         List<String> parts = new ArrayList<>();
         int start = 0;
         for (int end = text.indexOf(delimiter); end >= 0; end = text.indexOf(delimiter, start)) {
