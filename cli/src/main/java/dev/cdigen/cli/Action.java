@@ -18,7 +18,6 @@ import picocli.CommandLine.ParameterException;
 
 /** A command that does work. Whatever happens, it ends in a {@link Report} and not in a stack trace. */
 abstract class Action extends Flags implements Callable<Integer> {
-    
 
     /** What a command takes besides options. The arity is a number, or a range such as {@code 1..*}. */
     record Operands(String label, String arity, String description, List<String> suggestions) {
@@ -41,10 +40,13 @@ abstract class Action extends Flags implements Callable<Integer> {
                 .description(description)
                 .footerHeading("%nExample:%n")
                 .footer("  " + example)
-                .commandListHeading("%nCommands:%n").synopsisSubcommandLabel("COMMAND")
+                .commandListHeading("%nCommands:%n")
+                .synopsisSubcommandLabel("COMMAND")
                 .abbreviateSynopsis(true)
                 .sortOptions(false)
-                .width(HelpText.WIDTH).sectionMap().put(UsageMessageSpec.SECTION_KEY_COMMAND_LIST, HelpText::commands);
+                .width(HelpText.WIDTH)
+                .sectionMap()
+                .put(UsageMessageSpec.SECTION_KEY_COMMAND_LIST, HelpText::commands);
     }
 
     abstract void run(Report report) throws IOException;
@@ -112,10 +114,10 @@ abstract class Action extends Flags implements Callable<Integer> {
     }
 
     final void printWarnings(Report report) {
-report.printWarnings(command.commandLine().getErr());
-}
+        report.printWarnings(command.commandLine().getErr());
+    }
 
-final boolean wantsJson() {
+    final boolean wantsJson() {
         return reporting.wantsJson();
     }
 

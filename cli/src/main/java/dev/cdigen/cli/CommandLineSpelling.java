@@ -27,6 +27,13 @@ final class CommandLineSpelling implements Spelling {
                 .strip();
     }
 
+    /** Returns whether the run reads another host than the one that it runs on. */
+    boolean isForAnotherHost() {
+        return Stream.concat(repeated(Option.ROOT), repeated(Option.SNAPSHOT))
+                .findAny()
+                .isPresent();
+    }
+
     private Stream<String> repeated(Option option) {
         return given.get().stream()
                 .filter(flag -> flag.name().equals(option.flag()))
@@ -39,7 +46,7 @@ final class CommandLineSpelling implements Spelling {
             return option.flag(); // The flag says "no" itself.
         }
         // A switch takes its value only after an equals sign.
-        String separator = option == Option.CDI ? "=" : " ";
+        String separator = option == Option.CDI || option == Option.KUBERNETES ? "=" : " ";
         return option.flag()
                 + value.map(word -> separator + Quoted.forShell(word)).orElse("");
     }

@@ -10,7 +10,17 @@ final class Commands {
     /** Named as text, since loading a command that is not run adds to the start-up time. */
     private static final List<String> NAMES = List.of(
             "setup",
-            "doctor", "explain", "list", "refresh", "kubernetes", "runtime", "generate", "scan", "validate", "inject", "transform");
+            "doctor",
+            "explain",
+            "list",
+            "refresh",
+            "kubernetes",
+            "runtime",
+            "generate",
+            "scan",
+            "validate",
+            "inject",
+            "transform");
 
     private Commands() {}
 
@@ -23,9 +33,12 @@ final class Commands {
         String version = Commands.class.getPackage().getImplementationVersion();
         root.mixinStandardHelpOptions(true).version("cdi " + Objects.requireNonNullElse(version, "(unpackaged)"));
         Action.setHelp(
-                root, "Lets Docker, podman and Kubernetes containers use an NVIDIA GPU.%n" + "Start with cdi setup. If a container gets no GPU, ask cdi doctor.", "sudo cdi setup");
+                root,
+                "Lets Docker, podman and Kubernetes containers use an NVIDIA GPU.%n"
+                        + "Start with cdi setup. If a container gets no GPU, ask cdi doctor.",
+                "sudo cdi setup");
         root.usageMessage().optionListHeading("%nOptions:%n");
-NAMES.forEach(name -> root.addSubcommand(name, create(name)));
+        NAMES.forEach(name -> root.addSubcommand(name, create(name)));
         return new CommandLine(root);
     }
 

@@ -8,11 +8,17 @@ import dev.cdigen.internal.option.OptionAccess;
 final class DiscoverFlags extends Flags {
     DiscoverFlags() {
         super("Which GPUs and files");
-        add(Key.MODE, "MODE", "Jetson (csv), server or desktop (nvml) or WSL2 (wsl); found by default. The others add devices such as"
-+ " NVSwitch. One of {values}.");
+        add(
+                Key.MODE,
+                "MODE",
+                "Jetson (csv), server or desktop (nvml) or WSL2 (wsl); found by default. The others add devices such as"
+                        + " NVSwitch. One of {values}.");
         add(Key.DRIVER_ROOT, "DIR", "Where the driver is installed (default: /).");
         add(Key.DEV_ROOT, "DIR", "The directory that holds dev (default: the driver root if it has one, else /).");
-        add(Key.CSV_FILES, "PATH", "On a Jetson, read this list or directory of lists in place of the stock ones. Repeatable.");
+        add(
+                Key.CSV_FILES,
+                "PATH",
+                "On a Jetson, read this list or directory of lists in place of the stock ones. Repeatable.");
         add(Key.CSV_IGNORE_PATTERNS, "GLOB", "Leave out matching rows, as with '**/libv4l2*'. Repeatable.");
         add(Key.EXCLUDES, "GLOB", "Leave out matching files and nodes, as with '**/socket'. Repeatable.");
         add(Key.LIBRARY_SEARCH_PATHS, "DIR", "Look for libraries here first. Repeatable.");

@@ -32,23 +32,27 @@ final class DoctorCommand extends Action {
             .listed()
             .suggesting(ContainerEngine.names()));
 
-    private final Flag<String> config = add(Flag.text(
-            "--config FILE", "containerd's main config (default: the one that it is started with).").rare());
+    private final Flag<String> config =
+            add(Flag.text("--config FILE", "containerd's main config (default: the one that it is started with).")
+                    .rare());
 
     private final Flag<Path> imageRoot =
             add(Flag.path("--image-root DIR", "Also predict what happens in the image that is unpacked in DIR."));
 
     private final Flag<String> imageProgram =
-            add(Flag.text("--image-program PATH", "The program in the image that loads the driver (default: /bin/sh).").rare());
+            add(Flag.text("--image-program PATH", "The program in the image that loads the driver (default: /bin/sh).")
+                    .rare());
 
     private final Flag<String> imageLibraryPath =
-            add(Flag.text("--image-library-path DIRS", "The image's own LD_LIBRARY_PATH (default: none).").rare());
+            add(Flag.text("--image-library-path DIRS", "The image's own LD_LIBRARY_PATH (default: none).")
+                    .rare());
 
-    private final Flag<Boolean> run = add(Flag.toggle(
-            "--run", "Also try CUDA in real containers, with --gpus and each other way to ask for a GPU."));
+    private final Flag<Boolean> run = add(
+            Flag.toggle("--run", "Also try CUDA in real containers, with --gpus and each other way to ask for a GPU."));
 
     private final Flag<Integer> runTimeout =
-            add(Flag.number("--run-timeout SECONDS", "How long each container of --run may take (default: 120).").rare());
+            add(Flag.number("--run-timeout SECONDS", "How long each container of --run may take (default: 120).")
+                    .rare());
 
     private final Flag<Boolean> prometheus = add(Flag.toggle("--prometheus", "Print the result as Prometheus gauges."));
 
@@ -76,7 +80,7 @@ final class DoctorCommand extends Action {
             }
         }
         report.keepNotes();
-report.add(findings);
+        report.add(findings);
         report.print(
                 prometheus.isOn()
                         ? PrometheusText.of(diagnosis, findings, !report.failed())

@@ -24,8 +24,8 @@ final class EngineEditFlags extends Flags {
             "--diff",
             "--dry-run");
 
-    private final Flag<Boolean> takeOver = add(Flag.toggle(
-            "--take-over", "Replace NVIDIA's container toolkit, so that it can be removed."));
+    private final Flag<Boolean> takeOver =
+            add(Flag.toggle("--take-over", "Replace NVIDIA's container toolkit, so that it can be removed."));
 
     private final Flag<String> specDirectory =
             add(Flag.text("--spec-dir DIR", "A directory of specs that the engine must read. Default: /etc/cdi."));

@@ -20,8 +20,9 @@ final class EngineFlags extends Flags {
             "--config FILE", "The engine's main config. Default: the usual one, such as /etc/containerd/config.toml."));
 
     private final Flag<String> release = add(Flag.text(
-            "--containerd-version RELEASE",
-            "The release that runs, such as 1.7.24. Default: all that read the config's version.").rare());
+                    "--containerd-version RELEASE",
+                    "The release that runs, such as 1.7.24. Default: all that read the config's version.")
+            .rare());
 
     private final RootFlag root = include(new RootFlag());
 

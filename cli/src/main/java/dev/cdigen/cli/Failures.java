@@ -23,7 +23,8 @@ final class Failures {
             return Code.IO_FAILED.at(file, "no such file or directory", "check the path");
         }
         if (failure instanceof AccessDeniedException) {
-            return Code.IO_FAILED.at(file, "permission denied", "run as root, or as a user with access to it");
+            return Code.IO_FAILED.at(
+                    file, "permission denied", "run the command again with sudo, or as a user with access to it");
         }
         if (failure instanceof FileAlreadyExistsException) {
             return Code.IO_FAILED.at(file, "a file is where a directory is needed", "check the path");

@@ -9,9 +9,13 @@ import java.util.List;
 final class FindingText {
     private static final String INDENT = "    ";
 
-    private FindingText() {}
+    private final CommandLineSpelling spelling;
 
-    static List<String> lines(Finding spelled) {
+    FindingText(CommandLineSpelling spelling) {
+        this.spelling = spelling;
+    }
+
+    List<String> lines(Finding spelled) {
         Finding sentence = new Finding(
                 spelled.code(),
                 spelled.severity(),
@@ -23,7 +27,16 @@ final class FindingText {
                 Lists.map(toPaste(spelled), line -> INDENT + Terminal.oneLine(line)));
     }
 
-    static List<String> toPaste(Finding spelled) {
-        return Lists.map(Advice.of(spelled).lines(), line -> (line.needsRoot() ? "sudo " : "") + line.text());
+    List<String> toPaste(Finding spelled) {
+        return Lists.map(Advice.of(spelled).lines(), this::text);
+    }
+
+    private String text(Advice.Line line) {
+        if (!line.needsRoot()) {
+            return line.text();
+        }
+        // Only cdi is told of --root. Another command would change the wrong host, so it is printed as a comment.
+        boolean isHere = line.text().startsWith("cdi ") || !spelling.isForAnotherHost();
+        return (isHere ? "" : "# on that host: ") + "sudo " + line.text();
     }
 }

@@ -28,7 +28,7 @@ final class Flag<T> {
     private final Function<String, T> reader;
     private final List<T> values = new ArrayList<>();
     private boolean ignoresEmpty;
-private boolean rare;
+    private boolean rare;
     private @Nullable Key<?> key;
     private @Nullable OptionSpec option;
 
@@ -159,16 +159,16 @@ private boolean rare;
     }
 
     /** Leaves it out of the help. The manual page and completion have it. */
-Flag<T> rare() {
-rare = true;
-return this;
-}
+    Flag<T> rare() {
+        rare = true;
+        return this;
+    }
 
-boolean isRare() {
-return rare;
-}
+    boolean isRare() {
+        return rare;
+    }
 
-/** Leaves it out of the help, the manual page and completion. */
+    /** Leaves it out of the help, the manual page and completion. */
     Flag<T> hidden() {
         declaration.hidden(true);
         return this;

@@ -42,25 +42,34 @@ class Flags {
     }
 
     /** Adds another group's options, of which the help shows only those named. */
-final <G extends Flags> G includeShowing(G group, String... names) {
-((Flags) group).entries.stream().<Flag<?>>map(Entry::flag).filter(flag -> !List.of(names).contains(flag.name())).forEach(Flag::rare);
-return include(group);
-}
+    final <G extends Flags> G includeShowing(G group, String... names) {
+        ((Flags) group)
+                .entries.stream()
+                        .<Flag<?>>map(Entry::flag)
+                        .filter(flag -> !List.of(names).contains(flag.name()))
+                        .forEach(Flag::rare);
+        return include(group);
+    }
 
-final void declareIn(CommandSpec command) {
-long common = entries.stream().filter(entry -> !entry.flag().isRare()).count();
-Map<String, List<OptionSpec>> byHeading = new LinkedHashMap<>();
-for (Entry entry : entries) {
-OptionSpec option = entry.flag().declare(command.options().size());
-command.addOption(option);
-if (!option.hidden() && !entry.flag().isRare()) {
-byHeading.computeIfAbsent(common > MAX_UNGROUPED ? entry.heading() : "Options", title -> new ArrayList<>()).add(option);
-}
-}
-Map<String, IHelpSectionRenderer> sections = command.usageMessage().sectionMap();
-sections.remove(UsageMessageSpec.SECTION_KEY_PARAMETER_LIST);
-sections.put(UsageMessageSpec.SECTION_KEY_OPTION_LIST, help -> HelpText.of(help, byHeading, common < entries.size()));
-}
+    final void declareIn(CommandSpec command) {
+        long common = entries.stream().filter(entry -> !entry.flag().isRare()).count();
+        Map<String, List<OptionSpec>> byHeading = new LinkedHashMap<>();
+        for (Entry entry : entries) {
+            OptionSpec option = entry.flag().declare(command.options().size());
+            command.addOption(option);
+            if (!option.hidden() && !entry.flag().isRare()) {
+                byHeading
+                        .computeIfAbsent(
+                                common > MAX_UNGROUPED ? entry.heading() : "Options", title -> new ArrayList<>())
+                        .add(option);
+            }
+        }
+        Map<String, IHelpSectionRenderer> sections = command.usageMessage().sectionMap();
+        sections.remove(UsageMessageSpec.SECTION_KEY_PARAMETER_LIST);
+        sections.put(
+                UsageMessageSpec.SECTION_KEY_OPTION_LIST,
+                help -> HelpText.of(help, byHeading, common < entries.size()));
+    }
 
     /**
      * Takes the values from the command line, which has been parsed.

@@ -21,14 +21,25 @@ final class GenerateCommand extends Action {
 
     private final SpecFlags spec = includeShowing(new SpecFlags(), "--loader", "--cdi-version");
 
-    private final DiscoverFlags discover = includeShowing(new DiscoverFlags(), "--mode", "--driver-root", "--csv.file", "--exclude", "--device-id", "--mount", "--wait");
+    private final DiscoverFlags discover = includeShowing(
+            new DiscoverFlags(),
+            "--mode",
+            "--driver-root",
+            "--csv.file",
+            "--exclude",
+            "--device-id",
+            "--mount",
+            "--wait");
 
     private final HostFlags host = includeShowing(new HostFlags(), "--root", "--snapshot");
 
     private final WriteFlags write = include(new WriteFlags());
 
     GenerateCommand() {
-        super("generate", "Write a CDI spec: the files and devices that a GPU needs.", "cdi generate --output nvidia.json");
+        super(
+                "generate",
+                "Write a CDI spec: the files and devices that a GPU needs.",
+                "cdi generate --output nvidia.json");
     }
 
     @Override

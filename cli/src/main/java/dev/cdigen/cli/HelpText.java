@@ -35,16 +35,16 @@ final class HelpText {
     }
 
     /** Lists a group's commands, each with the first line of its description. */
-static String commands(Help help) {
-StringBuilder text = new StringBuilder();
-help.commandSpec().subcommands().forEach((name, command) -> {
-String description = command.getCommandSpec().usageMessage().description()[0];
-text.append("  %-14s %s\n".formatted(name, description.split("%n", 2)[0]));
-});
-return text.toString();
-}
+    static String commands(Help help) {
+        StringBuilder text = new StringBuilder();
+        help.commandSpec().subcommands().forEach((name, command) -> {
+            String description = command.getCommandSpec().usageMessage().description()[0];
+            text.append("  %-14s %s\n".formatted(name, description.split("%n", 2)[0]));
+        });
+        return text.toString();
+    }
 
-/** Returns {@code name}, followed by the option's operand if it takes one. */
+    /** Returns {@code name}, followed by the option's operand if it takes one. */
     static String usage(OptionSpec option, String name) {
         return option.typeInfo().isBoolean() ? name : name + " " + option.paramLabel();
     }

@@ -1,10 +1,10 @@
 package dev.cdigen.cli;
 
-import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.collect.Lists;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.text.Members;
 import dev.cdigen.registry.Registry;
 import java.util.List;
@@ -24,7 +24,8 @@ final class ListCommand extends Action {
         if (names.isEmpty() && !report.failed()) {
             report.add(Code.SPEC_NONE.at(
                     "--spec-dir",
-                    "no spec defines a device", "write one" + Advice.asRoot(Job.GENERATE.with(Option.OUTPUT.with(specs.usualSpec())))));
+                    "no spec defines a device",
+                    "write one" + Advice.asRoot(Job.GENERATE.with(Option.OUTPUT.with(specs.usualSpec())))));
         }
         names.forEach(name -> report.print(name + "\n"));
         List<Members> devices =

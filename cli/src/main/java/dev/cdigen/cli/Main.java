@@ -35,7 +35,8 @@ public final class Main {
                 .setOut(out)
                 .setErr(err)
                 .setExpandAtFiles(false)
-                .setExecutionStrategy(Main::execute).setParameterExceptionHandler(Main::reportUsage)
+                .setExecutionStrategy(Main::execute)
+                .setParameterExceptionHandler(Main::reportUsage)
                 .execute(args);
         if (out.checkError() && code == ExitCode.DONE) {
             err.println("cdi: cannot write to standard output; the result is incomplete");
@@ -46,28 +47,34 @@ public final class Main {
     }
 
     /** Runs the command. A group of commands alone prints its help, and fails, since a script has lost a word. */
-private static int execute(ParseResult parsed) {
-List<CommandLine> path = parsed.asCommandLineList();
-CommandLine last = path.get(path.size() - 1);
-boolean asksForHelp = path.stream().anyMatch(command -> command.isUsageHelpRequested() || command.isVersionHelpRequested());
-if (asksForHelp || last.getSubcommands().isEmpty()) {
-return new CommandLine.RunLast().execute(parsed);
-}
-last.usage(last.getOut());
-return ExitCode.USAGE;
-}
+    private static int execute(ParseResult parsed) {
+        List<CommandLine> path = parsed.asCommandLineList();
+        CommandLine last = path.get(path.size() - 1);
+        boolean asksForHelp =
+                path.stream().anyMatch(command -> command.isUsageHelpRequested() || command.isVersionHelpRequested());
+        if (asksForHelp || last.getSubcommands().isEmpty()) {
+            return new CommandLine.RunLast().execute(parsed);
+        }
+        last.usage(last.getOut());
+        return ExitCode.USAGE;
+    }
 
-private static int reportUsage(ParameterException problem, String[] args) {
-CommandLine command = problem.getCommandLine();
-String name = command.getCommandSpec().qualifiedName();
-if (problem instanceof UnmatchedArgumentException unmatched && !unmatched.getUnmatched().isEmpty()) {
-String word = unmatched.getUnmatched().get(0);
-String kind = word.startsWith("-") ? "option" : command.getSubcommands().isEmpty() ? "argument" : "command";
-command.getErr().println(name + ": unknown " + kind + " " + Quoted.of(word));
-Slips.meant(command.getCommandSpec(), word).ifPresentOrElse(meant -> command.getErr().println("Did you mean: " + meant + "?"), () -> unmatched.printSuggestions(command.getErr()));
-} else {
-command.getErr().println(name + ": " + Terminal.lines(String.valueOf(problem.getMessage())));
-}
+    private static int reportUsage(ParameterException problem, String[] args) {
+        CommandLine command = problem.getCommandLine();
+        String name = command.getCommandSpec().qualifiedName();
+        if (problem instanceof UnmatchedArgumentException unmatched
+                && !unmatched.getUnmatched().isEmpty()) {
+            String word = unmatched.getUnmatched().get(0);
+            String kind =
+                    word.startsWith("-") ? "option" : command.getSubcommands().isEmpty() ? "argument" : "command";
+            command.getErr().println(name + ": unknown " + kind + " " + Quoted.of(word));
+            Slips.meant(command.getCommandSpec(), word)
+                    .ifPresentOrElse(
+                            meant -> command.getErr().println("Did you mean: " + meant + "?"),
+                            () -> unmatched.printSuggestions(command.getErr()));
+        } else {
+            command.getErr().println(name + ": " + Terminal.lines(String.valueOf(problem.getMessage())));
+        }
         command.getErr().println("Try '" + name + " --help'.");
         return ExitCode.USAGE;
     }

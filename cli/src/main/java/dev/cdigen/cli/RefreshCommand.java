@@ -20,7 +20,8 @@ final class RefreshCommand extends Action {
     RefreshCommand() {
         super(
                 "refresh",
-                "Catch up with a new driver or GPU, as is done at each boot.%n" + "It uses the options that cdi setup remembers. Others hold for this run only.",
+                "Catch up with a new driver or GPU, as is done at each boot.%n"
+                        + "It uses the options that cdi setup remembers. Others hold for this run only.",
                 "cdi refresh");
     }
 

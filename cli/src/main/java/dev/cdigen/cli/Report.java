@@ -24,12 +24,13 @@ import java.util.Set;
 final class Report {
     private static final List<Severity> GRAVEST_FIRST = List.of(Severity.ERROR, Severity.WARNING, Severity.NOTE);
 
-private final boolean json;
+    private final boolean json;
     private final boolean quiet;
     private final Spelling spelling;
+    private final FindingText findingText;
     private final List<Finding> findings = new ArrayList<>();
     private final Set<Finding> printed = new HashSet<>();
-private final Set<String> changedFiles = new LinkedHashSet<>();
+    private final Set<String> changedFiles = new LinkedHashSet<>();
     private final List<String> output = new ArrayList<>();
     private final StringBuilder diff = new StringBuilder();
     private final List<Members> members = new ArrayList<>();
@@ -38,13 +39,14 @@ private final Set<String> changedFiles = new LinkedHashSet<>();
     private boolean restartRequired;
     private boolean temporary;
     private boolean checkFailed;
-private boolean keepsNotes;
+    private boolean keepsNotes;
 
-    Report(boolean json, boolean strict, boolean quiet, Spelling spelling) {
+    Report(boolean json, boolean strict, boolean quiet, CommandLineSpelling spelling) {
         this.json = json;
         this.strict = strict;
         this.quiet = quiet;
         this.spelling = spelling;
+        this.findingText = new FindingText(spelling);
     }
 
     void failOnWarnings() {
@@ -52,11 +54,11 @@ private boolean keepsNotes;
     }
 
     /** Has notes printed even beside errors, for a command whose findings are its result. */
-void keepNotes() {
-keepsNotes = true;
-}
+    void keepNotes() {
+        keepsNotes = true;
+    }
 
-void add(Finding finding) {
+    void add(Finding finding) {
         findings.add(finding.spelled(spelling));
     }
 
@@ -197,31 +199,31 @@ void add(Finding finding) {
     }
 
     /** Prints the warnings so far at once, since a kill during the work ahead would lose them. JSON has them at the end. */
-void printWarnings(PrintWriter err) {
-if (!json) {
-printFindings(err, false);
-}
-}
+    void printWarnings(PrintWriter err) {
+        if (!json) {
+            printFindings(err, false);
+        }
+    }
 
-private void printFindings(PrintWriter err, boolean withNotes) {
-for (Finding finding : findings) {
-boolean wanted = quiet ? fails(finding) : withNotes || finding.severity() != Severity.NOTE;
-if (wanted && printed.add(finding)) {
-FindingText.lines(finding).forEach(err::println);
-}
-}
-err.flush();
-}
+    private void printFindings(PrintWriter err, boolean withNotes) {
+        for (Finding finding : findings) {
+            boolean wanted = quiet ? fails(finding) : withNotes || finding.severity() != Severity.NOTE;
+            if (wanted && printed.add(finding)) {
+                findingText.lines(finding).forEach(err::println);
+            }
+        }
+        err.flush();
+    }
 
-int finish(PrintWriter out, PrintWriter err) {
+    int finish(PrintWriter out, PrintWriter err) {
         if (failed()) {
-findings.sort(Comparator.comparing(finding -> GRAVEST_FIRST.indexOf(finding.severity())));
-}
-if (json) {
+            findings.sort(Comparator.comparing(finding -> GRAVEST_FIRST.indexOf(finding.severity())));
+        }
+        if (json) {
             writeJson(out);
         } else {
             // A refusal has done nothing, so its notes would only hide the reason.
-printFindings(err, !failed() || changed || keepsNotes);
+            printFindings(err, !failed() || changed || keepsNotes);
             output.forEach(out::print);
         }
         if (failed()) {
@@ -235,16 +237,17 @@ printFindings(err, !failed() || changed || keepsNotes);
                 .and("files", changedFiles)
                 .and("diff", diff)
                 .and("restartRequired", restartRequired)
-                .and("findings", Lists.map(findings, Report::toJson));
+                .and("findings", Lists.map(findings, this::toJson));
         members.forEach(object::andAll);
         out.println(Terminal.oneLine(Json.compact(object)));
     }
 
-    private static Members toJson(Finding finding) {
+    private Members toJson(Finding finding) {
         return Members.with("code", finding.code())
                 .and("severity", finding.severity().name().toLowerCase(Locale.ROOT))
                 .and("location", finding.location())
                 .and("message", finding.message())
-                .and("fix", finding.fix()).and("paste", FindingText.toPaste(finding));
+                .and("fix", finding.fix())
+                .and("paste", findingText.toPaste(finding));
     }
 }

@@ -1,11 +1,8 @@
 package dev.cdigen.cli;
 
-import dev.cdigen.finding.Spelling;
-
 /** The options of every command, which say how it reports. */
 final class ReportFlags extends Flags {
-    private final Flag<Boolean> json =
-            add(Flag.toggle("--json", "Print the result as one JSON object."));
+    private final Flag<Boolean> json = add(Flag.toggle("--json", "Print the result as one JSON object."));
     private final Flag<Boolean> strict = add(Flag.toggle("--strict", "Fail on warnings too."));
     private final Flag<Boolean> quiet = add(Flag.toggle("--quiet", "Print only the problems that fail the command."));
 
@@ -16,7 +13,7 @@ final class ReportFlags extends Flags {
         add(Flag.help());
     }
 
-    Report newReport(Spelling spelling) {
+    Report newReport(CommandLineSpelling spelling) {
         return new Report(json.isOn(), strict.isOn(), quiet.isOn(), spelling);
     }
 

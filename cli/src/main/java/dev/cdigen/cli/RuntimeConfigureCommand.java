@@ -12,28 +12,32 @@ final class RuntimeConfigureCommand extends Action {
     private final EngineFlags target = include(new EngineFlags());
 
     private final Flag<String> name =
-            add(Flag.text("--nvidia-runtime-name NAME", "The runtime's name (default: nvidia).").rare());
+            add(Flag.text("--nvidia-runtime-name NAME", "The runtime's name (default: nvidia).")
+                    .rare());
 
     private final Flag<String> binary = add(Flag.text(
-            "--nvidia-runtime-path --runtime-path FILE", "The runtime's program (default: /usr/bin/nvidia-container-runtime).").rare());
+                    "--nvidia-runtime-path --runtime-path FILE",
+                    "The runtime's program (default: /usr/bin/nvidia-container-runtime).")
+            .rare());
 
-    private final Flag<Boolean> setAsDefault = add(Flag.toggle(
-            "--set-as-default --nvidia-set-as-default", "Use the runtime for every pod that names none."));
+    private final Flag<Boolean> setAsDefault = add(
+            Flag.toggle("--set-as-default --nvidia-set-as-default", "Use the runtime for every pod that names none."));
 
     private final Flag<String> devices = add(Flag.text(
                     "--inject DEVICE",
                     "Give DEVICE, such as nvidia.com/gpu=all, to every pod that uses this runtime. Repeatable.")
             .repeatable());
 
-    private final Flag<Boolean> plainRunc =
-            add(Flag.toggle("--plain-runc", "Make the runtime plain runc, for pods that name it and use a device plugin."));
+    private final Flag<Boolean> plainRunc = add(
+            Flag.toggle("--plain-runc", "Make the runtime plain runc, for pods that name it and use a device plugin."));
 
     private final Flag<String> runtimeClass =
             add(Flag.text("--runtime-class FILE", "Also write the runtime's RuntimeClass."));
 
     private final Flag<Boolean> cdi = add(Flag.toggle(
-            "--cdi.enabled --cdi.enable --enable-cdi",
-            "Turn CDI on, which is the default where it exists. With =false, leave it as it is.").rare());
+                    "--cdi.enabled --cdi.enable --enable-cdi",
+                    "Turn CDI on, which is the default where it exists. With =false, leave it as it is.")
+            .rare());
 
     private final Flag<Boolean> cdiOnly = add(Flag.toggle("--cdi-only", "Turn CDI on, and add no runtime."));
 

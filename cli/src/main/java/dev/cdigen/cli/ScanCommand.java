@@ -11,7 +11,8 @@ import java.util.Optional;
 final class ScanCommand extends Action {
     private final Flag<Path> output = add(Flag.output("Write here, not to standard output."));
 
-    private final DiscoverFlags discover = includeShowing(new DiscoverFlags(), "--mode", "--driver-root", "--csv.file", "--wait");
+    private final DiscoverFlags discover =
+            includeShowing(new DiscoverFlags(), "--mode", "--driver-root", "--csv.file", "--wait");
 
     private final HostFlags host = include(new HostFlags());
 

@@ -30,27 +30,29 @@ final class SetupCommand extends Action {
     private final Flag<Boolean> kubernetes =
             add(Flag.toggle("--kubernetes", "Also offer the GPUs to this node's pods."));
 
-    private final Flag<Boolean> takeOver = add(Flag.toggle(
-            "--take-over", "Replace NVIDIA's container toolkit, so that it can be removed."));
+    private final Flag<Boolean> takeOver =
+            add(Flag.toggle("--take-over", "Replace NVIDIA's container toolkit, so that it can be removed."));
     private final Flag<Boolean> trustPods = add(Flag.toggle(
-            "--trust-pods", "Give a pod the GPUs that it names, even without a limit of nvidia.com/gpu. For a cluster with one user."));
+            "--trust-pods",
+            "Give a pod the GPUs that it names, even without a limit of nvidia.com/gpu. For a cluster with one user."));
 
     private final Flag<String> engines =
             add(Flag.text("--engine NAME[:RELEASE]", "Set up only these engines: {values}.")
                     .listed()
                     .suggesting(ContainerEngine.names()));
 
-    private final Flag<String> skipped =
-            add(Flag.text("--skip-engine NAME", "Leave these engines' config alone.")
-                    .listed()
-                    .suggesting(ContainerEngine.names()));
+    private final Flag<String> skipped = add(Flag.text("--skip-engine NAME", "Leave these engines' config alone.")
+            .listed()
+            .suggesting(ContainerEngine.names()));
 
     private final Flag<Integer> gpus = add(Flag.number(
-            "--expect-gpus N", "Have the doctor fail with fewer GPUs (default: the most that setup has seen).").rare());
+                    "--expect-gpus N", "Have the doctor fail with fewer GPUs (default: the most that setup has seen).")
+            .rare());
 
     private final Flag<Boolean> reset = add(Flag.toggle("--reset", "Forget the options of earlier runs."));
 
-    private final RememberedFlags flags = includeShowing(new RememberedFlags(), "--device-id", "--compat32", "--csv.file", "--mount", "--wait");
+    private final RememberedFlags flags =
+            includeShowing(new RememberedFlags(), "--device-id", "--compat32", "--csv.file", "--mount", "--wait");
 
     private final RootFlag root = includeShowing(new RootFlag());
 
@@ -59,7 +61,9 @@ final class SetupCommand extends Action {
     SetupCommand() {
         super(
                 "setup",
-                "Set this host up so that containers can use its NVIDIA GPUs.%n" + "It finds the driver and the container engines, and tries a real container.%n" + "It keeps up with driver updates, and remembers its options for later runs.",
+                "Set this host up so that containers can use its NVIDIA GPUs.%n"
+                        + "It finds the driver and the container engines, and tries a real container.%n"
+                        + "It keeps up with driver updates, and remembers its options for later runs.",
                 "sudo cdi setup");
     }
 
@@ -81,7 +85,7 @@ final class SetupCommand extends Action {
             return;
         }
         printWarnings(report);
-SetupPlan done = restart.isOn() ? plan.applyAndRestart() : plan.apply();
+        SetupPlan done = restart.isOn() ? plan.applyAndRestart() : plan.apply();
         summary.addFindings(done.findings());
         if (undo.isOn()) {
             summary.undone(plan, done);

@@ -85,7 +85,7 @@ final class SetupSummary {
         addFindings(findings);
         proof.ifPresent(made -> ProofSummary.addTo(report, made));
         if (findings.stream().anyMatch(finding -> finding.severity() == Severity.ERROR)) {
-            report.print("doctor: containers will not get the GPUs until the errors above are mended\n");
+            report.print("doctor: containers will not get the GPUs until the errors above are fixed\n");
             return;
         }
         boolean warned = findings.stream().anyMatch(finding -> finding.severity() == Severity.WARNING);

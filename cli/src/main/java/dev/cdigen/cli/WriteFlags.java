@@ -7,8 +7,7 @@ final class WriteFlags extends Flags {
 
     private final Flag<Boolean> diff = add(Flag.toggle("--diff", "Print what changes, and still write."));
 
-    private final Flag<Boolean> dryRun =
-            add(Flag.toggle("--dry-run", "Write nothing, and print what would change."));
+    private final Flag<Boolean> dryRun = add(Flag.toggle("--dry-run", "Write nothing, and print what would change."));
 
     WriteFlags() {
         super("Writing");

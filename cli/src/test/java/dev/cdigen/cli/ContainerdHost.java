@@ -101,7 +101,7 @@ record ContainerdHost(FakeHost files) {
     /** Runs the {@code cdi runtime} command in the finding with this code. */
     Run runAdvice(String findings, String code) {
         Matcher advice = Pattern.compile(
-                        "cdi runtime (\\w+)((?: --[\\w-]+(?: /[^ ,]+| (?!as|and)\\w+)?)*).*\\[" + code + "]")
+                        "\\[" + code + "]\n    sudo cdi runtime (\\w+)(.*)")
                 .matcher(findings.replace(" --root " + files.root(), ""));
         assertTrue(advice.find(), findings);
         return run(

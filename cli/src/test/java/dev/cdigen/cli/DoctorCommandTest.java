@@ -65,8 +65,8 @@ class DoctorCommandTest {
                         1,
                         "checked 1 device and /srv/config.toml for containerd: 1 error, 1 warning; only files were read\n",
                         """
-                /srv/cdi/acme.yaml:6: error: containers will not start, as the host lacks /opt/firmware; write the spec anew with the tool that made it [spec-stale]
-                /srv/cdi/acme.yaml: warning: containerd never reads this file, as it looks only in /etc/cdi, /var/run/cdi; add /srv/cdi to cdi_spec_dirs in /srv/config.toml, or move the file [spec-dir-unscanned]
+                /srv/cdi/acme.yaml:6: error: containers will not start, as the host lacks /opt/firmware; write the spec again with the tool that made it [spec-stale]
+                /srv/cdi/acme.yaml: warning: containerd never reads this file, as it looks only in /etc/cdi, /var/run/cdi; move the file, or add /srv/cdi to cdi_spec_dirs in /srv/config.toml [spec-dir-unscanned]
                 /srv/cdi/acme.yaml:1: note: older engines drop a spec of CDI 0.6.0, and the engine's release is not known; name it, as in --engine podman:4.9.3 [engine-unnamed]
                 """),
                 run);
@@ -168,11 +168,11 @@ class DoctorCommandTest {
         String findings = Run.cdi("doctor", "--root", copy).err();
 
         assertTrue(
-                findings.contains("cdi generate --root '%1$s' --output '%1$s/run/cdi/nvidia.json' [".formatted(copy)),
+                findings.contains("cdi generate --root '%1$s' --output '%1$s/run/cdi/nvidia.json'\n".formatted(copy)),
                 findings);
         assertTrue(
                 findings.contains(
-                        "cdi runtime configure --root '" + copy + "' --containerd-version 1.7.24 --cdi-only ["),
+                        "cdi runtime configure --root '" + copy + "' --containerd-version 1.7.24 --cdi-only\n"),
                 findings);
     }
 }

@@ -35,7 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class DoctorFixesIT {
     private static final String SPEC = "/etc/cdi/nvidia.json";
     private static final String CONFIG = "/etc/containerd/config.toml";
-    private static final Pattern COMMAND = Pattern.compile("cdi (?:generate|runtime|setup) [^,;]*");
+    private static final Pattern COMMAND = Pattern.compile("cdi (?:generate|runtime|setup) .*");
 
     @TempDir
     Path root;
@@ -221,10 +221,11 @@ class DoctorFixesIT {
         String before = onHost(doctor).err();
         String tag = " [" + code + "]";
         String line = before.lines()
-                .filter(finding -> finding.endsWith(tag))
+                .dropWhile(finding -> !finding.endsWith(tag))
+                .skip(1)
                 .findFirst()
                 .orElse("");
-        Matcher command = COMMAND.matcher(line.replace(tag, ""));
+        Matcher command = COMMAND.matcher(line);
         assertTrue(command.find(), before);
 
         assertTrue(command.group().contains(" --root " + root), line);

@@ -42,33 +42,37 @@ class HelpTest {
     }
 
     @ParameterizedTest
-@MethodSource("commands")
-void helpFitsInFiftyLinesOfEightyColumns(String name) {
-String help = run(name + " --help").out();
+    @MethodSource("commands")
+    void helpFitsInFiftyLinesOfEightyColumns(String name) {
+        String help = run(name + " --help").out();
 
-assertTrue(help.lines().count() <= 50, help);
-assertTrue(help.lines().allMatch(line -> line.length() <= 80), help);
-}
+        assertTrue(help.lines().count() <= 50, help);
+        assertTrue(help.lines().allMatch(line -> line.length() <= 80), help);
+    }
 
-@ParameterizedTest
-@ValueSource(strings = {"cdi", "cdi runtime", "cdi kubernetes", "cdi transform"})
-void aGroupAlonePrintsItsHelp(String name) {
-assertEquals(new Run(2, run(name + " --help").out(), ""), run(name));
-}
+    @ParameterizedTest
+    @ValueSource(strings = {"cdi", "cdi runtime", "cdi kubernetes", "cdi transform"})
+    void aGroupAlonePrintsItsHelp(String name) {
+        assertEquals(new Run(2, run(name + " --help").out(), ""), run(name));
+    }
 
-@ParameterizedTest
-@ValueSource(strings = {"--vendor", "--cdi-vendor", "--device-ids", "--ldconfig-path", "--nvidia-ctk-path"})
-void aliasesAndRareOptionsAreOnlyInTheManualPage(String flag) {
-String help = run("cdi setup --help").out();
-OptionSpec option = Commands.build("setup").getSubcommands().get("setup").getCommandSpec().findOption(flag);
+    @ParameterizedTest
+    @ValueSource(strings = {"--vendor", "--cdi-vendor", "--device-ids", "--ldconfig-path", "--nvidia-ctk-path"})
+    void aliasesAndRareOptionsAreOnlyInTheManualPage(String flag) {
+        String help = run("cdi setup --help").out();
+        OptionSpec option = Commands.build("setup")
+                .getSubcommands()
+                .get("setup")
+                .getCommandSpec()
+                .findOption(flag);
 
-assertFalse(help.contains(flag), help);
-assertTrue(help.contains("man cdi-setup"), help);
-assertFalse(option.hidden(), "the manual page and completion leave out only what is hidden");
-}
+        assertFalse(help.contains(flag), help);
+        assertTrue(help.contains("man cdi-setup"), help);
+        assertFalse(option.hidden(), "the manual page and completion leave out only what is hidden");
+    }
 
-@ParameterizedTest
-@CsvSource(delimiter = '|', textBlock = """
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
             cdi undo         | cdi setup --undo
             cdi --undo       | cdi setup --undo
             cdi uninstall    | cdi setup --undo
@@ -83,20 +87,20 @@ assertFalse(option.hidden(), "the manual page and completion leave out only what
             cdi spec-stale   | cdi explain spec-stale
             cdi setpu        | cdi setup
             """)
-void aSlipPointsAtTheRightCommand(String typed, String meant) {
-Run slip = run(typed);
+    void aSlipPointsAtTheRightCommand(String typed, String meant) {
+        Run slip = run(typed);
 
-assertEquals(2, slip.exitCode());
-assertTrue(slip.err().matches("(?s).*\nDid you mean: " + meant + "(\\?| or ).*"), slip.err());
-assertEquals(0, run(meant + " --help").exitCode());
-}
+        assertEquals(2, slip.exitCode());
+        assertTrue(slip.err().matches("(?s).*\nDid you mean: " + meant + "(\\?| or ).*"), slip.err());
+        assertEquals(0, run(meant + " --help").exitCode());
+    }
 
-private static Run run(String line) {
-return Run.cdi(Arrays.stream(line.split(" ")).skip(1).toArray());
-}
+    private static Run run(String line) {
+        return Run.cdi(Arrays.stream(line.split(" ")).skip(1).toArray());
+    }
 
-@Test
-void helpNamesEveryValueOfAChoice() {
+    @Test
+    void helpNamesEveryValueOfAChoice() {
         List<OptionSpec> choices = withDescendants(Commands.build(""))
                 .flatMap(command -> command.getCommandSpec().options().stream())
                 .filter(option -> !option.hidden()

@@ -172,7 +172,7 @@ class ProofIT {
                 new Fault(
                         "sed -i 's#\"/var/lib/cdigen/[^\"]*hook\"#\"/bin/true\"#' " + SPEC,
                         "libcuda.so.1: cannot open",
-                        "loader was not told"),
+                        "or cannot find them"),
                 new Fault(
                         "sed -i 's#\"/var/lib/cdigen/[^\"]*hook\"#\"/bin/false\"#' " + SPEC,
                         "error running hook",

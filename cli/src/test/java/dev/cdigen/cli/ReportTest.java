@@ -9,10 +9,15 @@ import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.finding.Advice;
+import dev.cdigen.testing.FakeHost;
+import dev.cdigen.testing.Hosts;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** How every command prints its findings. */
 class ReportTest {
@@ -75,6 +80,15 @@ class ReportTest {
         assertTrue(json.contains("\"write it again, and look: cdi generate --output '/a b' && cdi list\""), json);
         assertTrue(json.contains("[\"sudo cdi generate --output '/a b'\","), json);
         assertTrue(json.contains(NOTE.code()), json);
+    }
+
+    @Test
+    void aCommandForAnotherHostDoesNothingIfItIsPastedHere(@TempDir Path root) throws IOException {
+        Hosts.debian(FakeHost.in(root)).remove("/proc");
+
+        Run run = Run.cdi("generate", "--root", root);
+
+        assertTrue(run.err().endsWith("[driver-not-ready]\n    # on that host: sudo modprobe nvidia\n"), run.err());
     }
 
     @Test

@@ -51,9 +51,7 @@ class ServeCommandTest {
                             1,
                             "offering 0 of nvidia.com/gpu\n",
                             "containerd v1.7.24: warning: it runs with CDI off, and would start a pod without its GPU;"
-                                    + " run cdi runtime configure --root " + root
-                                    + " --cdi-only, and restart containerd"
-                                    + " [containerd-cdi-off]\n"),
+                                    + " turn CDI on, and restart containerd [containerd-cdi-off]\n" + "    sudo cdi runtime configure --root " + root + " --cdi-only\n"),
                     Run.cdi("kubernetes", "serve", "--root", root, "--strict"));
         }
     }
@@ -66,7 +64,7 @@ class ServeCommandTest {
             String err =
                     Run.cdi("kubernetes", "serve", "--root", root, "--strict").err();
 
-            assertTrue(err.contains(" --output " + root + "/etc/cdi/nvidia.json [spec-missing]"), err);
+            assertTrue(err.contains(" --output " + root + "/etc/cdi/nvidia.json\n"), err);
         }
     }
 

@@ -112,6 +112,20 @@ class SetupSafetyIT {
         }
     }
 
+    @Test
+    void aWarningIsPrintedBeforeTheFirstWrite() throws IOException {
+        Server server = server().withDocker("26.1.5").with("/etc/cdi/site.yaml", """
+                {"cdiVersion": "0.5.0", "kind": "nvidia.com/gpu", "devices": [
+                  {"name": "render", "containerEdits": {"deviceNodes": [{"path": "/dev/nvidia0"}]}},
+                  {"name": "all", "containerEdits": {"deviceNodes": [{"path": "/dev/nvidia0"}]}}]}
+                """);
+
+        Exec run = RuntimeSafetyIT.atSync("signal=KILL:when=1", ContainerdHost.cdi(arguments(server)));
+
+        assertEquals(128 + 9, run.exitCode(), run.err());
+        assertTrue(run.err().contains("can no longer ask for nvidia.com/gpu=render"), run.err());
+    }
+
     /** Several files are written by then. The delay lets the JVM act on the signal. */
     @ParameterizedTest
     @ValueSource(strings = {"error=ENOSPC:when=15+", "signal=TERM:delay_exit=3000000:when=15"})

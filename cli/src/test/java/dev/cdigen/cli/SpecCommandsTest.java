@@ -106,8 +106,8 @@ class SpecCommandsTest {
                 new Run(
                         0,
                         "",
-                        "--spec-dir: note: the spec directories define no device; write a spec with cdi generate --root "
-                                + root + " --output " + root + "/etc/cdi/nvidia.json [spec-none]\n"),
+                        "--spec-dir: note: no spec defines a device; write one [spec-none]\n    sudo cdi generate --root "
+                                + root + " --output " + root + "/etc/cdi/nvidia.json\n"),
                 Run.cdi("list", "--root", root, "--spec-dir", "/none", "--strict"));
     }
 

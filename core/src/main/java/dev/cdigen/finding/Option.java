@@ -58,6 +58,7 @@ public enum Option {
     PRINT("Containerd.print", "--print"),
     RESET("SetupOptions.withReset", "--reset"),
     ROOT("Host.under", "--root"),
+    RUN("Doctor.prove", "--run"),
     RUNTIME_CLASS_FILE("RuntimeOptions.withRuntimeClassFile", "--runtime-class"),
     RUNTIME_NAME("RuntimeOptions.withRuntimeName", "--nvidia-runtime-name"),
     RUNTIME_PATH("RuntimeOptions.withRuntimePath", "--nvidia-runtime-path"),

@@ -146,7 +146,7 @@ class ExtraModesTest {
 
         assertEquals(
                 List.of(Option.DEVICE_IDS
-                        + ": error: none goes with no other ID; give it alone, or leave it out [device-unknown]"),
+                        + ": error: \"none\" cannot be combined with another ID; give it alone, or leave it out [device-unknown]"),
                 Outcome.errors(() -> Outcome.of(host, both)));
     }
 

@@ -91,7 +91,7 @@ class NvmlTest {
 
         assertEquals(
                 List.of(
-                        "/dev/nvidia-caps/nvidia-cap202: error: this device node does not exist yet; create it as root with `nvidia-modprobe -f /proc/driver/nvidia/capabilities/gpu1/mig/gi7/ci0/access`, or wait for it with DiscoverOptions.withPatience(\"30s\") [driver-not-ready]"),
+                        "/dev/nvidia-caps/nvidia-cap202: error: this device node does not exist yet; wait for it with DiscoverOptions.withPatience(\"30s\"), or create it: nvidia-modprobe -f /proc/driver/nvidia/capabilities/gpu1/mig/gi7/ci0/access [driver-not-ready]"),
                 Outcome.errors(() -> Outcome.of(divided)));
         assertEquals(
                 3,

@@ -34,7 +34,7 @@ class TegraBoardTest {
 
         assertEquals(
                 List.of(
-                        "/dev/nvgpu/igpu0/ctrl: error: the GPU's control node does not exist yet; load the driver as root with `modprobe nvgpu`, or wait for it with DiscoverOptions.withPatience(\"30s\") [driver-not-ready]"),
+                        "/dev/nvgpu/igpu0/ctrl: error: the GPU's control node does not exist yet; wait for it with DiscoverOptions.withPatience(\"30s\"), or load the driver: modprobe nvgpu [driver-not-ready]"),
                 Outcome.errors(() -> Outcome.of(host)));
     }
 

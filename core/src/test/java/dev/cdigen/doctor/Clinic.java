@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 final class Clinic {
     static final String SPEC = "/etc/cdi/nvidia.json";
     static final String CONFIG = "/etc/containerd/config.toml";
-    static final String ANEW = "with any earlier options, run ";
+    static final String ANEW = "write the spec again, adding any earlier options: ";
     static final String REGENERATE = ANEW + inJava(Job.GENERATE.with(Option.OUTPUT.with(SPEC)));
     static final String HOOK = "/usr/bin/nvidia-cdi-hook";
 

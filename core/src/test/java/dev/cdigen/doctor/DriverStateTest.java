@@ -37,7 +37,7 @@ class DriverStateTest {
     @Test
     void uvmNodeThatNothingHasCreatedIsNamedWithItsCommand() throws IOException {
         assertEquals(
-                "/dev/nvidia-uvm: error: this device node does not exist yet; create it as root with `nvidia-modprobe -c0 -u`, or wait for it with DiscoverOptions.withPatience(\"30s\") [driver-not-ready]",
+                "/dev/nvidia-uvm: error: this device node does not exist yet; wait for it with DiscoverOptions.withPatience(\"30s\"), or create it: nvidia-modprobe -c0 -u [driver-not-ready]",
                 only("driver-not-ready", Doctor.on(desktop().remove("/dev/nvidia-uvm")))
                         .toString());
     }
@@ -139,7 +139,7 @@ class DriverStateTest {
                 Option.OUTPUT.with(SPEC)));
 
         assertEquals(
-                "run " + command,
+                "write a spec: " + command,
                 only("spec-missing", Doctor.on(desktop()).withDiscovery(options))
                         .fix());
         assertEquals(

@@ -118,7 +118,7 @@ class HarmlessAdviceTest {
                 .remove(socket);
 
         assertEquals(
-                "run `systemctl start " + service + "`",
+                "start it: systemctl start " + service,
                 only("service-stopped", Doctor.on(host)).fix());
         assertFalse(advisesAJob(host));
     }

@@ -38,10 +38,10 @@ class KubeletResourceTest {
     void theCureForAMissingPluginIsASetUp() throws IOException {
         List<String> fixes = Doctor.on(node("")).examine().findings().stream()
                 .filter(Code.PLUGIN_UNREGISTERED::matches)
-                .map(finding -> finding.fix().replaceFirst(";.*", ""))
+                .map(finding -> finding.fix().replaceFirst(".*?: ", ""))
                 .toList();
 
-        assertEquals(List.of("run " + inJava(Job.SETUP.with(Option.KUBERNETES))), fixes);
+        assertEquals(List.of(inJava(Job.SETUP.with(Option.KUBERNETES))), fixes);
     }
 
     @Test

@@ -42,9 +42,9 @@ class ListClashesTest {
     void symRowThatIsAFileWhereTheRuntimeLinksIsNamedWithItsLine() throws IOException {
         assertEquals(
                 Hosts.LISTS + "/drivers.csv:3: error: " + BESIDE_LIBCUDA
-                        + " is a regular file, so NVIDIA's runtime mounts it and also makes it a link, and containers stop with \"device or resource busy\"; make it a link again with `ln -sf libcuda.so.1.1 "
+                        + " should be a link and is a file, so under NVIDIA's runtime containers stop with \"device or resource busy\"; for a kind node use NodeBundle.collect, or else make it a link again: ln -sf libcuda.so.1.1 "
                         + BESIDE_LIBCUDA
-                        + "`; for a kind node, copy the driver with NodeBundle.collect [link-is-mount]",
+                        + " [link-is-mount]",
                 only("link-is-mount", Doctor.on(withRuntime(copied(orin(), BESIDE_LIBCUDA))))
                         .toString());
     }

@@ -105,7 +105,7 @@ class OtherModesTest {
         assertEquals(Clinic.REGENERATE, Clinic.only("spec-stale", doctor).fix());
         host.remove(Clinic.SPEC);
         assertEquals(
-                "run " + inJava(Job.GENERATE.with(Option.OUTPUT.with(Clinic.SPEC))),
+                "write a spec: " + inJava(Job.GENERATE.with(Option.OUTPUT.with(Clinic.SPEC))),
                 Clinic.only("spec-missing", doctor).fix());
     }
 

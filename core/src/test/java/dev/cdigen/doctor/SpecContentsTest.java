@@ -196,7 +196,7 @@ class SpecContentsTest {
 
         assertEquals(List.of(), notes(Doctor.on(host).withEngine("docker:29.2.0")));
         assertEquals(
-                "under rootless podman, join the group on the host and run with --group-add keep-groups",
+                "under rootless podman, join the group on the host and run with this: --group-add keep-groups",
                 only("node-group-restricted", Doctor.on(host).withEngine("podman:5.4.0"))
                         .fix());
     }

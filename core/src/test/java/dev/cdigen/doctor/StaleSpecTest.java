@@ -60,7 +60,7 @@ class StaleSpecTest {
                 .collect(Collectors.joining(", "));
 
         assertEquals(
-                "[/etc/cdi/acme.yaml:5: error: containers will not start, as the host lacks /old/lib0.so, /old/lib1.so, /old/lib2.so and 297 more; write the spec anew with the tool that made it [spec-stale]]",
+                "[/etc/cdi/acme.yaml:5: error: containers will not start, as the host lacks /old/lib0.so, /old/lib1.so, /old/lib2.so and 297 more; write the spec again with the tool that made it [spec-stale]]",
                 Doctor.on(otherVendor("mounts: [" + mounts + "]"))
                         .examine()
                         .findings()

@@ -23,6 +23,7 @@ import dev.cdigen.internal.engine.Engines;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.spec.CdiVersion;
 import dev.cdigen.spec.SpecFormat;
+import dev.cdigen.testing.EngineHosts;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Outcome;
 import java.io.IOException;
@@ -66,7 +67,7 @@ class UnresolvableDeviceTest {
 
         assertEquals(List.of(), alarms(doctor));
         assertEquals(
-                "under rootless podman run with --group-add keep-groups, and for a program that drops root with --group-add 44 --group-add 104",
+                "under rootless podman run with --group-add keep-groups, and for a program that drops root with this: --group-add 44 --group-add 104",
                 only("node-group-restricted", doctor).fix());
     }
 
@@ -159,10 +160,17 @@ class UnresolvableDeviceTest {
     }
 
     @Test
-    void gpuWithNoSpecIsAWarningUnlessNvidiasRuntimeServesIt() throws IOException {
+void theCureForAHostWithAnEngineAndNoSpecIsASetUp() throws IOException {
+FakeHost host = EngineHosts.docker(desktop(), "29.2.0");
+
+assertEquals("set the host up: Setup.plan", only("spec-missing", Doctor.on(host)).fix());
+}
+
+@Test
+void gpuWithNoSpecIsAWarningUnlessNvidiasRuntimeServesIt() throws IOException {
         FakeHost host = desktop();
         assertEquals(
-                List.of("spec-missing: the host has an NVIDIA GPU, but no spec in /etc/cdi or /var/run/cdi defines it"),
+                List.of("spec-missing: the host has an NVIDIA GPU, but no CDI spec in /etc/cdi or /var/run/cdi offers it to containers"),
                 alarms(host));
 
         host.script("/usr/bin/nvidia-container-runtime", "").file(CONFIG, "version = 2\n");

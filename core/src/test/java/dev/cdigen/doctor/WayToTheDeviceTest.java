@@ -234,7 +234,7 @@ class WayToTheDeviceTest {
         Doctor podman = Doctor.on(host).withEngine("podman:5.4.0");
 
         assertEquals(
-                "run `setsebool -P container_use_xserver_devices on`",
+                "allow it: setsebool -P container_use_xserver_devices on",
                 only("selinux-devices-off", podman).fix());
         assertEquals(List.of(), alarms(Doctor.on(host).withEngine("docker:29.2.0")));
         host.file(CONFIG, "version = 3\n[plugins.'io.containerd.cri.v1.runtime']\nenable_selinux = true\n");

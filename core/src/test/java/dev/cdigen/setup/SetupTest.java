@@ -244,7 +244,7 @@ class SetupTest {
         server.files().remove("/dev/nvidia-fs1");
 
         assertEquals(
-                List.of("run " + Job.REFRESH),
+                List.of("write the spec again: " + Job.REFRESH),
                 Cdi.doctor(server.files()).examine().findings().stream()
                         .filter(Code.SPEC_STALE::matches)
                         .map(Finding::fix)
@@ -395,7 +395,7 @@ class SetupTest {
         CdiException refusal = assertThrows(CdiException.class, () -> setUp(server, USUAL));
 
         assertEquals(
-                List.of(Option.ENABLE_CRI, Option.CDI_ONLY, Option.SKIPPED_ENGINES),
+                List.of(Option.SKIPPED_ENGINES, Option.ENABLE_CRI, Option.CDI_ONLY),
                 refusal.findings().get(0).options());
         assertEquals(
                 List.of(),

@@ -275,8 +275,8 @@ class TakeOverTest {
         runPod(server, "legacy", WITH_HOOK);
 
         String message = refusal(server, () -> setUp(server, TAKE_OVER));
-        assertTrue(message.contains("next start: ml/jellyfin, ml/legacy; add nvidia.com/gpu"), message);
-        assertTrue(message.contains("withTrustPods"), message);
+        assertTrue(message.contains("next start: ml/jellyfin, ml/legacy; "), message);
+        assertTrue(message.contains("withTrustPods") && message.contains("nvidia.com/gpu: 1"), message);
 
         setUp(server, TAKE_OVER.withTrustPods(true));
         assertTrue(settings(server, RUNTIME).trustPods());

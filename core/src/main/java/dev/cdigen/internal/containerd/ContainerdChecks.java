@@ -4,6 +4,7 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.text.Entry;
@@ -92,7 +93,8 @@ public final class ContainerdChecks {
         return Code.CONTAINERD_OLD_CONFIG.at(
                 config,
                 "containerd 2.0 to 2.2 ignore the runtime settings in a version 1 config",
-                "for those, put version = 2 at the top and use long plugin names such as \"" + Keys.CRI_V2 + '"');
+                "for those, use long plugin names such as \"" + Keys.CRI_V2 + "\", and put this at the top"
+                        + Advice.paste("version = 2"));
     }
 
     /**

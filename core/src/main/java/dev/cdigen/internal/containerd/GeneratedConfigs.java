@@ -6,6 +6,7 @@ import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.collect.Lists;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import java.io.IOException;
@@ -79,12 +80,11 @@ public final class GeneratedConfigs {
                     + " as /etc/k0s/containerd.d/nvidia.toml, and restart k0s";
         }
         return socket.contains("/microk8s/")
-                ? "run "
-                        + Job.CONFIGURE.with(
+                ? "turn CDI on, and restart MicroK8s"
+                        + Advice.asRoot(Job.CONFIGURE.with(
                                 Option.CDI_ONLY,
-                                Option.CONFIG.with("/var/snap/microk8s/current/args/containerd-template.toml"))
-                        + ", and restart MicroK8s"
-                : "run " + Job.CONFIGURE.with(Option.CDI_ONLY) + ", and restart containerd";
+                                Option.CONFIG.with("/var/snap/microk8s/current/args/containerd-template.toml")))
+                : "turn CDI on, and restart containerd" + Advice.asRoot(Job.CONFIGURE.with(Option.CDI_ONLY));
     }
 
     public static void requireEditable(ConfigTree tree, HostPath file) throws IOException {
@@ -112,7 +112,7 @@ public final class GeneratedConfigs {
         }
         return generatorOf(tree, tree.root())
                 .map(Generator::fix)
-                .orElseGet(() -> "run " + tree.job(Job.CONFIGURE, List.of(options)));
+                .orElseGet(() -> "change the config" + Advice.asRoot(tree.job(Job.CONFIGURE, List.of(options))));
     }
 
     /** Where the usual config does not exist, returns that of a distribution's own containerd, if there is one. */
@@ -165,7 +165,7 @@ public final class GeneratedConfigs {
         Optional<RancherConfig> rancher = RancherConfig.owning(tree.root(), tree.host());
         Optional<HostPath> dropIn = rancher.isPresent() ? rancher.get().dropIn(tree) : Optional.empty();
         return dropIn.map(file -> Lists.concat(List.of(Option.DROP_IN.with(file)), options))
-                .map(all -> "it imports drop-ins, so run " + tree.job(Job.CONFIGURE, all));
+                .map(all -> "write a drop-in, which it imports" + Advice.asRoot(tree.job(Job.CONFIGURE, all)));
     }
 
     /** NixOS starts containerd with a config in its store, and would never read one that we created. */

@@ -4,6 +4,7 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.collect.Lists;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.host.FileStatus;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Resolved;
@@ -40,7 +41,7 @@ record RuntimeChecks(ConfigTree tree, EffectiveConfig config) {
             findings.add(Code.RUNTIME_TYPE_MISSING.at(
                     config.locate(Keys.runtime(name)),
                     "the runtime \"" + name + "\" has no runtime_type, so every pod that uses it fails",
-                    "add runtime_type = \"" + Keys.RUNC_SHIM + '"'));
+                    "add this to its table" + Advice.paste("runtime_type = \"" + Keys.RUNC_SHIM + '"')));
         }
         if (!name.equals(config.defaultRuntime()) && lacksProgram(name)) {
             findings.add(missing(
@@ -57,7 +58,7 @@ record RuntimeChecks(ConfigTree tree, EffectiveConfig config) {
             findings.add(Code.RUNTIME_CGROUP_MISMATCH.at(
                     config.locate(Keys.runtime(name)),
                     "the runtime \"" + name + "\" and runc use different cgroup drivers, and the kubelet expects one",
-                    "set SystemdCgroup = " + systemd + " in its options, as runc has it"));
+                    "set this in its options, as runc has it" + Advice.paste("SystemdCgroup = " + systemd)));
         }
         return findings;
     }

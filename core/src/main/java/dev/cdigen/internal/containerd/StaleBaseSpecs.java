@@ -6,6 +6,7 @@ import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.edit.FileKind;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.finding.MarkedText;
 import dev.cdigen.internal.host.HostPath;
@@ -56,7 +57,7 @@ public final class StaleBaseSpecs {
     }
 
     private static String howToRefresh(ConfigTree tree) {
-        return "run " + tree.job(Job.REFRESH_BASE_SPECS, List.of()) + ", and restart containerd";
+        return "update it, and restart containerd" + Advice.asRoot(tree.job(Job.REFRESH_BASE_SPECS, List.of()));
     }
 
     /**

@@ -2,6 +2,7 @@ package dev.cdigen.internal.containerd;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.text.KeyPaths;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,7 +73,7 @@ final class StartupFaults {
                     file.locate(Keys.plugin(Keys.CRI_V2)),
                     "this table belongs to config version 2 and the file has none, so containerd 1.x reads plugins.cri"
                             + " instead and 2.x either of the two",
-                    "put version = 2 at the top, and use the long plugin names throughout"));
+                    "use the long plugin names throughout, and put this at the top" + Advice.paste("version = 2")));
         }
         boolean needsLongNames = release.isV1() ? CriMerge.lastVersion(config.files(), 1, 1) > 1 : file.version() > 1;
         file.pluginIds().forEach((id, key) -> {

@@ -3,6 +3,7 @@ package dev.cdigen.internal.discover;
 import dev.cdigen.discover.Capability;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.gpu.ProcDriver;
 import dev.cdigen.internal.host.ContainerPath;
@@ -37,7 +38,7 @@ record DiscreteGpus(HostView host, Findings findings) {
             findings.add(Code.DRIVER_INCOMPLETE.at(
                     host.roots().inDev(MODESET),
                     "this node, which Vulkan and displays need, does not exist yet",
-                    "create it as root with `nvidia-modprobe -m`, and generate again"));
+                    "create it, and run this again" + Advice.asRoot("nvidia-modprobe -m")));
         }
         for (String path : List.of(MODESET, "/dev/nvidia-uvm", "/dev/nvidia-uvm-tools")) {
             host.node(path).filter(node -> host.takes(node.path())).ifPresent(nodes::add);
@@ -85,7 +86,8 @@ record DiscreteGpus(HostView host, Findings findings) {
                                 () -> findings.add(Code.FILE_LEFT_OUT.at(
                                         host.roots().inDev(path),
                                         "the kernel has this DRM device, but its node does not exist",
-                                        "if graphics need it, run `udevadm settle` and generate again")));
+                                        "if graphics need it, wait for it and run this again"
+                                                + Advice.asRoot("udevadm settle"))));
             }
         }
         return nodes;

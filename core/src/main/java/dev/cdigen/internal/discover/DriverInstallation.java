@@ -3,6 +3,7 @@ package dev.cdigen.internal.discover;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.gpu.ProcDriver;
 import dev.cdigen.internal.host.ContainerPath;
@@ -174,14 +175,13 @@ final class DriverInstallation {
             throw Code.DRIVER_NOT_READY.refusal(
                     "/proc/driver/nvidia/version",
                     "the driver is installed, but its kernel module is not loaded",
-                    "load it as root with `nvidia-modprobe -c0 -u` or `modprobe nvidia`, or wait for it with "
-                            + Option.WAIT_TIMEOUT.with("30s"));
+                    "wait for it with " + Option.WAIT_TIMEOUT.with("30s") + ", or load it"
+                            + Advice.asRoot("modprobe nvidia"));
         }
         throw Code.DRIVER_MISSING.refusal(
                 roots.inDriver("/"),
-                "no NVIDIA driver is here: no kernel module is loaded, and no library directory has libcuda",
-                "install the driver, say where it is with " + Option.DRIVER_ROOT.mention()
-                        + ", or read another host with " + Option.SNAPSHOT.mention());
+                "no NVIDIA driver was found",
+                "install the driver and reboot, or say where it is with " + Option.DRIVER_ROOT.mention());
     }
 
     /**

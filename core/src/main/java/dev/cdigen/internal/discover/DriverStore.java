@@ -4,6 +4,7 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.collect.Lists;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Resolved;
@@ -34,7 +35,7 @@ final class DriverStore {
             throw Code.DRIVER_MISSING.refusal(
                     directory,
                     "no driver store here has " + DRIVER,
-                    "reinstall the driver on Windows, and run `wsl --shutdown`");
+                    "reinstall the driver on Windows, and restart WSL from there" + Advice.paste("wsl --shutdown"));
         }
         List<RootedPath> current = stores.size() == 1 ? stores : storesMatching(shim, stores);
         if (current.size() != 1) {

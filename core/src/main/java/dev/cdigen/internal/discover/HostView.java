@@ -5,6 +5,7 @@ import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.AbsolutePath;
 import dev.cdigen.internal.host.ContainerPath;
@@ -94,8 +95,8 @@ record HostView(
             findings.add(Code.DRIVER_NOT_READY.at(
                     roots.inDev(path),
                     "this device node does not exist yet",
-                    "create it as root with `" + createdBy + "`, " + otherRoot + "or wait for it with "
-                            + Option.WAIT_TIMEOUT.with("30s")));
+                    otherRoot + "wait for it with " + Option.WAIT_TIMEOUT.with("30s") + ", or create it"
+                            + Advice.asRoot(createdBy)));
         }
         return node;
     }

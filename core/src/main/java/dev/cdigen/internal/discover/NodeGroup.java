@@ -3,6 +3,7 @@ package dev.cdigen.internal.discover;
 import dev.cdigen.discover.Mode;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -22,10 +23,13 @@ import java.util.Locale;
  */
 record NodeGroup(Mode mode, String fix, List<String> nodes, List<String> files) implements Source {
     static final NodeGroup GDS = new NodeGroup(
-            Mode.GDS, "run `modprobe nvidia_fs`", List.of("/dev/nvidia-fs*"), List.of("/etc/cufile.json", "/run/udev"));
+            Mode.GDS,
+            "load its driver" + Advice.asRoot("modprobe nvidia_fs"),
+            List.of("/dev/nvidia-fs*"),
+            List.of("/etc/cufile.json", "/run/udev"));
     static final NodeGroup MOFED = new NodeGroup(
             Mode.MOFED,
-            "run `modprobe ib_uverbs`",
+            "load its driver" + Advice.asRoot("modprobe ib_uverbs"),
             List.of("/dev/infiniband/uverbs*", "/dev/infiniband/rdma_cm"),
             List.of());
     static final NodeGroup GDRCOPY =

@@ -4,6 +4,7 @@ import dev.cdigen.discover.Mode;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.GpuReport;
 import java.io.IOException;
@@ -34,7 +35,7 @@ final class NvmlSource implements Source {
         boolean noGpu = ids.contains(NodeDevice.NONE.name());
         if (noGpu && ids.stream().distinct().count() > 1) {
             throw Code.DEVICE_UNKNOWN.refusal(
-                    Option.DEVICE_IDS, "none goes with no other ID", "give it alone, or leave it out");
+                    Option.DEVICE_IDS, "\"none\" cannot be combined with another ID", "give it alone, or leave it out");
         }
         GpuReport report = noGpu ? new GpuReport(installation.loadedVersion(), "", List.of()) : installation.report();
         DriverFiles files = installation.files(report.driverVersion());
@@ -60,7 +61,8 @@ final class NvmlSource implements Source {
                             : Code.DRIVER_NOT_READY.at(
                                     "/proc/driver/nvidia/gpus",
                                     "the driver is loaded, but offers no GPU to use",
-                                    "look for NVRM lines in dmesg, or wait with " + Option.WAIT_TIMEOUT.with("30s")));
+                                    "wait with " + Option.WAIT_TIMEOUT.with("30s") + ", or read the driver's messages"
+                                            + Advice.DRIVER_LOG));
         }
         return gpus;
     }

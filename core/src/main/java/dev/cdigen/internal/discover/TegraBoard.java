@@ -4,6 +4,7 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.Gpu.BoardCuda;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.gpu.ProcDriver;
 import dev.cdigen.internal.host.ContainerPath;
@@ -181,7 +182,7 @@ final class TegraBoard {
             findings.add(Code.DRIVER_INCOMPLETE.at(
                     host.roots().inDev(MEMORY),
                     "this listed node, which CUDA needs, does not exist",
-                    "load it as root with `modprobe nvmap`, and generate again"));
+                    "load its driver, and run this again" + Advice.asRoot("modprobe nvmap")));
         }
         List<String> control =
                 Lists.filter(NVGPU_CONTROL, path -> listed.stream().anyMatch(row -> Glob.matches(row, path)));
@@ -203,8 +204,8 @@ final class TegraBoard {
                         ? Code.DRIVER_NOT_READY.at(
                                 host.roots().inDev(awaited.get()),
                                 "the GPU's control node does not exist yet",
-                                "load the driver as root with `modprobe nvgpu`, or wait for it with "
-                                        + Option.WAIT_TIMEOUT.with("30s"))
+                                "wait for it with " + Option.WAIT_TIMEOUT.with("30s") + ", or load the driver"
+                                        + Advice.asRoot("modprobe nvgpu"))
                         : Code.DRIVER_MISSING.at(
                                 Option.CSV_FILES,
                                 "the lists give no GPU node, such as " + NVGPU_CONTROL.get(1),

@@ -4,6 +4,7 @@ import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.collect.Lists;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Tree;
@@ -76,8 +77,8 @@ public final class TegraLists {
             throw Code.CSV_LIST_MISSING.refusal(
                     roots.inDriver(DIRECTORY),
                     "holds none of " + String.join(", ", STOCK),
-                    "install JetPack's container lists (nvidia-l4t-init), or name yours with "
-                            + Option.CSV_FILES.mention());
+                    "name your lists with " + Option.CSV_FILES.mention() + ", or install JetPack's"
+                            + Advice.asRoot("apt install --reinstall nvidia-l4t-init"));
         }
         return lists;
     }

@@ -3,6 +3,7 @@ package dev.cdigen.internal.discover;
 import dev.cdigen.discover.Mode;
 import dev.cdigen.finding.Code;
 import dev.cdigen.internal.elf.LibraryNames;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.ContainerPath;
 import java.io.IOException;
@@ -34,7 +35,8 @@ final class WslSource implements Source {
             throw Code.DRIVER_MISSING.refusal(
                     libcuda(host),
                     "Windows shares no NVIDIA driver with this host",
-                    "install the driver on Windows, never in Linux, and run `wsl --shutdown`");
+                    "install the driver on Windows, never in Linux, and restart WSL from there"
+                            + Advice.paste("wsl --shutdown"));
         }
         List<DevNode> nodes = host.nodes(List.of(NODE));
         if (nodes.isEmpty()) {

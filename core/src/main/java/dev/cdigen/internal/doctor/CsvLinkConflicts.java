@@ -5,6 +5,7 @@ import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.internal.discover.CsvRow;
 import dev.cdigen.internal.discover.TegraLists;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.host.Glob;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Tree;
@@ -90,9 +91,9 @@ final class CsvLinkConflicts {
     private static Finding clash(CsvRow row, HostPath link, String target) {
         return Code.LINK_IS_MOUNT.at(
                 row.location(),
-                link + " is a regular file, so NVIDIA's runtime mounts it and also makes it a link, and containers stop"
-                        + " with \"device or resource busy\"",
-                "make it a link again with `ln -sf " + Quoted.forShell(target) + " " + Quoted.forShell(link.toString())
-                        + "`; for a kind node, copy the driver with " + Job.BUNDLE.mention());
+                link + " should be a link and is a file, so under NVIDIA's runtime containers stop with"
+                        + " \"device or resource busy\"",
+                "for a kind node use " + Job.BUNDLE.mention() + ", or else make it a link again"
+                        + Advice.asRoot("ln -sf " + Quoted.forShell(target) + " " + Quoted.forShell(link.toString())));
     }
 }

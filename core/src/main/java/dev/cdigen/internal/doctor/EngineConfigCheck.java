@@ -10,6 +10,7 @@ import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.engine.HookFile;
 import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.engine.StartChecks;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.spec.ContainerEdits;
@@ -92,7 +93,7 @@ final class EngineConfigCheck {
             return Optional.of(Findings.softened(Code.HOOK_UNUSABLE.at(
                             hook.location(),
                             program + " is gone, so NVIDIA_VISIBLE_DEVICES gets no GPU from " + name,
-                            "remove this file, and ask for the GPU by its CDI name")))
+                            "remove this file, and start containers with this" + Advice.BY_DEVICE)))
                     .filter(finding -> hook.isNvidias());
         }
         Optional<String> fault = HookPrograms.fault(program, examination.host());
@@ -122,6 +123,6 @@ final class EngineConfigCheck {
         return Code.TOOLKIT_IN_USE.at(
                 hook.location(),
                 engine + " runs NVIDIA's hook, which gives a GPU to whatever sets NVIDIA_VISIBLE_DEVICES",
-                "once containers ask by CDI name, remove this file");
+                "remove this file once containers start with this" + Advice.BY_DEVICE);
     }
 }

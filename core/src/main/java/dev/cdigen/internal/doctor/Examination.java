@@ -8,9 +8,11 @@ import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.engine.EngineName;
 import dev.cdigen.internal.engine.Engines;
 import dev.cdigen.internal.engine.Installation;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.oci.Catalog;
 import dev.cdigen.linker.Image;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -21,6 +23,8 @@ import java.util.Optional;
 
 /** The facts that the checks share: a host's engines, their specs and the driver. Not thread-safe. */
 public final class Examination {
+    private static final String SET_UP = "set the host up" + Advice.asRoot(Job.SETUP.mention());
+
     private final VisibleHost host;
     private final RememberedSetup setup;
     private final DiscoverOptions discovery;
@@ -129,19 +133,28 @@ public final class Examination {
     /** Returns the fix for a spec that no longer fits its host, with more options for the job if it takes any. */
     public String regenerate(ExaminedSpec spec, String... options) {
         if (setup.rewrites(spec) && !driver.hasLostGpuOf(spec)) {
-            return "run " + (options.length == 0 ? Job.REFRESH : Job.SETUP).with((Object[]) options);
+            return "write the spec again"
+                    + Advice.asRoot((options.length == 0 ? Job.REFRESH : Job.SETUP).with((Object[]) options));
         }
         return new GenerateAdvice(host.machine(), discovery).replacing(spec, driver, List.of(options));
     }
 
-    /** Returns the job that writes a first spec. */
+    /** Returns the fix for a host with no spec: setup, where that would serve the engines that were examined. */
+    public String setUpOrGenerate(HostPath file) {
+        boolean isUsual = file.parent().equals(Catalog.STATIC_SPEC_DIR) && discovery.equals(DiscoverOptions.defaults());
+        return isUsual && !isNixos && !host.isSnapshot() && !engines().isEmpty() ? SET_UP : generate(file);
+    }
+
+    /** Returns the fix that writes a first spec. */
     public String generate(HostPath file) {
         if (isNixos) {
-            return "`systemctl restart cdigen`, once the NixOS module is on (services.cdigen.enable)";
+            return "turn on the NixOS module (services.cdigen.enable), and start it"
+                    + Advice.asRoot("systemctl restart cdigen");
         }
         return setup.record().isPresent()
-                ? Job.SETUP.mention()
-                : new GenerateAdvice(host.machine(), discovery).writing(file, List.of());
+                ? SET_UP
+                : "write a spec"
+                        + Advice.asRoot(new GenerateAdvice(host.machine(), discovery).writing(file, List.of()));
     }
 
     private List<Installation> installations(List<EngineName> names, Optional<String> config) throws IOException {

@@ -13,6 +13,7 @@ import dev.cdigen.internal.discover.NodeDevice;
 import dev.cdigen.internal.discover.Sources;
 import dev.cdigen.internal.edit.HostFiles;
 import dev.cdigen.internal.elf.MergeHook;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Mentions;
 import dev.cdigen.internal.generate.PreparedStore;
 import dev.cdigen.internal.host.HostPath;
@@ -30,8 +31,7 @@ import java.util.stream.Stream;
 
 /** Writes the fix that generates a spec, with the options that the doctor read the host with. */
 record GenerateAdvice(Machine host, DiscoverOptions options) {
-    private static final String ANEW = "write the spec anew";
-    private static final String RUN = "with any earlier options, run ";
+    private static final String ANEW = "write the spec again";
 
     /** Returns the fix for a spec, which never offers a GPU that the spec kept from containers. */
     String replacing(ExaminedSpec spec, DriverState driver, List<String> more) {
@@ -73,7 +73,8 @@ record GenerateAdvice(Machine host, DiscoverOptions options) {
         List<String> all = new ArrayList<>(changesLoader ? List.of() : loaderOf(spec, driver));
         all.addAll(more);
         String file = spec.file().name();
-        return RUN + (spec.directory().isEmpty() ? job(file, all) : writing(HostPath.of(file), all));
+        return ANEW + ", adding any earlier options"
+                + Advice.asRoot(spec.directory().isEmpty() ? job(file, all) : writing(HostPath.of(file), all));
     }
 
     /** Returns the options for a loader that the spec shows, since with another some images would lose the driver. */

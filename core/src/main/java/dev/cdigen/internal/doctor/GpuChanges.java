@@ -8,6 +8,7 @@ import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.Gpu;
 import dev.cdigen.internal.discover.Inventory;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.gpu.GpuFaults;
 import dev.cdigen.internal.gpu.MonitorFile;
@@ -119,15 +120,16 @@ final class GpuChanges {
                         ? Code.GPU_NOT_OFFERED.at(
                                 main.file().name(),
                                 message,
-                                "if that is not meant, write the spec anew with a wider " + Option.DEVICE_IDS.mention())
+                                "if that is not meant, write the spec again with a wider "
+                                        + Option.DEVICE_IDS.mention())
                         : Code.SPEC_STALE.at(main.file().name(), message, examination.regenerate(main)));
     }
 
     /** Checks that the host still has every GPU that it was set up with, in working order. A new spec would only hide a failed GPU. */
     static List<Finding> checkLost(Examination examination) {
         DriverState driver = examination.driver();
-        String fix = "look for Xid 79 in `dmesg`, and power the host off and on; write a new spec only if the GPU was"
-                + " taken out on purpose";
+        String fix = "unless it was taken out on purpose, look for Xid 79, and power the host off and on"
+                + Advice.DRIVER_LOG;
         List<Finding> findings = new ArrayList<>();
         for (PciGpu gpu : driver.bus().failed()) {
             findings.add(Code.GPU_MISSING.at(gpu.address(), "this GPU has fallen off the bus", fix));

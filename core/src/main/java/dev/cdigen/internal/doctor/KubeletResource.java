@@ -6,6 +6,7 @@ import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.engine.EngineConfig;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.gpu.GpuResource;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
@@ -55,8 +56,8 @@ final class KubeletResource {
         return List.of(Code.PLUGIN_UNREGISTERED.at(
                 PLUGINS,
                 "no device plugin offers the kubelet " + GpuResource.NAME + ", so a pod that asks for it stays Pending",
-                "run " + Job.SETUP.with(Option.KUBERNETES)
-                        + "; if the unit cdigen-device-plugin runs already, its journal says what it waits for"));
+                "if cdigen-device-plugin runs, read its journal, or else set it up"
+                        + Advice.asRoot(Job.SETUP.with(Option.KUBERNETES))));
     }
 
     private static List<Finding> undefined(List<String> gpus, Examination examination) throws IOException {

@@ -11,6 +11,7 @@ import dev.cdigen.internal.discover.Discovery;
 import dev.cdigen.internal.discover.Gpu;
 import dev.cdigen.internal.discover.Inventory;
 import dev.cdigen.internal.discover.Sources;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.state.SetupRecord;
 import java.io.IOException;
@@ -57,7 +58,10 @@ final class LateNodes {
                                 further.withExcludes(examination.discovery().excludes())))
                         .filter(path -> specs.stream().noneMatch(spec -> spec.hasNode(path)))
                         .toList();
-                findings.addAll(report(record.get().specDirectory(), late, "run " + Job.REFRESH.mention()));
+                findings.addAll(report(
+                        record.get().specDirectory(),
+                        late,
+                        "write the spec again" + Advice.asRoot(Job.REFRESH.mention())));
             }
         }
         return findings;

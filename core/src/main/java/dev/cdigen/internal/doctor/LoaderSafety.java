@@ -88,8 +88,7 @@ final class LoaderSafety {
         if (starts && !crashes && byCode.remove(FOREIGN_LIBC) != null) {
             put(List.of(Code.SPEC_UNSAFE_ELSEWHERE.at(
                     spec.file().name(),
-                    "this image keeps its own libc, but the spec mounts another and has the update-ldcache hook, so it"
-                            + " can still crash other images",
+                    "the spec mounts a libc and has the update-ldcache hook, which spares this image but can crash others",
                     "drop the mount or the hook, or use a spec from " + Job.GENERATE.mention())));
         }
         put(findings);

@@ -48,7 +48,7 @@ final class MissingSpec {
                 kind.equals(ExaminedSpec.GPU_KIND)
                                 && !directories.isEmpty()
                                 && !examination.specs().hasMainGpuSpec()
-                        ? "run " + examination.generate(directories.get(0).append("nvidia.json"))
+                        ? examination.generate(directories.get(0).append("nvidia.json"))
                         : "correct its default-kind and spec-dirs, or write such a spec"));
     }
 
@@ -59,22 +59,23 @@ final class MissingSpec {
                         specs.directories(), directory -> !examination.host().isLink(directory))
                 .orElse(specs.directories().get(0));
         String where = Lists.join(" or ", specs.directories(), HostPath::toString);
-        String write = examination.generate(place.append("nvidia.json"));
+        HostPath file = place.append("nvidia.json");
+        String write = examination.setUpOrGenerate(file);
         if (examination.driver().inventory().isEmpty()) {
             Finding none = Code.SPEC_NONE.at(
-                    place, "no spec in " + where + " defines a device", "once the driver is ready, run " + write);
+                    place, "no spec in " + where + " defines a device", "once the driver is ready, " + write);
             // With a driver that this user cannot see, NVIDIA's runtime may still be serving the GPU.
             boolean served = !examination.host().unreadable().isEmpty() && examination.needsNoSpec();
             return specs.inForce().isEmpty() ? List.of(served ? none : Findings.asWarning(none)) : List.of();
         }
-        String message = "the host has an NVIDIA GPU, but no spec in " + where + " defines it";
+        String message = "the host has an NVIDIA GPU, but no CDI spec in " + where + " offers it to containers";
         return List.of(
                 examination.needsNoSpec()
                         ? Code.SPEC_NONE.at(
                                 place,
                                 message,
-                                "NVIDIA's runtime needs none; to ask for it by a CDI name, run " + write)
-                        : Code.SPEC_MISSING.at(place, message, "run " + write));
+                                "NVIDIA's runtime needs none, but for --device " + examination.generate(file))
+                        : Code.SPEC_MISSING.at(place, message, write));
     }
 
     private static boolean hasGpuSpec(Examination examination) {

@@ -6,6 +6,7 @@ import dev.cdigen.internal.discover.DriverFile;
 import dev.cdigen.internal.edit.DirectoryEntry;
 import dev.cdigen.internal.elf.LibraryNames;
 import dev.cdigen.internal.elf.MergeHook;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.generate.PreparedStore;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Resolved;
@@ -44,7 +45,7 @@ final class MountChecks {
                         spec.locate(mount),
                         "containers will not start, because " + socket.group(1) + " is not running and the spec mounts"
                                 + " its socket",
-                        "run `systemctl start " + socket.group(1) + "`"));
+                        "start it" + Advice.asRoot("systemctl start " + socket.group(1))));
             } else {
                 files.putIfAbsent(mount.hostPath(), mount);
             }

@@ -2,6 +2,7 @@ package dev.cdigen.internal.doctor;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.host.FileStatus;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Resolved;
@@ -61,7 +62,8 @@ final class NodeNumbers {
                             path,
                             "this node has the numbers " + numbers + ", and the driver now uses "
                                     + expected.orElseThrow(),
-                            "delete it and run `systemctl start cdigen`, or reboot")));
+                            "reboot, or make it again" + Advice.delete(path)
+                                    + Advice.asRoot("systemctl start cdigen"))));
         }
         return findings;
     }

@@ -7,6 +7,7 @@ import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.engine.EngineConfig;
 import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.engine.ProgramPath;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
@@ -84,7 +85,7 @@ record NvidiaRuntimeSettings(NvidiaRuntime runtime, Installation engine, Program
             findings.add(Findings.asNote(Code.TOOLKIT_SETTING.at(
                     runtime.locate(BY_VARIABLE),
                     "NVIDIA's runtime ignores NVIDIA_VISIBLE_DEVICES unless the container is privileged",
-                    "ask for the GPU by its CDI name")));
+                    "start containers with this" + Advice.BY_DEVICE)));
         }
         return findings;
     }
@@ -100,7 +101,7 @@ record NvidiaRuntimeSettings(NvidiaRuntime runtime, Installation engine, Program
                 runtime.locate(NO_CGROUPS),
                 "in legacy mode, NVIDIA's runtime gives the containers of " + engine + " no GPU unless no-cgroups is "
                         + rootless,
-                "ask for the GPU by its CDI name, which works with and without root");
+                "start containers with this, which works with and without root" + Advice.BY_DEVICE);
         return Optional.of(runtime.mode().equals("auto") ? Findings.asNote(wrong) : wrong);
     }
 

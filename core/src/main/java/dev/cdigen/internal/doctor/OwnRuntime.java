@@ -5,6 +5,7 @@ import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.engine.Installation;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.installer.RuntimeChange;
 import dev.cdigen.internal.installer.RuntimeInstaller;
@@ -35,7 +36,7 @@ final class OwnRuntime {
         VisibleHost host = examination.host();
         Optional<SetupRecord> record = examination.setup().record();
         if (record.isEmpty()) {
-            String fix = "run " + Job.REFRESH_BASE_SPECS.mention();
+            String fix = "update it" + Advice.asRoot(Job.REFRESH_BASE_SPECS.mention());
             return RuntimeRenewal.check(host, RuntimeRenewal.plan(host), fix, fix);
         }
         RuntimeInstaller.Toolkit toolkit = examination.setup().options().get(Key.TAKE_OVER)
@@ -44,6 +45,10 @@ final class OwnRuntime {
         List<Installation> engines = Lists.map(examination.engines(), ExaminedEngine::installation);
         RuntimeChange expected = new RuntimeInstaller(host, engines, toolkit, List.of())
                 .plan(record.get().specDirectory(), Optional.empty());
-        return RuntimeRenewal.check(host, expected, "run " + Job.SETUP.mention(), "run " + Job.REFRESH.mention());
+        return RuntimeRenewal.check(
+                host,
+                expected,
+                "install it again" + Advice.asRoot(Job.SETUP.mention()),
+                "write it again" + Advice.asRoot(Job.REFRESH.mention()));
     }
 }

@@ -7,6 +7,7 @@ import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.Sources;
 import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.engine.User;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.FileStatus;
 import dev.cdigen.internal.host.HostPath;
@@ -113,8 +114,8 @@ final class Permissions {
                     spec,
                     nodes,
                     "",
-                    "under rootless podman run with " + KEEP_GROUPS + ", and for a program that drops root with "
-                            + flags));
+                    "under rootless podman run with " + KEEP_GROUPS + ", and for a program that drops root with this"
+                            + Advice.paste(flags)));
         }
         return examination.engines().stream()
                 .findFirst()
@@ -122,7 +123,8 @@ final class Permissions {
                         spec,
                         nodes,
                         ", which additionalGids cannot carry into a user namespace",
-                        "under rootless podman, join the group on the host and run with " + KEEP_GROUPS));
+                        "under rootless podman, join the group on the host and run with this"
+                                + Advice.paste(KEEP_GROUPS)));
     }
 
     private static Finding note(ExaminedSpec spec, List<Restricted> nodes, String detail, String fix) {
@@ -172,7 +174,7 @@ final class Permissions {
                         .ifPresent(path -> findings.add(Code.FILE_ROOT_ONLY.at(
                                 spec.file().name(),
                                 engine + " cannot read this spec, as " + path + " is closed to that user",
-                                "run `chmod a+rX " + Quoted.forShell(path.toString()) + "`")));
+                                "open it to all" + Advice.asRoot("chmod a+rX " + Quoted.forShell(path.toString())))));
             }
         }
         List<DeliveredFiles.Item> libraries = examination.delivered(spec).files().stream()
@@ -187,7 +189,13 @@ final class Permissions {
                                     .map(item -> item.source().path())
                                     .distinct()
                                     .toList()),
-                    "make them readable by all with `chmod a+r`"));
+                    "make them readable by all"
+                            + Advice.asRoot("chmod a+r "
+                                    + libraries.stream()
+                                            .map(item -> Quoted.forShell(
+                                                    item.source().path().toString()))
+                                            .distinct()
+                                            .collect(Collectors.joining(" ")))));
         }
         return findings;
     }

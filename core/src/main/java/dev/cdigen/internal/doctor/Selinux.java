@@ -3,6 +3,7 @@ package dev.cdigen.internal.doctor;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.engine.EngineConfig;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import java.io.IOException;
@@ -40,7 +41,7 @@ final class Selinux {
                 .map(name -> Code.SELINUX_DEVICES_OFF.at(
                         STATE.append("booleans/" + name),
                         "SELinux keeps containers from opening the GPU, so NVML says \"Insufficient Permissions\"",
-                        "run `setsebool -P " + name + " on`"))
+                        "allow it" + Advice.asRoot("setsebool -P " + name + " on")))
                 .toList();
     }
 

@@ -21,13 +21,19 @@ public record Change(Transaction transaction, List<Finding> findings, Restart re
     public record Restart(List<String> services, boolean ofUser) {
         public static final Restart NONE = new Restart(List.of(), false);
 
-        /** Returns the shell command, which first has systemd load its units again if {@code reload} is set. */
-        public Optional<String> command(boolean reload) {
+        /** Returns the shell commands, which first have systemd load its units again if {@code reload} is set. */
+        public List<String> commands(boolean reload) {
+            if (services.isEmpty()) {
+                return List.of();
+            }
             String systemctl = ofUser ? "systemctl --user" : "systemctl";
-            String first = reload ? systemctl + " daemon-reload && " : "";
-            return services.isEmpty()
-                    ? Optional.empty()
-                    : Optional.of(first + systemctl + " restart " + String.join(" ", services));
+            String restart = systemctl + " restart " + String.join(" ", services);
+            return reload ? List.of(systemctl + " daemon-reload", restart) : List.of(restart);
+        }
+
+        /** Returns the {@link #commands} as one line. */
+        public Optional<String> command(boolean reload) {
+            return services.isEmpty() ? Optional.empty() : Optional.of(String.join(" && ", commands(reload)));
         }
     }
 

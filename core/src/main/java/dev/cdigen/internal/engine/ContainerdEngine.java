@@ -19,6 +19,7 @@ import dev.cdigen.internal.containerd.RuntimeRequest;
 import dev.cdigen.internal.discover.DriverFile.Trait;
 import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.engine.EngineConfig.OciRuntime;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.CriClient;
 import dev.cdigen.internal.host.HostPath;
@@ -297,7 +298,7 @@ class ContainerdEngine implements Engine {
                     type.location().orElse(installation.name()),
                     installation + " no longer has the shim " + type.value() + ", so no pod starts with the runtime "
                             + Quoted.of(runtime.name()),
-                    "set runtime_type = " + Quoted.of(Keys.RUNC_SHIM));
+                    "replace this line" + Advice.paste("runtime_type = " + Quoted.of(Keys.RUNC_SHIM)));
             return Optional.of(config.isDefault(runtime) ? removed : Findings.softened(removed))
                     .filter(unused -> installation.release().isPresent() && !installation.isBefore("2.0.0"));
         }

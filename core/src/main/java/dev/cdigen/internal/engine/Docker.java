@@ -217,7 +217,7 @@ final class Docker implements Engine {
         }
         Finding off = Code.DOCKER_CDI_OFF.at(
                 config.cdiEnabled().location().orElse(file.toString()),
-                "CDI is off, so " + installation + " cannot give a container a CDI device",
+                "CDI is off, so " + installation + " cannot give a container a GPU by --device",
                 installation.configureAdvice() + ", and restart Docker");
         boolean served = !installation.isNamed() && installation.needsNoSpec(config);
         return Optional.of(served ? Findings.withSeverity(Severity.NOTE, off) : off);

@@ -2,6 +2,7 @@ package dev.cdigen.internal.engine;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.text.Json;
@@ -29,12 +30,12 @@ final class DockerRestartPolicies {
         for (HostPath directory : DockerData.containers(docker)) {
             if (staysDown(host.peekText(directory.append("hostconfig.json")))) {
 
-                findings.add(
-                        Code.NOT_SET_UP_FOR_BOOT.at(
-                                "container " + DockerData.name(host, directory),
-                                docker
-                                        + " cannot follow the restart policy of a container with a CDI device, so this one stays down after a reboot",
-                                "create it with `--gpus all` in place of `--device nvidia.com/gpu=all` (in Compose, `driver: nvidia` in place of `driver: cdi`), or upgrade to Docker 28.2"));
+                findings.add(Code.NOT_SET_UP_FOR_BOOT.at(
+                        "container " + DockerData.name(host, directory),
+                        "it stays down after a reboot, as " + docker
+                                + " cannot restart a container that has a CDI device",
+                        "upgrade to Docker 28.2, or create it with `driver: nvidia` in Compose, or with this in place of --device"
+                                + Advice.paste("--gpus all")));
             }
         }
         return findings;

@@ -2,6 +2,7 @@ package dev.cdigen.internal.engine;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import java.io.IOException;
@@ -41,7 +42,8 @@ final class DockerSnap {
             return List.of(Code.DOCKER_SNAP_SPEC.at(
                     SPEC_DIRECTORY,
                     "the Docker snap can use only a spec of its own, and has written none",
-                    "run `snap restart docker` once the driver works, and read `snap logs docker`"));
+                    "once the driver works, restart it and read its log" + Advice.asRoot("snap restart docker")
+                            + Advice.asRoot("snap logs docker")));
         }
         if (!config.cdiSpecDirectories().value().contains(SPEC_DIRECTORY.toString())) {
             return List.of(Code.DOCKER_SNAP_SPEC.at(
@@ -52,6 +54,6 @@ final class DockerSnap {
         return List.of(Code.CHECK_SKIPPED.at(
                 SPEC_DIRECTORY,
                 "the Docker snap's own spec was not checked, as its paths hold only inside the snap",
-                "try it with `docker run --device nvidia.com/gpu=all`"));
+                "try it" + Advice.paste("docker run --rm --device nvidia.com/gpu=all ubuntu nvidia-smi -L")));
     }
 }

@@ -8,6 +8,7 @@ import dev.cdigen.finding.Severity;
 import dev.cdigen.generate.DeviceNaming;
 import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.containerd.Keys;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
@@ -84,7 +85,8 @@ public final class GpusFlag {
                 (marker.needsRestart() ? "`docker run --gpus`" : "--gpus of ctr and nerdctl")
                         + " needs a runc of cdigen's before this one, and the PATH of " + engine.name()
                         + " has no free directory there",
-                "move this runc to a later directory of that PATH, and run " + Job.SETUP.mention() + " again");
+                "move this runc to a later directory of that PATH, and set up again"
+                        + Advice.asRoot(Job.SETUP.mention()));
     }
 
     /** Finds a default runtime of Docker's, such as crun, under which no program of ours sees the request. */

@@ -8,6 +8,7 @@ import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.edit.Edits;
 import dev.cdigen.internal.engine.EngineConfig.OciRuntime;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.text.ReleaseNumber;
@@ -261,8 +262,17 @@ public record Installation(
         List<String> options = new ArrayList<>(List.of(Option.ENGINE_NAME.with(isNamed ? nameAndRelease() : name())));
         config.map(Option.ENGINE_CONFIG::with).ifPresent(options::add);
         options.addAll(List.of(more));
-        return user.map(owner -> "as " + owner.name() + ", ").orElse("") + "run "
-                + Job.CONFIGURE_ENGINE.with(options.toArray());
+        return asOwner("configure it") + lineToPaste(Job.CONFIGURE_ENGINE.with(options.toArray()));
+    }
+
+    /** Returns the words of a fix, which name the user if the engine is rootless. */
+    String asOwner(String words) {
+        return user.map(owner -> "as " + owner.name() + ", ").orElse("") + words;
+    }
+
+    /** Marks a command for whoever owns the engine. */
+    String lineToPaste(String command) {
+        return user.isPresent() ? Advice.paste(command) : Advice.asRoot(command);
     }
 
     @Override

@@ -107,8 +107,7 @@ public record Kubelet(String place, Optional<HostPath> socket, boolean usesDocke
             return Optional.of(Code.KUBELET_ON_DOCKER.at(
                     place,
                     "the kubelet runs its pods in Docker, through cri-dockerd, which drops their CDI devices",
-                    "move the kubelet to containerd or CRI-O; or make nvidia Docker's default runtime, and use"
-                            + " NVIDIA's device plugin"));
+                    "move the kubelet to containerd or CRI-O"));
         }
         for (Installation engine : engines) {
             if (uses(engine)) {
@@ -124,7 +123,7 @@ public record Kubelet(String place, Optional<HostPath> socket, boolean usesDocke
                 "the kubelet's engine"
                         + socket.map(path -> ", at " + path + ",").orElse("")
                         + " was not found, so nothing is known of its pods",
-                "start that engine, and run this again as root; cdigen knows containerd and CRI-O"));
+                "start its containerd or CRI-O, and run this again as root"));
     }
 
     private static Kubelet using(String endpoint, String place, Daemons daemons) {

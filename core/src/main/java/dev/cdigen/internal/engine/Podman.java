@@ -10,6 +10,7 @@ import dev.cdigen.internal.discover.DriverFile.Trait;
 import dev.cdigen.internal.edit.Change;
 import dev.cdigen.internal.edit.Edits;
 import dev.cdigen.internal.engine.EngineConfig.OciRuntime;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Tree;
@@ -126,7 +127,7 @@ final class Podman implements Engine {
                     Code.UNSUPPORTED.at(
                             installation.name(),
                             installation + " accepts --gpus and ignores it",
-                            "use --device nvidia.com/gpu=all, or upgrade to podman 5")));
+                            "upgrade to podman 5, or start containers with this" + Advice.BY_DEVICE)));
         }
         return findings;
     }

@@ -4,7 +4,9 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.edit.Change;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.host.FileStatus;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Resolved;
@@ -39,7 +41,7 @@ public final class RunningEngine {
                     ? Optional.of(Code.CHECK_SKIPPED.at(
                             installation.name(),
                             "no process of it was seen, so only its files were read",
-                            "start it, and run " + Job.DOCTOR.mention() + " as root"))
+                            "start it, and check again as root" + Advice.asRoot(Job.DOCTOR.mention())))
                     : Optional.empty();
         }
         RunningEngine running =
@@ -107,14 +109,12 @@ public final class RunningEngine {
         }
         Change.Restart restart = new Change.Restart(
                 installation.layout().services(), installation.user().isPresent());
-        String command = "run `" + restart.command(hasOldPath).orElseThrow() + "`";
+        String commands = Lists.join("", restart.commands(hasOldPath), installation::lineToPaste);
+        boolean isUnit = installation.user().isPresent() || daemon.unit().equals(Optional.of(installation.service()));
         return Optional.of(Code.RESTART_PENDING.at(
                 installation.name(),
-                daemon + " has not loaded its present settings: it " + String.join(", and ", differences),
-                installation
-                        .user()
-                        .map(user -> "as " + user.name() + ", " + command)
-                        .orElse(daemon.unit().equals(Optional.of(installation.service())) ? command : "restart it")));
+                daemon + " still runs with its old settings: it " + String.join(", and ", differences),
+                installation.asOwner("restart it") + (isUnit ? commands : "")));
     }
 
     /** A rootless daemon's /etc and /run hold links to the entries that were there when it started. */

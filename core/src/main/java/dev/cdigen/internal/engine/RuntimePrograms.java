@@ -5,6 +5,7 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.internal.engine.EngineConfig.OciRuntime;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.text.Quoted;
 import java.io.IOException;
@@ -41,7 +42,7 @@ final class RuntimePrograms {
                 Quoted.of(program) + " is missing or cannot be run, so " + installation + " starts no container"
                         + (isDefault ? "" : " with the runtime " + Quoted.of(runtime.name())),
                 runtime.isNvidias()
-                        ? "install it, or for cdigen's in its place run " + Job.SETUP.mention()
+                        ? "install it, or put cdigen's in its place" + Advice.asRoot(Job.SETUP.mention())
                         : "install it, or correct the setting");
         return Optional.of(isDefault ? missing : Findings.softened(missing));
     }

@@ -2,6 +2,7 @@ package dev.cdigen.internal.finding;
 
 import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.collect.Lists;
+import dev.cdigen.internal.text.Quoted;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -15,6 +16,12 @@ public record Advice(String words, List<Line> lines) {
     private static final String EDGE = Mentions.SECRET + ">";
     private static final String ROOT = Mentions.SECRET + "#";
 
+    /** The flag that asks Docker or podman for every GPU with no runtime's help. */
+    public static final String BY_DEVICE = paste("--device nvidia.com/gpu=all");
+
+    /** The command that shows what NVIDIA's kernel module has logged. */
+    public static final String DRIVER_LOG = asRoot("dmesg | grep NVRM");
+
     /** A whole command, or a whole line of config. */
     public record Line(String text, boolean needsRoot) {}
 
@@ -26,6 +33,11 @@ public record Advice(String words, List<Line> lines) {
     /** Marks a command that needs root. The caller quotes what a shell would read. */
     public static String asRoot(String command) {
         return paste(ROOT + command);
+    }
+
+    /** Marks the command that deletes a file. */
+    public static String delete(Object file) {
+        return asRoot("rm " + Quoted.forShell(file.toString()));
     }
 
     /** Takes apart the fix of a finding that has been {@linkplain Finding#spelled spelled}. */

@@ -8,6 +8,7 @@ import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.DevNode;
 import dev.cdigen.internal.discover.Gpu;
 import dev.cdigen.internal.discover.NodeDevice;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.ContainerPath;
 import dev.cdigen.spec.CdiVersion;
@@ -136,10 +137,10 @@ record NamedDevices(GenerateOptions options, DriverLoader loader, Findings findi
             String flags = groups.stream().map(gid -> "--group-add " + gid).collect(Collectors.joining(" "));
             findings.add(Code.NODE_GROUP_RESTRICTED.at(
                     "/dev",
-                    "some nodes are open only to their group, and additionalGids is left out to fit CDI "
-                            + options.maxVersion(),
-                    "in a rootless engine, or if the program drops root itself, run with " + flags
-                            + ", or generate with " + Option.MAX_VERSION.with(CdiVersion.V0_7_0)));
+                    "some nodes are open only to their group, which CDI " + options.maxVersion()
+                            + " cannot give to a container",
+                    "if it is rootless or drops root, generate with " + Option.MAX_VERSION.with(CdiVersion.V0_7_0)
+                            + ", or run it with this" + Advice.paste(flags)));
         }
     }
 

@@ -2,6 +2,7 @@ package dev.cdigen.internal.gpu;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.host.GpuDetails;
 import java.time.Duration;
 import java.util.List;
@@ -65,7 +66,7 @@ record GpuFault(Xid.Scope scope, List<Integer> xids, Duration time, String recov
         }
         return recoveryAction.contains("Reboot")
                 ? "drain the node, and reboot it"
-                : "stop the GPU's pods and run `nvidia-smi --gpu-reset -i " + scope.address()
-                        + "`, after which it comes back by itself";
+                : "stop the GPU's pods and reset it, and it comes back by itself"
+                        + Advice.asRoot("nvidia-smi --gpu-reset -i " + scope.address());
     }
 }

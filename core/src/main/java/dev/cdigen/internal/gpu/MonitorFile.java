@@ -2,6 +2,7 @@ package dev.cdigen.internal.gpu;
 
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Tree;
@@ -66,7 +67,10 @@ public enum MonitorFile {
         } catch (SyntaxException e) {
             // Only a warning, so that the plugin waits for a sound file.
             throw new CdiException(List.of(Findings.softened(Code.IO_FAILED.at(
-                    path() + ":" + e.line(), e.problem(), "restart the GPU monitor, which writes it again"))));
+                    path() + ":" + e.line(),
+                    e.problem(),
+                    "restart the GPU monitor, which writes it again"
+                            + Advice.asRoot("systemctl restart cdigen-gpu-monitor")))));
         }
     }
 }

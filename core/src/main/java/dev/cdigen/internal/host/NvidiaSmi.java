@@ -3,6 +3,7 @@ package dev.cdigen.internal.host;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.finding.Advice;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -85,11 +86,11 @@ final class NvidiaSmi {
                 Code.NVIDIA_SMI_FAILED.refusal(
                         command,
                         problem,
-                        "a GPU has lost its power, its interrupt or its bus; look for NVRM lines in dmesg, and reboot");
+                        "a GPU has failed, so read the driver's messages and reboot" + Advice.DRIVER_LOG);
             case 18 ->
                 Code.DRIVER_MISMATCH.refusal(
                         program,
-                        "its library is not of the loaded kernel module's version",
+                        "its library and the loaded kernel module differ in version",
                         "reboot after a driver upgrade");
             default -> notReady(command, problem);
         };
@@ -99,6 +100,6 @@ final class NvidiaSmi {
         return Code.DRIVER_NOT_READY.refusal(
                 command,
                 problem,
-                "look for NVRM lines in dmesg, or wait for the driver with " + Option.WAIT_TIMEOUT.with("30s"));
+                "wait with " + Option.WAIT_TIMEOUT.with("30s") + ", or read the driver's messages" + Advice.DRIVER_LOG);
     }
 }

@@ -16,6 +16,7 @@ import dev.cdigen.internal.engine.EngineRequest;
 import dev.cdigen.internal.engine.Engines;
 import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.engine.ProgramPath;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
@@ -109,7 +110,9 @@ public final class EngineSetup {
 
     private static Finding noSpec(HostPath directory, String job) {
         return Code.SPEC_MISSING.at(
-                directory, "no spec defines the GPUs, so cdigen's runtime is not installed", "run " + job);
+                directory,
+                "no spec defines the GPUs, so cdigen's runtime is not installed",
+                "set the host up" + Advice.asRoot(job));
     }
 
     private static List<Installation> withOthers(Installation engine) throws IOException {

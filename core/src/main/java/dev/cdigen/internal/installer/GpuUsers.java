@@ -5,10 +5,10 @@ import static dev.cdigen.internal.installer.RunningContainer.string;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.collect.Lists;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
@@ -25,6 +25,7 @@ import java.util.regex.Pattern;
 
 /** Finds the running containers that a change of runtime concerns. The rule for pods is that of {@code request.c}. */
 public final class GpuUsers {
+    private static final String GPU_LIMIT = Advice.paste("nvidia.com/gpu: 1");
     private static final HostPath CLAIMS = HostPath.of("/var/lib/kubelet/dra_manager_state");
     private static final Pattern UUID = Pattern.compile("\"(GPU|MIG)-");
 
@@ -39,9 +40,9 @@ public final class GpuUsers {
                         Severity.WARNING,
                         Code.TOOLKIT_IN_USE.at(
                                 RuntimeProgram.HOOK,
-                                "it gave running containers their GPU, and under systemd's cgroups they lose that at"
-                                        + " any `systemctl daemon-reload`, such as that of a first set-up: " + names,
-                                "restart them afterwards; after a take-over that ends it for good")));
+                                "these containers can lose their GPU at any `systemctl daemon-reload`, which setup runs: "
+                                        + names,
+                                "restart them afterwards; a take-over ends this for good")));
     }
 
     /** Returns the error if a pod has a GPU from NVIDIA's programs that the safe rule would deny it. */
@@ -59,8 +60,8 @@ public final class GpuUsers {
                                 Option.SETUP_TAKE_OVER,
                                 "these pods have a GPU that the kubelet did not allocate, and would lose it at their"
                                         + " next start: " + names,
-                                "add nvidia.com/gpu to their resources.limits, or run "
-                                        + Job.SETUP.with(Option.SETUP_TAKE_OVER, Option.TRUST_PODS))));
+                                "on a cluster with one user add " + Option.TRUST_PODS.mention()
+                                        + ", or else add this to their resources.limits" + GPU_LIMIT)));
     }
 
     /** Returns the error if a pod has its GPU from a file in {@code hooks.d} alone, which a take-over sets aside. */
@@ -94,8 +95,8 @@ public final class GpuUsers {
                 names -> Code.POD_GPU_DENIED.at(
                         RuntimeProgram.RUNTIME,
                         "these pods set NVIDIA_VISIBLE_DEVICES, and got no GPU as the kubelet allocated none: " + names,
-                        "add nvidia.com/gpu to their resources.limits, or set the variable to void if they need none;"
-                                + " on a cluster with one user, run " + Job.SETUP.with(Option.TRUST_PODS)));
+                        "if they need one, set up with " + Option.TRUST_PODS.mention()
+                                + ", or add this to their resources.limits" + GPU_LIMIT));
     }
 
     private static boolean isDenied(RunningContainer container, VisibleHost host) throws IOException {

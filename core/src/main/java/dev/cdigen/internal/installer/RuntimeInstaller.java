@@ -18,6 +18,7 @@ import dev.cdigen.internal.engine.GpusFlag;
 import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.engine.Kubelet;
 import dev.cdigen.internal.engine.ProgramPath;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.OverlayMachine;
@@ -81,9 +82,9 @@ public final class RuntimeInstaller {
         if (!serves && !nvidias.isEmpty()) {
             findings.add(Code.TOOLKIT_IN_USE.at(
                     nvidias.get(0),
-                    "NVIDIA's toolkit goes on serving --gpus and the runtime nvidia",
-                    "to do without it, run " + Job.SETUP.with(Option.SETUP_TAKE_OVER)
-                            + ", which puts cdigen's runtime in its place and stops no container"));
+                    "NVIDIA's toolkit still serves --gpus and the runtime nvidia",
+                    "you can replace it, which stops no container"
+                            + Advice.asRoot(Job.SETUP.with(Option.SETUP_TAKE_OVER))));
         }
     }
 
@@ -157,9 +158,8 @@ public final class RuntimeInstaller {
                 Severity.ERROR,
                 Code.RUNTIME_TAKEN_OVER.at(
                         list,
-                        "JetPack 4's images get CUDA from this list, and would lose it, as it is read only when named",
-                        "add " + Option.CSV_FILES.with(TegraLists.DIRECTORY)
-                                + " for every list, or name only those that containers need")));
+                        "JetPack 4's images would lose CUDA, which they get from this list",
+                        "add " + Option.CSV_FILES.with(TegraLists.DIRECTORY) + " to keep every list")));
     }
 
     private boolean canInstall() throws IOException {
@@ -171,7 +171,7 @@ public final class RuntimeInstaller {
                 RuntimeProgram.RUNTIME,
                 "cdigen's runtime cannot be installed, as "
                         + (isBuilt ? "this host's programs are read-only" : "it is only built for x86-64 and aarch64"),
-                "ask for the GPU by its CDI name, or on NixOS use cdigen's module");
+                "on NixOS use cdigen's module, or else start containers with this" + Advice.BY_DEVICE);
         findings.add(toolkit == Toolkit.TAKE_OVER ? unsupported : Findings.softened(unsupported));
         return false;
     }
@@ -276,7 +276,8 @@ public final class RuntimeInstaller {
                     file,
                     "this hook is set aside, so under podman and CRI-O NVIDIA_VISIBLE_DEVICES alone gives no GPU",
                     "give those containers the runtime "
-                            + runtime.map(HostPath::toString).orElse("nvidia") + ", or the device nvidia.com/gpu=all"));
+                            + runtime.map(HostPath::toString).orElse("nvidia") + ", or start them with this"
+                            + Advice.BY_DEVICE));
         }
         return takeOver.planBackups(replaced);
     }

@@ -8,6 +8,7 @@ import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.TegraLists;
 import dev.cdigen.internal.edit.Transaction;
 import dev.cdigen.internal.edit.Write;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.FirstFew;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
@@ -53,7 +54,8 @@ public final class RuntimeRenewal {
                 throw Code.OPTION_INVALID.refusal(
                         path,
                         "this is another program",
-                        "choose another directory, or run " + Job.SETUP.with(Option.SETUP_TAKE_OVER));
+                        "choose another directory, or replace NVIDIA's toolkit"
+                                + Advice.asRoot(Job.SETUP.with(Option.SETUP_TAKE_OVER)));
             }
             RuntimeSettings settings =
                     RuntimeSettings.DEFAULTS.following(NvidiaRuntime.read(host.tree(), path.toString()));
@@ -89,9 +91,7 @@ public final class RuntimeRenewal {
                     table.path(), "this table is missing, so cdigen's runtime starts no container with a GPU", fix));
         } else if (table.isStale()) {
             findings.add(Code.RUNTIME_STALE.at(
-                    table.path(),
-                    "cdigen's runtime takes its devices from this table, and the specs have changed",
-                    fix));
+                    table.path(), "this table of cdigen's runtime is out of date, as the specs have changed", fix));
         }
         if (!installed.get().trustPods()) {
             GpuUsers.denied(host).ifPresent(findings::add);

@@ -74,7 +74,7 @@ record DriverLoadCheck(LdSo loader, CompatDriver compat, String location) {
             return Optional.of(Code.LOADER_MIXED_LIBC.at(
                     location,
                     "the driver loads " + found.chain() + ", beside the image's libc; the two may not work together",
-                    "write the spec anew with " + Job.GENERATE.mention() + ", or drop the mount of that glibc"));
+                    "write the spec again with " + Job.GENERATE.mention() + ", or drop the mount of that glibc"));
         }
         return Optional.empty();
     }

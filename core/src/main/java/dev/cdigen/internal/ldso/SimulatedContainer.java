@@ -30,7 +30,7 @@ import java.util.Optional;
  * image's is used.
  */
 public final class SimulatedContainer {
-    private static final String REGENERATE = "write the spec anew with " + Job.GENERATE.mention();
+    private static final String REGENERATE = "write the spec again with " + Job.GENERATE.mention();
 
     private final Tree host;
     private final ContainerFiles view;

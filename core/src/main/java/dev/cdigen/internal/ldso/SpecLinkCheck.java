@@ -41,9 +41,9 @@ public final class SpecLinkCheck {
         }
         return libc.map(path -> Code.LOADER_FOREIGN_LIBC.at(
                 location,
-                "the spec mounts a libc at " + path + " and has the update-ldcache hook, which can make it the libc of"
-                        + " an image and so crash every program there",
-                "write the spec anew with " + Job.GENERATE.mention() + ", or drop the mount or the hook"));
+                "the spec mounts a libc at " + path
+                        + " and has the update-ldcache hook, which together can crash every program in an image",
+                "write the spec again with " + Job.GENERATE.mention() + ", or drop the mount or the hook"));
     }
 
     private static Optional<Finding> mixedLibc(ContainerFiles view, String location) throws IOException {
@@ -56,7 +56,7 @@ public final class SpecLinkCheck {
                             location,
                             "the run path of " + path + " reaches the host's glibc in " + directory
                                     + ", parts of which can then load beside an image's libc and fail",
-                            "write the spec anew with " + Job.GENERATE.mention()
+                            "write the spec again with " + Job.GENERATE.mention()
                                     + ", or drop the mount of that glibc"));
                 }
             }

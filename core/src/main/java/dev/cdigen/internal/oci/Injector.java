@@ -6,6 +6,7 @@ import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.edit.HostFiles;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
@@ -88,9 +89,9 @@ public final class Injector {
         String where = Lists.join(" or ", directories, HostPath::toString);
         List<String> known = deviceNames();
         String fix = known.isEmpty()
-                ? "write one with "
-                        + Job.GENERATE.with(Option.OUTPUT.with(
-                                HostFiles.asOutput(machine, Catalog.STATIC_SPEC_DIR.append("nvidia.json"))))
+                ? "write one"
+                        + Advice.asRoot(Job.GENERATE.with(Option.OUTPUT.with(
+                                HostFiles.asOutput(machine, Catalog.STATIC_SPEC_DIR.append("nvidia.json")))))
                 : known.size() > MAX_SUGGESTIONS
                         ? "use a whole name that " + Job.LIST.mention() + " shows, such as " + known.get(0)
                         : "use one of " + String.join(", ", known);

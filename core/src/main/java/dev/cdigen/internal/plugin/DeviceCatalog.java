@@ -3,6 +3,7 @@ package dev.cdigen.internal.plugin;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.gpu.GpuLayout;
 import dev.cdigen.internal.gpu.GpuResource;
@@ -58,7 +59,8 @@ record DeviceCatalog(GpuLayout layout, DeviceHealth health, OfferOptions options
             leaveOut(
                     device.qualifiedName(),
                     "the profile of this MIG device is unknown, so it is not offered",
-                    "if it was destroyed, run " + Job.REFRESH.mention() + "; if not, look in the GPU monitor's log");
+                    "read the GPU monitor's log, or if it was destroyed, write the spec again"
+                            + Advice.asRoot(Job.REFRESH.mention()));
             return Optional.empty();
         }
         if (!isMig(device) && card.filter(GpuReport.Card::migEnabled).isPresent()) {
@@ -66,7 +68,7 @@ record DeviceCatalog(GpuLayout layout, DeviceHealth health, OfferOptions options
                 leaveOut(
                         device.qualifiedName(),
                         "this GPU has been divided since the spec was written, so it is not offered",
-                        "run " + Job.REFRESH.mention());
+                        "write the spec again" + Advice.asRoot(Job.REFRESH.mention()));
             }
             return Optional.empty();
         }

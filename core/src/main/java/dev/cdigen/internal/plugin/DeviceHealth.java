@@ -2,8 +2,8 @@ package dev.cdigen.internal.plugin;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.finding.Job;
 import dev.cdigen.internal.collect.Lists;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.gpu.GpuFaults;
 import dev.cdigen.internal.gpu.PciGpu;
 import dev.cdigen.internal.gpu.PciGpus;
@@ -61,6 +61,6 @@ record DeviceHealth(Tree host, PciGpus gpus, GpuFaults faults) {
         return Optional.of(Code.GPU_UNHEALTHY.at(
                 device.qualifiedName(),
                 reason + ", so no new pod gets it",
-                "look in the kernel's log; if the change is meant, run " + Job.GENERATE.mention() + " again"));
+                "if that is meant, write the spec again, or else read the driver's messages" + Advice.DRIVER_LOG));
     }
 }

@@ -8,6 +8,7 @@ import dev.cdigen.internal.containerd.GeneratedConfigs;
 import dev.cdigen.internal.edit.HostFiles;
 import dev.cdigen.internal.engine.CdiReleases;
 import dev.cdigen.internal.engine.EngineName;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.gpu.GpuResource;
 import dev.cdigen.internal.host.HostPath;
@@ -49,7 +50,8 @@ final class EngineDevices {
             findings.add(Code.SPEC_MISSING.at(
                     String.join(", ", directories),
                     "no spec that " + engine.name() + " reads defines " + GpuResource.NAME,
-                    "run " + Job.GENERATE.with(Option.OUTPUT.with(HostFiles.asOutput(machine, file)))));
+                    "write one"
+                            + Advice.asRoot(Job.GENERATE.with(Option.OUTPUT.with(HostFiles.asOutput(machine, file))))));
         }
         return Lists.filter(devices, this::isReadable);
     }
@@ -64,7 +66,7 @@ final class EngineDevices {
         tooOld.ifPresent(newest -> findings.add(Code.SPEC_VERSION.at(
                 device.file().name(),
                 label + " drops this spec of CDI " + version,
-                "run " + Job.GENERATE.with(Option.MAX_VERSION.with(newest)))));
+                "write it again with " + Option.MAX_VERSION.with(newest))));
         return tooOld.isEmpty();
     }
 

@@ -4,6 +4,7 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.gpu.GpuFaults;
 import dev.cdigen.internal.gpu.GpuLayout;
@@ -73,7 +74,7 @@ public final class Offer {
             throw Code.PLUGIN_WAITING.refusal(
                     MonitorFile.LAYOUT.path(),
                     "the GPU monitor has not reported yet",
-                    "if this lasts, look in the log of cdigen-gpu-monitor");
+                    "if this lasts, read its log" + Advice.asRoot("journalctl -e -u cdigen-gpu-monitor"));
         }
         if (defined.stream().noneMatch(DeviceCatalog::isMig)) {
             return GpuLayout.UNKNOWN;
@@ -135,7 +136,7 @@ public final class Offer {
                 .flatMap(List::stream)
                 .filter(device -> device.id().equals(id) && device.healthy())
                 .findFirst()
-                .orElseThrow(() ->
-                        Code.DEVICE_UNRESOLVED.refusal(id, "this GPU is not on offer", "run " + Job.DOCTOR.mention()));
+                .orElseThrow(() -> Code.DEVICE_UNRESOLVED.refusal(
+                        id, "this GPU is not on offer", "see why" + Advice.asRoot(Job.DOCTOR.mention())));
     }
 }

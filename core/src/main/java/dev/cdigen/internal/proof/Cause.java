@@ -2,6 +2,7 @@ package dev.cdigen.internal.proof;
 
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.finding.Advice;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -12,12 +13,12 @@ import java.util.regex.Pattern;
  * @param sign a regular expression for the messages that show it
  */
 record Cause(String sign, String text, String fix) {
-    private static final String SETUP = "run " + Job.SETUP.mention();
-    private static final String RESTART = "restart the engine; if that does not help, " + SETUP;
-    private static final String DMESG = "look for NVRM lines in dmesg";
+    private static final String SETUP = "set up again" + Advice.asRoot(Job.SETUP.mention());
+    private static final String RESTART = "restart the engine, and if that does not help, " + SETUP;
+    private static final String DMESG = "read the driver's messages" + Advice.DRIVER_LOG;
 
     static final Cause NO_CONTAINERS =
-            new Cause("", "the engine starts no container, even without a GPU", "mend the engine, as its message says");
+            new Cause("", "the engine starts no container, even without a GPU", "fix what the engine's message names");
     static final Cause HANG =
             new Cause("", "the driver or the engine hangs", "see whether nvidia-smi answers, and " + DMESG);
     static final Cause HOST_DRIVER = new Cause(
@@ -26,22 +27,23 @@ record Cause(String sign, String text, String fix) {
             DMESG + ", and reboot");
     static final Cause TOOLKIT = new Cause(
             "",
-            "NVIDIA's toolkit serves this way of asking, and fails at it",
-            "ask in another way, or run " + Job.SETUP.with(Option.SETUP_TAKE_OVER));
+            "NVIDIA's toolkit handles this flag, and fails",
+            "use another flag, or replace the toolkit" + Advice.asRoot(Job.SETUP.with(Option.SETUP_TAKE_OVER)));
 
-    private static final Cause UNKNOWN = new Cause(
-            "", "the engine cannot apply what the request adds to a container", SETUP + ", and read the engine's log");
+    private static final Cause UNKNOWN =
+            new Cause("", "the engine cannot add the GPU to a container", "read the engine's log, and " + SETUP);
 
     /** The causes that lie in the driver, whether or not a container is involved. */
     private static final List<Cause> OF_DRIVER = List.of(
             new Cause(
                     "\\(80[34]\\)",
-                    "the driver's libraries are not of the loaded kernel module's version",
+                    "the driver's libraries and its kernel module differ in version",
                     "reboot after a driver upgrade, or else " + SETUP),
             new Cause(
                     "\\(802\\)",
                     "the GPUs' NVLink fabric is not ready",
-                    "start nvidia-fabricmanager, of the driver's version"),
+                    "start the fabric manager of the driver's version"
+                            + Advice.asRoot("systemctl start nvidia-fabricmanager")),
             new Cause(
                     "\\(34\\)|undefined symbol: cu",
                     "the container's libcuda.so.1 is a stub, and not the driver's",
@@ -51,16 +53,16 @@ record Cause(String sign, String text, String fix) {
     private static final List<Cause> OF_CONTAINER = List.of(
             new Cause(
                     "load the driver: libcuda\\.so\\.1: cannot open",
-                    "the driver's libraries were not delivered, or the image's loader was not told of them",
+                    "the container lacks the driver's libraries, or cannot find them",
                     SETUP),
             new Cause("load the driver", "a library of the driver is missing from the spec, or is damaged", SETUP),
             new Cause(
                     "the container failed in cu",
                     "the container lacks a device node, such as /dev/nvidia-uvm, or may not open it",
-                    SETUP + "; under SELinux, also run `setsebool -P container_use_devices on`"),
+                    "under SELinux run `setsebool -P container_use_devices on`, or else " + SETUP),
             new Cause(
                     "could not select device driver|unknown or invalid runtime name",
-                    "the daemon does not offer this way of asking, as it has run since before the set-up",
+                    "the engine has not been restarted since the set-up",
                     RESTART),
             new Cause(
                     "without running cdigen's runtime|only marks --gpus",

@@ -4,6 +4,9 @@ import dev.cdigen.doctor.Proof;
 import dev.cdigen.doctor.Trial;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Job;
+import dev.cdigen.finding.Option;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.Subprocess;
 import java.io.IOException;
@@ -134,7 +137,7 @@ final class EngineProof {
             findings.add(Code.PROOF_LEFTOVER.at(
                     engine,
                     "the engine did not remove " + String.join(", ", found),
-                    "run the proof again once the engine and the driver answer"));
+                    "once the engine and the driver answer, try again" + Advice.asRoot(Job.DOCTOR.with(Option.RUN))));
         }
         if (interrupted) {
             Thread.currentThread().interrupt();

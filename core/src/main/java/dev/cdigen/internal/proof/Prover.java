@@ -4,6 +4,7 @@ import dev.cdigen.doctor.Proof;
 import dev.cdigen.doctor.Trial;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Job;
 import dev.cdigen.internal.edit.ScratchDirectory;
 import dev.cdigen.internal.engine.Engine;
 import dev.cdigen.internal.engine.EngineConfig;
@@ -11,6 +12,7 @@ import dev.cdigen.internal.engine.Engines;
 import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.engine.ProgramPath;
 import dev.cdigen.internal.engine.User;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
 import java.io.IOException;
@@ -86,7 +88,7 @@ public final class Prover {
             findings.add(Code.PROOF_NOT_RUN.at(
                     "proof",
                     "no container was started, so nothing is proved",
-                    "set the host up, start Docker, podman or containerd, and run as root"));
+                    "start Docker, podman or containerd, and set the host up" + Advice.asRoot(Job.SETUP.mention())));
         }
         return new Proof(trials, findings);
     }
@@ -113,7 +115,7 @@ public final class Prover {
         boolean mayBeShared = client.equals("docker") && engine.user().isEmpty();
         String runAsOwner = "run this as " + engine.user().map(User::name).orElse("root");
         if (client.equals("cri-o") || engine.has(Engine.Trait.CONFINED)) {
-            return Optional.of("it has no client that can run an image of ours");
+            return Optional.of("it has no client that can run the test image");
         }
         if (!mayBeShared && uid != engine.user().map(User::uid).orElse(0L)) {
             return Optional.of(runAsOwner);

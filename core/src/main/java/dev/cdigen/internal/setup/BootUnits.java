@@ -8,6 +8,7 @@ import dev.cdigen.internal.edit.DirectoryWrites;
 import dev.cdigen.internal.edit.Entries;
 import dev.cdigen.internal.edit.HostFiles;
 import dev.cdigen.internal.edit.Write;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.gpu.MonitorFile;
 import dev.cdigen.internal.host.HostPath;
@@ -113,7 +114,9 @@ final class BootUnits {
             if (!recorded.contains(copy)
                     && entries.files().tree().findFile(copy).isPresent()) {
                 findings.add(Code.EDIT_NOT_UNDONE.at(
-                        copy, "this stays, as no record shows that setup wrote it", "delete it if it is not needed"));
+                        copy,
+                        "this stays, as no record shows that setup wrote it",
+                        "delete it if it is not needed" + Advice.delete(copy)));
             }
         }
         return writes;
@@ -187,12 +190,18 @@ final class BootUnits {
     private Optional<Finding> findObstacle() throws IOException {
         if (!hasSystemd()) {
             return obstacle(
-                    "systemd", "it does not run on this host", "run " + Job.REFRESH.mention() + " at each boot");
+                    "systemd",
+                    "it does not run on this host",
+                    "run this at each boot" + Advice.asRoot(Job.REFRESH.mention()));
         }
         for (String unit : List.of(SERVICE, WATCHER)) {
             if (files().masked(UNITS.append(unit)).isPresent()
                     || files().masked(enabler(unit)).isPresent()) {
-                return obstacle(unit, "it is masked", "unmask it, and run " + Job.SETUP.mention() + " again");
+                return obstacle(
+                        unit,
+                        "it is masked",
+                        "unmask it, and set up again" + Advice.asRoot("systemctl unmask " + unit)
+                                + Advice.asRoot(Job.SETUP.mention()));
             }
         }
         if (program.isEmpty()) {
@@ -202,7 +211,7 @@ final class BootUnits {
         return cdi.findUnsafeDirectory(host)
                 .flatMap(directory -> obstacle(
                         cdi.launcher(),
-                        "others than root can change " + directory,
+                        "users other than root can change " + directory,
                         "unpack the archive in /opt as root, and run " + Job.SETUP.mention() + " from there"));
     }
 
@@ -222,7 +231,7 @@ final class BootUnits {
                 return Optional.of(Code.NOT_SET_UP_FOR_BOOT.at(
                         directory.append(name),
                         "this replaces the unit's command, so the remembered options are not used at boot",
-                        "delete it"));
+                        "delete it" + Advice.delete(directory.append(name))));
             }
         }
         return Optional.empty();

@@ -123,7 +123,10 @@ final class ConflictingSpecs {
                 ? newest.get()
                 : new SpecBackup(file, earlier.isEmpty() ? 1 : earlier.get(0).generation() + 1);
         findings.add(Code.SPEC_SET_ASIDE.at(
-                file, "this is kept as " + backup.path().name(), Job.SETUP.with(Option.UNDO) + " puts it back"));
+                file,
+                "setup's spec replaces this one, which is kept as "
+                        + backup.path().name(),
+                "nothing is needed, and " + Job.SETUP.with(Option.UNDO) + " puts it back"));
         return isSafe ? Optional.empty() : Optional.of(entries.secondName(file, backup.path()));
     }
 

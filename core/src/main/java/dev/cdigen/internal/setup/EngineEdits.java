@@ -13,6 +13,7 @@ import dev.cdigen.internal.edit.Write;
 import dev.cdigen.internal.engine.EngineRequest;
 import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.engine.RunningEngine;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.finding.MarkedText;
 import dev.cdigen.internal.installer.RuntimeInstaller;
@@ -124,8 +125,8 @@ final class EngineEdits {
         if (!Code.CONTAINERD_CRI_DISABLED.matches(finding)) {
             return finding;
         }
-        String fix = "for Kubernetes, first run " + Job.CONFIGURE.with(Option.ENABLE_CRI, Option.CDI_ONLY)
-                + "; otherwise add " + Option.SKIPPED_ENGINES.with(engine.name());
+        String fix = "add " + Option.SKIPPED_ENGINES.with(engine.name()) + ", or for Kubernetes turn CRI on first"
+                + Advice.asRoot(Job.CONFIGURE.with(Option.ENABLE_CRI, Option.CDI_ONLY));
         return new Finding(
                 finding.code(),
                 finding.severity(),

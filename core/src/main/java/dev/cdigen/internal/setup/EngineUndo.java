@@ -12,6 +12,7 @@ import dev.cdigen.internal.edit.UndoRecord;
 import dev.cdigen.internal.engine.EngineConfig;
 import dev.cdigen.internal.engine.Engines;
 import dev.cdigen.internal.engine.Installation;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.OverlayMachine;
@@ -82,7 +83,8 @@ final class EngineUndo {
                         Code.EDIT_NOT_UNDONE.at(
                                 engine.name(),
                                 "its config keeps edits by cdigen that setup has no record of making",
-                                "to undo those too, run " + Job.REMOVE.with(Option.ENGINE_NAME.with(engine.name())))));
+                                "to undo those too, run"
+                                        + Advice.asRoot(Job.REMOVE.with(Option.ENGINE_NAME.with(engine.name()))))));
             }
         }
     }

@@ -11,6 +11,7 @@ import dev.cdigen.internal.engine.EngineName;
 import dev.cdigen.internal.engine.Engines;
 import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.engine.Kubelet;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.VisibleHost;
 import java.io.IOException;
@@ -47,7 +48,8 @@ record HostEngines(VisibleHost host, List<Installation> all, List<Installation> 
             findings.add(Code.ENGINE_NOT_FOUND.at(
                     Option.SETUP_ENGINES,
                     "no container engine was found",
-                    "install and start one, and run " + Job.SETUP.mention() + " again"));
+                    "install and start Docker, podman or another, and set up again"
+                            + Advice.asRoot(Job.SETUP.mention())));
         }
         if (choices.kubernetes()) {
             checkKubelet().ifPresent(findings::add);
@@ -70,7 +72,7 @@ record HostEngines(VisibleHost host, List<Installation> all, List<Installation> 
         }
         return Optional.of(Code.ENGINE_NOT_FOUND.at(
                 Option.KUBERNETES,
-                "no engine that a kubelet uses was found",
+                "no container engine for Kubernetes was found",
                 "name it, as in " + Option.SETUP_ENGINES.with("containerd")));
     }
 }

@@ -4,8 +4,10 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.collect.Lists;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.text.Quoted;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -64,7 +66,7 @@ public final class ServiceSteps {
             Finding notRestarted = Code.SERVICE_FAILED.at(
                     Lists.join(", ", restarts.due(), Restarts.Due::unit),
                     "the files are written, but nothing was restarted, since no container would start afterwards",
-                    "put the errors above right, and run this again");
+                    "fix the errors above, and run this again");
             throw new CdiException(Lists.concat(obstacles, List.of(notRestarted)));
         }
         Systemd manager = systemd.orElseThrow();
@@ -115,7 +117,7 @@ public final class ServiceSteps {
         return Code.SERVICE_FAILED.refusal(
                 failed.unit(),
                 "it did not come up" + rolledBack + ", and " + outcome,
-                "see why with `journalctl -u " + failed.unit() + "`");
+                "see why" + Advice.asRoot("journalctl -e -u " + Quoted.forShell(failed.unit())));
     }
 
     private void start(List<String> units) throws IOException {

@@ -10,6 +10,7 @@ import dev.cdigen.internal.edit.Write;
 import dev.cdigen.internal.engine.EngineConfig.OciRuntime;
 import dev.cdigen.internal.engine.Engines;
 import dev.cdigen.internal.engine.Installation;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.gpu.PciGpus;
 import dev.cdigen.internal.host.HostPath;
@@ -164,7 +165,9 @@ public final class SetupPlanner {
     private void requireSupported() throws IOException {
         if (host.isNixos()) {
             throw Code.UNSUPPORTED.refusal(
-                    "/etc/NIXOS", "Nix generates this host's units and configs", "use cdigen's NixOS module");
+                    "/etc/NIXOS",
+                    "Nix generates this host's units and configs",
+                    "import cdigen's NixOS module, and turn it on" + Advice.paste("services.cdigen.enable = true;"));
         }
         choices.requireSameAtBoot();
     }

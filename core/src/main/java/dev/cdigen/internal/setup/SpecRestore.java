@@ -208,7 +208,7 @@ final class SpecRestore {
     private Transaction planKeeping(HostPath main, HostPath place, Optional<SpecBackup> successor) throws IOException {
         findings.add(Code.EDIT_NOT_UNDONE.at(
                 place,
-                "this is setup's spec, which stays because no other would offer the GPUs; nothing refreshes it any more",
+                "setup's spec stays, as no other would offer the GPUs, but nothing refreshes it any more",
                 "replace it after a driver upgrade, or delete it if no container needs it"));
         List<Write> writes = new ArrayList<>();
         if (!place.parent().equals(main.parent())) {

@@ -8,6 +8,7 @@ import dev.cdigen.internal.edit.Transaction;
 import dev.cdigen.internal.edit.UndoJournal;
 import dev.cdigen.internal.edit.Write;
 import dev.cdigen.internal.engine.Engines;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.generate.PreparedStore;
 import dev.cdigen.internal.host.HostPath;
@@ -68,7 +69,7 @@ public final class UndoPlanner {
             findings.add(Code.EDIT_NOT_UNDONE.at(
                     new UndoJournal(entries.files(), SetupRecord.PATH).path(),
                     "this record is missing or out of date, so the undo may be incomplete; cdigen's units are disabled",
-                    "check the host with " + Job.DOCTOR.mention()));
+                    "check the host" + Advice.asRoot(Job.DOCTOR.mention())));
         }
 
         EngineUndo engines = new EngineUndo(host, record, own.editedEngines(), findings);
@@ -87,7 +88,7 @@ public final class UndoPlanner {
             findings.add(Findings.softened(Code.EDIT_NOT_UNDONE.at(
                     BootUnits.PLUGIN,
                     "this stays enabled, as setup has no record of enabling it",
-                    "disable it if it is not needed")));
+                    "disable it if it is not needed" + Advice.asRoot("systemctl disable --now " + BootUnits.PLUGIN))));
         }
         if (undoRecordLost || !entries.exists(PLUGIN_LINK) || written.contains(PLUGIN_LINK)) {
             last.addAll(BootUnits.planMonitorCleanup(entries));

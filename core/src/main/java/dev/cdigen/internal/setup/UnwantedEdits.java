@@ -14,6 +14,7 @@ import dev.cdigen.internal.edit.UndoJournal;
 import dev.cdigen.internal.engine.EngineRequest;
 import dev.cdigen.internal.engine.Engines;
 import dev.cdigen.internal.engine.Installation;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.finding.MarkedText;
 import dev.cdigen.internal.host.HostPath;
@@ -87,8 +88,8 @@ record UnwantedEdits(HostPath specDirectory, boolean dropsHandler, Findings find
             warn(
                     engine,
                     "running pods may use the handler nvidia",
-                    "once no pod runs on this node, run " + Job.SETUP.mention() + " again with "
-                            + Option.KUBERNETES.mention() + " set to false");
+                    "once no pod runs on this node, set up again"
+                            + Advice.asRoot(Job.SETUP.with(Option.KUBERNETES.with(false))));
             return Optional.empty();
         }
         return Optional.of(new Removal(

@@ -3,8 +3,8 @@ package dev.cdigen.internal.state;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
-import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Tree;
 import dev.cdigen.internal.option.OptionValues;
@@ -61,7 +61,7 @@ public record SetupRecord(
                         PATH,
                         "the host was set up with " + gpus + (gpus == 1 ? " GPU" : " GPUs") + ", and now has "
                                 + present,
-                        "look for Xid 79 in `dmesg`; if one was taken out on purpose, run "
-                                + Job.SETUP.with(Option.EXPECTED_GPUS.with(present))));
+                        "if one was taken out on purpose, set up with " + Option.EXPECTED_GPUS.with(present)
+                                + ", or else look for Xid 79" + Advice.DRIVER_LOG));
     }
 }

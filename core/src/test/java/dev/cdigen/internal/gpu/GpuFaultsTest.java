@@ -41,8 +41,8 @@ class GpuFaultsTest {
         assertEquals(
                 List.of(
                         "0000:3b:00.0: warning: the driver logged Xid 119 (firmware timeout), Xid 999, so no new pod gets"
-                                + " it; stop the GPU's pods and run `nvidia-smi --gpu-reset -i 0000:3b:00.0`, after which it"
-                                + " comes back by itself [gpu-unhealthy]"),
+                                + " it; stop the GPU's pods and reset it, and it comes back by itself:"
++ " nvidia-smi --gpu-reset -i 0000:3b:00.0 [gpu-unhealthy]"),
                 faults.findings().stream().map(Finding::toString).toList());
         log(XID + "79, GPU has fallen off the bus.");
         assertEquals(
