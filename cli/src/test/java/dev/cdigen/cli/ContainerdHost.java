@@ -93,15 +93,16 @@ record ContainerdHost(FakeHost files) {
 
     /** Returns the findings that doctor has for a config, as the command prints them. */
     String diagnosis(String config) throws IOException {
+        CommandLineSpelling spelling = new CommandLineSpelling(List::of);
         return ContainerdChecks.run(new ConfigTree(Machine.of(files), HostPath.of(config), Optional.empty())).stream()
-                .map(finding -> finding.spelled(new CommandLineSpelling(List::of)) + "\n")
+                .flatMap(finding -> new FindingText(spelling).lines(finding.spelled(spelling)).stream())
+                .map(line -> line + "\n")
                 .collect(Collectors.joining());
     }
 
     /** Runs the {@code cdi runtime} command in the finding with this code. */
     Run runAdvice(String findings, String code) {
-        Matcher advice = Pattern.compile(
-                        "\\[" + code + "]\n    sudo cdi runtime (\\w+)(.*)")
+        Matcher advice = Pattern.compile("\\[" + code + "]\n    (?:sudo )?cdi runtime (\\w+)(.*)")
                 .matcher(findings.replace(" --root " + files.root(), ""));
         assertTrue(advice.find(), findings);
         return run(

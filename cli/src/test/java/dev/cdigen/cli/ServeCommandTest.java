@@ -51,7 +51,8 @@ class ServeCommandTest {
                             1,
                             "offering 0 of nvidia.com/gpu\n",
                             "containerd v1.7.24: warning: it runs with CDI off, and would start a pod without its GPU;"
-                                    + " turn CDI on, and restart containerd [containerd-cdi-off]\n" + "    sudo cdi runtime configure --root " + root + " --cdi-only\n"),
+                                    + " turn CDI on, and restart containerd [containerd-cdi-off]\n"
+                                    + "    sudo cdi runtime configure --root " + root + " --cdi-only\n"),
                     Run.cdi("kubernetes", "serve", "--root", root, "--strict"));
         }
     }

@@ -145,8 +145,9 @@ class ExtraModesTest {
         DiscoverOptions both = DiscoverOptions.defaults().withDeviceIds(List.of("none", "0"));
 
         assertEquals(
-                List.of(Option.DEVICE_IDS
-                        + ": error: \"none\" cannot be combined with another ID; give it alone, or leave it out [device-unknown]"),
+                List.of(
+                        Option.DEVICE_IDS
+                                + ": error: \"none\" cannot be combined with another ID; give it alone, or leave it out [device-unknown]"),
                 Outcome.errors(() -> Outcome.of(host, both)));
     }
 

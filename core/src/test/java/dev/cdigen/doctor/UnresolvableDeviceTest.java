@@ -160,17 +160,20 @@ class UnresolvableDeviceTest {
     }
 
     @Test
-void theCureForAHostWithAnEngineAndNoSpecIsASetUp() throws IOException {
-FakeHost host = EngineHosts.docker(desktop(), "29.2.0");
+    void theCureForAHostWithAnEngineAndNoSpecIsASetUp() throws IOException {
+        FakeHost host = EngineHosts.docker(desktop(), "29.2.0");
 
-assertEquals("set the host up: Setup.plan", only("spec-missing", Doctor.on(host)).fix());
-}
+        assertEquals(
+                "set the host up: Setup.plan",
+                only("spec-missing", Doctor.on(host)).fix());
+    }
 
-@Test
-void gpuWithNoSpecIsAWarningUnlessNvidiasRuntimeServesIt() throws IOException {
+    @Test
+    void gpuWithNoSpecIsAWarningUnlessNvidiasRuntimeServesIt() throws IOException {
         FakeHost host = desktop();
         assertEquals(
-                List.of("spec-missing: the host has an NVIDIA GPU, but no CDI spec in /etc/cdi or /var/run/cdi offers it to containers"),
+                List.of(
+                        "spec-missing: the host has an NVIDIA GPU, but no CDI spec in /etc/cdi or /var/run/cdi offers it to containers"),
                 alarms(host));
 
         host.script("/usr/bin/nvidia-container-runtime", "").file(CONFIG, "version = 2\n");
@@ -199,8 +202,8 @@ void gpuWithNoSpecIsAWarningUnlessNvidiasRuntimeServesIt() throws IOException {
         assertEquals(List.of(), alarms(withSpecIn("/opt/cdi").file(CONFIG, config)));
         assertEquals(
                 SPEC
-                        + ": warning: containerd never reads this file, as it looks only in /opt/cdi; add /etc/cdi to cdi_spec_dirs in "
-                        + CONFIG + ", or move the file [spec-dir-unscanned]",
+                        + ": warning: containerd never reads this file, as it looks only in /opt/cdi; move the file, or add /etc/cdi to cdi_spec_dirs in "
+                        + CONFIG + " [spec-dir-unscanned]",
                 only("spec-dir-unscanned", Doctor.on(withOurSpec(desktop()).file(CONFIG, config)))
                         .toString());
     }

@@ -3,6 +3,7 @@ package dev.cdigen.internal.containerd;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.text.Entry;
 import dev.cdigen.internal.text.KeyPaths;
@@ -120,6 +121,7 @@ public record ConfigFile(HostPath path, TomlFile toml) {
                 result.orElseThrow(() -> Code.CONTAINERD_EDIT_REFUSED.refusal(
                         path,
                         "its layout cannot take the edit without other values changing",
-                        "edit it by hand, with the output of " + Job.CONFIGURE.with(Option.PRINT.with("toml")))));
+                        "edit it by hand, with what this prints"
+                                + Advice.paste(Job.CONFIGURE.with(Option.PRINT.with("toml"))))));
     }
 }

@@ -8,7 +8,6 @@ import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.engine.Engine;
 import dev.cdigen.internal.engine.EngineConfig;
 import dev.cdigen.internal.engine.Installation;
-import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.oci.LinkedDirectories;
@@ -88,9 +87,7 @@ final class SpecReaders {
         Feature needed = Feature.newestIn(content.kind(), content.annotations(), content.devices(), content.edits());
         if (needed.since().compareTo(newest) <= 0) {
             return Optional.of(Code.SPEC_VERSION.at(
-                    place,
-                    message,
-                    "set cdiVersion to " + newest + ", as nothing in the file needs more"));
+                    place, message, "set cdiVersion to " + newest + ", as nothing in the file needs more"));
         }
         return Optional.of(Code.SPEC_VERSION.at(
                 place,

@@ -42,7 +42,7 @@ class GpuFaultsTest {
                 List.of(
                         "0000:3b:00.0: warning: the driver logged Xid 119 (firmware timeout), Xid 999, so no new pod gets"
                                 + " it; stop the GPU's pods and reset it, and it comes back by itself:"
-+ " nvidia-smi --gpu-reset -i 0000:3b:00.0 [gpu-unhealthy]"),
+                                + " nvidia-smi --gpu-reset -i 0000:3b:00.0 [gpu-unhealthy]"),
                 faults.findings().stream().map(Finding::toString).toList());
         log(XID + "79, GPU has fallen off the bus.");
         assertEquals(
