@@ -7,3 +7,7 @@ if [ ! -x "$target/bin/kube-apiserver" ] || [ ! -x "$target/bin/kubectl" ] || [ 
   rm -rf "$target"
   micromamba create -y -q -p "$target" -c conda-forge kubernetes-server=1.34 kubernetes-client=1.34 etcd
 fi
+
+# Helm, in .ci/tools/helm, and the plugins that give its chart's pods a network.
+apt-get install -y -qq --no-install-recommends containernetworking-plugins
+[ -x .ci/tools/helm/bin/helm ] || micromamba create -y -q -p "$PWD/.ci/tools/helm" -c conda-forge kubernetes-helm=4

@@ -52,13 +52,3 @@ guest node amd64 trixie curl,runc
 guest jetson arm64 trixie runc,zlib1g
 guest docker-26 amd64 trixie docker.io,docker-cli,docker-compose
 guest docker-28 amd64 forky docker.io,docker-cli,docker-compose
-
-# Debian 12's Java modules for arm64, which need no newer C library than JetPack 6 has.
-target=$PWD/.ci/tools/jmods-aarch64
-if [ ! -d "$target" ]; then
-  work=$(mktemp -d)
-  mmdebstrap --quiet --variant=extract --architectures=arm64 --include=openjdk-17-jdk-headless bookworm "$work" \
-    "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror bookworm main"
-  mv "$work/usr/lib/jvm/java-17-openjdk-arm64/jmods" "$target"
-  rm -r "$work"
-fi

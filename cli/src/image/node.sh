@@ -1,0 +1,136 @@
+# shellcheck shell=sh
+# node.sh IMAGE set-up RELEASE [PLUGIN_OPTION...], or node.sh IMAGE undo RELEASE: what the Helm chart does on a node.
+# It installs the archive and runs cdi setup. The units do the rest, so a node boots without the chart's pods.
+set -eu
+umask 022
+
+image=$1 action=$2 release=$3
+shift 3
+
+home=/opt/cdigen-chart
+units=/etc/systemd/system
+plugin=cdigen-device-plugin.service
+monitor=cdigen-gpu-monitor.service
+features=/etc/kubernetes/node-feature-discovery/features.d
+# The chart selects by this label the nodes that a release has to undo.
+claim=cdigen.dev/release=$release
+
+fail() {
+  printf 'cdi: %s\n' "$1" >&2
+  exit 1
+}
+
+# A pod that is being replaced may still be at work.
+locked() {
+  (
+    flock 9
+    "$@"
+  ) 9>/run/cdigen-chart.lock
+}
+
+# The PCI bus shows a GPU whose driver is not loaded yet. 0x10de is NVIDIA, and class 03 a display controller.
+has_gpu() {
+  for sign in /proc/driver/nvidia/gpus/* /etc/nv_tegra_release /dev/dxg; do
+    [ ! -e "$sign" ] || return 0
+  done
+  grep -lsx 0x10de /sys/bus/pci/devices/*/vendor | sed 's/vendor$/class/' | xargs -r cat | grep -q ^0x03
+}
+
+holds() {
+  [ -f "$1" ] && [ "$(cat "$1")" = "$2" ]
+}
+
+write() {
+  mkdir -p "${1%/*}"
+  # Neither systemd nor Node Feature Discovery reads a hidden file.
+  printf '%s\n' "$2" >"${1%/*}/.cdigen-draft"
+  mv "${1%/*}/.cdigen-draft" "$1"
+}
+
+require_suitable_node() {
+  [ -d /run/systemd/system ] || fail "this node has no systemd; leave it out with the chart's nodeSelector"
+  other=$(command -v cdi) || return 0
+  [ "$(readlink -f "$other")" = "$(readlink -f $home/bin/cdi)" ] ||
+    fail "this node has its own cdigen, $other; remove that, or leave the node out with the chart's nodeSelector"
+}
+
+# The old copy gives way only to one that is whole, and whose Java runs with the node's C library.
+install_archive() {
+  rm -rf $home.new $home.old
+  mkdir -p ${home%/*}
+  cp -R "$image/opt/cdigen" $home.new
+  if ! $home.new/lib/runtime/bin/java -version >/dev/null 2>&1; then
+    $home.new/lib/runtime/bin/java -version || rm -r $home.new
+    fail "the image's Java does not run on this node, which needs glibc 2.34 or later, libstdc++ and zlib"
+  fi
+  [ ! -e $home/passed ] || : >$home.new/passed
+  [ ! -e $home/options ] || cp $home/options $home.new
+  sync -f $home.new
+  [ ! -d $home ] || mv $home $home.old
+  mv $home.new $home
+  rm -rf $home.old
+  $home/lib/cache-classes || :
+}
+
+set_up() {
+  require_suitable_node
+  write $features/cdigen-chart "$claim"
+  build=$(cat "$image/opt/cdigen/image-id")
+  holds $home/image-id "$build" || install_archive
+  if ! holds $home/running "$*"; then
+    # A later EnvironmentFile overrides /etc/default/cdigen, where Environment would not (systemd.exec(5)).
+    write $home/options "CDIGEN_PLUGIN_OPTIONS=$*"
+    for unit in $plugin $monitor; do
+      write "$units/$unit.d/chart.conf" "$(printf '[Service]\nEnvironmentFile=-%s' $home/options)"
+    done
+    if systemctl -q is-active $plugin; then
+      systemctl daemon-reload
+      systemctl restart $plugin
+    fi
+    write $home/running "$*"
+  fi
+  # Setup ends by trying the GPUs. Once that has passed, one that is busy or faulty must not hold up a rollout.
+  if [ ! -e $home/passed ] || ! $home/bin/cdi setup --kubernetes --restart --check; then
+    $home/bin/cdi setup --kubernetes --restart
+    : >$home/passed
+  fi
+}
+
+undo() {
+  # Another release may have taken the node over.
+  holds $features/cdigen-chart "$claim" || return 0
+  if [ ! -d $home ] || said=$($home/bin/cdi setup --undo --restart 2>&1); then
+    printf '%s\n' "${said-}"
+    rm -rf $home $home.new $home.old $units/$plugin.d/chart.conf $units/$monitor.d/chart.conf
+    rmdir $units/$plugin.d $units/$monitor.d 2>/dev/null || :
+  else
+    printf '%s\n' "$said" >&2
+    case $said in
+      *'[engine-edit-refused]'*) keep_runtime ;;
+      *) exit 1 ;;
+    esac
+  fi
+  rm $features/cdigen-chart
+}
+
+# Pods of the RuntimeClass could be neither entered nor stopped without the runtime, so only the offer ends.
+keep_runtime() {
+  systemctl stop $plugin $monitor
+  rm -rf $units/multi-user.target.wants/$plugin /run/cdigen-gpu-monitor $features/cdigen
+  echo "stopped the device plugin; the rest stays until the chart is installed and uninstalled again"
+}
+
+case $action in
+  set-up)
+    if ! has_gpu; then
+      echo "this node has no NVIDIA GPU, and is left alone until it has"
+      : >"$image/run/ready"
+      until has_gpu; do sleep 10; done
+    fi
+    locked set_up "$@"
+    : >"$image/run/ready"
+    exec journalctl --follow --unit cdigen.service --unit $plugin --unit $monitor
+    ;;
+  undo) locked undo ;;
+  *) fail "unknown action $action; use set-up or undo" ;;
+esac
