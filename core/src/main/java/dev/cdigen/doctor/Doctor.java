@@ -145,6 +145,7 @@ public final class Doctor {
                 .toList();
         List<Prover.Subject> subjects =
                 Lists.map(examination.engines(), engine -> new Prover.Subject(engine.installation(), engine.config()));
-        return new Prover(examination.host(), devices).prove(subjects, timeout);
+        Proof proof = new Prover(examination.host(), devices).prove(subjects, timeout);
+        return new Proof(proof.trials(), examination.advised(proof.findings()));
     }
 }

@@ -39,7 +39,7 @@ public final class GeneratedConfigs {
             "NixOS",
             "/nix/store/.*",
             null,
-            "import the module that this prints, which sets virtualisation.containerd.settings"
+            "set services.cdigen.enable, or for NVIDIA's runtime import the module that this prints"
                     + Advice.paste(Job.CONFIGURE.with(Option.PRINT.with("nix"))));
 
     private static final List<Generator> GENERATORS = List.of(

@@ -49,6 +49,6 @@ public final class Checks {
         for (Check check : ALL) {
             findings.addAll(check.run(examination));
         }
-        return findings.toList();
+        return examination.advised(findings.toList());
     }
 }

@@ -2,6 +2,7 @@ package dev.cdigen.internal.doctor;
 
 import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.finding.Code;
+import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.collect.Lists;
@@ -136,25 +137,29 @@ public final class Examination {
             return "write the spec again"
                     + Advice.asRoot((options.length == 0 ? Job.REFRESH : Job.SETUP).with((Object[]) options));
         }
+        if (isNixos && spec.isForGpus() && spec.directory().isPresent()) {
+            return "write the spec again" + Advice.asRoot(Job.SETUP.with((Object[]) options));
+        }
         return new GenerateAdvice(host.machine(), discovery).replacing(spec, driver, List.of(options));
     }
 
     /** Returns the fix for a host with no spec: setup, where that would serve the engines that were examined. */
     public String setUpOrGenerate(HostPath file) {
         boolean isUsual = file.parent().equals(Catalog.STATIC_SPEC_DIR) && discovery.equals(DiscoverOptions.defaults());
-        return isUsual && !isNixos && !host.isSnapshot() && !engines().isEmpty() ? SET_UP : generate(file);
+        return isUsual && !host.isSnapshot() && !engines().isEmpty() ? SET_UP : generate(file);
     }
 
     /** Returns the fix that writes a first spec. */
     public String generate(HostPath file) {
-        if (isNixos) {
-            return "turn on the NixOS module (services.cdigen.enable), and start it"
-                    + Advice.asRoot("systemctl restart cdigen");
-        }
-        return setup.record().isPresent()
+        return isNixos || setup.record().isPresent()
                 ? SET_UP
                 : "write a spec"
                         + Advice.asRoot(new GenerateAdvice(host.machine(), discovery).writing(file, List.of()));
+    }
+
+    /** Returns the findings with fixes that work on this host. */
+    public List<Finding> advised(List<Finding> findings) throws IOException {
+        return isNixos ? Lists.map(findings, NixosAdvice.on(host)::reword) : findings;
     }
 
     private List<Installation> installations(List<EngineName> names, Optional<String> config) throws IOException {

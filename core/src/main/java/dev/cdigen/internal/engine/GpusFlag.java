@@ -141,7 +141,8 @@ public final class GpusFlag {
                             : missing);
         }
         if (!config.path().findsOurs(RuntimeProgram.HOOK, host)
-                || config.nvidiaRuntimes().stream().anyMatch(config::isDefault)) {
+                || config.nvidiaRuntimes().stream().anyMatch(config::isDefault)
+                || defaultIsOurs(config, host)) {
             return Optional.empty();
         }
         Optional<Finding> bypass = bypassingDefault(docker);
@@ -156,6 +157,15 @@ public final class GpusFlag {
                         "`docker run --gpus` fails unless the runtime is nvidia, as the first runc on the daemon's path is"
                                 + " not cdigen's",
                         docker.configureAdvice()));
+    }
+
+    /** The NixOS module names our runc as the default runtime, since nothing can precede the real one there. */
+    private static boolean defaultIsOurs(EngineConfig config, VisibleHost host) throws IOException {
+        return Lists.any(
+                config.runtimes(),
+                runtime -> config.isDefault(runtime)
+                        && runtime.program().value().startsWith("/")
+                        && config.path().findsOurs(runtime.program().value(), host));
     }
 
     private static boolean goesThroughCdi(Installation docker) {

@@ -120,6 +120,11 @@ public final class Mentions {
                 .toList();
     }
 
+    /** Returns the jobs that the text mentions, in order. */
+    public static List<Job> jobs(String marked) {
+        return Lists.present(mentions(marked), Mention::job);
+    }
+
     private static List<Mention> mentions(String marked) {
         List<String> parts = split(marked, EDGE);
         List<Mention> mentions = new ArrayList<>();
