@@ -12,11 +12,12 @@ let
   withPluginOptions = unit: builtins.replaceStrings [ "/bin/mkdir" "/usr/bin/env cdi" "$CDIGEN_PLUGIN_OPTIONS" ]
     [ "${pkgs.coreutils}/bin/mkdir" cdi (toString (map unitWord cfg.devicePlugin.extraArgs)) ]
     (builtins.readFile (../systemd + "/${unit}"));
-  hasOption = names: builtins.any (word: builtins.match "--(${names})(=.*)?" word != null) cfg.extraArgs;
+  specOptions = import ./options.nix { inherit config lib pkgs; };
   # With nothing remembered, refresh picks the loader, the version and the directory as cdi setup does.
   # It can do that only for this host.
-  readsAnotherHost = hasOption "root|snapshot";
-  job = if readsAnotherHost then [ "generate" "--output" "/run/cdi/nvidia.json" ] else [ "refresh" ];
+  readsAnotherHost = builtins.any (word: builtins.match "--(root|snapshot)(=.*)?" word != null) cfg.extraArgs;
+  job = if readsAnotherHost then [ "generate" "--output" "/run/cdi/nvidia.json" ] ++ cfg.extraArgs else [ "refresh" ];
+  quoted = text: "\"${builtins.replaceStrings [ "\\" "\"" ] [ "\\\\" "\\\"" ] text}\"";
   # A unit that the other packages ship too, with the programs that its shell runs.
   shipped = name: builtins.replaceStrings [ "[Service]\n" ] [ "[Service]\nEnvironment=PATH=${programs}\n" ]
     (builtins.readFile (../systemd + "/${name}"));
@@ -24,14 +25,10 @@ let
   # The module oci-containers runs each container from a script, in which the generator cannot see a request.
   containers = map (name: "${config.virtualisation.oci-containers.backend}-${name}")
     (builtins.attrNames (config.virtualisation.oci-containers.containers or { }));
-  # jetpack-nixos gives these only to NVIDIA's module (modules/nvidia-container-toolkit.nix, at 53443392).
   isJetson = config.hardware.nvidia-jetpack.enable or false;
-  jetsonArgs = with pkgs.nvidia-jetpack;
-    lib.optionals (isJetson && !hasOption "root|snapshot|driver-root") (
-      [ "--driver-root" "${containerDeps}" ]
-      ++ lib.optionals (!hasOption "dev-root") [ "--dev-root" "/" ]
-      ++ lib.optionals (!hasOption "csv\\.file")
-        (builtins.concatMap (name: [ "--csv.file" "${l4tCsv}/${name}" ]) l4tCsv.fileNames));
+  engines = [ "containerd" "crio" "docker" "k3s" "rke2-agent" "rke2-server" ];
+  services = map (name: "${name}.service");
+  toolkit = config.hardware.nvidia-container-toolkit or { };
 
   # cdi looks for its runtime here too. A unit's `path` adds /bin.
   runtimeHome = "/run/cdigen-runtime";
@@ -58,6 +55,19 @@ let
   hasPodman = config.virtualisation.podman.enable or false;
   # Last, so that NVIDIA's own programs win.
   findsRuntime = condition: lib.mkIf condition { path = lib.mkAfter [ runtimeHome ]; };
+  # k3s and RKE2 define the handler nvidia if they find the runtime as they start. nixpkgs's guide has users define it in
+  # a template (pkgs/applications/networking/cluster/k3s/docs/examples/NVIDIA.md), and containerd refuses a second one.
+  definesHandler = name: condition: lib.mkIf condition {
+    path = lib.mkAfter [ "${runtimeHome}/${name}" ];
+    preStart = ''
+      if grep -Eqs '^\s*\[.*\.runtimes\.\W?nvidia\W?[].]' /var/lib/rancher/${name}/agent/etc/containerd/*.tmpl; then
+        rm -f ${runtimeHome}/${name}
+      else
+        ln -sfn . ${runtimeHome}/${name}
+      fi
+    '';
+  };
+  runsRke2 = role: config.services.rke2.enable or false && config.services.rke2.role == role;
 in
 {
   options.services.cdigen = {
@@ -72,7 +82,7 @@ in
       type = lib.types.listOf lib.types.str;
       default = [ ];
       example = [ "--capabilities" "compute,utility" ];
-      description = "More arguments for `cdi refresh`, which takes those of `cdi generate`.";
+      description = "Options of `cdi generate` for the spec.";
     };
     wait = lib.mkOption {
       type = lib.types.str;
@@ -101,9 +111,9 @@ in
   config = lib.mkIf cfg.enable {
     assertions = [
       {
-        assertion = !(config.hardware.nvidia-container-toolkit.enable or false);
+        assertion = !(toolkit.enable or false);
         message = "services.cdigen and hardware.nvidia-container-toolkit both define nvidia.com/gpu in /run/cdi, "
-          + "and engines would drop both. Disable one.";
+          + "and engines would drop both. Disable one. Docker's and podman's enableNvidia turn the second on too.";
       }
       {
         assertion = cfg.containerd.setAsDefault -> cfg.containerd.enable && cfg.containerd.addRuntime;
@@ -111,20 +121,44 @@ in
       }
     ];
 
+    warnings = map
+      (mount: "services.cdigen mounts ${mount.hostPath} read-only. Have the container mount it, to write there.")
+      (builtins.filter (mount: !builtins.elem "ro" mount.mountOptions) (toolkit.mounts or [ ]));
+
+    # The doctor and the device plugin read the options here too.
+    environment.etc."default/cdigen" = lib.mkIf (specOptions != [ ] && !readsAnotherHost) {
+      text = "CDIGEN_OPTIONS=${quoted (toString (map quoted specOptions))}\n";
+    };
+
     # That makes /run/opengl-driver, where the driver's libraries are.
     hardware.graphics.enable = lib.mkDefault true;
 
     # conmon may call the runtime without podman's PATH.
     environment.systemPackages = [ cfg.package ] ++ lib.optionals hasPodman [ pkgs.runc ];
 
+    systemd.services.cdigen-runtime = {
+      description = "Install cdigen's container runtime";
+      wantedBy = [ "multi-user.target" ];
+      wants = [ "cdigen.service" ];
+      # A login starts rootless Docker, which needs the runtime at once. It should not wait for the driver.
+      before = [ "cdigen.service" "systemd-user-sessions.service" ];
+      # cdigen.service renews the runtime. The old spec must outlast a switch to a driver that is not loaded yet.
+      restartIfChanged = false;
+      serviceConfig = { Type = "oneshot"; RemainAfterExit = true; };
+      script = lib.escapeShellArgs installRuntime;
+      # After a switch back to NVIDIA's module, engines would drop its devices along with ours.
+      preStop = "rm -f /run/cdi/nvidia.json /run/cdi/cdigen-*";
+    };
+
     systemd.services.cdigen = {
       description = "Write the CDI spec for NVIDIA GPUs";
-      # A switch may start these engines before the target, and they need the runtime by then.
-      wantedBy = [ "multi-user.target" "containerd.service" "docker.service" "k3s.service" ];
-      wants = [ "cdigen-nodes.service" ] ++ lib.optionals isJetson [ "modprobe@nvgpu.service" ];
-      after = map (name: "${name}.service") ([ "cdigen-nodes" "modprobe@nvgpu" "nvpmodel" ] ++ daemons);
-      before = map (name: "${name}.service")
-        ([ "containerd" "crio" "docker" "k3s" "kubelet" "podman-restart" "rke2-agent" "rke2-server" ] ++ containers);
+      # Users' own units wait for the spec under this name, as jetpack-nixos's README advises.
+      aliases = [ "nvidia-container-toolkit-cdi-generator.service" ];
+      # A switch may start an engine before the target, and it needs the runtime by then.
+      wantedBy = [ "multi-user.target" ] ++ services engines;
+      wants = services ([ "cdigen-nodes" ] ++ lib.optionals isJetson [ "modprobe@nvgpu" ]);
+      after = services ([ "cdigen-nodes" "modprobe@nvgpu" "nvpmodel" ] ++ daemons);
+      before = services (engines ++ [ "kubelet" "podman" "podman-restart" ] ++ containers);
       path = [ "/run/current-system/sw" ];
       startLimitIntervalSec = 0;
       serviceConfig.Type = "oneshot";
@@ -144,7 +178,7 @@ in
         # cdigen.path watches nothing during a run, so it misses a daemon that restarts then.
         sockets=$(echo /run/nvidia-*/socket /tmp/nvidia-mp[s])
         trap '[ "$sockets" = "$(echo /run/nvidia-*/socket /tmp/nvidia-mp[s])" ] || touch /run/cdigen.trigger' EXIT
-        ${lib.escapeShellArgs ([ cdi ] ++ job ++ [ "--wait" cfg.wait ] ++ jetsonArgs ++ cfg.extraArgs)}
+        ${lib.escapeShellArgs ([ cdi ] ++ job ++ [ "--wait" cfg.wait ])}
         ${lib.optionalString readsAnotherHost (lib.escapeShellArgs installRuntime)}
       '';
     };
@@ -185,13 +219,18 @@ in
       rootless.daemon.settings = dockerSettings (docker.rootless or { });
     };
 
-    # Docker offers --gpus, and k3s the handler nvidia, if they find a program of NVIDIA's name as they start.
+    # Docker offers --gpus if it finds a program of NVIDIA's name as it starts.
     systemd.services.docker = findsRuntime (serves docker);
     systemd.user.services.docker = findsRuntime (serves (docker.rootless or { }));
-    systemd.services.k3s = findsRuntime (config.services.k3s.enable or false);
 
-    virtualisation.containers.containersConf.settings = lib.mkIf hasPodman {
-      engine.runtimes.nvidia = lib.mkDefault [ runtime ];
+    systemd.services.k3s = definesHandler "k3s" (config.services.k3s.enable or false);
+    systemd.services.rke2-agent = definesHandler "rke2" (runsRke2 "agent");
+    systemd.services.rke2-server = definesHandler "rke2" (runsRke2 "server");
+
+    virtualisation.containers.containersConf.settings.engine = {
+      # As NVIDIA's module sets them. Some releases of podman read only the first by default.
+      cdi_spec_dirs = [ "/etc/cdi" "/var/run/cdi" ];
+      runtimes = lib.mkIf hasPodman { nvidia = lib.mkDefault [ runtime ]; };
     };
 
     virtualisation.containerd.settings = lib.mkIf cfg.containerd.enable {

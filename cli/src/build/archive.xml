@@ -8,4 +8,12 @@
   <componentDescriptors>
     <componentDescriptor>contents.xml</componentDescriptor>
   </componentDescriptors>
+  <fileSets>
+    <fileSet>
+      <directory>src/flake</directory>
+      <outputDirectory/>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+  </fileSets>
 </assembly>

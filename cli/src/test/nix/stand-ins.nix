@@ -1,5 +1,5 @@
 # As much of nixpkgs and NixOS as cdigen's Nix files use, made from this machine's own shell and Java.
-{ javaHome }:
+{ javaHome, system ? builtins.currentSystem }:
 rec {
   lib = rec {
     escapeShellArg = text: "'${builtins.replaceStrings [ "'" ] [ "'\\''" ] text}'";
@@ -16,7 +16,7 @@ rec {
   };
 
   pkgs = {
-    inherit lib;
+    inherit lib system;
     runtimeShell = "/bin/sh";
     coreutils = "/usr";
     gnugrep = "/usr";
@@ -25,9 +25,8 @@ rec {
     jre_headless.home = javaHome;
     runc = "/usr";
     runCommand = name: attributes: script: derivation {
-      inherit name;
+      inherit name system;
       outputs = attributes.outputs or [ "out" ];
-      system = builtins.currentSystem;
       builder = "/bin/bash";
       # The shell must outlive the last command: Nix kills a builder that closes its output first, as cp does.
       args = [ "-euc" "${script}\nexit" ];
@@ -43,7 +42,7 @@ rec {
   evaluateWith = pkgs: file: settings:
     let
       module = import file { inherit config lib pkgs; };
-      config = withDefaults module.options settings;
+      config = withDefaults module.options ({ hardware = { }; } // settings);
       withDefaults = options: given: given // builtins.mapAttrs
         (name: option:
           if option ? isOption then given.${name} or option.default else withDefaults option (given.${name} or { }))

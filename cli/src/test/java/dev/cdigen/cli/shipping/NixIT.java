@@ -1,18 +1,19 @@
 package dev.cdigen.cli.shipping;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.cdigen.cli.ProofHost;
 import dev.cdigen.cli.vm.Imitations;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.testing.Exec;
-import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;
 import dev.cdigen.testing.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,8 @@ class NixIT {
             "sandbox = true",
             "sandbox-fallback = false",
             "sandbox-paths = /bin /usr /lib /lib64? /etc " + System.getProperty("java.home"),
+            "experimental-features = nix-command flakes",
+            "flake-registry = ",
             "build-users-group =",
             "substituters =");
 
@@ -49,6 +52,29 @@ class NixIT {
         home = Dist.unpack(Dist.ARCHIVE, work.resolve("cdigen"));
         Files.copy(Project.ROOT.resolve("cli/src/test/nix/stand-ins.nix"), work.resolve("stand-ins.nix"));
         Files.copy(Dist.JETSON, work.resolve("host.json"));
+    }
+
+    @Test
+    void theArchiveIsAFlakeWithThePackageAndTheModule() throws IOException {
+        Path host = userFlake();
+        flake("build", "--out-link", work + "/result", "path:" + host + "#cdi");
+        Path built = Files.readSymbolicLink(work.resolve("result"));
+
+        assertTrue(Files.isExecutable(Path.of(work + "/root" + built, "bin/cdi")), built::toString);
+        assertEquals(built.toString(), flake("eval", "--raw", "path:" + host + "#modulesPackage"));
+    }
+
+    @Test
+    void theArchivesLockIsComplete() throws IOException {
+        assertEquals(
+                "1",
+                flake(
+                                "eval",
+                                "--no-update-lock-file",
+                                "--apply",
+                                "module: builtins.length module.imports",
+                                "file://" + Dist.ARCHIVE + "#nixosModules.default")
+                        .strip());
     }
 
     @Test
@@ -174,6 +200,11 @@ class NixIT {
             assertEquals(SECOND, host.sh(run.formatted("--gpus device=1")));
             assertEquals(BOTH, host.sh(run.formatted("--runtime nvidia")));
             assertEquals(NONE, host.sh(run.formatted("--name plain")));
+            Exec proof = host.run("""
+                    for gpu in /dev/nvidia0 /dev/nvidia1; do rm $gpu; mknod -m 666 $gpu c 1 5; done
+                    cdi doctor --run""");
+            assertEquals("", proof.err());
+            assertTrue(proof.requireSuccess().contains("passed: docker run --gpus all"), proof::toString);
 
             host.sh("rm -r /run/cdigen-runtime /run/cdi; mkdir /srv/nodes; mv /dev/nvidia* /srv/nodes");
             assertEquals(75, boot(host, system).exitCode(), "a boot without the driver");
@@ -186,9 +217,8 @@ class NixIT {
     }
 
     @Test
-    void moduleGivesEachDockerAndK3sOnlyWhatItNeeds() throws IOException {
+    void moduleGivesEachDockerOnlyWhatItNeeds() throws IOException {
         String system = system("", """
-                services.k3s.enable = true;
                 virtualisation.docker = {
                   enable = true;
                   package.version = "29.2.0";
@@ -200,7 +230,7 @@ class NixIT {
                 evaluated(system + ".virtualisation.docker.daemon.settings"));
         assertEquals(
                 "\"cdigen\"", evaluated(system + ".virtualisation.docker.rootless.daemon.settings.default-runtime"));
-        for (String unit : List.of("services.docker", "user.services.docker", "services.k3s")) {
+        for (String unit : List.of("services.docker", "user.services.docker")) {
             assertEquals("[\"/run/cdigen-runtime\"]", evaluated(system + ".systemd." + unit + ".path"), unit);
         }
         assertEquals("true", evaluated(system + ".hardware.graphics.enable"));
@@ -238,24 +268,103 @@ class NixIT {
     }
 
     @Test
-    void moduleReadsJetpacksListsAndDriverRoot(@TempDir Path scratch) throws Exception {
-        FakeHost jetson = BootedMachine.jetson(scratch.resolve("host"));
-        Files.writeString(
-                scratch.resolve("boot"), text("""
+    void moduleReadsJetpacksListsAndDriverRootAndSoDoesTheDoctor(@TempDir Path scratch) throws Exception {
+        Path cdigen = Dist.unpack(Dist.ARCHIVE, scratch.resolve("cdigen"));
+        Files.writeString(scratch.resolve("boot"), bootScript("""
                 (evaluateWith (pkgs // {
-                  nvidia-jetpack = { containerDeps = "/srv/deps"; l4tCsv = { outPath = "/srv/lists"; fileNames = [ "l4t.csv" ]; }; };
+                  nvidia-jetpack = {
+                    containerDeps = "/srv/deps";
+                    l4t-core = "/srv/core";
+                    l4tCsv = { outPath = "/srv/lists"; fileNames = [ "l4t.csv" ]; };
+                  };
                 }) ./cdigen/share/cdigen/nix/module.nix {
-                  services.cdigen = { enable = true; package = "%s"; extraArgs = [ "--loader" "mounts" ]; };
+                  services.cdigen = { enable = true; package = "%s"; };
                   hardware.nvidia-jetpack.enable = true;
-                }).systemd.services.cdigen.script""".formatted(Dist.unpack(Dist.ARCHIVE, scratch.resolve("cdigen")))));
-        String host = BootedMachine.installing(jetson, "/srv/deps") + """
-                mv /srv/deps/dev/* /dev; mv /srv/deps%s /srv/lists; rm -r /srv/deps/etc; touch /etc/NIXOS
+                  hardware.graphics = { package = "/srv/3d"; extraPackages = [ "/srv/extra" ]; };
+                })""".formatted(cdigen)));
+        String host = BootedMachine.installing(BootedMachine.jetson(scratch.resolve("host")), "/srv/deps")
+                + """
+                mv /srv/deps/dev/* /dev; mv /srv/deps%s /srv/lists; rm -r /srv/deps/etc
+                mkdir -p /srv/core /srv/3d /srv/extra /srv/farm/lib; ln -s /srv/farm /run/opengl-driver
                 """.formatted(Hosts.LISTS);
 
         try (BootedMachine machine = BootedMachine.boot(scratch, host)) {
             String table = machine.sh("bash -e %s/boot >&2; cat /run/cdi/cdigen-runtime.table".formatted(scratch));
 
-            assertTrue(table.contains("/srv/deps/usr/lib/") && table.contains("\"/dev/nvhost-ctrl-gpu\""), table);
+            for (String path :
+                    List.of("/dev/nvhost-ctrl-gpu", "/run/opengl-driver", "/srv/core", "/srv/3d", "/srv/extra")) {
+                assertTrue(table.contains('"' + path + '"'), path + " in " + table);
+            }
+            machine.sh(cdigen + "/bin/cdi doctor --engine podman:5.8");
+        }
+    }
+
+    @Test
+    void moduleFindsTheDriverOfAServerWithoutGraphics(@TempDir Path scratch) throws IOException {
+        String system = system(
+                "",
+                "hardware = { graphics.enable = false; nvidia = { enabled = true; package = \"/srv/driver\"; }; };");
+        try (ProofHost host =
+                ProofHost.with(ProofHost.Engine.CONTAINERD_2, scratch).withProbe(scratch)) {
+            host.sh("mkdir -p /srv/driver/lib; mv /usr/lib/*-linux-gnu/lib{cuda,nvidia-}* /srv/driver/lib");
+            assertNotEquals(0, boot(host, system("", "")).exitCode());
+
+            boot(host, system).requireSuccess();
+            assertEquals(
+                    BOTH, host.sh("ctr run --rm --device nvidia.com/gpu=all --rootfs /srv/image server /probe once"));
+        }
+    }
+
+    @Test
+    void moduleKeepsWhatNvidiasModuleWasToldAndCleansUpForIt(@TempDir Path scratch) throws IOException {
+        String system = system("", """
+                hardware.nvidia-container-toolkit = {
+                  device-name-strategy = "type-index";
+                  discovery-mode = "nvml";
+                  extraArgs = [ "--device-id" "1" ];
+                  mounts = [
+                    { hostPath = "/srv/my models"; containerPath = "/models"; mountOptions = [ "ro" ]; }
+                    { hostPath = "/srv/absent"; containerPath = "/absent"; mountOptions = [ "rw" ]; }
+                  ];
+                };""");
+        try (ProofHost host = ProofHost.with(ProofHost.Engine.PODMAN_5, scratch).withProbe(scratch)) {
+            host.sh("mkdir '/srv/my models'; echo 'cdi_spec_dirs = %s' >>/etc/containers/containers.conf"
+                    .formatted(evaluated(
+                            system + ".virtualisation.containers.containersConf.settings.engine.cdi_spec_dirs")));
+            boot(host, system).requireSuccess();
+
+            assertEquals(
+                    SECOND,
+                    host.sh(
+                            "podman run --network none --cap-add MKNOD --device nvidia.com/gpu=gpu1 --rootfs /srv/image /probe once"));
+            host.sh("grep -q '\"/models\"' /run/cdi/nvidia.json; ! cdi list | grep gpu=gpu0");
+            assertEquals("", host.sh(text(system + ".systemd.services.cdigen-runtime.preStop") + "; ls /run/cdi"));
+        }
+        assertEquals(
+                "[\"services.cdigen mounts /srv/absent read-only. Have the container mount it, to write there.\"]",
+                evaluated(system + ".warnings"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            k3s  | k3s        | #[plugins.cri.containerd.runtimes.nvidia]             | true
+            k3s  | k3s        | [plugins.cri.containerd.runtimes.nvidia-experimental] | true
+            k3s  | k3s        | [plugins.cri.containerd.runtimes.nvidia]              | false
+            rke2 | rke2-agent | [plugins.cri.containerd.runtimes."nvidia".options]    | false
+            """)
+    void k3sFindsTheRuntimeUnlessItsTemplateDefinesTheHandler(
+            String name, String unit, String line, boolean finds, @TempDir Path scratch) throws Exception {
+        String service = system("", "services.%s = { enable = true; role = \"agent\"; };".formatted(name))
+                + ".systemd.services." + unit;
+        String start = "\n%s\nPATH=%s/bin command -v nvidia-container-runtime"
+                .formatted(text(service + ".preStart"), text("toString " + service + ".path"));
+        String template =
+                "cd /var/lib/rancher/%s/agent/etc/containerd; echo '%s' >config.toml.tmpl".formatted(name, line);
+
+        try (BootedMachine machine = BootedMachine.boot(scratch, "install -D /bin/true " + RUNTIME)) {
+            machine.sh("mkdir -p /var/lib/rancher/%s/agent/etc/containerd".formatted(name) + start);
+
+            assertEquals(finds, machine.run(template + start).exitCode() == 0);
         }
     }
 
@@ -268,6 +377,9 @@ class NixIT {
                 }).systemd""";
 
         assertTrue(evaluated(systemd + ".services.cdigen.before").contains("\"podman-app.service\""));
+        assertEquals(
+                "[\"nvidia-container-toolkit-cdi-generator.service\"]",
+                evaluated(systemd + ".services.cdigen.aliases"));
         assertTrue(evaluated(systemd + ".units.\"cdigen-poll.service\".text")
                 .contains("[Service]\\nEnvironment=PATH=/usr/bin:"));
         assertEquals("After=cdigen.service\n", built("""
@@ -289,18 +401,16 @@ class NixIT {
 
     @Test
     void modulesBootScriptPicksTheLoaderAsSetupWould(@TempDir Path scratch) throws Exception {
-        Files.writeString(
-                scratch.resolve("boot"), built("""
-                pkgs.runCommand "boot" { } "printf %%s ${lib.escapeShellArg (nixos {
-                  services.cdigen = { enable = true; package = "%s"; extraArgs = [ "--env" "A='b'" ]; };
-                }).systemd.services.cdigen.script} >$out"
-                """.formatted(Dist.unpack(Dist.ARCHIVE, scratch.resolve("cdigen")))));
+        Files.writeString(scratch.resolve("boot"), bootScript("""
+                nixos { services.cdigen = { enable = true; package = "%s"; extraArgs = [ "--env" ''A='b' "$c" \\d'' ]; }; }
+                """.formatted(
+                        Dist.unpack(Dist.ARCHIVE, scratch.resolve("cdigen")))));
         String host = BootedMachine.installing(BootedMachine.jetson(scratch.resolve("host")), "/");
 
-        try (BootedMachine machine = BootedMachine.boot(scratch, host + "touch /etc/NIXOS")) {
+        try (BootedMachine machine = BootedMachine.boot(scratch, host)) {
             String spec = machine.sh("bash -e %s/boot >&2; cat /run/cdi/nvidia.json".formatted(scratch));
 
-            assertTrue(spec.contains("/cdigen-hook") && spec.contains("A='b'"), spec);
+            assertTrue(spec.contains("/cdigen-hook") && spec.contains("A='b' \\\"$c\\\" \\\\d"), spec);
         }
     }
 
@@ -311,7 +421,54 @@ class NixIT {
     }
 
     private static Exec boot(ProofHost host, String system) throws IOException {
-        return host.run("touch /etc/NIXOS\n" + text(system + ".systemd.services.cdigen.script"));
+        return host.run(bootScript(system));
+    }
+
+    /** Returns commands that do what NixOS does for the module at boot. */
+    private static String bootScript(String system) throws IOException {
+        return text("""
+                with %s; ''
+                  touch /etc/NIXOS
+                  printf %%s ${lib.escapeShellArg (environment.etc."default/cdigen".text or "")} >/etc/default/cdigen
+                  ${systemd.services.cdigen-runtime.script}
+                  ${systemd.services.cdigen.script}
+                ''""".formatted(system));
+    }
+
+    /** Writes a user's flake that takes the archive as the manual says, with the stand-ins as its nixpkgs. */
+    private static Path userFlake() throws IOException {
+        Path nixpkgs = Files.createDirectories(work.resolve("nixpkgs"));
+        Files.copy(work.resolve("stand-ins.nix"), nixpkgs.resolve("stand-ins.nix"));
+        Files.writeString(nixpkgs.resolve("flake.nix"), """
+                {
+                  outputs = { self }: rec {
+                    standIns = import ./stand-ins.nix { javaHome = "%s"; system = "%s"; };
+                    legacyPackages.${standIns.pkgs.system} = standIns.pkgs;
+                  };
+                }
+                """.formatted(
+                        System.getProperty("java.home"), text("builtins.currentSystem")));
+        Path host = Files.createDirectories(work.resolve("host"));
+        Files.writeString(host.resolve("flake.nix"), """
+                {
+                  inputs.nixpkgs.url = "path:%s";
+                  inputs.cdigen.url = "file://%s";
+                  inputs.cdigen.inputs.nixpkgs.follows = "nixpkgs";
+                  outputs = { self, nixpkgs, cdigen }: with nixpkgs.standIns; {
+                    cdi = cdigen.packages.${pkgs.system}.default;
+                    modulesPackage = builtins.head (evaluate (builtins.head cdigen.nixosModules.default.imports) {
+                      services.cdigen.enable = true;
+                    }).environment.systemPackages;
+                  };
+                }
+                """.formatted(nixpkgs, Dist.ARCHIVE));
+        return host;
+    }
+
+    private static String flake(String... arguments) throws IOException {
+        List<String> command = new ArrayList<>(List.of("nix", "--offline"));
+        command.addAll(List.of(arguments));
+        return inOwnStore(command).requireSuccess();
     }
 
     private static String text(String expression) throws IOException {
@@ -339,8 +496,14 @@ class NixIT {
                 let nixos = evaluate ./cdigen/share/cdigen/nix/module.nix; in
                 %s
                 """.formatted(System.getProperty("java.home"), expression));
-        ProcessBuilder command = new ProcessBuilder(program.split(" "));
-        command.command().addAll(List.of("--store", work + "/root", file.toString()));
+        List<String> command = new ArrayList<>(List.of(program.split(" ")));
+        command.add(file.toString());
+        return inOwnStore(command);
+    }
+
+    private static Exec inOwnStore(List<String> arguments) throws IOException {
+        ProcessBuilder command = new ProcessBuilder(new ArrayList<>(arguments));
+        command.command().addAll(List.of("--store", work + "/root"));
         command.environment().put("NIX_CONFIG", String.join("\n", SETTINGS));
         command.environment().put("HOME", work.toString());
         return Exec.run(command);
