@@ -80,7 +80,7 @@ class ApiServerIT {
         StringBuilder script = new StringBuilder("k create namespace gpu -o name\n");
         // Each is applied over the one before, as a user who changes an option would.
         script.append("for file in '" + golden + "'/*.yaml; do k apply --validate=strict -o name -f \"$file\"; done\n");
-        for (String page : List.of("jetson-kind", "nixos-kubernetes")) {
+        for (String page : List.of("jetson", "nix")) {
             Matcher pod = Pattern.compile("(?s)<<'EOF'\n(apiVersion: v1\n.*?\n)EOF")
                     .matcher(Files.readString(Project.ROOT.resolve("docs/" + page + ".md")));
             assertTrue(pod.find(), page);

@@ -22,7 +22,7 @@ class CudaCheckIT {
             """;
 
     @ParameterizedTest
-    @ValueSource(strings = "jetson.md")
+    @ValueSource(strings = {"jetson.md", "nix.md"})
     void passesOnlyIfCudaStartsAndMakesAContext(String guide, @TempDir Path driver) throws IOException {
         String script = SCRIPT.matcher(String.join("", new Page(guide).blocks("sh")))
                 .results()
