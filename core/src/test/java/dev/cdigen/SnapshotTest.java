@@ -112,7 +112,8 @@ class SnapshotTest {
 
         assertEquals("snapshot-incomplete", refusal.code());
         assertEquals(
-                "rescan on the host with the same option: " + inJava(Job.SCAN.with(option, Option.OUTPUT.with("FILE"))),
+                "scan the host again with the same option: "
+                        + inJava(Job.SCAN.with(option, Option.OUTPUT.with("host.json"))),
                 refusal.fix());
         assertEquals(Outcome.of(host, options), Outcome.of(snapshot(host, options), options));
     }

@@ -31,6 +31,11 @@ final class FindingText {
         return Lists.map(Advice.of(spelled).lines(), this::text);
     }
 
+    /** Returns a command for root as it is printed below other words. */
+    String asRoot(String command) {
+        return INDENT + text(new Advice.Line(command, true));
+    }
+
     private String text(Advice.Line line) {
         if (!line.needsRoot()) {
             return line.text();

@@ -123,7 +123,8 @@ final class Report {
             print(engine + "'s config is up to date; no restart is needed\n");
         }
         done.restartCommand()
-                .ifPresent(command -> adviseRestart(String.join(" and ", done.servicesToRestart()), command, options));
+                .ifPresent(command ->
+                        adviseRestart(String.join(" and ", done.servicesToRestart()), " " + command, options));
     }
 
     /**
@@ -138,18 +139,18 @@ final class Report {
                         && (Code.UNDO_EDIT_KEPT.matches(finding) || Code.EDIT_NOT_UNDONE.matches(finding)));
     }
 
-    private void adviseRestart(String what, String command, WriteFlags options) {
+    private void adviseRestart(String what, String how, WriteFlags options) {
         restartRequired = true;
         print(
                 options.writes()
-                        ? "restart " + what + " for this to take effect: " + command + "\n"
+                        ? "restart " + what + " for this to take effect:" + how + "\n"
                         : what + " would need a restart\n");
     }
 
     /** Says which systemd services must be restarted for the changes to take effect. */
     void adviseRestart(List<String> services, WriteFlags options) {
         for (String service : services) {
-            adviseRestart(service, "systemctl restart " + service, options);
+            adviseRestart(service, "\n" + findingText.asRoot("systemctl restart " + service), options);
         }
     }
 

@@ -51,7 +51,7 @@ class DiscoveryFixesTest {
                 "host.json", host, DiscoverOptions.defaults().withMounts(List.of(ExtraMount.of("/srv/model"))));
         Path rescanned = directory.resolve("rescanned.json");
 
-        List<Object> rescan = advice(generate(plain, mount), ": cdi (scan .*) FILE \\[");
+        List<Object> rescan = advice(generate(plain, mount), "\n    cdi (scan .*) host.json\n");
         Collections.addAll(rescan, rescanned, "--snapshot", standIn);
 
         assertEquals(0, Run.cdi(rescan.toArray()).exitCode());

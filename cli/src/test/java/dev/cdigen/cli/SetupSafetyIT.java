@@ -171,7 +171,8 @@ class SetupSafetyIT {
         assertEquals("""
                 /var/run/cdi/nvidia.json offers nvidia.com/gpu to k3s
                 changed N files; `cdi setup --undo` puts them back
-                restart k3s for this to take effect: systemctl restart k3s
+                restart k3s for this to take effect:
+                    # on that host: sudo systemctl restart k3s
                 doctor: no problem found
                 try: kubectl describe node | grep nvidia.com/gpu
                 """, first.out().replaceFirst("\\d+ files", "N files"), first.err());

@@ -126,6 +126,9 @@ class ArchiveIT {
                 .toList();
 
         assertTrue(options.contains("--set-as-default"));
+        for (String aliasOrRare : List.of("--nvidia-set-as-default", "--cdi.enable,", "--containerd-version")) {
+            assertTrue(manual.contains(aliasOrRare), manual);
+        }
         assertEquals(
                 List.of(),
                 options.stream().filter(name -> !manual.contains(name)).toList());

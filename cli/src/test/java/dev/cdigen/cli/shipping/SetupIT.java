@@ -67,7 +67,8 @@ class SetupIT {
             assertEquals("""
                     /run/cdi/nvidia.json offers nvidia.com/gpu to docker 26.1.5
                     changed N files; `cdi setup --undo` puts them back
-                    restart docker for this to take effect: systemctl restart docker
+                    restart docker for this to take effect:
+                        sudo systemctl restart docker
                     doctor: no error found, but see the warnings above
                     try: docker run --rm --device nvidia.com/gpu=all ubuntu ls /dev
                     """, machine.sh("cdi setup").replaceFirst("\\d+ files", "N files"));

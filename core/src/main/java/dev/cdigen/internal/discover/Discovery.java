@@ -9,6 +9,7 @@ import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.host.Host;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.finding.FirstFew;
 import dev.cdigen.internal.host.GapWatch;
@@ -144,8 +145,8 @@ public final class Discovery {
         return Optional.of(code.at(
                 Option.SNAPSHOT,
                 "taken as absent, because the snapshot did not record them: " + FirstFew.of(gaps),
-                "rescan on the host with this release and the same mode and path options: "
-                        + Job.SCAN.with(Option.OUTPUT.with("FILE"))));
+                "scan the host again with this release, adding the same mode and path options"
+                        + Advice.paste(Job.SCAN.with(Option.OUTPUT.with("host.json")))));
     }
 
     /** Setup puts a script of that name first on Docker's PATH. */

@@ -5,6 +5,7 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Lookup;
 import dev.cdigen.internal.host.Machine;
@@ -127,7 +128,7 @@ final class Roots {
         return Code.SNAPSHOT_INCOMPLETE.refusal(
                 option,
                 "the snapshot did not record " + path,
-                "rescan on the host with the same option: "
-                        + Job.SCAN.with(option.with(path), Option.OUTPUT.with("FILE")));
+                "scan the host again with the same option"
+                        + Advice.paste(Job.SCAN.with(option.with(path), Option.OUTPUT.with("host.json"))));
     }
 }

@@ -74,7 +74,7 @@ final class MissingSpec {
                         ? Code.SPEC_NONE.at(
                                 place,
                                 message,
-                                "NVIDIA's runtime needs none, but for --device " + examination.generate(file))
+                                "NVIDIA's runtime needs none; to use --device, " + examination.generate(file))
                         : Code.SPEC_MISSING.at(place, message, write));
     }
 

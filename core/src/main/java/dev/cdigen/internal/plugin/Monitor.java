@@ -6,6 +6,7 @@ import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.edit.Entries;
 import dev.cdigen.internal.edit.HostFiles;
 import dev.cdigen.internal.edit.Transaction;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.gpu.GpuFaults;
 import dev.cdigen.internal.gpu.GpuLayout;
@@ -148,7 +149,8 @@ public final class Monitor implements AutoCloseable {
             surveyFindings.add(Code.IO_FAILED.at(
                     MonitorFile.LABELS,
                     "the labels cannot be written: " + reason(e),
-                    "make the directory writable, or label the node with `cdi kubernetes labels`"));
+                    "make the directory writable, or run the kubectl command that this prints"
+                            + Advice.paste("cdi kubernetes labels")));
         } catch (CdiException e) {
             surveyFindings.addAll(e.findings());
         }
