@@ -136,7 +136,7 @@
   </build>
 
   <profiles>
-    <!-- The archive and the Debian package. -Dquick leaves them out, unless -Pdist asks for them. -->
+    <!-- The archive, and the packages for dpkg and rpm. -Dquick leaves them out, unless -Pdist asks for them. -->
     <profile>
       <id>dist</id>
       <activation>
@@ -144,6 +144,11 @@
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <!-- A placeholder: whoever publishes the packages gives their own address. -->
+        <package.maintainer>cdigen maintainers &lt;cdigen@example.org&gt;</package.maintainer>
+        <package.step>/usr/lib/cdigen/lib/package-step</package.step>
+      </properties>
       <dependencies>
         <!-- For the build's own steps. -->
         <dependency>
@@ -194,6 +199,8 @@
                     <argument>dev.cdigen.cli.DistFiles</argument>
                     <argument>target</argument>
                     <argument>../golden-specs</argument>
+                    <argument>${package.maintainer}</argument>
+                    <argument>${project.build.outputTimestamp}</argument>
                   </arguments>
                 </configuration>
               </execution>
@@ -222,103 +229,44 @@
                   <descriptors>src/build/archive.xml</descriptors>
                 </configuration>
               </execution>
+              <execution>
+                <id>package</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/package</outputDirectory>
+                  <finalName>usr</finalName>
+                  <descriptors>src/build/package.xml</descriptors>
+                </configuration>
+              </execution>
             </executions>
           </plugin>
           <plugin>
             <groupId>org.vafer</groupId>
             <artifactId>jdeb</artifactId>
             <version>1.15</version>
+            <configuration>
+              <attach>false</attach>
+            </configuration>
             <executions>
               <execution>
+                <id>cdigen</id>
                 <phase>package</phase>
                 <goals>
                   <goal>jdeb</goal>
                 </goals>
                 <configuration>
                   <deb>${project.build.directory}/cdigen_${project.version}_all.deb</deb>
-                  <controlDir>${project.basedir}/packaging/deb</controlDir>
-                  <attach>false</attach>
+                  <controlDir>${project.basedir}/packaging/deb/cdigen</controlDir>
                   <dataSet>
                     <data>
-                      <type>directory</type>
-                      <src>${project.basedir}/src/dist</src>
-                      <includes>bin/cdi,lib/cache-classes</includes>
+                      <type>archive</type>
+                      <src>${project.build.directory}/package/usr.tar</src>
                       <mapper>
                         <type>perm</type>
-                        <prefix>/usr/lib/cdigen</prefix>
-                        <filemode>755</filemode>
-                        <dirmode>755</dirmode>
-                      </mapper>
-                    </data>
-                    <data>
-                      <type>directory</type>
-                      <src>${project.basedir}/src/dist</src>
-                      <includes>lib/java.sh</includes>
-                      <mapper>
-                        <type>perm</type>
-                        <prefix>/usr/lib/cdigen</prefix>
-                        <filemode>644</filemode>
-                        <dirmode>755</dirmode>
-                      </mapper>
-                    </data>
-                    <data>
-                      <type>directory</type>
-                      <src>${project.build.directory}/dist/lib</src>
-                      <mapper>
-                        <type>perm</type>
-                        <prefix>/usr/lib/cdigen/lib</prefix>
-                        <filemode>644</filemode>
-                        <dirmode>755</dirmode>
-                      </mapper>
-                    </data>
-                    <data>
-                      <type>directory</type>
-                      <src>${project.build.directory}/dist/share</src>
-                      <mapper>
-                        <type>perm</type>
-                        <prefix>/usr/share</prefix>
-                        <filemode>644</filemode>
-                        <dirmode>755</dirmode>
-                      </mapper>
-                    </data>
-                    <data>
-                      <type>directory</type>
-                      <src>${project.basedir}/packaging/systemd</src>
-                      <mapper>
-                        <type>perm</type>
-                        <prefix>/lib/systemd/system</prefix>
-                        <filemode>644</filemode>
-                        <dirmode>755</dirmode>
-                      </mapper>
-                    </data>
-                    <data>
-                      <type>directory</type>
-                      <src>${project.basedir}/packaging/udev</src>
-                      <mapper>
-                        <type>perm</type>
-                        <prefix>/lib/udev/rules.d</prefix>
-                        <filemode>644</filemode>
-                        <dirmode>755</dirmode>
-                      </mapper>
-                    </data>
-                    <data>
-                      <type>directory</type>
-                      <src>${project.basedir}/packaging/generator</src>
-                      <mapper>
-                        <type>perm</type>
-                        <prefix>/lib/systemd/system-generators</prefix>
-                        <filemode>755</filemode>
-                        <dirmode>755</dirmode>
-                      </mapper>
-                    </data>
-                    <data>
-                      <type>directory</type>
-                      <src>${project.basedir}/packaging/tmpfiles</src>
-                      <mapper>
-                        <type>perm</type>
-                        <prefix>/usr/lib/tmpfiles.d</prefix>
-                        <filemode>644</filemode>
-                        <dirmode>755</dirmode>
+                        <prefix>/usr</prefix>
                       </mapper>
                     </data>
                     <data>
@@ -326,7 +274,192 @@
                       <linkName>/usr/bin/cdi</linkName>
                       <linkTarget>../lib/cdigen/bin/cdi</linkTarget>
                     </data>
+                    <data>
+                      <type>file</type>
+                      <src>${project.build.directory}/package/changelog.gz</src>
+                      <dst>/usr/share/doc/cdigen/changelog.gz</dst>
+                      <mapper>
+                        <type>perm</type>
+                        <filemode>644</filemode>
+                      </mapper>
+                    </data>
                   </dataSet>
+                </configuration>
+              </execution>
+              <execution>
+                <id>cdigen-toolkit</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>jdeb</goal>
+                </goals>
+                <configuration>
+                  <deb>${project.build.directory}/cdigen-toolkit_${project.version}_all.deb</deb>
+                  <controlDir>${project.basedir}/packaging/deb/cdigen-toolkit</controlDir>
+                  <dataSet>
+                    <data>
+                      <type>file</type>
+                      <src>${project.basedir}/packaging/package/cdigen-toolkit.service</src>
+                      <dst>/usr/lib/systemd/system/cdigen-toolkit.service</dst>
+                      <mapper>
+                        <type>perm</type>
+                        <filemode>644</filemode>
+                      </mapper>
+                    </data>
+                    <data>
+                      <type>file</type>
+                      <src>${project.build.directory}/package/changelog.gz</src>
+                      <dst>/usr/share/doc/cdigen-toolkit/changelog.gz</dst>
+                      <mapper>
+                        <type>perm</type>
+                        <filemode>644</filemode>
+                      </mapper>
+                    </data>
+                  </dataSet>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>de.dentrassi.maven</groupId>
+            <artifactId>rpm</artifactId>
+            <version>1.13.0</version>
+            <configuration>
+              <attach>false</attach>
+              <evalHostname>false</evalHostname>
+              <skipSigning>true</skipSigning>
+              <packager>${package.maintainer}</packager>
+            </configuration>
+            <executions>
+              <execution>
+                <id>cdigen</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>rpm</goal>
+                </goals>
+                <configuration>
+                  <packageName>cdigen</packageName>
+                  <summary>NVIDIA GPUs for containers, with only the driver</summary>
+                  <description>Installing this changes no config and enables no service: "cdi setup" does.</description>
+                  <requires>
+                    <require>
+                      <name>(java-17-headless or java-21-headless or java-25-headless)</name>
+                    </require>
+                  </requires>
+                  <entries>
+                    <!-- The other directories are other packages'. -->
+                    <entry><name>/usr/lib/cdigen</name><directory>true</directory></entry>
+                    <entry><name>/usr/lib/cdigen/bin</name><directory>true</directory></entry>
+                    <entry><name>/usr/lib/cdigen/lib</name><directory>true</directory></entry>
+                    <entry>
+                      <name>/usr</name>
+                      <collect>
+                        <from>${project.build.directory}/package/usr</from>
+                        <directories>false</directories>
+                      </collect>
+                    </entry>
+                    <entry>
+                      <name>/usr/bin/cdi</name>
+                      <linkTo>../lib/cdigen/bin/cdi</linkTo>
+                    </entry>
+                  </entries>
+                  <defaultRuleset>programs</defaultRuleset>
+                  <rulesets>
+                    <ruleset>
+                      <id>programs</id>
+                      <rules>
+                        <rule>
+                          <when>
+                            <suffix>/bin/cdi</suffix>
+                          </when>
+                          <mode>0755</mode>
+                        </rule>
+                        <rule>
+                          <when>
+                            <suffix>/cache-classes</suffix>
+                          </when>
+                          <mode>0755</mode>
+                        </rule>
+                        <rule>
+                          <when>
+                            <suffix>/package-step</suffix>
+                          </when>
+                          <mode>0755</mode>
+                        </rule>
+                        <rule>
+                          <when>
+                            <suffix>/cdigen-generator</suffix>
+                          </when>
+                          <mode>0755</mode>
+                        </rule>
+                      </rules>
+                    </ruleset>
+                  </rulesets>
+                  <!-- A script's argument is how many versions of the package will be installed. -->
+                  <afterInstallation>
+                    <script>${package.step} cache; ${package.step} upgraded</script>
+                  </afterInstallation>
+                  <beforeRemoval>
+                    <script>set -e; [ $1 != 0 ] || { ${package.step} undo; ${package.step} remove; }</script>
+                  </beforeRemoval>
+                </configuration>
+              </execution>
+              <execution>
+                <id>cdigen-toolkit</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>rpm</goal>
+                </goals>
+                <configuration>
+                  <packageName>cdigen-toolkit</packageName>
+                  <summary>cdigen in the place of NVIDIA's container toolkit</summary>
+                  <description>Installing this removes NVIDIA's toolkit and sets the host up with cdigen.</description>
+                  <prerequisites>
+                    <prerequisite>
+                      <name>cdigen</name>
+                      <version>${project.version}</version>
+                      <flags>EQUAL</flags>
+                    </prerequisite>
+                  </prerequisites>
+                  <obsoletes>
+                    <obsolete>nvidia-container-toolkit</obsolete>
+                    <obsolete>nvidia-container-toolkit-base</obsolete>
+                    <obsolete>nvidia-container-toolkit-operator-extensions</obsolete>
+                    <obsolete>libnvidia-container-tools</obsolete>
+                  </obsoletes>
+                  <!-- With no version, each satisfies a dependency on any. -->
+                  <provides>
+                    <provide>nvidia-container-toolkit</provide>
+                    <provide>nvidia-container-toolkit-base</provide>
+                    <provide>libnvidia-container-tools</provide>
+                    <provide>nvidia-container-runtime</provide>
+                    <provide>nvidia-container-runtime-hook</provide>
+                  </provides>
+                  <entries>
+                    <entry>
+                      <name>/usr/lib/systemd/system/cdigen-toolkit.service</name>
+                      <file>${project.basedir}/packaging/package/cdigen-toolkit.service</file>
+                    </entry>
+                    <!-- rpm does not erase a file of NVIDIA's packages that this one owns too. Setup writes these. -->
+                    <entry><name>/usr/bin/nvidia-cdi-hook</name><ghost>true</ghost><mode>0755</mode></entry>
+                    <entry><name>/usr/bin/nvidia-container-cli</name><ghost>true</ghost><mode>0755</mode></entry>
+                    <entry><name>/usr/bin/nvidia-container-runtime</name><ghost>true</ghost><mode>0755</mode></entry>
+                    <entry><name>/usr/bin/nvidia-container-runtime-hook</name><ghost>true</ghost><mode>0755</mode></entry>
+                    <entry><name>/usr/bin/nvidia-container-runtime.cdi</name><ghost>true</ghost><mode>0755</mode></entry>
+                    <entry><name>/usr/bin/nvidia-container-runtime.legacy</name><ghost>true</ghost><mode>0755</mode></entry>
+                    <entry><name>/usr/bin/nvidia-ctk</name><ghost>true</ghost><mode>0755</mode></entry>
+                  </entries>
+                  <beforeInstallation>
+                    <script>[ $1 != 1 ] || ${package.step} check-swap</script>
+                  </beforeInstallation>
+                  <afterInstallation>
+                    <script>[ $1 != 1 ] || ${package.step} swap</script>
+                  </afterInstallation>
+                  <beforeRemoval>
+                    <script>[ $1 != 0 ] || ${package.step} cancel-swap</script>
+                  </beforeRemoval>
+                  <afterRemoval>
+                    <script>[ $1 != 0 ] || ${package.step} restore-runtime</script>
+                  </afterRemoval>
                 </configuration>
               </execution>
             </executions>

@@ -1,5 +1,6 @@
 # What the archive, the package, the units, the role and the Nix files are tried with.
 apt-get install -y -qq --no-install-recommends ansible-core git man-db nix-bin python3-apt shellcheck systemd util-linux
+apt-get install -y -qq --no-install-recommends apt-utils createrepo-c dnf lintian
 
 # udevadm, unpacked and not installed, so that no udev daemon comes with it.
 target=$PWD/.ci/tools/udev

@@ -1,16 +1,17 @@
-# Each release's library, built from git history, which the API check in core/pom.xml compares with.
+# What each release built, from git history: the library for the API check in core/pom.xml, and a package to upgrade.
 target=$PWD/.ci/tools/releases
 
-# release VERSION COMMIT
+# release COMMIT FILE MAVEN_OPTION...
 release() {
-  local jar=cdigen-core-$1.jar work
-  [ ! -f "$target/$jar" ] || return 0
+  local kept=$target/${2##*/} work
+  [ ! -f "$kept" ] || return 0
   work=$(mktemp -d)
-  git archive "$2" | tar -x -C "$work"
-  (cd "$work" && MAVEN_OPTS=-XX:TieredStopAtLevel=1 mvn -B -q -Dquick -Dmaven.test.skip -pl core package)
-  install -D -m 644 "$work/core/target/$jar" "$target/$jar"
+  git archive "$1" | tar -x -C "$work"
+  (cd "$work" && MAVEN_OPTS=-XX:TieredStopAtLevel=1 mvn -B -q -Dquick -Dmaven.test.skip "${@:3}" package)
+  install -D -m 644 "$work/$2" "$kept"
   rm -r "$work"
 }
 
-release 0.1.0 c26d4fe
-release 0.2.0 c218708
+release c26d4fe core/target/cdigen-core-0.1.0.jar -pl core
+release c218708 core/target/cdigen-core-0.2.0.jar -pl core
+release c218708 cli/target/cdigen_0.2.0_all.deb -Pdist -Dmaven.javadoc.skip

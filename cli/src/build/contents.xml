@@ -27,6 +27,7 @@
       <outputDirectory>share/cdigen</outputDirectory>
       <excludes>
         <exclude>deb/**</exclude>
+        <exclude>package/**</exclude>
       </excludes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>

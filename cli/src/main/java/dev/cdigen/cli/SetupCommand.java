@@ -69,7 +69,9 @@ final class SetupCommand extends Action {
 
     @Override
     void run(Report report) throws IOException {
-        SetupPlan plan = plan(Cdi.setup(root.host()));
+        Setup setup = Cdi.setup(root.host());
+        Optional<PackageSwap> swap = takeOver.isOn() && !root.isGiven() ? PackageSwap.find() : Optional.empty();
+        SetupPlan plan = plan(setup);
         SetupSummary summary = new SetupSummary(report, write);
         // An undo's errors name what stays, and do not stop the rest. They are taken from the plan that is carried out.
         summary.addFindings(Lists.filter(plan.findings(), finding -> finding.severity() != Severity.ERROR));
@@ -97,6 +99,9 @@ final class SetupCommand extends Action {
                     done,
                     doctor.examine(),
                     canProve ? Optional.of(doctor.withEngines(done.engines()).prove()) : Optional.empty());
+            if (swap.isPresent()) {
+                swap.get().finish(setup, options(), done, report);
+            }
         }
     }
 

@@ -31,6 +31,9 @@ import dev.cdigen.finding.Severity;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.discover.TegraLists;
+import dev.cdigen.internal.option.Key;
+import dev.cdigen.internal.option.OptionAccess;
+import dev.cdigen.internal.option.OptionValues;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;
 import dev.cdigen.testing.Server;
@@ -280,6 +283,46 @@ class TakeOverTest {
 
         setUp(server, TAKE_OVER.withTrustPods(true));
         assertTrue(settings(server, RUNTIME).trustPods());
+    }
+
+    @Test
+    void onceNvidiasProgramsHaveGoneAPodThatWouldLoseItsGpuIsAWarning() throws IOException {
+        withDocker().files().remove(RUNTIME).remove(HOOK).remove(CLI);
+        runPod(server, "jellyfin", WITH_NODE);
+
+        List<Finding> denied = Lists.filter(setUp(server, TAKE_OVER).findings(), Code.POD_GPU_DENIED::matches);
+
+        assertEquals(List.of(Severity.WARNING), Lists.map(denied, Finding::severity));
+        assertTrue(ours(server).contains(RUNTIME));
+    }
+
+    @Test
+    void forgettingTheToolkitDeletesOnlyWhatItsPackagesInstalled() throws IOException {
+        String operators = "/usr/local/nvidia/toolkit/nvidia-container-runtime";
+        withDocker()
+                .files()
+                .directory("/var/lib/dpkg/info")
+                .script(operators, "#!/bin/sh\n")
+                .script("/usr/bin/nvidia-ctk", "#!/bin/sh\n")
+                .script("/usr/local/bin/nvidia-ctk", "#!/bin/sh\n");
+        setUp(server, TAKE_OVER);
+        List<String> ours = ours(server);
+
+        setUp(server, OptionAccess.with(USUAL.withTakeOver(false), OptionValues.NONE.with(Key.FORGET_TOOLKIT, true)));
+
+        assertEquals(ours, ours(server));
+        assertEquals(
+                List.of(operators + ASIDE, "/usr/local/bin/nvidia-ctk"),
+                Lists.filter(
+                        List.of(
+                                RUNTIME + ASIDE,
+                                HOOK + ASIDE,
+                                CLI + ASIDE,
+                                operators + ASIDE,
+                                "/usr/bin/nvidia-ctk",
+                                "/usr/local/bin/nvidia-ctk"),
+                        server::has));
+        assertEquals(operators + "\n" + operators + ASIDE + "\n:\n", server.text(DIVERSIONS));
     }
 
     @ParameterizedTest

@@ -3,6 +3,7 @@ package dev.cdigen.cli.shipping;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.testing.Exec;
 import dev.cdigen.testing.FakeHost;
 import dev.cdigen.testing.Hosts;
@@ -41,6 +42,17 @@ class MavenIT {
 
         assertEquals(new Exec(0, Dist.VERSION_RUN.out(), "cdi: building\n"), Exec.run(cdi, "--version"));
         assertEquals(Dist.VERSION_RUN, Exec.run(cdi, "--version"));
+        assertEquals(
+                Dist.jetsonSpec(),
+                Exec.run(
+                                "env",
+                                "-C",
+                                work,
+                                cdi,
+                                "generate",
+                                "--snapshot",
+                                "launched/golden-specs/jetson-orin/host.json")
+                        .requireSuccess());
     }
 
     @Test
@@ -48,7 +60,8 @@ class MavenIT {
         Clone second = another("second");
         second.build("-Pdist package").requireSuccess();
 
-        for (String file : List.of(CORE + ".jar", CORE + "-sources.jar", CORE + "-javadoc.jar", "cli/target/cdi.jar")) {
+        List<String> jars = List.of(CORE + ".jar", CORE + "-sources.jar", CORE + "-javadoc.jar", "cli/target/cdi.jar");
+        for (String file : Lists.concat(jars, Lists.map(Dist.PACKAGES, path -> "cli/target/" + path.getFileName()))) {
             assertEquals(
                     -1,
                     Files.mismatch(installed.root().resolve(file), second.root().resolve(file)),

@@ -44,7 +44,9 @@ public final class RuntimeInstaller {
         /** Leaves them, or leaves them taken over. */
         AS_IT_IS,
         TAKE_OVER,
-        GIVE_BACK
+        GIVE_BACK,
+        /** Deletes what a take-over kept of NVIDIA's packages. The host is then as one that never had them. */
+        FORGET
     }
 
     /** CRI-O's packages keep their runtimes off the PATH. */
@@ -77,7 +79,7 @@ public final class RuntimeInstaller {
         List<HostPath> nvidias = programs.toolkit();
         this.toolkit = toolkit == Toolkit.GIVE_BACK && !hasBackups ? Toolkit.AS_IT_IS : toolkit;
         this.isTakenOver = hasBackups || !nvidias.isEmpty();
-        boolean serves = this.toolkit == Toolkit.TAKE_OVER || (this.toolkit == Toolkit.AS_IT_IS && nvidias.isEmpty());
+        boolean serves = this.toolkit == Toolkit.TAKE_OVER || (this.toolkit != Toolkit.GIVE_BACK && nvidias.isEmpty());
         this.runtime = serves && canInstall() ? Optional.of(choosePrograms(more)) : Optional.empty();
         if (!serves && !nvidias.isEmpty()) {
             findings.add(Code.TOOLKIT_IN_USE.at(
@@ -138,6 +140,9 @@ public final class RuntimeInstaller {
         for (HostPath path : wanted) {
             RuntimeSettings settings = settingsFor(path, installed);
             writes.add(programs.install(path, settings.withTable(table.path()).withTrustPods(trusts)));
+        }
+        if (toolkit == Toolkit.FORGET) {
+            writes.addAll(new TakeOver(host, engines, programs).planForget());
         }
         for (HostPath directory : Catalog.USUAL_DIRECTORIES) {
             HostPath other = TableFile.in(directory, host).path();
@@ -269,6 +274,9 @@ public final class RuntimeInstaller {
                 Lists.filter(wanted, path -> programs.exists(path) && !RuntimeProgram.isAt(path, host));
         if (!replaced.isEmpty() && !trustsPods) {
             GpuUsers.wouldLoseGpu(host).ifPresent(findings::add);
+        } else if (!trustsPods && programs.own().isEmpty()) {
+            // NVIDIA's programs have gone already, and a refusal would leave those pods with no runtime at all.
+            GpuUsers.wouldLoseGpu(host).map(Findings::softened).ifPresent(findings::add);
         }
         for (HostPath file : takeOver.hookFiles()) {
             GpuUsers.ofHookFile(file, host).ifPresent(findings::add);

@@ -30,6 +30,9 @@ final class TakeOver {
 
     private static final HostPath NVIDIA_DOCKER_FILES = HostPath.of("/var/lib/dpkg/info/nvidia-docker2.list");
 
+    /** Where NVIDIA's packages install. What was set aside elsewhere is the operator's own. */
+    private static final List<HostPath> PACKAGED = List.of(HostPath.of("/usr/bin"), HOOK_DIRECTORIES.get(0));
+
     private final VisibleHost host;
     private final Entries entries;
     private final ProgramFiles programs;
@@ -113,6 +116,20 @@ final class TakeOver {
             last.addAll(Lists.map(lists(TegraLists.COPIES), entries::removal));
         }
         return Lists.concat(writes, last);
+    }
+
+    /** Plans to delete what is left of NVIDIA's packages, and to let them replace our programs if they come back. */
+    List<Write> planForget() throws IOException {
+        Set<HostPath> diverted = diversions.paths();
+        List<Write> writes = new ArrayList<>(diversions.plan(Lists.filter(diverted, path -> !isPackaged(path))));
+        List<HostPath> hooks = Lists.filter(programs.foreign(SPEC_HOOKS), path -> !StoredContainers.mayRun(path, host));
+        List<HostPath> backups = Lists.map(diverted, ProgramFiles::backupOf);
+        writes.addAll(Lists.map(Lists.filter(Lists.concat(hooks, backups), TakeOver::isPackaged), entries::removal));
+        return writes;
+    }
+
+    private static boolean isPackaged(HostPath path) {
+        return PACKAGED.contains(path.parent());
     }
 
     /** A Jetson's lists are in the toolkit's directory, and a diversion would keep them from the driver's upgrades. */

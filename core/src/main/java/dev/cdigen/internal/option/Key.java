@@ -110,6 +110,8 @@ public final class Key<T> {
     public static final Key<Integer> EXPECTED_GPUS = run("expectedGpus", null);
     /** The archive's {@code bin/cdi}, for the boot units of a host that has no {@code cdi} on its path. */
     public static final Key<Path> LAUNCHER = run("launcher", null);
+    /** Ends a take-over without giving anything back, since a package has replaced NVIDIA's. */
+    public static final Key<Boolean> FORGET_TOOLKIT = run("forgetToolkit", false);
 
     public static final Key<String> RUNTIME_NAME = run("runtimeName", "nvidia");
     public static final Key<String> RUNTIME_PATH = run("runtimePath", null);

@@ -129,6 +129,9 @@ public final class SetupPlanner {
     }
 
     private RuntimeInstaller.Toolkit toolkit() {
+        if (request.get(Key.FORGET_TOOLKIT)) {
+            return RuntimeInstaller.Toolkit.FORGET;
+        }
         if (choices.takeOver()) {
             return RuntimeInstaller.Toolkit.TAKE_OVER;
         }
