@@ -122,7 +122,7 @@ class GenerateCommandTest {
                 "--mount /a:/b:rw | 2 | always read-only",
                 "--disable-hook all | 1 | --disable-hook or --enable-hook: error: cdigen does not support this",
                 "--driver-root run | 1 | \"run\" is not an absolute path",
-                "--driver-root /usr/src | 1 | cdi scan --driver-root /usr/src --output FILE",
+                "--driver-root /usr/src | 1 | cdi scan --driver-root /usr/src --output host.json",
             })
     void mistakeGetsItsExitCodeAndAMessage(String arguments, int exitCode, String message) {
         Run run = generate((Object[]) arguments.split(" ", -1));

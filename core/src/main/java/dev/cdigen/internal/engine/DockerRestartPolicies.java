@@ -33,7 +33,7 @@ final class DockerRestartPolicies {
                 findings.add(Code.NOT_SET_UP_FOR_BOOT.at(
                         "container " + DockerData.name(host, directory),
                         "it stays down after a reboot, as " + docker
-                                + " cannot restart a container that has a CDI device",
+                                + " ignores the restart policy of a container with a CDI device",
                         "upgrade to Docker 28.2, or create it with `driver: nvidia` in Compose, or with this in place of --device"
                                 + Advice.paste("--gpus all")));
             }
