@@ -64,11 +64,13 @@ class PackagesIT {
                 "mount -t tmpfs tmpfs /proc/1; add $plain $swap; umount /proc/1"
             })
     void anImageSwapsAtItsFirstBoot(String install) throws Exception {
-        String build =
-                "add nvidia-container-toolkit; " + install + "; grep -q NVIDIA /usr/bin/nvidia-container-runtime";
+        String build = SetupIT.SERVICES + "add nvidia-container-toolkit; " + install
+                + "; grep -q NVIDIA /usr/bin/nvidia-container-runtime";
         try (BootedMachine machine = boot(build)) {
             machine.sh(
                     RUNTIME_IS_OURS + "; grep -q nvhost-ctrl-gpu /run/cdi/nvidia.json; [ ! -e /usr/bin/nvidia-ctk ]");
+            // The stand-in for Docker keeps the config that it was last started with.
+            machine.sh("grep -q '\"cdi\": true' /run/loaded");
             assertEquals(
                     "enabled\ndisabled\n",
                     machine.run("systemctl is-enabled cdigen cdigen-toolkit").out());

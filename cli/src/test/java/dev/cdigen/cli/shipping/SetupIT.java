@@ -16,7 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** {@code cdi setup} on an imitation Jetson under a real systemd. Docker and NVIDIA's unit are stand-ins. */
 class SetupIT {
     /** Like Docker's unit, it is started again for ever. It dies on a config that matches the pattern in /run/fatal. */
-    private static final String SERVICES = """
+    static final String SERVICES = """
             rm -f /usr/bin/podman /usr/bin/containerd
             cat >/usr/bin/dockerd <<'END'
             #!/bin/sh
