@@ -99,6 +99,26 @@ class SetupIT {
         }
     }
 
+    /** A reload takes the GPU from the containers of NVIDIA's legacy hook. Each one runs the generators. */
+    @Test
+    void reloadsSystemdOnlyForAUnitThatItHasRead() throws Exception {
+        try (BootedMachine machine = boot("rm /lib/systemd/system/nvidia-cdi-refresh.service\n")) {
+            Files.copy(Dist.ARCHIVE, work.resolve("cdigen.tar.gz"));
+            machine.sh("""
+                    mkdir -p /opt/cdigen /run/systemd/system-generators
+                    tar -C /opt/cdigen --strip-components=1 -xf %s/cdigen.tar.gz
+                    printf '#!/bin/sh\\necho reload >>/run/reloads\\n' >/etc/count; chmod +x /etc/count; touch /run/reloads
+                    ln -s /etc/count /run/systemd/system-generators
+                    """.formatted(work));
+
+            machine.sh("/opt/cdigen/bin/cdi setup --take-over");
+            assertEquals("active\n", machine.sh("systemctl is-active cdigen.path; cat /run/reloads"));
+
+            machine.sh("echo '# An upgrade.' >>/opt/cdigen/share/cdigen/systemd/cdigen.path; cdi setup");
+            assertEquals("reload\n", machine.sh("cat /run/reloads"));
+        }
+    }
+
     /** A file stands in for the kernel's log. */
     @Test
     void monitorLabelsTheNodeKeepsAnXidOverARestartAndIsUndone() throws Exception {

@@ -40,7 +40,7 @@ public final class GpuUsers {
                         Severity.WARNING,
                         Code.TOOLKIT_IN_USE.at(
                                 RuntimeProgram.HOOK,
-                                "these containers can lose their GPU at any `systemctl daemon-reload`, which setup runs: "
+                                "these containers can lose their GPU at any `systemctl daemon-reload`, which setup may run: "
                                         + names,
                                 "restart them afterwards; a take-over ends this for good")));
     }

@@ -89,12 +89,21 @@ public final class ServiceSteps {
         }
     }
 
-    /** Reloads only for a changed unit, since that costs the containers of NVIDIA's legacy hook their GPU. */
-    void afterWriting(boolean changedUnits) throws IOException {
-        if (systemd.isPresent() && (changedUnits || isNeeded())) {
-            systemd.get().reload();
-            start(starting);
+    /**
+     * Starts the wanted units. A reload costs the containers of NVIDIA's legacy hook their GPU, so there is none for a new
+     * unit, which systemd reads when it is first named.
+     */
+    void afterWriting(List<String> changedFiles) throws IOException {
+        if (systemd.isEmpty()) {
+            return;
         }
+        Systemd manager = systemd.get();
+        if (!stopping.isEmpty()
+                || Lists.any(changedFiles, manager::hasOutdatedCopyOf)
+                || Lists.any(starting, manager::needsReloadToStart)) {
+            manager.reload();
+        }
+        start(starting);
     }
 
     void afterFailure(Exception failure) {

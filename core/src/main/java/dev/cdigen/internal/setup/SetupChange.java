@@ -3,6 +3,7 @@ package dev.cdigen.internal.setup;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.edit.Transaction;
+import dev.cdigen.internal.edit.Write;
 import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
@@ -50,8 +51,7 @@ public record SetupChange(
             services.afterFailure(failure);
             throw failure;
         }
-        services.afterWriting(done.transaction.writes().stream()
-                .anyMatch(write -> write.isNeeded() && write.name().contains("/systemd/")));
+        services.afterWriting(Lists.map(Lists.filter(done.transaction.writes(), Write::isNeeded), Write::name));
         return new SetupChange(done.transaction, done.findings, done.offer, services, done.rollback);
     }
 

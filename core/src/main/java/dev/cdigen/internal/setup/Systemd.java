@@ -9,6 +9,8 @@ import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The systemd that runs this machine. */
@@ -18,6 +20,9 @@ final class Systemd {
 
     /** How long a unit must stay up. One that does not notify systemd counts as started even if it then fails. */
     private static final Duration SETTLE_TIME = Duration.ofSeconds(2);
+
+    private static final Pattern PART_OF_UNIT =
+            Pattern.compile(".*/systemd/system/(?<unit>[^/]+\\.(?:service|path))(?<dropIn>\\.d/.+)?");
 
     private Systemd() {}
 
@@ -31,6 +36,26 @@ final class Systemd {
 
     boolean isLoaded(String unit) throws IOException {
         return property(unit, "LoadState").equals("loaded");
+    }
+
+    /**
+     * Returns whether a file that has just changed is part of a unit that systemd had read. Its own answer can miss a new
+     * drop-in, as it caches which directories exist (systemd's {@code src/core/load-dropin.h}).
+     */
+    boolean hasOutdatedCopyOf(String file) throws IOException {
+        Matcher part = PART_OF_UNIT.matcher(file);
+        if (!part.matches()) {
+            return false;
+        }
+        return part.group("dropIn") == null ? isOutdated(part.group("unit")) : isLoaded(part.group("unit"));
+    }
+
+    boolean needsReloadToStart(String unit) throws IOException {
+        return !isLoaded(unit) || isOutdated(unit);
+    }
+
+    private static boolean isOutdated(String unit) throws IOException {
+        return property(unit, "NeedDaemonReload").equals("yes");
     }
 
     boolean isInactive(String unit) throws IOException {
