@@ -2,7 +2,6 @@ package dev.cdigen.cli;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
-import dev.cdigen.finding.Option;
 import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.text.Members;
@@ -23,9 +22,7 @@ final class ListCommand extends Action {
         report.add(registry.findings());
         if (names.isEmpty() && !report.failed()) {
             report.add(Code.SPEC_NONE.at(
-                    "--spec-dir",
-                    "no spec defines a device",
-                    "write one" + Advice.asRoot(Job.GENERATE.with(Option.OUTPUT.with(specs.usualSpec())))));
+                    "--spec-dir", "no spec defines a device", "set the host up" + Advice.asRoot(Job.SETUP.mention())));
         }
         names.forEach(name -> report.print(name + "\n"));
         List<Members> devices =

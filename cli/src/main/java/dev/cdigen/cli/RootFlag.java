@@ -17,10 +17,6 @@ final class RootFlag extends Flags {
         return root.isGiven();
     }
 
-    Path directory() {
-        return root.orElse(Path.of("/"));
-    }
-
     Host host() {
         DirectoryMachine machine = root.isGiven() ? DirectoryMachine.under(root.get()) : DirectoryMachine.local();
         return machine.withCri(

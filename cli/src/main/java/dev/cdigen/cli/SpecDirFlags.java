@@ -2,7 +2,6 @@ package dev.cdigen.cli;
 
 import dev.cdigen.Cdi;
 import dev.cdigen.registry.Registry;
-import java.nio.file.Path;
 
 /** Where {@code list} and {@code inject} find their specs. */
 final class SpecDirFlags extends Flags {
@@ -19,9 +18,5 @@ final class SpecDirFlags extends Flags {
 
     Registry read() {
         return directories.isGiven() ? Cdi.registry(root.host(), directories.values()) : Cdi.registry(root.host());
-    }
-
-    Path usualSpec() {
-        return root.directory().resolve("etc/cdi/nvidia.json");
     }
 }

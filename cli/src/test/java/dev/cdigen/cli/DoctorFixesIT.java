@@ -64,6 +64,18 @@ class DoctorFixesIT {
     }
 
     @Test
+    void dockerOnAHostThatWasNeverSetUp() throws IOException {
+        EngineHosts.docker(host(), "26.1.5");
+        assertCures("docker-cdi-off");
+    }
+
+    @Test
+    void containerdOnAHostThatWasNeverSetUp() throws IOException {
+        EngineHosts.containerd(host(), "1.7.24").file(CONFIG, "version = 2\n");
+        assertCures("containerd-cdi-off");
+    }
+
+    @Test
     void missingSpecOfNvidiasRuntime() throws IOException {
         EngineHosts.docker(host(), "29.2.0")
                 .script(NVIDIA_RUNTIME, "")

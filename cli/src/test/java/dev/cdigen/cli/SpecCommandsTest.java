@@ -106,8 +106,8 @@ class SpecCommandsTest {
                 new Run(
                         0,
                         "",
-                        "--spec-dir: note: no spec defines a device; write one [spec-none]\n    sudo cdi generate --root "
-                                + root + " --output " + root + "/etc/cdi/nvidia.json\n"),
+                        "--spec-dir: note: no spec defines a device; set the host up [spec-none]\n    sudo cdi setup --root "
+                                + root + "\n"),
                 Run.cdi("list", "--root", root, "--spec-dir", "/none", "--strict"));
     }
 

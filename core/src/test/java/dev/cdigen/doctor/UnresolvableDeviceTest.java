@@ -169,6 +169,19 @@ class UnresolvableDeviceTest {
     }
 
     @Test
+    void thatSetUpIsAlsoTheCureForEachEngineThatItConfigures() throws IOException {
+        Doctor docker = Doctor.on(EngineHosts.docker(desktop(), "26.1.5"));
+        Doctor containerd =
+                Doctor.on(EngineHosts.containerd(desktop(), "1.7.24").file(CONFIG, "version = 2\n"));
+
+        assertEquals(
+                "set the host up: Setup.plan", only("docker-cdi-off", docker).fix());
+        assertEquals(
+                "set the host up: Setup.plan",
+                only("containerd-cdi-off", containerd).fix());
+    }
+
+    @Test
     void gpuWithNoSpecIsAWarningUnlessNvidiasRuntimeServesIt() throws IOException {
         FakeHost host = desktop();
         assertEquals(

@@ -237,6 +237,24 @@ class SetupTest {
     }
 
     @Test
+    void doctorsRefreshWaitsForTheRebootAfterADriverUpdate() throws IOException {
+        Server server = server().withPodman("5.8.2");
+        server.files().node("/dev/nvidia-fs0").node("/dev/nvidia-fs1");
+        setUp(server, USUAL);
+        server.files()
+                .remove("/dev/nvidia-fs1")
+                .file("/proc/driver/nvidia/version", "NVRM version: Kernel Module  470.1.2  Release\n");
+
+        assertEquals(
+                List.of("once the driver is ready, write the spec again: " + Job.REFRESH),
+                Cdi.doctor(server.files()).examine().findings().stream()
+                        .filter(Code.SPEC_STALE::matches)
+                        .map(Finding::fix)
+                        .distinct()
+                        .toList());
+    }
+
+    @Test
     void doctorsCureForAStaleFurtherSpecIsARefreshToo() throws IOException {
         Server server = server().withPodman("5.8.2");
         server.files().node("/dev/nvidia-fs0").node("/dev/nvidia-fs1");

@@ -102,6 +102,11 @@ public record DriverState(Optional<Inventory> inventory, PciGpus bus, List<Findi
         return findings.stream().anyMatch(Code.DRIVER_NOT_READY::matches);
     }
 
+    /** Returns whether the libraries are of another version than the kernel module, so that no spec can be written. */
+    boolean isMismatched() {
+        return findings.stream().anyMatch(Code.DRIVER_MISMATCH::matches);
+    }
+
     /** Returns a note that the driver was not checked, unless the host has only other vendors' specs. */
     private static List<Finding> skipped(Finding cause, ExaminedSpecs specs) {
         Finding note = Findings.withMessage(

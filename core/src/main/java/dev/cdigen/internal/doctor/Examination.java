@@ -10,6 +10,9 @@ import dev.cdigen.internal.engine.EngineName;
 import dev.cdigen.internal.engine.Engines;
 import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.finding.Advice;
+import dev.cdigen.internal.finding.Findings;
+import dev.cdigen.internal.finding.MarkedText;
+import dev.cdigen.internal.finding.Mentions;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
@@ -21,10 +24,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** The facts that the checks share: a host's engines, their specs and the driver. Not thread-safe. */
 public final class Examination {
     private static final String SET_UP = "set the host up" + Advice.asRoot(Job.SETUP.mention());
+    private static final Set<Code> CURED_BY_SETUP =
+            Set.of(Code.CONTAINERD_CDI_OFF, Code.DOCKER_CDI_OFF, Code.DOCKER_GPUS_UNAVAILABLE);
 
     private final VisibleHost host;
     private final RememberedSetup setup;
@@ -134,7 +140,7 @@ public final class Examination {
     /** Returns the fix for a spec that no longer fits its host, with more options for the job if it takes any. */
     public String regenerate(ExaminedSpec spec, String... options) {
         if (setup.rewrites(spec) && !driver.hasLostGpuOf(spec)) {
-            return "write the spec again"
+            return (driver.isMismatched() ? "once the driver is ready, " : "") + "write the spec again"
                     + Advice.asRoot((options.length == 0 ? Job.REFRESH : Job.SETUP).with((Object[]) options));
         }
         if (isNixos && spec.isForGpus() && spec.directory().isPresent()) {
@@ -157,9 +163,28 @@ public final class Examination {
                         + Advice.asRoot(new GenerateAdvice(host.machine(), discovery).writing(file, List.of()));
     }
 
-    /** Returns the findings with fixes that work on this host. */
+    /** Returns the findings with fixes that work on this host. Where it needs a set-up, that is the engines' fix too. */
     public List<Finding> advised(List<Finding> findings) throws IOException {
-        return isNixos ? Lists.map(findings, NixosAdvice.on(host)::reword) : findings;
+        if (isNixos) {
+            return Lists.map(findings, NixosAdvice.on(host)::reword);
+        }
+        boolean needsSetup = coversAllEngines
+                && setup.record().isEmpty()
+                && Lists.any(findings, finding -> MarkedText.of(finding).fix().endsWith(SET_UP));
+        return Lists.map(
+                findings,
+                finding -> needsSetup && isCuredBySetup(finding) ? Findings.withFix(finding, SET_UP) : finding);
+    }
+
+    /** Setup gives the usual settings to each engine that root may configure. */
+    private static boolean isCuredBySetup(Finding finding) {
+        String fix = MarkedText.of(finding).fix();
+        List<Advice.Line> lines = Advice.parse(fix).lines();
+        return CURED_BY_SETUP.stream().anyMatch(code -> code.matches(finding))
+                && lines.size() == 1
+                && lines.get(0).needsRoot()
+                && Set.of(Option.ENGINE_NAME, Option.CONTAINERD_RELEASE, Option.CDI_ONLY)
+                        .containsAll(Mentions.options(fix));
     }
 
     private List<Installation> installations(List<EngineName> names, Optional<String> config) throws IOException {

@@ -71,10 +71,7 @@ final class MissingSpec {
         String message = "the host has an NVIDIA GPU, but no CDI spec in " + where + " offers it to containers";
         return List.of(
                 examination.needsNoSpec()
-                        ? Code.SPEC_NONE.at(
-                                place,
-                                message,
-                                "NVIDIA's runtime needs none; to use --device, " + examination.generate(file))
+                        ? Code.SPEC_NONE.at(place, message, "NVIDIA's runtime needs none; to use --device, " + write)
                         : Code.SPEC_MISSING.at(place, message, write));
     }
 

@@ -33,6 +33,11 @@ public final class Findings {
                 finding.code(), finding.severity(), text.location(), change.apply(text.message()), text.fix());
     }
 
+    public static Finding withFix(Finding finding, String fix) {
+        MarkedText text = MarkedText.of(finding);
+        return new Finding(finding.code(), finding.severity(), text.location(), text.message(), fix);
+    }
+
     /** Returns an error as a warning, for a fault that does not stand in the way of the work in hand. */
     public static Finding softened(Finding finding) {
         return finding.severity() == Severity.ERROR ? withSeverity(Severity.WARNING, finding) : finding;
