@@ -1,5 +1,7 @@
 package dev.cdigen.cli;
 
+import dev.cdigen.finding.CdiException;
+import dev.cdigen.finding.Code;
 import dev.cdigen.internal.option.Key;
 import dev.cdigen.internal.option.OptionAccess;
 import dev.cdigen.internal.option.OptionValues;
@@ -26,16 +28,27 @@ record PackageSwap(boolean wasSetUp) {
         return Files.exists(PACKAGE_FILE) ? Optional.of(new PackageSwap(Files.exists(SETUP_RECORD))) : Optional.empty();
     }
 
+    /** Returns why a set-up cannot be undone while the package is installed: there is no toolkit to go back to. */
+    static CdiException undoRefusal() {
+        return Code.ENGINE_EDIT_REFUSED.refusal(
+                "cdigen-toolkit",
+                "this package has replaced NVIDIA's toolkit, so an undo would leave every container without a GPU",
+                "install nvidia-container-toolkit in its place, and undo again");
+    }
+
     /** Deletes NVIDIA's programs if the report has no failure, and otherwise gives back those that were set aside. */
     void finish(Setup setup, SetupOptions options, SetupPlan takeOver, Report report) throws IOException {
         SetupOptions ended = options.withTakeOver(false);
         if (!report.failed()) {
             setup.plan(OptionAccess.with(ended, OptionValues.NONE.with(Key.FORGET_TOOLKIT, true)))
                     .apply();
-        } else if (takeOver.changes().stream()
-                .anyMatch(change -> change.name().matches("/usr/bin/.*\\.cdigen-aside"))) {
+        } else if (setsProgramsAside(takeOver)) {
             (wasSetUp ? setup.plan(ended) : setup.planUndo()).apply();
             report.print("put NVIDIA's programs back, so containers run as they did before\n");
         }
+    }
+
+    static boolean setsProgramsAside(SetupPlan takeOver) {
+        return takeOver.changes().stream().anyMatch(change -> change.name().matches("/usr/bin/.*\\.cdigen-aside"));
     }
 }

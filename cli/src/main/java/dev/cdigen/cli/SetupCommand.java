@@ -2,12 +2,14 @@ package dev.cdigen.cli;
 
 import dev.cdigen.Cdi;
 import dev.cdigen.doctor.Doctor;
+import dev.cdigen.doctor.Proof;
 import dev.cdigen.engine.ContainerEngine;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.option.Key;
 import dev.cdigen.internal.option.OptionAccess;
 import dev.cdigen.internal.option.OptionValues;
+import dev.cdigen.internal.proof.Prover;
 import dev.cdigen.setup.Setup;
 import dev.cdigen.setup.SetupOptions;
 import dev.cdigen.setup.SetupPlan;
@@ -70,8 +72,11 @@ final class SetupCommand extends Action {
     @Override
     void run(Report report) throws IOException {
         Setup setup = Cdi.setup(root.host());
-        Optional<PackageSwap> swap = takeOver.isOn() && !root.isGiven() ? PackageSwap.find() : Optional.empty();
+        Optional<PackageSwap> swap = root.isGiven() ? Optional.empty() : PackageSwap.find();
         SetupPlan plan = plan(setup);
+        if (undo.isOn() && swap.isPresent() && plan.isNeeded()) {
+            throw PackageSwap.undoRefusal();
+        }
         SetupSummary summary = new SetupSummary(report, write);
         // An undo's errors name what stays, and do not stop the rest. They are taken from the plan that is carried out.
         summary.addFindings(Lists.filter(plan.findings(), finding -> finding.severity() != Severity.ERROR));
@@ -92,17 +97,23 @@ final class SetupCommand extends Action {
         if (undo.isOn()) {
             summary.undone(plan, done);
         } else {
-            summary.setUp(plan, done);
+            summary.setUp(plan, done, swap.isEmpty());
             Doctor doctor = Cdi.doctor(flags.withNvidiaSmi(root.host()));
-            boolean canProve = !root.isGiven() && done.servicesToRestart().isEmpty();
-            summary.verdict(
-                    done,
-                    doctor.examine(),
-                    canProve ? Optional.of(doctor.withEngines(done.engines()).prove()) : Optional.empty());
-            if (swap.isPresent()) {
+            summary.verdict(done, doctor.examine(), prove(doctor.withEngines(done.engines()), done, swap.isPresent()));
+            if (swap.isPresent() && takeOver.isOn()) {
                 swap.get().finish(setup, options(), done, report);
             }
         }
+    }
+
+    /** The proof waits until no restart is pending, unless NVIDIA's programs are about to be deleted. */
+    private Optional<Proof> prove(Doctor doctor, SetupPlan done, boolean isSwap) throws IOException {
+        if (!root.isGiven() && done.servicesToRestart().isEmpty()) {
+            return Optional.of(doctor.prove());
+        }
+        return isSwap && PackageSwap.setsProgramsAside(done)
+                ? Optional.of(Prover.beforeRestart(doctor.prove()))
+                : Optional.empty();
     }
 
     private SetupPlan plan(Setup setup) throws IOException {

@@ -59,10 +59,10 @@ final class SetupSummary {
         addMembers(plan, List.of());
     }
 
-    void setUp(SetupPlan plan, SetupPlan done) {
+    void setUp(SetupPlan plan, SetupPlan done, boolean canUndo) {
         Spec spec = done.spec().orElseThrow();
         report.print(done.specFile().orElseThrow() + " offers " + spec.kind() + " to " + engines(done) + "\n");
-        String files = "changed " + count(changedFiles(done)) + "; `cdi setup --undo` puts them back";
+        String files = "changed " + count(changedFiles(done)) + (canUndo ? "; `cdi setup --undo` puts them back" : "");
         outcome(plan, done, files, "nothing changed");
     }
 

@@ -30,6 +30,9 @@ class SwapIT {
     private static final String TOOLKIT =
             "libnvidia-container-tools libnvidia-container1 nvidia-container-toolkit nvidia-container-toolkit-base";
 
+    private static final String NVIDIA_RUNTIME =
+            "{\"runtimes\": {\"nvidia\": {\"path\": \"nvidia-container-runtime\"}}}";
+
     private static final String FUNCTIONS = "image=" + Imitations.IMAGE + "\n" + """
             run() { docker run --rm --network none "$@" $image /probe once; }
             enter() { docker exec through /probe once; }
@@ -57,8 +60,12 @@ class SwapIT {
 
     /** Starts a host with NVIDIA's packages, on which the container {@code through} runs under NVIDIA's runtime. */
     private void start(PackageManager chosen, String install) throws IOException {
+        start(ProofHost.Engine.DOCKER_28, chosen, install);
+    }
+
+    private void start(ProofHost.Engine docker, PackageManager chosen, String install) throws IOException {
         manager = chosen;
-        host = ProofHost.with(ProofHost.Engine.DOCKER_28, work).withProbe(work);
+        host = ProofHost.with(docker, work).withProbe(work);
         host.sh("rm /usr/local/bin/cdi\n" + manager.configuration(packages) + install);
         host.restart();
         sh("docker run -d --name through --network none --runtime nvidia $image");
@@ -125,13 +132,46 @@ class SwapIT {
         assertEquals(nvidias + NO_GPU + NO_GPU, sh("programs; enter; run --gpus all"));
         assertEquals(GPUS, sh("rm /usr/local/sbin/runc; add $swap; run --gpus all"));
 
+        Exec undo = run("cdi setup --undo");
+        assertEquals(1, undo.exitCode());
+        assertTrue(undo.err().startsWith("cdigen-toolkit: error: this package has replaced"), undo.err());
+        assertEquals(GPUS, sh("run --gpus all"));
+
         // With no toolkit to come back, the runtime outlasts the package.
         assertEquals(NO_GPU + GPUS, sh("remove cdigen-toolkit; enter; run --gpus all"));
     }
 
+    /** Docker 26 has CDI off, so a restart is pending. */
+    @ParameterizedTest
+    @EnumSource
+    void aSwapIsProvedBeforeTheRestartAndBothPackagesCanBeRemoved(PackageManager chosen) throws IOException {
+        start(
+                ProofHost.Engine.DOCKER,
+                chosen,
+                "add nvidia-container-toolkit; mkdir -p /etc/docker; echo '" + NVIDIA_RUNTIME
+                        + "' >/etc/docker/daemon.json");
+
+        String said = sh("add $plain $swap 2>&1");
+
+        assertTrue(said.contains("not tried: docker run --device nvidia.com/gpu=all: it needs the restart"), said);
+        assertTrue(said.contains("passed: docker run --gpus all"), said);
+        assertFalse(said.contains("--undo"), said);
+        assertEquals(GPUS, sh("run --gpus all"));
+        assertEquals("libnvidia-container1\n" + NO_GPU, sh("remove cdigen; installed; [ ! -e /etc/cdigen ]; enter"));
+    }
+
     @Test
-    void aHostThatFailsItsChecksGetsNvidiasProgramsBack() throws IOException {
-        start(APT, "add nvidia-docker2; echo CDIGEN_OPTIONS=--env IMITATE=mismatch >/etc/default/cdigen");
+    void goingBackFromAnInstallationThatStoppedHalfwayLeavesNoDiversion() throws IOException {
+        start(APT, "add nvidia-docker2");
+        sh("dpkg -i $plain; dpkg --auto-deconfigure --unpack $swap");
+
+        assertEquals(NO_GPU, sh("go_back; verify " + TOOLKIT + "; enter"));
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"DOCKER", "DOCKER_28"})
+    void aHostThatFailsItsChecksGetsNvidiasProgramsBack(ProofHost.Engine docker) throws IOException {
+        start(docker, APT, "add nvidia-docker2; echo CDIGEN_OPTIONS=--env IMITATE=mismatch >/etc/default/cdigen");
         String nvidias = sh("programs");
 
         Exec failed = run("add $plain $swap");

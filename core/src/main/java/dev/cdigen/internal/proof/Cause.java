@@ -29,6 +29,10 @@ record Cause(String sign, String text, String fix) {
             "",
             "NVIDIA's toolkit handles this flag, and fails",
             "use another flag, or replace the toolkit" + Advice.asRoot(Job.SETUP.with(Option.SETUP_TAKE_OVER)));
+    static final Cause NOT_RESTARTED = new Cause(
+            "could not select device driver|unknown or invalid runtime name",
+            "the engine has not been restarted since the set-up",
+            RESTART);
 
     private static final Cause UNKNOWN =
             new Cause("", "the engine cannot add the GPU to a container", "read the engine's log, and " + SETUP);
@@ -60,10 +64,7 @@ record Cause(String sign, String text, String fix) {
                     "the container failed in cu",
                     "the container lacks a device node, such as /dev/nvidia-uvm, or may not open it",
                     "under SELinux run `setsebool -P container_use_devices on`, or else " + SETUP),
-            new Cause(
-                    "could not select device driver|unknown or invalid runtime name",
-                    "the engine has not been restarted since the set-up",
-                    RESTART),
+            NOT_RESTARTED,
             new Cause(
                     "without running cdigen's runtime|only marks --gpus",
                     "containerd does not find cdigen's runc first on its PATH",
@@ -99,9 +100,13 @@ record Cause(String sign, String text, String fix) {
         return first(OF_DRIVER, message, failsOnHost ? HOST_DRIVER : inContainer);
     }
 
+    boolean isShownBy(String message) {
+        return Pattern.compile(sign).matcher(message).find();
+    }
+
     private static Cause first(List<Cause> causes, String message, Cause otherwise) {
         return causes.stream()
-                .filter(cause -> Pattern.compile(cause.sign).matcher(message).find())
+                .filter(cause -> cause.isShownBy(message))
                 .findFirst()
                 .orElse(otherwise);
     }

@@ -5,6 +5,7 @@ import dev.cdigen.doctor.Trial;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.edit.ScratchDirectory;
 import dev.cdigen.internal.engine.Engine;
 import dev.cdigen.internal.engine.EngineConfig;
@@ -91,6 +92,22 @@ public final class Prover {
                     "start Docker, podman or containerd, and set the host up" + Advice.asRoot(Job.SETUP.mention())));
         }
         return new Proof(trials, findings);
+    }
+
+    /** Returns the proof of a host whose engines await a restart: a request that they do not know yet is no failure. */
+    public static Proof beforeRestart(Proof proof) {
+        return new Proof(
+                Lists.map(
+                        proof.trials(),
+                        trial -> Cause.NOT_RESTARTED.isShownBy(trial.detail())
+                                ? new Trial(
+                                        trial.engine(),
+                                        trial.request(),
+                                        Trial.Outcome.NOT_TRIED,
+                                        List.of(),
+                                        "it needs the restart")
+                                : trial),
+                Lists.filter(proof.findings(), finding -> !Cause.NOT_RESTARTED.isShownBy(finding.message())));
     }
 
     private Proof prove(Subject subject, Workspace workspace) throws IOException {
