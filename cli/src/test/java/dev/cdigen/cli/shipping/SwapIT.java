@@ -179,6 +179,9 @@ class SwapIT {
         assertNotEquals(0, failed.exitCode());
         assertTrue(failed.err().contains("put NVIDIA's programs back"), failed.err());
         assertEquals(nvidias + NO_GPU, sh("programs; enter; [ ! -e /etc/cdigen/setup.json ]"));
+        // The option is apt's default, which container images turn off.
+        String unneeded = sh("apt-get -s -o APT::AutoRemove::SuggestsImportant=true autoremove");
+        assertFalse(unneeded.contains("Remv libnvidia-container1"), unneeded);
         assertEquals(nvidias, sh("go_back; verify " + TOOLKIT + "; programs"));
     }
 
