@@ -297,6 +297,18 @@ class TakeOverTest {
     }
 
     @Test
+    void dockerGetsTheRuntimeThatItNeverHadOnceTheToolkitHasGone() throws IOException {
+        withDocker().with(Server.DAEMON_JSON, "{}\n");
+        setUp(server, TAKE_OVER);
+        assertFalse(server.text(Server.DAEMON_JSON).contains("nvidia"));
+
+        List.of(RUNTIME, HOOK, CLI).forEach(program -> server.files().remove(program + ASIDE));
+        setUp(server, USUAL);
+
+        assertTrue(server.text(Server.DAEMON_JSON).contains("\"nvidia\""), server.text(Server.DAEMON_JSON));
+    }
+
+    @Test
     void forgettingTheToolkitDeletesOnlyWhatItsPackagesInstalled() throws IOException {
         String operators = "/usr/local/nvidia/toolkit/nvidia-container-runtime";
         withDocker()
