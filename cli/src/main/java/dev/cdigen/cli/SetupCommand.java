@@ -51,7 +51,8 @@ final class SetupCommand extends Action {
                     "--expect-gpus N", "Have the doctor fail with fewer GPUs (default: the most that setup has seen).")
             .rare());
 
-    private final Flag<Boolean> reset = add(Flag.toggle("--reset", "Forget the options of earlier runs."));
+    private final Flag<Boolean> reset =
+            add(Flag.toggle("--reset", "Forget earlier options, and take their edits back."));
 
     private final RememberedFlags flags =
             includeShowing(new RememberedFlags(), "--device-id", "--compat32", "--csv.file", "--mount", "--wait");

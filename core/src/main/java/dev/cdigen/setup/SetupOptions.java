@@ -31,7 +31,10 @@ public final class SetupOptions {
         return new SetupOptions(OptionValues.NONE);
     }
 
-    /** Says whether the remembered options are forgotten first, but for the number of GPUs. No edit is taken back. */
+    /**
+     * Says whether the remembered options are forgotten first, but for the number of GPUs. A take-over and the device
+     * plugin's edits are then taken back, unless those options are set again.
+     */
     public SetupOptions withReset(boolean reset) {
         return with(Key.RESET, reset);
     }
