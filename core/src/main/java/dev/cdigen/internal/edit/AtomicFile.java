@@ -59,6 +59,7 @@ final class AtomicFile {
         if (!keepsAttributes) {
             fill(staged, content, () -> FileAttributes.setMode(staged, mode == null ? READABLE : mode));
         } else if (FileAttributes.needsSameInode(file)) {
+            // The group lacks its access until cleanUp puts the inode back, which after a kill is in the next run.
             fill(
                     staged,
                     content,

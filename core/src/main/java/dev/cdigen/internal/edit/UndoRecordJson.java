@@ -10,7 +10,13 @@ import dev.cdigen.internal.text.SyntaxException;
 import java.util.List;
 import java.util.Optional;
 
-/** An {@link UndoRecord} as it is stored. Every later release must open each version. */
+/**
+ * An {@link UndoRecord} as it is stored, in {@code CONFIG.cdigen-undo}. Every later release must open each version.
+ *
+ * <p>It is JSON with {@code version}, which is 1, {@code config}, {@code directories} and {@code steps}. A step has
+ * {@code file}, {@code kind}, {@code after} and, unless it created the file, {@code before}. Those two are the file's
+ * whole text, so only its owner may read the record. A newer version is refused.
+ */
 final class UndoRecordJson {
     private static final int VERSION = 1;
 
