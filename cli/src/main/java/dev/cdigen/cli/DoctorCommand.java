@@ -61,10 +61,7 @@ final class DoctorCommand extends Action {
     private final HostFlags host = includeShowing(new HostFlags(), "--root");
 
     DoctorCommand() {
-        super(
-                "doctor",
-                "Say why a container gets no GPU, and what to do.%nIt changes nothing.",
-                "sudo cdi doctor --run");
+        super("doctor", "Say why a container gets no GPU, and what to do.%nIt changes nothing.", "cdi doctor");
     }
 
     @Override
