@@ -16,7 +16,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.cdigen.containerd.Containerd;
 import dev.cdigen.containerd.RuntimeOptions;
+import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
+import dev.cdigen.finding.Severity;
 import dev.cdigen.generate.GenerateOptions;
 import dev.cdigen.internal.engine.EngineName;
 import dev.cdigen.internal.engine.Engines;
@@ -160,12 +162,13 @@ class UnresolvableDeviceTest {
     }
 
     @Test
-    void theCureForAHostWithAnEngineAndNoSpecIsASetUp() throws IOException {
+    void aHostWithAnEngineAndNoSpecFailsAndItsCureIsASetUp() throws IOException {
         FakeHost host = EngineHosts.docker(desktop(), "29.2.0");
 
-        assertEquals(
-                "set the host up: Setup.plan",
-                only("spec-missing", Doctor.on(host)).fix());
+        Finding missing = only("spec-missing", Doctor.on(host));
+
+        assertEquals(Severity.ERROR, missing.severity());
+        assertEquals("set the host up: Setup.plan", missing.fix());
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.cdigen.internal.doctor;
 
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
@@ -12,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Checks that some spec defines the GPU. */
+/** Checks that some spec defines the GPU. Without one, an engine's containers can get none, so the host does not work. */
 final class MissingSpec {
     private static final String DEFAULT_KIND = "nvidia-container-runtime.modes.cdi.default-kind";
     private static final String SPEC_DIRS = "nvidia-container-runtime.modes.cdi.spec-dirs";
@@ -30,7 +31,12 @@ final class MissingSpec {
                 forRuntime(runtime.get(), examination).ifPresent(findings::add);
             }
         }
-        return findings.isEmpty() && !hasGpuSpec(examination) ? forEngines(examination) : findings;
+        return Lists.map(
+                findings.isEmpty() && !hasGpuSpec(examination) ? forEngines(examination) : findings,
+                finding -> Code.SPEC_MISSING.matches(finding)
+                                && !examination.engines().isEmpty()
+                        ? Findings.withSeverity(Severity.ERROR, finding)
+                        : finding);
     }
 
     private static Optional<Finding> forRuntime(NvidiaRuntime runtime, Examination examination) {
