@@ -3,7 +3,6 @@ package dev.cdigen.cli;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.cdigen.testing.Exec;
 import dev.cdigen.testing.Golden;
 import dev.cdigen.testing.Project;
 import java.io.IOException;
@@ -15,29 +14,8 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A real kube-apiserver judges the manifests. It listens on the loopback of a network namespace of its own. */
+/** A real kube-apiserver judges the manifests. */
 class ApiServerIT {
-    private static final String SERVER = """
-            ip link set lo up
-            openssl genrsa -out accounts.key 2048 2>/dev/null
-            echo 'test,test,test,system:masters' >tokens.csv
-            etcd --data-dir etcd >etcd.log 2>&1 &
-            kube-apiserver --etcd-servers http://127.0.0.1:2379 --bind-address 127.0.0.1 --advertise-address 127.0.0.1 \\
-              --endpoint-reconciler-type none --cert-dir certs --token-auth-file tokens.csv \\
-              --service-cluster-ip-range 10.0.0.0/24 --disable-admission-plugins ServiceAccount \\
-              --service-account-issuer test --service-account-key-file accounts.key \\
-              --service-account-signing-key-file accounts.key >server.log 2>&1 &
-            k() { kubectl --server https://127.0.0.1:6443 --certificate-authority certs/apiserver.crt --token test "$@"; }
-            until k get --raw /readyz >/dev/null 2>&1; do
-              kill -0 $! && [ $SECONDS -lt 150 ] || { tail etcd.log server.log; exit 1; }
-              sleep 1
-            done
-            post() {
-              curl -sS -o /dev/null -w '%{http_code}\\n' --cacert certs/apiserver.crt -H 'Authorization: Bearer test' \\
-                -H 'Content-Type: application/yaml' --data-binary "@$2" "https://127.0.0.1:6443/$1?dryRun=All"
-            }
-            """;
-
     private static final String NVIDIAS = "daemonset.apps/nvidia-device-plugin-daemonset\n";
     private static final String CLASSES = "apis/node.k8s.io/v1/runtimeclasses";
     private static final String CLASS =
@@ -92,7 +70,7 @@ class ApiServerIT {
                 "namespace/gpu\n" + NVIDIAS.repeat(2) + "daemonset.apps/jetsons\n" + NVIDIAS.repeat(3)
                         + "runtimeclass.node.k8s.io/gpu.example.com\nruntimeclass.node.k8s.io/nvidia\n"
                         + "pod/gpu\n".repeat(2),
-                withServer(script));
+                ApiServer.run(directory, script));
     }
 
     @Test
@@ -117,16 +95,6 @@ class ApiServerIT {
             }
         }
 
-        assertEquals(expected.toString(), withServer(script));
-    }
-
-    private String withServer(CharSequence script) throws IOException {
-        Files.writeString(directory.resolve("run.sh"), SERVER + script);
-        ProcessBuilder shell = new ProcessBuilder(
-                "unshare", "--net", "--pid", "--fork", "--kill-child", "--mount-proc", "bash", "-eu", "run.sh");
-        shell.environment().clear();
-        shell.environment().put("HOME", directory.toString());
-        shell.environment().put("PATH", "/usr/sbin:/usr/bin:" + Project.TOOLS.resolve("kubernetes/bin"));
-        return Exec.run(shell.directory(directory.toFile())).requireSuccess();
+        assertEquals(expected.toString(), ApiServer.run(directory, script));
     }
 }

@@ -1,0 +1,106 @@
+{{/* Where a part takes a list, that is the chart's context and the name of a component. Values are written as JSON, so they stay text. */}}
+
+{{- define "cdigen.name" -}}
+{{ printf "%s-%s" (first .).Release.Name (last .) | toJson }}
+{{- end }}
+
+{{- define "cdigen.labels" -}}
+{{ dict "app.kubernetes.io/name" "cdigen" "app.kubernetes.io/instance" (first .).Release.Name "app.kubernetes.io/component" (last .) | toJson }}
+{{- end }}
+
+{{- define "cdigen.metadata" -}}
+name: {{ include "cdigen.name" . }}
+namespace: {{ (first .).Release.Namespace | toJson }}
+labels: {{ include "cdigen.labels" . }}
+{{- end }}
+
+{{/* The start of a DaemonSet's spec, down to what all of its pods share. */}}
+{{- define "cdigen.daemonSet" -}}
+selector:
+  matchLabels: {{ include "cdigen.labels" . }}
+template:
+  metadata:
+    labels: {{ include "cdigen.labels" . }}
+  spec:
+    priorityClassName: system-node-critical
+    {{- include "cdigen.pod" (first .) | nindent 4 }}
+{{- end }}
+
+{{- define "cdigen.pod" -}}
+enableServiceLinks: false
+imagePullSecrets: {{ .Values.imagePullSecrets | default list | toJson }}
+tolerations: {{ .Values.tolerations | default list | toJson }}
+{{- end }}
+
+{{- define "cdigen.nodeSelector" -}}
+{{ merge (dict "kubernetes.io/os" "linux") (.Values.nodeSelector | default dict) | toJson }}
+{{- end }}
+
+{{/* Matches a node that this release has set up. The label is in a file that node.sh writes. */}}
+{{- define "cdigen.isSetUp" -}}
+{key: cdigen.dev/release, operator: In, values: [{{ .Release.Name | toJson }}]}
+{{- end }}
+
+{{- define "cdigen.container" -}}
+image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | toJson }}
+imagePullPolicy: {{ .Values.image.pullPolicy | toJson }}
+terminationMessagePolicy: FallbackToLogsOnError
+resources:
+  requests: {cpu: 10m, memory: 32Mi}
+{{- end }}
+
+{{- define "cdigen.privileged" -}}
+{{ include "cdigen.container" . }}
+securityContext: {privileged: true, runAsUser: 0}
+{{- end }}
+
+{{- define "cdigen.unprivileged" -}}
+{{ include "cdigen.container" . }}
+securityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+  seccompProfile: {type: RuntimeDefault}
+{{- end }}
+
+{{/* A container that runs label-node, but for its command. Its pod needs cdigen.labellingPod. */}}
+{{- define "cdigen.labellingContainer" -}}
+{{ include "cdigen.unprivileged" . }}
+env:
+  - {name: NODE, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
+volumeMounts:
+  - {name: features, mountPath: /features, readOnly: true}
+{{- end }}
+
+{{- define "cdigen.labellingPod" -}}
+serviceAccountName: {{ include "cdigen.name" (list . "labels") }}
+volumes:
+  - name: features
+    hostPath: {path: /etc/kubernetes/node-feature-discovery/features.d, type: DirectoryOrCreate}
+{{- end }}
+
+{{/* The rest of a pod that undoes its node. It is ready when that is done. */}}
+{{- define "cdigen.undoingPod" -}}
+hostPID: true
+{{- if .Values.labelNodes }}
+{{ include "cdigen.labellingPod" . }}
+{{- else }}
+automountServiceAccountToken: false
+{{- end }}
+initContainers:
+  - name: undo
+    command: [on-node, undo, {{ .Release.Name | toJson }}]
+    {{- include "cdigen.privileged" . | nindent 4 }}
+  {{- if .Values.labelNodes }}
+  - name: remove-labels
+    command: [label-node, $(NODE), --once]
+    {{- include "cdigen.labellingContainer" . | nindent 4 }}
+  {{- end }}
+containers:
+  - name: done
+    command: [sh, -c, sleep inf]
+    {{- include "cdigen.unprivileged" . | nindent 4 }}
+{{- end }}
