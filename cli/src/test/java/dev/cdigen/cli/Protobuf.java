@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** As much of the wire format as the few CRI calls in the tests need: numbers, strings and nested messages. */
-final class Protobuf {
+public final class Protobuf {
     private static final int VARINT = 0;
     private static final int LENGTH_DELIMITED = 2;
 
@@ -37,7 +37,7 @@ final class Protobuf {
     }
 
     /** Returns each string or message with that number. */
-    static List<byte[]> fields(byte[] message, int field) {
+    public static List<byte[]> fields(byte[] message, int field) {
         List<byte[]> found = new ArrayList<>();
         ByteBuffer in = ByteBuffer.wrap(message);
         while (in.hasRemaining()) {
@@ -54,7 +54,7 @@ final class Protobuf {
         return found;
     }
 
-    static String text(byte[] message, int field) {
+    public static String text(byte[] message, int field) {
         return fields(message, field).stream()
                 .map(value -> new String(value, UTF_8))
                 .collect(Collectors.joining());

@@ -1,6 +1,10 @@
 package dev.cdigen.cli.vm;
 
+import dev.cdigen.cli.Protobuf;
 import java.io.IOException;
+import java.util.Base64;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** Runs the cluster of a {@link ClusterDisk}, and its pods, whose image is {@code /root/image.tar}. */
@@ -15,6 +19,7 @@ final class Cluster {
             metadata: {name: %s}
             spec:
               runtimeClassName: %s
+              nodeSelector: {%s}
               hostNetwork: true
               restartPolicy: Never
               containers: %s
@@ -66,11 +71,17 @@ final class Cluster {
     }
 
     void createPod(String name, String runtimeClass, Container... containers) throws IOException {
+        createPod(name, runtimeClass, "", containers);
+    }
+
+    /** {@code nodeSelector} is the labels that the pod's node must have, as {@code KEY: VALUE, ...}. */
+    void createPod(String name, String runtimeClass, String nodeSelector, Container... containers) throws IOException {
         create(
                 PODS,
                 POD.formatted(
                         name,
                         runtimeClass,
+                        nodeSelector,
                         Stream.of(containers).map(Container::toYaml).toList()));
     }
 
@@ -120,10 +131,35 @@ final class Cluster {
 
     /** Returns a line for each file that matches {@code pattern} in a running container's {@code /dev}. */
     String nodesOf(String pod, Container container, String pattern) throws IOException {
-        return machine.run("cd /proc/$(cat /run/containerd/*.task/k8s.io/%s/init.pid)/root/dev; stat -c %%n %s"
-                        .formatted(id(pod, container), pattern))
+        return machine.run("cd %s/dev; stat -c %%n %s".formatted(root(pod, container), pattern))
                 .requireSuccess()
                 .strip();
+    }
+
+    /**
+     * Returns each allocated device as {@code POD RESOURCE ID}, asking through the socket that a container has mounted.
+     * The field numbers are those of k8s.io/kubelet 0.34, {@code pkg/apis/podresources/v1/api.proto}.
+     */
+    Set<String> allocationsSeenBy(String pod, Container container) throws IOException {
+        String answer = machine.run("""
+                        cd %s/var/lib/kubelet/pod-resources
+                        head -c 5 /dev/zero | curl -sS --http2-prior-knowledge --unix-socket kubelet.sock --data-binary @- \
+                          -H 'Content-Type: application/grpc' http://localhost/v1.PodResourcesLister/List | tail -c +6 | base64 -w0
+                        """.formatted(root(pod, container))).requireSuccess();
+        Set<String> allocations = new TreeSet<>();
+        for (byte[] owner : Protobuf.fields(Base64.getDecoder().decode(answer), 1)) {
+            for (byte[] user : Protobuf.fields(owner, 3)) {
+                for (byte[] device : Protobuf.fields(user, 2)) {
+                    allocations.add(String.join(
+                            " ", Protobuf.text(owner, 1), Protobuf.text(device, 1), Protobuf.text(device, 2)));
+                }
+            }
+        }
+        return allocations;
+    }
+
+    private String root(String pod, Container container) throws IOException {
+        return "/proc/$(cat /run/containerd/*.task/k8s.io/" + id(pod, container) + "/init.pid)/root";
     }
 
     /** The kubelet has the container's ID in the name of a link to its log. */

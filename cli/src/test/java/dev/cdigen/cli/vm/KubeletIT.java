@@ -3,7 +3,6 @@ package dev.cdigen.cli.vm;
 import static dev.cdigen.cli.vm.Cluster.NO_CLASS;
 import static dev.cdigen.cli.vm.Container.DEVICE_PLUGIN;
 import static dev.cdigen.cli.vm.Container.EXPORTER;
-import static dev.cdigen.cli.vm.Container.MIG;
 import static dev.cdigen.cli.vm.Container.NO_REQUEST;
 import static dev.cdigen.cli.vm.Container.ONE_GPU;
 import static dev.cdigen.cli.vm.Container.ONE_GPU_NAMING_ALL;
@@ -147,18 +146,6 @@ class KubeletIT {
 
     @Test
     @Order(7)
-    void podThatAsksByProfileGetsItsMigDeviceAndNoWholeGpu() throws IOException {
-        cluster.createPod("divided", NO_CLASS, MIG);
-
-        assertEquals("gpu0=denied gpu1=denied driver=" + FIRST, cluster.seenBy("divided", MIG));
-        assertEquals(
-                "nvidia2\nnvidia-caps/nvidia-cap30\nnvidia-caps/nvidia-cap31",
-                cluster.nodesOf("divided", MIG, "nvidia2 nvidia-caps/*"));
-        cluster.delete("divided");
-    }
-
-    @Test
-    @Order(8)
     void apiServerTakesEveryLabelOfTheMonitorsFile() throws IOException {
         String file = sh("grep ^nvidia /etc/kubernetes/node-feature-discovery/features.d/cdigen");
 
@@ -173,7 +160,7 @@ class KubeletIT {
     }
 
     @Test
-    @Order(9)
+    @Order(8)
     void restartOfTheKubeletLeavesARunningPodItsGpuAndANewPodGetsTheOther() throws IOException {
         cluster.restartAndAwaitOffer("kubelet");
         cluster.createPod("newcomer", NO_CLASS, ONE_GPU);
@@ -183,7 +170,7 @@ class KubeletIT {
     }
 
     @Test
-    @Order(10)
+    @Order(9)
     void everyRouteGivesAnUpgradedDriverOnContainerd2WhileARunningPodKeepsItsOwn() throws IOException {
         String before = cluster.seenBy(VETERAN, ONE_GPU);
 
@@ -201,7 +188,7 @@ class KubeletIT {
 
     /** Both GPUs are free when the pod asks. */
     @Test
-    @Order(11)
+    @Order(10)
     void newPodAvoidsAGpuWithAnXidInTheKernelsLog() throws IOException {
         sh("log-as-driver 'Xid (PCI:0000:30:00): 48, pid=1, name=train, An uncorrectable double bit error'");
         cluster.deleteAll();
@@ -214,7 +201,7 @@ class KubeletIT {
     }
 
     @Test
-    @Order(12)
+    @Order(11)
     void doctorFindsTheXidAnOfferWithoutASpecAndABaseSpecOfTheLastDriver() throws IOException {
         sh("mkdir empty; sed -i s/%s/%s/g %s".formatted(UPGRADED, FIRST, BASE_SPEC));
 
@@ -228,7 +215,7 @@ class KubeletIT {
     }
 
     @Test
-    @Order(13)
+    @Order(12)
     void pluginIsStillSmall() throws IOException {
         String kilobytes = sh("sed -n 's/^VmRSS://p' /proc/$(systemctl show -P MainPID " + PLUGIN + ")/status");
 
@@ -237,7 +224,7 @@ class KubeletIT {
 
     /** Loading the driver again also ends the Xid. */
     @Test
-    @Order(14)
+    @Order(13)
     void bothClassesRunOnTheNixosLayoutAndALostBaseSpecIsRebuiltInTime() throws IOException {
         cluster.awaitGone("careful");
         sh("rm " + BASE_SPEC + "; log-as-driver 'loading NVIDIA UNIX Open Kernel Module'");
@@ -250,7 +237,7 @@ class KubeletIT {
     }
 
     @Test
-    @Order(15)
+    @Order(14)
     void bareNodeIsSetUpFromAJetsonsBundleAndSharesItsGpu() throws IOException {
         cluster.deleteAll();
         sh("""

@@ -31,11 +31,16 @@ final class NvidiaStandIns {
 
     private NvidiaStandIns() {}
 
-    static void install(Disk disk) throws IOException {
-        for (String script :
-                List.of("load-driver", "add-mig-gpu", "log-as-driver", "nvidia-smi", "nvidia-container-runtime")) {
+    /** Installs only what comes with the driver, and the scripts that load it and make it fail. */
+    static void installDriverTools(Disk disk) throws IOException {
+        for (String script : List.of("load-driver", "add-mig-gpu", "log-as-driver", "nvidia-smi")) {
             disk.file("/usr/bin/" + script, Files.readString(Imitations.SOURCES.resolve(script)));
         }
+    }
+
+    static void install(Disk disk) throws IOException {
+        installDriverTools(disk);
+        disk.file(RUNTIME, Files.readString(Imitations.SOURCES.resolve("nvidia-container-runtime")));
         Files.writeString(disk.path("/etc/containerd/config.toml"), HANDLER, StandardOpenOption.APPEND);
         disk.file("/etc/systemd/system/" + PLUGIN + ".service", UNIT);
         String name = "/" + VariablePlugin.class.getName().replace('.', '/') + ".class";

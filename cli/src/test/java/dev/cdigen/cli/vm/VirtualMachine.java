@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.fail;
 
 import dev.cdigen.testing.Exec;
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
@@ -54,16 +53,14 @@ public final class VirtualMachine implements AutoCloseable {
             done
             """;
 
-    private final Process qemu;
+    private final ProcessBuilder launch;
     private final Path console;
-    private final BufferedReader answers;
-    private final Writer scripts;
+    private volatile Process qemu;
 
-    private VirtualMachine(Process qemu, Path console) {
-        this.qemu = qemu;
+    private VirtualMachine(ProcessBuilder launch, Path console) throws IOException {
+        this.launch = launch;
         this.console = console;
-        this.answers = qemu.inputReader(UTF_8);
-        this.scripts = qemu.outputWriter(UTF_8);
+        this.qemu = launch.start();
     }
 
     /** Boots as far as {@code basic.target}, so that a test starts each service that it wants. */
@@ -101,16 +98,23 @@ public final class VirtualMachine implements AutoCloseable {
                         + " norandmaps init_on_alloc=0 cryptomgr.notests systemd.mask=systemd-hwdb-update.service"
                         + " systemd.unit=basic.target systemd.wants=agent.service systemd.default_timeout_start_sec="
                         + PATIENCE.toSeconds()));
-        Process qemu = new ProcessBuilder(command)
-                .redirectError(ProcessBuilder.Redirect.appendTo(console.toFile()))
-                .start();
-        VirtualMachine machine = new VirtualMachine(qemu, console);
+        VirtualMachine machine = new VirtualMachine(
+                new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.appendTo(console.toFile())), console);
         machine.answer("the boot");
         return machine;
     }
 
+    /** Cuts the power once the disk is in order, so that no service stops cleanly, and boots as at first. */
+    void reboot() throws IOException {
+        run("sync; echo u >/proc/sysrq-trigger; until dmesg | grep -q 'Emergency Remount complete'; do :; done");
+        close();
+        qemu = launch.start();
+        answer("the second boot");
+    }
+
     /** Runs a script as root, in {@code /root}, under {@code sh -eu}. */
     public Exec run(String script) throws IOException {
+        Writer scripts = qemu.outputWriter(UTF_8);
         scripts.write(Base64.getEncoder().encodeToString(script.getBytes(UTF_8)) + "\n");
         scripts.flush();
         String[] fields = answer(script).split(" ", -1);
@@ -139,7 +143,7 @@ public final class VirtualMachine implements AutoCloseable {
     private String answer(String awaited) throws IOException {
         CompletableFuture<Void> watchdog = CompletableFuture.runAsync(
                 this::close, CompletableFuture.delayedExecutor(TIME_LIMIT.toSeconds(), TimeUnit.SECONDS));
-        String line = answers.readLine();
+        String line = qemu.inputReader(UTF_8).readLine();
         watchdog.cancel(false);
         return line != null ? line : fail("no answer to " + awaited + "\n" + Files.readString(console, ISO_8859_1));
     }
