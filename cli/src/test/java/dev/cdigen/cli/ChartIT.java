@@ -49,7 +49,10 @@ class ChartIT {
             nodeSelector.gpu=a b        | /nodeSelector/gpu       | does not match pattern
             tolerations[0].operator=Any | /tolerations/0/operator | 'Equal', 'Exists'
             image.pullPolicy=always     | /image/pullPolicy       | 'Always', 'IfNotPresent', 'Never'
-            replica=2                   | 'replica'               | not allowed
+            replica=2                   | 'replica'               | 'replicas', 'migStrategy', 'nodeSelector'
+            image.name=a                | 'name'                  | 'repository', 'tag', 'pullPolicy'
+            tolerations[0].efect=a      | 'efect'                 | 'key', 'operator', 'value', 'effect'
+            imagePullSecrets[0].nam=a   | 'nam'                   | must be 'name'
             """)
     void refusesAWrongValueWithItsNameAndWhatIsAllowed(String value, String name, String allowed) throws IOException {
         Exec refused = helm("template", CHART, "--set", value);
