@@ -103,6 +103,21 @@ class ChartIT {
     }
 
     @Test
+    void runtimeClassOutlastsTheReleaseThatMadeItAndHindersNoInstall() throws IOException {
+        String seen = ApiServer.run(directory, "chart='" + CHART + "'\n" + """
+                helm install a "$chart" >/dev/null
+                helm install b "$chart" >/dev/null
+                helm uninstall a --no-hooks >/dev/null
+                k get runtimeclasses -o name
+                helm install a "$chart" >/dev/null
+                helm uninstall a --no-hooks >/dev/null
+                helm install a "$chart" --namespace other --create-namespace >/dev/null
+                """);
+
+        assertEquals("runtimeclass.node.k8s.io/nvidia\n", seen);
+    }
+
+    @Test
     void labellingPodMayChangeOnlyOurLabelsOfItsOwnNode() throws IOException {
         String seen = ApiServer.run(directory, "helm install cdigen '" + CHART + "' >/dev/null\n" + """
                 k create -f - >/dev/null <<EOF
