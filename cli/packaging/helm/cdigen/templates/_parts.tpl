@@ -29,7 +29,9 @@ template:
 {{- define "cdigen.pod" -}}
 enableServiceLinks: false
 imagePullSecrets: {{ .Values.imagePullSecrets | default list | toJson }}
-tolerations: {{ .Values.tolerations | default list | toJson }}
+{{- /* A DaemonSet's pods tolerate a cordon anyway, but the uninstall's job would find no node in a drained cluster. */}}
+{{- $cordon := dict "key" "node.kubernetes.io/unschedulable" "operator" "Exists" "effect" "NoSchedule" }}
+tolerations: {{ append (.Values.tolerations | default list) $cordon | toJson }}
 {{- end }}
 
 {{- define "cdigen.nodeSelector" -}}

@@ -83,7 +83,7 @@ class ChartIT {
                 helm install 1 "$chart" --values values.yaml >/dev/null
                 helm get hooks 1 | k create --dry-run=server --validate=strict -f - >/dev/null
                 pods 1
-                k get daemonset 1-setup -o jsonpath='{range .spec.template.spec}{.nodeSelector} {.tolerations} {.imagePullSecrets}
+                k get daemonset 1-setup -o jsonpath='{range .spec.template.spec}{.nodeSelector} {.tolerations[0]} {.imagePullSecrets}
                 {.containers[0].image} {.containers[0].command}{"\\n"}{end}'
                 helm upgrade 1 "$chart" --reuse-values >/dev/null
                 helm install nfd "$chart" --set labelNodes=false >/dev/null
@@ -95,11 +95,20 @@ class ChartIT {
                 1-labels account=1-labels labels:65532
                 1-setup account=false setup:true
                 1-undo account=1-labels undo:true remove-labels:65532 done:65532
-                {"1e3":"true","kubernetes.io/os":"linux","no":"010"} [{"key":"on","value":"null"}] [{"name":"123"}]
+                {"1e3":"true","kubernetes.io/os":"linux","no":"010"} {"key":"on","value":"null"} [{"name":"123"}]
                 a: #{{ b }}:1.10 ["on-node","set-up","1","--replicas=1000","--mig-strategy=single"]
                 nfd-setup account=false setup:true
                 nvidia of 1
                 """, seen);
+    }
+
+    @Test
+    void uninstallsJobRunsOnACordonedNode() throws IOException {
+        String hooks = helm("template", CHART, "--show-only", "templates/uninstall.yaml")
+                .requireSuccess();
+
+        String job = hooks.substring(hooks.indexOf("kind: Job"));
+        assertTrue(job.matches("(?s).*tolerations: [^\n]*\"node.kubernetes.io/unschedulable\".*"), job);
     }
 
     @Test
