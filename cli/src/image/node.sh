@@ -14,6 +14,8 @@ monitor=cdigen-gpu-monitor.service
 features=/etc/kubernetes/node-feature-discovery/features.d
 # The chart selects by this label the nodes that a release has to undo.
 claim=cdigen.dev/release=$release
+# What is here outlasts the setup container's restarts, and ends with its pod.
+pod=$image/pod
 
 fail() {
   printf 'cdi: %s\n' "$1" >&2
@@ -72,7 +74,24 @@ install_archive() {
   $home/lib/cache-classes || :
 }
 
+# The kubelet would try again for ever, and each try takes an engine that rejects its new config down twice.
+run_setup() {
+  if said=$($home/bin/cdi setup --kubernetes --restart 2>&1); then
+    printf '%s\n' "$said"
+    return
+  fi
+  case $said in
+    *'it did not come up'*) printf '%s\n' "$said" >"$pod/failure" ;;
+  esac
+  printf '%s\n' "$said" >&2
+  exit 1
+}
+
 set_up() {
+  if [ -e "$pod/failure" ]; then
+    cat "$pod/failure" >&2
+    fail "the engine is not restarted again; fix the error above, and delete this pod"
+  fi
   require_suitable_node
   write $features/cdigen-chart "$claim"
   build=$(cat "$image/opt/cdigen/image-id")
@@ -91,7 +110,7 @@ set_up() {
   fi
   # Setup ends by trying the GPUs. Once that has passed, one that is busy or faulty must not hold up a rollout.
   if [ ! -e $home/passed ] || ! $home/bin/cdi setup --kubernetes --restart --check; then
-    $home/bin/cdi setup --kubernetes --restart
+    run_setup
     : >$home/passed
   fi
 }

@@ -8,6 +8,8 @@ spec:
       nodeSelector: {{ include "cdigen.nodeSelector" . }}
       automountServiceAccountToken: false
       hostPID: true
+      volumes:
+        - {name: pod, emptyDir: {}}
       containers:
         - name: setup
           command:
@@ -17,6 +19,8 @@ spec:
             - {{ printf "--replicas=%d" (int .Values.replicas) | toJson }}
             - {{ printf "--mig-strategy=%s" .Values.migStrategy | toJson }}
           {{- include "cdigen.privileged" . | nindent 10 }}
+          volumeMounts:
+            - {name: pod, mountPath: /pod}
           startupProbe:
             exec: {command: [sh, -c, test -e /run/ready]}
             periodSeconds: 5

@@ -1,0 +1,83 @@
+package dev.cdigen.cli;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.cdigen.testing.Exec;
+import dev.cdigen.testing.Project;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * What the chart's pods do when a step fails, on a node of empty directories with an imitation {@code cdi}. The real
+ * one runs in {@code HelmIT}.
+ */
+class NodeScriptIT {
+    private static final String NODE = """
+            for directory in /etc /opt /run; do mount -t tmpfs tmpfs $directory; done
+            mkdir -p /run/systemd/system image/run image/pod
+            touch /etc/nv_tegra_release
+            program() {
+              mkdir -p "${1%/*}"
+              printf '#!/bin/sh\\n%s\\n' "${2-}" >"$1"
+              chmod +x "$1"
+            }
+            program bin/systemctl
+            program bin/journalctl
+            program image/opt/cdigen/lib/runtime/bin/java
+            program image/opt/cdigen/lib/cache-classes
+            program image/opt/cdigen/bin/cdi 'echo " [$*]" >>calls; [ -z "$ERROR" ] || { echo "$ERROR" >&2; exit 1; }'
+            echo 1 >image/opt/cdigen/image-id
+            PATH=$PWD/bin:/usr/bin:/bin
+
+            # container ACTION [ERROR]: prints the exit code, and how cdi was called, which fails with that error.
+            container() {
+              : >calls
+              code=0
+              ERROR=${2-} sh node.sh "$PWD/image" "$1" gpus >log 2>&1 || code=$?
+              echo "$1 $code$(cat calls)"
+            }
+            replace_pod() { rm -f image/pod/*; }
+            """;
+
+    @TempDir
+    Path directory;
+
+    @Test
+    void engineThatDidNotComeUpIsRestartedAgainOnlyByANewPod() throws IOException {
+        assertEquals("""
+                set-up 1 [setup --kubernetes --restart]
+                set-up 1
+                containerd: error: it did not come up [service-failed]
+                cdi: the engine is not restarted again; fix the error above, and delete this pod
+                set-up 0 [setup --kubernetes --restart]
+                """, onNode("""
+                container set-up 'containerd: error: it did not come up [service-failed]'
+                container set-up
+                cat log
+                replace_pod
+                container set-up
+                """));
+    }
+
+    @Test
+    void anyOtherFailureIsTriedAgain() throws IOException {
+        assertEquals("""
+                set-up 1 [setup --kubernetes --restart]
+                no driver [driver-missing]
+                set-up 0 [setup --kubernetes --restart]
+                """, onNode("""
+                container set-up 'no driver [driver-missing]'
+                cat log
+                container set-up
+                """));
+    }
+
+    private String onNode(String script) throws IOException {
+        Files.copy(Project.ROOT.resolve("cli/src/image/node.sh"), directory.resolve("node.sh"));
+        ProcessBuilder shell = new ProcessBuilder("unshare", "--mount", "sh", "-euc", NODE + script);
+        return Exec.run(shell.directory(directory.toFile())).requireSuccess();
+    }
+}
