@@ -16,6 +16,7 @@ features=/etc/kubernetes/node-feature-discovery/features.d
 claim=cdigen.dev/release=$release
 # What is here outlasts the setup container's restarts, and ends with its pod.
 pod=$image/pod
+undone=/run/cdigen-chart.$release.undone
 
 fail() {
   printf 'cdi: %s\n' "$1" >&2
@@ -88,6 +89,8 @@ run_setup() {
 }
 
 set_up() {
+  # Helm deletes the setup pods only after the undo, and one that keeps failing may start again in between.
+  [ ! -e "$undone" ] || fail "this node has been undone; to set it up again, delete this pod"
   if [ -e "$pod/failure" ]; then
     cat "$pod/failure" >&2
     fail "the engine is not restarted again; fix the error above, and delete this pod"
@@ -116,6 +119,7 @@ set_up() {
 }
 
 undo() {
+  : >"$undone"
   # Another release may have taken the node over.
   holds $features/cdigen-chart "$claim" || return 0
   if [ ! -d $home ] || said=$($home/bin/cdi setup --undo --restart 2>&1); then
@@ -141,6 +145,8 @@ keep_runtime() {
 
 case $action in
   set-up)
+    [ -e "$pod/started" ] || rm -f "$undone"
+    : >"$pod/started"
     if ! has_gpu; then
       echo "this node has no NVIDIA GPU, and is left alone until it has"
       : >"$image/run/ready"

@@ -75,6 +75,23 @@ class NodeScriptIT {
                 """));
     }
 
+    @Test
+    void undoneNodeIsSetUpAgainOnlyByANewPod() throws IOException {
+        assertEquals("""
+                set-up 1 [setup --kubernetes --restart]
+                undo 0 [setup --undo --restart]
+                set-up 1
+                set-up 0 [setup --kubernetes --restart]
+                """, onNode("""
+                container set-up 'no driver [driver-missing]'
+                container undo
+                container set-up
+                find /etc /opt -type f ! -name nv_tegra_release
+                replace_pod
+                container set-up
+                """));
+    }
+
     private String onNode(String script) throws IOException {
         Files.copy(Project.ROOT.resolve("cli/src/image/node.sh"), directory.resolve("node.sh"));
         ProcessBuilder shell = new ProcessBuilder("unshare", "--mount", "sh", "-euc", NODE + script);
