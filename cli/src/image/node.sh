@@ -129,7 +129,7 @@ undo() {
   else
     printf '%s\n' "$said" >&2
     case $said in
-      *'[engine-edit-refused]'*) keep_runtime ;;
+      *'were created with this runtime'*) keep_runtime ;;
       *) exit 1 ;;
     esac
   fi

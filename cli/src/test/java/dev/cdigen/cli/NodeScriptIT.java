@@ -92,6 +92,19 @@ class NodeScriptIT {
                 """));
     }
 
+    @Test
+    void refusedUndoFailsUnlessRunningPodsAreTheReason() throws IOException {
+        assertEquals("""
+                set-up 0 [setup --kubernetes --restart]
+                undo 1 [setup --undo --restart]
+                undo 0 [setup --undo --restart]
+                """, onNode("""
+                container set-up
+                container undo 'config.toml: error: it has hard links [engine-edit-refused]'
+                container undo 'these containers were created with this runtime [engine-edit-refused]'
+                """));
+    }
+
     private String onNode(String script) throws IOException {
         Files.copy(Project.ROOT.resolve("cli/src/image/node.sh"), directory.resolve("node.sh"));
         ProcessBuilder shell = new ProcessBuilder("unshare", "--mount", "sh", "-euc", NODE + script);
