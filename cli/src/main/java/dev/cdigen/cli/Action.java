@@ -18,7 +18,6 @@ import picocli.CommandLine.ParameterException;
 
 /** A command that does work. Whatever happens, it ends in a {@link Report} and not in a stack trace. */
 abstract class Action extends Flags implements Callable<Integer> {
-
     /** What a command takes besides options. The arity is a number, or a range such as {@code 1..*}. */
     record Operands(String label, String arity, String description, List<String> suggestions) {
         Operands(String label, String arity, String description) {

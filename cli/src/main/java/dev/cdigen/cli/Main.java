@@ -68,7 +68,7 @@ public final class Main {
             String kind =
                     word.startsWith("-") ? "option" : command.getSubcommands().isEmpty() ? "argument" : "command";
             command.getErr().println(name + ": unknown " + kind + " " + Quoted.of(word));
-            Slips.meant(command.getCommandSpec(), word)
+            Suggestions.meant(command.getCommandSpec(), word)
                     .ifPresentOrElse(
                             meant -> command.getErr().println("Did you mean: " + meant + "?"),
                             () -> unmatched.printSuggestions(command.getErr()));

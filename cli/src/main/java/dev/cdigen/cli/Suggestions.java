@@ -9,7 +9,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 
 /** Finds the command that someone meant by a word in the wrong place, or by another program's word for the job. */
-final class Slips {
+final class Suggestions {
     /** What people type after {@code cdi}, by the command that they mean. */
     private static final Map<String, List<String>> SYNONYMS = Map.of(
             "setup", List.of("install", "init", "configure", "enable"),
@@ -22,7 +22,7 @@ final class Slips {
             "runtime remove", List.of("runtime undo", "runtime uninstall"),
             "runtime show", List.of("runtime status", "runtime list"));
 
-    private Slips() {}
+    private Suggestions() {}
 
     /** Returns the whole command that was probably meant by {@code word}, which {@code command} does not take. */
     static Optional<String> meant(CommandSpec command, String word) {
