@@ -15,7 +15,10 @@ import dev.cdigen.discover.DiscoverOptions;
 import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
+import dev.cdigen.finding.Option;
 import dev.cdigen.generate.GenerateOptions;
+import dev.cdigen.internal.collect.Lists;
+import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.spec.Device;
 import dev.cdigen.spec.Spec;
 import dev.cdigen.testing.FakeHost;
@@ -131,6 +134,24 @@ class RightGpuTest {
                 Spec.parse(server.text(SPEC), SPEC).devices().stream()
                         .map(Device::name)
                         .toList());
+    }
+
+    /** Pasted as it is, a reset would offer the GPUs that were kept back. */
+    @Test
+    void aResetIsAdvisedOnlyInWordsAndNeverAsALineToPaste() throws IOException {
+        setUp(server, choosing("0", "1"));
+        lose(0);
+        Finding shifted = Lists.first(refresh(server).findings(), Code.GPU_INDEX_KEPT::matches)
+                .orElseThrow();
+        server.with(RECORD, "{");
+        Finding damaged = assertThrows(CdiException.class, () -> setUp(server, USUAL))
+                .findings()
+                .get(0);
+
+        for (Finding finding : List.of(shifted, damaged)) {
+            assertTrue(finding.options().contains(Option.RESET), finding.toString());
+            assertEquals(List.of(), Advice.of(finding).lines());
+        }
     }
 
     @Test

@@ -5,7 +5,6 @@ import dev.cdigen.discover.Mode;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
-import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.GpuReport;
 import dev.cdigen.internal.host.Machine;
@@ -87,8 +86,8 @@ public final class GpuNumbers {
                         "GPU " + (first + gpu.getKey()),
                         "nvidia-smi calls this GPU " + (first + cards.indexOf(gpu.getValue()))
                                 + ", as the GPUs have changed since the set-up",
-                        "to renumber them, start afresh, adding the host's options"
-                                + Advice.asRoot(Job.SETUP.with(Option.RESET))));
+                        "to renumber them, run " + Job.SETUP.with(Option.RESET)
+                                + " with every option that you still want"));
             }
         }
     }

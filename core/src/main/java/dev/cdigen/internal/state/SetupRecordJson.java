@@ -4,7 +4,6 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.collect.Lists;
-import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.option.Key;
 import dev.cdigen.internal.option.OptionValues;
@@ -63,8 +62,7 @@ public final class SetupRecordJson {
             throw Code.SETUP_RECORD_INVALID.refusal(
                     SetupRecord.PATH + ":" + e.line(),
                     e.problem(),
-                    "correct it, or start afresh, adding the host's options"
-                            + Advice.asRoot(Job.SETUP.with(Option.RESET)));
+                    "correct it, or run " + Job.SETUP.with(Option.RESET) + " with every option that you still want");
         }
     }
 
