@@ -14,7 +14,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
@@ -49,7 +49,9 @@ class HelmIT {
     private static final String FILES = "cksum /etc/containerd/config.toml;"
             + " find /etc /opt /usr/bin /usr/local /var/lib/cdigen /run/cdi /run/cdigen-gpu-monitor ! -type d | sort";
 
+    @AutoClose
     private VirtualMachine machine;
+
     private Cluster cluster;
     private String filesAtFirst;
 
@@ -64,13 +66,6 @@ class HelmIT {
         sh("systemctl start kube-controller-manager");
         moveNodeTo("gpus");
         filesAtFirst = sh(FILES);
-    }
-
-    @AfterAll
-    void powerOff() {
-        if (machine != null) {
-            machine.close();
-        }
     }
 
     @Test

@@ -17,7 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
@@ -49,7 +49,9 @@ class KubeletIT {
     /** A pod with one GPU that is left running through restarts and an upgrade. */
     private static final String VETERAN = "veteran";
 
+    @AutoClose
     private VirtualMachine machine;
+
     private Cluster cluster;
 
     @BeforeAll
@@ -63,13 +65,6 @@ class KubeletIT {
         cluster.createRuntimeClass(RuntimeClass.forHandler(NVIDIA).toYaml());
         cluster.createRuntimeClass(RuntimeClass.forHandler(EVERYTHING).toYaml());
         cluster.awaitGpus(2);
-    }
-
-    @AfterAll
-    void powerOff() {
-        if (machine != null) {
-            machine.close();
-        }
     }
 
     @Test
