@@ -3,6 +3,7 @@ package dev.cdigen.cli;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.finding.Advice;
+import dev.cdigen.internal.finding.Findings;
 import java.util.List;
 
 /** A finding as people read it: one line that ends in its code, and below that each line to paste, indented. */
@@ -16,12 +17,7 @@ final class FindingText {
     }
 
     List<String> lines(Finding spelled) {
-        Finding sentence = new Finding(
-                spelled.code(),
-                spelled.severity(),
-                spelled.location(),
-                spelled.message(),
-                Advice.of(spelled).words());
+        Finding sentence = Findings.withFix(spelled, Advice.of(spelled).words());
         return Lists.concat(
                 List.of(Terminal.oneLine(sentence)),
                 Lists.map(toPaste(spelled), line -> INDENT + Terminal.oneLine(line)));

@@ -5,6 +5,7 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.internal.option.Key;
 import dev.cdigen.internal.option.OptionAccess;
 import dev.cdigen.internal.option.OptionValues;
+import dev.cdigen.internal.state.SetupRecord;
 import dev.cdigen.setup.Setup;
 import dev.cdigen.setup.SetupOptions;
 import dev.cdigen.setup.SetupPlan;
@@ -21,7 +22,7 @@ import java.util.Optional;
  */
 record PackageSwap(boolean wasSetUp) {
     private static final Path PACKAGE_FILE = Path.of("/usr/lib/systemd/system/cdigen-toolkit.service");
-    private static final Path SETUP_RECORD = Path.of("/etc/cdigen/setup.json");
+    private static final Path SETUP_RECORD = Path.of(SetupRecord.PATH.toString());
 
     /** Returns nothing unless this machine has the package. Call it before the take-over. */
     static Optional<PackageSwap> find() {

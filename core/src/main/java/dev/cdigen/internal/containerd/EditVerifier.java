@@ -7,6 +7,7 @@ import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Option;
 import dev.cdigen.internal.collect.Lists;
+import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.finding.MarkedText;
 import dev.cdigen.internal.text.Entry;
 import dev.cdigen.internal.text.KeyPaths;
@@ -80,8 +81,7 @@ final class EditVerifier {
     }
 
     private static Finding withHint(Finding fault) {
-        MarkedText text = MarkedText.of(fault);
-        String fix = text.fix() + "; if another release runs, name it with " + Option.CONTAINERD_RELEASE.mention();
-        return new Finding(fault.code(), fault.severity(), text.location(), text.message(), fix);
+        String hint = "; if another release runs, name it with " + Option.CONTAINERD_RELEASE.mention();
+        return Findings.withFix(fault, MarkedText.of(fault).fix() + hint);
     }
 }

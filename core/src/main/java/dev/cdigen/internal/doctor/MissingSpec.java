@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Checks that some spec defines the GPU. Without one, an engine's containers can get none, so the host does not work. */
+/** Checks that some spec defines the GPU. */
 final class MissingSpec {
     private static final String DEFAULT_KIND = "nvidia-container-runtime.modes.cdi.default-kind";
     private static final String SPEC_DIRS = "nvidia-container-runtime.modes.cdi.spec-dirs";
@@ -31,12 +31,7 @@ final class MissingSpec {
                 forRuntime(runtime.get(), examination).ifPresent(findings::add);
             }
         }
-        return Lists.map(
-                findings.isEmpty() && !hasGpuSpec(examination) ? forEngines(examination) : findings,
-                finding -> Code.SPEC_MISSING.matches(finding)
-                                && !examination.engines().isEmpty()
-                        ? Findings.withSeverity(Severity.ERROR, finding)
-                        : finding);
+        return findings.isEmpty() && !hasGpuSpec(examination) ? forEngines(examination) : findings;
     }
 
     private static Optional<Finding> forRuntime(NvidiaRuntime runtime, Examination examination) {
@@ -48,7 +43,8 @@ final class MissingSpec {
                 || specs.devices().keySet().stream().anyMatch(name -> name.startsWith(kind + "="))) {
             return Optional.empty();
         }
-        return Optional.of(Code.SPEC_MISSING.at(
+        return Optional.of(missing(
+                examination,
                 runtime.locate(NvidiaRuntime.MODE),
                 "NVIDIA's runtime is in cdi mode, and no spec in " + Phrases.some(directories) + " defines " + kind,
                 kind.equals(ExaminedSpec.GPU_KIND)
@@ -78,7 +74,13 @@ final class MissingSpec {
         return List.of(
                 examination.needsNoSpec()
                         ? Code.SPEC_NONE.at(place, message, "NVIDIA's runtime needs none; to use --device, " + write)
-                        : Code.SPEC_MISSING.at(place, message, write));
+                        : missing(examination, place, message, write));
+    }
+
+    /** It is an error where there is an engine, since its containers can get no GPU. */
+    private static Finding missing(Examination examination, Object location, String message, String fix) {
+        Finding missing = Code.SPEC_MISSING.at(location, message, fix);
+        return examination.engines().isEmpty() ? missing : Findings.withSeverity(Severity.ERROR, missing);
     }
 
     private static boolean hasGpuSpec(Examination examination) {

@@ -4,7 +4,9 @@ import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Spelling;
+import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.finding.Advice;
+import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.finding.MarkedText;
 import dev.cdigen.internal.finding.Mentions;
 import dev.cdigen.internal.host.HostPath;
@@ -25,14 +27,11 @@ record NixosAdvice(boolean isModuleOn) implements Spelling {
     }
 
     Finding reword(Finding finding) {
-        MarkedText text = MarkedText.of(finding);
-        Advice advice = Advice.parse(text.fix());
-        StringBuilder fix = new StringBuilder(advice.words());
-        advice.lines().forEach(line -> fix.append(reword(line)));
-        return new Finding(finding.code(), finding.severity(), text.location(), text.message(), fix.toString());
+        Advice advice = Advice.parse(MarkedText.of(finding).fix());
+        return Findings.withFix(finding, advice.words() + Lists.join("", advice.lines(), this::rewordLine));
     }
 
-    private String reword(Advice.Line line) {
+    private String rewordLine(Advice.Line line) {
         if (Mentions.jobs(line.text()).stream().noneMatch(REFUSED::contains)) {
             return line.needsRoot() ? Advice.asRoot(line.text()) : Advice.paste(line.text());
         }

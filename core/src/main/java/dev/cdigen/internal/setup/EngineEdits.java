@@ -15,7 +15,6 @@ import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.engine.RunningEngine;
 import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
-import dev.cdigen.internal.finding.MarkedText;
 import dev.cdigen.internal.installer.RuntimeInstaller;
 import dev.cdigen.internal.state.SetupRecord;
 import java.io.IOException;
@@ -127,12 +126,7 @@ final class EngineEdits {
         }
         String fix = "add " + Option.SKIPPED_ENGINES.with(engine.name()) + ", or for Kubernetes turn CRI on first"
                 + Advice.asRoot(Job.CONFIGURE.with(Option.ENABLE_CRI, Option.CDI_ONLY));
-        return new Finding(
-                finding.code(),
-                finding.severity(),
-                MarkedText.of(finding).location(),
-                MarkedText.of(finding).message(),
-                fix);
+        return Findings.withFix(finding, fix);
     }
 
     static List<Replacement> replacements(Transaction edits) {
