@@ -54,8 +54,10 @@ _Noreturn void refuse(const char *before, struct bytes subject, const char *afte
 }
 
 static bool try_edit(void) {
-  struct settings settings = {
-      .table = text("/table"), .plugin_directories = text("[\"/device-plugins\"]"), .variables = text("[\"SWARM\"]")};
+  struct settings settings = {.table = text("/table"),
+                              .plugin_directories = text("[\"/device-plugins\"]"),
+                              .variables = text("[\"SWARM\"]"),
+                              .serve_pods = below(2)};
   if (setjmp(refused)) return false;
   struct bytes config = file_named("config"), edited = edit_config(config, (enum role)below(3), &settings);
   assert(!edited.at || (json_is_object(config) && json_is_object(edited)));

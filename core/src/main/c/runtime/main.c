@@ -5,7 +5,8 @@
  * name decides which requests count:
  *
  * - nvidia-container-runtime, with .cdi, or any name not below: all. With .legacy: all but annotations.
- * - runc: --gpus and mounts. It leaves a container alone whose hook is NVIDIA's real program, and runs the next runc.
+ * - runc: --gpus and mounts, and on a cluster's node a pod's variables. It leaves a container alone whose hook is
+ *   NVIDIA's real program, and runs the next runc.
  * - nvidia-container-runtime-hook, nvidia-container-toolkit, nvidia-container-cli: none. Engines only need to find
  *   these. If one runs for a container that should get a GPU, the runtime was missed, and it exits with 1.
  *

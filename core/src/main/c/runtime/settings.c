@@ -11,7 +11,8 @@ static char slot[4096] =
     "cdigen-runtime-settings\0"
     "{\"version\":1,\"runtimes\":[\"runc\",\"crun\"],\"table\":\"/etc/cdi/cdigen-runtime.table\","
     "\"pluginDirectories\":[\"/var/lib/kubelet/device-plugins\",\"/var/lib/rancher/k3s/agent/kubelet/device-plugins\","
-    "\"/var/snap/microk8s/common/var/lib/kubelet/device-plugins\"],\"variables\":[],\"trustPods\":false}";
+    "\"/var/snap/microk8s/common/var/lib/kubelet/device-plugins\"],\"variables\":[],"
+    "\"servePods\":false,\"trustPods\":false}";
 
 /* The compiler must not assume that the slot still holds what it put there, nor make a second copy of the signature. */
 static struct bytes installed_slot(void) {
@@ -26,6 +27,7 @@ struct settings read_settings(void) {
                            .table = plain(field(json, "table")),
                            .plugin_directories = field(json, "pluginDirectories"),
                            .variables = field(json, "variables"),
+                           .serve_pods = equals(field(json, "servePods"), "true"),
                            .trust_pods = equals(field(json, "trustPods"), "true")};
 }
 

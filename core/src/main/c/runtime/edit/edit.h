@@ -17,7 +17,7 @@ struct settings {
   struct bytes table;
   struct bytes plugin_directories;
   struct bytes variables;
-  bool trust_pods;
+  bool serve_pods, trust_pods;
 };
 
 /* The name by which the program was called, as far as it decides which requests count. */

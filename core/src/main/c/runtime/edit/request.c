@@ -122,7 +122,7 @@ void decide(struct config *config, enum role role, const struct settings *settin
   struct markers markers = take_markers(config, role, names);
   request->removed_markers = markers.found;
   if (markers.foreign && !markers.found) return;
-  bool reads_variables = role != AS_RUNC || markers.found;
+  bool reads_variables = role != AS_RUNC || markers.found || (settings->serve_pods && identify_pod(config).is_pod);
 
   if (!names->count && role == AS_NVIDIA_RUNTIME) read_annotations(config, names);
   bool by_mounts = !names->count;

@@ -284,6 +284,46 @@ class RuntimeSetupTest {
     }
 
     @Test
+    void podsWithNoRuntimeClassReachItOnlyOnAClustersNode() throws IOException {
+        Map<String, String> before =
+                server.withContainerd("2.3.4", "version = 3\n").state();
+        setUp(server, USUAL);
+        assertEquals(List.of(RUNTIME), ours(server));
+
+        setUp(server, USUAL.withKubernetes(true));
+        assertTrue(settings(server, RUNC).servePods());
+        assertFalse(server.text("/etc/containerd/config.toml").contains("default_runtime_name"));
+        assertFalse(refresh(server).isNeeded() || setUp(server, USUAL).isNeeded());
+
+        setUp(server, USUAL.withKubernetes(false));
+        assertFalse(settings(server, RUNC).servePods());
+        assertUndoes(server, before);
+    }
+
+    @Test
+    void theDoctorNamesAnAgentThatMissedTheRuntimeAndAnUndoLeavesItBe() throws IOException {
+        setUp(server.withContainerd("1.7.24", "version = 2\n"), USUAL);
+        runPod(server, "exporter", """
+                "process": {"env": ["NVIDIA_VISIBLE_DEVICES=all"], "capabilities": {"bounding": ["CAP_SYS_ADMIN"]}}""");
+        runPod(server, "greedy", "\"process\": {\"env\": [\"NVIDIA_VISIBLE_DEVICES=all\"]}");
+        server.with(TASKS + "k8s.io/exporter/runtime", "").with(TASKS + "k8s.io/greedy/runtime", "");
+        assertEquals(List.of(), aboutPods());
+
+        setUp(server, USUAL.withKubernetes(true));
+
+        assertEquals(List.of("pod-gpu-denied ml/greedy", "pod-runtime-missed ml/exporter"), aboutPods());
+        undo(server);
+        assertEquals(List.of(), ours(server));
+    }
+
+    private List<String> aboutPods() throws IOException {
+        return Cdi.doctor(server.files()).examine().findings().stream()
+                .filter(finding -> finding.code().startsWith("pod-"))
+                .map(finding -> finding.code() + finding.message().replaceAll(".*:", ""))
+                .toList();
+    }
+
+    @Test
     void anUndoStrandsNoContainer() throws IOException {
         Map<String, String> before =
                 server.withDocker("28.5.2").withPodman("4.3.1").state();

@@ -15,6 +15,7 @@ import dev.cdigen.internal.state.SetupRecord;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** Checks cdigen's runtime: that its programs and its table are what a set-up would write now, and whom it has denied. */
 final class OwnRuntime {
@@ -44,7 +45,7 @@ final class OwnRuntime {
                 : RuntimeInstaller.Toolkit.AS_IT_IS;
         List<Installation> engines = Lists.map(examination.engines(), ExaminedEngine::installation);
         RuntimeChange expected = new RuntimeInstaller(host, engines, toolkit, List.of())
-                .plan(record.get().specDirectory(), Optional.empty());
+                .plan(record.get().specDirectory(), UnaryOperator.identity());
         return RuntimeRenewal.check(
                 host,
                 expected,

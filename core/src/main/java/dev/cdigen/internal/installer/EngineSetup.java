@@ -27,6 +27,7 @@ import dev.cdigen.internal.toolkit.NvidiaRuntime;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** Joins the runtime to the edits of one engine's config, for those who configure that without a whole set-up. */
 public final class EngineSetup {
@@ -58,7 +59,7 @@ public final class EngineSetup {
         RuntimeInstaller installer = takeOver
                 ? new RuntimeInstaller(host, withOthers(engine), RuntimeInstaller.Toolkit.TAKE_OVER, List.of())
                 : new RuntimeInstaller(host, List.of(engine), RuntimeInstaller.Toolkit.AS_IT_IS, List.of());
-        return checked(installer.plan(tableDirectory(specs.get(), host), Optional.empty()))
+        return checked(installer.plan(tableDirectory(specs.get(), host), UnaryOperator.identity()))
                 .before(engine.on(installer.after()).configure(installer.request(engine, specDirectory, false)));
     }
 
@@ -79,7 +80,7 @@ public final class EngineSetup {
         }
         RuntimeInstaller installer = new RuntimeInstaller(
                 host, List.of(containerd), RuntimeInstaller.Toolkit.AS_IT_IS, List.of(HostPath.of(request.binary())));
-        return checked(installer.plan(tableDirectory(specs.get(), host), Optional.empty()))
+        return checked(installer.plan(tableDirectory(specs.get(), host), UnaryOperator.identity()))
                 .before(edits.apply(installer.after().machine()));
     }
 

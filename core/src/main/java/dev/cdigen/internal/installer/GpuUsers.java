@@ -18,10 +18,12 @@ import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.Node;
 import dev.cdigen.internal.text.SyntaxException;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Finds the running containers that a change of runtime concerns. The rule for pods is that of {@code request.c}. */
 public final class GpuUsers {
@@ -81,22 +83,45 @@ public final class GpuUsers {
                                 "give them a RuntimeClass that runs NVIDIA's runtime, or a device plugin that uses CDI")));
     }
 
-    /** Warns of the pods that asked our runtime for a GPU, and got none. */
-    static Optional<Finding> denied(VisibleHost host) throws IOException {
-        List<RunningContainer> found = Lists.filter(
-                RunningContainer.all(host),
-                container -> container.usesNvidiasName()
-                        && container.asksByVariable()
-                        && !container.hasGpuNode()
-                        && !container.dependsOnLegacyHook()
-                        && isDenied(container, host));
-        return about(
-                found,
-                names -> Code.POD_GPU_DENIED.at(
-                        RuntimeProgram.RUNTIME,
-                        "these pods set NVIDIA_VISIBLE_DEVICES, and got no GPU as the kubelet allocated none: " + names,
-                        "if they need one, set up with " + Option.TRUST_PODS.mention()
-                                + ", or add this to their resources.limits" + GPU_LIMIT));
+    /** Warns of the pods that asked for a GPU by the variable, and got none. */
+    static List<Finding> withoutGpu(VisibleHost host, RuntimeSettings settings) throws IOException {
+        List<RunningContainer> denied = new ArrayList<>();
+        List<RunningContainer> missed = new ArrayList<>();
+        for (RunningContainer container : RunningContainer.all(host)) {
+            boolean isServed = settings.servePods() || container.usesNvidiasName();
+            if (!isServed
+                    || container.pod().isEmpty()
+                    || !container.asksByVariable()
+                    || container.dependsOnLegacyHook()) {
+                continue;
+            }
+            if (settings.trustPods() || !isDenied(container, host)) {
+                if (!container.usesNvidiasName()) {
+                    missed.add(container);
+                }
+            } else if (!container.hasGpuNode()) {
+                denied.add(container);
+            }
+        }
+        return Stream.concat(about(denied, GpuUsers::denial).stream(), about(missed, GpuUsers::miss).stream())
+                .toList();
+    }
+
+    private static Finding denial(String pods) {
+        return Code.POD_GPU_DENIED.at(
+                RuntimeProgram.RUNTIME,
+                "these pods set NVIDIA_VISIBLE_DEVICES, and got no GPU as the kubelet allocated none: " + pods,
+                "if they need one, set up with " + Option.TRUST_PODS.mention()
+                        + ", or add this to their resources.limits" + GPU_LIMIT);
+    }
+
+    private static Finding miss(String pods) {
+        return Code.POD_RUNTIME_MISSED.at(
+                RuntimeProgram.RUNTIME,
+                "these pods set NVIDIA_VISIBLE_DEVICES, and got no GPU as they did not start through this runtime: "
+                        + pods,
+                "restart those that are older than the set-up, and add this to the others' spec"
+                        + Advice.paste("runtimeClassName: nvidia"));
     }
 
     private static boolean isDenied(RunningContainer container, VisibleHost host) throws IOException {

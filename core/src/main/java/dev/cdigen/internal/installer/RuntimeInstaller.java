@@ -36,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /** Plans the runtime and the markers of {@code --gpus} for a host's engines. It edits none of their configs. */
 public final class RuntimeInstaller {
@@ -105,11 +106,7 @@ public final class RuntimeInstaller {
         if (!Engines.servesPods(engine)) {
             return new EngineRequest(specDirectory, runtime, runtime.isPresent() && !isTakenOver);
         }
-        Optional<Kubelet> kubelet = forPods ? Kubelet.on(host) : Optional.empty();
-        return new EngineRequest(
-                specDirectory,
-                runtime,
-                forPods && (kubelet.isEmpty() || kubelet.get().uses(engine)));
+        return new EngineRequest(specDirectory, runtime, forPods && mayRunPods(engine));
     }
 
     /** Returns the host as it will be once the programs are there, for planning the configs that name them. */
@@ -122,9 +119,9 @@ public final class RuntimeInstaller {
     /**
      * Plans the writes. A finding that is an error means that they must not be made.
      *
-     * @param trustPods nothing to keep what the installed program has
+     * @param forPods changes how the installed program treats pods; the rest of its result is not used
      */
-    public RuntimeChange plan(HostPath specDirectory, Optional<Boolean> trustPods) throws IOException {
+    public RuntimeChange plan(HostPath specDirectory, UnaryOperator<RuntimeSettings> forPods) throws IOException {
         if (toolkit == Toolkit.GIVE_BACK) {
             return RuntimeRemoval.plan(host, engines, List.of(), RuntimeRemoval.Care.KEEP_CONTAINERS);
         }
@@ -134,12 +131,15 @@ public final class RuntimeInstaller {
         }
         TableFile table = TableFile.in(specDirectory, host);
         Optional<RuntimeSettings> installed = programs.settings();
-        boolean trusts =
-                trustPods.orElse(installed.filter(RuntimeSettings::trustPods).isPresent());
-        List<Write> writes = new ArrayList<>(toolkit == Toolkit.TAKE_OVER ? planTakeOver(trusts) : List.of());
+        RuntimeSettings pods = forPods.apply(installed.orElse(RuntimeSettings.DEFAULTS));
+        if (pods.servePods() && runtime.isPresent()) {
+            chooseRuncForPods();
+        }
+        List<Write> writes = new ArrayList<>(toolkit == Toolkit.TAKE_OVER ? planTakeOver(pods.trustPods()) : List.of());
         for (HostPath path : wanted) {
-            RuntimeSettings settings = settingsFor(path, installed);
-            writes.add(programs.install(path, settings.withTable(table.path()).withTrustPods(trusts)));
+            RuntimeSettings settings = settingsFor(path, installed).withTable(table.path());
+            writes.add(programs.install(
+                    path, settings.withServePods(pods.servePods()).withTrustPods(pods.trustPods())));
         }
         if (toolkit == Toolkit.FORGET) {
             writes.addAll(new TakeOver(host, engines, programs).planForget());
@@ -241,20 +241,47 @@ public final class RuntimeInstaller {
             if (first.isEmpty() || RuntimeProgram.isAt(first.get(), host)) {
                 continue;
             }
-            List<HostPath> earlier = path.directories()
-                    .subList(0, path.directories().indexOf(first.get().parent()));
-            Optional<HostPath> directory = Lists.first(earlier, each -> isFreeForRunc(each, engine));
-            if (directory.isEmpty()) {
+            Optional<HostPath> place = placeBefore(first.get(), path, engine);
+            if (place.isEmpty()) {
                 // NVIDIA's CLI can stay until it is removed. Its hook cannot, since ours does not run that.
                 Severity severity =
                         !marker.needsRestart() ? Severity.NOTE : worksNow ? Severity.ERROR : Severity.WARNING;
                 findings.add(Findings.withSeverity(severity, GpusFlag.noRoomForRunc(engine, marker, first.get())));
                 return false;
             }
-            places.add(programs.entry(directory.get().append(RuntimeProgram.RUNC)));
+            places.add(place.get());
         }
         wanted.addAll(places);
         return true;
+    }
+
+    /**
+     * Lets pods with no RuntimeClass reach the runtime, where there is room. Making it the default runtime would do
+     * that too, but every pod would then record its path, and no undo could remove it.
+     */
+    private void chooseRuncForPods() throws IOException {
+        for (Installation engine : Lists.filter(engines, each -> each.user().isEmpty() && mayRunPods(each))) {
+            for (ProgramPath path : GpusFlag.runcPaths(engine)) {
+                Optional<HostPath> first = path.find(RuntimeProgram.RUNC, host);
+                if (first.isPresent() && !RuntimeProgram.isAt(first.get(), host)) {
+                    placeBefore(first.get(), path, engine).ifPresent(wanted::add);
+                }
+            }
+        }
+    }
+
+    private boolean mayRunPods(Installation engine) throws IOException {
+        Optional<Kubelet> kubelet = Kubelet.on(host);
+        return Engines.servesPods(engine) && (kubelet.isEmpty() || kubelet.get().uses(engine));
+    }
+
+    private Optional<HostPath> placeBefore(HostPath runc, ProgramPath path, Installation engine) throws IOException {
+        List<HostPath> earlier =
+                path.directories().subList(0, path.directories().indexOf(runc.parent()));
+        Optional<HostPath> directory = Lists.first(earlier, each -> isFreeForRunc(each, engine));
+        return directory.isEmpty()
+                ? directory
+                : Optional.of(programs.entry(directory.get().append(RuntimeProgram.RUNC)));
     }
 
     /** Root writes nothing in a rootless user's own directories. */

@@ -145,8 +145,7 @@ public final class RuntimeRemoval {
                     .forEach(container -> stranded.add(container.name()));
         }
         if (!stranded.isEmpty()) {
-            // The Helm chart's node.sh looks for "were created with this runtime".
-            throw Code.ENGINE_EDIT_REFUSED.refusal(
+            throw Code.RUNTIME_IN_USE.refusal(
                     RuntimeProgram.RUNTIME,
                     "these containers were created with this runtime, and could not be stopped or started without it: "
                             + String.join(", ", stranded),

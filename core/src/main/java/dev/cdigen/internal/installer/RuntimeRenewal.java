@@ -65,7 +65,7 @@ public final class RuntimeRenewal {
     }
 
     /**
-     * Returns what is wrong with the runtime's files, and the pods that it has denied a GPU.
+     * Returns what is wrong with the runtime's files, and the pods that asked for a GPU and got none.
      *
      * @param expected what the host should have, by a plan that has nothing to do if it has
      * @param programFix what puts the programs right
@@ -93,9 +93,7 @@ public final class RuntimeRenewal {
             findings.add(Code.RUNTIME_STALE.at(
                     table.path(), "this table of cdigen's runtime is out of date, as the specs have changed", fix));
         }
-        if (!installed.get().trustPods()) {
-            GpuUsers.denied(host).ifPresent(findings::add);
-        }
+        findings.addAll(GpuUsers.withoutGpu(host, installed.get()));
         return findings;
     }
 

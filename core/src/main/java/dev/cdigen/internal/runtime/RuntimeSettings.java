@@ -20,6 +20,7 @@ import java.util.stream.Stream;
  * @param pluginDirectories where a kubelet may keep its device plugins' sockets and its checkpoint
  * @param variables those that take the place of {@code NVIDIA_VISIBLE_DEVICES} when set, as NVIDIA's
  *     {@code swarm-resource} names them
+ * @param servePods whether a copy that is called as {@code runc} heeds a pod's variables, which it otherwise ignores
  * @param trustPods whether every pod gets the GPUs that it names, whatever the kubelet allocated
  */
 public record RuntimeSettings(
@@ -27,6 +28,7 @@ public record RuntimeSettings(
         HostPath table,
         List<HostPath> pluginDirectories,
         List<String> variables,
+        boolean servePods,
         boolean trustPods) {
     private static final int VERSION = 1;
 
@@ -39,6 +41,7 @@ public record RuntimeSettings(
                     HostPath.of("/var/lib/rancher/k3s/agent/kubelet/device-plugins"),
                     HostPath.of("/var/snap/microk8s/common/var/lib/kubelet/device-plugins")),
             List.of(),
+            false,
             false);
 
     public RuntimeSettings {
@@ -56,23 +59,27 @@ public record RuntimeSettings(
     }
 
     public RuntimeSettings withRuntimes(List<String> runtimes) {
-        return new RuntimeSettings(runtimes, table, pluginDirectories, variables, trustPods);
+        return new RuntimeSettings(runtimes, table, pluginDirectories, variables, servePods, trustPods);
     }
 
     public RuntimeSettings withTable(HostPath table) {
-        return new RuntimeSettings(runtimes, table, pluginDirectories, variables, trustPods);
+        return new RuntimeSettings(runtimes, table, pluginDirectories, variables, servePods, trustPods);
     }
 
     public RuntimeSettings withPluginDirectories(List<HostPath> pluginDirectories) {
-        return new RuntimeSettings(runtimes, table, pluginDirectories, variables, trustPods);
+        return new RuntimeSettings(runtimes, table, pluginDirectories, variables, servePods, trustPods);
     }
 
     public RuntimeSettings withVariables(List<String> variables) {
-        return new RuntimeSettings(runtimes, table, pluginDirectories, variables, trustPods);
+        return new RuntimeSettings(runtimes, table, pluginDirectories, variables, servePods, trustPods);
+    }
+
+    public RuntimeSettings withServePods(boolean servePods) {
+        return new RuntimeSettings(runtimes, table, pluginDirectories, variables, servePods, trustPods);
     }
 
     public RuntimeSettings withTrustPods(boolean trustPods) {
-        return new RuntimeSettings(runtimes, table, pluginDirectories, variables, trustPods);
+        return new RuntimeSettings(runtimes, table, pluginDirectories, variables, servePods, trustPods);
     }
 
     /** Returns these with the real runtimes and the variables that NVIDIA's config sets. */
@@ -97,6 +104,7 @@ public record RuntimeSettings(
                 HostPath.of(json.text("table")),
                 json.texts("pluginDirectories").stream().map(HostPath::of).toList(),
                 json.texts("variables"),
+                json.flag("servePods"),
                 json.flag("trustPods"));
     }
 
@@ -106,6 +114,7 @@ public record RuntimeSettings(
                 .and("table", table)
                 .and("pluginDirectories", pluginDirectories)
                 .and("variables", variables)
+                .and("servePods", servePods)
                 .and("trustPods", trustPods)
                 .toJson();
     }

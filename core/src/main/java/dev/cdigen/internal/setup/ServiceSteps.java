@@ -123,7 +123,6 @@ public final class ServiceSteps {
         };
         systemd.reload();
         String outcome = systemd.restartAndVerify(failed.unit()) ? "it runs again" : "it is still down";
-        // The Helm chart's node.sh looks for "it did not come up".
         return Code.SERVICE_FAILED.refusal(
                 failed.unit(),
                 "it did not come up" + rolledBack + ", and " + outcome,

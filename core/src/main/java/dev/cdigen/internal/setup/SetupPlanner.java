@@ -21,6 +21,7 @@ import dev.cdigen.internal.installer.RuntimeChange;
 import dev.cdigen.internal.installer.RuntimeInstaller;
 import dev.cdigen.internal.option.Key;
 import dev.cdigen.internal.option.OptionValues;
+import dev.cdigen.internal.runtime.RuntimeSettings;
 import dev.cdigen.internal.state.SetupRecord;
 import dev.cdigen.internal.state.SetupRecordJson;
 import java.io.IOException;
@@ -77,9 +78,7 @@ public final class SetupPlanner {
 
         OwnFiles own = new OwnFiles(entries);
         RuntimeInstaller installer = new RuntimeInstaller(host, engines.all(), toolkit(), List.of());
-        RuntimeChange runtime = installer.plan(
-                realDirectory,
-                request.find(Key.TRUST_PODS).or(() -> Optional.of(false).filter(unused -> request.get(Key.RESET))));
+        RuntimeChange runtime = installer.plan(realDirectory, this::forPods);
         findings.addAll(runtime.findings());
         if (choices.inForce().get(Key.CSV_FILES).isEmpty()) {
             installer.lostCudaList().ifPresent(findings::add);
@@ -120,6 +119,12 @@ public final class SetupPlanner {
                 ServiceSteps.plan(
                         host, unwantedUnits, wantedUnits, Restarts.after(toRestart(engines, edits, runtime), host)),
                 engine -> rollBack(engine, edits));
+    }
+
+    /** Only the installed runtime remembers whether pods are trusted. */
+    private RuntimeSettings forPods(RuntimeSettings installed) {
+        boolean trusts = request.find(Key.TRUST_PODS).orElse(installed.trustPods() && !request.get(Key.RESET));
+        return installed.withServePods(choices.kubernetes()).withTrustPods(trusts);
     }
 
     /** Kubernetes that is given as false counts as turned off, so that a handler that had to stay can go later. */

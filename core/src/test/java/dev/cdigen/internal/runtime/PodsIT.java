@@ -170,6 +170,20 @@ class PodsIT {
         assertEquals("", host.nodesOf(RUNC, Engine.CRI_O.pod(config, "web", "main")));
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void onAClustersNodeTheRuleHoldsWithNoRuntimeClass(Engine engine) throws IOException {
+        Config agent = engine.pod(Config.asking("all").capability("CAP_SYS_ADMIN"), "agent", "main");
+        assertEquals("", host.nodesOf(RUNC, agent));
+
+        host.install(settings -> settings.withServePods(true));
+
+        assertEquals("ctl 0 1", host.nodesOf(RUNC, agent));
+        assertEquals("ctl 1", host.nodesOf(RUNC, engine.pod(Config.asking("all"), "job", "main")));
+        assertEquals("", host.nodesOf(RUNC, engine.pod(Config.asking("all"), "web", "main")));
+        assertEquals("", host.nodesOf(RUNC, Config.asking("all").capability("CAP_SYS_ADMIN")));
+    }
+
     @Test
     void aPluginsMountsNeedNoCheckpoint() throws IOException {
         Config config = Config.asking("/var/run/nvidia-container-devices").mountAsking(UUID_0);
