@@ -17,6 +17,8 @@ claim=cdigen.dev/release=$release
 # What is here outlasts the setup container's restarts, and ends with its pod.
 pod=$image/pod
 undone=/run/cdigen-chart.$release.undone
+log=cdigen-chart-log.service
+pipe=/run/cdigen-chart/pipe
 
 fail() {
   printf 'cdi: %s\n' "$1" >&2
@@ -81,9 +83,9 @@ run_setup() {
     printf '%s\n' "$said"
     return
   fi
-  case $said in
-    *'it did not come up'*) printf '%s\n' "$said" >"$pod/failure" ;;
-  esac
+  if printf '%s\n' "$said" | grep -v ^cdigen | grep -qF '[service-failed]'; then
+    printf '%s\n' "$said" >"$pod/failure"
+  fi
   printf '%s\n' "$said" >&2
   exit 1
 }
@@ -118,6 +120,16 @@ set_up() {
   fi
 }
 
+# The pod shows the units' logs with no privilege. The writer waits for it to open the pipe, so nothing piles up.
+forward_logs() {
+  mkdir -p ${pipe%/*}
+  [ -p $pipe ] || mkfifo -m 600 $pipe
+  chown 65532 $pipe
+  systemctl -q is-active $log ||
+    systemd-run --quiet --collect --unit $log --property Restart=always --property StartLimitIntervalSec=0 \
+      sh -c "exec journalctl --follow --lines 50 --unit cdigen.service --unit $plugin --unit $monitor >$pipe"
+}
+
 undo() {
   : >"$undone"
   # Another release may have taken the node over.
@@ -129,11 +141,12 @@ undo() {
   else
     printf '%s\n' "$said" >&2
     case $said in
-      *'were created with this runtime'*) keep_runtime ;;
+      *'[runtime-in-use]'*) keep_runtime ;;
       *) exit 1 ;;
     esac
   fi
-  rm $features/cdigen-chart
+  systemctl stop $log 2>/dev/null || :
+  rm -f $pipe $features/cdigen-chart
 }
 
 # Pods of the RuntimeClass could be neither entered nor stopped without the runtime, so only the offer ends.
@@ -147,14 +160,12 @@ case $action in
   set-up)
     [ -e "$pod/started" ] || rm -f "$undone"
     : >"$pod/started"
-    if ! has_gpu; then
-      echo "this node has no NVIDIA GPU, and is left alone until it has"
-      : >"$image/run/ready"
-      until has_gpu; do sleep 10; done
+    if has_gpu; then
+      locked set_up "$@"
+    else
+      echo "this node has no NVIDIA GPU, and is left alone until it boots with one"
     fi
-    locked set_up "$@"
-    : >"$image/run/ready"
-    exec journalctl --follow --unit cdigen.service --unit $plugin --unit $monitor
+    [ ! -f $features/cdigen-chart ] || forward_logs
     ;;
   undo) locked undo ;;
   *) fail "unknown action $action; use set-up or undo" ;;

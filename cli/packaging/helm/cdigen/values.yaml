@@ -7,6 +7,9 @@ migStrategy: mixed
 # The labels that a node must have. One that stops matching is put back as it was. One with no GPU is left alone.
 nodeSelector: {}
 
+# How long a node must not match before it is put back, which restarts containerd.
+undoDelaySeconds: 120
+
 tolerations:
   - key: nvidia.com/gpu
     operator: Exists

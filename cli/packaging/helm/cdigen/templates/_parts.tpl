@@ -29,13 +29,21 @@ template:
 {{- define "cdigen.pod" -}}
 enableServiceLinks: false
 imagePullSecrets: {{ .Values.imagePullSecrets | default list | toJson }}
-{{- /* A DaemonSet's pods tolerate a cordon anyway, but the uninstall's job would find no node in a drained cluster. */}}
-{{- $cordon := dict "key" "node.kubernetes.io/unschedulable" "operator" "Exists" "effect" "NoSchedule" }}
-tolerations: {{ append (.Values.tolerations | default list) $cordon | toJson }}
 {{- end }}
 
-{{- define "cdigen.nodeSelector" -}}
-{{ merge (dict "kubernetes.io/os" "linux") (.Values.nodeSelector | default dict) | toJson }}
+{{/* Puts a DaemonSet's pods on the nodes that the values select. */}}
+{{- define "cdigen.onSelectedNodes" -}}
+nodeSelector: {{ merge (dict "kubernetes.io/os" "linux") (.Values.nodeSelector | default dict) | toJson }}
+tolerations: {{ .Values.tolerations | default list | toJson }}
+{{- end }}
+
+{{/* Puts them on each node that this release has set up, whatever taints it has gained since. Its terms follow. */}}
+{{- define "cdigen.onSetUpNodes" -}}
+tolerations: [{operator: Exists}]
+affinity:
+  nodeAffinity:
+    requiredDuringSchedulingIgnoredDuringExecution:
+      nodeSelectorTerms:
 {{- end }}
 
 {{/* Matches a node that this release has set up. The label is in a file that node.sh writes. */}}
@@ -84,8 +92,10 @@ volumes:
     hostPath: {path: /etc/kubernetes/node-feature-discovery/features.d, type: DirectoryOrCreate}
 {{- end }}
 
-{{/* The rest of a pod that undoes its node. It is ready when that is done. */}}
+{{/* The rest of a pod that undoes its node, after the seconds that follow the context. It is ready when that is done. */}}
 {{- define "cdigen.undoingPod" -}}
+{{- $delay := last . | int }}
+{{- with first . -}}
 hostPID: true
 {{- if .Values.labelNodes }}
 {{ include "cdigen.labellingPod" . }}
@@ -93,6 +103,11 @@ hostPID: true
 automountServiceAccountToken: false
 {{- end }}
 initContainers:
+  {{- if $delay }}
+  - name: wait
+    command: [sh, -c, sleep {{ $delay }}]
+    {{- include "cdigen.unprivileged" . | nindent 4 }}
+  {{- end }}
   - name: undo
     command: [on-node, undo, {{ .Release.Name | toJson }}]
     {{- include "cdigen.privileged" . | nindent 4 }}
@@ -105,4 +120,5 @@ containers:
   - name: done
     command: [sh, -c, sleep inf]
     {{- include "cdigen.unprivileged" . | nindent 4 }}
+{{- end }}
 {{- end }}

@@ -8,7 +8,7 @@ metadata:
   {{- include "cdigen.metadata" $labels | nindent 2 }}
 spec:
   {{- include "cdigen.daemonSet" $labels | nindent 2 }}
-      nodeSelector: {{ include "cdigen.nodeSelector" . }}
+      {{- include "cdigen.onSelectedNodes" . | nindent 6 }}
       {{- include "cdigen.labellingPod" . | nindent 6 }}
       containers:
         - name: labels

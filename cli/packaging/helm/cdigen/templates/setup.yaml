@@ -5,12 +5,21 @@ metadata:
   {{- include "cdigen.metadata" (list . "setup") | nindent 2 }}
 spec:
   {{- include "cdigen.daemonSet" (list . "setup") | nindent 2 }}
-      nodeSelector: {{ include "cdigen.nodeSelector" . }}
+      {{- include "cdigen.onSelectedNodes" . | nindent 6 }}
+      # A node has one release. The pod of a second stays pending, and so cannot replace the first one's values.
+      affinity:
+        podAntiAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            - topologyKey: kubernetes.io/hostname
+              namespaceSelector: {}
+              labelSelector:
+                matchLabels: {app.kubernetes.io/name: cdigen, app.kubernetes.io/component: setup}
       automountServiceAccountToken: false
       hostPID: true
       volumes:
         - {name: pod, emptyDir: {}}
-      containers:
+        - {name: log, hostPath: {path: /run/cdigen-chart, type: DirectoryOrCreate}}
+      initContainers:
         - name: setup
           command:
             - on-node
@@ -21,8 +30,9 @@ spec:
           {{- include "cdigen.privileged" . | nindent 10 }}
           volumeMounts:
             - {name: pod, mountPath: /pod}
-          startupProbe:
-            exec: {command: [sh, -c, test -e /run/ready]}
-            periodSeconds: 5
-            timeoutSeconds: 5
-            failureThreshold: 360
+      containers:
+        - name: log
+          command: [sh, -c, "while :; do [ ! -p /log/pipe ] || cat /log/pipe; sleep 5; done"]
+          {{- include "cdigen.unprivileged" . | nindent 10 }}
+          volumeMounts:
+            - {name: log, mountPath: /log, readOnly: true}

@@ -25,6 +25,15 @@ final class ApiServer {
               kill -0 $! && [ $SECONDS -lt 150 ] || { tail etcd.log server.log; exit 1; }
               sleep 1
             done
+            start_controllers() {
+              for setting in 'set-cluster test --server https://127.0.0.1:6443 --certificate-authority certs/apiserver.crt' \\
+                'set-credentials test --token test' 'set-context test --cluster test --user test' 'use-context test'; do
+                kubectl --kubeconfig kubeconfig config $setting >/dev/null
+              done
+              kube-controller-manager --kubeconfig kubeconfig --leader-elect=false --secure-port 0 \\
+                --controllers daemonset-controller >controller.log 2>&1 &
+              kube-scheduler --kubeconfig kubeconfig --leader-elect=false --secure-port 0 >scheduler.log 2>&1 &
+            }
             post() {
               curl -sS -o /dev/null -w '%{http_code}\\n' --cacert certs/apiserver.crt -H 'Authorization: Bearer test' \\
                 -H 'Content-Type: application/yaml' --data-binary "@$2" "https://127.0.0.1:6443/$1?dryRun=All"
@@ -33,7 +42,10 @@ final class ApiServer {
 
     private ApiServer() {}
 
-    /** Returns the output of a script that has {@code k} for kubectl, {@code helm}, and {@code post PATH FILE}. */
+    /**
+     * Returns the output of a script that has {@code k} for kubectl, {@code helm}, {@code post PATH FILE}, and {@code
+     * start_controllers}, after which DaemonSets' pods are created and scheduled.
+     */
     static String run(Path directory, CharSequence script) throws IOException {
         Files.writeString(directory.resolve("run.sh"), SERVER + script);
         ProcessBuilder shell = new ProcessBuilder(

@@ -44,6 +44,7 @@ class ChartIT {
             replicas=1001               | /replicas               | want 1,000
             replicas=two                | /replicas               | want integer
             migStrategy=none            | /migStrategy            | 'mixed', 'single'
+            undoDelaySeconds=2m         | /undoDelaySeconds       | want integer
             labelNodes=no               | /labelNodes             | want boolean
             nodeSelector.gpu=true       | /nodeSelector/gpu       | want string
             nodeSelector.gpu=a b        | /nodeSelector/gpu       | does not match pattern
@@ -84,7 +85,7 @@ class ChartIT {
                 helm get hooks 1 | k create --dry-run=server --validate=strict -f - >/dev/null
                 pods 1
                 k get daemonset 1-setup -o jsonpath='{range .spec.template.spec}{.nodeSelector} {.tolerations[0]} {.imagePullSecrets}
-                {.containers[0].image} {.containers[0].command}{"\\n"}{end}'
+                {.initContainers[0].image} {.initContainers[0].command}{"\\n"}{end}'
                 helm upgrade 1 "$chart" --reuse-values >/dev/null
                 helm install nfd "$chart" --set labelNodes=false >/dev/null
                 pods nfd
@@ -93,12 +94,72 @@ class ChartIT {
 
         assertEquals("""
                 1-labels account=1-labels labels:65532
-                1-setup account=false setup:true
-                1-undo account=1-labels undo:true remove-labels:65532 done:65532
+                1-setup account=false setup:true log:65532
+                1-undo account=1-labels wait:65532 undo:true remove-labels:65532 done:65532
                 {"1e3":"true","kubernetes.io/os":"linux","no":"010"} {"key":"on","value":"null"} [{"name":"123"}]
                 a: #{{ b }}:1.10 ["on-node","set-up","1","--replicas=1000","--mig-strategy=single"]
-                nfd-setup account=false setup:true
+                nfd-setup account=false setup:true log:65532
                 nvidia of 1
+                """, seen);
+    }
+
+    @Test
+    void anotherChartCanIncludeItOnACondition() throws IOException {
+        Files.writeString(directory.resolve("Chart.yaml"), """
+                {apiVersion: v2, name: platform, version: 1.0.0,
+                 dependencies: [{name: cdigen, version: "*", condition: cdigen.enabled}]}
+                """);
+        Exec.run("cp", "-R", CHART, Files.createDirectory(directory.resolve("charts")))
+                .requireSuccess();
+
+        assertTrue(helm("template", directory, "--set", "cdigen.enabled=true")
+                .requireSuccess()
+                .contains("DaemonSet"));
+    }
+
+    /** The real controller and scheduler place the pods. The nodes have no kubelet, so none runs. */
+    @Test
+    void eachNodeHasOneReleaseAndIsUndoneWhateverItsTaints() throws IOException {
+        String seen = ApiServer.run(directory, "chart='" + CHART + "'\n" + """
+                node() {
+                  k create -f - >/dev/null <<EOF
+                ---
+                {apiVersion: v1, kind: Node, spec: {taints: [${3-}]}, status: {allocatable: {cpu: 1, memory: 1Gi, pods: 20}},
+                 metadata: {name: $1, labels: {kubernetes.io/os: linux, kubernetes.io/hostname: $1, $2}}}
+                EOF
+                  k taint node $1 node.kubernetes.io/not-ready- >/dev/null
+                }
+                placed() {
+                  k get pods -A -l app.kubernetes.io/instance=$1,app.kubernetes.io/component=$2 -o go-template='{{range .items}}
+                    {{- or .spec.nodeName (index (or .status.conditions "?") 0).reason}}{{"\\n"}}{{end}}' 2>&1 | sort | xargs
+                }
+                await() {
+                  until [ "$(placed $1 $2)" = "$3" ] || [ $SECONDS -gt 200 ]; do sleep 0.5; done
+                  echo "$1 $2: $(placed $1 $2)"
+                }
+                start_controllers
+                node new 'pool: a'
+                node both 'pool: a, team: b, cdigen.dev/release: a'
+                node tainted 'pool: a, cdigen.dev/release: a' '{key: repair, effect: NoSchedule}'
+                node moved 'cdigen.dev/release: a' '{key: repair, effect: NoSchedule}'
+                node control 'pool: a' '{key: control-plane, effect: NoSchedule}'
+                node other 'team: b'
+                helm install a "$chart" --set nodeSelector.pool=a >/dev/null
+                await a setup 'both new'
+                await a undo moved
+                helm install b "$chart" --set nodeSelector.team=b --namespace b --create-namespace >/dev/null
+                await b setup 'Unschedulable other'
+                helm get hooks a | k create -f - >/dev/null
+                await a uninstall 'both new'
+                await a uninstall-rest 'both moved tainted'
+                """);
+
+        assertEquals("""
+                a setup: both new
+                a undo: moved
+                b setup: Unschedulable other
+                a uninstall: both new
+                a uninstall-rest: both moved tainted
                 """, seen);
     }
 

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 class NodeScriptIT {
     private static final String NODE = """
             for directory in /etc /opt /run; do mount -t tmpfs tmpfs $directory; done
-            mkdir -p /run/systemd/system image/run image/pod
+            mkdir -p /run/systemd/system image/pod
             touch /etc/nv_tegra_release
             program() {
               mkdir -p "${1%/*}"
@@ -25,7 +25,7 @@ class NodeScriptIT {
               chmod +x "$1"
             }
             program bin/systemctl
-            program bin/journalctl
+            program bin/systemd-run
             program image/opt/cdigen/lib/runtime/bin/java
             program image/opt/cdigen/lib/cache-classes
             program image/opt/cdigen/bin/cdi 'echo " [$*]" >>calls; [ -z "$ERROR" ] || { echo "$ERROR" >&2; exit 1; }'
@@ -67,10 +67,12 @@ class NodeScriptIT {
         assertEquals("""
                 set-up 1 [setup --kubernetes --restart]
                 no driver [driver-missing]
+                set-up 1 [setup --kubernetes --restart]
                 set-up 0 [setup --kubernetes --restart]
                 """, onNode("""
                 container set-up 'no driver [driver-missing]'
                 cat log
+                container set-up 'cdigen.service: error: systemctl start failed [service-failed]'
                 container set-up
                 """));
     }
@@ -101,7 +103,7 @@ class NodeScriptIT {
                 """, onNode("""
                 container set-up
                 container undo 'config.toml: error: it has hard links [engine-edit-refused]'
-                container undo 'these containers were created with this runtime [engine-edit-refused]'
+                container undo 'nvidia-container-runtime: error: pods use it [runtime-in-use]'
                 """));
     }
 

@@ -35,6 +35,7 @@ class HelmIT {
     private static final String DRIVER = "580.10";
     private static final String FIRST_GPU = "gpu0=open gpu1=denied driver=" + DRIVER;
     private static final String SECOND_GPU = "gpu0=denied gpu1=open driver=" + DRIVER;
+    private static final String NOTHING = "gpu0=denied gpu1=denied driver=none";
     private static final String NVIDIA = "nvidia";
     private static final String PLUGIN = "cdigen-device-plugin";
     private static final String NODE = "api api/v1/nodes/node";
@@ -47,7 +48,7 @@ class HelmIT {
 
     /** Lists the files wherever setup or the chart writes. */
     private static final String FILES = "cksum /etc/containerd/config.toml;"
-            + " find /etc /opt /usr/bin /usr/local /var/lib/cdigen /run/cdi /run/cdigen-gpu-monitor ! -type d | sort";
+            + " find /etc /opt /usr/bin /usr/local /var/lib/cdigen /run/cdi /run/cdigen-*/ ! -type d | sort";
 
     @AutoClose
     private VirtualMachine machine;
@@ -77,7 +78,7 @@ class HelmIT {
         awaitLabel("nvidia.com/gpu.product", "NVIDIA-RTX-A4000");
         String log = sh("cat /var/log/pods/cdigen_cdigen-setup-*/setup/0.log");
         assertTrue(log.contains("restarted containerd") && log.contains("passed: ctr run"), log);
-        machine.await("grep 'offering 2 of nvidia.com/gpu' /var/log/pods/cdigen_cdigen-setup-*/setup/0.log");
+        awaitLog("offering 2 of nvidia.com/gpu");
     }
 
     @Test
@@ -103,9 +104,10 @@ class HelmIT {
     void monitoringAgentGetsEveryGpuAndCanTieEachIdToItsPod() throws IOException {
         boolean wholeHasFirst = cluster.seenBy("whole", ONE_GPU).equals(FIRST_GPU);
 
-        cluster.createPod("agent", NVIDIA, EXPORTER);
+        cluster.createPod("agent", NO_CLASS, EXPORTER, NO_REQUEST);
 
         assertEquals("gpu0=open gpu1=open driver=" + DRIVER, cluster.seenBy("agent", EXPORTER));
+        assertEquals(NOTHING, cluster.seenBy("agent", NO_REQUEST));
         assertEquals("nvidia2", cluster.nodesOf("agent", EXPORTER, "nvidia2"));
         assertEquals(
                 Set.of(
@@ -122,6 +124,7 @@ class HelmIT {
         sh("log-as-driver 'Xid (PCI:0000:30:00): 48, pid=1, name=train, An uncorrectable double bit error'");
         cluster.deleteAll();
         cluster.awaitGpus(1);
+        awaitLog("Xid 48");
 
         cluster.createPod("careful", NO_CLASS, ONE_GPU);
         assertEquals(SECOND_GPU, cluster.seenBy("careful", ONE_GPU));
@@ -131,13 +134,17 @@ class HelmIT {
 
     @Test
     @Order(5)
-    void replacingTheChartsPodRestartsNothing() throws IOException {
+    void selectorsLabelThatVanishesForAMomentRestartsNothing() throws IOException {
         String before = runsOf("containerd " + PLUGIN);
 
-        sh(SETUP_PODS + " -X DELETE");
+        moveNodeTo("none");
+        machine.await("ls /var/log/pods/cdigen_cdigen-undo-*/wait/0.log");
+        moveNodeTo("gpus");
 
+        machine.await("! api api/v1/namespaces/cdigen/pods | grep cdigen-undo-");
         machine.await("grep 'nothing to change' /var/log/pods/cdigen_cdigen-setup-*/setup/0.log");
         awaitSetupPod();
+        awaitLog("Xid 48");
         assertEquals(before, runsOf("containerd " + PLUGIN));
     }
 
@@ -148,7 +155,7 @@ class HelmIT {
         String before = runsOf("containerd");
         sh("echo older >/opt/cdigen-chart/image-id; touch /opt/cdigen-chart/lib/of-the-older-build");
 
-        helm(INSTALL + " --set replicas=3");
+        helm(INSTALL + " --set replicas=3 --set undoDelaySeconds=0");
 
         cluster.awaitGpus(3);
         awaitLabel("nvidia.com/gpu.replicas", "3");
@@ -176,7 +183,7 @@ class HelmIT {
         cluster.awaitGpus(6);
         cluster.createPod("classy", NVIDIA, ONE_GPU);
         assertHasOneGpu(cluster.seenBy("classy", ONE_GPU));
-        machine.await("grep 'offering 6 of nvidia.com/gpu' /var/log/pods/cdigen_cdigen-setup-*/setup/*.log");
+        awaitLog("offering 6 of nvidia.com/gpu");
         assertEquals(before, runsOf("containerd"));
     }
 
@@ -197,7 +204,10 @@ class HelmIT {
         moveNodeTo("gpus");
         cluster.createPod("survivor", NO_CLASS, ONE_GPU);
         String seen = cluster.seenBy("survivor", ONE_GPU);
+        cluster.createPod("watcher", NO_CLASS, EXPORTER);
+        String watched = cluster.seenBy("watcher", EXPORTER);
         assertHasOneGpu(seen);
+        assertEquals("gpu0=open gpu1=open driver=" + DRIVER, watched);
         awaitSetupPod();
 
         helm("uninstall cdigen");
@@ -205,10 +215,11 @@ class HelmIT {
         assertEquals(filesAtFirst, sh(FILES + " | grep -v ^/var/lib/cdigen/"));
         assertFalse(sh(NODE).matches("(?s).*\"(cdigen.dev/release|nvidia.com/gpu.product)\".*"));
         assertEquals(seen, cluster.seenOnEntering("survivor", ONE_GPU));
+        assertEquals(watched, cluster.seenOnEntering("watcher", EXPORTER));
         cluster.deleteAll();
         cluster.awaitGpus(0);
         cluster.createPod("plain", NO_CLASS, NO_REQUEST);
-        assertEquals("gpu0=denied gpu1=denied driver=none", cluster.seenBy("plain", NO_REQUEST));
+        assertEquals(NOTHING, cluster.seenBy("plain", NO_REQUEST));
         machine.await("api api/v1/namespaces/cdigen/pods | grep '\"items\": \\[\\]'");
     }
 
@@ -243,7 +254,11 @@ class HelmIT {
     }
 
     private void awaitSetupPod() throws IOException {
-        machine.await(SETUP_PODS + " | grep '\"ready\": true'");
+        machine.await(SETUP_PODS + " | grep '\"phase\": \"Running\"'");
+    }
+
+    private void awaitLog(String text) throws IOException {
+        machine.await("grep '" + text + "' /var/log/pods/cdigen_cdigen-setup-*/log/*.log");
     }
 
     private void awaitLabel(String key, String value) throws IOException {
