@@ -1,7 +1,6 @@
 package dev.cdigen.cli;
 
-import dev.cdigen.finding.CdiException;
-import dev.cdigen.finding.Code;
+import dev.cdigen.internal.installer.RuntimeRemoval;
 import dev.cdigen.internal.option.Key;
 import dev.cdigen.internal.option.OptionAccess;
 import dev.cdigen.internal.option.OptionValues;
@@ -21,20 +20,12 @@ import java.util.Optional;
  * @param wasSetUp whether the host had a set-up before this run, which must then stay
  */
 record PackageSwap(boolean wasSetUp) {
-    private static final Path PACKAGE_FILE = Path.of("/usr/lib/systemd/system/cdigen-toolkit.service");
+    private static final Path PACKAGE_FILE = Path.of(RuntimeRemoval.TOOLKIT_PACKAGE_FILE.toString());
     private static final Path SETUP_RECORD = Path.of(SetupRecord.PATH.toString());
 
     /** Returns nothing unless this machine has the package. Call it before the take-over. */
     static Optional<PackageSwap> find() {
         return Files.exists(PACKAGE_FILE) ? Optional.of(new PackageSwap(Files.exists(SETUP_RECORD))) : Optional.empty();
-    }
-
-    /** Returns why a set-up cannot be undone while the package is installed: there is no toolkit to go back to. */
-    static CdiException undoRefusal() {
-        return Code.ENGINE_EDIT_REFUSED.refusal(
-                "cdigen-toolkit",
-                "this package has replaced NVIDIA's toolkit, so an undo would leave every container without a GPU",
-                "install nvidia-container-toolkit in its place, and undo again");
     }
 
     /** Deletes NVIDIA's programs if the report has no failure, and otherwise gives back those that were set aside. */

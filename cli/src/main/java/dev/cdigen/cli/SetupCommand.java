@@ -9,7 +9,6 @@ import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.option.Key;
 import dev.cdigen.internal.option.OptionAccess;
 import dev.cdigen.internal.option.OptionValues;
-import dev.cdigen.internal.proof.Prover;
 import dev.cdigen.setup.Setup;
 import dev.cdigen.setup.SetupOptions;
 import dev.cdigen.setup.SetupPlan;
@@ -75,9 +74,6 @@ final class SetupCommand extends Action {
         Setup setup = Cdi.setup(root.host());
         Optional<PackageSwap> swap = root.isGiven() ? Optional.empty() : PackageSwap.find();
         SetupPlan plan = plan(setup);
-        if (undo.isOn() && swap.isPresent() && plan.isNeeded()) {
-            throw PackageSwap.undoRefusal();
-        }
         SetupSummary summary = new SetupSummary(report, write);
         // An undo's errors name what stays, and do not stop the rest. They are taken from the plan that is carried out.
         summary.addFindings(Lists.filter(plan.findings(), finding -> finding.severity() != Severity.ERROR));
@@ -113,7 +109,7 @@ final class SetupCommand extends Action {
             return Optional.of(doctor.prove());
         }
         return isSwap && PackageSwap.setsProgramsAside(done)
-                ? Optional.of(Prover.beforeRestart(doctor.prove()))
+                ? Optional.of(doctor.proveBeforeRestart())
                 : Optional.empty();
     }
 

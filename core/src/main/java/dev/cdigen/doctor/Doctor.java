@@ -130,6 +130,15 @@ public final class Doctor {
      * @throws CdiException unless the host is {@link Host#local}, or if a local spec file was named
      */
     public Proof prove(Duration timeout) throws IOException {
+        return prove(timeout, false);
+    }
+
+    /** As {@link #prove()}, for engines that await a restart: a request that they do not know yet counts as not tried. */
+    public Proof proveBeforeRestart() throws IOException {
+        return prove(CONTAINER_TIMEOUT, true);
+    }
+
+    private Proof prove(Duration timeout, boolean isRestartPending) throws IOException {
         Machine machine = Machine.of(host);
         if (!machine.isLocal() || specs instanceof SpecSource.LocalFile) {
             throw Code.OPTION_INVALID.refusal(
@@ -145,7 +154,7 @@ public final class Doctor {
                 .toList();
         List<Prover.Subject> subjects =
                 Lists.map(examination.engines(), engine -> new Prover.Subject(engine.installation(), engine.config()));
-        Proof proof = new Prover(examination.host(), devices).prove(subjects, timeout);
+        Proof proof = new Prover(examination.host(), devices, isRestartPending).prove(subjects, timeout);
         return new Proof(proof.trials(), examination.advised(proof.findings()));
     }
 }

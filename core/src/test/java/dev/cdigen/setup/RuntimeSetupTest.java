@@ -324,6 +324,18 @@ class RuntimeSetupTest {
     }
 
     @Test
+    void anUndoIsRefusedWhileThePackageStandsInForTheToolkit() throws IOException {
+        String unit = "/usr/lib/systemd/system/cdigen-toolkit.service";
+        setUp(server.withDocker("28.5.2").with(unit, ""), USUAL);
+
+        assertTrue(refusal(server, () -> undo(server)).contains("install nvidia-container-toolkit in its place"));
+
+        server.files().remove(unit);
+        undo(server);
+        assertEquals(List.of(), ours(server));
+    }
+
+    @Test
     void anUndoStrandsNoContainer() throws IOException {
         Map<String, String> before =
                 server.withDocker("28.5.2").withPodman("4.3.1").state();

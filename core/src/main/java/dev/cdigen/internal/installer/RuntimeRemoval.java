@@ -34,6 +34,9 @@ import java.util.stream.Stream;
 
 /** Plans to give NVIDIA's programs back, and to delete ours unless a config or a container still needs them. */
 public final class RuntimeRemoval {
+    /** Shows that the package cdigen-toolkit is installed in place of NVIDIA's. */
+    public static final HostPath TOOLKIT_PACKAGE_FILE = HostPath.of("/usr/lib/systemd/system/cdigen-toolkit.service");
+
     /** What must go on working. A config that names the runtime keeps it in any case. */
     public enum Care {
         /** For a rollback, which returns to how the host was a moment ago. */
@@ -57,6 +60,15 @@ public final class RuntimeRemoval {
         List<Installation> engines = Lists.filter(all, engine -> !engine.has(Engine.Trait.CONFINED));
         ProgramFiles programs = new ProgramFiles(host, engines);
         List<HostPath> unreplaced = Lists.filter(programs.own(), path -> !programs.hasBackup(path));
+        if (care != Care.NONE
+                && host.mayHave(TOOLKIT_PACKAGE_FILE)
+                && !unreplaced.isEmpty()
+                && unreplaced.equals(programs.own())) {
+            throw Code.ENGINE_EDIT_REFUSED.refusal(
+                    "cdigen-toolkit",
+                    "this package has replaced NVIDIA's toolkit, so an undo would leave every container without a GPU",
+                    "install nvidia-container-toolkit in its place, and undo again");
+        }
         VisibleHost after = after(undone, host);
         Optional<Finding> stays =
                 Lists.present(engines, engine -> stillNamed(engine.on(after), unreplaced, programs)).stream()

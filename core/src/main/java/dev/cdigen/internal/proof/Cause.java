@@ -100,7 +100,7 @@ record Cause(String sign, String text, String fix) {
         return first(OF_DRIVER, message, failsOnHost ? HOST_DRIVER : inContainer);
     }
 
-    boolean isShownBy(String message) {
+    private boolean isShownBy(String message) {
         return Pattern.compile(sign).matcher(message).find();
     }
 

@@ -25,6 +25,7 @@ final class EngineProof {
     private final String engine;
     private final Client client;
     private final Workspace workspace;
+    private final boolean isRestartPending;
     private final List<Trial> trials = new ArrayList<>();
     private final List<Finding> findings = new ArrayList<>();
     private int containers;
@@ -32,10 +33,11 @@ final class EngineProof {
     /** Why no further container is started; empty while they are. */
     private String halt = "";
 
-    EngineProof(String engine, Client client, Workspace workspace) {
+    EngineProof(String engine, Client client, Workspace workspace, boolean isRestartPending) {
         this.engine = engine;
         this.client = client;
         this.workspace = workspace;
+        this.isRestartPending = isRestartPending;
     }
 
     Proof run(List<Request> requests) throws IOException {
@@ -76,6 +78,10 @@ final class EngineProof {
             return;
         }
         Cause cause = diagnose(report);
+        if (isRestartPending && cause.equals(Cause.NOT_RESTARTED)) {
+            trials.add(new Trial(engine, typed, Trial.Outcome.NOT_TRIED, List.of(), "it needs the restart"));
+            return;
+        }
         if (cause.equals(Cause.HANG) || cause.equals(Cause.NO_CONTAINERS)) {
             halt = cause.text();
         }

@@ -5,7 +5,6 @@ import dev.cdigen.doctor.Trial;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.finding.Job;
-import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.edit.ScratchDirectory;
 import dev.cdigen.internal.engine.Engine;
 import dev.cdigen.internal.engine.EngineConfig;
@@ -47,11 +46,17 @@ public final class Prover {
     private final VisibleHost host;
     private final String kind;
     private final String name;
+    private final boolean isRestartPending;
     private final List<Trial> trials = new ArrayList<>();
     private final List<Finding> findings = new ArrayList<>();
 
-    /** {@code devices} are the CDI names of the host's GPUs. The containers ask for all of them, or else for the first. */
-    public Prover(VisibleHost host, List<String> devices) {
+    /**
+     * The containers ask for all of the host's GPUs, or else for the first.
+     *
+     * @param devices the CDI names of those
+     * @param isRestartPending whether a request that an engine does not know yet counts as not tried
+     */
+    public Prover(VisibleHost host, List<String> devices, boolean isRestartPending) {
         List<String> usual = devices.stream()
                 .filter(device -> device.startsWith(USUAL_KIND + "="))
                 .toList();
@@ -65,6 +70,7 @@ public final class Prover {
         this.host = host;
         this.kind = parts[0];
         this.name = parts[1];
+        this.isRestartPending = isRestartPending;
     }
 
     public Proof prove(List<Subject> subjects, Duration timeout) throws IOException {
@@ -94,22 +100,6 @@ public final class Prover {
         return new Proof(trials, findings);
     }
 
-    /** Returns the proof of a host whose engines await a restart: a request that they do not know yet is no failure. */
-    public static Proof beforeRestart(Proof proof) {
-        return new Proof(
-                Lists.map(
-                        proof.trials(),
-                        trial -> Cause.NOT_RESTARTED.isShownBy(trial.detail())
-                                ? new Trial(
-                                        trial.engine(),
-                                        trial.request(),
-                                        Trial.Outcome.NOT_TRIED,
-                                        List.of(),
-                                        "it needs the restart")
-                                : trial),
-                Lists.filter(proof.findings(), finding -> !Cause.NOT_RESTARTED.isShownBy(finding.message())));
-    }
-
     private Proof prove(Subject subject, Workspace workspace) throws IOException {
         Installation engine = subject.engine();
         EngineConfig config = subject.config().orElseThrow();
@@ -120,7 +110,7 @@ public final class Prover {
                 ImageClient.docker(engine, config, program, engine.socket().orElseThrow(), workspace);
             default -> new CtrClient(engine, config, program, engine.socket().orElseThrow(), workspace);
         };
-        return new EngineProof(engine.name(), client, workspace).run(client.requests(kind, name));
+        return new EngineProof(engine.name(), client, workspace, isRestartPending).run(client.requests(kind, name));
     }
 
     /** Returns why this process cannot start a container with the engine, if it cannot. */
