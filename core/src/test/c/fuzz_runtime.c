@@ -48,6 +48,10 @@ void warn(const char *before, struct bytes subject, const char *after) {
   note(before, subject, after);
 }
 
+void make_request_optional(bool is_optional) {
+  (void)is_optional;
+}
+
 _Noreturn void refuse(const char *before, struct bytes subject, const char *after) {
   note(before, subject, after);
   longjmp(refused, 1);

@@ -56,6 +56,7 @@ void warn(const char *before, struct bytes subject, const char *after) {
 }
 
 _Noreturn void refuse(const char *before, struct bytes subject, const char *after) {
+  start_without_optional_gpu(before, subject, after);
   say("error", true, before, subject, after);
   for (;;) SYS(exit_group, 1);
 }

@@ -31,7 +31,24 @@
 #include "runtime.h"
 
 #define NOT_REACHED "; start the container with the runtime nvidia, or run 'sudo cdi setup --restart'"
+#define NEXT_RUNC "[\"runc\"]"
 enum { STANDARD_INPUT = 0, MAX_STATE = 4 << 20, COPIES_OF_CONFIG = 16 };
+
+static char **command_line;
+static bool is_request_optional;
+
+void make_request_optional(bool is_optional) {
+  is_request_optional = is_optional;
+}
+
+/* The config is still as the engine wrote it, since it is replaced only at the very end. */
+void start_without_optional_gpu(const char *before, struct bytes subject, const char *after) {
+  if (!is_request_optional) return;
+  is_request_optional = false;
+  warn(before, subject, after);
+  warn("this container starts without a GPU", MISSING, "");
+  become_runtime(text(NEXT_RUNC), command_line);
+}
 
 static enum role role_of(struct bytes name) {
   if (equals(name, "runc")) return AS_RUNC;
@@ -90,6 +107,8 @@ void run(char **words) {
   }
   struct command command = read_command(&words[1]);
   log_as(&command);
+  command_line = words;
   if (command.creates) edit_bundle(&command, role, &settings);
-  become_runtime(role == AS_RUNC ? text("[\"runc\"]") : settings.runtimes, words);
+  make_request_optional(false);
+  become_runtime(role == AS_RUNC ? text(NEXT_RUNC) : settings.runtimes, words);
 }

@@ -27,6 +27,11 @@ struct command read_command(char **arguments);
 /* From now on, messages also go to the runtime's log. */
 void log_as(const struct command *command);
 
+/* main.c */
+
+/* Returns unless the request is optional. */
+void start_without_optional_gpu(const char *before, struct bytes subject, const char *after);
+
 /* host.c */
 
 /* A path as the kernel takes it, valid until the next call; empty if it is too long. */

@@ -39,6 +39,8 @@ bool is_same_file(struct bytes path, struct bytes other);
 bool is_foreign_program(struct bytes path);
 /* Each message is its three parts in a row. `refuse` stops the container's start. */
 _Noreturn void refuse(const char *before, struct bytes subject, const char *after);
+/* While this is on, `refuse` only warns, and the container starts as if it had asked for nothing. */
+void make_request_optional(bool is_optional);
 /* Only `warn` also writes to standard error, which becomes the container's log. */
 void warn(const char *before, struct bytes subject, const char *after);
 void note(const char *before, struct bytes subject, const char *after);

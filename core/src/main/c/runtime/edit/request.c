@@ -110,8 +110,10 @@ static void keep_to_allocation(const struct allocation *allocation, struct names
   if (allocation->damaged.at && !has_name(names, "all") && !has_name(names, "none")) {
     refuse("cannot tell which GPUs this pod has: ", allocation->damaged, " is damaged; restart the kubelet");
   }
-  warn("this container asks for ", names->at[0],
-       ", but gets no GPU because the kubelet allocated none to it; add nvidia.com/gpu to its resources.limits");
+  if (!has_name(names, "none")) {
+    warn("this container asks for ", names->at[0],
+         ", but gets no GPU because the kubelet allocated none to it; add nvidia.com/gpu to its resources.limits");
+  }
   names->count = 0;
 }
 
@@ -128,6 +130,8 @@ void decide(struct config *config, enum role role, const struct settings *settin
   bool by_mounts = !names->count;
   if (by_mounts) read_mounts(config, names);
   by_mounts = by_mounts && names->count;
+  /* Such a pod would start on a host without cdigen, and may be what repairs the driver. */
+  make_request_optional(role == AS_RUNC && !markers.found && !by_mounts);
   if (!names->count && reads_variables) read_variable(config, settings, names);
   if (!by_mounts) apply_keywords(names);
   if (!names->count) return;
@@ -138,6 +142,7 @@ void decide(struct config *config, enum role role, const struct settings *settin
     names->count = 0;
   } else if (pod.is_pod && !settings->trust_pods) {
     read_allocation(pod, settings, &allocation);
+    if (allocation.gpus.count) make_request_optional(false);
     if (allocation.gpus.count || !is_node_agent(config, settings)) limit = &allocation;
     /* Only a device plugin or a hostPath volume can mount /dev/null. */
     if (limit && !by_mounts) keep_to_allocation(limit, names);

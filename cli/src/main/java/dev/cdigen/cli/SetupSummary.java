@@ -24,6 +24,7 @@ final class SetupSummary {
             Code.DOCKER_GPUS_UNAVAILABLE,
             Code.EDIT_NOT_UNDONE,
             Code.LOADER_FALLBACK,
+            Code.POD_RUNTIME_MISSED,
             Code.SPEC_SET_ASIDE,
             Code.TOOLKIT_IN_USE);
 

@@ -27,6 +27,7 @@ import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.installer.RuntimeRenewal;
+import dev.cdigen.internal.runtime.PodPolicy;
 import dev.cdigen.internal.runtime.RuntimeProgram;
 import dev.cdigen.internal.runtime.RuntimeSettings;
 import dev.cdigen.testing.EngineHosts;
@@ -265,9 +266,9 @@ class RuntimeSetupTest {
         assertEquals(List.of("docker-gpus-unavailable docker", "runtime-stale " + RUNC), problems(server));
         setUp(server, USUAL);
         assertEquals(healthy, server.state());
-        assertTrue(settings(server, RUNC).trustPods());
+        assertTrue(settings(server, RUNC).pods().trusted());
         setUp(server, USUAL.withReset(true));
-        assertFalse(settings(server, RUNTIME).trustPods());
+        assertFalse(settings(server, RUNTIME).pods().trusted());
     }
 
     @Test
@@ -291,13 +292,33 @@ class RuntimeSetupTest {
         assertEquals(List.of(RUNTIME), ours(server));
 
         setUp(server, USUAL.withKubernetes(true));
-        assertTrue(settings(server, RUNC).servePods());
+        assertTrue(settings(server, RUNC).pods().served());
         assertFalse(server.text("/etc/containerd/config.toml").contains("default_runtime_name"));
         assertFalse(refresh(server).isNeeded() || setUp(server, USUAL).isNeeded());
 
         setUp(server, USUAL.withKubernetes(false));
-        assertFalse(settings(server, RUNC).servePods());
+        assertFalse(settings(server, RUNC).pods().served());
         assertUndoes(server, before);
+    }
+
+    @Test
+    void setupSaysWhenPodsWithNoRuntimeClassWouldMissIt() throws IOException {
+        String pinned = """
+                version = 2
+                [plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
+                runtime_type = "io.containerd.runc.v2"
+                options.BinaryName = "/usr/bin/runc"
+                """;
+        assertFalse(saysThatPodsMissIt(server.withContainerd("1.7.24", "version = 2\n")));
+        assertTrue(saysThatPodsMissIt(server.withContainerd("1.7.24", pinned)));
+
+        server.withContainerd("1.7.24", "version = 2\n").files().script(RUNC, "");
+        assertTrue(saysThatPodsMissIt(server));
+    }
+
+    private static boolean saysThatPodsMissIt(Server server) throws IOException {
+        return Cdi.setup(server.files()).plan(USUAL.withKubernetes(true)).findings().stream()
+                .anyMatch(Code.POD_RUNTIME_MISSED::matches);
     }
 
     @Test
@@ -306,7 +327,9 @@ class RuntimeSetupTest {
         runPod(server, "exporter", """
                 "process": {"env": ["NVIDIA_VISIBLE_DEVICES=all"], "capabilities": {"bounding": ["CAP_SYS_ADMIN"]}}""");
         runPod(server, "greedy", "\"process\": {\"env\": [\"NVIDIA_VISIBLE_DEVICES=all\"]}");
-        server.with(TASKS + "k8s.io/exporter/runtime", "").with(TASKS + "k8s.io/greedy/runtime", "");
+        runPod(server, "claimant", "\"process\": {\"env\": [\"NVIDIA_VISIBLE_DEVICES=all\"]}");
+        server.with("/var/lib/kubelet/dra_manager_state", "uid-claimant");
+        List.of("exporter", "greedy", "claimant").forEach(pod -> server.with(TASKS + "k8s.io/" + pod + "/runtime", ""));
         assertEquals(List.of(), aboutPods());
 
         setUp(server, USUAL.withKubernetes(true));
@@ -377,7 +400,7 @@ class RuntimeSetupTest {
                 RuntimeSettings.DEFAULTS
                         .withRuntimes(List.of("crun"))
                         .withTable(HostPath.of(TABLE))
-                        .withTrustPods(true),
+                        .withPods(new PodPolicy(false, true)),
                 settings(server, path));
         assertTrue(server.text(TABLE).contains("nvidia.com/gpu=all"));
         assertFalse(server.has(Server.DAEMON_JSON) || planAt(path).isNeeded());

@@ -282,7 +282,7 @@ class TakeOverTest {
         assertTrue(message.contains("withTrustPods") && message.contains("nvidia.com/gpu: 1"), message);
 
         setUp(server, TAKE_OVER.withTrustPods(true));
-        assertTrue(settings(server, RUNTIME).trustPods());
+        assertTrue(settings(server, RUNTIME).pods().trusted());
     }
 
     @Test

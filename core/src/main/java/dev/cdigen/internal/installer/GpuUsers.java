@@ -12,13 +12,13 @@ import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.runtime.PodPolicy;
 import dev.cdigen.internal.runtime.RuntimeProgram;
 import dev.cdigen.internal.runtime.RuntimeSettings;
 import dev.cdigen.internal.text.Json;
 import dev.cdigen.internal.text.Node;
 import dev.cdigen.internal.text.SyntaxException;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -27,6 +27,8 @@ import java.util.stream.Stream;
 
 /** Finds the running containers that a change of runtime concerns. The rule for pods is that of {@code request.c}. */
 public final class GpuUsers {
+    static final String RUNTIME_CLASS = Advice.paste("runtimeClassName: nvidia");
+
     private static final String GPU_LIMIT = Advice.paste("nvidia.com/gpu: 1");
     private static final HostPath CLAIMS = HostPath.of("/var/lib/kubelet/dra_manager_state");
     private static final Pattern UUID = Pattern.compile("\"(GPU|MIG)-");
@@ -84,25 +86,17 @@ public final class GpuUsers {
     }
 
     /** Warns of the pods that asked for a GPU by the variable, and got none. */
-    static List<Finding> withoutGpu(VisibleHost host, RuntimeSettings settings) throws IOException {
-        List<RunningContainer> denied = new ArrayList<>();
-        List<RunningContainer> missed = new ArrayList<>();
-        for (RunningContainer container : RunningContainer.all(host)) {
-            boolean isServed = settings.servePods() || container.usesNvidiasName();
-            if (!isServed
-                    || container.pod().isEmpty()
-                    || !container.asksByVariable()
-                    || container.dependsOnLegacyHook()) {
-                continue;
-            }
-            if (settings.trustPods() || !isDenied(container, host)) {
-                if (!container.usesNvidiasName()) {
-                    missed.add(container);
-                }
-            } else if (!container.hasGpuNode()) {
-                denied.add(container);
-            }
-        }
+    static List<Finding> withoutGpu(VisibleHost host, PodPolicy pods) throws IOException {
+        List<RunningContainer> asking = Lists.filter(
+                RunningContainer.all(host),
+                container -> container.pod().isPresent()
+                        && container.asksByVariable()
+                        && !container.dependsOnLegacyHook()
+                        && (pods.served() || container.usesNvidiasName()));
+        List<RunningContainer> denied = Lists.filter(
+                asking, container -> !pods.trusted() && !container.hasGpuNode() && isDenied(container, host));
+        List<RunningContainer> missed = Lists.filter(
+                asking, container -> !container.usesNvidiasName() && (pods.trusted() || isEntitled(container, host)));
         return Stream.concat(about(denied, GpuUsers::denial).stream(), about(missed, GpuUsers::miss).stream())
                 .toList();
     }
@@ -118,22 +112,25 @@ public final class GpuUsers {
     private static Finding miss(String pods) {
         return Code.POD_RUNTIME_MISSED.at(
                 RuntimeProgram.RUNTIME,
-                "these pods set NVIDIA_VISIBLE_DEVICES, and got no GPU as they did not start through this runtime: "
-                        + pods,
-                "restart those that are older than the set-up, and add this to the others' spec"
-                        + Advice.paste("runtimeClassName: nvidia"));
+                "these pods set NVIDIA_VISIBLE_DEVICES, and got no GPU from this runtime: " + pods,
+                "restart them, and if that does not help, add this to their spec" + RUNTIME_CLASS);
     }
 
     private static boolean isDenied(RunningContainer container, VisibleHost host) throws IOException {
         Optional<RunningContainer.PodContainer> pod = container.pod();
         return pod.isPresent()
-                && !container.isTrusted()
+                && !isEntitled(container, host)
                 // A claim's devices come through CDI, whatever the runtime.
-                && !host.peekText(CLAIMS).contains(pod.get().podUid())
-                && !Lists.any(
+                && !host.peekText(CLAIMS).contains(pod.get().podUid());
+    }
+
+    /** Returns whether the runtime gives a pod's container a GPU, though pods are not trusted. */
+    private static boolean isEntitled(RunningContainer container, VisibleHost host) throws IOException {
+        RunningContainer.PodContainer pod = container.pod().orElseThrow();
+        return container.isTrusted()
+                || Lists.any(
                         RuntimeSettings.DEFAULTS.pluginDirectories(),
-                        directory ->
-                                allocates(host.peekText(directory.append("kubelet_internal_checkpoint")), pod.get()));
+                        directory -> allocates(host.peekText(directory.append("kubelet_internal_checkpoint")), pod));
     }
 
     private static boolean allocates(String checkpoint, RunningContainer.PodContainer pod) {

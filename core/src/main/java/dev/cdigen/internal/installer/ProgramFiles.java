@@ -166,7 +166,7 @@ final class ProgramFiles {
             return entries.program(
                     path, RuntimeProgram.CDI_HOOK_SCRIPT.getBytes(UTF_8), "a name that Docker looks for");
         }
-        String summary = "cdigen's runtime" + (settings.trustPods() ? ", which trusts every pod" : "");
+        String summary = "cdigen's runtime" + (settings.pods().trusted() ? ", which trusts every pod" : "");
         return entries.program(path, RuntimeProgram.bytes(processor().orElseThrow(), settings), summary);
     }
 

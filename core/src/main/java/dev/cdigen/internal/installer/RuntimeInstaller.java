@@ -24,6 +24,7 @@ import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.OverlayMachine;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.oci.Catalog;
+import dev.cdigen.internal.runtime.PodPolicy;
 import dev.cdigen.internal.runtime.RuntimeProgram;
 import dev.cdigen.internal.runtime.RuntimeSettings;
 import dev.cdigen.internal.runtime.RuntimeTable;
@@ -119,9 +120,9 @@ public final class RuntimeInstaller {
     /**
      * Plans the writes. A finding that is an error means that they must not be made.
      *
-     * @param forPods changes how the installed program treats pods; the rest of its result is not used
+     * @param podPolicy changes the installed program's policy
      */
-    public RuntimeChange plan(HostPath specDirectory, UnaryOperator<RuntimeSettings> forPods) throws IOException {
+    public RuntimeChange plan(HostPath specDirectory, UnaryOperator<PodPolicy> podPolicy) throws IOException {
         if (toolkit == Toolkit.GIVE_BACK) {
             return RuntimeRemoval.plan(host, engines, List.of(), RuntimeRemoval.Care.KEEP_CONTAINERS);
         }
@@ -131,15 +132,17 @@ public final class RuntimeInstaller {
         }
         TableFile table = TableFile.in(specDirectory, host);
         Optional<RuntimeSettings> installed = programs.settings();
-        RuntimeSettings pods = forPods.apply(installed.orElse(RuntimeSettings.DEFAULTS));
-        if (pods.servePods() && runtime.isPresent()) {
-            chooseRuncForPods();
+        PodPolicy pods =
+                podPolicy.apply(installed.orElse(RuntimeSettings.DEFAULTS).pods());
+        if (pods.served() && runtime.isPresent()) {
+            for (Installation engine : Lists.filter(engines, each -> each.user().isEmpty() && mayRunPods(each))) {
+                chooseRuncForPods(engine);
+            }
         }
-        List<Write> writes = new ArrayList<>(toolkit == Toolkit.TAKE_OVER ? planTakeOver(pods.trustPods()) : List.of());
+        List<Write> writes = new ArrayList<>(toolkit == Toolkit.TAKE_OVER ? planTakeOver(pods.trusted()) : List.of());
         for (HostPath path : wanted) {
-            RuntimeSettings settings = settingsFor(path, installed).withTable(table.path());
-            writes.add(programs.install(
-                    path, settings.withServePods(pods.servePods()).withTrustPods(pods.trustPods())));
+            RuntimeSettings settings = settingsFor(path, installed);
+            writes.add(programs.install(path, settings.withTable(table.path()).withPods(pods)));
         }
         if (toolkit == Toolkit.FORGET) {
             writes.addAll(new TakeOver(host, engines, programs).planForget());
@@ -235,60 +238,44 @@ public final class RuntimeInstaller {
 
     /** Adds a runc before the real one on each path of an engine, and returns whether there is room for it. */
     private boolean chooseRunc(Installation engine, GpusFlag.Marker marker, boolean worksNow) throws IOException {
-        List<HostPath> places = new ArrayList<>();
-        for (ProgramPath path : GpusFlag.runcPaths(engine)) {
-            Optional<HostPath> first = path.find(RuntimeProgram.RUNC, host);
-            if (first.isEmpty() || RuntimeProgram.isAt(first.get(), host)) {
-                continue;
-            }
-            Optional<HostPath> place = placeBefore(first.get(), path, engine);
-            if (place.isEmpty()) {
-                // NVIDIA's CLI can stay until it is removed. Its hook cannot, since ours does not run that.
-                Severity severity =
-                        !marker.needsRestart() ? Severity.NOTE : worksNow ? Severity.ERROR : Severity.WARNING;
-                findings.add(Findings.withSeverity(severity, GpusFlag.noRoomForRunc(engine, marker, first.get())));
-                return false;
-            }
-            places.add(place.get());
-        }
-        wanted.addAll(places);
-        return true;
+        RuncPlaces places = RuncPlaces.of(engine, programs, host);
+        wanted.addAll(places.missing());
+        // NVIDIA's CLI can stay until it is removed. Its hook cannot, since ours does not run that.
+        Severity severity = !marker.needsRestart() ? Severity.NOTE : worksNow ? Severity.ERROR : Severity.WARNING;
+        places.obstacle()
+                .ifPresent(runc ->
+                        findings.add(Findings.withSeverity(severity, GpusFlag.noRoomForRunc(engine, marker, runc))));
+        return places.obstacle().isEmpty();
     }
 
     /**
-     * Lets pods with no RuntimeClass reach the runtime, where there is room. Making it the default runtime would do
-     * that too, but every pod would then record its path, and no undo could remove it.
+     * Lets pods with no RuntimeClass reach the runtime, or says that they do not. Making it the default runtime would
+     * always work, but every pod would then record its path, and no undo could remove it.
      */
-    private void chooseRuncForPods() throws IOException {
-        for (Installation engine : Lists.filter(engines, each -> each.user().isEmpty() && mayRunPods(each))) {
-            for (ProgramPath path : GpusFlag.runcPaths(engine)) {
-                Optional<HostPath> first = path.find(RuntimeProgram.RUNC, host);
-                if (first.isPresent() && !RuntimeProgram.isAt(first.get(), host)) {
-                    placeBefore(first.get(), path, engine).ifPresent(wanted::add);
-                }
-            }
+    private void chooseRuncForPods(Installation engine) throws IOException {
+        Optional<OciRuntime> byDefault =
+                engine.readable().flatMap(config -> Lists.first(config.runtimes(), config::isDefault));
+        if (byDefault.filter(OciRuntime::isNvidias).isPresent()) {
+            return;
+        }
+        RuncPlaces places = RuncPlaces.of(engine, programs, host);
+        if (!GpusFlag.runcPaths(engine).isEmpty()
+                && places.obstacle().isEmpty()
+                && byDefault.stream().allMatch(each -> each.program().value().equals(RuntimeProgram.RUNC))) {
+            wanted.addAll(places.missing());
+        } else {
+            findings.add(Findings.withSeverity(
+                    Severity.NOTE,
+                    Code.POD_RUNTIME_MISSED.at(
+                            engine.name(),
+                            "its pods do not start through cdigen's runtime by default, so a node agent such as DCGM exporter gets no GPU",
+                            "add this to the agent's spec" + GpuUsers.RUNTIME_CLASS)));
         }
     }
 
     private boolean mayRunPods(Installation engine) throws IOException {
         Optional<Kubelet> kubelet = Kubelet.on(host);
         return Engines.servesPods(engine) && (kubelet.isEmpty() || kubelet.get().uses(engine));
-    }
-
-    private Optional<HostPath> placeBefore(HostPath runc, ProgramPath path, Installation engine) throws IOException {
-        List<HostPath> earlier =
-                path.directories().subList(0, path.directories().indexOf(runc.parent()));
-        Optional<HostPath> directory = Lists.first(earlier, each -> isFreeForRunc(each, engine));
-        return directory.isEmpty()
-                ? directory
-                : Optional.of(programs.entry(directory.get().append(RuntimeProgram.RUNC)));
-    }
-
-    /** Root writes nothing in a rootless user's own directories. */
-    private boolean isFreeForRunc(HostPath directory, Installation engine) throws IOException {
-        return (engine.user().isEmpty() || ProgramFiles.USUAL_DIRECTORIES.contains(directory))
-                && !programs.isReadOnly(directory)
-                && !programs.exists(directory.append(RuntimeProgram.RUNC));
     }
 
     private List<HostPath> present(List<String> names) throws IOException {

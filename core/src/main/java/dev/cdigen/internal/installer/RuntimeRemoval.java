@@ -60,14 +60,8 @@ public final class RuntimeRemoval {
         List<Installation> engines = Lists.filter(all, engine -> !engine.has(Engine.Trait.CONFINED));
         ProgramFiles programs = new ProgramFiles(host, engines);
         List<HostPath> unreplaced = Lists.filter(programs.own(), path -> !programs.hasBackup(path));
-        if (care != Care.NONE
-                && host.mayHave(TOOLKIT_PACKAGE_FILE)
-                && !unreplaced.isEmpty()
-                && unreplaced.equals(programs.own())) {
-            throw Code.ENGINE_EDIT_REFUSED.refusal(
-                    "cdigen-toolkit",
-                    "this package has replaced NVIDIA's toolkit, so an undo would leave every container without a GPU",
-                    "install nvidia-container-toolkit in its place, and undo again");
+        if (care != Care.NONE && !unreplaced.isEmpty() && unreplaced.equals(programs.own())) {
+            requireNoToolkitPackage(host);
         }
         VisibleHost after = after(undone, host);
         Optional<Finding> stays =
@@ -111,6 +105,16 @@ public final class RuntimeRemoval {
     static void requireNamesUnused(VisibleHost host, List<Installation> engines, List<Write> undone)
             throws IOException {
         requireNoneStranded(host, engines, after(undone, host), List.of());
+    }
+
+    /** With that package, and no backup of NVIDIA's programs, there is no toolkit to go back to. */
+    private static void requireNoToolkitPackage(VisibleHost host) throws IOException {
+        if (host.mayHave(TOOLKIT_PACKAGE_FILE)) {
+            throw Code.ENGINE_EDIT_REFUSED.refusal(
+                    "cdigen-toolkit",
+                    "this package has replaced NVIDIA's toolkit, so an undo would leave every container without a GPU",
+                    "install nvidia-container-toolkit in its place, and undo again");
+        }
     }
 
     /** k3s drops a runtime whose program has gone, but does not start without its default. */

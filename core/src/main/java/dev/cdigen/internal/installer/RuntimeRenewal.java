@@ -12,6 +12,7 @@ import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.FirstFew;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.VisibleHost;
+import dev.cdigen.internal.runtime.PodPolicy;
 import dev.cdigen.internal.runtime.RuntimeProgram;
 import dev.cdigen.internal.runtime.RuntimeSettings;
 import dev.cdigen.internal.toolkit.NvidiaRuntime;
@@ -59,7 +60,8 @@ public final class RuntimeRenewal {
             }
             RuntimeSettings settings =
                     RuntimeSettings.DEFAULTS.following(NvidiaRuntime.read(host.tree(), path.toString()));
-            writes.add(programs.install(path, settings.withTable(table.path()).withTrustPods(trustPods)));
+            writes.add(
+                    programs.install(path, settings.withTable(table.path()).withPods(new PodPolicy(false, trustPods))));
         }
         return Transaction.of(RuntimeProgram.RUNTIME, Lists.filter(writes, Write::isNeeded));
     }
@@ -93,7 +95,7 @@ public final class RuntimeRenewal {
             findings.add(Code.RUNTIME_STALE.at(
                     table.path(), "this table of cdigen's runtime is out of date, as the specs have changed", fix));
         }
-        findings.addAll(GpuUsers.withoutGpu(host, installed.get()));
+        findings.addAll(GpuUsers.withoutGpu(host, installed.get().pods()));
         return findings;
     }
 

@@ -20,16 +20,13 @@ import java.util.stream.Stream;
  * @param pluginDirectories where a kubelet may keep its device plugins' sockets and its checkpoint
  * @param variables those that take the place of {@code NVIDIA_VISIBLE_DEVICES} when set, as NVIDIA's
  *     {@code swarm-resource} names them
- * @param servePods whether a copy that is called as {@code runc} heeds a pod's variables, which it otherwise ignores
- * @param trustPods whether every pod gets the GPUs that it names, whatever the kubelet allocated
  */
 public record RuntimeSettings(
         List<String> runtimes,
         HostPath table,
         List<HostPath> pluginDirectories,
         List<String> variables,
-        boolean servePods,
-        boolean trustPods) {
+        PodPolicy pods) {
     private static final int VERSION = 1;
 
     /** Those of the program as it is built. A kubelet's {@code --root-dir} does not move its plugins' directory. */
@@ -41,8 +38,7 @@ public record RuntimeSettings(
                     HostPath.of("/var/lib/rancher/k3s/agent/kubelet/device-plugins"),
                     HostPath.of("/var/snap/microk8s/common/var/lib/kubelet/device-plugins")),
             List.of(),
-            false,
-            false);
+            new PodPolicy(false, false));
 
     public RuntimeSettings {
         runtimes = List.copyOf(runtimes);
@@ -59,27 +55,23 @@ public record RuntimeSettings(
     }
 
     public RuntimeSettings withRuntimes(List<String> runtimes) {
-        return new RuntimeSettings(runtimes, table, pluginDirectories, variables, servePods, trustPods);
+        return new RuntimeSettings(runtimes, table, pluginDirectories, variables, pods);
     }
 
     public RuntimeSettings withTable(HostPath table) {
-        return new RuntimeSettings(runtimes, table, pluginDirectories, variables, servePods, trustPods);
+        return new RuntimeSettings(runtimes, table, pluginDirectories, variables, pods);
     }
 
     public RuntimeSettings withPluginDirectories(List<HostPath> pluginDirectories) {
-        return new RuntimeSettings(runtimes, table, pluginDirectories, variables, servePods, trustPods);
+        return new RuntimeSettings(runtimes, table, pluginDirectories, variables, pods);
     }
 
     public RuntimeSettings withVariables(List<String> variables) {
-        return new RuntimeSettings(runtimes, table, pluginDirectories, variables, servePods, trustPods);
+        return new RuntimeSettings(runtimes, table, pluginDirectories, variables, pods);
     }
 
-    public RuntimeSettings withServePods(boolean servePods) {
-        return new RuntimeSettings(runtimes, table, pluginDirectories, variables, servePods, trustPods);
-    }
-
-    public RuntimeSettings withTrustPods(boolean trustPods) {
-        return new RuntimeSettings(runtimes, table, pluginDirectories, variables, servePods, trustPods);
+    public RuntimeSettings withPods(PodPolicy pods) {
+        return new RuntimeSettings(runtimes, table, pluginDirectories, variables, pods);
     }
 
     /** Returns these with the real runtimes and the variables that NVIDIA's config sets. */
@@ -104,8 +96,7 @@ public record RuntimeSettings(
                 HostPath.of(json.text("table")),
                 json.texts("pluginDirectories").stream().map(HostPath::of).toList(),
                 json.texts("variables"),
-                json.flag("servePods"),
-                json.flag("trustPods"));
+                new PodPolicy(json.flag("servePods"), json.flag("trustPods")));
     }
 
     String json() {
@@ -114,8 +105,8 @@ public record RuntimeSettings(
                 .and("table", table)
                 .and("pluginDirectories", pluginDirectories)
                 .and("variables", variables)
-                .and("servePods", servePods)
-                .and("trustPods", trustPods)
+                .and("servePods", pods.served())
+                .and("trustPods", pods.trusted())
                 .toJson();
     }
 }

@@ -21,7 +21,7 @@ import dev.cdigen.internal.installer.RuntimeChange;
 import dev.cdigen.internal.installer.RuntimeInstaller;
 import dev.cdigen.internal.option.Key;
 import dev.cdigen.internal.option.OptionValues;
-import dev.cdigen.internal.runtime.RuntimeSettings;
+import dev.cdigen.internal.runtime.PodPolicy;
 import dev.cdigen.internal.state.SetupRecord;
 import dev.cdigen.internal.state.SetupRecordJson;
 import java.io.IOException;
@@ -78,7 +78,7 @@ public final class SetupPlanner {
 
         OwnFiles own = new OwnFiles(entries);
         RuntimeInstaller installer = new RuntimeInstaller(host, engines.all(), toolkit(), List.of());
-        RuntimeChange runtime = installer.plan(realDirectory, this::forPods);
+        RuntimeChange runtime = installer.plan(realDirectory, this::podPolicy);
         findings.addAll(runtime.findings());
         if (choices.inForce().get(Key.CSV_FILES).isEmpty()) {
             installer.lostCudaList().ifPresent(findings::add);
@@ -122,9 +122,9 @@ public final class SetupPlanner {
     }
 
     /** Only the installed runtime remembers whether pods are trusted. */
-    private RuntimeSettings forPods(RuntimeSettings installed) {
-        boolean trusts = request.find(Key.TRUST_PODS).orElse(installed.trustPods() && !request.get(Key.RESET));
-        return installed.withServePods(choices.kubernetes()).withTrustPods(trusts);
+    private PodPolicy podPolicy(PodPolicy installed) {
+        boolean trusts = request.find(Key.TRUST_PODS).orElse(installed.trusted() && !request.get(Key.RESET));
+        return new PodPolicy(choices.kubernetes(), trusts);
     }
 
     /** Kubernetes that is given as false counts as turned off, so that a handler that had to stay can go later. */

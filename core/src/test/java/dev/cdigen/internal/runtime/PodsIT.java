@@ -176,12 +176,43 @@ class PodsIT {
         Config agent = engine.pod(Config.asking("all").capability("CAP_SYS_ADMIN"), "agent", "main");
         assertEquals("", host.nodesOf(RUNC, agent));
 
-        host.install(settings -> settings.withServePods(true));
+        host.install(settings -> settings.withPods(new PodPolicy(true, false)));
 
         assertEquals("ctl 0 1", host.nodesOf(RUNC, agent));
         assertEquals("ctl 1", host.nodesOf(RUNC, engine.pod(Config.asking("all"), "job", "main")));
         assertEquals("", host.nodesOf(RUNC, engine.pod(Config.asking("all"), "web", "main")));
         assertEquals("", host.nodesOf(RUNC, Config.asking("all").capability("CAP_SYS_ADMIN")));
+    }
+
+    @Test
+    void anAgentWithNoRuntimeClassStartsThoughTheDriverIsDown() throws IOException {
+        host.install(settings -> settings.withPods(new PodPolicy(true, false)));
+        Config lost = Engine.CONTAINERD.pod(Config.asking("7").capability("CAP_SYS_ADMIN"), "repair", "main");
+        assertEquals("", host.nodesOf(RUNC, lost));
+        Files.delete(host.path("table"));
+        Config agent = Engine.CONTAINERD.pod(Config.asking("all").capability("CAP_SYS_ADMIN"), "repair", "main");
+
+        Exec run = host.create(RUNC, agent);
+
+        assertTrue(run.requireSuccess().contains("create") && run.err().contains("starts without a GPU"), run.err());
+        assertEquals(agent.toString(), host.config());
+        assertEquals(1, host.create(RUNTIME, agent).exitCode());
+        assertEquals(
+                1,
+                host.create(RUNC, Engine.CONTAINERD.pod(Config.asking("all"), "job", "main"))
+                        .exitCode());
+        assertEquals(
+                1,
+                host.create(RUNC, Engine.CONTAINERD.pod(Config.env().mountAsking(UUID_0), "web", "main"))
+                        .exitCode());
+    }
+
+    @Test
+    void aPodThatAsksForNoneIsNotWarned() throws IOException {
+        Exec run = host.create(RUNTIME, Engine.CONTAINERD.pod(Config.asking("none"), "web", "main"));
+
+        run.requireSuccess();
+        assertEquals("", run.err());
     }
 
     @Test
@@ -192,7 +223,7 @@ class PodsIT {
 
     @Test
     void oneSettingTrustsEveryPodButNoSandbox() throws IOException {
-        host.install(settings -> settings.withTrustPods(true));
+        host.install(settings -> settings.withPods(new PodPolicy(false, true)));
         Config config = Engine.CONTAINERD.pod(Config.asking("all"), "web", "main");
         assertEquals("ctl 0 1", host.nodesOf(RUNTIME, config));
         assertEquals("", host.nodesOf(RUNTIME, config.annotation("io.kubernetes.cri.container-type", "sandbox")));

@@ -42,8 +42,7 @@ class RuntimeProgramTest {
                 .withPluginDirectories(
                         RuntimeSettings.DEFAULTS.pluginDirectories().subList(0, 1))
                 .withVariables(List.of("DOCKER_RESOURCE_GPU"))
-                .withServePods(true)
-                .withTrustPods(true);
+                .withPods(new PodPolicy(true, true));
 
         assertEquals(
                 Optional.of(expected),
