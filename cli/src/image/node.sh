@@ -1,22 +1,26 @@
 # shellcheck shell=sh
-# node.sh IMAGE set-up RELEASE [PLUGIN_OPTION...], or node.sh IMAGE undo RELEASE: what the Helm chart does on a node.
-# It installs the archive and runs cdi setup. The units do the rest, so a node boots without the chart's pods.
+# node.sh IMAGE set-up NAMESPACE RELEASE [PLUGIN_OPTION...]
+# node.sh IMAGE undo NAMESPACE RELEASE DELAY
+# What the Helm chart does on a node. It installs the archive and runs cdi setup. The units do the rest, so a node boots
+# without the chart's pods.
 set -eu
 umask 022
 
-image=$1 action=$2 release=$3
-shift 3
+image=$1 action=$2 namespace=$3 release=$4
+shift 4
 
 home=/opt/cdigen-chart
 units=/etc/systemd/system
 plugin=cdigen-device-plugin.service
 monitor=cdigen-gpu-monitor.service
 features=/etc/kubernetes/node-feature-discovery/features.d
-# The chart selects by this label the nodes that a release has to undo.
-claim=cdigen.dev/release=$release
+# The chart selects by these labels the nodes that a release has to undo.
+claim="cdigen.dev/namespace=$namespace
+cdigen.dev/release=$release"
 # What is here outlasts the setup container's restarts, and ends with its pod.
 pod=$image/pod
-undone=/run/cdigen-chart.$release.undone
+# This is there from when a release starts to undo the node, until it has a new setup pod.
+undone=/run/cdigen-chart.$namespace.$release.undone
 log=cdigen-chart-log.service
 pipe=/run/cdigen-chart/pipe
 
@@ -59,6 +63,15 @@ require_suitable_node() {
     fail "this node has its own cdigen, $other; remove that, or leave the node out with the chart's nodeSelector"
 }
 
+# A node that moves to another pool is handed over, with no undo in between.
+require_no_other_release() {
+  [ -f $features/cdigen-chart ] && ! holds $features/cdigen-chart "$claim" || return 0
+  owner=$(cut -d= -f2 $features/cdigen-chart | paste -sd.)
+  [ -e "/run/cdigen-chart.$owner.undone" ] ||
+    fail "the release ${owner#*.} in the namespace ${owner%%.*} has this node; change one of the two's nodeSelector, or \
+uninstall one. If that release is gone already, install it again and uninstall it."
+}
+
 # The old copy gives way only to one that is whole, and whose Java runs with the node's C library.
 install_archive() {
   rm -rf $home.new $home.old
@@ -98,6 +111,7 @@ set_up() {
     fail "the engine is not restarted again; fix the error above, and delete this pod"
   fi
   require_suitable_node
+  require_no_other_release
   write $features/cdigen-chart "$claim"
   build=$(cat "$image/opt/cdigen/image-id")
   holds $home/image-id "$build" || install_archive
@@ -124,16 +138,15 @@ set_up() {
 forward_logs() {
   mkdir -p ${pipe%/*}
   [ -p $pipe ] || mkfifo -m 600 $pipe
-  chown 65532 $pipe
+  chown 64913 $pipe
   systemctl -q is-active $log ||
     systemd-run --quiet --collect --unit $log --property Restart=always --property StartLimitIntervalSec=0 \
       sh -c "exec journalctl --follow --lines 50 --unit cdigen.service --unit $plugin --unit $monitor >$pipe"
 }
 
 undo() {
-  : >"$undone"
-  # Another release may have taken the node over.
-  holds $features/cdigen-chart "$claim" || return 0
+  # During the delay, this release or another may have set the node up again.
+  [ -e "$undone" ] && holds $features/cdigen-chart "$claim" || return 0
   if [ ! -d $home ] || said=$($home/bin/cdi setup --undo --restart 2>&1); then
     printf '%s\n' "${said-}"
     rm -rf $home $home.new $home.old $units/$plugin.d/chart.conf $units/$monitor.d/chart.conf
@@ -167,6 +180,10 @@ case $action in
     fi
     [ ! -f $features/cdigen-chart ] || forward_logs
     ;;
-  undo) locked undo ;;
+  undo)
+    : >"$undone"
+    sleep "$1"
+    locked undo
+    ;;
   *) fail "unknown action $action; use set-up or undo" ;;
 esac

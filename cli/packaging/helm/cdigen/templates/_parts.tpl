@@ -1,4 +1,4 @@
-{{/* Where a part takes a list, that is the chart's context and the name of a component. Values are written as JSON, so they stay text. */}}
+{{/* Where a part takes a list, that is the chart's context and, unless it says otherwise, the name of a component. Values are written as JSON, so they stay text. */}}
 
 {{- define "cdigen.name" -}}
 {{ printf "%s-%s" (first .).Release.Name (last .) | toJson }}
@@ -46,9 +46,10 @@ affinity:
       nodeSelectorTerms:
 {{- end }}
 
-{{/* Matches a node that this release has set up. The label is in a file that node.sh writes. */}}
+{{/* Expressions that match a node that this release has set up. The labels are in a file that node.sh writes. */}}
 {{- define "cdigen.isSetUp" -}}
-{key: cdigen.dev/release, operator: In, values: [{{ .Release.Name | toJson }}]}
+- {key: cdigen.dev/namespace, operator: In, values: [{{ .Release.Namespace | toJson }}]}
+- {key: cdigen.dev/release, operator: In, values: [{{ .Release.Name | toJson }}]}
 {{- end }}
 
 {{- define "cdigen.container" -}}
@@ -65,11 +66,16 @@ securityContext: {privileged: true, runAsUser: 0}
 {{- end }}
 
 {{- define "cdigen.unprivileged" -}}
-{{ include "cdigen.container" . }}
+{{ include "cdigen.asUser" (list . 64912) }}
+{{- end }}
+
+{{/* Takes a user's ID. */}}
+{{- define "cdigen.asUser" -}}
+{{ include "cdigen.container" (first .) }}
 securityContext:
   runAsNonRoot: true
-  runAsUser: 65532
-  runAsGroup: 65532
+  runAsUser: {{ last . }}
+  runAsGroup: {{ last . }}
   allowPrivilegeEscalation: false
   readOnlyRootFilesystem: true
   capabilities: {drop: [ALL]}
@@ -103,13 +109,8 @@ hostPID: true
 automountServiceAccountToken: false
 {{- end }}
 initContainers:
-  {{- if $delay }}
-  - name: wait
-    command: [sh, -c, sleep {{ $delay }}]
-    {{- include "cdigen.unprivileged" . | nindent 4 }}
-  {{- end }}
   - name: undo
-    command: [on-node, undo, {{ .Release.Name | toJson }}]
+    command: [on-node, undo, {{ .Release.Namespace | toJson }}, {{ .Release.Name | toJson }}, "{{ $delay }}"]
     {{- include "cdigen.privileged" . | nindent 4 }}
   {{- if .Values.labelNodes }}
   - name: remove-labels

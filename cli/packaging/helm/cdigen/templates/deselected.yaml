@@ -10,7 +10,7 @@ spec:
       {{- include "cdigen.onSetUpNodes" . | nindent 6 }}
               {{- range $key, $value := .Values.nodeSelector }}
               - matchExpressions:
-                  - {{ include "cdigen.isSetUp" $ }}
+                  {{- include "cdigen.isSetUp" $ | nindent 18 }}
                   - {key: {{ $key | toJson }}, operator: NotIn, values: [{{ $value | toJson }}]}
               {{- end }}
       {{- include "cdigen.undoingPod" (list . .Values.undoDelaySeconds) | nindent 6 }}

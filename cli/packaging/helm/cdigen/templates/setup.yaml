@@ -6,14 +6,6 @@ metadata:
 spec:
   {{- include "cdigen.daemonSet" (list . "setup") | nindent 2 }}
       {{- include "cdigen.onSelectedNodes" . | nindent 6 }}
-      # A node has one release. The pod of a second stays pending, and so cannot replace the first one's values.
-      affinity:
-        podAntiAffinity:
-          requiredDuringSchedulingIgnoredDuringExecution:
-            - topologyKey: kubernetes.io/hostname
-              namespaceSelector: {}
-              labelSelector:
-                matchLabels: {app.kubernetes.io/name: cdigen, app.kubernetes.io/component: setup}
       automountServiceAccountToken: false
       hostPID: true
       volumes:
@@ -24,6 +16,7 @@ spec:
           command:
             - on-node
             - set-up
+            - {{ .Release.Namespace | toJson }}
             - {{ .Release.Name | toJson }}
             - {{ printf "--replicas=%d" (int .Values.replicas) | toJson }}
             - {{ printf "--mig-strategy=%s" .Values.migStrategy | toJson }}
@@ -33,6 +26,7 @@ spec:
       containers:
         - name: log
           command: [sh, -c, "while :; do [ ! -p /log/pipe ] || cat /log/pipe; sleep 5; done"]
-          {{- include "cdigen.unprivileged" . | nindent 10 }}
+          {{- /* It sees the node's processes, so it has a user of its own. node.sh gives it the pipe. */}}
+          {{- include "cdigen.asUser" (list . 64913) | nindent 10 }}
           volumeMounts:
             - {name: log, mountPath: /log, readOnly: true}

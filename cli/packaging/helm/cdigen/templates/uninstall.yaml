@@ -27,7 +27,7 @@ spec:
   {{- include "cdigen.daemonSet" (list . "uninstall-rest") | nindent 2 }}
       {{- include "cdigen.onSetUpNodes" . | nindent 6 }}
               - matchExpressions:
-                  - {{ include "cdigen.isSetUp" . }}
+                  {{- include "cdigen.isSetUp" . | nindent 18 }}
       {{- include "cdigen.undoingPod" (list . 0) | nindent 6 }}
 ---
 apiVersion: v1
@@ -61,9 +61,15 @@ spec:
     spec:
       {{- include "cdigen.pod" . | nindent 6 }}
       nodeSelector: {kubernetes.io/os: linux}
-      {{- /* Without this the job would find no node in a drained cluster. */}}
-      {{- $cordon := dict "key" "node.kubernetes.io/unschedulable" "operator" "Exists" "effect" "NoSchedule" }}
-      tolerations: {{ append (.Values.tolerations | default list) $cordon | toJson }}
+      # Every node may be tainted or cordoned. Those that were set up have the image, and must be running in any case.
+      tolerations: {{ append (.Values.tolerations | default list) (dict "operator" "Exists" "effect" "NoSchedule") | toJson }}
+      affinity:
+        nodeAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+            - weight: 100
+              preference:
+                matchExpressions:
+                  {{- include "cdigen.isSetUp" . | nindent 18 }}
       serviceAccountName: {{ $name }}
       restartPolicy: Never
       containers:

@@ -31,7 +31,7 @@ final class ApiServer {
                 kubectl --kubeconfig kubeconfig config $setting >/dev/null
               done
               kube-controller-manager --kubeconfig kubeconfig --leader-elect=false --secure-port 0 \\
-                --controllers daemonset-controller >controller.log 2>&1 &
+                --controllers daemonset-controller,job-controller >controller.log 2>&1 &
               kube-scheduler --kubeconfig kubeconfig --leader-elect=false --secure-port 0 >scheduler.log 2>&1 &
             }
             post() {
@@ -44,7 +44,7 @@ final class ApiServer {
 
     /**
      * Returns the output of a script that has {@code k} for kubectl, {@code helm}, {@code post PATH FILE}, and {@code
-     * start_controllers}, after which DaemonSets' pods are created and scheduled.
+     * start_controllers}, after which the pods of DaemonSets and Jobs are created and scheduled.
      */
     static String run(Path directory, CharSequence script) throws IOException {
         Files.writeString(directory.resolve("run.sh"), SERVER + script);

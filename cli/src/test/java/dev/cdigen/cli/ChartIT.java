@@ -93,12 +93,12 @@ class ChartIT {
                 """);
 
         assertEquals("""
-                1-labels account=1-labels labels:65532
-                1-setup account=false setup:true log:65532
-                1-undo account=1-labels wait:65532 undo:true remove-labels:65532 done:65532
+                1-labels account=1-labels labels:64912
+                1-setup account=false setup:true log:64913
+                1-undo account=1-labels undo:true remove-labels:64912 done:64912
                 {"1e3":"true","kubernetes.io/os":"linux","no":"010"} {"key":"on","value":"null"} [{"name":"123"}]
-                a: #{{ b }}:1.10 ["on-node","set-up","1","--replicas=1000","--mig-strategy=single"]
-                nfd-setup account=false setup:true log:65532
+                a: #{{ b }}:1.10 ["on-node","set-up","default","1","--replicas=1000","--mig-strategy=single"]
+                nfd-setup account=false setup:true log:64913
                 nvidia of 1
                 """, seen);
     }
@@ -117,59 +117,50 @@ class ChartIT {
                 .contains("DaemonSet"));
     }
 
-    /** The real controller and scheduler place the pods. The nodes have no kubelet, so none runs. */
+    /** The real controllers and scheduler place the pods. The nodes have no kubelet, so none runs. */
     @Test
-    void eachNodeHasOneReleaseAndIsUndoneWhateverItsTaints() throws IOException {
+    void eachNodeOfTheReleaseIsUndoneWhateverItsTaints() throws IOException {
         String seen = ApiServer.run(directory, "chart='" + CHART + "'\n" + """
                 node() {
                   k create -f - >/dev/null <<EOF
                 ---
                 {apiVersion: v1, kind: Node, spec: {taints: [${3-}]}, status: {allocatable: {cpu: 1, memory: 1Gi, pods: 20}},
-                 metadata: {name: $1, labels: {kubernetes.io/os: linux, kubernetes.io/hostname: $1, $2}}}
+                 metadata: {name: $1, labels: {kubernetes.io/os: linux, $2}}}
                 EOF
                   k taint node $1 node.kubernetes.io/not-ready- >/dev/null
                 }
                 placed() {
-                  k get pods -A -l app.kubernetes.io/instance=$1,app.kubernetes.io/component=$2 -o go-template='{{range .items}}
-                    {{- or .spec.nodeName (index (or .status.conditions "?") 0).reason}}{{"\\n"}}{{end}}' 2>&1 | sort | xargs
+                  k get pods -l app.kubernetes.io/component=$1 -o jsonpath='{range .items[*]}{.spec.nodeName}{"\\n"}{end}' | sort | xargs
                 }
                 await() {
-                  until [ "$(placed $1 $2)" = "$3" ] || [ $SECONDS -gt 200 ]; do sleep 0.5; done
-                  echo "$1 $2: $(placed $1 $2)"
+                  until [ "$(placed $1)" = "$2" ] || [ $SECONDS -gt 200 ]; do sleep 0.5; done
+                  echo "$1: $(placed $1)"
                 }
                 start_controllers
+                ours='cdigen.dev/namespace: default, cdigen.dev/release: a'
+                repair='{key: repair, effect: NoSchedule}'
                 node new 'pool: a'
-                node both 'pool: a, team: b, cdigen.dev/release: a'
-                node tainted 'pool: a, cdigen.dev/release: a' '{key: repair, effect: NoSchedule}'
-                node moved 'cdigen.dev/release: a' '{key: repair, effect: NoSchedule}'
+                node tainted "pool: a, $ours" "$repair"
+                node moved "$ours" "$repair"
                 node control 'pool: a' '{key: control-plane, effect: NoSchedule}'
-                node other 'team: b'
+                node namesake 'cdigen.dev/namespace: other, cdigen.dev/release: a'
                 helm install a "$chart" --set nodeSelector.pool=a >/dev/null
-                await a setup 'both new'
-                await a undo moved
-                helm install b "$chart" --set nodeSelector.team=b --namespace b --create-namespace >/dev/null
-                await b setup 'Unschedulable other'
+                await setup new
+                await undo moved
                 helm get hooks a | k create -f - >/dev/null
-                await a uninstall 'both new'
-                await a uninstall-rest 'both moved tainted'
+                await uninstall new
+                await uninstall-rest 'moved tainted'
+                until job=$(k get pods -l job-name -o jsonpath='{..nodeName}'); [ "$job" ] || [ $SECONDS -gt 200 ]; do sleep 0.5; done
+                case $job in moved | tainted) echo 'job: a node that was set up' ;; esac
                 """);
 
         assertEquals("""
-                a setup: both new
-                a undo: moved
-                b setup: Unschedulable other
-                a uninstall: both new
-                a uninstall-rest: both moved tainted
+                setup: new
+                undo: moved
+                uninstall: new
+                uninstall-rest: moved tainted
+                job: a node that was set up
                 """, seen);
-    }
-
-    @Test
-    void uninstallsJobRunsOnACordonedNode() throws IOException {
-        String hooks = helm("template", CHART, "--show-only", "templates/uninstall.yaml")
-                .requireSuccess();
-
-        String job = hooks.substring(hooks.indexOf("kind: Job"));
-        assertTrue(job.matches("(?s).*tolerations: [^\n]*\"node.kubernetes.io/unschedulable\".*"), job);
     }
 
     @Test

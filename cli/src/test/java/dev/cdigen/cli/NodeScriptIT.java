@@ -9,6 +9,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * What the chart's pods do when a step fails, on a node of empty directories with an imitation {@code cdi}. The real
@@ -31,12 +33,13 @@ class NodeScriptIT {
             program image/opt/cdigen/bin/cdi 'echo " [$*]" >>calls; [ -z "$ERROR" ] || { echo "$ERROR" >&2; exit 1; }'
             echo 1 >image/opt/cdigen/image-id
             PATH=$PWD/bin:/usr/bin:/bin
+            release='system gpus'
 
             # container ACTION [ERROR]: prints the exit code, and how cdi was called, which fails with that error.
             container() {
               : >calls
               code=0
-              ERROR=${2-} sh node.sh "$PWD/image" "$1" gpus >log 2>&1 || code=$?
+              ERROR=${2-} sh node.sh "$PWD/image" "$1" $release 0 >log 2>&1 || code=$?
               echo "$1 $code$(cat calls)"
             }
             replace_pod() { rm -f image/pod/*; }
@@ -105,6 +108,43 @@ class NodeScriptIT {
                 container undo 'config.toml: error: it has hard links [engine-edit-refused]'
                 container undo 'nvidia-container-runtime: error: pods use it [runtime-in-use]'
                 """));
+    }
+
+    @Test
+    void secondReleaseIsRefusedThoughItHasTheSameName() throws IOException {
+        assertEquals("""
+                set-up 0 [setup --kubernetes --restart]
+                set-up 1
+                cdi: the release gpus in the namespace system has this node
+                undo 0
+                cdigen.dev/namespace=system
+                cdigen.dev/release=gpus
+                """, onNode("""
+                container set-up
+                replace_pod
+                release='team gpus'
+                container set-up
+                cut -d';' -f1 log
+                container undo
+                cat /etc/kubernetes/node-feature-discovery/features.d/cdigen-chart
+                """));
+    }
+
+    /** The imitation {@code sleep} starts the pod that comes during the delay. */
+    @ParameterizedTest
+    @ValueSource(strings = {"gpus", "other-pool"})
+    void nodeThatIsSelectedDuringTheDelayIsNotUndone(String release) throws IOException {
+        assertEquals("""
+                set-up 0 [setup --kubernetes --restart]
+                undo 0 [setup --kubernetes --restart --check]
+                cdigen.dev/release=%s
+                """.formatted(release), onNode("""
+                container set-up
+                replace_pod
+                program bin/sleep 'sh node.sh "$PWD/image" set-up system %s'
+                container undo
+                grep release /etc/kubernetes/node-feature-discovery/features.d/cdigen-chart
+                """.formatted(release)));
     }
 
     private String onNode(String script) throws IOException {
