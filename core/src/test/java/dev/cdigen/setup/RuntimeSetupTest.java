@@ -295,6 +295,7 @@ class RuntimeSetupTest {
         assertTrue(settings(server, RUNC).pods().served());
         assertFalse(server.text("/etc/containerd/config.toml").contains("default_runtime_name"));
         assertFalse(refresh(server).isNeeded() || setUp(server, USUAL).isNeeded());
+        assertFalse(Lists.any(Cdi.doctor(server.files()).examine().findings(), Code.RUNTIME_UNSELECTED::matches));
 
         setUp(server, USUAL.withKubernetes(false));
         assertFalse(settings(server, RUNC).pods().served());

@@ -13,6 +13,8 @@ import dev.cdigen.internal.engine.StartChecks;
 import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.finding.Findings;
 import dev.cdigen.internal.host.HostPath;
+import dev.cdigen.internal.option.Key;
+import dev.cdigen.internal.runtime.RuntimeProgram;
 import dev.cdigen.spec.ContainerEdits;
 import dev.cdigen.spec.Spec;
 import java.io.IOException;
@@ -57,6 +59,11 @@ final class EngineConfigCheck {
             }
         }
         List<Finding> findings = new ArrayList<>(installation.engine().check(installation, specs));
+        // Pods reach our runtime through runc, so they need no other default.
+        if (examination.setup().options().get(Key.KUBERNETES)
+                && installation.launch().path().findsOurs(RuntimeProgram.RUNC, examination.host())) {
+            findings.removeIf(Code.RUNTIME_UNSELECTED::matches);
+        }
         boolean wouldNotStart = Lists.any(findings, StartChecks::isObstacle);
         findings.addAll(Lists.filter(
                 RunningEngines.check(engine, examination),
