@@ -168,6 +168,8 @@ struct request {
   /* These are left out where the host has none. */
   struct names modes;
   bool removed_markers;
+  /* The container starts without a GPU if the request cannot be met. */
+  bool is_optional;
 };
 
 /* Decides what a container gets, and removes the markers from its config. */

@@ -123,6 +123,7 @@ void decide(struct config *config, enum role role, const struct settings *settin
   names->count = request->modes.count = 0;
   struct markers markers = take_markers(config, role, names);
   request->removed_markers = markers.found;
+  request->is_optional = false;
   if (markers.foreign && !markers.found) return;
   bool reads_variables = role != AS_RUNC || markers.found || (settings->serve_pods && identify_pod(config).is_pod);
 
@@ -130,8 +131,6 @@ void decide(struct config *config, enum role role, const struct settings *settin
   bool by_mounts = !names->count;
   if (by_mounts) read_mounts(config, names);
   by_mounts = by_mounts && names->count;
-  /* Such a pod would start on a host without cdigen, and may be what repairs the driver. */
-  make_request_optional(role == AS_RUNC && !markers.found && !by_mounts);
   if (!names->count && reads_variables) read_variable(config, settings, names);
   if (!by_mounts) apply_keywords(names);
   if (!names->count) return;
@@ -142,12 +141,14 @@ void decide(struct config *config, enum role role, const struct settings *settin
     names->count = 0;
   } else if (pod.is_pod && !settings->trust_pods) {
     read_allocation(pod, settings, &allocation);
-    if (allocation.gpus.count) make_request_optional(false);
     if (allocation.gpus.count || !is_node_agent(config, settings)) limit = &allocation;
     /* Only a device plugin or a hostPath volume can mount /dev/null. */
     if (limit && !by_mounts) keep_to_allocation(limit, names);
   }
   if (!names->count) return;
+
+  /* Such an agent would start on a host without cdigen, and may be what repairs the driver. */
+  request->is_optional = role == AS_RUNC && !markers.found && !by_mounts && !limit && is_node_agent(config, settings);
 
   size_t gpus = names->count;
   FOR_ELEMENTS(mount, config->mounts) add_channel(request, after_prefix(mount_request(mount), "imex/"));

@@ -93,6 +93,15 @@ static void add_mounts(struct config *config, const struct edits *edits) {
   config->mounts = end_list(list);
 }
 
+/* The real runtime would fail on a missing one, when it is too late to leave the GPU out. */
+static void require_mount_sources(const struct edits *edits) {
+  FOR_ADDED(mount, edits, MOUNTS) {
+    struct bytes source = plain(field(mount, "source"));
+    bool exists = is_same_file(source, source);
+    if (starts_with(source, "/") && !exists) refuse("", source, " is missing; run 'sudo cdi refresh'");
+  }
+}
+
 static bool same_strings(struct bytes a, struct bytes b) {
   FOR_ELEMENTS(element, a) {
     struct bytes other = json_take_element(&b);
@@ -168,7 +177,9 @@ struct bytes edit_config(struct bytes file, enum role role, const struct setting
   struct config after = before;
   decide(&after, role, settings, &request);
   if (!request.devices.count && !request.removed_markers) return MISSING;
+  make_request_optional(request.is_optional);
   look_up(&request, settings->table, &edits);
+  if (request.is_optional) require_mount_sources(&edits);
   apply(&after, &edits);
 
   struct bytes all = with_part(before.all, "hooks", before.hooks, after.hooks);

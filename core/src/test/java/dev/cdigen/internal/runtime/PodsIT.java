@@ -10,6 +10,10 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.cdigen.spec.ContainerEdits;
+import dev.cdigen.spec.Device;
+import dev.cdigen.spec.Mount;
+import dev.cdigen.spec.Spec;
 import dev.cdigen.testing.Exec;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,6 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Who gets a GPU among pods. The engines' configs and the kubelet's checkpoint are imitations. */
 class PodsIT {
@@ -208,6 +213,26 @@ class PodsIT {
     }
 
     @Test
+    void anAgentWithNoRuntimeClassStartsThoughADriverFileIsGone() throws IOException {
+        Path library = Files.createFile(host.path("libcuda.so"));
+        ContainerEdits mount = ContainerEdits.builder()
+                .addMount(Mount.of(library.toString(), "/usr/lib/libcuda.so", List.of("bind")))
+                .build();
+        host.specs(Spec.builder("nvidia.com/gpu")
+                .addDevice(Device.of("all", mount))
+                .build());
+        host.install(settings -> settings.withPods(new PodPolicy(true, false)));
+        Config agent = Engine.CONTAINERD.pod(Config.asking("all").capability("CAP_SYS_ADMIN"), "repair", "main");
+        host.create(RUNC, agent).requireSuccess();
+        assertTrue(host.config().contains("libcuda.so"));
+
+        Files.delete(library);
+
+        host.create(RUNC, agent).requireSuccess();
+        assertEquals(agent.toString(), host.config());
+    }
+
+    @Test
     void aPodThatAsksForNoneIsNotWarned() throws IOException {
         Exec run = host.create(RUNTIME, Engine.CONTAINERD.pod(Config.asking("none"), "web", "main"));
 
@@ -237,12 +262,14 @@ class PodsIT {
         assertEquals("ctl 0", host.nodesOf(RUNTIME, config));
     }
 
-    @Test
-    void aDamagedCheckpointStopsOnlyAPodThatNamesItsGpu() throws IOException {
+    @ParameterizedTest
+    @ValueSource(strings = {RUNTIME, RUNC})
+    void aDamagedCheckpointStopsOnlyAPodThatNamesItsGpu(String name) throws IOException {
+        host.install(settings -> settings.withPods(new PodPolicy(true, false)));
         Files.writeString(host.path(CHECKPOINT), "{\"Data\": {");
-        assertEquals("", host.nodesOf(RUNTIME, Engine.CONTAINERD.pod(Config.asking("all"), "web", "main")));
+        assertEquals("", host.nodesOf(name, Engine.CONTAINERD.pod(Config.asking("all"), "web", "main")));
 
-        Exec run = host.create(RUNTIME, Engine.CONTAINERD.pod(Config.asking(UUID_1), "job", "main"));
+        Exec run = host.create(name, Engine.CONTAINERD.pod(Config.asking(UUID_1), "job", "main"));
         assertEquals(1, run.exitCode());
         assertTrue(run.err().contains(CHECKPOINT + " is damaged"), run.err());
     }
