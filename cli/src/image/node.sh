@@ -1,6 +1,7 @@
 # shellcheck shell=sh
 # node.sh IMAGE set-up NAMESPACE RELEASE [PLUGIN_OPTION...]
-# node.sh IMAGE undo NAMESPACE RELEASE DELAY
+# node.sh IMAGE deselect NAMESPACE RELEASE DELAY
+# node.sh IMAGE uninstall NAMESPACE RELEASE
 # What the Helm chart does on a node. It installs the archive and runs cdi setup. The units do the rest, so a node boots
 # without the chart's pods.
 set -eu
@@ -19,8 +20,9 @@ claim="cdigen.dev/namespace=$namespace
 cdigen.dev/release=$release"
 # What is here outlasts the setup container's restarts, and ends with its pod.
 pod=$image/pod
-# This is there from when a release starts to undo the node, until it has a new setup pod.
-undone=/run/cdigen-chart.$namespace.$release.undone
+# Each is there from that action until the release sets the node up again.
+deselected=/run/cdigen-chart.$namespace.$release.deselected
+uninstalled=/run/cdigen-chart.$namespace.$release.uninstalled
 log=cdigen-chart-log.service
 pipe=/run/cdigen-chart/pipe
 
@@ -67,7 +69,7 @@ require_suitable_node() {
 require_no_other_release() {
   [ -f $features/cdigen-chart ] && ! holds $features/cdigen-chart "$claim" || return 0
   owner=$(cut -d= -f2 $features/cdigen-chart | paste -sd.)
-  [ -e "/run/cdigen-chart.$owner.undone" ] ||
+  [ -e "/run/cdigen-chart.$owner.deselected" ] ||
     fail "the release ${owner#*.} in the namespace ${owner%%.*} has this node; change one of the two's nodeSelector, or \
 uninstall one. If that release is gone already, install it again and uninstall it."
 }
@@ -90,26 +92,34 @@ install_archive() {
   $home/lib/cache-classes || :
 }
 
+# Prints what changes when an engine is stopped or restarted.
+engine_runs() {
+  systemctl show --property InvocationID containerd crio docker k3s k3s-agent rke2-agent rke2-server
+}
+
 # The kubelet would try again for ever, and each try takes an engine that rejects its new config down twice.
 run_setup() {
+  runs=$(engine_runs)
   if said=$($home/bin/cdi setup --kubernetes --restart 2>&1); then
     printf '%s\n' "$said"
     return
   fi
-  if printf '%s\n' "$said" | grep -v ^cdigen | grep -qF '[service-failed]'; then
-    printf '%s\n' "$said" >"$pod/failure"
-  fi
+  case $said in
+    *'[service-failed]'*) [ "$runs" = "$(engine_runs)" ] || printf '%s\n' "$said" >"$pod/failure" ;;
+  esac
   printf '%s\n' "$said" >&2
   exit 1
 }
 
 set_up() {
-  # Helm deletes the setup pods only after the undo, and one that keeps failing may start again in between.
-  [ ! -e "$undone" ] || fail "this node has been undone; to set it up again, delete this pod"
   if [ -e "$pod/failure" ]; then
     cat "$pod/failure" >&2
     fail "the engine is not restarted again; fix the error above, and delete this pod"
   fi
+  # Helm deletes the setup pods only after the undo, and one may start in between. Its directory is as old as it is.
+  [ ! -e "$uninstalled" ] || [ -n "$(find "$pod" -prune -newer "$uninstalled")" ] ||
+    fail "this node has been undone; to set it up again, delete this pod"
+  rm -f "$uninstalled" "$deselected"
   require_suitable_node
   require_no_other_release
   write $features/cdigen-chart "$claim"
@@ -145,8 +155,8 @@ forward_logs() {
 }
 
 undo() {
-  # During the delay, this release or another may have set the node up again.
-  [ -e "$undone" ] && holds $features/cdigen-chart "$claim" || return 0
+  # Another release may have the node.
+  holds $features/cdigen-chart "$claim" || return 0
   if [ ! -d $home ] || said=$($home/bin/cdi setup --undo --restart 2>&1); then
     printf '%s\n' "${said-}"
     rm -rf $home $home.new $home.old $units/$plugin.d/chart.conf $units/$monitor.d/chart.conf
@@ -162,6 +172,10 @@ undo() {
   rm -f $pipe $features/cdigen-chart
 }
 
+undo_if_still_deselected() {
+  [ ! -e "$deselected" ] || undo
+}
+
 # Pods of the RuntimeClass could be neither entered nor stopped without the runtime, so only the offer ends.
 keep_runtime() {
   systemctl stop $plugin $monitor
@@ -171,8 +185,6 @@ keep_runtime() {
 
 case $action in
   set-up)
-    [ -e "$pod/started" ] || rm -f "$undone"
-    : >"$pod/started"
     if has_gpu; then
       locked set_up "$@"
     else
@@ -180,10 +192,14 @@ case $action in
     fi
     [ ! -f $features/cdigen-chart ] || forward_logs
     ;;
-  undo)
-    : >"$undone"
+  deselect)
+    : >"$deselected"
     sleep "$1"
+    locked undo_if_still_deselected
+    ;;
+  uninstall)
+    : >"$uninstalled"
     locked undo
     ;;
-  *) fail "unknown action $action; use set-up or undo" ;;
+  *) fail "unknown action $action; use set-up, deselect or uninstall" ;;
 esac

@@ -98,9 +98,9 @@ volumes:
     hostPath: {path: /etc/kubernetes/node-feature-discovery/features.d, type: DirectoryOrCreate}
 {{- end }}
 
-{{/* The rest of a pod that undoes its node, after the seconds that follow the context. It is ready when that is done. */}}
+{{/* The rest of a pod that undoes its node, and is then ready. Takes the action of node.sh. */}}
 {{- define "cdigen.undoingPod" -}}
-{{- $delay := last . | int }}
+{{- $action := last . }}
 {{- with first . -}}
 hostPID: true
 {{- if .Values.labelNodes }}
@@ -110,7 +110,14 @@ automountServiceAccountToken: false
 {{- end }}
 initContainers:
   - name: undo
-    command: [on-node, undo, {{ .Release.Namespace | toJson }}, {{ .Release.Name | toJson }}, "{{ $delay }}"]
+    command:
+      - on-node
+      - {{ $action }}
+      - {{ .Release.Namespace | toJson }}
+      - {{ .Release.Name | toJson }}
+      {{- if eq $action "deselect" }}
+      - "{{ int .Values.undoDelaySeconds }}"
+      {{- end }}
     {{- include "cdigen.privileged" . | nindent 4 }}
   {{- if .Values.labelNodes }}
   - name: remove-labels

@@ -13,5 +13,5 @@ spec:
                   {{- include "cdigen.isSetUp" $ | nindent 18 }}
                   - {key: {{ $key | toJson }}, operator: NotIn, values: [{{ $value | toJson }}]}
               {{- end }}
-      {{- include "cdigen.undoingPod" (list . .Values.undoDelaySeconds) | nindent 6 }}
+      {{- include "cdigen.undoingPod" (list . "deselect") | nindent 6 }}
 {{- end }}

@@ -16,7 +16,7 @@ metadata:
 spec:
   {{- include "cdigen.daemonSet" (list . "uninstall") | nindent 2 }}
       {{- include "cdigen.onSelectedNodes" . | nindent 6 }}
-      {{- include "cdigen.undoingPod" (list . 0) | nindent 6 }}
+      {{- include "cdigen.undoingPod" (list . "uninstall") | nindent 6 }}
 ---
 # Undoes those that are no longer selected, or have gained a taint. Where both pods run, the second finds nothing to do.
 apiVersion: apps/v1
@@ -28,7 +28,7 @@ spec:
       {{- include "cdigen.onSetUpNodes" . | nindent 6 }}
               - matchExpressions:
                   {{- include "cdigen.isSetUp" . | nindent 18 }}
-      {{- include "cdigen.undoingPod" (list . 0) | nindent 6 }}
+      {{- include "cdigen.undoingPod" (list . "uninstall") | nindent 6 }}
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -61,8 +61,10 @@ spec:
     spec:
       {{- include "cdigen.pod" . | nindent 6 }}
       nodeSelector: {kubernetes.io/os: linux}
-      # Every node may be tainted or cordoned. Those that were set up have the image, and must be running in any case.
-      tolerations: {{ append (.Values.tolerations | default list) (dict "operator" "Exists" "effect" "NoSchedule") | toJson }}
+      # A drained cluster must have a node for it. To tolerate every taint would let it land on one that is down.
+      {{- $cordon := dict "key" "node.kubernetes.io/unschedulable" "operator" "Exists" "effect" "NoSchedule" }}
+      tolerations: {{ append (.Values.tolerations | default list) $cordon | toJson }}
+      # The nodes that were set up have the image.
       affinity:
         nodeAffinity:
           preferredDuringSchedulingIgnoredDuringExecution:

@@ -141,25 +141,26 @@ class ChartIT {
                 repair='{key: repair, effect: NoSchedule}'
                 node new 'pool: a'
                 node tainted "pool: a, $ours" "$repair"
-                node moved "$ours" "$repair"
+                node moved "$ours" '{key: node.kubernetes.io/unschedulable, effect: NoSchedule}'
+                node down "$ours" '{key: node.kubernetes.io/unreachable, effect: NoSchedule}'
                 node control 'pool: a' '{key: control-plane, effect: NoSchedule}'
                 node namesake 'cdigen.dev/namespace: other, cdigen.dev/release: a'
                 helm install a "$chart" --set nodeSelector.pool=a >/dev/null
                 await setup new
-                await undo moved
+                await undo 'down moved'
                 helm get hooks a | k create -f - >/dev/null
                 await uninstall new
-                await uninstall-rest 'moved tainted'
+                await uninstall-rest 'down moved tainted'
                 until job=$(k get pods -l job-name -o jsonpath='{..nodeName}'); [ "$job" ] || [ $SECONDS -gt 200 ]; do sleep 0.5; done
-                case $job in moved | tainted) echo 'job: a node that was set up' ;; esac
+                echo "job: $job"
                 """);
 
         assertEquals("""
                 setup: new
-                undo: moved
+                undo: down moved
                 uninstall: new
-                uninstall-rest: moved tainted
-                job: a node that was set up
+                uninstall-rest: down moved tainted
+                job: moved
                 """, seen);
     }
 

@@ -26,11 +26,14 @@ class NodeScriptIT {
               printf '#!/bin/sh\\n%s\\n' "${2-}" >"$1"
               chmod +x "$1"
             }
-            program bin/systemctl
+            program bin/systemctl '[ $1 != show ] || cat restarts'
+            touch restarts
             program bin/systemd-run
             program image/opt/cdigen/lib/runtime/bin/java
             program image/opt/cdigen/lib/cache-classes
-            program image/opt/cdigen/bin/cdi 'echo " [$*]" >>calls; [ -z "$ERROR" ] || { echo "$ERROR" >&2; exit 1; }'
+            program image/opt/cdigen/bin/cdi 'echo " [$*]" >>calls
+              case $ERROR in *"come up"*) echo containerd >>restarts ;; esac
+              [ -z "$ERROR" ] || { echo "$ERROR" >&2; exit 1; }'
             echo 1 >image/opt/cdigen/image-id
             PATH=$PWD/bin:/usr/bin:/bin
             release='system gpus'
@@ -42,7 +45,7 @@ class NodeScriptIT {
               ERROR=${2-} sh node.sh "$PWD/image" "$1" $release 0 >log 2>&1 || code=$?
               echo "$1 $code$(cat calls)"
             }
-            replace_pod() { rm -f image/pod/*; }
+            replace_pod() { rm -r image/pod; mkdir image/pod; }
             """;
 
     @TempDir
@@ -75,7 +78,7 @@ class NodeScriptIT {
                 """, onNode("""
                 container set-up 'no driver [driver-missing]'
                 cat log
-                container set-up 'cdigen.service: error: systemctl start failed [service-failed]'
+                container set-up 'containerd: error: nothing was restarted [service-failed]'
                 container set-up
                 """));
     }
@@ -84,12 +87,12 @@ class NodeScriptIT {
     void undoneNodeIsSetUpAgainOnlyByANewPod() throws IOException {
         assertEquals("""
                 set-up 1 [setup --kubernetes --restart]
-                undo 0 [setup --undo --restart]
+                uninstall 0 [setup --undo --restart]
                 set-up 1
                 set-up 0 [setup --kubernetes --restart]
                 """, onNode("""
                 container set-up 'no driver [driver-missing]'
-                container undo
+                container uninstall
                 container set-up
                 find /etc /opt -type f ! -name nv_tegra_release
                 replace_pod
@@ -98,15 +101,29 @@ class NodeScriptIT {
     }
 
     @Test
+    void podThatFirstStartsDuringAnUninstallSetsNothingUp() throws IOException {
+        assertEquals("uninstall 0\nset-up 1\n", onNode("container uninstall; container set-up"));
+    }
+
+    @Test
+    void nodeThatStaysDeselectedIsUndoneAndCanBeSetUpAgain() throws IOException {
+        assertEquals("""
+                set-up 0 [setup --kubernetes --restart]
+                deselect 0 [setup --undo --restart]
+                set-up 0 [setup --kubernetes --restart]
+                """, onNode("container set-up; container deselect; container set-up"));
+    }
+
+    @Test
     void refusedUndoFailsUnlessRunningPodsAreTheReason() throws IOException {
         assertEquals("""
                 set-up 0 [setup --kubernetes --restart]
-                undo 1 [setup --undo --restart]
-                undo 0 [setup --undo --restart]
+                uninstall 1 [setup --undo --restart]
+                uninstall 0 [setup --undo --restart]
                 """, onNode("""
                 container set-up
-                container undo 'config.toml: error: it has hard links [engine-edit-refused]'
-                container undo 'nvidia-container-runtime: error: pods use it [runtime-in-use]'
+                container uninstall 'config.toml: error: it has hard links [engine-edit-refused]'
+                container uninstall 'nvidia-container-runtime: error: pods use it [runtime-in-use]'
                 """));
     }
 
@@ -116,7 +133,7 @@ class NodeScriptIT {
                 set-up 0 [setup --kubernetes --restart]
                 set-up 1
                 cdi: the release gpus in the namespace system has this node
-                undo 0
+                uninstall 0
                 cdigen.dev/namespace=system
                 cdigen.dev/release=gpus
                 """, onNode("""
@@ -125,7 +142,7 @@ class NodeScriptIT {
                 release='team gpus'
                 container set-up
                 cut -d';' -f1 log
-                container undo
+                container uninstall
                 cat /etc/kubernetes/node-feature-discovery/features.d/cdigen-chart
                 """));
     }
@@ -136,13 +153,13 @@ class NodeScriptIT {
     void nodeThatIsSelectedDuringTheDelayIsNotUndone(String release) throws IOException {
         assertEquals("""
                 set-up 0 [setup --kubernetes --restart]
-                undo 0 [setup --kubernetes --restart --check]
+                deselect 0 [setup --kubernetes --restart --check]
                 cdigen.dev/release=%s
                 """.formatted(release), onNode("""
                 container set-up
                 replace_pod
                 program bin/sleep 'sh node.sh "$PWD/image" set-up system %s'
-                container undo
+                container deselect
                 grep release /etc/kubernetes/node-feature-discovery/features.d/cdigen-chart
                 """.formatted(release)));
     }

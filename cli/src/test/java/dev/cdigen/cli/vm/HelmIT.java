@@ -138,7 +138,7 @@ class HelmIT {
         String before = runsOf("containerd " + PLUGIN);
 
         moveNodeTo("none");
-        machine.await("ls /var/log/pods/cdigen_cdigen-undo-*/undo/0.log /run/cdigen-chart.*.undone");
+        machine.await("ls /var/log/pods/cdigen_cdigen-undo-*/undo/0.log /run/cdigen-chart.*.deselected");
         moveNodeTo("gpus");
 
         machine.await("! api api/v1/namespaces/cdigen/pods | grep cdigen-undo-");
