@@ -7,6 +7,7 @@ import dev.cdigen.finding.Job;
 import dev.cdigen.finding.Option;
 import dev.cdigen.finding.Severity;
 import dev.cdigen.internal.collect.Lists;
+import dev.cdigen.internal.engine.EngineConfig;
 import dev.cdigen.internal.engine.HookFile;
 import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.engine.StartChecks;
@@ -77,9 +78,7 @@ final class EngineConfigCheck {
 
     /** Returns whether NVIDIA's runtime is the default. With no spec, such an engine does not need CDI turned on. */
     private static boolean defaultsToNvidiaRuntime(ExaminedEngine engine) {
-        return engine.config()
-                .filter(config -> config.nvidiaRuntimes().stream().anyMatch(config::isDefault))
-                .isPresent();
+        return engine.config().filter(EngineConfig::defaultsToNvidias).isPresent();
     }
 
     /** Checks for files in an engine's {@code hooks.d} that stop containers, or give them GPUs that the spec does not. */

@@ -98,6 +98,15 @@ public record EngineConfig(
         return runtime.name().equals(defaultRuntime.value());
     }
 
+    /** Returns the default runtime; nothing if it is built in, or no runtime has its name. */
+    public Optional<OciRuntime> findDefault() {
+        return runtimes.stream().filter(this::isDefault).findFirst();
+    }
+
+    public boolean defaultsToNvidias() {
+        return findDefault().filter(OciRuntime::isNvidias).isPresent();
+    }
+
     /** Returns whether a base spec gives some containers their GPU, so that the engine need read no CDI. */
     public boolean injectsDevices() {
         return runtimes.stream()

@@ -105,8 +105,7 @@ public final class GpusFlag {
     private static boolean defaultReachesOurs(EngineConfig config) {
         return List.of(RuntimeProgram.RUNC, Keys.RUNC_SHIM)
                         .contains(config.defaultRuntime().value())
-                || config.runtimes().stream()
-                        .filter(config::isDefault)
+                || config.findDefault().stream()
                         .anyMatch(runtime -> runtime.isNvidias()
                                 || runtime.isPlainUnderNvidiasName()
                                 || runtime.program().value().equals(RuntimeProgram.RUNC));
@@ -141,7 +140,7 @@ public final class GpusFlag {
                             : missing);
         }
         if (!config.path().findsOurs(RuntimeProgram.HOOK, host)
-                || config.nvidiaRuntimes().stream().anyMatch(config::isDefault)
+                || config.defaultsToNvidias()
                 || defaultIsOurs(config, host)) {
             return Optional.empty();
         }

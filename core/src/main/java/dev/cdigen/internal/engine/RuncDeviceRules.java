@@ -27,7 +27,7 @@ public final class RuncDeviceRules {
     public static Optional<Finding> check(Installation installation, EngineConfig config, List<HostPath> nodes)
             throws IOException {
         VisibleHost host = installation.host();
-        Optional<OciRuntime> runtime = Lists.first(config.runtimes(), config::isDefault);
+        Optional<OciRuntime> runtime = config.findDefault();
         if (runtime.isEmpty() || installation.user().isPresent() || !usesSystemd(installation, runtime.get())) {
             return Optional.empty();
         }

@@ -49,7 +49,7 @@ final class RuntimePrograms {
 
     /** Returns the fault if no runtime has the default's name. The config defines them under {@code table}. */
     static Optional<Finding> undefinedDefault(Installation installation, EngineConfig config, String table) {
-        return config.runtimes().stream().anyMatch(config::isDefault)
+        return config.findDefault().isPresent()
                 ? Optional.empty()
                 : Optional.of(undefined(installation, config.defaultRuntime(), table));
     }

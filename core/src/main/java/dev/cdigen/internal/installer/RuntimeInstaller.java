@@ -11,6 +11,7 @@ import dev.cdigen.internal.discover.TegraLists;
 import dev.cdigen.internal.edit.Entries;
 import dev.cdigen.internal.edit.Write;
 import dev.cdigen.internal.engine.Engine;
+import dev.cdigen.internal.engine.EngineConfig;
 import dev.cdigen.internal.engine.EngineConfig.OciRuntime;
 import dev.cdigen.internal.engine.EngineRequest;
 import dev.cdigen.internal.engine.Engines;
@@ -253,8 +254,7 @@ public final class RuntimeInstaller {
      * always work, but every pod would then record its path, and no undo could remove it.
      */
     private void chooseRuncForPods(Installation engine) throws IOException {
-        Optional<OciRuntime> byDefault =
-                engine.readable().flatMap(config -> Lists.first(config.runtimes(), config::isDefault));
+        Optional<OciRuntime> byDefault = engine.readable().flatMap(EngineConfig::findDefault);
         if (byDefault.filter(OciRuntime::isNvidias).isPresent()) {
             return;
         }
@@ -274,8 +274,11 @@ public final class RuntimeInstaller {
     }
 
     private boolean mayRunPods(Installation engine) throws IOException {
+        if (!Engines.servesPods(engine)) {
+            return false;
+        }
         Optional<Kubelet> kubelet = Kubelet.on(host);
-        return Engines.servesPods(engine) && (kubelet.isEmpty() || kubelet.get().uses(engine));
+        return kubelet.isEmpty() || kubelet.get().uses(engine);
     }
 
     private List<HostPath> present(List<String> names) throws IOException {

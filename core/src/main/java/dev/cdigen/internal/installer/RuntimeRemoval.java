@@ -59,8 +59,10 @@ public final class RuntimeRemoval {
             throws IOException {
         List<Installation> engines = Lists.filter(all, engine -> !engine.has(Engine.Trait.CONFINED));
         ProgramFiles programs = new ProgramFiles(host, engines);
-        List<HostPath> unreplaced = Lists.filter(programs.own(), path -> !programs.hasBackup(path));
-        if (care != Care.NONE && !unreplaced.isEmpty() && unreplaced.equals(programs.own())) {
+        List<HostPath> own = programs.own();
+        List<HostPath> unreplaced = Lists.filter(own, path -> !programs.hasBackup(path));
+        boolean leavesNoRuntime = !own.isEmpty() && unreplaced.equals(own);
+        if (care != Care.NONE && leavesNoRuntime) {
             requireNoToolkitPackage(host);
         }
         VisibleHost after = after(undone, host);

@@ -118,9 +118,8 @@ final class EngineNeeds {
     }
 
     private static boolean runsInASandbox(EngineConfig config) {
-        Stream<String> programs = config.runtimes().stream()
-                .filter(config::isDefault)
-                .map(runtime -> runtime.program().value());
+        Stream<String> programs =
+                config.findDefault().stream().map(runtime -> runtime.program().value());
         return Stream.concat(Stream.of(config.defaultRuntime().value()), programs)
                 .anyMatch(SANDBOX.asPredicate());
     }
