@@ -54,6 +54,13 @@ class RuntimeSetupTest {
     static final String TABLE = "/run/cdi/cdigen-runtime.table";
     static final String TASKS = "/run/containerd/io.containerd.runtime.v2.task/";
 
+    private static final String RUNC_BY_PATH = """
+            version = 2
+            [plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
+            runtime_type = "io.containerd.runc.v2"
+            options.BinaryName = "/usr/bin/runc"
+            """;
+
     private final Server server;
 
     RuntimeSetupTest(@TempDir Path scratch) throws IOException {
@@ -304,17 +311,20 @@ class RuntimeSetupTest {
 
     @Test
     void setupSaysWhenPodsWithNoRuntimeClassWouldMissIt() throws IOException {
-        String pinned = """
-                version = 2
-                [plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
-                runtime_type = "io.containerd.runc.v2"
-                options.BinaryName = "/usr/bin/runc"
-                """;
         assertFalse(saysThatPodsMissIt(server.withContainerd("1.7.24", "version = 2\n")));
-        assertTrue(saysThatPodsMissIt(server.withContainerd("1.7.24", pinned)));
+        assertTrue(saysThatPodsMissIt(server.withContainerd("1.7.24", RUNC_BY_PATH)));
 
         server.withContainerd("1.7.24", "version = 2\n").files().script(RUNC, "");
         assertTrue(saysThatPodsMissIt(server));
+    }
+
+    @Test
+    void theDoctorStillAdvisesADefaultWherePodsBypassOurRunc() throws IOException {
+        server.files().script("/usr/bin/ctr", "");
+        setUp(server.withContainerd("1.7.24", RUNC_BY_PATH), USUAL.withKubernetes(true));
+
+        assertTrue(ours(server).contains(RUNC));
+        assertTrue(Lists.any(Cdi.doctor(server.files()).examine().findings(), Code.RUNTIME_UNSELECTED::matches));
     }
 
     private static boolean saysThatPodsMissIt(Server server) throws IOException {

@@ -62,6 +62,7 @@ final class EngineConfigCheck {
         List<Finding> findings = new ArrayList<>(installation.engine().check(installation, specs));
         // Pods reach our runtime through runc, so they need no other default.
         if (examination.setup().options().get(Key.KUBERNETES)
+                && engine.config().filter(EngineConfig::defaultsToRuncOnPath).isPresent()
                 && installation.launch().path().findsOurs(RuntimeProgram.RUNC, examination.host())) {
             findings.removeIf(Code.RUNTIME_UNSELECTED::matches);
         }

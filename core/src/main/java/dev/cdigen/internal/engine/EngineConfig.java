@@ -107,6 +107,12 @@ public record EngineConfig(
         return findDefault().filter(OciRuntime::isNvidias).isPresent();
     }
 
+    /** Returns whether the default runtime is the first {@code runc} on the path, where a copy of ours can precede it. */
+    public boolean defaultsToRuncOnPath() {
+        return findDefault().stream()
+                .allMatch(runtime -> runtime.program().value().equals(Keys.RUNC));
+    }
+
     /** Returns whether a base spec gives some containers their GPU, so that the engine need read no CDI. */
     public boolean injectsDevices() {
         return runtimes.stream()

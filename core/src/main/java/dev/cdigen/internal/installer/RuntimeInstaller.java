@@ -254,14 +254,14 @@ public final class RuntimeInstaller {
      * always work, but every pod would then record its path, and no undo could remove it.
      */
     private void chooseRuncForPods(Installation engine) throws IOException {
-        Optional<OciRuntime> byDefault = engine.readable().flatMap(EngineConfig::findDefault);
-        if (byDefault.filter(OciRuntime::isNvidias).isPresent()) {
+        Optional<EngineConfig> config = engine.readable();
+        if (config.filter(EngineConfig::defaultsToNvidias).isPresent()) {
             return;
         }
         RuncPlaces places = RuncPlaces.of(engine, programs, host);
         if (!GpusFlag.runcPaths(engine).isEmpty()
                 && places.obstacle().isEmpty()
-                && byDefault.stream().allMatch(each -> each.program().value().equals(RuntimeProgram.RUNC))) {
+                && config.stream().allMatch(EngineConfig::defaultsToRuncOnPath)) {
             wanted.addAll(places.missing());
         } else {
             findings.add(Findings.withSeverity(
