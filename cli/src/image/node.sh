@@ -18,9 +18,10 @@ features=/etc/kubernetes/node-feature-discovery/features.d
 # The chart selects by these labels the nodes that a release has to undo.
 claim="cdigen.dev/namespace=$namespace
 cdigen.dev/release=$release"
+claim_file=$features/cdigen-chart
 # What is here outlasts the setup container's restarts, and ends with its pod.
 pod=$image/pod
-# Each is there from that action until the release sets the node up again.
+# The action of the same name creates each marker, and the release's next set-up removes both.
 deselected=/run/cdigen-chart.$namespace.$release.deselected
 uninstalled=/run/cdigen-chart.$namespace.$release.uninstalled
 log=cdigen-chart-log.service
@@ -65,13 +66,13 @@ require_suitable_node() {
     fail "this node has its own cdigen, $other; remove that, or leave the node out with the chart's nodeSelector"
 }
 
-# A node that moves to another pool is handed over, with no undo in between.
+# A node that the other release has deselected may be taken, so a move between pools needs no undo.
 require_no_other_release() {
-  [ -f $features/cdigen-chart ] && ! holds $features/cdigen-chart "$claim" || return 0
-  owner=$(cut -d= -f2 $features/cdigen-chart | paste -sd.)
+  [ -f $claim_file ] && ! holds $claim_file "$claim" || return 0
+  owner=$(cut -d= -f2 $claim_file | paste -sd.)
   [ -e "/run/cdigen-chart.$owner.deselected" ] ||
-    fail "the release ${owner#*.} in the namespace ${owner%%.*} has this node; change one of the two's nodeSelector, or \
-uninstall one. If that release is gone already, install it again and uninstall it."
+    fail "the release ${owner#*.} in the namespace ${owner%%.*} has this node; change a nodeSelector so that only \
+one release selects it. If that release no longer exists, install it again and uninstall it."
 }
 
 # The old copy gives way only to one that is whole, and whose Java runs with the node's C library.
@@ -116,13 +117,14 @@ set_up() {
     cat "$pod/failure" >&2
     fail "the engine is not restarted again; fix the error above, and delete this pod"
   fi
-  # Helm deletes the setup pods only after the undo, and one may start in between. Its directory is as old as it is.
+  # Helm deletes the setup pods only after the undo, and one may start in between. Its directory's time says
+  # whether the pod was created after the uninstall.
   [ ! -e "$uninstalled" ] || [ -n "$(find "$pod" -prune -newer "$uninstalled")" ] ||
     fail "this node has been undone; to set it up again, delete this pod"
   rm -f "$uninstalled" "$deselected"
   require_suitable_node
   require_no_other_release
-  write $features/cdigen-chart "$claim"
+  write $claim_file "$claim"
   build=$(cat "$image/opt/cdigen/image-id")
   holds $home/image-id "$build" || install_archive
   if ! holds $home/running "$*"; then
@@ -156,7 +158,7 @@ forward_logs() {
 
 undo() {
   # Another release may have the node.
-  holds $features/cdigen-chart "$claim" || return 0
+  holds $claim_file "$claim" || return 0
   if [ ! -d $home ] || said=$($home/bin/cdi setup --undo --restart 2>&1); then
     printf '%s\n' "${said-}"
     rm -rf $home $home.new $home.old $units/$plugin.d/chart.conf $units/$monitor.d/chart.conf
@@ -169,7 +171,7 @@ undo() {
     esac
   fi
   systemctl stop $log 2>/dev/null || :
-  rm -f $pipe $features/cdigen-chart
+  rm -f $pipe $claim_file
 }
 
 undo_if_still_deselected() {
@@ -190,7 +192,7 @@ case $action in
     else
       echo "this node has no NVIDIA GPU, and is left alone until it boots with one"
     fi
-    [ ! -f $features/cdigen-chart ] || forward_logs
+    [ ! -f $claim_file ] || forward_logs
     ;;
   deselect)
     : >"$deselected"

@@ -61,7 +61,7 @@ spec:
     spec:
       {{- include "cdigen.pod" . | nindent 6 }}
       nodeSelector: {kubernetes.io/os: linux}
-      # A drained cluster must have a node for it. To tolerate every taint would let it land on one that is down.
+      # It tolerates a cordon, so that it runs in a drained cluster. With every taint tolerated, it could land on a node that is down.
       {{- $cordon := dict "key" "node.kubernetes.io/unschedulable" "operator" "Exists" "effect" "NoSchedule" }}
       tolerations: {{ append (.Values.tolerations | default list) $cordon | toJson }}
       # The nodes that were set up have the image.
