@@ -20,6 +20,9 @@ import java.util.stream.Collectors;
 public final class ProofHost implements AutoCloseable {
     private static final String VERSION = "570.86.15";
 
+    /** The hosts of parallel tests share this machine's cgroups, so none may run a command while one lists its leftovers. */
+    private static final Path CGROUPS_LOCK = Project.ROOT.resolve("cli/target/proof-hosts.lock");
+
     /** Arguments: the work directory, the project, and the command line of cdi. */
     private static final String BOOT = "work=$1\n" + PrivateRoot.BUILD + PrivateRoot.ENTER + """
             mount --make-rshared /
@@ -163,8 +166,26 @@ public final class ProofHost implements AutoCloseable {
     }
 
     public Exec run(String script) throws IOException {
+        return runLocked("--shared", script);
+    }
+
+    /** With {@code --close}, a daemon that the script starts does not keep the lock. */
+    private Exec runLocked(String mode, String script) throws IOException {
         long init = namespaces.children().findFirst().orElseThrow().pid();
-        return Exec.run("nsenter", "--target", init, "--mount", "--net", "--pid", "bash", "-euc", FUNCTIONS + script);
+        return Exec.run(
+                "flock",
+                mode,
+                "--close",
+                CGROUPS_LOCK,
+                "nsenter",
+                "--target",
+                init,
+                "--mount",
+                "--net",
+                "--pid",
+                "bash",
+                "-euc",
+                FUNCTIONS + script);
     }
 
     public String sh(String script) throws IOException {
@@ -184,13 +205,13 @@ public final class ProofHost implements AutoCloseable {
 
     /** Lists the engine's containers and images, temporary files, mounts, cgroups, and probes that still run. */
     String leftovers() throws IOException {
-        return sh(engine.contents + """
+        return runLocked("--exclusive", engine.contents + """
 
                 find /var/tmp -mindepth 1 -maxdepth 1
                 find /sys/fs/cgroup -maxdepth 2 -name 'cdigen-proof*'
                 grep cdigen-proof /proc/self/mountinfo || :
                 grep -lx probe /proc/[0-9]*/comm 2>/dev/null || :
-                """);
+                """).requireSuccess();
     }
 
     @Override
