@@ -41,8 +41,8 @@ class RuntimeSafetyIT {
         List<String> names = List.of("a", "b", "c", "d", "e");
         // Each sync is slowed, so that every process arrives while another holds the lock.
         List<FutureTask<Exec>> runs = names.stream()
-                .map(name -> new FutureTask<>(() ->
-                        atSync("delay_enter=200000", host.commandLine("configure", "--nvidia-runtime-name", name))))
+                .map(name -> new FutureTask<>(() -> Syncs.inject(
+                        "delay_enter=200000", host.commandLine("configure", "--nvidia-runtime-name", name))))
                 .toList();
         runs.forEach(run -> new Thread(run).start());
         for (FutureTask<Exec> run : runs) {
@@ -66,7 +66,7 @@ class RuntimeSafetyIT {
             if (command.equals("remove")) {
                 host.run("configure", THREE_FILES);
             }
-            Exec run = atSync(
+            Exec run = Syncs.inject(
                     "signal=KILL:when=" + sync,
                     command.equals("remove") ? host.commandLine(command) : host.commandLine(command, THREE_FILES));
 
@@ -83,15 +83,21 @@ class RuntimeSafetyIT {
         }
     }
 
-    /** The signal comes at the drop-in's sync, which then takes long enough for the JVM to act on it. */
-    @Test
-    void aRunThatIsToldToStopTakesItsWritesBackAndLeavesNoFile() throws IOException {
+    /** The syncs are of the drop-in's content, of the last rename, and of the last deletion. */
+    @ParameterizedTest
+    @CsvSource({"configure, 3", "configure, 6", "remove, 4"})
+    void aRunThatIsToldToStopTakesItsWritesBackAndLeavesNoFile(String command, int sync) throws IOException {
         ContainerdHost host = host();
+        if (command.equals("remove")) {
+            host.run("configure", THREE_FILES);
+        }
+        Map<String, String> before = host.configFiles();
 
-        Exec run = atSync("signal=TERM:delay_exit=1500000:when=3", host.commandLine("configure", THREE_FILES));
+        Exec run = Syncs.terminateAt(
+                sync, command.equals("remove") ? host.commandLine(command) : host.commandLine(command, THREE_FILES));
 
-        assertTrue(run.exitCode() != 0, run.err());
-        assertEquals(Map.of("config.toml", ORIGINAL), host.configFiles());
+        assertEquals(128 + 15, run.exitCode(), run.err());
+        assertEquals(before, host.configFiles());
     }
 
     /** The config takes one page, and the record, the drop-in and the new config one more each. */
@@ -180,7 +186,8 @@ class RuntimeSafetyIT {
 
         assertEquals(
                 128 + 9,
-                atSync("signal=KILL:when=4", host.commandLine("configure")).exitCode());
+                Syncs.inject("signal=KILL:when=4", host.commandLine("configure"))
+                        .exitCode());
         assertEquals(0, host.run("configure").exitCode());
 
         assertEquals(before, attributes(host.local(CONFIG)));
@@ -196,12 +203,5 @@ class RuntimeSafetyIT {
                 print(sorted((name, os.getxattr(file, name)) for name in os.listxattr(file)))
                 """;
         return Exec.run("python3", "-c", script, file).requireSuccess();
-    }
-
-    static Exec atSync(String fault, List<String> command) throws IOException {
-        List<String> line = new ArrayList<>(
-                List.of("strace", "-f", "-o", "/dev/null", "-e", "trace=fsync", "-e", "inject=fsync:" + fault));
-        line.addAll(command);
-        return Exec.run(new ProcessBuilder(line));
     }
 }

@@ -2,7 +2,6 @@ package dev.cdigen.cli;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -91,7 +90,7 @@ class SetupSafetyIT {
         Set<String> configs = Set.of(Server.NVIDIA_AS_DEFAULT, finished.text(Server.DAEMON_JSON));
         for (int sync = 1; ; sync++) {
             Server killed = copy(job.equals("--undo") ? finished : untouched);
-            Exec run = RuntimeSafetyIT.atSync("signal=KILL:when=" + sync, ContainerdHost.cdi(arguments(killed, job)));
+            Exec run = Syncs.inject("signal=KILL:when=" + sync, ContainerdHost.cdi(arguments(killed, job)));
             if (run.exitCode() == 0) {
                 assertTrue(sync > 15, "only " + sync + " syncs");
                 return;
@@ -120,22 +119,23 @@ class SetupSafetyIT {
                   {"name": "all", "containerEdits": {"deviceNodes": [{"path": "/dev/nvidia0"}]}}]}
                 """);
 
-        Exec run = RuntimeSafetyIT.atSync("signal=KILL:when=1", ContainerdHost.cdi(arguments(server)));
+        Exec run = Syncs.inject("signal=KILL:when=1", ContainerdHost.cdi(arguments(server)));
 
         assertEquals(128 + 9, run.exitCode(), run.err());
         assertTrue(run.err().contains("can no longer ask for nvidia.com/gpu=render"), run.err());
     }
 
-    /** Several files are written by then. The delay lets the JVM act on the signal. */
+    /** Several files are written by the fifteenth sync. */
     @ParameterizedTest
-    @ValueSource(strings = {"error=ENOSPC:when=15+", "signal=TERM:delay_exit=3000000:when=15"})
-    void aFailedWriteOrARequestToStopChangesNothing(String fault) throws IOException {
+    @ValueSource(booleans = {false, true})
+    void aFailedWriteOrARequestToStopChangesNothing(boolean isStopped) throws IOException {
         Server server = server().withDocker("26.1.5");
         Map<String, String> before = server.state();
+        List<String> setup = ContainerdHost.cdi(arguments(server));
 
-        Exec run = RuntimeSafetyIT.atSync(fault, ContainerdHost.cdi(arguments(server)));
+        Exec run = isStopped ? Syncs.terminateAt(15, setup) : Syncs.inject("error=ENOSPC:when=15+", setup);
 
-        assertNotEquals(0, run.exitCode(), run.out());
+        assertEquals(isStopped ? 128 + 15 : 1, run.exitCode(), run.err());
         assertEquals(List.of(), Server.differences(before, server.state()));
     }
 

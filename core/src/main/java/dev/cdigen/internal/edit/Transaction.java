@@ -3,6 +3,7 @@ package dev.cdigen.internal.edit;
 import dev.cdigen.change.FileChange;
 import dev.cdigen.internal.collect.Lists;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -153,6 +154,10 @@ public final class Transaction implements FileChange {
             for (Write write : writes) {
                 if (write.isNeeded()) {
                     done.push(perform(write));
+                    // A rename, a link or a deletion does not notice an interruption by itself.
+                    if (Thread.currentThread().isInterrupted()) {
+                        throw new FileSystemException(write.name(), null, "interrupted");
+                    }
                 }
             }
         } catch (IOException | RuntimeException failure) {
@@ -178,18 +183,12 @@ public final class Transaction implements FileChange {
     }
 
     private static void rollBack(Deque<Write.Rollback> done, Exception failure) {
-        // An interrupted thread cannot write.
-        boolean interrupted = Thread.interrupted();
         try {
             for (Write.Rollback rollback : done) {
                 rollback.run();
             }
         } catch (IOException another) {
             failure.addSuppressed(another);
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
         }
     }
 }

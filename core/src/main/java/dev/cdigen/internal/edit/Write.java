@@ -5,7 +5,7 @@ import java.nio.file.Path;
 
 /** One atomic step of a {@link Transaction}: a kill leaves its target either as it was or as planned. */
 public interface Write {
-    /** Takes a step back, after a later one has failed. */
+    /** Takes a step back after a failure. It only renames and deletes, which works on a full disk and when interrupted. */
     interface Rollback {
         void run() throws IOException;
     }
