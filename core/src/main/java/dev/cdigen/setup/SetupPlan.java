@@ -92,6 +92,8 @@ public final class SetupPlan implements Plan {
      * {@inheritDoc} If an engine is known not to come back from its restart, the result has those errors, and no
      * service to restart.
      *
+     * <p>A rollback also starts the units that were stopped. Waiting for systemd may delay an exit by up to 10 minutes.
+     *
      * @throws CdiException if the work is now refused, or a boot unit cannot be started
      */
     @Override
@@ -104,7 +106,8 @@ public final class SetupPlan implements Plan {
 
     /**
      * Makes the changes, and restarts those of {@link #servicesToRestart} that this machine's systemd runs. Restarting
-     * Docker stops its containers, unless it has {@code live-restore}.
+     * Docker stops its containers, unless it has {@code live-restore}. An interruption or a signal waits for a restart
+     * that has begun, and for its rollback if it fails.
      *
      * @return the plan that was carried out, which names the services that are left to restart
      * @throws CdiException if an engine does not come up. A first set-up has then been undone; after a later one, that
@@ -112,8 +115,7 @@ public final class SetupPlan implements Plan {
      */
     public SetupPlan applyAndRestart() throws IOException {
         SetupChange done = change.apply(machine, planner);
-        done.services().restartEngines(machine, done.rollback());
-        return new SetupPlan(machine, planner, done, done.services().restarts().byHand());
+        return new SetupPlan(machine, planner, done, done.services().restartEngines(machine, done.rollback()));
     }
 
     private Stream<Installation> installations() {

@@ -42,6 +42,26 @@ class SetupIT {
 
     private static final String RUN = "systemctl show -p InvocationID docker";
 
+    /**
+     * Defines {@code interrupt UNIT HOOK COMMAND...}, which holds the unit in that hook, presses Ctrl-C on the command, and
+     * prints its exit code. The unit goes on once the JVM has ended or has begun to stop.
+     */
+    private static final String INTERRUPT = """
+            interrupt() {
+              mkdir -p /run/systemd/system/$1.d
+              printf '%s\\n' '[Service]' "$2=sh -c 'touch /run/held; while [ -e /run/hold ]; do sleep 0.1; done'" \\
+                >/run/systemd/system/$1.d/hold.conf
+              systemctl daemon-reload
+              rm -f /run/held; touch /run/hold
+              set -m; env --default-signal=INT "${@:3}" >&2 & set +m
+              until [ -e /run/held ]; do kill -0 $!; sleep 0.1; done
+              kill -INT -$!
+              while kill -0 $! && ! grep -qsx cdigen-stop /proc/$!/task/*/comm; do sleep 0.1; done
+              rm /run/hold
+              wait $! || echo $?
+            }
+            """;
+
     @TempDir
     Path work;
 
@@ -144,6 +164,36 @@ class SetupIT {
             assertEquals(
                     "",
                     machine.run("ls -d " + labels + " " + MonitorFile.DIRECTORY).out());
+        }
+    }
+
+    @Test
+    void ctrlCWaitsForARestartAndRollsBackOnlyIfThatFails() throws Exception {
+        try (BootedMachine machine = boot("dpkg -i " + Files.copy(Dist.DEB, work.resolve("cdigen.deb")))) {
+            String setup = INTERRUPT + "interrupt docker.service ExecStartPre cdi setup --restart";
+            String before = machine.sh(STATE);
+
+            assertEquals("130\n", machine.sh("echo '\"cdi\"' >/run/fatal\n" + setup));
+            assertEquals(before, machine.settled().sh(STATE));
+
+            assertEquals("130\n", machine.sh("rm /run/fatal\n" + setup));
+            machine.sh("systemctl -q is-active docker; grep -q '\"cdi\": true' /run/loaded");
+            assertFalse(machine.sh("cdi setup").contains("systemctl restart"));
+        }
+    }
+
+    @Test
+    void ctrlCInAnUndoStartsTheStoppedUnitsAgain() throws Exception {
+        try (BootedMachine machine = boot("dpkg -i " + Files.copy(Dist.DEB, work.resolve("cdigen.deb")))) {
+            String units = "systemctl is-active cdigen.path cdigen-device-plugin cdigen-gpu-monitor || :";
+            machine.sh("touch /dev/kmsg; cdi setup --kubernetes");
+            String before = machine.settled().sh(STATE);
+
+            assertEquals(
+                    "130\n", machine.sh(INTERRUPT + "interrupt cdigen-gpu-monitor.service ExecStop cdi setup --undo"));
+
+            assertEquals("active\nactive\nactive\n", machine.settled().sh(units));
+            assertEquals(before, machine.sh(STATE));
         }
     }
 

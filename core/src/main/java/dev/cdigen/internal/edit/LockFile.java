@@ -36,15 +36,6 @@ public final class LockFile {
     private static final Set<OpenOption> OPEN =
             Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS);
 
-    /**
-     * What is done under the lock.
-     *
-     * @param <T> its result
-     */
-    interface Work<T> {
-        T run() throws IOException;
-    }
-
     private final Path file;
     private final String name;
 

@@ -2,22 +2,39 @@ package dev.cdigen.internal.edit;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
 /** Turns SIGTERM and Ctrl-C into an interruption of the work, and holds the JVM until that has cleaned up. */
-final class OrderlyStop {
+public final class OrderlyStop {
     private static final Duration USUAL_TIMEOUT = Duration.ofSeconds(10);
+
+    /** Work that has no result. */
+    public interface Action {
+        void run() throws IOException;
+    }
+
+    /** A thread that no signal interrupts. */
+    private static final class Finisher extends Thread {
+        Finisher(Runnable work) {
+            super(work, "cdigen-finish");
+        }
+    }
 
     private OrderlyStop() {}
 
-    static <T> T during(LockFile.Work<T> work) throws IOException {
+    static <T> T during(Work<T> work) throws IOException {
         return during(USUAL_TIMEOUT, work);
     }
 
     /** Holds the JVM for at most {@code timeout}. */
-    static <T> T during(Duration timeout, LockFile.Work<T> work) throws IOException {
+    public static <T> T during(Duration timeout, Work<T> work) throws IOException {
         Thread worker = Thread.currentThread();
+        if (worker instanceof Finisher) {
+            return work.run();
+        }
         CountDownLatch finished = new CountDownLatch(1);
         Thread hook = new Thread(() -> stop(worker, finished, timeout), "cdigen-stop");
         unlessStopping(() -> Runtime.getRuntime().addShutdownHook(hook));
@@ -26,6 +43,31 @@ final class OrderlyStop {
         } finally {
             finished.countDown();
             unlessStopping(() -> Runtime.getRuntime().removeShutdownHook(hook));
+        }
+    }
+
+    /**
+     * Runs to its end what must not be left half done, and leaves any interruption pending. It runs in a thread of its
+     * own, so the caller must hold no lock that it needs. Only an enclosing {@link #during} holds the JVM for it.
+     */
+    public static void finish(Action action) throws IOException {
+        try {
+            // Unlike get(), join() waits through an interruption.
+            CompletableFuture.runAsync(() -> runUnchecked(action), work -> new Finisher(work).start())
+                    .join();
+        } catch (CompletionException wrapped) {
+            if (wrapped.getCause() instanceof IOException failure) {
+                throw failure;
+            }
+            throw wrapped.getCause() instanceof RuntimeException failure ? failure : wrapped;
+        }
+    }
+
+    private static void runUnchecked(Action action) {
+        try {
+            action.run();
+        } catch (IOException e) {
+            throw new CompletionException(e);
         }
     }
 

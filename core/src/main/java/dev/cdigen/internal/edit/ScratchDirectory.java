@@ -52,7 +52,7 @@ public final class ScratchDirectory {
             try {
                 return work.run(directory);
             } finally {
-                directory.deleteWithAbandoned();
+                OrderlyStop.finish(directory::deleteWithAbandoned);
             }
         });
     }
@@ -117,25 +117,17 @@ public final class ScratchDirectory {
     }
 
     private void deleteWithAbandoned() throws IOException {
-        // An interrupted thread can read no file.
-        boolean interrupted = Thread.interrupted();
-        try {
-            Object owner = Files.getAttribute(path, "unix:uid");
-            String mounts = Text.read(Path.of("/proc/self/mountinfo"));
-            for (String parent : PARENTS) {
-                for (Path found : Directories.deletableMatches(Path.of(parent), prefix + "-*")) {
-                    String name = String.valueOf(found.getFileName());
-                    // A mount that a container left below it may hold the host's own files.
-                    if (isOwnOrAbandoned(name)
-                            && owner.equals(Files.getAttribute(found, "unix:uid", LinkOption.NOFOLLOW_LINKS))
-                            && !mounts.contains(name)) {
-                        Directories.deleteTree(found);
-                    }
+        Object owner = Files.getAttribute(path, "unix:uid");
+        String mounts = Text.read(Path.of("/proc/self/mountinfo"));
+        for (String parent : PARENTS) {
+            for (Path found : Directories.deletableMatches(Path.of(parent), prefix + "-*")) {
+                String name = String.valueOf(found.getFileName());
+                // A mount that a container left below it may hold the host's own files.
+                if (isOwnOrAbandoned(name)
+                        && owner.equals(Files.getAttribute(found, "unix:uid", LinkOption.NOFOLLOW_LINKS))
+                        && !mounts.contains(name)) {
+                    Directories.deleteTree(found);
                 }
-            }
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
             }
         }
     }

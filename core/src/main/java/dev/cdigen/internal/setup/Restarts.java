@@ -88,7 +88,7 @@ public final class Restarts {
     }
 
     /** Returns those that this process cannot restart, since no systemd of its own runs them. */
-    public List<String> byHand() {
+    List<String> byHand() {
         return byHand;
     }
 

@@ -4,11 +4,17 @@ import dev.cdigen.finding.CdiException;
 import dev.cdigen.finding.Code;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.collect.Lists;
+import dev.cdigen.internal.edit.OrderlyStop;
+import dev.cdigen.internal.edit.Transaction;
+import dev.cdigen.internal.edit.Work;
+import dev.cdigen.internal.edit.Write;
 import dev.cdigen.internal.finding.Advice;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.text.Quoted;
 import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
@@ -19,6 +25,9 @@ import java.util.Optional;
 public final class ServiceSteps {
     /** For a host whose services are left alone. */
     static final ServiceSteps NONE = new ServiceSteps(Optional.empty(), List.of(), List.of(), Restarts.NONE);
+
+    /** How long a signal waits: for a restart that times out, and for the one after the rollback. */
+    private static final Duration STOP_TIMEOUT = Systemd.TIME_LIMIT.multipliedBy(2);
 
     private final Optional<Systemd> systemd;
     private final List<String> stopping;
@@ -53,13 +62,15 @@ public final class ServiceSteps {
     }
 
     /**
-     * Restarts each engine that is due, and rolls the change back if one does not come up.
+     * Restarts each engine that is due, and rolls the change back if one does not come up. An interruption takes effect
+     * between two engines, so that none is left down.
      *
+     * @return the units that are left to restart by hand
      * @throws CdiException if one did not; or, before any is stopped, if one is known not to
      */
-    public void restartEngines(Machine machine, Rollback rollback) throws IOException {
+    public List<String> restartEngines(Machine machine, Rollback rollback) throws IOException {
         if (restarts.due().isEmpty()) {
-            return;
+            return restarts.byHand();
         }
         List<Finding> obstacles = restarts.obstacles(machine);
         if (!obstacles.isEmpty()) {
@@ -71,18 +82,34 @@ public final class ServiceSteps {
         }
         Systemd manager = systemd.orElseThrow();
         manager.reload();
-        try {
+        return OrderlyStop.during(STOP_TIMEOUT, () -> {
             for (Restarts.Due due : restarts.due()) {
-                if (!manager.restartAndVerify(due.unit())) {
-                    throw recover(manager, due, rollback);
+                if (Thread.currentThread().isInterrupted()) {
+                    throw new InterruptedIOException("interrupted before restarting " + due.unit());
                 }
+                OrderlyStop.finish(() -> restart(manager, due, rollback));
             }
-        } finally {
-            restarts.dropRestarted(manager);
-        }
+            return restarts.byHand();
+        });
     }
 
-    void beforeWriting() throws IOException {
+    /** Stops the unwanted units, writes, and starts the wanted ones. After a rollback, the stopped ones run again. */
+    SetupChange around(Work<SetupChange> writing) throws IOException {
+        return OrderlyStop.during(STOP_TIMEOUT, () -> {
+            SetupChange done;
+            try {
+                beforeWriting();
+                done = writing.run();
+            } catch (IOException | RuntimeException failure) {
+                OrderlyStop.finish(() -> afterFailure(failure));
+                throw failure;
+            }
+            OrderlyStop.finish(() -> afterWriting(done.transaction()));
+            return done;
+        });
+    }
+
+    private void beforeWriting() throws IOException {
         restarts.save();
         for (String unit : stopping) {
             systemd.orElseThrow().stop(unit);
@@ -93,11 +120,12 @@ public final class ServiceSteps {
      * Starts the wanted units. A reload costs the containers of NVIDIA's legacy hook their GPU, so there is none for a new
      * unit, which systemd reads when it is first named.
      */
-    void afterWriting(List<String> changedFiles) throws IOException {
+    private void afterWriting(Transaction written) throws IOException {
         if (systemd.isEmpty()) {
             return;
         }
         Systemd manager = systemd.get();
+        List<String> changedFiles = Lists.map(Lists.filter(written.writes(), Write::isNeeded), Write::name);
         if (!stopping.isEmpty()
                 || Lists.any(changedFiles, manager::hasOutdatedCopyOf)
                 || Lists.any(starting, manager::needsReloadToStart)) {
@@ -106,12 +134,22 @@ public final class ServiceSteps {
         start(starting);
     }
 
-    void afterFailure(Exception failure) {
+    private void afterFailure(Exception failure) {
         try {
             restarts.revert();
             start(stopping);
         } catch (IOException | CdiException another) {
             failure.addSuppressed(another);
+        }
+    }
+
+    private void restart(Systemd manager, Restarts.Due due, Rollback rollback) throws IOException {
+        try {
+            if (!manager.restartAndVerify(due.unit())) {
+                throw recover(manager, due, rollback);
+            }
+        } finally {
+            restarts.dropRestarted(manager);
         }
     }
 

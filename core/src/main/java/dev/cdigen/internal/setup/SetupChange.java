@@ -3,7 +3,6 @@ package dev.cdigen.internal.setup;
 import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.collect.Lists;
 import dev.cdigen.internal.edit.Transaction;
-import dev.cdigen.internal.edit.Write;
 import dev.cdigen.internal.engine.Installation;
 import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
@@ -43,15 +42,8 @@ public record SetupChange(
 
     /** Plans again under the lock and makes those writes, with the steps in systemd around them. */
     public SetupChange apply(Machine host, Transaction.Planner<SetupChange> planner) throws IOException {
-        services.beforeWriting();
-        SetupChange done;
-        try {
-            done = retrying(() -> write(host, planner), () -> planner.plan().write(host, planner));
-        } catch (IOException | RuntimeException failure) {
-            services.afterFailure(failure);
-            throw failure;
-        }
-        services.afterWriting(Lists.map(Lists.filter(done.transaction.writes(), Write::isNeeded), Write::name));
+        SetupChange done = services.around(
+                () -> retrying(() -> write(host, planner), () -> planner.plan().write(host, planner)));
         return new SetupChange(done.transaction, done.findings, done.offer, services, done.rollback);
     }
 
