@@ -3,6 +3,7 @@ package dev.cdigen.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.cdigen.finding.CdiException;
+import dev.cdigen.internal.edit.OrderlyStop;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
@@ -54,6 +55,11 @@ abstract class Action extends Flags implements Callable<Integer> {
         return Optional.empty();
     }
 
+    /** Returns whether a signal waits for the report, since the command may stop with some of its work done. */
+    boolean reportsAfterSignal() {
+        return false;
+    }
+
     /** Returns the command as picocli parses it. Call it once. */
     final CommandSpec declare() {
         Flags all = new Flags("");
@@ -80,7 +86,19 @@ abstract class Action extends Flags implements Callable<Integer> {
     }
 
     @Override
-    public final Integer call() {
+    public final Integer call() throws IOException {
+        return reportsAfterSignal()
+                ? OrderlyStop.during(OrderlyStop.SYSTEMD_TIMEOUT, this::announceStop, this::runAndPrint)
+                : runAndPrint();
+    }
+
+    private void announceStop() {
+        PrintWriter err = command.commandLine().getErr();
+        err.println("cdi: stopping once the current step is finished or rolled back");
+        err.flush();
+    }
+
+    private int runAndPrint() {
         reporting.readValues();
         Report report = newReport();
         try {

@@ -15,6 +15,9 @@ final class Failures {
     private Failures() {}
 
     static Finding describe(IOException failure) {
+        if (Thread.currentThread().isInterrupted()) {
+            return Code.IO_FAILED.at("cdi", "interrupted", "run the command again to finish");
+        }
         if (!(failure instanceof FileSystemException onFile) || onFile.getFile() == null) {
             return Code.IO_FAILED.at("cdi", String.valueOf(failure.getMessage()), "check the disk and its free space");
         }

@@ -13,6 +13,7 @@ import dev.cdigen.setup.Setup;
 import dev.cdigen.setup.SetupOptions;
 import dev.cdigen.setup.SetupPlan;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.Set;
@@ -70,6 +71,11 @@ final class SetupCommand extends Action {
     }
 
     @Override
+    boolean reportsAfterSignal() {
+        return true;
+    }
+
+    @Override
     void run(Report report) throws IOException {
         Setup setup = Cdi.setup(root.host());
         Optional<PackageSwap> swap = root.isGiven() ? Optional.empty() : PackageSwap.find();
@@ -95,6 +101,9 @@ final class SetupCommand extends Action {
             summary.undone(plan, done);
         } else {
             summary.setUp(plan, done, swap.isEmpty());
+            if (Thread.currentThread().isInterrupted()) {
+                throw new InterruptedIOException("interrupted before the host was checked");
+            }
             Doctor doctor = Cdi.doctor(flags.withNvidiaSmi(root.host()));
             summary.verdict(done, doctor.examine(), prove(doctor.withEngines(done.engines()), done, swap.isPresent()));
             if (swap.isPresent() && takeOver.isOn()) {

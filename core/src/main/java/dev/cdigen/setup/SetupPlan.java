@@ -107,7 +107,7 @@ public final class SetupPlan implements Plan {
     /**
      * Makes the changes, and restarts those of {@link #servicesToRestart} that this machine's systemd runs. Restarting
      * Docker stops its containers, unless it has {@code live-restore}. An interruption or a signal waits for a restart
-     * that has begun, and for its rollback if it fails.
+     * that has begun, and for its rollback if it fails. The other engines are then left to restart.
      *
      * @return the plan that was carried out, which names the services that are left to restart
      * @throws CdiException if an engine does not come up. A first set-up has then been undone; after a later one, that

@@ -41,24 +41,29 @@ class SetupIT {
             """;
 
     private static final String RUN = "systemctl show -p InvocationID docker";
+    private static final String OUR_UNITS =
+            "systemctl is-active cdigen.path cdigen-device-plugin cdigen-gpu-monitor || :";
+    private static final String INTERRUPTED = "cdi: error: interrupted; run the command again to finish [io-failed]\n";
 
     /**
-     * Defines {@code interrupt UNIT HOOK COMMAND...}, which holds the unit in that hook, presses Ctrl-C on the command, and
-     * prints its exit code. The unit goes on once the JVM has ended or has begun to stop.
+     * Defines {@code interrupt UNIT HOOK COMMAND...}, which holds the unit in that hook, presses Ctrl-C on the command twice,
+     * and lets the unit go on. It prints all that the command did, and then its exit code.
      */
     private static final String INTERRUPT = """
             interrupt() {
               mkdir -p /run/systemd/system/$1.d
-              printf '%s\\n' '[Service]' "$2=sh -c 'touch /run/held; while [ -e /run/hold ]; do sleep 0.1; done'" \\
+              printf '%s\\n' '[Service]' "$2=+sh -c 'touch /run/held; while [ -e /run/hold ]; do sleep 0.1; done'" \\
                 >/run/systemd/system/$1.d/hold.conf
               systemctl daemon-reload
               rm -f /run/held; touch /run/hold
-              set -m; env --default-signal=INT "${@:3}" >&2 & set +m
+              set -m; env --default-signal=INT "${@:3}" >/run/said 2>&1 & set +m
               until [ -e /run/held ]; do kill -0 $!; sleep 0.1; done
               kill -INT -$!
-              while kill -0 $! && ! grep -qsx cdigen-stop /proc/$!/task/*/comm; do sleep 0.1; done
+              until grep -q '^cdi: stopping' /run/said; do kill -0 $!; sleep 0.1; done
+              kill -INT -$! || :
               rm /run/hold
-              wait $! || echo $?
+              wait $! || echo "exit $?" >>/run/said
+              cat /run/said
             }
             """;
 
@@ -173,26 +178,41 @@ class SetupIT {
             String setup = INTERRUPT + "interrupt docker.service ExecStartPre cdi setup --restart";
             String before = machine.sh(STATE);
 
-            assertEquals("130\n", machine.sh("echo '\"cdi\"' >/run/fatal\n" + setup));
+            String failed = machine.sh("echo '\"cdi\"' >/run/fatal\n" + setup);
+            assertTrue(failed.contains("so the whole set-up was undone, and it runs again"), failed);
             assertEquals(before, machine.settled().sh(STATE));
 
-            assertEquals("130\n", machine.sh("rm /run/fatal\n" + setup));
+            String worked = machine.sh("rm /run/fatal\n" + setup);
+            assertTrue(worked.contains(INTERRUPTED) && worked.endsWith("\nrestarted docker\nexit 130\n"), worked);
             machine.sh("systemctl -q is-active docker; grep -q '\"cdi\": true' /run/loaded");
             assertFalse(machine.sh("cdi setup").contains("systemctl restart"));
         }
     }
 
     @Test
+    void ctrlCAfterTheLastWriteKeepsTheFilesAndBeginsNoRestart() throws Exception {
+        try (BootedMachine machine = boot("dpkg -i " + Files.copy(Dist.DEB, work.resolve("cdigen.deb")))) {
+            String firstRun = machine.sh("touch /dev/kmsg; " + RUN);
+
+            String said = machine.sh(
+                    INTERRUPT + "interrupt cdigen-gpu-monitor.service ExecStartPre cdi setup --kubernetes --restart");
+
+            assertTrue(said.contains(INTERRUPTED) && said.endsWith("systemctl restart docker\nexit 130\n"), said);
+            assertEquals(firstRun, machine.sh(RUN));
+            assertEquals("active\nactive\nactive\n", machine.settled().sh(OUR_UNITS));
+        }
+    }
+
+    @Test
     void ctrlCInAnUndoStartsTheStoppedUnitsAgain() throws Exception {
         try (BootedMachine machine = boot("dpkg -i " + Files.copy(Dist.DEB, work.resolve("cdigen.deb")))) {
-            String units = "systemctl is-active cdigen.path cdigen-device-plugin cdigen-gpu-monitor || :";
             machine.sh("touch /dev/kmsg; cdi setup --kubernetes");
             String before = machine.settled().sh(STATE);
 
-            assertEquals(
-                    "130\n", machine.sh(INTERRUPT + "interrupt cdigen-gpu-monitor.service ExecStop cdi setup --undo"));
+            String said = machine.sh(INTERRUPT + "interrupt cdigen-gpu-monitor.service ExecStop cdi setup --undo");
 
-            assertEquals("active\nactive\nactive\n", machine.settled().sh(units));
+            assertTrue(said.endsWith(INTERRUPTED + "exit 130\n"), said);
+            assertEquals("active\nactive\nactive\n", machine.settled().sh(OUR_UNITS));
             assertEquals(before, machine.sh(STATE));
         }
     }

@@ -7,8 +7,11 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
-/** Turns SIGTERM and Ctrl-C into an interruption of the work, and holds the JVM until that has cleaned up. */
+/** Turns SIGTERM, SIGHUP and Ctrl-C into an interruption of the work, and holds the JVM until that has cleaned up. */
 public final class OrderlyStop {
+    /** Enough for an engine's restart that times out, and for the one after its rollback. */
+    public static final Duration SYSTEMD_TIMEOUT = Duration.ofMinutes(10);
+
     private static final Duration USUAL_TIMEOUT = Duration.ofSeconds(10);
 
     /** Work that has no result. */
@@ -31,12 +34,22 @@ public final class OrderlyStop {
 
     /** Holds the JVM for at most {@code timeout}. */
     public static <T> T during(Duration timeout, Work<T> work) throws IOException {
+        return during(timeout, () -> {}, work);
+    }
+
+    /** Also runs {@code onSignal} as the wait begins, in another thread. */
+    public static <T> T during(Duration timeout, Runnable onSignal, Work<T> work) throws IOException {
         Thread worker = Thread.currentThread();
         if (worker instanceof Finisher) {
             return work.run();
         }
         CountDownLatch finished = new CountDownLatch(1);
-        Thread hook = new Thread(() -> stop(worker, finished, timeout), "cdigen-stop");
+        Runnable stop = () -> {
+            worker.interrupt();
+            onSignal.run();
+            await(finished, timeout);
+        };
+        Thread hook = new Thread(stop, "cdigen-stop");
         unlessStopping(() -> Runtime.getRuntime().addShutdownHook(hook));
         try {
             return work.run();
@@ -51,9 +64,17 @@ public final class OrderlyStop {
      * own, so the caller must hold no lock that it needs. Only an enclosing {@link #during} holds the JVM for it.
      */
     public static void finish(Action action) throws IOException {
+        finishAndGet(() -> {
+            action.run();
+            return action;
+        });
+    }
+
+    /** Is like {@link #finish}, for work that has a result. */
+    public static <T> T finishAndGet(Work<T> work) throws IOException {
         try {
             // Unlike get(), join() waits through an interruption.
-            CompletableFuture.runAsync(() -> runUnchecked(action), work -> new Finisher(work).start())
+            return CompletableFuture.supplyAsync(() -> runUnchecked(work), task -> new Finisher(task).start())
                     .join();
         } catch (CompletionException wrapped) {
             if (wrapped.getCause() instanceof IOException failure) {
@@ -63,16 +84,15 @@ public final class OrderlyStop {
         }
     }
 
-    private static void runUnchecked(Action action) {
+    private static <T> T runUnchecked(Work<T> work) {
         try {
-            action.run();
+            return work.run();
         } catch (IOException e) {
             throw new CompletionException(e);
         }
     }
 
-    private static void stop(Thread worker, CountDownLatch finished, Duration timeout) {
-        worker.interrupt();
+    private static void await(CountDownLatch finished, Duration timeout) {
         try {
             finished.await(timeout.toSeconds(), TimeUnit.SECONDS);
         } catch (InterruptedException e) {

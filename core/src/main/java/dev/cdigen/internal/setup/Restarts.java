@@ -2,6 +2,7 @@ package dev.cdigen.internal.setup;
 
 import dev.cdigen.finding.Finding;
 import dev.cdigen.internal.collect.Lists;
+import dev.cdigen.internal.edit.OrderlyStop;
 import dev.cdigen.internal.edit.Replacement;
 import dev.cdigen.internal.edit.Transaction;
 import dev.cdigen.internal.engine.Installation;
@@ -72,10 +73,13 @@ public final class Restarts {
         return due;
     }
 
-    /** Returns why those that are due would not come back. It reads the host afresh, as the edits have been made. */
+    /**
+     * Returns why those that are due would not come back. It reads the host afresh, as the edits have been made, and an
+     * interruption does not fail it, as that would read as their rollback.
+     */
     public List<Finding> obstacles(Machine machine) throws IOException {
-        return Lists.flatMap(
-                due, each -> StartChecks.obstacles(HostEngines.named(each.engine(), new VisibleHost(machine))));
+        return OrderlyStop.finishAndGet(() -> Lists.flatMap(
+                due, each -> StartChecks.obstacles(HostEngines.named(each.engine(), new VisibleHost(machine)))));
     }
 
     List<Due> due() {

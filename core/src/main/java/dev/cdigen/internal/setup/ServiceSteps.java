@@ -13,8 +13,7 @@ import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.VisibleHost;
 import dev.cdigen.internal.text.Quoted;
 import java.io.IOException;
-import java.io.InterruptedIOException;
-import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -25,9 +24,6 @@ import java.util.Optional;
 public final class ServiceSteps {
     /** For a host whose services are left alone. */
     static final ServiceSteps NONE = new ServiceSteps(Optional.empty(), List.of(), List.of(), Restarts.NONE);
-
-    /** How long a signal waits: for a restart that times out, and for the one after the rollback. */
-    private static final Duration STOP_TIMEOUT = Systemd.TIME_LIMIT.multipliedBy(2);
 
     private final Optional<Systemd> systemd;
     private final List<String> stopping;
@@ -65,8 +61,8 @@ public final class ServiceSteps {
      * Restarts each engine that is due, and rolls the change back if one does not come up. An interruption takes effect
      * between two engines, so that none is left down.
      *
-     * @return the units that are left to restart by hand
-     * @throws CdiException if one did not; or, before any is stopped, if one is known not to
+     * @return the units that are left to restart
+     * @throws CdiException if an engine did not come up; or, before any is stopped, if one is known not to
      */
     public List<String> restartEngines(Machine machine, Rollback rollback) throws IOException {
         if (restarts.due().isEmpty()) {
@@ -81,21 +77,22 @@ public final class ServiceSteps {
             throw new CdiException(Lists.concat(obstacles, List.of(notRestarted)));
         }
         Systemd manager = systemd.orElseThrow();
-        manager.reload();
-        return OrderlyStop.during(STOP_TIMEOUT, () -> {
+        return OrderlyStop.during(OrderlyStop.SYSTEMD_TIMEOUT, () -> {
+            OrderlyStop.finish(manager::reload);
+            List<String> left = new ArrayList<>(restarts.all());
             for (Restarts.Due due : restarts.due()) {
-                if (Thread.currentThread().isInterrupted()) {
-                    throw new InterruptedIOException("interrupted before restarting " + due.unit());
+                if (!Thread.currentThread().isInterrupted()) {
+                    OrderlyStop.finish(() -> restart(manager, due, rollback));
+                    left.remove(due.unit());
                 }
-                OrderlyStop.finish(() -> restart(manager, due, rollback));
             }
-            return restarts.byHand();
+            return List.copyOf(left);
         });
     }
 
     /** Stops the unwanted units, writes, and starts the wanted ones. After a rollback, the stopped ones run again. */
     SetupChange around(Work<SetupChange> writing) throws IOException {
-        return OrderlyStop.during(STOP_TIMEOUT, () -> {
+        return OrderlyStop.during(OrderlyStop.SYSTEMD_TIMEOUT, () -> {
             SetupChange done;
             try {
                 beforeWriting();

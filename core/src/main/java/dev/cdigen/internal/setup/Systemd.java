@@ -16,13 +16,10 @@ import java.util.stream.Stream;
 /** The systemd that runs this machine. */
 final class Systemd {
     /** The timeout for systemctl. Docker's own unit sets none, and a daemon with many containers is slow to stop. */
-    static final Duration TIME_LIMIT = Duration.ofMinutes(5);
+    private static final Duration TIME_LIMIT = Duration.ofMinutes(5);
 
     /** How long a unit must stay up. One that does not notify systemd counts as started even if it then fails. */
     private static final Duration SETTLE_TIME = Duration.ofSeconds(2);
-
-    /** Java reports a process that a signal ended as this plus the signal's number (OpenJDK's ProcessHandleImpl_unix.c). */
-    private static final int KILLED = 128;
 
     private static final Pattern PART_OF_UNIT =
             Pattern.compile(".*/systemd/system/(?<unit>[^/]+\\.(?:service|path))(?<dropIn>\\.d/.+)?");
@@ -105,30 +102,22 @@ final class Systemd {
         return systemctl("show", "--value", "--property", name, unit).output().strip();
     }
 
-    private static void require(String subject, String verb, String... arguments) throws IOException {
-        Subprocess command = systemctl(verb, arguments);
+    private static void require(String subject, String... arguments) throws IOException {
+        Subprocess command = systemctl(arguments);
         if (!command.succeeded()) {
             throw Code.SERVICE_FAILED.refusal(
                     subject,
-                    "systemctl " + verb + " failed: "
+                    "systemctl " + arguments[0] + " failed: "
                             + command.output().lines().findFirst().orElse(""),
                     "remove the cause, and run this again");
         }
     }
 
-    /**
-     * Runs systemctl again if a signal killed it, as Ctrl-C does, since that says nothing about the unit. A restart goes on
-     * without its client, and {@code start} waits for it.
-     */
-    private static Subprocess systemctl(String verb, String... arguments) throws IOException {
-        Subprocess first = runOnce(verb, arguments);
-        return first.exitStatus() > KILLED ? runOnce(verb.equals("restart") ? "start" : verb, arguments) : first;
-    }
-
-    private static Subprocess runOnce(String verb, String... arguments) throws IOException {
+    /** Runs it in a session of its own. Ctrl-C or a hangup would otherwise kill it, which would look like a failed unit. */
+    private static Subprocess systemctl(String... arguments) throws IOException {
         return Subprocess.runWithStderr(
                 TIME_LIMIT,
-                Stream.concat(Stream.of("systemctl", "--no-ask-password", verb), Stream.of(arguments))
+                Stream.concat(Stream.of("setsid", "systemctl", "--no-ask-password"), Stream.of(arguments))
                         .toList());
     }
 }

@@ -26,8 +26,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class TransactionTest {
     @TempDir
@@ -133,21 +131,22 @@ class TransactionTest {
     }
 
     /** Only some writes fail by themselves in an interrupted thread, and none follows the last. */
-    @ParameterizedTest
-    @ValueSource(ints = {0, 1, 2, 3, 4, 5})
-    void anInterruptionAfterAnyWriteTakesAllBack(int earlierWrites) throws IOException {
+    @Test
+    void anInterruptionAfterAnyWriteTakesAllBack() throws IOException {
         Map<String, String> before = everything();
-        List<Write> writes = new ArrayList<>(everyKind());
-        writes.add(earlierWrites, new Step(library, library, "signal", "", "sent", () -> {
-            Thread.currentThread().interrupt();
-            return () -> {};
-        }));
+        for (int earlierWrites = 0; earlierWrites <= everyKind().size(); earlierWrites++) {
+            List<Write> writes = new ArrayList<>(everyKind());
+            writes.add(earlierWrites, new Step(library, library, "signal", "", "sent", () -> {
+                Thread.currentThread().interrupt();
+                return () -> {};
+            }));
 
-        IOException failure = assertThrows(IOException.class, Transaction.of("spec", writes)::apply);
+            IOException failure = assertThrows(IOException.class, Transaction.of("spec", writes)::apply);
 
-        assertTrue(Thread.interrupted());
-        assertTrue(failure.getMessage().endsWith(": interrupted"), failure.getMessage());
-        assertEquals(before, everything());
+            assertTrue(Thread.interrupted());
+            assertTrue(failure.getMessage().endsWith(": interrupted"), failure.getMessage());
+            assertEquals(before, everything(), "after " + earlierWrites);
+        }
     }
 
     @Test
