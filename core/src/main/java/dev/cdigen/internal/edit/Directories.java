@@ -83,6 +83,18 @@ final class Directories {
         Files.deleteIfExists(top);
     }
 
+    /** Returns all that is below a directory. {@code Files.walk} would hide a vanished entry's failure in an unchecked one. */
+    static List<Path> listTree(Path top) throws IOException {
+        List<Path> all = new ArrayList<>();
+        for (Path entry : list(top, "*")) {
+            all.add(entry);
+            if (Files.isDirectory(entry, LinkOption.NOFOLLOW_LINKS)) {
+                all.addAll(listTree(entry));
+            }
+        }
+        return all;
+    }
+
     static List<Path> list(Path directory, String glob) throws IOException {
         List<Path> entries = new ArrayList<>();
         try (DirectoryStream<Path> stream = Files.newDirectoryStream(directory, glob)) {

@@ -2,6 +2,7 @@ package dev.cdigen.internal.edit;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.cdigen.internal.collect.Lists;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -13,7 +14,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Makes a whole directory appear or vanish, by one rename from or to a staging directory beside it. Siblings share a
@@ -137,9 +137,7 @@ public final class DirectoryWrites {
                 path = requireNonNull(path.getParent());
             }
         }
-        try (Stream<Path> all = Files.walk(target)) {
-            return all.filter(path -> !wanted.contains(path)).toList();
-        }
+        return Lists.filter(Directories.listTree(target), path -> !wanted.contains(path));
     }
 
     private static Write.Rollback create(Path target, Map<String, DirectoryEntry> entries) throws IOException {

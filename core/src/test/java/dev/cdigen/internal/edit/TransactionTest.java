@@ -15,13 +15,18 @@ import dev.cdigen.internal.host.HostPath;
 import dev.cdigen.internal.host.Machine;
 import dev.cdigen.internal.host.Tree;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -147,6 +152,31 @@ class TransactionTest {
             assertTrue(failure.getMessage().endsWith(": interrupted"), failure.getMessage());
             assertEquals(before, everything(), "after " + earlierWrites);
         }
+    }
+
+    /** Setup plans again after this exception, and after no other. */
+    @Test
+    void aDirectoryThatVanishesDuringThePlanningIsNoSuchFile() throws Exception {
+        FutureTask<Void> otherRun = new FutureTask<>(() -> {
+            for (int round = 0; round < 300; round++) {
+                Files.createDirectories(root.resolve("state/new/a/b/c/d/e/f"));
+                Directories.deleteTree(root.resolve("state/new"));
+            }
+            return null;
+        });
+        Set<Class<?>> failures = new HashSet<>();
+
+        new Thread(otherRun).start();
+        while (!otherRun.isDone()) {
+            try {
+                directory(library);
+            } catch (IOException | UncheckedIOException e) {
+                failures.add(e.getClass());
+            }
+        }
+
+        otherRun.get();
+        assertTrue(Set.of(NoSuchFileException.class).containsAll(failures), failures.toString());
     }
 
     @Test
