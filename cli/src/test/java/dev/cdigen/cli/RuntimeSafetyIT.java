@@ -29,6 +29,18 @@ class RuntimeSafetyIT {
         return ContainerdHost.in(scratch).withConfig(ORIGINAL);
     }
 
+    private ContainerdHost hostReadyFor(String command) throws IOException {
+        ContainerdHost host = host();
+        if (command.equals("remove")) {
+            host.run("configure", THREE_FILES);
+        }
+        return host;
+    }
+
+    private static List<String> onThreeFiles(ContainerdHost host, String command) {
+        return command.equals("remove") ? host.commandLine(command) : host.commandLine(command, THREE_FILES);
+    }
+
     private static Map<String, String> tomlFiles(ContainerdHost host) throws IOException {
         Map<String, String> files = host.configFiles();
         files.keySet().removeIf(name -> !name.endsWith(".toml"));
@@ -62,13 +74,8 @@ class RuntimeSafetyIT {
         Map<String, String> configured = tomlFiles(model);
         Map<String, String> halfway = Map.of("config.toml", ORIGINAL, "gpu.toml", configured.get("gpu.toml"));
         for (int sync = 1; sync <= syncs + 1; sync++) {
-            ContainerdHost host = host();
-            if (command.equals("remove")) {
-                host.run("configure", THREE_FILES);
-            }
-            Exec run = Syncs.inject(
-                    "signal=KILL:when=" + sync,
-                    command.equals("remove") ? host.commandLine(command) : host.commandLine(command, THREE_FILES));
+            ContainerdHost host = hostReadyFor(command);
+            Exec run = Syncs.inject("signal=KILL:when=" + sync, onThreeFiles(host, command));
 
             assertEquals(sync <= syncs ? 128 + 9 : 0, run.exitCode(), run.err());
             Map<String, String> left = tomlFiles(host);
@@ -87,14 +94,10 @@ class RuntimeSafetyIT {
     @ParameterizedTest
     @CsvSource({"configure, 3", "configure, 6", "remove, 4"})
     void aRunThatIsToldToStopTakesItsWritesBackAndLeavesNoFile(String command, int sync) throws IOException {
-        ContainerdHost host = host();
-        if (command.equals("remove")) {
-            host.run("configure", THREE_FILES);
-        }
+        ContainerdHost host = hostReadyFor(command);
         Map<String, String> before = host.configFiles();
 
-        Exec run = Syncs.terminateAt(
-                sync, command.equals("remove") ? host.commandLine(command) : host.commandLine(command, THREE_FILES));
+        Exec run = Syncs.terminateAt(sync, onThreeFiles(host, command));
 
         assertEquals(128 + 15, run.exitCode(), run.err());
         assertEquals(before, host.configFiles());

@@ -44,9 +44,9 @@ public interface Plan {
      * <p><b>Locks.</b> This waits for any other process that writes the same files, and for any other thread of this
      * JVM that applies a plan. It then plans again, so that no edit made meanwhile is lost.
      *
-     * <p><b>Signals.</b> Interrupting the calling thread rolls the writes back. After the last write it is too late: this
-     * then returns, with the thread still interrupted. While this runs, a shutdown hook interrupts it on SIGTERM, SIGINT,
-     * SIGHUP or {@code System.exit}, and delays the exit by at most 10 seconds unless the plan says otherwise.
+     * <p><b>Signals.</b> Interrupting the calling thread rolls the writes back. If the last write is already done, they stay,
+     * and this returns with the interrupt flag set. While this runs, a shutdown hook interrupts the thread on SIGTERM, SIGINT,
+     * SIGHUP or {@code System.exit}, and delays the exit by at most 10 seconds unless the plan's class documents more.
      *
      * @return the plan that was carried out, which is like this one unless the files have changed
      * @throws CdiException if the files have changed so that the work is now refused

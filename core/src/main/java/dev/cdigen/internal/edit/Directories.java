@@ -83,7 +83,7 @@ final class Directories {
         Files.deleteIfExists(top);
     }
 
-    /** Returns all that is below a directory. {@code Files.walk} would hide a vanished entry's failure in an unchecked one. */
+    /** Lists a directory recursively. {@code Files.walk} would wrap a {@code NoSuchFileException}, which callers retry on. */
     static List<Path> listTree(Path top) throws IOException {
         List<Path> all = new ArrayList<>();
         for (Path entry : list(top, "*")) {

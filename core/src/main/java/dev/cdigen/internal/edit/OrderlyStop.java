@@ -60,8 +60,8 @@ public final class OrderlyStop {
     }
 
     /**
-     * Runs to its end what must not be left half done, and leaves any interruption pending. It runs in a thread of its
-     * own, so the caller must hold no lock that it needs. Only an enclosing {@link #during} holds the JVM for it.
+     * Runs an action to its end even if this thread is interrupted, and keeps the interrupt flag. The action runs in another
+     * thread, so it must need no lock that the caller holds. Only an enclosing {@link #during} makes the JVM wait for it.
      */
     public static void finish(Action action) throws IOException {
         finishAndGet(() -> {
@@ -70,7 +70,7 @@ public final class OrderlyStop {
         });
     }
 
-    /** Is like {@link #finish}, for work that has a result. */
+    /** Does what {@link #finish} does, and returns the result. */
     public static <T> T finishAndGet(Work<T> work) throws IOException {
         try {
             // Unlike get(), join() waits through an interruption.

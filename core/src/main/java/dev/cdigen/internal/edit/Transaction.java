@@ -3,7 +3,7 @@ package dev.cdigen.internal.edit;
 import dev.cdigen.change.FileChange;
 import dev.cdigen.internal.collect.Lists;
 import java.io.IOException;
-import java.nio.file.FileSystemException;
+import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -156,7 +156,7 @@ public final class Transaction implements FileChange {
                     done.push(perform(write));
                     // A rename, a link or a deletion does not notice an interruption by itself.
                     if (Thread.currentThread().isInterrupted()) {
-                        throw new FileSystemException(write.name(), null, "interrupted");
+                        throw AtomicFile.failureOf(write.name(), new InterruptedIOException());
                     }
                 }
             }

@@ -74,8 +74,8 @@ public final class Restarts {
     }
 
     /**
-     * Returns why those that are due would not come back. It reads the host afresh, as the edits have been made, and an
-     * interruption does not fail it, as that would read as their rollback.
+     * Returns why those that are due would not come back. It reads the host afresh, as the edits have been made.
+     * It ignores an interruption, because a caller would take the exception to mean that the edits were rolled back.
      */
     public List<Finding> obstacles(Machine machine) throws IOException {
         return OrderlyStop.finishAndGet(() -> Lists.flatMap(

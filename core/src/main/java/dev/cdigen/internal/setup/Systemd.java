@@ -113,7 +113,7 @@ final class Systemd {
         }
     }
 
-    /** Runs it in a session of its own. Ctrl-C or a hangup would otherwise kill it, which would look like a failed unit. */
+    /** Uses setsid so that Ctrl-C or a hangup does not kill systemctl, which would look like a failed unit. */
     private static Subprocess systemctl(String... arguments) throws IOException {
         return Subprocess.runWithStderr(
                 TIME_LIMIT,
